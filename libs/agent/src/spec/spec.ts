@@ -1,0 +1,48 @@
+import type { JsonObject, ModelTarget } from '@pawl/kernel';
+
+export type ApprovalMode = 'before' | 'after';
+
+/** An agent spec with every default filled in. Journals hold it, so fields are only ever added. */
+export interface AgentSpec extends ModelTarget {
+  readonly name: string;
+  readonly description?: string;
+  /** The system prompt, as a template. */
+  readonly instruction: string;
+  readonly allowedToolNamespaces: readonly string[];
+  readonly approvalNamespaces: readonly string[];
+  readonly approvalMode: ApprovalMode;
+  /** Never empty. */
+  readonly approvers: readonly string[];
+  /** 0 waits until the deadline. */
+  readonly approvalTimeoutSeconds: number;
+  readonly maxIterations: number;
+  /** 0 is no deadline. */
+  readonly deadlineSeconds: number;
+  /** 0 is no cap. */
+  readonly maxTotalTokens: number;
+  /** Absent unless the spec sets it. */
+  readonly outputKey?: string;
+  readonly outputSchema?: JsonObject;
+  readonly subAgents: readonly string[];
+  /** At least 1. */
+  readonly maxDepth: number;
+  readonly propagateToolErrors: readonly string[];
+  readonly parallelToolCalls: boolean;
+}
+
+/** The configuration's `defaults`: values for specs that leave them out. */
+export type SpecDefaults = Partial<
+  Pick<
+    AgentSpec,
+    | 'provider'
+    | 'model'
+    | 'baseURL'
+    | 'secretRef'
+    | 'api'
+    | 'maxTokens'
+    | 'maxIterations'
+    | 'maxTotalTokens'
+    | 'deadlineSeconds'
+    | 'approvalMode'
+  >
+>;

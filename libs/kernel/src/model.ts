@@ -1,0 +1,74 @@
+import type { Json, JsonObject } from './json.ts';
+import type { Usage } from './usage.ts';
+
+export const PROVIDERS = ['anthropic', 'openai', 'gemini'] as const;
+export type ProviderName = (typeof PROVIDERS)[number];
+
+/** Which model to ask, and where. It names a secret and never holds one. */
+export interface ModelTarget {
+  readonly provider: ProviderName;
+  readonly model: string;
+  readonly baseURL?: string;
+  readonly secretRef?: string;
+  /** OpenAI only. By default `chat` with a `baseURL`, and `responses` without. */
+  readonly api?: 'responses' | 'chat';
+  /** The output cap of one turn. */
+  readonly maxTokens?: number;
+  /** Chat Completions only: the request field that carries `maxTokens`. */
+  readonly maxTokensField?: 'max_tokens' | 'max_completion_tokens';
+}
+
+export interface ToolOffer {
+  /** The name that the provider sees, within `^[a-zA-Z_][a-zA-Z0-9_-]{0,63}$`. */
+  readonly name: string;
+  readonly description: string;
+  readonly schema: JsonObject;
+}
+
+export interface ModelRequest {
+  readonly target: ModelTarget;
+  /** May be empty. */
+  readonly system: string;
+  readonly tools: readonly ToolOffer[];
+  readonly messages: readonly Message[];
+  readonly outputSchema?: JsonObject;
+}
+
+export type Message =
+  | { readonly role: 'user'; readonly text: string }
+  | { readonly role: 'assistant'; readonly response: ModelResponse }
+  /** Follows an assistant message that has calls, with one result for each, in the same order. */
+  | { readonly role: 'tool'; readonly results: readonly ToolResult[] };
+
+export interface ToolResult {
+  readonly content: string;
+  readonly isError: boolean;
+}
+
+/** A call is known by its position. The provider's id for it stays in `raw`. */
+export type ToolCall =
+  | { readonly name: string; readonly args: JsonObject }
+  /** The arguments were not a JSON object; `malformed` says why. */
+  | { readonly name: string; readonly malformed: string };
+
+export interface ModelUsage extends Usage {
+  readonly cacheReadTokens?: number;
+  readonly cacheWriteTokens?: number;
+  readonly reasoningTokens?: number;
+}
+
+/** A usable turn. A truncated, refused or empty one is a failed outcome instead. */
+export interface ModelResponse {
+  readonly text: string;
+  readonly calls: readonly ToolCall[];
+  /** The provider paused the turn, and goes on with it when it is sent back. */
+  readonly paused?: true;
+  /** The turn in the provider's own format. Only its adapter reads it, to send it back unchanged. */
+  readonly raw: Json;
+  /** The provider's own word for why it stopped. */
+  readonly finishReason: string;
+  readonly id?: string;
+  readonly model?: string;
+  /** Absent when the provider reported none. */
+  readonly usage?: ModelUsage;
+}

@@ -1,0 +1,22 @@
+import type { JsonObject } from './json.ts';
+
+/** A tool as the registry knows it. */
+export interface Capability {
+  /** `namespace:operation` */
+  readonly name: string;
+  readonly description: string;
+  /** JSON Schema of the arguments. */
+  readonly schema: JsonObject;
+}
+
+/** A namespace names a queue, so it holds nothing that a subject would read as syntax. */
+export const NAMESPACE = /^[A-Za-z][A-Za-z0-9_-]{0,63}$/;
+
+export function namespaceOf(tool: string): string {
+  return tool.split(':', 1)[0] ?? tool;
+}
+
+/** Whether a list of namespaces and exact `namespace:operation` names covers the tool. */
+export function covers(entries: readonly string[], tool: string): boolean {
+  return entries.includes(tool) || (tool.includes(':') && entries.includes(namespaceOf(tool)));
+}
