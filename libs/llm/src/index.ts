@@ -1,0 +1,2 @@
+export { createProvider, type Provider } from './provider.ts';
+export { createSecrets, type Secrets } from './secrets.ts';
