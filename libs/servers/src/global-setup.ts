@@ -1,0 +1,1 @@
+export { ensureServers as setup } from './install.ts';

@@ -1,0 +1,5 @@
+export { freePort } from './free-port.ts';
+export { ensureServers } from './install.ts';
+export { startNats } from './nats.ts';
+export { startRedis } from './redis.ts';
+export type { Server } from './server.ts';

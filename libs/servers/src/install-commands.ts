@@ -1,0 +1,64 @@
+import type { Program } from './locate.ts';
+
+export type Command = readonly [program: string, ...args: string[]];
+
+export interface System {
+  readonly root: boolean;
+  readonly has: (command: string) => boolean;
+}
+
+interface Manager {
+  readonly name: string;
+  /** The package that holds `redis-server`. */
+  readonly redis: string;
+  readonly needsRoot: boolean;
+  readonly commands: (packages: string[]) => Command[];
+}
+
+// The variable goes through `env`, because sudo drops the caller's environment.
+const APT = ['env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get', '-o', 'DPkg::Lock::Timeout=120'] as const;
+
+const MANAGERS: readonly Manager[] = [
+  {
+    name: 'apt-get',
+    redis: 'redis-server',
+    needsRoot: true,
+    commands: (packages) => [
+      [...APT, 'update'],
+      [...APT, 'install', '-y', '--no-install-recommends', ...packages],
+    ],
+  },
+  {
+    name: 'dnf',
+    redis: 'redis',
+    needsRoot: true,
+    commands: (packages) => [['dnf', 'install', '-y', ...packages]],
+  },
+  {
+    name: 'apk',
+    redis: 'redis',
+    needsRoot: true,
+    commands: (packages) => [['apk', 'add', '--no-cache', ...packages]],
+  },
+  {
+    name: 'pacman',
+    redis: 'redis',
+    needsRoot: true,
+    commands: (packages) => [['pacman', '-Sy', '--noconfirm', '--needed', ...packages]],
+  },
+  {
+    name: 'brew',
+    redis: 'redis',
+    needsRoot: false,
+    commands: (packages) => [['brew', 'install', ...packages]],
+  },
+];
+
+/** Commands that install the programs and ask nothing. None if no package manager is known. */
+export function installCommands(programs: readonly Program[], system: System): Command[] {
+  const manager = MANAGERS.find(({ name }) => system.has(name));
+  if (!manager) return [];
+  const packages = programs.map((program) => (program === 'redis-server' ? manager.redis : program));
+  const sudo = manager.needsRoot && !system.root;
+  return manager.commands(packages).map((command) => (sudo ? ['sudo', '-n', ...command] : command));
+}

@@ -1,0 +1,35 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { messageOf } from '@pawl/kernel';
+import { installCommands } from './install-commands.ts';
+import { locate, OVERRIDES, PROGRAMS, which, type Program } from './locate.ts';
+
+const INSTALL_OPTIONS = { timeout: 10 * 60_000, maxBuffer: Infinity };
+
+/** Finds nats-server and redis-server, or installs them with the system's package manager. */
+export async function ensureServers(): Promise<void> {
+  const wanted = missing();
+  if (wanted.length === 0) return;
+
+  const commands = installCommands(wanted, {
+    root: process.getuid?.() === 0,
+    has: (command) => which(command) !== undefined,
+  });
+  const problems = commands.length === 0 ? ['No supported package manager was found.'] : [];
+  // A failure does not end the attempt: one dead source fails `apt-get update`, yet installing works.
+  for (const [program, ...args] of commands) {
+    console.error(`Installing ${wanted.join(' and ')}: ${[program, ...args].join(' ')}`);
+    await promisify(execFile)(which(program) ?? program, args, INSTALL_OPTIONS).catch((error: unknown) =>
+      problems.push(messageOf(error).trim()),
+    );
+  }
+
+  const advice = missing().map(
+    (program) => `Could not install ${program}. Install it, or set ${OVERRIDES[program]} to its path.`,
+  );
+  if (advice.length > 0) throw new Error([...advice, ...problems].join('\n'));
+}
+
+function missing(): Program[] {
+  return PROGRAMS.filter((program) => locate(program) === undefined);
+}

@@ -1,0 +1,48 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { delimiter, resolve } from 'node:path';
+
+export const PROGRAMS = ['nats-server', 'redis-server'] as const;
+export type Program = (typeof PROGRAMS)[number];
+
+/** The variable that names the binary to test against. */
+export const OVERRIDES: Record<Program, string> = {
+  'nats-server': 'PAWL_TEST_NATS_SERVER',
+  'redis-server': 'PAWL_TEST_REDIS_SERVER',
+};
+
+/** Where packages put servers, often outside an ordinary user's PATH. */
+const SYSTEM_FOLDERS = [
+  '/usr/local/sbin',
+  '/usr/local/bin',
+  '/usr/sbin',
+  '/usr/bin',
+  '/sbin',
+  '/opt/homebrew/bin',
+  '/home/linuxbrew/.linuxbrew/bin',
+];
+
+/** The path of a command, given by name or by path. */
+export function which(command: string): string | undefined {
+  const folders = command.includes('/')
+    ? ['.']
+    : [...(process.env.PATH?.split(delimiter) ?? []), ...SYSTEM_FOLDERS];
+  return folders.map((folder) => resolve(folder, command)).find(isProgram);
+}
+
+/** An override that names nothing is an error: another binary would test another version. */
+export function locate(program: Program): string | undefined {
+  const override = process.env[OVERRIDES[program]];
+  if (!override) return which(program);
+  const path = which(override);
+  if (path) return path;
+  throw new Error(`${OVERRIDES[program]} is ${override}, which is not a program. Correct or unset it.`);
+}
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
