@@ -1,0 +1,27 @@
+import type { JsonObject, ModelResponse } from '@pawl/kernel';
+import type { AgentSetup } from './setup.ts';
+
+/** A turn in the terms of OpenTelemetry's GenAI conventions. What is unknown is left out. */
+export function turnAttributes(
+  { provider, model, name }: AgentSetup['spec'],
+  { usage, ...response }: ModelResponse,
+  conversationId: string | undefined,
+): JsonObject {
+  const gemini = provider === 'gemini';
+  return {
+    'gen_ai.operation.name': gemini ? 'generate_content' : 'chat',
+    'gen_ai.system': provider,
+    'gen_ai.provider.name': gemini ? 'gcp.gemini' : provider,
+    'gen_ai.agent.name': name,
+    'gen_ai.conversation.id': conversationId,
+    'gen_ai.request.model': model,
+    'gen_ai.response.model': response.model,
+    'gen_ai.response.id': response.id,
+    'gen_ai.response.finish_reasons': [response.finishReason],
+    'gen_ai.usage.input_tokens': usage?.inputTokens,
+    'gen_ai.usage.output_tokens': usage?.outputTokens,
+    'gen_ai.usage.reasoning.output_tokens': usage?.reasoningTokens,
+    'gen_ai.usage.cache_read.input_tokens': usage?.cacheReadTokens,
+    'gen_ai.usage.cache_creation.input_tokens': usage?.cacheWriteTokens,
+  };
+}

@@ -1,0 +1,42 @@
+import type { Capability, JsonObject, RunType } from '@pawl/kernel';
+
+const PROMPT = { type: 'string', pattern: '\\S', description: 'The task, with all that is needed to do it.' };
+
+const START_SCHEMA = {
+  type: 'object',
+  properties: {
+    agentRef: { type: 'string', minLength: 1, description: 'The name of the agent.' },
+    prompt: PROMPT,
+  },
+  required: ['agentRef', 'prompt'],
+};
+
+/** The capabilities that Pawl serves itself, each as a child run. */
+export const RUN_CAPABILITIES: readonly (Capability & { name: RunType })[] = [
+  { name: 'agent:run', description: 'Runs another agent to its answer.', schema: START_SCHEMA },
+  {
+    name: 'ai:generate',
+    description: 'Asks an agent for one completion, without tools.',
+    schema: START_SCHEMA,
+  },
+];
+
+export function subAgentCapability(ref: string, description: string | undefined): Capability {
+  return {
+    name: `agent:${ref}`,
+    description: description ?? `Hands a task to the agent ${ref} and returns its answer.`,
+    schema: { type: 'object', properties: { prompt: PROMPT }, required: ['prompt'] },
+  };
+}
+
+export function subAgentOf(tool: string): string | undefined {
+  return /^agent:(?!run$)(.+)$/.exec(tool)?.[1];
+}
+
+/** The child run that a call starts, or nothing when a tool worker serves it. */
+export function childFor(tool: string, args: JsonObject): { type: RunType; input: JsonObject } | undefined {
+  const agentRef = subAgentOf(tool);
+  if (agentRef !== undefined) return { type: 'agent:run', input: { agentRef, prompt: args.prompt } };
+  const type = RUN_CAPABILITIES.find(({ name }) => name === tool)?.name;
+  return type && { type, input: args };
+}

@@ -1,0 +1,116 @@
+import {
+  cut,
+  DEADLINE,
+  type JsonObject,
+  type KernelEvent,
+  type ModelResponse,
+  type ToolResult,
+} from '@pawl/kernel';
+import type { AgentEvent } from './events.ts';
+import { toolNamed } from './offer.ts';
+import { callId, gateId, reviewId, type AgentState, type Call, type Floor, type Loop } from './state.ts';
+
+type AnyEvent = AgentEvent | KernelEvent;
+
+export function evolve(state: AgentState, event: AnyEvent): AgentState {
+  if (state.setup) return advance(state, event);
+  switch (event.type) {
+    case 'run.started':
+      return { messages: [{ role: 'user', text: event.data.start.input.prompt as string }] };
+    case 'agent.started':
+      return { ...state, setup: event.data, turn: 0, said: '', calls: [], reviewed: false, reasks: 0 };
+    default:
+      return state;
+  }
+}
+
+/** The loop as it will be once these events are recorded. */
+export function after(loop: Loop, events: readonly AnyEvent[]): Loop {
+  return events.reduce(advance, loop);
+}
+
+function advance(loop: Loop, event: AnyEvent): Loop {
+  switch (event.type) {
+    case 'resource.updated':
+      return { ...loop, continues: (event.data.value as Floor).previous };
+    case 'timer.armed':
+      return event.data.id === DEADLINE ? { ...loop, deadlineAt: event.data.dueAt } : loop;
+    case 'agent.turn':
+      return answered(loop, event.data.turn, event.data.response);
+    case 'agent.reasked':
+      return {
+        ...loop,
+        reasks: loop.reasks + 1,
+        messages: [...loop.messages, { role: 'user', text: event.data.text }],
+      };
+
+    case 'task.opened':
+      return change(loop, gateId, event.data.id, () => ({ busy: true }));
+    case 'task.decided':
+      if (event.data.verdict !== 'approved') return loop;
+      if (event.data.id === reviewId(loop.turn)) return { ...loop, reviewed: true };
+      return change(loop, gateId, event.data.id, (call) => ({ busy: false, approvals: call.approvals + 1 }));
+
+    case 'tool.requested':
+    case 'child.started':
+      return change(loop, ownId, event.data.id, () => ({ busy: true, dispatched: true }));
+    case 'tool.completed':
+      return finish(loop, event.data.id, { result: event.data.result });
+    case 'child.completed':
+      return finish(loop, event.data.id, { result: (event.data.output as JsonObject).text ?? null });
+    case 'tool.failed':
+    case 'child.failed':
+    case 'agent.refused':
+      return finish(loop, event.data.id, { error: event.data.error });
+    default:
+      return loop;
+  }
+}
+
+function answered(loop: Loop, turn: number, response: ModelResponse): Loop {
+  const last = loop.messages.at(-1);
+  const resumed = last?.role === 'assistant' && last.response.paused;
+  return {
+    ...loop,
+    turn,
+    said: resumed ? loop.said + response.text : response.text,
+    reviewed: false,
+    messages: [...loop.messages, { role: 'assistant', response }],
+    calls: response.calls.map((call, position) => ({
+      id: callId(turn, position),
+      tool: toolNamed(loop.setup.tools, call.name),
+      args: 'args' in call ? call.args : {},
+      approvals: 0,
+      busy: false,
+      dispatched: false,
+    })),
+  };
+}
+
+const ownId = (call: Call): string => call.id;
+
+function change(
+  loop: Loop,
+  idOf: (call: Call) => string,
+  id: string,
+  to: (call: Call) => Partial<Call>,
+): Loop {
+  return { ...loop, calls: loop.calls.map((call) => (idOf(call) === id ? { ...call, ...to(call) } : call)) };
+}
+
+/** Results join the transcript together, in call order, when the last of them is in. */
+function finish(loop: Loop, id: string, outcome: Call['outcome']): Loop {
+  const next = change(loop, ownId, id, () => ({ busy: false, outcome }));
+  const outcomes = next.calls.flatMap((call) => call.outcome ?? []);
+  if (outcomes.length < next.calls.length) return next;
+  const results = outcomes.map((each) => shown(each, loop.setup.toolResultChars));
+  return { ...next, messages: [...next.messages, { role: 'tool', results }] };
+}
+
+function shown(outcome: NonNullable<Call['outcome']>, limit: number): ToolResult {
+  const value = 'error' in outcome ? outcome : outcome.result;
+  return {
+    content: cut(typeof value === 'string' ? value : JSON.stringify(value), limit),
+    isError: 'error' in outcome,
+  };
+}

@@ -1,0 +1,5 @@
+export { RUN_CAPABILITIES } from './delegation.ts';
+export { agent } from './machine.ts';
+export { setUpAgent, type AgentSetup } from './setup.ts';
+export * from './spec/index.ts';
+export { CONVERSATION, type Floor } from './state.ts';

@@ -1,0 +1,89 @@
+import {
+  DEADLINE,
+  least,
+  type Decision,
+  type Machine,
+  type MachineInput,
+  type ModelResponse,
+  type Moment,
+  type Question,
+} from '@pawl/kernel';
+import { callFailure, proceed } from './calls.ts';
+import { fail, type AgentEvent, type Decided } from './events.ts';
+import { after, evolve } from './evolve.ts';
+import { unapproved } from './gates.ts';
+import { nextTurn, timedOut } from './next-turn.ts';
+import { respond } from './respond.ts';
+import type { AgentSetup } from './setup.ts';
+import { CONVERSATION, type AgentState, type Loop } from './state.ts';
+
+/** The reason/act loop, behind both `agent:run` and `ai:generate`. */
+export const agent: Machine<AgentState, AgentEvent, AgentSetup> = {
+  initial: { messages: [] },
+  evolve,
+  decide: (state, input) =>
+    input.type === 'start' ? start(state, input.setup, input) : resume(state as Loop, input),
+  question: (state) => question(state as Loop),
+};
+
+function start(state: AgentState, setup: AgentSetup, now: Moment): Decided {
+  const { name, maxDepth } = setup.spec;
+  const { parent, conversationId } = now.run.start;
+  if (parent && parent.depth > maxDepth) {
+    return fail(
+      'AGENT_DEPTH_EXCEEDED',
+      `${name} was called at depth ${parent.depth}; its maxDepth is ${maxDepth}.`,
+    );
+  }
+
+  const started = { type: 'agent.started', data: setup } as const;
+  if (conversationId === undefined) return [started, ...begin(evolve(state, started) as Loop, now)];
+  return [
+    started,
+    { type: 'resource.watched', data: { id: CONVERSATION, uri: `conversation:${conversationId}` } },
+  ];
+}
+
+/** The deadline counts from here, so time spent behind other runs of a conversation is free. */
+function begin(loop: Loop, now: Moment): Decided {
+  const { deadlineSeconds } = loop.setup.spec;
+  const own = deadlineSeconds > 0 ? now.at + Math.ceil(deadlineSeconds * 1000) : undefined;
+  const dueAt = least(own, now.run.start.parent?.deadlineAt);
+  const armed: Decided = dueAt === undefined ? [] : [{ type: 'timer.armed', data: { id: DEADLINE, dueAt } }];
+  return [...armed, ...nextTurn(after(loop, armed), now)];
+}
+
+function resume(loop: Loop, input: MachineInput & { type: 'resume' }): Decided {
+  const { effect, outcome } = input;
+  switch (effect.kind) {
+    case 'timer':
+      return timedOut(loop);
+    case 'task': {
+      const decision = outcome.ok ? (outcome.value as Decision) : undefined;
+      return decision?.verdict === 'approved' ? proceed(loop, input) : unapproved(effect, decision);
+    }
+    case 'tool':
+    case 'child':
+      return (outcome.ok ? undefined : callFailure(loop, effect, outcome.error)) ?? proceed(loop, input);
+    case 'model':
+    case 'watch':
+      if (!outcome.ok) return [{ type: 'run.failed', data: { error: outcome.error } }];
+      return effect.kind === 'model'
+        ? respond(loop, outcome.value as ModelResponse, input)
+        : begin(loop, input);
+  }
+}
+
+function question({ setup: { spec, system, tools }, messages, continues }: Loop): Question {
+  const { provider, model, baseURL, secretRef, api, maxTokens, maxTokensField, outputSchema } = spec;
+  return {
+    continues,
+    request: {
+      target: { provider, model, baseURL, secretRef, api, maxTokens, maxTokensField },
+      system,
+      tools: tools.map(({ alias, description, schema }) => ({ name: alias, description, schema })),
+      messages,
+      outputSchema,
+    },
+  };
+}

@@ -1,0 +1,42 @@
+import { least, iso, totalTokens, type Moment } from '@pawl/kernel';
+import { fail, type Decided } from './events.ts';
+import { review } from './gates.ts';
+import { modelId, type Loop } from './state.ts';
+
+/** The top of a turn: the turn cap, a pending review, the deadline and the budget, in that order. */
+export function nextTurn(loop: Loop, now: Moment): Decided {
+  const { name, provider, model, maxIterations } = loop.setup.spec;
+  if (loop.turn >= maxIterations) {
+    return fail(
+      'AGENT_MAX_ITERATIONS',
+      `${name} gave no final answer within maxIterations (${maxIterations}).`,
+    );
+  }
+
+  const task = review(loop, now);
+  if (task) return [task];
+
+  if (isOverdue(loop, now)) return timedOut(loop);
+
+  const budget = tokenBudget(loop, now);
+  const spent = totalTokens(now.run.usage);
+  if (budget !== undefined && spent >= budget) {
+    return fail('AGENT_TOKEN_BUDGET', `${name} has used ${spent} tokens of its budget of ${budget}.`);
+  }
+
+  return [{ type: 'model.requested', data: { id: modelId(loop.turn + 1), provider, model } }];
+}
+
+/** The deadline holds even when its timer is late. */
+export function isOverdue(loop: Loop, now: Moment): boolean {
+  return now.at >= (loop.deadlineAt ?? Infinity);
+}
+
+export function timedOut({ setup, deadlineAt = 0 }: Loop): Decided {
+  return fail('AGENT_TIMEOUT', `${setup.spec.name} did not finish by its deadline, ${iso(deadlineAt)}.`);
+}
+
+/** The lower of the spec's cap and the parent's grant. */
+export function tokenBudget(loop: Loop, now: Moment): number | undefined {
+  return least(loop.setup.spec.maxTotalTokens || undefined, now.run.start.parent?.maxTokens);
+}

@@ -1,0 +1,58 @@
+import { covers, type Capability } from '@pawl/kernel';
+import { RUN_CAPABILITIES, subAgentCapability, subAgentOf } from './delegation.ts';
+import type { AgentSetup, Surroundings } from './setup.ts';
+
+/** A capability on offer, and the name under which providers see it. */
+export interface Tool extends Capability {
+  readonly alias: string;
+}
+
+type Allowlist = Pick<AgentSetup['spec'], 'allowedToolNamespaces' | 'subAgents'>;
+
+const LONGEST_ALIAS = 64;
+
+export function allows(spec: Allowlist, tool: string): boolean {
+  const subAgent = subAgentOf(tool);
+  return subAgent === undefined
+    ? covers(spec.allowedToolNamespaces, tool)
+    : spec.subAgents.includes(subAgent);
+}
+
+/** The tools that the allowlist grants, and a warning for each entry that grants none. */
+export function offerTools(
+  spec: Allowlist,
+  { capabilities, subAgents }: Surroundings,
+): { tools: Tool[]; warnings: string[] } {
+  const granted = [
+    ...capabilities,
+    ...RUN_CAPABILITIES,
+    ...[...subAgents].map(([ref, description]) => subAgentCapability(ref, description)),
+  ].filter(({ name }) => allows(spec, name));
+
+  const warnings = [
+    ...spec.allowedToolNamespaces
+      .filter((entry) => !granted.some(({ name }) => covers([entry], name)))
+      .map((entry) => `allowedToolNamespaces names "${entry}", which no tool worker has registered.`),
+    ...spec.subAgents
+      .filter((ref) => !subAgents.has(ref))
+      .map((ref) => `subAgents names "${ref}", which is not a published agent.`),
+  ];
+  return { tools: withAliases(granted), warnings };
+}
+
+/** `ns:op` becomes `ns__op`. A name that must be mangled to fit, or that then clashes, gets a number. */
+function withAliases(capabilities: readonly Capability[]): Tool[] {
+  const taken = new Set<string>();
+  return capabilities.map((capability) => {
+    const plain = capability.name.replace(':', '__').replace(/[^A-Za-z0-9_-]/g, '_');
+    let alias = plain.slice(0, LONGEST_ALIAS);
+    for (let n = 2; taken.has(alias); n++) alias = `${plain.slice(0, LONGEST_ALIAS - `_${n}`.length)}_${n}`;
+    taken.add(alias);
+    return { ...capability, alias };
+  });
+}
+
+/** The tool that a model means by a name, whether or not it was offered. */
+export function toolNamed(tools: readonly Tool[], alias: string): string {
+  return tools.find((tool) => tool.alias === alias)?.name ?? alias.replace('__', ':');
+}

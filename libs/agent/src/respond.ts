@@ -1,0 +1,26 @@
+import type { ModelResponse, Moment } from '@pawl/kernel';
+import { answer } from './answer.ts';
+import { turnAttributes } from './attributes.ts';
+import { proceed } from './calls.ts';
+import type { Decided } from './events.ts';
+import { after } from './evolve.ts';
+import { tokenBudget } from './next-turn.ts';
+import { screen } from './screen.ts';
+import type { Loop } from './state.ts';
+
+const UNMETERED = 'The provider reported no token usage for a turn, so the token budget did not count it.';
+
+/** Records a turn of the model and acts on it. */
+export function respond(loop: Loop, response: ModelResponse, now: Moment): Decided {
+  const attributes = turnAttributes(loop.setup.spec, response, now.run.start.conversationId);
+  const recorded: Decided = [{ type: 'agent.turn', data: { turn: loop.turn + 1, response, attributes } }];
+  if (!response.usage && tokenBudget(loop, now) !== undefined && !now.run.warnings.includes(UNMETERED)) {
+    recorded.push({ type: 'run.warned', data: { message: UNMETERED } });
+  }
+
+  const answered = after(loop, recorded);
+  if (response.calls.length === 0 && !response.paused) return [...recorded, ...answer(answered, now)];
+
+  const refusals = screen(answered, response, now);
+  return [...recorded, ...refusals, ...proceed(after(answered, refusals), now)];
+}

@@ -1,0 +1,46 @@
+import {
+  covers,
+  cut,
+  LIMITS,
+  type Failure,
+  type ModelResponse,
+  type Moment,
+  type ToolCall,
+} from '@pawl/kernel';
+import { validate } from '@pawl/schema';
+import { childFor } from './delegation.ts';
+import type { Decided } from './events.ts';
+import { gatesBefore } from './gates.ts';
+import { allows } from './offer.ts';
+import type { Call, Loop } from './state.ts';
+
+/** Refuses the calls of a turn that must not reach a tool or an approver. */
+export function screen(loop: Loop, response: ModelResponse, now: Moment): Decided {
+  return loop.calls.flatMap((call, position): Decided => {
+    const error = refusal(loop, call, response.calls[position], now);
+    return error ? [{ type: 'agent.refused', data: { id: call.id, tool: call.tool, error } }] : [];
+  });
+}
+
+function refusal(loop: Loop, call: Call, asked: ToolCall | undefined, now: Moment): Failure | undefined {
+  const { spec, tools } = loop.setup;
+  const refuse = (code: string, message: string): Failure => ({
+    code,
+    message: cut(message, LIMITS.errorChars),
+  });
+  const invalid = (why: string): Failure =>
+    refuse('TOOL_INVALID_ARGUMENTS', `${call.tool} did not run: ${why}`);
+
+  if (!allows(spec, call.tool)) return refuse('TOOL_NOT_ALLOWED', `This agent may not call ${call.tool}.`);
+  const tool = tools.find(({ name }) => name === call.tool);
+  if (!tool) return refuse('TOOL_UNRESOLVED', `No tool named ${call.tool} is registered.`);
+  if (asked && 'malformed' in asked) return invalid(asked.malformed);
+
+  // A connector checks its own arguments. These calls meet a person, or no connector at all.
+  const checkedHere =
+    childFor(call.tool, call.args) !== undefined ||
+    covers(spec.approvalNamespaces, call.tool) ||
+    gatesBefore(loop, call, now).length > 0;
+  const problems = checkedHere ? validate(tool.schema, call.args) : [];
+  return problems.length > 0 ? invalid(problems.join('; ')) : undefined;
+}

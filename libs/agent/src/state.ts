@@ -1,0 +1,49 @@
+import type { Failure, Json, JsonObject, Message } from '@pawl/kernel';
+import type { AgentSetup } from './setup.ts';
+
+/** Before `agent.started` there is only the prompt. */
+export type AgentState = Loop | { readonly setup?: undefined; readonly messages: readonly Message[] };
+
+export interface Loop {
+  readonly setup: AgentSetup;
+  /** This run's part of the transcript. It only grows. */
+  readonly messages: readonly Message[];
+  /** The conversation's last completed run, whose transcript comes first. */
+  readonly continues?: string;
+  readonly deadlineAt?: number;
+  /** How many turns the model has answered. */
+  readonly turn: number;
+  /** What the model said in the last turn, with the turns that it paused before. */
+  readonly said: string;
+  /** The last turn's calls, in the order the model made them. */
+  readonly calls: readonly Call[];
+  /** Whether a person has reviewed the last turn, in `after` mode. */
+  readonly reviewed: boolean;
+  readonly reasks: number;
+}
+
+export interface Call {
+  /** The id of its effect: turn and position. */
+  readonly id: string;
+  readonly tool: string;
+  readonly args: JsonObject;
+  /** How many of its `before` gates have approved it. */
+  readonly approvals: number;
+  /** Whether it waits on a task, a worker or a child. */
+  readonly busy: boolean;
+  /** Whether it was handed to its tool. */
+  readonly dispatched: boolean;
+  readonly outcome?: { readonly result: Json } | { readonly error: Failure };
+}
+
+export const CONVERSATION = 'conversation';
+
+/** The value of the `conversation` watch: it is this run's turn. */
+export interface Floor extends JsonObject {
+  readonly previous?: string;
+}
+
+export const modelId = (turn: number): string => `t${turn}`;
+export const callId = (turn: number, position: number): string => `t${turn}c${position + 1}`;
+export const gateId = (call: Call): string => `${call.id}g${call.approvals + 1}`;
+export const reviewId = (turn: number): string => `t${turn}r`;

@@ -1,0 +1,54 @@
+import { PawlError } from '@pawl/kernel';
+import type { Dispatch, TimerChange } from './dispatch.ts';
+import type { Journal } from './journal.ts';
+import type { Queues } from './queues.ts';
+
+/** The record: all that Pawl must not lose. JetStream and SQLite each implement it. */
+export interface Broker {
+  readonly journal: Journal;
+  readonly queues: Queues;
+  readonly blobs: Blobs;
+  readonly deadLetters: DeadLetters;
+
+  /** Resolves once jobs and timers are durable. */
+  dispatch(dispatches: readonly Dispatch[]): Promise<void>;
+  /** Yields every armed timer, then each change, until the signal aborts. */
+  watchTimers(signal: AbortSignal): AsyncIterable<TimerChange>;
+  /** Hears the signals of one topic until the returned function is called. */
+  listen(topic: string, listener: (body: Uint8Array) => void): () => void;
+
+  /** Resolves when the broker has first been reached and set up. Until then, its operations throw. */
+  readonly opened: Promise<void>;
+  /** Whether the broker can be reached now. */
+  isReady(): boolean;
+  /** Completes the acknowledgements under way, then lets go of every resource. */
+  close(): Promise<void>;
+}
+
+/** Large values. A key names its content, so a blob never changes, and a second put does nothing. */
+export interface Blobs {
+  put(key: string, content: Uint8Array): Promise<void>;
+  /** Throws when there is no such blob. */
+  get(key: string): Promise<Uint8Array>;
+}
+
+export interface DeadLetter {
+  /** The queue or subject that it came from. */
+  readonly source: string;
+  readonly reason: string;
+  readonly body: Uint8Array;
+}
+
+/** Messages that nothing could be done with, kept for an operator. */
+export interface DeadLetters {
+  add(letter: DeadLetter): Promise<void>;
+  /** Oldest first. */
+  list(): AsyncIterable<DeadLetter>;
+}
+
+/** A server cannot be reached, or did not answer in time. Trying again later may work. */
+export class Unavailable extends PawlError {
+  constructor(message: string, options?: ErrorOptions) {
+    super('UNAVAILABLE', message, options);
+  }
+}

@@ -1,0 +1,7 @@
+export * from './broker.ts';
+export * from './clock.ts';
+export type * from './dispatch.ts';
+export * from './journal.ts';
+export type * from './listings.ts';
+export type * from './log.ts';
+export type * from './queues.ts';

@@ -1,0 +1,57 @@
+import type { RunStatus, RunSummary } from '@pawl/kernel';
+
+/** All that lists show of one run. It replaces the run's earlier listing. */
+export interface Listing {
+  readonly run: RunSummary;
+  /** Its open tasks. */
+  readonly tasks: readonly {
+    readonly id: string;
+    readonly groups: readonly string[];
+    readonly createdAt: string;
+  }[];
+}
+
+export interface Page<Item> {
+  readonly items: Item[];
+  /** Pass it as `cursor` for the next page. Null on the last. */
+  readonly next: string | null;
+}
+
+export interface Paging {
+  readonly limit: number;
+  /** One that no page gave is a `PawlError` with the code `INVALID_INPUT`. */
+  readonly cursor?: string;
+}
+
+export interface RunQuery extends Paging {
+  readonly status?: RunStatus;
+  /** `name` for any version, or `name@3`. */
+  readonly ref?: string;
+  /** The code of the run's error. */
+  readonly code?: string;
+  readonly conversationId?: string;
+  /** Created at or after this time, in milliseconds since the epoch. */
+  readonly since?: number;
+  /** Created before this time. */
+  readonly until?: number;
+}
+
+export interface TaskQuery extends Paging {
+  readonly group?: string;
+}
+
+/**
+ * Lists of runs and tasks, derived from the journal. The index keeps its own place in the journal,
+ * so one that is emptied starts over by itself. Every method throws `Unavailable` while it is down.
+ */
+export interface Index {
+  /** The journal cursor up to which listings have been applied. 0 when empty. */
+  cursor(): Promise<number>;
+  /** Atomically applies the listings, in order, and moves the cursor to `to`; unless it is not at `from`. */
+  apply(from: number, to: number, listings: readonly Listing[]): Promise<void>;
+  /** Newest first. */
+  runs(query: RunQuery): Promise<Page<RunSummary>>;
+  /** The ids of open tasks, oldest first. */
+  tasks(query: TaskQuery): Promise<Page<string>>;
+  close(): Promise<void>;
+}

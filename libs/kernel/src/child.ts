@@ -1,0 +1,41 @@
+import type { ChildEffect } from './effect.ts';
+import type { Ending } from './event.ts';
+import { childId } from './ids.ts';
+import type { Outcome } from './outcome.ts';
+import { deadlineOf, rootOf, type Run } from './run.ts';
+import type { Start } from './start.ts';
+import type { Usage } from './usage.ts';
+
+/** The start of a child. Its context, revision and deadline come from the parent, never from a machine. */
+export function childStart(run: Run, child: ChildEffect): Start {
+  const { id, startedBy, reply, parent } = run.start;
+  return {
+    id: childId(id, child.id),
+    type: child.type,
+    input: child.input,
+    context: run.context,
+    startedBy,
+    reply,
+    parent: {
+      ...child.grant,
+      runId: id,
+      effectId: child.id,
+      rootId: rootOf(run),
+      depth: (parent?.depth ?? 0) + 1,
+      revision: run.revision ?? 0,
+      deadlineAt: deadlineOf(run),
+    },
+  };
+}
+
+/** What a parent hears of its child's end. */
+export function childOutcome(end: Ending, usage: Usage): Outcome {
+  switch (end.type) {
+    case 'run.completed':
+      return { ok: true, value: end.data.output, usage };
+    case 'run.failed':
+      return { ok: false, error: end.data.error, usage };
+    case 'run.cancelled':
+      return { ok: false, error: { code: 'RUN_CANCELLED', message: 'The child run was cancelled.' }, usage };
+  }
+}

@@ -1,0 +1,69 @@
+import type { Event } from './event.ts';
+import { evolve } from './evolve.ts';
+import type { StartInput, Timed } from './input.ts';
+import type { Machines } from './machine.ts';
+import { IGNORED, type Reaction } from './reaction.ts';
+import type { Run } from './run.ts';
+import { settle } from './settle.ts';
+import { workOnTask } from './task.ts';
+import { wake } from './wake.ts';
+
+const ENDINGS = ['run.completed', 'run.failed', 'run.cancelled'];
+
+/** The events of a run's next entry. None for an input that is stale or repeated. */
+export function decide(machines: Machines, run: Run | undefined, input: Timed): Event[] {
+  if (run?.end) return [];
+  const { events, next } = react(run, input);
+  if (events.length === 0) return [];
+
+  const informed = evolve(machines, run, events, input.at);
+  const answer = next
+    ? machines[informed.start.type].decide(informed.state, { ...next, at: input.at, run: informed })
+    : [];
+  return cancelBeforeEnding(machines, run, [...events, ...answer], input.at);
+}
+
+function react(run: Run | undefined, input: Timed): Reaction {
+  if (input.type === 'start') return run ? IGNORED : begin(input);
+  if (!run) return IGNORED;
+  switch (input.type) {
+    case 'settle':
+      return settle(run, input);
+    case 'wake':
+      return wake(run, input);
+    case 'cancel':
+      return { events: [{ type: 'run.cancelled', data: { by: input.by } }] };
+    case 'claim':
+    case 'release':
+    case 'decide':
+      return workOnTask(run, input);
+  }
+}
+
+function begin({ start, admission }: StartInput): Reaction {
+  if (!admission.ok) {
+    return {
+      events: [
+        { type: 'run.started', data: { start, context: start.context ?? {} } },
+        { type: 'run.failed', data: { error: admission.error } },
+      ],
+    };
+  }
+  const { ref, revision, context, setup, warnings } = admission;
+  return {
+    events: [
+      { type: 'run.started', data: { start, context, ref, revision } },
+      ...warnings.map((message) => ({ type: 'run.warned', data: { message } }) as const),
+    ],
+    next: { type: 'start', setup },
+  };
+}
+
+/** However a run ends, whatever it was still waiting for is cancelled first. */
+function cancelBeforeEnding(machines: Machines, run: Run | undefined, events: Event[], at: number): Event[] {
+  const last = events.at(-1);
+  if (!last || !ENDINGS.includes(last.type)) return events;
+  const earlier = events.slice(0, -1);
+  const { pending } = evolve(machines, run, earlier, at);
+  return [...earlier, ...pending.map(({ id }) => ({ type: 'effect.cancelled', data: { id } })), last];
+}

@@ -1,0 +1,71 @@
+import type {
+  ChildEffect,
+  Decision,
+  Effect,
+  ModelEffect,
+  TaskEffect,
+  TimerEffect,
+  ToolEffect,
+  WatchEffect,
+} from './effect.ts';
+import type { Failure } from './failure.ts';
+import type { Json, JsonObject } from './json.ts';
+import type { Start } from './start.ts';
+import type { Usage } from './usage.ts';
+
+/** A fact in a run's journal. `data` is JSON. Released events keep their names and their meaning. */
+export interface Event<Type extends string = string, Data = unknown> {
+  readonly type: Type;
+  readonly data: Data;
+}
+
+type Requested<Type extends string, E extends Effect> = Event<Type, Omit<E, 'kind'>>;
+type About<Type extends string, Data = unknown> = Event<Type, { readonly id: string } & Readonly<Data>>;
+
+export type Ending =
+  | Event<'run.completed', { readonly output: JsonObject }>
+  | Event<'run.failed', { readonly error: Failure }>
+  | Event<'run.cancelled', { readonly by?: string }>;
+
+/** The events by which a machine asks for an effect, withdraws one, or ends its run. */
+export type EffectEvent =
+  | Requested<'model.requested', ModelEffect>
+  | Requested<'tool.requested', ToolEffect>
+  | Requested<'timer.armed', TimerEffect>
+  | Requested<'task.opened', TaskEffect>
+  | Requested<'child.started', ChildEffect>
+  | Requested<'resource.watched', WatchEffect>
+  | About<'effect.cancelled'>
+  | Event<'run.warned', { readonly message: string }>
+  | Ending;
+
+/** The end of an effect. A model's response is left for its machine to record. */
+export type Settlement =
+  | About<'model.completed', { usage?: Usage }>
+  | About<'tool.completed', { tool: string; result: Json }>
+  | About<'child.completed', { output: Json; usage?: Usage }>
+  | About<'resource.updated', { value: Json }>
+  | About<
+      'model.failed' | 'tool.failed' | 'child.failed' | 'resource.failed',
+      { error: Failure; usage?: Usage }
+    >
+  | About<'timer.fired' | 'task.expired'>
+  | About<'task.decided', Decision>;
+
+export type RunStarted = Event<
+  'run.started',
+  { readonly start: Start; readonly context: JsonObject; readonly ref?: string; readonly revision?: number }
+>;
+
+export type CallDeferred = About<
+  'call.deferred',
+  { error: Failure; retryAt: number; discarded: boolean; incident: boolean; usage?: Usage }
+>;
+
+export type KernelEvent =
+  | RunStarted
+  | EffectEvent
+  | Settlement
+  | CallDeferred
+  | About<'call.retried', { attempt: number }>
+  | About<'task.claimed' | 'task.released', { by: string }>;

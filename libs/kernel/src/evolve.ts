@@ -1,0 +1,121 @@
+import { dueAt, type Effect, type Pending, type Progress } from './effect.ts';
+import type { Event, KernelEvent, RunStarted } from './event.ts';
+import type { Machines } from './machine.ts';
+import { findPending, type Run } from './run.ts';
+import { addUsage, NO_USAGE, type Usage } from './usage.ts';
+
+/** Folds the events of one entry, recorded at `at`, into a run. A journal opens with `run.started`. */
+export function evolve(machines: Machines, run: Run | undefined, events: readonly Event[], at: number): Run {
+  return events.reduce(
+    (before, event) => ({
+      ...apply(before, event as KernelEvent, at),
+      seq: before.seq + 1,
+      state: machines[before.start.type].evolve(before.state, event),
+    }),
+    run ?? created(machines, events[0] as RunStarted, at),
+  );
+}
+
+function created(machines: Machines, { data }: RunStarted, at: number): Run {
+  return {
+    ...data,
+    createdAt: at,
+    seq: 0,
+    usage: NO_USAGE,
+    warnings: [],
+    pending: [],
+    abandoned: [],
+    closedTasks: [],
+    state: machines[data.start.type].initial,
+  };
+}
+
+function apply(run: Run, event: KernelEvent, at: number): Run {
+  switch (event.type) {
+    case 'model.requested':
+      return open(run, { kind: 'model', ...event.data }, at);
+    case 'tool.requested':
+      return open(run, { kind: 'tool', ...event.data }, at);
+    case 'timer.armed':
+      return open(run, { kind: 'timer', ...event.data }, at);
+    case 'task.opened':
+      return open(run, { kind: 'task', ...event.data }, at);
+    case 'child.started':
+      return open(run, { kind: 'child', ...event.data }, at);
+    case 'resource.watched':
+      return open(run, { kind: 'watch', ...event.data }, at);
+
+    case 'model.completed':
+    case 'model.failed':
+    case 'tool.failed':
+    case 'child.completed':
+    case 'child.failed':
+    case 'resource.failed':
+      return close(spend(run, event.data.usage), event.data.id, hasTimer);
+    case 'tool.completed':
+    case 'resource.updated':
+      return close(run, event.data.id, hasTimer);
+    case 'timer.fired':
+      return close(run, event.data.id, () => false);
+    case 'task.expired':
+      return close(run, event.data.id, () => false, 'it expired');
+    case 'task.decided':
+      return close(run, event.data.id, hasTimer, `${event.data.by} ${event.data.verdict} it`);
+    case 'effect.cancelled':
+      return close(run, event.data.id, () => true, 'its run withdrew it');
+
+    case 'call.deferred': {
+      const { id, retryAt, discarded, incident, error, usage } = event.data;
+      return update(spend(run, usage), id, (call) => ({
+        retryAt,
+        discarded: call.discarded + Number(discarded),
+        incident: incident ? error : undefined,
+      }));
+    }
+    case 'call.retried':
+      return update(run, event.data.id, () => ({ attempt: event.data.attempt, retryAt: undefined }));
+    case 'task.claimed':
+      return update(run, event.data.id, () => ({ claimedBy: event.data.by }));
+    case 'task.released':
+      return update(run, event.data.id, () => ({ claimedBy: undefined }));
+
+    case 'run.warned':
+      return { ...run, warnings: [...run.warnings, event.data.message] };
+    case 'run.completed':
+    case 'run.failed':
+    case 'run.cancelled':
+      return { ...run, end: { ...event, at } };
+    default:
+      return run;
+  }
+}
+
+function open(run: Run, effect: Effect, requestedAt: number): Run {
+  return { ...run, pending: [...run.pending, { ...effect, requestedAt, attempt: 1, discarded: 0 }] };
+}
+
+function update(run: Run, id: string, change: (effect: Pending) => Partial<Progress>): Run {
+  return {
+    ...run,
+    pending: run.pending.map((effect) => (effect.id === id ? { ...effect, ...change(effect) } : effect)),
+  };
+}
+
+function close(run: Run, id: string, abandons: (effect: Pending) => boolean, how?: string): Run {
+  const effect = findPending(run, id);
+  if (!effect) return run;
+  return {
+    ...run,
+    pending: run.pending.filter((other) => other !== effect),
+    abandoned: abandons(effect) ? [...run.abandoned, effect] : run.abandoned,
+    closedTasks: effect.kind === 'task' && how ? [...run.closedTasks, { id, how }] : run.closedTasks,
+  };
+}
+
+function hasTimer(effect: Pending): boolean {
+  return dueAt(effect) !== undefined;
+}
+
+function spend(run: Run, usage: Usage | undefined): Run {
+  return { ...run, usage: addUsage(run.usage, usage) };
+}

@@ -1,0 +1,38 @@
+import type { Effect } from './effect.ts';
+import type { EffectEvent, Event, KernelEvent } from './event.ts';
+import type { ModelRequest } from './model.ts';
+import type { Outcome } from './outcome.ts';
+import type { Run } from './run.ts';
+import type { RunType } from './start.ts';
+
+/** What the kernel tells a machine. Stale and repeated inputs never get this far. */
+export type Cue<Setup = unknown> =
+  | { readonly type: 'start'; readonly setup: Setup }
+  /** An effect has ended for good: retries are over, and its settlement is already in the state. */
+  | { readonly type: 'resume'; readonly effect: Effect; readonly outcome: Outcome<unknown> };
+
+export type MachineInput<Setup = unknown> = Cue<Setup> & Moment;
+
+export interface Moment {
+  readonly at: number;
+  readonly run: Pick<Run, 'start' | 'usage' | 'warnings' | 'pending'>;
+}
+
+/** One kind of run. All three functions are pure. */
+export interface Machine<State = unknown, Own extends Event = Event, Setup = unknown> {
+  readonly initial: State;
+  /** What happens now. An event that ends the run comes last. */
+  decide(state: State, input: MachineInput<Setup>): (Own | EffectEvent)[];
+  /** Sees every event of the run. It never decides and never fails. */
+  evolve(state: State, event: Own | KernelEvent): State;
+  /** What a pending model effect asks. */
+  question(state: State, effectId: string): Question;
+}
+
+export interface Question {
+  readonly request: ModelRequest;
+  /** The run whose transcript comes before the request's own messages. */
+  readonly continues?: string;
+}
+
+export type Machines = Readonly<Record<RunType, Machine>>;

@@ -1,0 +1,51 @@
+import { DEADLINE, type Pending, type TaskEffect } from './effect.ts';
+import type { Ending } from './event.ts';
+import type { JsonObject } from './json.ts';
+import type { Start } from './start.ts';
+import type { Usage } from './usage.ts';
+
+/** A run's journal, folded. */
+export interface Run {
+  readonly start: Start;
+  readonly context: JsonObject;
+  /** Absent when the start did not resolve. */
+  readonly ref?: string;
+  readonly revision?: number;
+  readonly createdAt: number;
+  /** How many events have been folded. */
+  readonly seq: number;
+  /** Includes discarded responses and children that have ended. */
+  readonly usage: Usage;
+  readonly warnings: readonly string[];
+  readonly pending: readonly Pending[];
+  /** Effects that ended while a timer, a worker or a child may still have been busy with them. */
+  readonly abandoned: readonly Pending[];
+  /** How each closed task ended, in words for someone who comes too late. */
+  readonly closedTasks: readonly { readonly id: string; readonly how: string }[];
+  readonly end?: Ending & { readonly at: number };
+  /** The state of the run's machine. */
+  readonly state: unknown;
+}
+
+export function findPending(run: Run, effectId: string): Pending | undefined {
+  return run.pending.find((effect) => effect.id === effectId);
+}
+
+export function openTasks(run: Run): Pending<TaskEffect>[] {
+  return run.pending.filter((effect) => effect.kind === 'task');
+}
+
+export function deadlineOf(run: Run): number | undefined {
+  const timer = findPending(run, DEADLINE);
+  return timer?.kind === 'timer' ? timer.dueAt : undefined;
+}
+
+/** The least of the bounds that are set, such as deadlines or budgets. */
+export function least(...bounds: (number | undefined)[]): number | undefined {
+  const set = bounds.filter((bound) => bound !== undefined);
+  return set.length > 0 ? Math.min(...set) : undefined;
+}
+
+export function rootOf(run: Run): string {
+  return run.start.parent?.rootId ?? run.start.id;
+}

@@ -1,0 +1,77 @@
+import type { Failure } from './failure.ts';
+import { sameJson, type JsonObject } from './json.ts';
+
+export const RUN_TYPES = ['agent:run', 'ai:generate'] as const;
+export type RunType = (typeof RUN_TYPES)[number];
+
+/** A request for a run, as its caller made it. */
+export interface Start {
+  readonly id: string;
+  readonly type: RunType;
+  readonly input: JsonObject;
+  readonly context?: JsonObject;
+  readonly conversationId?: string;
+  readonly startedBy?: string;
+  readonly reply?: Reply;
+  readonly parent?: Parent;
+}
+
+/** How a caller on NATS wants to be answered. */
+export interface Reply {
+  /** Set when the caller is confined to subjects of its own. */
+  readonly caller?: string;
+  readonly protobuf?: boolean;
+}
+
+/** What a child run inherits. */
+export interface Parent extends Grant {
+  readonly runId: string;
+  /** The parent's effect that the child's end settles. */
+  readonly effectId: string;
+  readonly rootId: string;
+  /** 1 for the child of a root run. */
+  readonly depth: number;
+  readonly revision: number;
+  readonly deadlineAt?: number;
+}
+
+/** The part of a child's inheritance that the parent's machine chooses. */
+export interface Grant {
+  /** Absent is no cap. */
+  readonly maxTokens?: number;
+  readonly gates: readonly Gate[];
+}
+
+/** Calls that a person must approve. */
+export interface Gate {
+  /** Namespaces and exact tool names. */
+  readonly tools: readonly string[];
+  readonly groups: readonly string[];
+  /** 0 waits until the deadline. */
+  readonly timeoutSeconds: number;
+}
+
+/** What a start resolved to in the stores, looked up before its machine sees it. */
+export type Admission<Setup = unknown> = Admitted<Setup> | { readonly ok: false; readonly error: Failure };
+
+export interface Admitted<Setup = unknown> {
+  readonly ok: true;
+  /** The definition, as `name@version`. */
+  readonly ref: string;
+  /** The definition store's revision, at which descendants resolve their refs. */
+  readonly revision: number;
+  readonly context: JsonObject;
+  readonly setup: Setup;
+  readonly warnings: readonly string[];
+}
+
+/** Whether a second start under one id repeats the first. How it wants its reply does not matter. */
+export function sameStart(a: Start, b: Start): boolean {
+  return (
+    a.type === b.type &&
+    a.conversationId === b.conversationId &&
+    a.startedBy === b.startedBy &&
+    sameJson(a.input, b.input) &&
+    sameJson(a.context ?? {}, b.context ?? {})
+  );
+}

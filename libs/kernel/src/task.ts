@@ -1,0 +1,56 @@
+import type { Decision, TaskEffect } from './effect.ts';
+import type { Failure } from './failure.ts';
+import { effectKey } from './ids.ts';
+import type { TaskInput, Timed } from './input.ts';
+import { IGNORED, type Reaction } from './reaction.ts';
+import { deadlineOf, least, findPending, type Run } from './run.ts';
+
+/** The moment from which a task can no longer be decided, even if its timer is late. */
+export function closesAt(run: Run, task: TaskEffect): number | undefined {
+  return least(task.expiresAt, deadlineOf(run));
+}
+
+export function taskNotFound(id: string): Failure {
+  return { code: 'TASK_NOT_FOUND', message: `There is no open task ${JSON.stringify(id)}.` };
+}
+
+/** Why this person may not claim, release or decide this task now. */
+export function taskRefusal(run: Run, { effectId, by, at }: Timed<TaskInput>): Failure | undefined {
+  const id = effectKey(run.start.id, effectId);
+  const closed = (how: string): Failure => ({
+    code: 'TASK_CLOSED',
+    message: `Task ${id} is closed: ${how}.`,
+  });
+
+  const task = findPending(run, effectId);
+  if (task?.kind !== 'task') {
+    const earlier = run.closedTasks.find((other) => other.id === effectId);
+    return earlier ? closed(earlier.how) : taskNotFound(id);
+  }
+  if (at >= (closesAt(run, task) ?? Infinity)) return closed('it expired');
+  if (task.claimedBy !== undefined && task.claimedBy !== by) {
+    return { code: 'TASK_CLAIMED', message: `Task ${id} is claimed by ${task.claimedBy}.` };
+  }
+  return undefined;
+}
+
+export function workOnTask(run: Run, input: Timed<TaskInput>): Reaction {
+  const task = findPending(run, input.effectId);
+  if (!task || taskRefusal(run, input)) return IGNORED;
+
+  const data = { id: task.id, by: input.by };
+  const claim = task.claimedBy === undefined ? [{ type: 'task.claimed', data } as const] : [];
+  switch (input.type) {
+    case 'claim':
+      return { events: claim };
+    case 'release':
+      return task.claimedBy === undefined ? IGNORED : { events: [{ type: 'task.released', data }] };
+    case 'decide': {
+      const decision: Decision = { verdict: input.verdict, by: input.by, comment: input.comment };
+      return {
+        events: [...claim, { type: 'task.decided', data: { id: task.id, ...decision } }],
+        next: { type: 'resume', effect: task, outcome: { ok: true, value: decision } },
+      };
+    }
+  }
+}

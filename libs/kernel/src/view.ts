@@ -1,0 +1,174 @@
+import {
+  dueAt,
+  type Approval,
+  type ModelEffect,
+  type Pending,
+  type TaskEffect,
+  type ToolEffect,
+} from './effect.ts';
+import type { Failure } from './failure.ts';
+import { childId, effectKey } from './ids.ts';
+import type { JsonObject } from './json.ts';
+import { rootOf, type Run } from './run.ts';
+import type { RunType } from './start.ts';
+import { closesAt } from './task.ts';
+import { namespaceOf } from './tool.ts';
+import type { Usage } from './usage.ts';
+
+export const RUN_STATUSES = ['running', 'waiting', 'completed', 'failed', 'cancelled'] as const;
+export type RunStatus = (typeof RUN_STATUSES)[number];
+
+/** A run as lists show it. Times are ISO 8601. */
+export interface RunSummary {
+  readonly id: string;
+  readonly type: RunType;
+  /** `name@version`. Absent when the ref did not resolve. */
+  readonly ref?: string;
+  readonly status: RunStatus;
+  readonly startedBy?: string;
+  readonly conversationId?: string;
+  readonly parentId?: string;
+  readonly rootId?: string;
+  readonly createdAt: string;
+  readonly endedAt?: string;
+  readonly usage: Usage;
+  readonly error?: Failure;
+  readonly incident?: Incident;
+  readonly warnings?: readonly string[];
+}
+
+/** A run as its callers see it. */
+export interface RunView extends RunSummary {
+  readonly output?: JsonObject;
+  readonly waitingOn?: WaitingOn;
+}
+
+export interface WaitingOn {
+  readonly tasks: readonly string[];
+  readonly timers: readonly { readonly id: string; readonly dueAt: string }[];
+  readonly children: readonly string[];
+  readonly resources: readonly string[];
+  readonly queues: readonly string[];
+}
+
+/** A fault that has outlasted the quick retries. */
+export interface Incident extends Failure {
+  readonly effectId: string;
+  readonly attempts: number;
+  readonly retryAt?: string;
+}
+
+export interface TaskView extends Approval {
+  readonly id: string;
+  readonly runId: string;
+  readonly rootId: string;
+  readonly revision: number;
+  readonly groups: readonly string[];
+  readonly claimedBy?: string;
+  readonly createdAt: string;
+  readonly expiresAt?: string;
+  readonly context: JsonObject;
+  /** The approvals given so far. One is enough to close a task, so an open task has none. */
+  readonly approvals: readonly { readonly by: string }[];
+}
+
+/** An event as a run's history shows it. `seq` counts from 1. */
+export interface HistoryEvent {
+  readonly seq: number;
+  readonly type: string;
+  readonly at: string;
+  readonly data: JsonObject;
+}
+
+const ENDED = { 'run.completed': 'completed', 'run.failed': 'failed', 'run.cancelled': 'cancelled' } as const;
+
+export function iso(time: number): string {
+  return new Date(time).toISOString();
+}
+
+function isoIfSet(time: number | undefined): string | undefined {
+  return time === undefined ? undefined : iso(time);
+}
+
+/** Whether a worker has this call, or will as soon as one is free. */
+export function isQueued(effect: Pending): effect is Pending<ModelEffect | ToolEffect> {
+  return (effect.kind === 'model' || effect.kind === 'tool') && effect.retryAt === undefined;
+}
+
+export function queueOf(call: ModelEffect | ToolEffect): `${'model' | 'tool'}.${string}` {
+  return call.kind === 'model' ? `model.${call.provider}` : `tool.${namespaceOf(call.tool)}`;
+}
+
+export function statusOf(run: Run): RunStatus {
+  if (run.end) return ENDED[run.end.type];
+  return run.pending.some(isQueued) ? 'running' : 'waiting';
+}
+
+export function summarize(run: Run): RunSummary {
+  const { id, type, startedBy, conversationId, parent } = run.start;
+  return {
+    id,
+    type,
+    ref: run.ref,
+    status: statusOf(run),
+    startedBy,
+    conversationId,
+    parentId: parent?.runId,
+    rootId: parent?.rootId,
+    createdAt: iso(run.createdAt),
+    endedAt: isoIfSet(run.end?.at),
+    usage: run.usage,
+    error: run.end?.type === 'run.failed' ? run.end.data.error : undefined,
+    incident: incidentOf(run),
+    warnings: run.warnings.length > 0 ? run.warnings : undefined,
+  };
+}
+
+export function viewRun(run: Run): RunView {
+  return {
+    ...summarize(run),
+    output: run.end?.type === 'run.completed' ? run.end.data.output : undefined,
+    waitingOn: run.end ? undefined : waitingOn(run),
+  };
+}
+
+export function viewTask(run: Run, task: Pending<TaskEffect>): TaskView {
+  return {
+    id: effectKey(run.start.id, task.id),
+    runId: run.start.id,
+    rootId: rootOf(run),
+    revision: 1,
+    groups: task.groups,
+    claimedBy: task.claimedBy,
+    createdAt: iso(task.requestedAt),
+    expiresAt: isoIfSet(closesAt(run, task)),
+    context: run.context,
+    approvals: [],
+    ...task.question,
+  };
+}
+
+function incidentOf({ pending }: Run): Incident | undefined {
+  const call = pending.find((effect) => effect.incident);
+  return (
+    call?.incident && {
+      ...call.incident,
+      effectId: call.id,
+      attempts: call.attempt,
+      retryAt: isoIfSet(call.retryAt),
+    }
+  );
+}
+
+function waitingOn({ start, pending }: Run): WaitingOn {
+  return {
+    tasks: pending.filter(({ kind }) => kind === 'task').map(({ id }) => effectKey(start.id, id)),
+    timers: pending.flatMap((effect) => {
+      const due = dueAt(effect);
+      return due === undefined ? [] : [{ id: effect.id, dueAt: iso(due) }];
+    }),
+    children: pending.filter(({ kind }) => kind === 'child').map(({ id }) => childId(start.id, id)),
+    resources: pending.filter((effect) => effect.kind === 'watch').map(({ uri }) => uri),
+    queues: [...new Set(pending.filter(isQueued).map(queueOf))],
+  };
+}

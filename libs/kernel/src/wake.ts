@@ -1,0 +1,27 @@
+import { dueAt } from './effect.ts';
+import type { WakeInput } from './input.ts';
+import { IGNORED, type Reaction } from './reaction.ts';
+import { findPending, type Run } from './run.ts';
+
+const EXPIRED = { code: 'TASK_EXPIRED', message: 'Nobody decided the task in time.' };
+
+/** Fires a timer, expires a task, or releases a call's next attempt. */
+export function wake(run: Run, { effectId: id, attempt }: WakeInput): Reaction {
+  const effect = findPending(run, id);
+  if (effect?.attempt !== attempt || dueAt(effect) === undefined) return IGNORED;
+
+  switch (effect.kind) {
+    case 'timer':
+      return {
+        events: [{ type: 'timer.fired', data: { id } }],
+        next: { type: 'resume', effect, outcome: { ok: true, value: null } },
+      };
+    case 'task':
+      return {
+        events: [{ type: 'task.expired', data: { id } }],
+        next: { type: 'resume', effect, outcome: { ok: false, error: EXPIRED } },
+      };
+    default:
+      return { events: [{ type: 'call.retried', data: { id, attempt: attempt + 1 } }] };
+  }
+}
