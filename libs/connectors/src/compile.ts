@@ -1,0 +1,79 @@
+import { inspect } from 'node:util';
+import { isJsonObject, messageOf, NAMESPACE, PawlError, type Capability } from '@pawl/kernel';
+import type { CallContext } from './define.ts';
+import { compileInput, type Input } from './input.ts';
+
+/** One operation, checked and ready to call. */
+export interface Tool {
+  readonly capability: Capability;
+  readonly parse: Input['parse'];
+  readonly run: (args: unknown, call: CallContext) => unknown;
+}
+
+/** Namespaces whose tools are runs, which Pawl starts itself. */
+const RESERVED = ['agent', 'ai', 'workflow', 'subagent', 'process', 'case'];
+
+export function invalidConnector(message: string, options?: ErrorOptions): PawlError {
+  return new PawlError('INVALID_CONNECTOR', message, options);
+}
+
+/** Checks a connector, which may come from untyped code. Its tools are in order of name. */
+export function compileConnector(connector: unknown): { namespace: string; tools: Tool[] } {
+  const { namespace, operations } = fields('A connector', connector, ['namespace', 'operations']);
+  checkName("A connector's namespace", namespace);
+  if (RESERVED.includes(namespace)) {
+    throw invalidConnector(
+      `The namespace "${namespace}" is reserved. Choose none of ${RESERVED.join(', ')}.`,
+    );
+  }
+  if (!isJsonObject(operations) || Object.keys(operations).length === 0) {
+    throw invalidConnector(
+      `The connector "${namespace}" needs operations: an object with at least one, by name.`,
+    );
+  }
+  const tools = Object.keys(operations)
+    .sort()
+    .map((name) => {
+      checkName(`The name of an operation of "${namespace}"`, name);
+      return compileOperation(`${namespace}:${name}`, operations[name]);
+    });
+  return { namespace, tools };
+}
+
+function compileOperation(name: string, operation: unknown): Tool {
+  const { description, input, run } = fields(`The operation ${name}`, operation, [
+    'description',
+    'input',
+    'run',
+  ]);
+  if (typeof description !== 'string' || description.trim() === '') {
+    throw invalidConnector(`The operation ${name} needs a description, which tells the model what it does.`);
+  }
+  if (typeof run !== 'function') throw invalidConnector(`The operation ${name} needs a run function.`);
+  try {
+    const { schema, parse } = compileInput(input);
+    return {
+      capability: { name, description: description.toWellFormed(), schema },
+      parse,
+      run: run.bind(operation) as Tool['run'],
+    };
+  } catch (cause) {
+    throw invalidConnector(`The input of ${name} ${messageOf(cause)}.`, { cause });
+  }
+}
+
+/** An unknown key is refused, since its author expects it to have an effect. */
+function fields(subject: string, value: unknown, keys: readonly string[]): Record<string, unknown> {
+  const known = keys.join(', ');
+  if (!isJsonObject(value)) throw invalidConnector(`${subject} must be an object with the keys ${known}.`);
+  const unknown = Object.keys(value).find((key) => !keys.includes(key));
+  if (unknown === undefined) return value;
+  throw invalidConnector(`${subject} has the unknown key "${unknown}". The keys are ${known}.`);
+}
+
+function checkName(subject: string, name: unknown): asserts name is string {
+  if (typeof name === 'string' && NAMESPACE.test(name)) return;
+  throw invalidConnector(
+    `${subject} is ${inspect(name)}. Use a letter, then up to 63 letters, digits, "_" or "-".`,
+  );
+}

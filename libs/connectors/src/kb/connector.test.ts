@@ -1,0 +1,152 @@
+import { renameSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { LIMITS } from '@pawl/kernel';
+import { expect, test, vi } from 'vitest';
+import { callContext, coded, folderOf } from '../call.fixture.ts';
+import { createToolbox } from '../toolbox.ts';
+import { kbConnector } from './connector.ts';
+
+vi.mock('node:fs/promises', { spy: true });
+
+async function open(dir) {
+  const toolbox = createToolbox([await kbConnector({ dir })]);
+  const search = (query, limit) => toolbox.call('kb:search', { query, limit }, callContext());
+  return {
+    search,
+    paths: async (query, limit) => (await search(query, limit)).value.results.map(({ path }) => path),
+    read: (path, offset) => toolbox.call('kb:read', { path, offset }, callContext()),
+  };
+}
+
+const FILLER = 'Nothing of note is said in this paragraph.\n\n'.repeat(1000);
+
+test('a hit in a long document shows the passage, and reading can start there', async () => {
+  const kb = await open(folderOf({ 'guide/all.md': `${FILLER}Refunds take five days.\n\n${FILLER}` }));
+  const [hit, ...others] = (await kb.search('refund')).value.results;
+
+  expect(others).toEqual([]);
+  expect(hit).toMatchObject({
+    path: 'guide/all.md',
+    snippet: expect.stringContaining('Refunds take five days.'),
+  });
+  expect((await kb.read(hit.path, hit.offset)).value.text.slice(0, hit.snippet.length)).toBe(hit.snippet);
+});
+
+test.each([
+  ['CREME brulee', 'menu.txt'],
+  ['résumé', 'hiring.md'],
+  ['warrenty', 'terms.md'],
+  ['hiring', 'hiring.md'],
+  ['返金', 'ja.md'],
+  ['how do I get to the warranty', 'terms.md'],
+])('a search for "%s" finds %s first', async (query, path) => {
+  const kb = await open(
+    folderOf({
+      'menu.txt': 'Crème brûlée. How do I cook it, and how do I add to the menu?',
+      'hiring.md': 'Send a resume.',
+      'terms.md': '|`warranty`|two years|',
+      'ja.md': '商品の返金について',
+    }),
+  );
+  expect(await kb.paths(query, 1)).toEqual([path]);
+});
+
+test('a file saved on Windows reads like a clean one', async () => {
+  const kb = await open(folderOf({ 'NOTES.TXT': '\uFEFFone\r\ntwo\r\n' }));
+  expect((await kb.read('./NOTES.TXT')).value).toEqual({
+    path: 'NOTES.TXT',
+    text: 'one\ntwo\n',
+    totalChars: 8,
+  });
+});
+
+test('the pages of a long document add up to all of it', async () => {
+  const kb = await open(folderOf({ 'long.md': FILLER }));
+  const pages = [];
+  for (let offset = 0; offset !== undefined;) {
+    const { value } = await kb.read('long.md', offset);
+    pages.push(value.text);
+    offset = value.nextOffset;
+  }
+  expect(pages).toHaveLength(3);
+  expect(pages.join('')).toBe(FILLER);
+});
+
+test('a search sees added, changed and removed files, and reads only those that are new to it', async () => {
+  const dir = folderOf({ 'kept.md': 'apple', 'changed.md': 'apple', 'removed.md': 'apple' });
+  const kb = await open(dir);
+  expect(await kb.paths('apple')).toHaveLength(3);
+
+  writeFileSync(join(dir, 'changed.md'), 'fig');
+  writeFileSync(join(dir, 'added.md'), 'apple');
+  rmSync(join(dir, 'removed.md'));
+  readFile.mockClear();
+
+  const [apples, figs] = await Promise.all([kb.paths('apple'), kb.paths('fig')]);
+  expect([apples.sort(), figs]).toEqual([['added.md', 'kept.md'], ['changed.md']]);
+  expect(readFile.mock.calls.map(([file]) => basename(file))).toEqual(['added.md', 'changed.md']);
+});
+
+test('nothing outside the folder, hidden or of another type can be found or read', async () => {
+  const top = folderOf({ 'kb-private/a.md': 'secret', 'kb/.hidden/a.md': 'secret', 'kb/key.pem': 'secret' });
+  const outside = join(top, 'kb-private/a.md');
+  symlinkSync(outside, join(top, 'kb/link.md'));
+  symlinkSync('../kb-private', join(top, 'kb/linked'));
+  const kb = await open(join(top, 'kb'));
+
+  expect(await kb.paths('secret')).toEqual([]);
+  for (const path of [
+    outside,
+    '../kb-private/a.md',
+    'link.md',
+    'linked/a.md',
+    '.hidden/a.md',
+    'key.pem',
+    '\0',
+  ]) {
+    expect(await kb.read(path)).toEqual(coded('KB_NOT_FOUND', expect.any(String)));
+  }
+});
+
+test('links inside the folder work, as in a mounted ConfigMap, and loops do no harm', async () => {
+  const dir = folderOf({ '..data/a.md': 'apple', 'sub/b.md': 'fig' });
+  symlinkSync('..data/a.md', join(dir, 'a.md'));
+  symlinkSync('.', join(dir, 'sub/again'));
+  symlinkSync('self.md', join(dir, 'self.md'));
+  const kb = await open(dir);
+  expect((await kb.paths('apple fig')).sort()).toEqual(['a.md', 'sub/b.md']);
+});
+
+test('a document that cannot be used is named, and the others still work', async () => {
+  const dir = folderOf({
+    'good.md': 'apple',
+    'huge.md': '',
+    'wide.txt': Buffer.from('\uFEFFapple', 'utf16le'),
+  });
+  truncateSync(join(dir, 'huge.md'), LIMITS.valueBytes + 1);
+  const kb = await open(dir);
+
+  expect((await kb.search('apple')).value).toEqual({
+    results: [{ path: 'good.md', offset: 0, snippet: 'apple' }],
+    skipped: [
+      { path: 'huge.md', problem: expect.stringContaining('larger than') },
+      { path: 'wide.txt', problem: 'it is not saved as UTF-8' },
+    ],
+  });
+  expect(await kb.read('wide.txt')).toEqual(coded('KB_UNREADABLE', expect.stringContaining('UTF-8')));
+});
+
+test('a folder that is away for a while is a transient fault', async () => {
+  const top = folderOf({ 'kb/a.md': 'apple' });
+  const kb = await open(join(top, 'kb'));
+  renameSync(join(top, 'kb'), join(top, 'away'));
+  expect(await kb.search('apple')).toMatchObject({ retry: 'transient' });
+  renameSync(join(top, 'away'), join(top, 'kb'));
+  expect(await kb.paths('apple')).toEqual(['a.md']);
+});
+
+test.each(['missing', 'file.md'])('a kb.dir of %s is refused at the start', async (name) => {
+  const dir = join(folderOf({ 'file.md': '' }), name);
+  await expect(kbConnector({ dir })).rejects.toThrow(`kb.dir is ${dir}, which is not a folder`);
+});

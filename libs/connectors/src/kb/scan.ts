@@ -1,0 +1,62 @@
+import { readdir, realpath, stat } from 'node:fs/promises';
+import { extname, join, sep } from 'node:path';
+
+const EXTENSIONS = ['.md', '.markdown', '.mdx', '.txt', '.text', '.rst', '.adoc', '.csv', '.tsv'];
+
+/** Errors of an entry that was just removed, or of a link that leads nowhere. */
+const GONE = ['ENOENT', 'ENOTDIR', 'ELOOP'];
+
+export interface DocumentFile {
+  readonly realPath: string;
+  readonly bytes: number;
+  /** Changes whenever the content does. */
+  readonly stamp: string;
+}
+
+/** What is in a folder, by paths relative to it, with `/` between their parts. */
+export interface Scan {
+  readonly files: Map<string, DocumentFile>;
+  /** Why an entry could not be looked at. */
+  readonly skipped: Map<string, string>;
+}
+
+/** Lists documents without reading them. Links count only while they stay inside the folder. */
+export async function scan(dir: string): Promise<Scan> {
+  const root = await realpath(dir);
+  const found: Scan = { files: new Map(), skipped: new Map() };
+
+  async function visitFolder(prefix: string, folder: string, above: readonly string[]): Promise<void> {
+    const entries = await readdir(folder, { withFileTypes: true });
+    const visits = entries
+      .filter(({ name }) => !name.startsWith('.') && name !== 'node_modules')
+      .map(async (entry) => {
+        const path = prefix + entry.name.normalize();
+        const location = join(folder, entry.name);
+        try {
+          await visit(path, entry.isSymbolicLink() ? await realpath(location) : location, [...above, folder]);
+        } catch (error) {
+          if (!GONE.includes(codeOf(error)))
+            found.skipped.set(path, `it cannot be opened (${codeOf(error)})`);
+        }
+      });
+    await Promise.all(visits);
+  }
+
+  async function visit(path: string, realPath: string, above: readonly string[]): Promise<void> {
+    if (!realPath.startsWith(join(root, sep)) || above.includes(realPath)) return;
+    const stats = await stat(realPath);
+    if (stats.isDirectory()) await visitFolder(`${path}/`, realPath, above);
+    else if (stats.isFile() && EXTENSIONS.includes(extname(path).toLowerCase())) {
+      const stamp = [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join();
+      found.files.set(path, { realPath, bytes: stats.size, stamp });
+    }
+  }
+
+  await visitFolder('', root, []);
+  return found;
+}
+
+/** A system error's code, which unlike its message tells a model nothing of this machine's paths. */
+export function codeOf(error: unknown): string {
+  return String((error as NodeJS.ErrnoException).code);
+}

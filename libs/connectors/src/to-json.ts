@@ -1,0 +1,40 @@
+import { LIMITS, wellFormed, type Json } from '@pawl/kernel';
+
+const TOO_LARGE = `it is larger than ${LIMITS.valueBytes} bytes`;
+
+/**
+ * A well-formed copy of `value` as `JSON.stringify` sees it, with `null` for `undefined`.
+ * Throws the reason if it is past the limits, or if JSON would lose data in silence.
+ */
+export function toJson(value: unknown): Json {
+  const depths = new Map<unknown, number>();
+  let leastBytes = 0;
+
+  // Checking along the way ends the work at the limit, however large the value is.
+  function check(this: unknown, key: string, item: unknown): unknown {
+    const lost = lostInJson(item);
+    if (lost) throw new Error(`JSON cannot hold the ${lost}${key && ` at "${key}"`}`);
+    if (typeof item === 'object' && item !== null) {
+      const depth = (depths.get(this) ?? 0) + 1;
+      if (depth > LIMITS.nesting) throw new Error(`it nests deeper than ${LIMITS.nesting} levels`);
+      depths.set(item, depth);
+    }
+    leastBytes += typeof item === 'string' ? item.length : 1;
+    if (leastBytes > LIMITS.valueBytes) throw new Error(TOO_LARGE);
+    return item;
+  }
+
+  const text = JSON.stringify(value, check) as string | undefined;
+  if (text === undefined) return null;
+  if (Buffer.byteLength(text) > LIMITS.valueBytes) throw new Error(TOO_LARGE);
+  return wellFormed(JSON.parse(text) as Json);
+}
+
+const KEPT = new Set(['Object', 'Array', 'String', 'Number', 'Boolean', 'Null', 'Undefined']);
+
+/** Names what JSON would drop or empty, such as a Map, or a Promise that was not awaited. */
+function lostInJson(item: unknown): string | undefined {
+  if (typeof item === 'number') return Number.isFinite(item) ? undefined : `number ${item}`;
+  const kind = Object.prototype.toString.call(item).slice('[object '.length, -1);
+  return KEPT.has(kind) ? undefined : kind;
+}
