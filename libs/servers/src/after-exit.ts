@@ -1,5 +1,4 @@
 import { spawn } from 'node:child_process';
-import type { Socket } from 'node:net';
 
 /**
  * Runs a shell command once this process has ended, unless the returned function is called first.
@@ -12,6 +11,5 @@ export function afterExit(...command: string[]): () => void {
     detached: true,
   });
   shell.unref();
-  (shell.stdin as Socket).unref();
   return () => shell.kill('SIGKILL');
 }
