@@ -1,0 +1,40 @@
+import { EvaluationError, ParseError, TypeError as CelTypeError } from '@marcbachmann/cel-js';
+import { messageOf, type Json, type JsonObject } from '@pawl/kernel';
+import { compile, INPUT_PREFIX, TYPE_NAMES } from './compile.ts';
+import { interpret } from './interpreter.ts';
+import { Meter } from './meter.ts';
+import { toCelMap, toJson } from './values.ts';
+
+export interface Scope {
+  readonly inputs: JsonObject;
+  readonly context: JsonObject;
+}
+
+/** Evaluates expressions against one scope. They share one budget. */
+export function evaluatorFor(scope: Scope): (source: string) => Json {
+  const inputs = toCelMap(scope.inputs);
+  const variables = new Map(inputs).set('inputs', inputs).set('context', toCelMap(scope.context));
+  for (const name of TYPE_NAMES) variables.set(INPUT_PREFIX + name, inputs.get(name));
+  const meter = new Meter();
+  return (source) => {
+    const value = interpret(compile(source), variables, meter);
+    meter.charge(meter.sizeOf(value));
+    return toJson(value);
+  };
+}
+
+/** Why an expression failed to compile or to evaluate, without the library's excerpt of the source. */
+export function reasonOf(error: unknown): string {
+  if (!(error instanceof ParseError || error instanceof CelTypeError || error instanceof EvaluationError)) {
+    return messageOf(error);
+  }
+  const name = error.summary.split(': ').at(-1)?.replace(INPUT_PREFIX, '') ?? '';
+  switch (error.code) {
+    case 'unknown_variable':
+      return `the input "${name}" is missing; pass it when you start the run`;
+    case 'reserved_identifier':
+      return `"${name}" is a reserved word; write inputs["${name}"]`;
+    default:
+      return error.summary;
+  }
+}

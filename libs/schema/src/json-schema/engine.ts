@@ -1,0 +1,77 @@
+import { isJsonObject, type Json } from '@pawl/kernel';
+import { _, Ajv, type Options } from 'ajv';
+import addFormats from 'ajv-formats';
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import { spend } from './budget.ts';
+import { linearPattern, type Pattern } from './pattern.ts';
+
+const DRAFTS = { '2020-12': Ajv2020, '07': Ajv };
+export type Draft = keyof typeof DRAFTS;
+
+const OPTIONS: Options = {
+  // Schemas from other tools carry keywords and formats of their own.
+  strict: false,
+  logger: false,
+  validateSchema: false,
+  ownProperties: true,
+  inlineRefs: false,
+  // 19.99 is a multiple of 0.01, although their quotient as doubles is not whole.
+  multipleOfPrecision: 6,
+};
+
+/** An Ajv whose every keyword spends from the budget. It adds the patterns that it skips to `unchecked`. */
+export function createEngine(draft: Draft, allErrors: boolean, unchecked = new Set<string>()): Ajv {
+  const regExp = (source: string): Pattern => {
+    const pattern = linearPattern(source);
+    if (!pattern) unchecked.add(source);
+    return pattern ?? { test: () => true, toString: () => source };
+  };
+  const code = { optimize: false, regExp: Object.assign(regExp, { code: 'linearPattern' }) };
+  const ajv = new DRAFTS[draft]({ ...OPTIONS, allErrors, code });
+  addFormats(ajv, { keywords: false });
+  // The stock `url` backtracks, and the stock `uniqueItems` compares every pair of items.
+  ajv.addFormat('url', (text) => URL.canParse(text));
+  ajv.removeKeyword('uniqueItems').addKeyword({
+    keyword: 'uniqueItems',
+    type: 'array',
+    errors: false,
+    error: { message: 'must NOT have duplicate items' },
+    validate: (unique: boolean, items: Json[]) =>
+      !unique || new Set(items.map(canonical)).size === items.length,
+  });
+  // Ajv refuses `id`, which older schemas use as a label.
+  ajv.removeKeyword('id');
+  for (const keyword of Object.keys(ajv.RULES.all)) meterKeyword(ajv, keyword);
+  return ajv;
+}
+
+/** A few `$ref`s can multiply the work without end, so the generated code counts what it does. */
+function meterKeyword(ajv: Ajv, keyword: string): void {
+  const definition = ajv.getKeyword(keyword);
+  if (typeof definition !== 'object' || !('code' in definition)) return;
+  const { code } = definition;
+  definition.code = (cxt, ruleType) => {
+    spend(200);
+    const visit = cxt.gen.scopeValue('func', { ref: spendOn });
+    cxt.gen.code(_`${visit}(${cxt.data}, ${breadthOf(cxt.schema)})`);
+    code(cxt, ruleType);
+  };
+}
+
+function spendOn(data: unknown, schemaBreadth: number): void {
+  spend(1 + (schemaBreadth + breadthOf(data)) / 4);
+}
+
+function breadthOf(value: unknown): number {
+  if (typeof value === 'string') return value.length / 8;
+  if (Array.isArray(value)) return value.length;
+  return isJsonObject(value) ? Object.keys(value).length : 0;
+}
+
+function canonical(value: Json): string {
+  return JSON.stringify(value, (_key, part: unknown) => {
+    spend(4 + breadthOf(part));
+    if (!isJsonObject(part)) return part;
+    return Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1)));
+  });
+}
