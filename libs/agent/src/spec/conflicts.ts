@@ -1,0 +1,42 @@
+import type { Fields } from './fields.ts';
+import type { SpecDefaults } from './spec.ts';
+
+export interface Conflict {
+  readonly key: keyof Fields;
+  readonly message: string;
+}
+
+const EXAMPLES = { provider: 'anthropic', model: '<model id>', maxIterations: '10' } as const;
+
+/** What is wrong with fields that are each well formed, once the defaults are in. */
+export function* conflictsIn(fields: Fields, defaults: SpecDefaults): Generator<Conflict> {
+  for (const key of ['provider', 'model', 'maxIterations'] as const) {
+    if (fields[key] !== undefined) continue;
+    const fix =
+      key === 'model' && defaults.model !== undefined
+        ? `or use the provider that defaults.model in pawl.yaml belongs to`
+        : `or set defaults.${key} in pawl.yaml`;
+    yield { key, message: `${key} is missing. Add "${key}: ${EXAMPLES[key]}" to the frontmatter, ${fix}.` };
+  }
+
+  const { provider, api, baseURL, maxTokensField, outputKey, outputSchema } = fields;
+  if (api !== undefined && provider !== 'openai') {
+    yield { key: 'api', message: 'api applies only to the provider openai. Remove it.' };
+  }
+  const usesChat = provider === 'openai' && (api === undefined ? baseURL !== undefined : api === 'chat');
+  if (maxTokensField !== undefined && !usesChat) {
+    const message = 'maxTokensField applies only to the provider openai with "api: chat". Remove it.';
+    yield { key: 'maxTokensField', message };
+  }
+
+  if (outputKey === 'data' && !outputSchema) {
+    const message =
+      'outputKey cannot be "data", which holds a parsed answer. Rename it, or add an outputSchema.';
+    yield { key: 'outputKey', message };
+  }
+  if (outputKey === 'text' && outputSchema) {
+    const message =
+      'outputKey cannot be "text" with an outputSchema: text holds the unparsed answer. Remove or rename it.';
+    yield { key: 'outputKey', message };
+  }
+}

@@ -1,0 +1,113 @@
+import { NAMESPACE, PROVIDERS, type JsonObject } from '@pawl/kernel';
+import { checkSchema, mapping } from '@pawl/schema';
+import { z } from 'zod';
+import { parseRef, REF } from './ref.ts';
+
+/** Ten years. */
+const MAX_SECONDS = 315_360_000;
+const MAX_DEPTH = 16;
+const MAX_LIST = 1000;
+const NAME_RULE = 'up to 64 letters, digits, - and _, starting with a letter or a digit';
+
+const seconds = z.number().min(0).max(MAX_SECONDS);
+const line = z
+  .string()
+  .trim()
+  .min(1)
+  .max(256)
+  .regex(/^\P{Cc}*$/u, 'must be one line of text.');
+
+function listOf(item: z.ZodType<string>): z.ZodDefault<z.ZodType<string[]>> {
+  return z
+    .array(item)
+    .max(MAX_LIST)
+    .transform((items) => [...new Set(items)])
+    .default([]);
+}
+
+const tools = listOf(
+  z.string().refine((entry) => {
+    const [namespace = '', ...operation] = entry.split(':');
+    return (
+      NAMESPACE.test(namespace) && (operation.length === 0 || /^[^\s\p{C}*,]+$/u.test(operation.join(':')))
+    );
+  }, 'must be one namespace, such as http, or one tool, such as http:request. There are no wildcards.'),
+);
+
+const subAgent = z
+  .string()
+  .refine((ref) => parseRef(ref) !== undefined, "must be an agent's name, or name@version.")
+  .refine(
+    (ref) => parseRef(ref)?.name !== 'run',
+    'cannot be "run": agent:run is a tool already. Rename that agent.',
+  );
+
+const baseURL = z.string().refine((text) => {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  return /^https?:\/\/[^\s?#]+$/i.test(text) && url?.username === '' && url.password === '';
+}, 'must be an http:// or https:// URL without a user, a password or a query. Name the key with secretRef.');
+
+const outputSchema = z
+  .custom<JsonObject>(
+    (value) => typeof value === 'object' && !Array.isArray(value),
+    'must be a JSON Schema mapping.',
+  )
+  .superRefine((schema, context) => {
+    const reason = checkSchema(schema);
+    if (reason !== undefined) context.addIssue(`is not a usable JSON Schema: ${reason}`);
+  });
+
+/** The fields that the configuration's `defaults` may also give. */
+export const DEFAULTABLE = {
+  provider: z.enum(PROVIDERS).optional(),
+  model: line.optional(),
+  baseURL: baseURL.optional(),
+  secretRef: z.string().regex(REF, `must be the name of a secret, never its value: ${NAME_RULE}.`).optional(),
+  api: z.enum(['responses', 'chat']).optional(),
+  maxTokens: z.int().min(0).optional(),
+  maxIterations: z.int().min(1).optional(),
+  maxTotalTokens: z.int().min(0).optional(),
+  deadlineSeconds: seconds.optional(),
+  approvalMode: z.enum(['before', 'after']).optional(),
+};
+
+export const fieldsSchema = mapping({
+  name: z.string().regex(REF, `must be ${NAME_RULE}.`),
+  description: z.string().trim().optional(),
+  mode: z
+    .enum(['static'], {
+      error: ({ input }) =>
+        input === 'case'
+          ? 'is "case", and such an agent cannot run outside a case. Remove the key, and list its tools in allowedToolNamespaces.'
+          : 'must be static, or left out.',
+    })
+    .optional(),
+  ...DEFAULTABLE,
+  maxTokensField: z.enum(['max_tokens', 'max_completion_tokens']).optional(),
+  instruction: z.string().optional(),
+  allowedToolNamespaces: tools,
+  approvalNamespaces: tools,
+  approvers: listOf(line),
+  approvalTimeoutSeconds: seconds.default(0),
+  outputKey: z
+    .string()
+    .regex(
+      /^(?!__proto__$)[\p{L}_][\p{L}\p{N}_-]{0,63}$/u,
+      'must be a name such as answer, and not __proto__.',
+    )
+    .optional(),
+  outputSchema: outputSchema.optional(),
+  subAgents: listOf(subAgent),
+  maxDepth: z.int().min(0).max(MAX_DEPTH).default(0),
+  propagateToolErrors: tools,
+  parallelToolCalls: z.boolean().default(false),
+  // Accepted and not used: every turn is recorded, and the rest are Agent Skills keys.
+  auditTurns: z.boolean().optional(),
+  license: z.unknown().optional(),
+  compatibility: z.unknown().optional(),
+  metadata: z.unknown().optional(),
+  'allowed-tools': z.unknown().optional(),
+});
+
+/** The frontmatter as its author wrote it, before the configuration's defaults. */
+export type Fields = z.output<typeof fieldsSchema>;

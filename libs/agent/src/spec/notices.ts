@@ -1,0 +1,38 @@
+import { covers, namespaceOf } from '@pawl/kernel';
+import { uncheckedPatterns } from '@pawl/schema';
+import type { Fields } from './fields.ts';
+import type { AgentSpec } from './spec.ts';
+
+/** Valid CEL, but far more often a shell variable than an input. */
+const SHELL_VARIABLE = /(?<!\\)\$\{([A-Z][A-Z0-9_]{0,63})\}/;
+
+/** What a valid spec does that its author may not expect. `fields` has the configuration's defaults in. */
+export function* noticesFor(spec: AgentSpec, fields: Fields): Generator<string> {
+  if (spec.approvalNamespaces.length > 0) yield* gateNotices(spec, fields);
+  if (fields['allowed-tools'] !== undefined) {
+    yield 'allowed-tools grants nothing in Pawl. List the tools that this agent may call in allowedToolNamespaces.';
+  }
+  const variable = SHELL_VARIABLE.exec(spec.instruction)?.[1];
+  if (variable !== undefined) {
+    yield `The instruction reads \${${variable}} as an input, so a run without one fails. If it is a shell variable, write \\\${${variable}}.`;
+  }
+  for (const pattern of uncheckedPatterns(spec.outputSchema ?? {}).slice(0, 5)) {
+    yield `The outputSchema pattern ${JSON.stringify(pattern.slice(0, 80))} is not checked. Write it in RE2 syntax, without lookarounds or backreferences.`;
+  }
+}
+
+function* gateNotices(spec: AgentSpec, fields: Fields): Generator<string> {
+  if (fields.approvalMode === undefined) {
+    yield 'No approvalMode is set, so a gated call will run before the review. Set "approvalMode: before" to hold it until someone approves, or "approvalMode: after" to keep this.';
+  }
+  const { deadlineSeconds, approvalTimeoutSeconds, allowedToolNamespaces: allowed } = spec;
+  if (deadlineSeconds > 0 && deadlineSeconds <= approvalTimeoutSeconds) {
+    yield `The deadline of ${deadlineSeconds} s leaves people less than the approval timeout of ${approvalTimeoutSeconds} s. Raise deadlineSeconds, or lower approvalTimeoutSeconds.`;
+  }
+  // A gate may be meant for the tools of the agents that this one calls.
+  if (spec.subAgents.length > 0 || allowed.some((entry) => namespaceOf(entry) === 'agent')) return;
+  for (const gate of spec.approvalNamespaces) {
+    if (covers(allowed, gate) || allowed.some((entry) => covers([gate], entry))) continue;
+    yield `The gate "${gate}" covers no tool in allowedToolNamespaces, so it never asks anyone. Check its spelling.`;
+  }
+}

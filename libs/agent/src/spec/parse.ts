@@ -1,0 +1,74 @@
+import { checkFileSize, normalizeSource, readYaml, type Problem } from '@pawl/schema';
+import { conflictsIn } from './conflicts.ts';
+import { withDefaults } from './defaults.ts';
+import { fieldsSchema, type Fields } from './fields.ts';
+import { splitFrontmatter } from './frontmatter.ts';
+import { templateProblems } from './instruction.ts';
+import { noticesFor } from './notices.ts';
+import type { AgentSpec, SpecDefaults } from './spec.ts';
+
+export type ParsedSpec =
+  { ok: true; spec: AgentSpec; notices: string[] } | { ok: false; problems: Problem[] };
+
+/** Reads a SKILL.md. Never throws. */
+export function parseSpec(text: string, defaults: SpecDefaults): ParsedSpec {
+  const source = normalizeSource(text);
+  const parts = checkFileSize(source) ?? splitFrontmatter(source);
+  if ('message' in parts) return { ok: false, problems: [parts] };
+  const read = readYaml(parts.frontmatter, fieldsSchema);
+  if (!read.ok) return read;
+
+  const fields = withDefaults(read.value, defaults);
+  const problems: Problem[] = Array.from(conflictsIn(fields, defaults), ({ key, message }) => ({
+    ...read.locate([key]),
+    message,
+  }));
+
+  const body = parts.body.trim();
+  const keyed = fields.instruction?.trim() ?? '';
+  const keyPlace = read.locate(['instruction']);
+  if (body && keyed) {
+    problems.push({ ...keyPlace, message: 'The instruction is given both here and as the body. Keep one.' });
+  }
+  const instruction = body || keyed;
+  problems.push(...templateProblems(instruction, source, body ? parts.closingLine : keyPlace.line));
+
+  const spec = problems.length === 0 ? toSpec(fields, instruction) : undefined;
+  return spec ? { ok: true, spec, notices: [...noticesFor(spec, fields)] } : { ok: false, problems };
+}
+
+function toSpec(fields: Fields, instruction: string): AgentSpec | undefined {
+  const { provider, model, maxIterations } = fields;
+  if (provider === undefined || model === undefined || maxIterations === undefined) return undefined;
+  return withoutUndefined({
+    name: fields.name,
+    description: fields.description,
+    provider,
+    model,
+    baseURL: fields.baseURL,
+    secretRef: fields.secretRef,
+    api: fields.api,
+    maxTokens: fields.maxTokens,
+    maxTokensField: fields.maxTokensField,
+    instruction,
+    allowedToolNamespaces: fields.allowedToolNamespaces,
+    approvalNamespaces: fields.approvalNamespaces,
+    approvalMode: fields.approvalMode ?? 'after',
+    approvers: fields.approvers.length > 0 ? fields.approvers : ['approvers'],
+    approvalTimeoutSeconds: fields.approvalTimeoutSeconds,
+    maxIterations,
+    deadlineSeconds: fields.deadlineSeconds ?? 0,
+    maxTotalTokens: fields.maxTotalTokens ?? 0,
+    outputKey: fields.outputKey,
+    outputSchema: fields.outputSchema,
+    subAgents: fields.subAgents,
+    maxDepth: Math.max(fields.maxDepth, 1),
+    propagateToolErrors: fields.propagateToolErrors,
+    parallelToolCalls: fields.parallelToolCalls,
+  });
+}
+
+/** So that a spec equals itself after a trip through JSON. */
+function withoutUndefined<T extends object>(value: T): T {
+  return Object.fromEntries(Object.entries(value).filter(([, item]) => item !== undefined)) as T;
+}
