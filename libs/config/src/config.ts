@@ -1,0 +1,44 @@
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import type { SpecDefaults } from '@pawl/agent';
+import { PawlError } from '@pawl/kernel';
+import { readSettings } from './settings.ts';
+import { readVariables, type Env, type Variables } from './variables.ts';
+
+/** The file and the environment together. Every path is absolute. */
+export interface Config extends Variables {
+  definitions: string[];
+  connectors: string[];
+  http: { allow: string[] };
+  kb?: { dir: string };
+  defaults: SpecDefaults;
+  leaseSeconds: number;
+  slots: { model: number; tool: number; reducer: number };
+  streams: { replicas: number };
+}
+
+/** Throws a `PawlError` with the code `INVALID_CONFIG`. */
+export async function loadConfig(env: Env, cwd: string): Promise<Config> {
+  const variables = readVariables(env, cwd);
+  const file = variables.file ?? defaultFile(cwd);
+  const settings = await readSettings(file);
+  const absolute = (path: string): string => resolve(file === undefined ? cwd : dirname(file), path);
+  return {
+    ...variables,
+    ...settings,
+    file,
+    definitions: settings.definitions.map(absolute),
+    connectors: settings.connectors.map(absolute),
+    kb: settings.kb && { dir: absolute(settings.kb.dir) },
+  };
+}
+
+function defaultFile(cwd: string): string | undefined {
+  const file = resolve(cwd, 'pawl.yaml');
+  if (existsSync(file)) return file;
+  if (!existsSync(resolve(cwd, 'pawl.yml'))) return undefined;
+  throw new PawlError(
+    'INVALID_CONFIG',
+    'Pawl reads pawl.yaml, and found pawl.yml. Rename it, or name it in PAWL_CONFIG.',
+  );
+}

@@ -1,0 +1,40 @@
+import { specDefaultsSchema } from '@pawl/agent';
+import { PawlError } from '@pawl/kernel';
+import { formatProblem, mapping, readYaml } from '@pawl/schema';
+import { z } from 'zod';
+import { readTextFile } from './text-file.ts';
+
+const text = z.string().min(1);
+const slots = z.int().min(1).max(100_000);
+const unsupported = z.never('is not supported by this release of Pawl. Remove it.').optional();
+
+const settingsSchema = mapping({
+  definitions: z.array(text).default([]),
+  connectors: z.array(text).default([]),
+  http: mapping({ allow: z.array(text).default([]) }).prefault({}),
+  kb: mapping({ dir: text }).optional(),
+  defaults: specDefaultsSchema.prefault({}),
+  leaseSeconds: z.number().min(0.1).max(86_400).default(30),
+  slots: mapping({ model: slots.default(256), tool: slots.default(64), reducer: slots.default(64) }).prefault(
+    {},
+  ),
+  streams: mapping({ replicas: z.int().min(1).max(5).default(1), retentionDays: unsupported }).prefault({}),
+  mcp: unsupported,
+  workflows: unsupported,
+  quotas: unsupported,
+  webhooks: unsupported,
+  auth: unsupported,
+});
+
+export type Settings = z.output<typeof settingsSchema>;
+
+/** What `file` sets, over the built-in values. Paths are as it wrote them. */
+export async function readSettings(file: string | undefined): Promise<Settings> {
+  if (file === undefined) return settingsSchema.parse({});
+  const read = readYaml(await readTextFile('INVALID_CONFIG', file), settingsSchema);
+  if (read.ok) return read.value;
+  throw new PawlError(
+    'INVALID_CONFIG',
+    read.problems.map((problem) => formatProblem(file, problem)).join('\n'),
+  );
+}
