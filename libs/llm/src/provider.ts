@@ -1,10 +1,59 @@
-import type { ModelRequest, ModelResponse, Outcome } from '@pawl/kernel';
+import {
+  messageOf,
+  PawlError,
+  type Fault,
+  type ModelRequest,
+  type ModelResponse,
+  type ModelTarget,
+  type ModelUsage,
+  type Outcome,
+} from '@pawl/kernel';
+import { loadAdapter } from './adapters/load.ts';
+import { resolveEndpoint, type Endpoint } from './endpoint.ts';
+import { exchange } from './exchange.ts';
+import { CallFailure } from './failure.ts';
+import { preparePrompt } from './prompt.ts';
+import { readResponse } from './response.ts';
 import type { Environment } from './secrets.ts';
 
 export interface Provider {
+  /**
+   * Asks for one turn, with at most one HTTP request. Failure is returned, and says whether a retry can help.
+   * Rejects only with the reason of an aborted `signal`.
+   */
   generate(request: ModelRequest, options: { signal: AbortSignal }): Promise<Outcome<ModelResponse>>;
 }
 
+/** A provider that routes each request by its target. Keys are read from `env` at every call. */
 export function createProvider(env: Environment): Provider {
-  throw new Error(`The adapters are not written yet (${typeof env}).`);
+  return {
+    async generate(request, { signal }) {
+      let endpoint: Endpoint | undefined;
+      let usage: ModelUsage | undefined;
+      try {
+        signal.throwIfAborted();
+        endpoint = await resolveEndpoint(request.target, env);
+        const adapter = await loadAdapter(request.target);
+        const prompt = preparePrompt(request, adapter.dialect);
+        const body = await exchange(endpoint, signal, (fetch) => adapter.send(prompt, fetch));
+        usage = adapter.readUsage(body);
+        const response = readResponse(adapter, prompt, body);
+        return { ok: true, value: { ...response, ...(usage && { usage }) }, ...spent(usage) };
+      } catch (error) {
+        signal.throwIfAborted();
+        return { ...faultOf(error, request.target, endpoint?.secrets ?? []), ...spent(usage) };
+      }
+    },
+  };
+}
+
+function spent(usage: ModelUsage | undefined): Pick<Outcome, 'usage'> {
+  return usage ? { usage: { inputTokens: usage.inputTokens, outputTokens: usage.outputTokens } } : {};
+}
+
+function faultOf(error: unknown, target: ModelTarget, secrets: readonly string[]): Fault {
+  if (error instanceof PawlError) return { ok: false, error: error.failure };
+  // Anything else is an SDK that would not build the request.
+  const failure = error instanceof CallFailure ? error : new CallFailure('bad_request', messageOf(error));
+  return failure.toFault(target, secrets);
 }

@@ -1,0 +1,135 @@
+import type { JsonObject } from '@pawl/kernel';
+import { z } from 'zod';
+import { addResult, demand, jsonObject, parse, sign, type Format } from '../format.ts';
+import type { SeenMessage, SeenTurn } from '../script.ts';
+import { checked, FUNCTION, JSON_SCHEMA, openai, parseArguments } from './openai.ts';
+
+const Assistant = z.strictObject({
+  role: z.literal('assistant'),
+  content: z.string().nullish(),
+  reasoning_content: z.string().optional(),
+  reasoning: z.string().optional(),
+  reasoning_details: z.array(jsonObject).optional(),
+  tool_calls: z
+    .array(
+      z.strictObject({
+        id: z.string().min(1),
+        type: z.literal('function'),
+        function: z.strictObject({ name: z.string(), arguments: z.string() }),
+        extra_content: jsonObject.optional(),
+      }),
+    )
+    .min(1)
+    .optional(),
+});
+const Request = z.strictObject({
+  model: z.string(),
+  max_tokens: z.int().positive().optional(),
+  max_completion_tokens: z.int().positive().optional(),
+  tools: z
+    .array(
+      z.strictObject({
+        type: z.literal('function'),
+        function: z.strictObject({ ...FUNCTION, strict: z.literal(false).optional() }),
+      }),
+    )
+    .min(1)
+    .optional(),
+  response_format: z
+    .strictObject({ type: z.literal('json_schema'), json_schema: z.strictObject(JSON_SCHEMA) })
+    .optional(),
+  messages: z
+    .array(
+      z.discriminatedUnion('role', [
+        z.strictObject({ role: z.enum(['system', 'user']), content: z.string() }),
+        z.strictObject({ role: z.literal('tool'), tool_call_id: z.string(), content: z.string() }),
+        Assistant,
+      ]),
+    )
+    .min(1),
+});
+
+/** Chat Completions, with the reasoning fields of every kind of compatible server at once. */
+export const chat: Format = {
+  ...openai,
+  name: 'chat',
+  path: /^\/v1\/chat\/completions$/,
+  stops: { text: 'stop', calls: 'tool_calls', truncated: 'length', refused: 'content_filter' },
+
+  read({ body }) {
+    const request = parse(Request, body);
+    let system = '';
+    const messages: SeenMessage[] = [];
+    for (const message of request.messages) {
+      if (message.role === 'assistant') messages.push(readTurn(message));
+      else if (message.role === 'tool') {
+        addResult(messages, { id: message.tool_call_id, content: message.content, isError: false });
+      } else if (message.role === 'user') messages.push({ role: 'user', text: message.content });
+      else system += message.content;
+    }
+    return checked({
+      model: request.model,
+      system,
+      tools: (request.tools ?? []).map(({ function: { name, description, parameters } }) => ({
+        name,
+        description,
+        schema: parameters,
+      })),
+      messages,
+      maxTokens: request.max_completion_tokens ?? request.max_tokens,
+      outputSchema: request.response_format?.json_schema.schema,
+    });
+  },
+
+  write({ serial, text, calls, reasoning, usage, stop }, { model }) {
+    const tool_calls = calls.map(({ id, name, argsText }) => ({
+      id,
+      type: 'function',
+      function: { name, arguments: argsText },
+      ...(reasoning !== undefined && { extra_content: callSignature(reasoning) }),
+    }));
+    const message = {
+      role: 'assistant',
+      content: text || null,
+      refusal: null,
+      annotations: [],
+      ...(reasoning !== undefined && reasoningFields(reasoning)),
+      ...(calls.length > 0 && { tool_calls }),
+    };
+    return {
+      id: `chatcmpl-${serial}`,
+      object: 'chat.completion',
+      model,
+      choices: [{ index: 0, message, finish_reason: stop }],
+      usage: usage && { prompt_tokens: usage.inputTokens, completion_tokens: usage.outputTokens },
+    };
+  },
+};
+
+function readTurn({ role, content, tool_calls = [], ...fields }: z.infer<typeof Assistant>): SeenTurn {
+  demand(typeof content === 'string' || tool_calls.length > 0, 'An assistant message needs content or calls');
+  const reasoned = Object.keys(fields).length > 0;
+  const reasoning = fields.reasoning_content ?? '';
+  if (reasoned) {
+    demand(
+      sign(fields) === sign(reasoningFields(reasoning)) &&
+        tool_calls.every((call) => sign(call.extra_content) === sign(callSignature(reasoning))),
+      'Invalid signature: the reasoning was changed',
+    );
+  }
+  const calls = tool_calls.map(({ id, function: call }) => ({
+    id,
+    name: call.name,
+    args: parseArguments(call.arguments),
+  }));
+  return { role, text: content ?? '', calls, reasoned };
+}
+
+function reasoningFields(reasoning: string): JsonObject {
+  const reasoning_details = [{ type: 'reasoning.encrypted', data: sign(reasoning) }];
+  return { reasoning_content: reasoning, reasoning, reasoning_details };
+}
+
+function callSignature(reasoning: string): JsonObject {
+  return { google: { thought_signature: sign(reasoning) } };
+}

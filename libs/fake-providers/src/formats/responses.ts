@@ -1,0 +1,158 @@
+import type { JsonObject } from '@pawl/kernel';
+import { z } from 'zod';
+import { addResult, demand, jsonObject, parse, sign, type Format, type Turn } from '../format.ts';
+import type { SeenMessage, SeenTurn } from '../script.ts';
+import { checked, FUNCTION, JSON_SCHEMA, openai, parseArguments } from './openai.ts';
+
+const ECHOED = { id: z.string().optional(), status: z.literal('completed').optional() };
+
+const Item = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.undefined().optional(), role: z.literal('user'), content: z.string() }),
+  z.strictObject({
+    ...ECHOED,
+    type: z.literal('message'),
+    role: z.literal('assistant'),
+    phase: z.enum(['commentary', 'final_answer']),
+    content: z.array(z.looseObject({ type: z.literal('output_text'), text: z.string() })),
+  }),
+  z.strictObject({
+    type: z.literal('reasoning'),
+    id: z.string(),
+    summary: z.array(jsonObject),
+    encrypted_content: z.string(),
+  }),
+  z.strictObject({
+    ...ECHOED,
+    type: z.literal('function_call'),
+    call_id: z.string().min(1).max(64),
+    name: z.string(),
+    arguments: z.string(),
+  }),
+  z.strictObject({ type: z.literal('function_call_output'), call_id: z.string(), output: z.string() }),
+]);
+type Item = z.infer<typeof Item>;
+
+/** The real API takes a request without `store` or `strict`, but keeps the transcript or alters the tools. */
+const Request = z.strictObject({
+  model: z.string(),
+  store: z.literal(false),
+  stream: z.literal(false).optional(),
+  max_output_tokens: z.int().min(16).optional(),
+  instructions: z.string().default(''),
+  tools: z
+    .array(z.strictObject({ type: z.literal('function'), ...FUNCTION, strict: z.literal(false) }))
+    .min(1)
+    .optional(),
+  text: z
+    .strictObject({ format: z.strictObject({ type: z.literal('json_schema'), ...JSON_SCHEMA }) })
+    .optional(),
+  input: z.array(Item).min(1),
+});
+
+const INCOMPLETE = ['max_output_tokens', 'max_messages', 'reasoning_deadline_exceeded', 'content_filter'];
+const FAILED = ['server_error', 'rate_limit_exceeded', 'invalid_prompt'];
+
+/** The Responses API. A raw stop is a status, a reason for `incomplete`, or a code for `failed`. */
+export const responses: Format = {
+  ...openai,
+  name: 'responses',
+  path: /^\/v1\/responses$/,
+  stops: { text: 'completed', calls: 'completed', truncated: 'max_output_tokens', refused: 'content_filter' },
+
+  read({ body }) {
+    const request = parse(Request, body);
+    return checked({
+      model: request.model,
+      system: request.instructions,
+      tools: (request.tools ?? []).map(({ name, description, parameters: schema }) => ({
+        name,
+        description,
+        schema,
+      })),
+      messages: readItems(request.input),
+      maxTokens: request.max_output_tokens,
+      outputSchema: request.text?.format.schema,
+    });
+  },
+
+  write(turn, { model }) {
+    const { serial, usage, stop } = turn;
+    return {
+      id: `resp_${serial}`,
+      object: 'response',
+      model,
+      status: stop,
+      error: null,
+      incomplete_details: null,
+      ...(INCOMPLETE.includes(stop) && { status: 'incomplete', incomplete_details: { reason: stop } }),
+      ...(FAILED.includes(stop) && { status: 'failed', error: { code: stop, message: 'Scripted failure' } }),
+      output: writeItems(turn),
+      usage: usage && { input_tokens: usage.inputTokens, output_tokens: usage.outputTokens },
+    };
+  },
+};
+
+function readItems(items: Item[]): SeenMessage[] {
+  const messages: SeenMessage[] = [];
+  const extendTurn = (change: (turn: SeenTurn) => Partial<SeenTurn>): void => {
+    const last = messages.at(-1);
+    const turn: SeenTurn =
+      last?.role === 'assistant' ? last : { role: 'assistant', text: '', calls: [], reasoned: false };
+    if (turn === last) messages.pop();
+    messages.push({ ...turn, ...change(turn) });
+  };
+
+  items.forEach((item, position) => {
+    switch (item.type) {
+      case undefined:
+        messages.push({ role: 'user', text: item.content });
+        break;
+      case 'function_call_output':
+        addResult(messages, { id: item.call_id, content: item.output, isError: false });
+        break;
+      case 'message':
+        extendTurn(({ text }) => ({ text: text + item.content.map((part) => part.text).join('') }));
+        break;
+      case 'function_call': {
+        const call = { id: item.call_id, name: item.name, args: parseArguments(item.arguments) };
+        extendTurn(({ calls }) => ({ calls: [...calls, call] }));
+        break;
+      }
+      case 'reasoning': {
+        const next = items[position + 1];
+        demand(next && 'id' in next, 'A reasoning item came without its following item');
+        demand(
+          item.encrypted_content === sign(item.summary, next.id),
+          'Invalid signature: the encrypted content could not be verified',
+        );
+        extendTurn(() => ({ reasoned: true }));
+      }
+    }
+  });
+  return messages;
+}
+
+function writeItems({ serial, text, calls, reasoning }: Turn): JsonObject[] {
+  const items: JsonObject[] = calls.map(({ id, name, argsText }, position) => ({
+    type: 'function_call',
+    id: `fc_${serial}_${position}`,
+    status: 'completed',
+    call_id: id,
+    name,
+    arguments: argsText,
+  }));
+  if (text) {
+    items.unshift({
+      type: 'message',
+      id: `msg_${serial}`,
+      status: 'completed',
+      role: 'assistant',
+      phase: calls.length > 0 ? 'commentary' : 'final_answer',
+      content: [{ type: 'output_text', text, annotations: [] }],
+    });
+  }
+  if (reasoning === undefined) return items;
+  const summary = [{ type: 'summary_text', text: reasoning }];
+  const encrypted_content = sign(summary, items[0]?.id);
+  return [{ type: 'reasoning', id: `rs_${serial}`, status: null, summary, encrypted_content }, ...items];
+}

@@ -1,0 +1,13 @@
+export type {
+  FormatName,
+  HttpReply,
+  Reply,
+  ReplyCall,
+  SeenCall,
+  SeenMessage,
+  SeenRequest,
+  SeenResult,
+  SeenTool,
+  TurnReply,
+} from './script.ts';
+export { startFakeProvider, type FakeProvider, type FakeProviderOptions, type Rejection } from './server.ts';

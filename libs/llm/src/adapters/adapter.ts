@@ -1,0 +1,25 @@
+import type { Json, ModelUsage, ToolCall } from '@pawl/kernel';
+import type { Fetch } from '../exchange.ts';
+import type { Dialect, Prompt } from '../prompt.ts';
+
+/** One wire format. It keeps no state between calls. */
+export interface Adapter {
+  readonly dialect: Dialect;
+  /** Makes one request with the SDK, on `fetch`, and gives the response's body. */
+  send(prompt: Prompt, fetch: Fetch): Promise<unknown>;
+  /** Never throws, since a response that is discarded still counts. */
+  readUsage(body: unknown): ModelUsage | undefined;
+  /** Throws `CallFailure` when the stop reason, or the body's shape, rules the turn out. */
+  readTurn(body: unknown): Turn;
+}
+
+export interface Turn {
+  readonly text: string;
+  readonly calls: readonly ToolCall[];
+  readonly paused?: boolean;
+  /** A stored format: what `send` needs to replay the turn, in every later release. */
+  readonly raw: Json;
+  readonly finishReason: string;
+  readonly id: string | undefined;
+  readonly model: string | undefined;
+}

@@ -1,0 +1,143 @@
+import Anthropic from '@anthropic-ai/sdk';
+import type { Message, ToolCall, ToolResult } from '@pawl/kernel';
+import { z } from 'zod';
+import type { Dialect } from '../prompt.ts';
+import type { Adapter } from './adapter.ts';
+import {
+  anyJson,
+  checkStop,
+  label,
+  NO_STOP_REASON,
+  parseBody,
+  tokens,
+  usageOf,
+  withoutNulls,
+  type StopReasons,
+} from './body.ts';
+import { CallIds, readCall } from './calls.ts';
+import { CLIENT_OPTIONS, via } from './client-options.ts';
+
+/** The API requires a cap. This one leaves room to think, and every current model takes it. */
+const DEFAULT_MAX_TOKENS = 16_384;
+
+const STOP_REASONS: StopReasons = {
+  end_turn: null,
+  stop_sequence: null,
+  tool_use: null,
+  pause_turn: null,
+  max_tokens: 'truncated',
+  model_context_window_exceeded: 'truncated',
+  refusal: 'refused',
+  schema_enforcement_failed: 'malformed',
+};
+
+const dialect: Dialect = {
+  propertyKey: /^[\w.-]{1,64}$/,
+  output: { keywords: ['const'], optionalProperties: 24 },
+  // Structured output came with Claude 4.5.
+  constrainsOutput: ({ target }) => !/claude-(3|(sonnet|opus)-4(-[01]\b|-\d{8}|$))/.test(target.model),
+};
+
+const Ending = z.object({
+  id: label,
+  model: label,
+  stop_reason: label,
+  stop_details: z.object({ category: label, explanation: label }).nullish().catch(null),
+});
+const Content = z.object({ content: z.array(z.looseObject({ type: z.string() })) });
+const Text = z.object({ text: z.string() });
+const ToolUse = z.object({ name: z.string(), input: anyJson });
+const Usage = z.object({
+  usage: z.object({
+    input_tokens: tokens,
+    output_tokens: tokens,
+    cache_creation_input_tokens: tokens.nullish(),
+    cache_read_input_tokens: tokens.nullish(),
+    output_tokens_details: z.object({ thinking_tokens: tokens.nullish() }).nullish(),
+  }),
+});
+
+const client = new Anthropic({ ...CLIENT_OPTIONS, openTelemetry: false });
+
+/** The Messages API. `raw` is the turn's content blocks. */
+export const adapter: Adapter = {
+  dialect,
+
+  send({ target, system, tools, messages, outputSchema }, fetch) {
+    const ids = new CallIds();
+    const offers = tools.map(({ name, description, schema }) => ({
+      name,
+      description,
+      input_schema: schema as Anthropic.Tool.InputSchema,
+    }));
+    return client.messages.create(
+      {
+        model: target.model,
+        max_tokens: target.maxTokens ?? DEFAULT_MAX_TOKENS,
+        cache_control: { type: 'ephemeral' },
+        ...(system.trim() && { system }),
+        ...(offers.length > 0 && { tools: offers }),
+        ...(outputSchema && { output_config: { format: { type: 'json_schema', schema: outputSchema } } }),
+        messages: messages.flatMap((message) => render(message, ids)),
+      },
+      via(fetch),
+    );
+  },
+
+  readUsage(body) {
+    const usage = Usage.safeParse(body).data?.usage;
+    if (!usage) return undefined;
+    const { cache_read_input_tokens: read, cache_creation_input_tokens: written } = usage;
+    return usageOf(usage.input_tokens + (read ?? 0) + (written ?? 0), usage.output_tokens, {
+      cacheReadTokens: read,
+      cacheWriteTokens: written,
+      reasoningTokens: usage.output_tokens_details?.thinking_tokens,
+    });
+  },
+
+  readTurn(body) {
+    const { id, model, stop_reason: finishReason = NO_STOP_REASON, stop_details } = parseBody(Ending, body);
+    checkStop(STOP_REASONS, finishReason, stop_details ? JSON.stringify(stop_details) : undefined);
+
+    let text = '';
+    const calls: ToolCall[] = [];
+    const raw = parseBody(Content, body).content.flatMap((block) => {
+      if (block.type === 'text') {
+        const piece = parseBody(Text, block).text;
+        text += piece;
+        // The API writes blank text blocks, and refuses to read them.
+        if (piece.trim() === '') return [];
+      }
+      if (block.type !== 'tool_use') return [withoutNulls(block)];
+      const { name, input } = parseBody(ToolUse, block);
+      const { call, replay } = readCall(name, input);
+      calls.push(call);
+      return [withoutNulls({ ...block, input: replay })];
+    });
+    return { text, calls, paused: finishReason === 'pause_turn', raw, finishReason, id, model };
+  },
+};
+
+function render(message: Message, ids: CallIds): Anthropic.MessageParam[] {
+  switch (message.role) {
+    case 'user':
+      return [{ role: 'user', content: message.text }];
+    case 'assistant': {
+      const content = (message.response.raw as unknown as Anthropic.ContentBlockParam[]).map((block) =>
+        block.type === 'tool_use'
+          ? { ...block, id: ids.assign(/^[\w-]+$/.test(block.id) ? block.id : '') }
+          : block,
+      );
+      return content.length > 0 ? [{ role: 'assistant', content }] : [];
+    }
+    case 'tool':
+      return [{ role: 'user', content: ids.answer(message.results).map(renderResult) }];
+  }
+}
+
+function renderResult({ id, content, isError }: ToolResult & { id: string }): Anthropic.ToolResultBlockParam {
+  const block = { type: 'tool_result', tool_use_id: id } as const;
+  const blank = content.trim() === '';
+  if (isError) return { ...block, is_error: true, content: blank ? 'The tool failed.' : content };
+  return blank ? block : { ...block, content };
+}

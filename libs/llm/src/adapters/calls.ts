@@ -1,0 +1,77 @@
+import {
+  isJsonObject,
+  LIMITS,
+  messageOf,
+  nestsDeeperThan,
+  type Json,
+  type JsonObject,
+  type ToolCall,
+  type ToolResult,
+} from '@pawl/kernel';
+
+/** A call, and its arguments as the transcript repeats them. Providers take only an object there. */
+interface ReadCall<Replay> {
+  readonly call: ToolCall;
+  readonly replay: Replay;
+}
+
+/** Reads arguments that came as a value. */
+export function readCall(name: string, args: Json = {}): ReadCall<JsonObject> {
+  if (!isJsonObject(args)) return malformed(name, 'The arguments must be a JSON object.', {});
+  if (nestsDeeperThan(args, LIMITS.nesting)) {
+    return malformed(name, `The arguments nest deeper than ${LIMITS.nesting} levels.`, {});
+  }
+  return { call: { name, args }, replay: args };
+}
+
+/** Reads arguments that came as JSON text. Some compatible servers send a value or nothing instead. */
+export function readTextCall(name: string, text: Json | undefined): ReadCall<string> {
+  if (typeof text !== 'string') {
+    const { call, replay } = readCall(name, text ?? {});
+    return { call, replay: JSON.stringify(replay) };
+  }
+  if (text.trim() === '') return { call: { name, args: {} }, replay: '{}' };
+  try {
+    const { call } = readCall(name, JSON.parse(text) as Json);
+    return { call, replay: 'args' in call ? text : '{}' };
+  } catch (error) {
+    return malformed(name, `The arguments are not valid JSON: ${messageOf(error)}`, '{}');
+  }
+}
+
+function malformed<Replay>(name: string, why: string, replay: Replay): ReadCall<Replay> {
+  return { call: { name, malformed: why }, replay };
+}
+
+/**
+ * Gives the calls of one transcript distinct ids, as it is rendered from its start. An id depends only on
+ * the calls before it, so every later request renders it alike.
+ */
+export class CallIds {
+  readonly #used = new Set<string>();
+  readonly #unanswered: string[] = [];
+
+  /** The provider's own id, unless that is absent or taken. */
+  assign(given: Json | undefined): string {
+    let id = typeof given === 'string' ? given : '';
+    // Nine letters and digits is the only form that Mistral's servers take.
+    for (let n = this.#used.size; id === '' || this.#used.has(id); n += 1) {
+      id = `call${n.toString(36).padStart(5, '0')}`;
+    }
+    this.#used.add(id);
+    this.#unanswered.push(id);
+    return id;
+  }
+
+  /** Each result of a turn, with the id of the call at its position. */
+  answer(results: readonly ToolResult[]): (ToolResult & { id: string })[] {
+    return pair(this.#unanswered.splice(0), results).map(([id, result]) => ({ ...result, id }));
+  }
+}
+
+export function pair<Call>(calls: readonly Call[], results: readonly ToolResult[]): [Call, ToolResult][] {
+  if (calls.length !== results.length) {
+    throw new Error(`The transcript answers ${calls.length} calls with ${results.length} results.`);
+  }
+  return results.map((result, position) => [calls[position] as Call, result]);
+}

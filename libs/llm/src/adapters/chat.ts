@@ -1,0 +1,151 @@
+import type { JsonObject, Message, ModelTarget } from '@pawl/kernel';
+import type OpenAI from 'openai';
+import { z } from 'zod';
+import { CallFailure } from '../failure.ts';
+import { embeddedFailure } from '../http-failure.ts';
+import type { Adapter } from './adapter.ts';
+import {
+  anyJson,
+  checkStop,
+  label,
+  NO_STOP_REASON,
+  parseBody,
+  tokens,
+  usageOf,
+  withoutNulls,
+  type StopReasons,
+} from './body.ts';
+import { CallIds, readTextCall } from './calls.ts';
+import { via } from './client-options.ts';
+import { client, dialect } from './openai.ts';
+
+const STOP_REASONS: StopReasons = {
+  stop: null,
+  tool_calls: null,
+  length: 'truncated',
+  content_filter: 'refused',
+};
+
+const Completion = z.object({
+  id: label,
+  model: label,
+  choices: z.array(z.object({ finish_reason: label, error: anyJson, message: anyJson })).min(1),
+});
+const Reply = z.object({
+  content: z.union([z.string(), z.array(z.looseObject({ type: z.string() }))]).nullish(),
+  refusal: label,
+  tool_calls: z
+    .array(
+      z.object({
+        id: label,
+        function: z.object({ name: z.string(), arguments: anyJson }),
+        extra_content: anyJson,
+      }),
+    )
+    .nullish(),
+  // Compatible servers need their reasoning back, under whichever of these names they gave it.
+  reasoning_content: anyJson,
+  reasoning: anyJson,
+  reasoning_details: anyJson,
+});
+const Usage = z.object({
+  usage: z.object({
+    prompt_tokens: tokens,
+    completion_tokens: tokens,
+    prompt_tokens_details: z
+      .object({ cached_tokens: tokens.nullish(), cache_write_tokens: tokens.nullish() })
+      .nullish(),
+    completion_tokens_details: z.object({ reasoning_tokens: tokens.nullish() }).nullish(),
+  }),
+});
+
+/** Chat Completions. `raw` is the assistant's message, without its role and the `type` of its calls. */
+export const adapter: Adapter = {
+  dialect,
+
+  send({ target, system, tools, messages, outputSchema }, fetch) {
+    const ids = new CallIds();
+    const offers = tools.map(({ name, description, schema }) => ({
+      type: 'function' as const,
+      function: { name, description, parameters: schema, strict: false },
+    }));
+    const transcript = messages.flatMap((message) => render(message, ids));
+    return client.chat.completions.create(
+      {
+        model: target.model,
+        ...outputCap(target),
+        ...(offers.length > 0 && { tools: offers }),
+        ...(outputSchema && {
+          response_format: {
+            type: 'json_schema',
+            json_schema: { name: 'answer', schema: outputSchema, strict: true },
+          },
+        }),
+        messages: system ? [{ role: 'system', content: system }, ...transcript] : transcript,
+      },
+      via(fetch),
+    );
+  },
+
+  readUsage(body) {
+    const usage = Usage.safeParse(body).data?.usage;
+    if (!usage) return undefined;
+    return usageOf(usage.prompt_tokens, usage.completion_tokens, {
+      cacheReadTokens: usage.prompt_tokens_details?.cached_tokens,
+      cacheWriteTokens: usage.prompt_tokens_details?.cache_write_tokens,
+      reasoningTokens: usage.completion_tokens_details?.reasoning_tokens,
+    });
+  },
+
+  readTurn(body) {
+    const { id, model, choices } = parseBody(Completion, body);
+    const [choice] = choices;
+    if (choice?.error) throw embeddedFailure(choice.error);
+    const finishReason = choice?.finish_reason ?? NO_STOP_REASON;
+    checkStop(STOP_REASONS, finishReason);
+
+    const { refusal, tool_calls, ...message } = parseBody(Reply, choice?.message);
+    if (refusal) throw new CallFailure('refused', `refusal: ${refusal}`);
+    const read = (tool_calls ?? []).map(({ function: { name, arguments: args }, ...rest }) => {
+      const { call, replay } = readTextCall(name, args);
+      return { call, raw: withoutNulls({ ...rest, function: { name, arguments: replay } }) };
+    });
+    const raw = withoutNulls({ ...message, tool_calls: read.length > 0 ? read.map((one) => one.raw) : null });
+    return {
+      text: textOf(message.content),
+      calls: read.map((one) => one.call),
+      raw,
+      finishReason,
+      id,
+      model,
+    };
+  },
+};
+
+/** OpenAI's reasoning models refuse `max_tokens`, and some compatible servers ignore its successor. */
+function outputCap({ maxTokens, maxTokensField, baseURL }: ModelTarget): Record<string, number> {
+  const field = maxTokensField ?? (baseURL === undefined ? 'max_completion_tokens' : 'max_tokens');
+  return maxTokens === undefined ? {} : { [field]: maxTokens };
+}
+
+function textOf(content: z.infer<typeof Reply>['content']): string {
+  if (!Array.isArray(content)) return content ?? '';
+  return content.map(({ type, text }) => (type === 'text' && typeof text === 'string' ? text : '')).join('');
+}
+
+function render(message: Message, ids: CallIds): OpenAI.ChatCompletionMessageParam[] {
+  switch (message.role) {
+    case 'user':
+      return [{ role: 'user', content: message.text }];
+    case 'assistant': {
+      const raw = message.response.raw as { tool_calls?: JsonObject[] };
+      const calls = raw.tool_calls?.map((call) => ({ ...call, id: ids.assign(call.id), type: 'function' }));
+      const tool_calls = calls as OpenAI.ChatCompletionMessageToolCall[] | undefined;
+      return [{ role: 'assistant', content: null, ...raw, tool_calls }];
+    }
+    case 'tool':
+      return ids
+        .answer(message.results)
+        .map(({ id, content }) => ({ role: 'tool', tool_call_id: id, content }));
+  }
+}

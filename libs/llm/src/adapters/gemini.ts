@@ -1,0 +1,179 @@
+import { GoogleGenAI, type Content, type Part } from '@google/genai';
+import type { Message, ToolCall, ToolResult } from '@pawl/kernel';
+import { z } from 'zod';
+import { PLACEHOLDER } from '../exchange.ts';
+import { BOUNDED, CallFailure } from '../failure.ts';
+import type { Dialect } from '../prompt.ts';
+import type { Adapter } from './adapter.ts';
+import {
+  anyJson,
+  checkStop,
+  label,
+  NO_STOP_REASON,
+  parseBody,
+  tokens,
+  usageOf,
+  withoutNulls,
+  type StopReasons,
+} from './body.ts';
+import { pair, readCall } from './calls.ts';
+
+interface Raw {
+  readonly parts: Part[];
+  readonly continuationToken?: string;
+}
+
+const REFUSALS = [
+  ...['SAFETY', 'RECITATION', 'LANGUAGE', 'BLOCKLIST', 'PROHIBITED_CONTENT', 'SPII', 'ESCALATION'],
+  ...['MODEL_ARMOR', 'PUP_LIMITED_DISABLED'],
+  ...['IMAGE_SAFETY', 'IMAGE_PROHIBITED_CONTENT', 'IMAGE_RECITATION', 'IMAGE_OTHER'],
+];
+const STOP_REASONS: StopReasons = {
+  STOP: null,
+  // Not Google's, but what some compatible servers say for a turn with calls.
+  FUNCTION_CALL: null,
+  CONTINUATION: null,
+  MAX_TOKENS: 'truncated',
+  MALFORMED_FUNCTION_CALL: 'malformed',
+  MALFORMED_RESPONSE: 'malformed',
+  UNEXPECTED_TOOL_CALL: 'malformed',
+  ...Object.fromEntries(REFUSALS.map((stop) => [stop, 'refused'] as const)),
+};
+
+const dialect: Dialect = {
+  propertyKey: /^[a-zA-Z_]\w{0,63}$/,
+  output: { keywords: ['minimum', 'maximum', 'minItems', 'maxItems'], optionalProperties: Infinity },
+  // Before Gemini 3, a request could have tools or an output schema, and not both.
+  constrainsOutput: ({ target, tools }) =>
+    tools.length === 0 || Number(/gemini-(\d+)/.exec(target.model)?.[1]) >= 3,
+};
+
+const Generation = z.object({
+  responseId: label,
+  modelVersion: label,
+  promptFeedback: z.object({ blockReason: label }).optional(),
+  candidates: z
+    .array(z.object({ finishReason: label, continuationToken: label, content: anyJson }))
+    .optional(),
+});
+const Parts = z.object({
+  parts: z
+    .array(
+      z.looseObject({
+        text: z.string().nullish(),
+        functionCall: z.object({ id: label, name: z.string(), args: anyJson }).nullish(),
+      }),
+    )
+    .nullish(),
+});
+/** Gemini leaves out a count that is zero. */
+const Usage = z.object({
+  usageMetadata: z.object({
+    promptTokenCount: tokens,
+    toolUsePromptTokenCount: tokens.default(0),
+    candidatesTokenCount: tokens.default(0),
+    thoughtsTokenCount: tokens.optional(),
+    cachedContentTokenCount: tokens.optional(),
+  }),
+});
+
+const client = new GoogleGenAI({
+  apiKey: PLACEHOLDER.apiKey,
+  vertexai: false,
+  apiVersion: 'v1beta',
+  httpOptions: { baseUrl: PLACEHOLDER.baseURL },
+});
+
+/** `generateContent`. `raw` is the turn's parts, and the token that resumes it if it is paused. */
+export const adapter: Adapter = {
+  dialect,
+
+  send({ target, system, tools, messages, outputSchema }, fetch) {
+    const functionDeclarations = tools.map(({ name, description, schema }) => ({
+      name,
+      description,
+      parametersJsonSchema: schema,
+    }));
+    const { contents, continuationToken } = render(messages);
+    return client.models.generateContent({
+      model: target.model,
+      contents,
+      config: {
+        httpOptions: { fetch },
+        automaticContinuation: false,
+        continuationToken,
+        maxOutputTokens: target.maxTokens,
+        ...(system && { systemInstruction: { parts: [{ text: system }] } }),
+        ...(tools.length > 0 && { tools: [{ functionDeclarations }] }),
+        ...(outputSchema && { responseMimeType: 'application/json', responseJsonSchema: outputSchema }),
+      },
+    });
+  },
+
+  readUsage(body) {
+    const usage = Usage.safeParse(body).data?.usageMetadata;
+    if (!usage) return undefined;
+    return usageOf(
+      usage.promptTokenCount + usage.toolUsePromptTokenCount,
+      usage.candidatesTokenCount + (usage.thoughtsTokenCount ?? 0),
+      { cacheReadTokens: usage.cachedContentTokenCount, reasoningTokens: usage.thoughtsTokenCount },
+    );
+  },
+
+  readTurn(body) {
+    const { responseId, modelVersion, promptFeedback, candidates } = parseBody(Generation, body);
+    if (promptFeedback?.blockReason) throw new CallFailure('refused', promptFeedback.blockReason);
+    const candidate = candidates?.[0];
+    if (!candidate) throw new CallFailure('empty', 'no candidates', BOUNDED);
+    const { finishReason = NO_STOP_REASON, continuationToken, content } = candidate;
+    checkStop(STOP_REASONS, finishReason);
+    const paused = finishReason === 'CONTINUATION';
+    if (paused && !continuationToken)
+      throw new CallFailure('malformed', 'CONTINUATION without a token', BOUNDED);
+
+    let text = '';
+    const calls: ToolCall[] = [];
+    const parts = (parseBody(Parts, content ?? {}).parts ?? []).flatMap((part) => {
+      if (part.functionCall) {
+        const { call, replay } = readCall(part.functionCall.name, part.functionCall.args ?? {});
+        calls.push(call);
+        return [
+          withoutNulls({ ...part, functionCall: withoutNulls({ ...part.functionCall, args: replay }) }),
+        ];
+      }
+      if (!part.thought) text += part.text ?? '';
+      return part.text === '' && !part.thoughtSignature ? [] : [withoutNulls(part)];
+    });
+    const raw = { parts, ...(paused && { continuationToken }) };
+    return { text, calls, paused, raw, finishReason, id: responseId, model: modelVersion };
+  },
+};
+
+/** A paused turn is resumed by its token alone, and its pieces become one content once it is complete. */
+function render(messages: readonly Message[]): {
+  contents: Content[];
+  continuationToken: string | undefined;
+} {
+  const contents: Content[] = [];
+  let pieces: Raw[] = [];
+  for (const message of messages) {
+    if (message.role === 'assistant') {
+      pieces.push(message.response.raw as unknown as Raw);
+      continue;
+    }
+    const turn = pieces.flatMap((piece) => piece.parts);
+    pieces = [];
+    if (turn.length > 0) contents.push({ role: 'model', parts: turn });
+    const parts = message.role === 'user' ? [{ text: message.text }] : renderResults(turn, message.results);
+    contents.push({ role: 'user', parts });
+  }
+  return { contents, continuationToken: pieces.at(-1)?.continuationToken };
+}
+
+/** A result goes as one string: Gemini reads a `$ref` key inside an object as a reference, and refuses it. */
+function renderResults(turn: Part[], results: readonly ToolResult[]): Part[] {
+  const calls = turn.flatMap((part) => part.functionCall ?? []);
+  return pair(calls, results).map(([{ id, name }, { content, isError }]) => ({
+    functionResponse: { id, name, response: isError ? { error: content } : { output: content } },
+  }));
+}

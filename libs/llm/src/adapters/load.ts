@@ -1,0 +1,17 @@
+import type { ModelTarget } from '@pawl/kernel';
+import type { Adapter } from './adapter.ts';
+
+/** An SDK takes long to load, so each comes with its adapter, on first use. */
+const IMPORTS = {
+  anthropic: () => import('./anthropic.ts'),
+  responses: () => import('./responses.ts'),
+  chat: () => import('./chat.ts'),
+  gemini: () => import('./gemini.ts'),
+};
+
+const loaded: Partial<Record<keyof typeof IMPORTS, Adapter>> = {};
+
+export async function loadAdapter({ provider, api, baseURL }: ModelTarget): Promise<Adapter> {
+  const format = provider === 'openai' ? (api ?? (baseURL === undefined ? 'responses' : 'chat')) : provider;
+  return (loaded[format] ??= (await IMPORTS[format]()).adapter);
+}

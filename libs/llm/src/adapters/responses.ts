@@ -1,0 +1,156 @@
+import type { Message, ToolCall } from '@pawl/kernel';
+import type OpenAI from 'openai';
+import { z } from 'zod';
+import { BOUNDED, CallFailure } from '../failure.ts';
+import type { Adapter } from './adapter.ts';
+import {
+  anyJson,
+  checkStop,
+  label,
+  NO_STOP_REASON,
+  parseBody,
+  tokens,
+  usageOf,
+  withoutNulls,
+  type StopReasons,
+} from './body.ts';
+import { CallIds, readTextCall } from './calls.ts';
+import { via } from './client-options.ts';
+import { client, dialect } from './openai.ts';
+
+/** The API refuses a lower cap. */
+const MIN_OUTPUT_TOKENS = 16;
+
+/** A response's `status`, or the reason that it gives for being incomplete. */
+const STOP_REASONS: StopReasons = {
+  completed: null,
+  incomplete: 'truncated',
+  max_output_tokens: 'truncated',
+  max_messages: 'truncated',
+  reasoning_deadline_exceeded: 'truncated',
+  content_filter: 'refused',
+};
+
+const Ending = z.object({
+  id: label,
+  model: label,
+  status: label,
+  incomplete_details: z.object({ reason: label }).nullish(),
+  error: z.object({ code: label, message: label }).nullish(),
+});
+const Output = z.object({ output: z.array(z.looseObject({ type: z.string() })) });
+const FunctionCall = z.object({ name: z.string(), arguments: anyJson });
+const OutputMessage = z.object({
+  phase: label,
+  content: z.array(z.object({ type: z.string(), text: label, refusal: label })),
+});
+const Usage = z.object({
+  usage: z.object({
+    input_tokens: tokens,
+    output_tokens: tokens,
+    input_tokens_details: z
+      .object({ cached_tokens: tokens.nullish(), cache_write_tokens: tokens.nullish() })
+      .nullish(),
+    output_tokens_details: z.object({ reasoning_tokens: tokens.nullish() }).nullish(),
+  }),
+});
+
+/** The Responses API, with nothing stored at OpenAI. `raw` is the turn's output items. */
+export const adapter: Adapter = {
+  dialect,
+
+  send({ target: { model, maxTokens }, system, tools, messages, outputSchema }, fetch) {
+    const ids = new CallIds();
+    // Unless told otherwise, the API makes a tool strict, and its optional fields mandatory.
+    const offers = tools.map(({ name, description, schema }) => ({
+      type: 'function' as const,
+      name,
+      description,
+      parameters: schema,
+      strict: false,
+    }));
+    return client.responses.create(
+      {
+        model,
+        store: false,
+        ...(maxTokens !== undefined && { max_output_tokens: Math.max(maxTokens, MIN_OUTPUT_TOKENS) }),
+        ...(system && { instructions: system }),
+        ...(offers.length > 0 && { tools: offers }),
+        ...(outputSchema && {
+          text: { format: { type: 'json_schema', name: 'answer', schema: outputSchema, strict: true } },
+        }),
+        input: messages.flatMap((message) => render(message, ids)),
+      },
+      via(fetch),
+    );
+  },
+
+  readUsage(body) {
+    const usage = Usage.safeParse(body).data?.usage;
+    if (!usage) return undefined;
+    return usageOf(usage.input_tokens, usage.output_tokens, {
+      cacheReadTokens: usage.input_tokens_details?.cached_tokens,
+      cacheWriteTokens: usage.input_tokens_details?.cache_write_tokens,
+      reasoningTokens: usage.output_tokens_details?.reasoning_tokens,
+    });
+  },
+
+  readTurn(body) {
+    const ending = parseBody(Ending, body);
+    const finishReason = readStop(ending);
+    const { output } = parseBody(Output, body);
+
+    const calls: ToolCall[] = [];
+    // The API refuses a reasoning item that nothing follows.
+    const replayable = output.slice(0, output.findLastIndex((item) => item.type !== 'reasoning') + 1);
+    const raw = replayable.map((item) => {
+      if (item.type !== 'function_call') return withoutNulls(item);
+      const { name, arguments: args } = parseBody(FunctionCall, item);
+      const { call, replay } = readTextCall(name, args);
+      calls.push(call);
+      return withoutNulls({ ...item, arguments: replay });
+    });
+    const messages = output
+      .filter((item) => item.type === 'message')
+      .map((item) => parseBody(OutputMessage, item));
+    return { text: readText(messages), calls, raw, finishReason, id: ending.id, model: ending.model };
+  },
+};
+
+function readStop({ status = NO_STOP_REASON, incomplete_details, error }: z.infer<typeof Ending>): string {
+  const explanation = error ? JSON.stringify(error) : undefined;
+  if (status === 'failed' && (error?.code === 'server_error' || error?.code === 'rate_limit_exceeded')) {
+    const reason = error.code === 'server_error' ? 'unavailable' : 'rate_limited';
+    throw new CallFailure(reason, `failed: ${String(explanation)}`, BOUNDED);
+  }
+  checkStop(
+    STOP_REASONS,
+    (status === 'incomplete' ? incomplete_details?.reason : null) ?? status,
+    explanation,
+  );
+  return status;
+}
+
+/** A model may comment on its work before it answers. The answer is then the text of the turn. */
+function readText(messages: z.infer<typeof OutputMessage>[]): string {
+  const refusal = messages.flatMap((message) => message.content).find((part) => part.type === 'refusal');
+  if (refusal) throw new CallFailure('refused', `refusal: ${refusal.refusal ?? ''}`);
+  const answers = messages.filter((message) => message.phase === 'final_answer');
+  const parts = (answers.length > 0 ? answers : messages).flatMap((message) => message.content);
+  return parts.map((part) => part.text ?? '').join('');
+}
+
+function render(message: Message, ids: CallIds): OpenAI.Responses.ResponseInputItem[] {
+  switch (message.role) {
+    case 'user':
+      return [{ role: 'user', content: message.text }];
+    case 'assistant':
+      return (message.response.raw as unknown as OpenAI.Responses.ResponseInputItem[]).map((item) =>
+        item.type === 'function_call' ? { ...item, call_id: ids.assign(item.call_id) } : item,
+      );
+    case 'tool':
+      return ids
+        .answer(message.results)
+        .map(({ id, content }) => ({ type: 'function_call_output', call_id: id, output: content }));
+  }
+}

@@ -1,0 +1,71 @@
+import { startFakeProvider } from '@pawl/fake-providers';
+import { expect, onTestFinished } from 'vitest';
+import { createProvider } from './index.ts';
+
+export const KEY = 'sk-test/0123456789+abcdef=';
+
+export const TARGETS = {
+  anthropic: { provider: 'anthropic', model: 'claude-sonnet-5' },
+  responses: { provider: 'openai', model: 'gpt-5.4', api: 'responses' },
+  chat: { provider: 'openai', model: 'gpt-5.4' },
+  gemini: { provider: 'gemini', model: 'gemini-3-pro' },
+};
+export const FORMATS = Object.keys(TARGETS);
+
+export const FETCH = {
+  name: 'web__fetch',
+  description: 'Fetches a page.',
+  schema: { type: 'object', properties: { url: { type: 'string' } }, required: ['url'] },
+};
+export const CALL = { name: FETCH.name, args: { url: 'https://example.com' } };
+
+export const user = (text) => ({ role: 'user', text });
+export const results = (...contents) => ({
+  role: 'tool',
+  results: contents.map((content) => (typeof content === 'string' ? { content, isError: false } : content)),
+});
+
+export const nested = (depth) => `${'{"a":'.repeat(depth)}1${'}'.repeat(depth)}`;
+
+/** A strict server that gives `replies` in order and repeats the last, and the means to call it. */
+export async function serve(format, ...replies) {
+  const fake = await startFakeProvider({
+    apiKey: KEY,
+    reply(request) {
+      const reply = replies[fake.requests.length - 1] ?? replies.at(-1);
+      return typeof reply === 'function' ? reply(request) : reply;
+    },
+  });
+  onTestFinished(() => fake.close());
+  const env = { PAWL_SECRET_KEY: KEY };
+  const target = { ...TARGETS[format], baseURL: fake.baseURL(TARGETS[format].provider), secretRef: 'KEY' };
+
+  /** Every call has a provider of its own, as after a restart. */
+  const ask = ({ signal = new AbortController().signal, ...request } = {}) =>
+    createProvider(env).generate(
+      {
+        system: 'Be brief.',
+        tools: [FETCH],
+        messages: [user('Go.')],
+        ...request,
+        target: { ...target, ...request.target },
+      },
+      { signal },
+    );
+
+  /** Takes one turn for each of `inputs`, and stores each response as a journal does. */
+  async function converse(inputs, request = {}) {
+    const messages = [];
+    const responses = [];
+    for (const input of inputs) {
+      messages.push(...[input].flat());
+      const outcome = await ask({ ...request, messages });
+      expect(outcome.error).toBeUndefined();
+      responses.push(JSON.parse(JSON.stringify(outcome.value)));
+      messages.push({ role: 'assistant', response: responses.at(-1) });
+    }
+    return responses;
+  }
+
+  return { fake, env, target, ask, converse };
+}

@@ -1,0 +1,51 @@
+import {
+  isJsonObject,
+  LIMITS,
+  nestsDeeperThan,
+  wellFormed,
+  type ModelResponse,
+  type ToolCall,
+} from '@pawl/kernel';
+import type { Adapter } from './adapters/adapter.ts';
+import { BOUNDED, CallFailure } from './failure.ts';
+import { embeddedFailure } from './http-failure.ts';
+import type { Prompt } from './prompt.ts';
+import { restoreKeys } from './schema/tool-schema.ts';
+
+/** Arguments at the nesting limit, inside the few levels that a wire format wraps around them. */
+const RAW_NESTING = LIMITS.nesting + 4;
+
+/** The checks that all wire formats share. Throws `CallFailure` unless the body holds a usable turn. */
+export function readResponse(adapter: Adapter, prompt: Prompt, body: unknown): ModelResponse {
+  // A body with a `status` is from the Responses API, whose adapter reads the error beside it.
+  if (isJsonObject(body) && body.error && typeof body.status !== 'string') throw embeddedFailure(body.error);
+
+  const { text, calls, paused, raw, finishReason, id, model } = adapter.readTurn(body);
+  if (!paused && calls.length === 0 && text.trim() === '' && !endsPausedText(prompt)) {
+    throw new CallFailure('empty', finishReason, BOUNDED);
+  }
+  if (nestsDeeperThan(raw, RAW_NESTING)) {
+    throw new CallFailure('malformed', `The turn nests deeper than ${LIMITS.nesting} levels.`, BOUNDED);
+  }
+  return wellFormed<ModelResponse>({
+    text,
+    calls: calls.map((call) => withOriginalKeys(call, prompt)),
+    // Calls must be answered, so a turn that has them goes on as any other does.
+    ...(paused && calls.length === 0 && { paused }),
+    raw,
+    finishReason,
+    ...(id && { id }),
+    ...(model && { model }),
+  });
+}
+
+/** The last piece of a paused turn may be empty, if the pieces before it were not. */
+function endsPausedText({ messages }: Prompt): boolean {
+  const pieces = messages.slice(messages.findLastIndex(({ role }) => role !== 'assistant') + 1);
+  return pieces.some((piece) => piece.role === 'assistant' && piece.response.text.trim() !== '');
+}
+
+function withOriginalKeys(call: ToolCall, { tools }: Prompt): ToolCall {
+  const aliases = tools.find((tool) => tool.name === call.name)?.aliases;
+  return aliases?.size && 'args' in call ? { name: call.name, args: restoreKeys(call.args, aliases) } : call;
+}
