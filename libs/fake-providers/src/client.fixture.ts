@@ -41,8 +41,12 @@ export const CLIENTS = {
       tools: [{ type: 'function', name, parameters: schema(), strict: false }],
       input: [{ role: 'user', content: 'Go.' }],
     }),
-    extend: (body, { output: [{ status, ...reasoning }, call] }) =>
-      body.input.push(reasoning, call, { type: 'function_call_output', call_id: call.call_id, output: 'A' }),
+    extend: (body, { output: [reasoning, call] }) =>
+      body.input.push({ ...reasoning, status: undefined }, call, {
+        type: 'function_call_output',
+        call_id: call.call_id,
+        output: 'A',
+      }),
     transcript: (body) => body.input,
     tool: (body) => body.tools[0],
     schema: (body) => body.tools[0].parameters,
@@ -60,7 +64,7 @@ export const CLIENTS = {
       ],
     }),
     extend(body, { choices }) {
-      const { refusal, annotations, ...message } = choices[0].message;
+      const message = { ...choices[0].message, refusal: undefined, annotations: undefined };
       body.messages.push(message, { role: 'tool', tool_call_id: message.tool_calls[0].id, content: 'A' });
     },
     transcript: (body) => body.messages,

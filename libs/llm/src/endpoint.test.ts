@@ -76,14 +76,14 @@ test('the login and the query of a baseURL are sent, and kept out of errors', as
     status: 403,
     body: `ana.lee:p@ss-word ${headers.authorization} ${url}`,
   }));
-  const baseURL = `${server.baseURL('openai').replace('//', '//ana.lee:p%40ss-word@')}/?token=long-token&v=3`;
+  const baseURL = `${server.baseURL('openai').replace('//', '//ana.lee:p%40ss-word@')}/?token=long+token%3D&v=3`;
   const { ask } = await serve('chat');
 
   const { error } = await ask({ target: { baseURL, secretRef: undefined } });
 
   expect(server.requests).toMatchObject([
     {
-      url: '/v1/chat/completions?token=long-token&v=3',
+      url: '/v1/chat/completions?token=long+token%3D&v=3',
       headers: { authorization: `Basic ${btoa('ana.lee:p@ss-word')}` },
     },
   ]);

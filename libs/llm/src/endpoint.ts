@@ -68,8 +68,12 @@ export async function resolveEndpoint(target: ModelTarget, env: Environment): Pr
 }
 
 /** Any parameter may be a credential. A short value is hidden only beside its name, or it would match anywhere. */
-function querySecrets({ searchParams }: URL): string[] {
-  return [...searchParams].map(([name, value]) => (value.length < 8 ? `${name}=${value}` : value));
+function querySecrets({ search }: URL): string[] {
+  const parameters = search.slice(1).split('&');
+  return parameters.flatMap((parameter) => {
+    const value = parameter.slice(parameter.indexOf('=') + 1);
+    return value.length < 8 ? [parameter] : [value, unescape(value)];
+  });
 }
 
 function parseBaseURL(baseURL: string): URL {

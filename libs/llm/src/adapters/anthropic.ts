@@ -3,19 +3,11 @@ import type { Message, ToolCall, ToolResult } from '@pawl/kernel';
 import { z } from 'zod';
 import type { Dialect } from '../prompt.ts';
 import type { Adapter } from './adapter.ts';
-import {
-  anyJson,
-  checkStop,
-  label,
-  NO_STOP_REASON,
-  parseBody,
-  tokens,
-  usageOf,
-  withoutNulls,
-  type StopReasons,
-} from './body.ts';
+import { anyJson, label, parseBody, withoutNulls } from './body.ts';
 import { CallIds, readCall } from './calls.ts';
 import { CLIENT_OPTIONS, via } from './client-options.ts';
+import { checkStop, NO_STOP_REASON, type StopReasons } from './stop.ts';
+import { tokens, usageOf } from './usage.ts';
 
 /** The API requires a cap. This one leaves room to think, and every current model takes it. */
 const DEFAULT_MAX_TOKENS = 16_384;

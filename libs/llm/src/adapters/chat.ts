@@ -4,20 +4,11 @@ import { z } from 'zod';
 import { CallFailure } from '../failure.ts';
 import { embeddedFailure } from '../http-failure.ts';
 import type { Adapter } from './adapter.ts';
-import {
-  anyJson,
-  checkStop,
-  label,
-  NO_STOP_REASON,
-  parseBody,
-  tokens,
-  usageOf,
-  withoutNulls,
-  type StopReasons,
-} from './body.ts';
+import { anyJson, label, parseBody, withoutNulls } from './body.ts';
 import { CallIds, readTextCall } from './calls.ts';
 import { via } from './client-options.ts';
-import { client, dialect } from './openai.ts';
+import { client, dialect, usageReader } from './openai.ts';
+import { checkStop, NO_STOP_REASON, type StopReasons } from './stop.ts';
 
 const STOP_REASONS: StopReasons = {
   stop: null,
@@ -48,16 +39,6 @@ const Reply = z.object({
   reasoning: anyJson,
   reasoning_details: anyJson,
 });
-const Usage = z.object({
-  usage: z.object({
-    prompt_tokens: tokens,
-    completion_tokens: tokens,
-    prompt_tokens_details: z
-      .object({ cached_tokens: tokens.nullish(), cache_write_tokens: tokens.nullish() })
-      .nullish(),
-    completion_tokens_details: z.object({ reasoning_tokens: tokens.nullish() }).nullish(),
-  }),
-});
 
 /** Chat Completions. `raw` is the assistant's message, without its role and the `type` of its calls. */
 export const adapter: Adapter = {
@@ -87,15 +68,7 @@ export const adapter: Adapter = {
     );
   },
 
-  readUsage(body) {
-    const usage = Usage.safeParse(body).data?.usage;
-    if (!usage) return undefined;
-    return usageOf(usage.prompt_tokens, usage.completion_tokens, {
-      cacheReadTokens: usage.prompt_tokens_details?.cached_tokens,
-      cacheWriteTokens: usage.prompt_tokens_details?.cache_write_tokens,
-      reasoningTokens: usage.completion_tokens_details?.reasoning_tokens,
-    });
-  },
+  readUsage: usageReader('prompt_tokens', 'completion_tokens'),
 
   readTurn(body) {
     const { id, model, choices } = parseBody(Completion, body);

@@ -5,18 +5,10 @@ import { PLACEHOLDER } from '../exchange.ts';
 import { BOUNDED, CallFailure } from '../failure.ts';
 import type { Dialect } from '../prompt.ts';
 import type { Adapter } from './adapter.ts';
-import {
-  anyJson,
-  checkStop,
-  label,
-  NO_STOP_REASON,
-  parseBody,
-  tokens,
-  usageOf,
-  withoutNulls,
-  type StopReasons,
-} from './body.ts';
+import { anyJson, label, parseBody, withoutNulls } from './body.ts';
 import { pair, readCall } from './calls.ts';
+import { checkStop, NO_STOP_REASON, type StopReasons } from './stop.ts';
+import { tokens, usageOf } from './usage.ts';
 
 interface Raw {
   readonly parts: Part[];

@@ -1,6 +1,10 @@
+import { isJsonObject } from '@pawl/kernel';
 import OpenAI from 'openai';
+import { z } from 'zod';
 import type { Dialect } from '../prompt.ts';
+import type { Adapter } from './adapter.ts';
 import { CLIENT_OPTIONS } from './client-options.ts';
+import { tokens, usageOf } from './usage.ts';
 
 /** Serves both the Responses API and Chat Completions. */
 export const client = new OpenAI({ ...CLIENT_OPTIONS, organization: null, project: null, adminAPIKey: null });
@@ -17,3 +21,24 @@ export const dialect: Dialect = {
     return baseURL === undefined || tools.length === 0 || OWN_MODEL.test(model);
   },
 };
+
+const count = tokens.nullish();
+const Details = z
+  .object({ cached_tokens: count, cache_write_tokens: count, reasoning_tokens: count })
+  .nullish()
+  .catch(null);
+
+/** The two APIs report the same figures, under their own names for input and output. */
+export function usageReader(input: string, output: string): Adapter['readUsage'] {
+  return (body) => {
+    const usage = isJsonObject(body) && isJsonObject(body.usage) ? body.usage : {};
+    const [inputTokens, outputTokens] = [input, output].map((name) => tokens.safeParse(usage[name]).data);
+    if (inputTokens === undefined || outputTokens === undefined) return undefined;
+    const [ofInput, ofOutput] = [input, output].map((name) => Details.parse(usage[`${name}_details`]));
+    return usageOf(inputTokens, outputTokens, {
+      cacheReadTokens: ofInput?.cached_tokens,
+      cacheWriteTokens: ofInput?.cache_write_tokens,
+      reasoningTokens: ofOutput?.reasoning_tokens,
+    });
+  };
+}

@@ -3,20 +3,11 @@ import type OpenAI from 'openai';
 import { z } from 'zod';
 import { BOUNDED, CallFailure } from '../failure.ts';
 import type { Adapter } from './adapter.ts';
-import {
-  anyJson,
-  checkStop,
-  label,
-  NO_STOP_REASON,
-  parseBody,
-  tokens,
-  usageOf,
-  withoutNulls,
-  type StopReasons,
-} from './body.ts';
+import { anyJson, label, parseBody, withoutNulls } from './body.ts';
 import { CallIds, readTextCall } from './calls.ts';
 import { via } from './client-options.ts';
-import { client, dialect } from './openai.ts';
+import { client, dialect, usageReader } from './openai.ts';
+import { checkStop, NO_STOP_REASON, type StopReasons } from './stop.ts';
 
 /** The API refuses a lower cap. */
 const MIN_OUTPUT_TOKENS = 16;
@@ -43,16 +34,6 @@ const FunctionCall = z.object({ name: z.string(), arguments: anyJson });
 const OutputMessage = z.object({
   phase: label,
   content: z.array(z.object({ type: z.string(), text: label, refusal: label })),
-});
-const Usage = z.object({
-  usage: z.object({
-    input_tokens: tokens,
-    output_tokens: tokens,
-    input_tokens_details: z
-      .object({ cached_tokens: tokens.nullish(), cache_write_tokens: tokens.nullish() })
-      .nullish(),
-    output_tokens_details: z.object({ reasoning_tokens: tokens.nullish() }).nullish(),
-  }),
 });
 
 /** The Responses API, with nothing stored at OpenAI. `raw` is the turn's output items. */
@@ -85,15 +66,7 @@ export const adapter: Adapter = {
     );
   },
 
-  readUsage(body) {
-    const usage = Usage.safeParse(body).data?.usage;
-    if (!usage) return undefined;
-    return usageOf(usage.input_tokens, usage.output_tokens, {
-      cacheReadTokens: usage.input_tokens_details?.cached_tokens,
-      cacheWriteTokens: usage.input_tokens_details?.cache_write_tokens,
-      reasoningTokens: usage.output_tokens_details?.reasoning_tokens,
-    });
-  },
+  readUsage: usageReader('input_tokens', 'output_tokens'),
 
   readTurn(body) {
     const ending = parseBody(Ending, body);
