@@ -30,25 +30,39 @@ export const INPUT_PREFIX = '__input_';
 /** Parses and type-checks one expression. Throws the library's errors. */
 export function compile(source: string): ParseResult {
   // The call makes the whole expression an operand, which is what the evaluator meters.
-  const program = environment.parse(`dyn(${withTypeNamesAsInputs(source)}\n)`);
+  const program = environment.parse(`dyn(${rewrite(source)}\n)`);
   const { error } = program.check();
   if (error) throw error;
   return program;
 }
 
-/** `${type}` means the input. A type's name means the type only where `type()` is called too. */
-function withTypeNamesAsInputs(source: string): string {
+/**
+ * Makes `${type}` mean the input: a type's name means the type only where `type()` is called too.
+ * Hides map literals from the type checker, whose name for the type of `{x: x}` doubles with each level.
+ */
+function rewrite(source: string): string {
   const nodes = nodesIn(environment.parse(source).ast);
-  if (nodes.some((node) => node.op === 'call' && node.args[0] === 'type')) return source;
-  return nodes
-    .filter((node) => node.op === 'id' && TYPE_NAMES.includes(node.args))
-    .sort((a, b) => b.pos - a.pos)
-    .reduce((text, { pos }) => text.slice(0, pos) + INPUT_PREFIX + text.slice(pos), source);
+  const usesTypes = nodes.some((node) => node.op === 'call' && node.args[0] === 'type');
+  const characters = source.split('');
+  const surround = (at: number, before: string, after: string): void => {
+    characters[at] = `${before}${characters[at] ?? ''}${after}`;
+  };
+  for (const node of nodes) {
+    if (node.op === 'id' && !usesTypes && TYPE_NAMES.includes(node.args))
+      surround(node.pos, INPUT_PREFIX, '');
+    if (node.op !== 'map') continue;
+    surround(node.start, 'dyn(', '');
+    surround(node.end - 1, '', ')');
+  }
+  return characters.join('');
 }
 
-function nodesIn(part: unknown): ASTNode[] {
-  if (Array.isArray(part)) return part.flatMap(nodesIn);
-  if (typeof part !== 'object' || part === null || !('op' in part)) return [];
-  const node = part as ASTNode;
-  return [node, ...nodesIn(node.args)];
+function nodesIn(part: unknown, found: ASTNode[] = []): ASTNode[] {
+  if (Array.isArray(part)) {
+    for (const item of part) nodesIn(item, found);
+  } else if (typeof part === 'object' && part !== null && 'op' in part) {
+    found.push(part as ASTNode);
+    nodesIn((part as ASTNode).args, found);
+  }
+  return found;
 }

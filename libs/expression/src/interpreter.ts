@@ -1,8 +1,10 @@
 import type { ASTNode, ParseResult } from '@marcbachmann/cel-js';
+import type { Json } from '@pawl/kernel';
 import { RE2JS } from 're2js';
 import { environment } from './compile.ts';
 import { STEP, type Meter } from './meter.ts';
 import { priceOf } from './prices.ts';
+import { toCel } from './values.ts';
 
 /**
  * The library has no cost limit and lets no built-in be replaced, but it evaluates every operand
@@ -51,7 +53,7 @@ class Interpreter implements Evaluator {
   #evaluate(node: ASTNode, frame: unknown): unknown {
     // The library's own map literals drop keys such as `constructor`.
     if (node.op === 'map') {
-      return new Map(node.args.map(([key, value]) => [this.run(key, frame), this.run(value, frame)]));
+      return new Map(node.args.map(([key, value]) => [this.#key(key, frame), this.run(value, frame)]));
     }
     const name = node.op === 'call' || node.op === 'rcall' ? node.args[0] : node.op;
     const operands = eagerOperands(node);
@@ -64,7 +66,15 @@ class Interpreter implements Evaluator {
     if (LOOPS.has(name)) this.meter.charge(first instanceof Map ? first.size : 0);
     else this.meter.charge(priceOf(name, values, this.meter));
     operands.forEach((operand, index) => this.#ready.set(operand, values[index]));
-    return (node as Node).evaluate(evaluator, node, frame);
+    const result = (node as Node).evaluate(evaluator, node, frame);
+    return name === 'json' ? toCel(result as Json) : result;
+  }
+
+  #key(node: ASTNode, frame: unknown): unknown {
+    const key = this.run(node, frame);
+    if (typeof key === 'object') throw new Error("a map's key must be a string, a number or a bool");
+    this.meter.charge(this.meter.sizeOf(key));
+    return key;
   }
 
   #matches(text: string, source: string): boolean {

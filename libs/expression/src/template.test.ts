@@ -33,6 +33,8 @@ describe('renderTemplate', () => {
     ['${timestamp("2030-01-01T00:00:00Z") + duration("90m")}', {}, '2030-01-01T01:30:00.000Z'],
     ['${id.matches("^(?i)ab[0-9]+$")}', { id: 'AB12' }, 'true'],
     ['${type + "!"} ${list.map(map, map + 1)}', { type: 'refund', list: [1] }, 'refund! [2]'],
+    ['${({}).size() + ({"a": (type)}).a} ${ {1: {}}[1] }', { type: 2 }, '2 {}'],
+    ['${bytes(text).json()}', { text: '{"a": 1}' }, '{"a":1}'],
     ['${type(n) == int}', { n: 1 }, 'true'],
     ['\\${HOME} costs $5 {each}', {}, '${HOME} costs $5 {each}'],
   ])('renders %s', (template, inputs, expected) => {
@@ -58,6 +60,10 @@ describe('renderTemplate', () => {
 
   it('refuses a value that has no JSON form', () => {
     expect(() => render('${1.0 / 0.0}')).toThrow('no JSON form');
+  });
+
+  it('refuses a map as a key, however deeply it would nest', () => {
+    expect(() => render(`\${[1]${'.map(x, {x: x})'.repeat(60)} == []}`)).toThrow("a map's key must be");
   });
 
   it('matches a pattern that would make a backtracking engine hang', () => {
