@@ -33,6 +33,8 @@ export async function readTextFile(code: string, file: string): Promise<string> 
   const refusal = (message: string): PawlError => new PawlError(code, formatProblem(file, { message }));
   if (bytes.length > LIMITS.fileBytes)
     throw refusal(`The file is larger than ${LIMITS.fileBytes} bytes. Shorten it.`);
-  if (!isUtf8(bytes) || bytes.includes(0)) throw refusal('The file is not UTF-8 text. Save it as UTF-8.');
+  if (!isUtf8(bytes)) throw refusal('The file is not UTF-8 text. Save it as UTF-8.');
+  if (bytes.includes(0))
+    throw refusal('The file is not UTF-8 text: it holds NUL bytes. Save it as UTF-8, without them.');
   return bytes.toString();
 }

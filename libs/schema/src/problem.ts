@@ -21,7 +21,7 @@ export function excerpt(text: string, limit: number): string {
 /** Spells out control characters, invisible ones and halves of surrogate pairs. */
 function printable(text: string): string {
   return text.replace(
-    /[\p{Cc}\p{Cf}\p{Cs}]/gu,
+    /[\p{Cc}\p{Cf}\p{Cs}\u00A0]/gu,
     (found) => `\\u{${found.codePointAt(0)?.toString(16) ?? ''}}`,
   );
 }

@@ -7,6 +7,7 @@ import { linearPattern, type Pattern } from './pattern.ts';
 
 const DRAFTS = { '2020-12': Ajv2020, '07': Ajv };
 export type Draft = keyof typeof DRAFTS;
+export type Engine = Ajv | Ajv2020;
 
 const OPTIONS: Options = {
   // Schemas from other tools carry keywords and formats of their own.
@@ -20,9 +21,11 @@ const OPTIONS: Options = {
 };
 
 /** An Ajv whose every keyword spends from the budget. It adds the patterns that it skips to `unchecked`. */
-export function createEngine(draft: Draft, allErrors: boolean, unchecked = new Set<string>()): Ajv {
+export function createEngine(draft: Draft, allErrors: boolean, unchecked = new Set<string>()): Engine {
+  const patterns = new Map<string, Pattern | undefined>();
   const regExp = (source: string): Pattern => {
-    const pattern = linearPattern(source);
+    if (!patterns.has(source)) patterns.set(source, linearPattern(source));
+    const pattern = patterns.get(source);
     if (!pattern) unchecked.add(source);
     return pattern ?? { test: () => true, toString: () => source };
   };
@@ -46,20 +49,22 @@ export function createEngine(draft: Draft, allErrors: boolean, unchecked = new S
 }
 
 /** A few `$ref`s can multiply the work without end, so the generated code counts what it does. */
-function meterKeyword(ajv: Ajv, keyword: string): void {
+function meterKeyword(ajv: Engine, keyword: string): void {
   const definition = ajv.getKeyword(keyword);
   if (typeof definition !== 'object' || !('code' in definition)) return;
   const { code } = definition;
   definition.code = (cxt, ruleType) => {
     spend(200);
     const visit = cxt.gen.scopeValue('func', { ref: spendOn });
-    cxt.gen.code(_`${visit}(${cxt.data}, ${breadthOf(cxt.schema)})`);
+    // A reference that fails copies every error found so far, which the generated code counts in `errors`.
+    const copied = /ref$/i.test(keyword) ? _`errors / 4` : 0;
+    cxt.gen.code(_`${visit}(${cxt.data}, ${breadthOf(cxt.schema)} + ${copied})`);
     code(cxt, ruleType);
   };
 }
 
-function spendOn(data: unknown, schemaBreadth: number): void {
-  spend(1 + (schemaBreadth + breadthOf(data)) / 4);
+function spendOn(data: unknown, extra: number): void {
+  spend(1 + (extra + breadthOf(data)) / 4);
 }
 
 function breadthOf(value: unknown): number {

@@ -14,7 +14,9 @@ export interface Pattern {
  * pattern that the engine cannot run, such as one with a lookahead, and throws for an invalid one.
  */
 export function linearPattern(source: string): Pattern | undefined {
-  const compiled = source.length > MAX_PATTERN_CHARS ? undefined : compileLinear(source);
+  if (source.length > MAX_PATTERN_CHARS) return undefined;
+  spend(source.length * 200);
+  const compiled = compileLinear(source);
   if (!compiled) return undefined;
   const size = compiled.programSize();
   spend(size * 20);

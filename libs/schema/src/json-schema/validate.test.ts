@@ -87,6 +87,11 @@ describe('validate', () => {
     expect(validate({ $defs, $ref: '#/$defs/0' }, 1)[0]).toContain('too many steps');
   });
 
+  it('gives up on a reference that fails for every item of a long list', () => {
+    const schema = { contains: { $ref: '#/$defs/text' }, $defs: { text: { type: 'string' } } };
+    expect(validate(schema, range(200_000))[0]).toContain('too many steps');
+  });
+
   it('bounds the number and the length of problems', () => {
     const value = Object.fromEntries(range(50).map((n) => [`${n}`.padEnd(1000, 'x'), 1]));
     const problems = validate({ additionalProperties: { type: 'string' } }, value);

@@ -1,10 +1,10 @@
 import type { Json, JsonObject } from '@pawl/kernel';
-import type { Ajv, ValidateFunction } from 'ajv';
+import type { ValidateFunction } from 'ajv';
 import { withBudget } from './budget.ts';
 import { describeErrors } from './describe.ts';
-import { createEngine, type Draft } from './engine.ts';
+import { createEngine, type Draft, type Engine } from './engine.ts';
 
-const STEPS = 10_000_000;
+const STEPS = 5_000_000;
 /** Listing every problem takes memory for each, so it gets less. */
 const STEPS_TO_LIST = 50_000;
 
@@ -44,7 +44,7 @@ const META_SCHEMAS: Record<Draft, string> = {
   '2020-12': 'https://json-schema.org/draft/2020-12/schema',
   '07': 'http://json-schema.org/draft-07/schema',
 };
-const metaEngines: Partial<Record<Draft, Ajv>> = {};
+const metaEngines: Partial<Record<Draft, Engine>> = {};
 
 /** A schema that names neither draft is read as 2020-12, or as 07 if only that accepts it. */
 function draftOf(schema: JsonObject): Draft {

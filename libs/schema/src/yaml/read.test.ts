@@ -39,6 +39,8 @@ describe('readYaml', () => {
   it.each([
     ['a duplicate key', 'title: a\n"title": b', '2:1: The key "title" is given twice'],
     ['a colon in a value', 'title: Use when: asked', 'put it in quotes'],
+    ['a no-break space', 'title: a\ntags:\u00A0[]\nextra: 1', '2:1: This line holds a no-break space'],
+    ['a flood of tokens', ']'.repeat(1_000_000), 'more than 100000 tokens'],
     ['a tab', 'limits:\n\tretries: 1', '2:1: YAML is indented with spaces'],
     ['a second document', 'title: a\n---\ntitle: b', '2:1: A second YAML document'],
     ['a tag', 'title: !!binary aGk=', 'YAML tag'],
@@ -69,7 +71,7 @@ describe('readYaml', () => {
   });
 
   it('lists at most twenty problems', () => {
-    expect(problemsOf(lines(20_000, (n) => `k${n}: 1`))).toHaveLength(20);
+    expect(problemsOf(lines(100, (n) => `k${n}: 1`))).toHaveLength(20);
   });
 
   it('spells out control characters, so that a key cannot drive a terminal', () => {

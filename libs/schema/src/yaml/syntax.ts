@@ -1,6 +1,6 @@
 import { LIMITS } from '@pawl/kernel';
 import { CST, isAlias, isMap, isNode, isScalar, isSeq, Lexer, parseDocument, Parser } from 'yaml';
-import type { Document, ErrorCode, LineCounter, Node, YAMLMap } from 'yaml';
+import type { Document, ErrorCode, LineCounter, Node, YAMLError, YAMLMap } from 'yaml';
 import { excerpt } from '../problem.ts';
 
 export interface Flaw {
@@ -10,6 +10,7 @@ export interface Flaw {
 
 export const TOO_DEEP = `Lists and mappings nest deeper than ${LIMITS.nesting} levels. Flatten them.`;
 const MAX_ALIASES = 100;
+const MAX_TOKENS = 100_000;
 const QUOTE_IT = 'If the value is text, put it in quotes.';
 
 const ADVICE: Partial<Record<ErrorCode, string>> = {
@@ -29,24 +30,32 @@ export function parseSyntax(source: string, lines: LineCounter): Document | Flaw
   const document = parseDocument(source, { ...options, prettyErrors: false });
   // Later syntax errors mostly follow from the first.
   const error = document.errors[0] ?? document.warnings[0];
-  if (error) return [{ offset: error.pos[0], message: ADVICE[error.code] ?? invalid(error.message) }];
+  if (error) return [explain(error, source)];
   const flaws = inspect(document);
   return flaws.length > 0 ? flaws : document;
 }
 
-/** The library quotes the source after a colon, and that may be a secret. */
-function invalid(message: string): string {
-  return `This is not valid YAML: ${excerpt(message.replace(/: .*/s, ''), 120)}.`;
+function explain({ code, message, pos: [offset] }: YAMLError, source: string): Flaw {
+  if (/^.*\u00A0/.test(source.slice(offset))) {
+    return { offset, message: 'This line holds a no-break space (U+00A0). Replace it with a plain space.' };
+  }
+  // The library quotes the source after a colon, and that may be a secret.
+  const reason = excerpt(message.replace(/: .*/s, ''), 120);
+  return { offset, message: ADVICE[code] ?? `This is not valid YAML: ${reason}.` };
 }
 
 /** Stops at the first token past a limit, before anything recurses into it. */
 function findExcess(source: string, lines: LineCounter): Flaw | undefined {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
+  let tokens = 0;
   let aliases = 0;
   let previous = '';
   for (const lexeme of new Lexer().lex(source)) {
     const { offset } = parser;
+    if (++tokens > MAX_TOKENS) {
+      return { offset, message: `The YAML has more than ${MAX_TOKENS} tokens. Shorten it.` };
+    }
     Array.from(parser.next(lexeme));
     // Beside the collections, the stack holds the document and one scalar.
     if (parser.stack.length > LIMITS.nesting + 2) return { offset, message: TOO_DEEP };
