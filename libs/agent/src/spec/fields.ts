@@ -7,7 +7,6 @@ import { parseRef, REF } from './ref.ts';
 const MAX_SECONDS = 315_360_000;
 const MAX_DEPTH = 16;
 const MAX_LIST = 1000;
-const NAME_RULE = 'up to 64 letters, digits, - and _, starting with a letter or a digit';
 
 const seconds = z.number().min(0).max(MAX_SECONDS);
 const line = z
@@ -47,6 +46,14 @@ const baseURL = z.string().refine((text) => {
   return /^https?:\/\/[^\s?#]+$/i.test(text) && url?.username === '' && url.password === '';
 }, 'must be an http:// or https:// URL without a user, a password or a query. Name the key with secretRef.');
 
+/** The providers' keys start with `sk-` or `AIza`. One pasted here would be stored with every run. */
+const secretRef = z
+  .string()
+  .regex(
+    /^(?!sk-|AIza)\w[\w.-]{0,63}$/,
+    'must be the name of a secret, never its value: up to 64 letters, digits, _, - and dots.',
+  );
+
 const outputSchema = z
   .custom<JsonObject>(
     (value) => typeof value === 'object' && !Array.isArray(value),
@@ -62,7 +69,7 @@ export const DEFAULTABLE = {
   provider: z.enum(PROVIDERS).optional(),
   model: line.optional(),
   baseURL: baseURL.optional(),
-  secretRef: z.string().regex(REF, `must be the name of a secret, never its value: ${NAME_RULE}.`).optional(),
+  secretRef: secretRef.optional(),
   api: z.enum(['responses', 'chat']).optional(),
   maxTokens: z.int().min(0).optional(),
   maxIterations: z.int().min(1).optional(),
@@ -72,7 +79,9 @@ export const DEFAULTABLE = {
 };
 
 export const fieldsSchema = mapping({
-  name: z.string().regex(REF, `must be ${NAME_RULE}.`),
+  name: z
+    .string()
+    .regex(REF, 'must be up to 64 letters, digits, - and _, starting with a letter or a digit.'),
   description: z.string().trim().optional(),
   mode: z
     .enum(['static'], {

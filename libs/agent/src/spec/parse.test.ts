@@ -123,7 +123,7 @@ describe('parseSpec', () => {
   it.each([
     'baseURL: https://me:hunter2@example.com',
     'baseURL: https://example.com?key=hunter2',
-    'secretRef: a/hunter2',
+    'secretRef: sk-hunter2',
   ])('refuses %j without repeating the secret', (fields) => {
     expect(problemsOf(parse(fields))).toEqual([expect.not.stringContaining('hunter2')]);
   });
@@ -219,6 +219,7 @@ describe('notices', () => {
       'less than the approval timeout',
     ],
     ['allowedToolNamespaces: [http]\napprovalNamespaces: [htpp]', before, '"htpp" covers no tool'],
+    ['subAgents: [payer@2]\napprovalNamespaces: [agent:payer]', before, 'Write "agent:payer@2"'],
     ['allowed-tools: Bash(git:*) Read', {}, 'allowed-tools grants nothing'],
     ['outputSchema: { pattern: "^(?!a)" }', {}, 'is not checked'],
   ])('warn of %j', (fields, defaults, notice) => {
