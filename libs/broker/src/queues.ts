@@ -5,6 +5,8 @@ export interface Job {
   readonly body: Uint8Array;
   /** 1 the first time. A higher count means that an earlier taker failed, died or gave the job back. */
   readonly deliveries: number;
+  /** Where a caller sent it, for a job that comes from outside. */
+  readonly subject?: string;
 }
 
 /** A job on loan. Unless it is acknowledged, it is delivered again. None of these throws. */

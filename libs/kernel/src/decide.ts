@@ -1,4 +1,4 @@
-import type { Event } from './event.ts';
+import { isEnding, type Event } from './event.ts';
 import { evolve } from './evolve.ts';
 import type { StartInput, Timed } from './input.ts';
 import type { Machines } from './machine.ts';
@@ -7,8 +7,6 @@ import type { Run } from './run.ts';
 import { settle } from './settle.ts';
 import { workOnTask } from './task.ts';
 import { wake } from './wake.ts';
-
-const ENDINGS = ['run.completed', 'run.failed', 'run.cancelled'];
 
 /** The events of a run's next entry. None for an input that is stale or repeated. */
 export function decide(machines: Machines, run: Run | undefined, input: Timed): Event[] {
@@ -62,7 +60,7 @@ function begin({ start, admission }: StartInput): Reaction {
 /** However a run ends, whatever it was still waiting for is cancelled first. */
 function cancelBeforeEnding(machines: Machines, run: Run | undefined, events: Event[], at: number): Event[] {
   const last = events.at(-1);
-  if (!last || !ENDINGS.includes(last.type)) return events;
+  if (!last || !isEnding(last)) return events;
   const earlier = events.slice(0, -1);
   const { pending } = evolve(machines, run, earlier, at);
   return [...earlier, ...pending.map(({ id }) => ({ type: 'effect.cancelled', data: { id } })), last];

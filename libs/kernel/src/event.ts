@@ -27,6 +27,10 @@ export type Ending =
   | Event<'run.failed', { readonly error: Failure }>
   | Event<'run.cancelled', { readonly by?: string }>;
 
+export function isEnding({ type }: Pick<Event, 'type'>): boolean {
+  return type === 'run.completed' || type === 'run.failed' || type === 'run.cancelled';
+}
+
 /** The events by which a machine asks for an effect, withdraws one, or ends its run. */
 export type EffectEvent =
   | Requested<'model.requested', ModelEffect>

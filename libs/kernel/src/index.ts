@@ -1,7 +1,7 @@
 export * from './child.ts';
 export * from './decide.ts';
 export * from './effect.ts';
-export type * from './event.ts';
+export * from './event.ts';
 export * from './evolve.ts';
 export * from './failure.ts';
 export * from './ids.ts';

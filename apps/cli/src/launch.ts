@@ -1,0 +1,69 @@
+import type { Log } from '@pawl/broker';
+import { readDefinitions, type Config } from '@pawl/config';
+import type { Connector } from '@pawl/connectors';
+import { checkDefinition, type Definition } from '@pawl/definition';
+import type { Host, ServiceModule } from '@pawl/host';
+import type { Provider } from '@pawl/llm';
+
+export const SERVICES = ['reducer', 'model', 'tool', 'timer', 'inbox', 'gateway'] as const;
+export type Service = (typeof SERVICES)[number];
+
+export interface Launch {
+  readonly config: Config;
+  readonly log: Log;
+  readonly services: readonly Service[];
+  /** Replaces the configured and the default port. 0 picks a free one. */
+  readonly port?: number;
+  /** Replaces the real providers. */
+  readonly provider?: Provider;
+  /** Served beside the configured ones. */
+  readonly connectors?: readonly Connector[];
+}
+
+const GATEWAY_PORT = 7420;
+
+/** Each service's code is loaded only by the processes that run it. */
+const MODULES: Record<Service, (launch: Launch) => Promise<ServiceModule>> = {
+  reducer: async () => (await import('@pawl/reducer')).ReducerModule,
+  timer: async () => (await import('@pawl/timer')).TimerModule,
+  inbox: async () => (await import('@pawl/inbox')).InboxModule,
+  gateway: async ({ config }) => (await import('@pawl/gateway')).GatewayModule.on(config.host),
+
+  async model({ provider }) {
+    const { ModelWorkerModule } = await import('@pawl/model-worker');
+    return ModelWorkerModule.calling(provider ?? (await import('@pawl/llm')).createProvider(process.env));
+  },
+
+  async tool({ config, connectors = [] }) {
+    const { ToolWorkerModule } = await import('@pawl/tool-worker');
+    const { createToolbox, loadConnectors } = await import('@pawl/connectors');
+    return ToolWorkerModule.serving(createToolbox([...(await loadConnectors(config)), ...connectors]));
+  },
+};
+
+/** Starts services in this process. It resolves when the port is open; await `ready` for the rest. */
+export async function launch(options: Launch): Promise<Host> {
+  const { config, log, services } = options;
+  const { Host } = await import('@pawl/host');
+  return Host.start({
+    config,
+    log,
+    port: options.port ?? config.port ?? defaultPort(services),
+    services: await Promise.all([...new Set(services)].map((service) => MODULES[service](options))),
+    definitions:
+      services.includes('reducer') || services.includes('gateway') ? await configured(options) : [],
+  });
+}
+
+function defaultPort(services: readonly Service[]): number {
+  const [first] = services;
+  return first && !services.includes('gateway') ? GATEWAY_PORT + 1 + SERVICES.indexOf(first) : GATEWAY_PORT;
+}
+
+async function configured({ config, log }: Launch): Promise<Definition[]> {
+  return (await readDefinitions(config.definitions)).map((file) => {
+    const definition = checkDefinition(file, config.defaults);
+    for (const notice of definition.notices) log.warn({ file: file.file }, notice);
+    return definition;
+  });
+}

@@ -1,0 +1,30 @@
+import { Controller, Module, type DynamicModule } from '@nestjs/common';
+import { Ctx, Payload } from '@nestjs/microservices';
+import type { Job } from '@pawl/broker';
+import type { Provider } from '@pawl/llm';
+import { Core, ModelExecutor, Worker } from '@pawl/runtime';
+import { Duties, OnJob } from '@pawl/transport';
+
+@Controller()
+class ModelController {
+  constructor(
+    private readonly worker: Worker,
+    duties: Duties,
+  ) {
+    duties.consume('model', worker.feed);
+    duties.keepRunning((signal) => worker.watchAborts(signal));
+  }
+
+  @OnJob('model')
+  call(@Payload() job: Job, @Ctx() stopping: AbortSignal): Promise<void> {
+    return this.worker.handle(job, stopping);
+  }
+}
+
+@Module({ controllers: [ModelController] })
+export class ModelWorkerModule {
+  static calling(provider: Provider): DynamicModule {
+    const useFactory = (core: Core): Worker => new Worker(core, new ModelExecutor(core, provider));
+    return { module: ModelWorkerModule, providers: [{ provide: Worker, inject: [Core], useFactory }] };
+  }
+}

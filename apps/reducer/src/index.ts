@@ -1,0 +1,34 @@
+import { Controller, Module } from '@nestjs/common';
+import { Payload } from '@nestjs/microservices';
+import type { Job } from '@pawl/broker';
+import type { IntakeJob } from '@pawl/protocol';
+import { Core, Intake, Reducer } from '@pawl/runtime';
+import { Duties, OnJob } from '@pawl/transport';
+
+@Controller()
+class ReducerController {
+  private readonly reducer: Reducer;
+  private readonly intake?: Intake;
+
+  constructor(core: Core, duties: Duties) {
+    this.reducer = new Reducer(core);
+    duties.consume('input', this.reducer.feed);
+    if (core.callers) {
+      this.intake = new Intake(core, core.callers, this.reducer);
+      duties.consume('intake', this.intake.feed);
+    }
+  }
+
+  @OnJob('input')
+  reduce(@Payload() job: Job): Promise<void> {
+    return this.reducer.handle(job);
+  }
+
+  @OnJob('intake')
+  async admit(@Payload() job: IntakeJob): Promise<void> {
+    await this.intake?.handle(job);
+  }
+}
+
+@Module({ controllers: [ReducerController] })
+export class ReducerModule {}

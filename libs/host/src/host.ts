@@ -1,0 +1,133 @@
+import 'reflect-metadata';
+import { Module, type DynamicModule, type Type } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import { sleep, Unavailable, type Log } from '@pawl/broker';
+import type { Config } from '@pawl/config';
+import type { Definition } from '@pawl/definition';
+import { LIMITS, messageOf, PawlError } from '@pawl/kernel';
+import { Core } from '@pawl/runtime';
+import { Duties, QueueTransport } from '@pawl/transport';
+import { openPorts } from './open-ports.ts';
+import { Phase, ProbesController } from './probes.ts';
+
+export type ServiceModule = Type | DynamicModule;
+
+export interface HostOptions {
+  readonly config: Config;
+  readonly log: Log;
+  readonly port: number;
+  readonly services: readonly ServiceModule[];
+  /** Published before any job is taken. Content that the store knows stays as it is. */
+  readonly definitions: readonly Definition[];
+}
+
+const RETRY_MS = 500;
+/** Task ids and the ids of nested children are longer than Fastify expects a path segment to be. */
+const LONGEST_ID = 4096;
+
+@Module({ controllers: [ProbesController] })
+class HostModule {}
+
+/** One process's Nest application: any set of services on one broker connection and one HTTP port. */
+export class Host {
+  /** Resolves once the services take work. Until the broker is there, the process answers its probes and waits. */
+  readonly ready: Promise<void>;
+  private readonly starting = new AbortController();
+  private readonly running = new AbortController();
+  private readonly transport: QueueTransport;
+  private loops: Promise<void>[] = [];
+
+  private constructor(
+    private readonly app: NestFastifyApplication,
+    private readonly core: Core,
+    readonly url: string,
+  ) {
+    this.transport = new QueueTransport(core, app.get(Duties).feeds);
+    app.connectMicroservice({ strategy: this.transport });
+    this.ready = this.begin(app.get(Duties));
+  }
+
+  /** Resolves as soon as the HTTP port is open. */
+  static async start({ config, log, port, services, definitions }: HostOptions): Promise<Host> {
+    const core = new Core(await openPorts(config, log), config);
+    const duties = new Duties();
+    for (const definition of definitions) {
+      duties.prepare(async () => void (await core.definitions.publish(definition, { reactivate: false })));
+    }
+    try {
+      const app = await createApp(services, core, duties);
+      await listen(app, config.host, port);
+      return new Host(app, core, await app.getUrl());
+    } catch (error) {
+      await closePorts(core);
+      throw error;
+    }
+  }
+
+  /** Stops taking jobs, and hands back those that outlast the grace period. */
+  async stop(graceMs: number): Promise<void> {
+    this.app.get(Phase).serving = false;
+    this.starting.abort();
+    await this.transport.close(graceMs);
+    this.running.abort();
+    await Promise.all(this.loops);
+    await this.app.close();
+    await closePorts(this.core);
+  }
+
+  private async begin({ preparations, loops }: Duties): Promise<void> {
+    await this.core.broker.opened;
+    for (const step of preparations) await this.persist(step);
+    if (this.starting.signal.aborted) return;
+    this.loops = loops.map((loop) => loop(this.running.signal));
+    await this.app.startAllMicroservices();
+    this.app.get(Phase).serving = !this.starting.signal.aborted;
+  }
+
+  private async persist(step: () => Promise<void>): Promise<void> {
+    while (!this.starting.signal.aborted) {
+      try {
+        return await step();
+      } catch (error) {
+        if (!(error instanceof Unavailable)) throw error;
+        await sleep(this.core.clock, RETRY_MS, this.starting.signal);
+      }
+    }
+  }
+}
+
+function createApp(
+  services: readonly ServiceModule[],
+  core: Core,
+  duties: Duties,
+): Promise<NestFastifyApplication> {
+  const root: DynamicModule = {
+    module: HostModule,
+    global: true,
+    imports: [...services],
+    providers: [{ provide: Core, useValue: core }, { provide: Duties, useValue: duties }, Phase],
+    exports: [Core, Duties, Phase],
+  };
+  const http = new FastifyAdapter({
+    bodyLimit: LIMITS.valueBytes,
+    forceCloseConnections: true,
+    routerOptions: { maxParamLength: LONGEST_ID },
+  });
+  return NestFactory.create<NestFastifyApplication>(root, http, { logger: false, abortOnError: false });
+}
+
+async function listen(app: NestFastifyApplication, host: string, port: number): Promise<void> {
+  await app.init();
+  try {
+    await app.listen(port, host);
+  } catch (error) {
+    const message = `Cannot listen on ${host}:${port} (${messageOf(error)}). Set PAWL_HOST or PAWL_PORT.`;
+    throw new PawlError('CANNOT_LISTEN', message, { cause: error });
+  }
+}
+
+async function closePorts({ index, broker }: Core): Promise<void> {
+  await index.close();
+  await broker.close();
+}

@@ -1,0 +1,19 @@
+import type { Source } from '@pawl/broker';
+import type { HistoryEvent, RunView } from '@pawl/kernel';
+import type { IntakeJob, IntakeMessage } from './intake.ts';
+import type { Addressee } from './subjects.ts';
+
+/** The services that talk to Pawl over NATS. Embedded mode has none. */
+export interface Callers {
+  readonly intake: Source<IntakeJob>;
+  /** The messages accepted before this one that are not yet acknowledged, oldest first. */
+  before(message: IntakeMessage): AsyncIterable<IntakeMessage>;
+
+  /** Best effort. */
+  tell(to: Addressee, event: HistoryEvent): void;
+  /** Publishes a finished run, and keeps it for late readers. */
+  answer(to: Addressee, run: RunView): Promise<void>;
+  hasAnswered(to: Addressee): Promise<boolean>;
+  /** Publishes why a start was refused. It is kept unless `taken` says that a run has that id. */
+  refuse(to: Addressee, failed: RunView, start: { sequence: number; taken: boolean }): Promise<void>;
+}

@@ -1,0 +1,13 @@
+export * from './call-job.ts';
+export type * from './callers.ts';
+export * from './entry.ts';
+export * from './inbox-job.ts';
+export * from './intake.ts';
+export * from './receipt.ts';
+export { decodeReducerJob, encodeReducerJob, type Leave, type ReducerJob } from './reducer-job.ts';
+export * from './replies.ts';
+export * from './requests.ts';
+export * from './subjects.ts';
+export * from './timer.ts';
+export * from './values.ts';
+export { jsonBytes, parseJson, Unreadable } from './wire.ts';

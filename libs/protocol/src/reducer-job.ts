@@ -1,0 +1,97 @@
+import {
+  RUN_ID,
+  type CancelInput,
+  type Fault,
+  type Outcome,
+  type SettleInput,
+  type Start,
+  type WakeInput,
+} from '@pawl/kernel';
+import type { Values } from './values.ts';
+import { int64, readable, toFailure, Unreadable, wire } from './wire.ts';
+
+export interface ReducerJob {
+  readonly runId: string;
+  readonly replyTo?: string;
+  readonly input:
+    { readonly type: 'start'; readonly start: Start } | SettleInput | WakeInput | CancelInput | Leave;
+}
+
+/** A run has ended, and gives up its place in a conversation. */
+export interface Leave {
+  readonly type: 'leave';
+  readonly conversationId: string;
+  readonly completed: boolean;
+}
+
+const RETRIES = { transient: wire.Retry.RETRY_TRANSIENT, bounded: wire.Retry.RETRY_BOUNDED } as const;
+
+export async function encodeReducerJob(
+  values: Values,
+  { runId, replyTo, input }: ReducerJob,
+): Promise<Uint8Array> {
+  const encode = (fields: wire.ReducerJob.$Properties): Uint8Array =>
+    wire.ReducerJob.encode({ runId, replyTo, ...fields }).finish();
+  switch (input.type) {
+    case 'start':
+      return encode({ start: await values.encode(runId, input.start) });
+    case 'settle': {
+      const { effectId, attempt, outcome } = input;
+      const ending = outcome.ok
+        ? { value: await values.encode(runId, outcome.value) }
+        : {
+            error: outcome.error,
+            retry: outcome.retry && RETRIES[outcome.retry],
+            retryAfterMs: outcome.retryAfterMs,
+          };
+      return encode({ settle: { effectId, attempt, usage: outcome.usage, ...ending } });
+    }
+    case 'wake':
+      return encode({ wake: input });
+    case 'cancel':
+      return encode({ cancel: input });
+    case 'leave':
+      return encode({ leave: input });
+  }
+}
+
+export async function decodeReducerJob(values: Values, bytes: Uint8Array): Promise<ReducerJob> {
+  const job = readable('a reducer job', () => wire.ReducerJob.decode(bytes));
+  return { runId: runIdOf(job), replyTo: job.replyTo ?? undefined, input: await inputOf(values, job) };
+}
+
+/** A run's id becomes part of subjects, so one from a message is checked first. */
+export function runIdOf({ runId }: { runId: string }): string {
+  if (!RUN_ID.test(runId)) throw new Unreadable('The job does not name a valid run id.');
+  return runId;
+}
+
+async function inputOf(values: Values, job: wire.ReducerJob): Promise<ReducerJob['input']> {
+  const { start, settle, wake, cancel, leave } = job;
+  if (start) return { type: 'start', start: (await values.decode(start)) as Start };
+  if (settle) return { type: 'settle', ...attemptOf(settle), outcome: await outcomeOf(values, settle) };
+  if (wake) return { type: 'wake', ...attemptOf(wake) };
+  if (cancel) return { type: 'cancel', by: cancel.by ?? undefined, abandoned: cancel.abandoned ?? false };
+  if (leave)
+    return { type: 'leave', conversationId: leave.conversationId ?? '', completed: leave.completed ?? false };
+  throw new Unreadable('The reducer job holds no input that this release knows.');
+}
+
+function attemptOf({ effectId, attempt }: wire.Wake.$Properties): { effectId: string; attempt: number } {
+  return { effectId: effectId ?? '', attempt: attempt ?? 0 };
+}
+
+async function outcomeOf(values: Values, settle: wire.Settle.$Properties): Promise<Outcome<unknown>> {
+  const usage = settle.usage
+    ? { inputTokens: int64(settle.usage.inputTokens), outputTokens: int64(settle.usage.outputTokens) }
+    : undefined;
+  if (!settle.error) return { ok: true, value: await values.decode(settle.value), usage };
+  const retry = Object.entries(RETRIES).find(([, code]) => code === settle.retry)?.[0] as Fault['retry'];
+  return {
+    ok: false,
+    error: toFailure(settle.error),
+    retry,
+    retryAfterMs: int64(settle.retryAfterMs) || undefined,
+    usage,
+  };
+}

@@ -1,0 +1,117 @@
+import { createHash } from 'node:crypto';
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import type { Blobs } from '@pawl/broker';
+import { jsonBytes, parseJson, readable, wire } from './wire.ts';
+
+export type Value = wire.Value.$Properties;
+
+/** JSON spends at most six bytes on a character, so two values of this weight still fit in 1 MB. */
+const HEAVY = 64 * 1024;
+/** Six times this covers the longest number. */
+const SCALAR_WEIGHT = 5;
+
+/** A value with its heavy parts taken out. */
+interface Lightened {
+  readonly value: unknown;
+  readonly weight: number;
+  readonly references: readonly { readonly path: string[]; readonly blob: string }[];
+}
+
+/**
+ * Turns JSON values of any size into protobuf `Value`s that fit in a message.
+ * Each heavy part becomes a blob named by its owner and its content, so it is stored once however often it is sent.
+ */
+export class Values {
+  constructor(private readonly blobs: Blobs) {}
+
+  /** `owner` is the run, or other log, whose life the blobs share. */
+  async encode(owner: string, value: unknown, { deflate = false } = {}): Promise<Value> {
+    if (weigh(value) < HEAVY) return toValue({ value, references: [] }, deflate);
+
+    const contents = new Map<string, Uint8Array>();
+    const light = lighten(value, (part) => {
+      const content = wire.Value.encode(toValue(part, false)).finish();
+      const key = blobKey(owner, content);
+      contents.set(key, content);
+      return key;
+    });
+    for (const [key, content] of contents) await this.blobs.put(key, content);
+    return toValue(light, deflate);
+  }
+
+  decode(value: Value | null | undefined): Promise<unknown> {
+    return this.resolve(value ?? {}, new Map());
+  }
+
+  private async resolve(
+    { json, deflated, references }: Value,
+    fetched: Map<string, unknown>,
+  ): Promise<unknown> {
+    const bytes = json ?? new Uint8Array();
+    let value = readable('a value', () => parseJson(deflated ? inflateRawSync(bytes) : bytes));
+    for (const { path, blob } of references ?? []) {
+      const key = blob ?? '';
+      if (!fetched.has(key)) {
+        const content = await this.blobs.get(key);
+        const part = readable('a blob', () => wire.Value.decode(content));
+        fetched.set(key, await this.resolve(part, fetched));
+      }
+      value = readable('a reference', () => graft(value, path ?? [], fetched.get(key)));
+    }
+    return value;
+  }
+}
+
+export function blobKey(owner: string, content: Uint8Array): string {
+  return `${owner}.${createHash('sha256').update(content).digest('base64url')}`;
+}
+
+/** Roughly how many characters a value takes as JSON. */
+export function weigh(value: unknown): number {
+  if (typeof value === 'string') return value.length + 1;
+  if (typeof value !== 'object' || value === null) return SCALAR_WEIGHT;
+  if (Array.isArray(value)) return value.reduce((sum: number, item) => sum + weigh(item), 1);
+  return Object.entries(value).reduce((sum, [key, item]) => sum + key.length + weigh(item), 1);
+}
+
+function toValue({ value, references }: Omit<Lightened, 'weight'>, deflated: boolean): Value {
+  const json = jsonBytes(value);
+  return { json: deflated ? deflateRawSync(json) : json, deflated, references: [...references] };
+}
+
+/** Works from the leaves up, so that one large string is the same blob wherever it appears. */
+function lighten(value: unknown, store: (part: Lightened) => string): Lightened {
+  const part =
+    typeof value === 'object' && value !== null
+      ? lightenMembers(value, store)
+      : { value, weight: weigh(value), references: [] };
+  if (part.weight < HEAVY) return part;
+  const blob = store(part);
+  return { value: null, weight: blob.length, references: [{ path: [], blob }] };
+}
+
+function lightenMembers(container: object, store: (part: Lightened) => string): Lightened {
+  const isArray = Array.isArray(container);
+  const members = Object.entries(container).map(([key, item]) => ({ key, ...lighten(item, store) }));
+  return {
+    value: isArray
+      ? members.map(({ value }) => value)
+      : Object.fromEntries(members.map(({ key, value }) => [key, value])),
+    weight: members.reduce(
+      (sum, { key, weight, references }) =>
+        sum + weight + key.length * (references.length + Number(!isArray)),
+      1,
+    ),
+    references: members.flatMap(({ key, references }) =>
+      references.map(({ path, blob }) => ({ path: [key, ...path], blob })),
+    ),
+  };
+}
+
+function graft(into: unknown, [key, ...rest]: readonly string[], part: unknown): unknown {
+  if (key === undefined) return part;
+  const container = into as Record<string, unknown>;
+  if (!Object.hasOwn(container, key)) throw new Error(`the value has no ${JSON.stringify(key)}`);
+  container[key] = graft(container[key], rest, part);
+  return container;
+}

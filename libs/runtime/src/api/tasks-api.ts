@@ -1,0 +1,74 @@
+import { Unavailable, type Page, type TaskQuery } from '@pawl/broker';
+import {
+  childId,
+  findPending,
+  openTasks,
+  parseEffectKey,
+  PawlError,
+  taskNotFound,
+  viewTask,
+  type TaskView,
+} from '@pawl/kernel';
+import { encodeInboxJob, type TaskAction } from '@pawl/protocol';
+import type { Core } from '../core.ts';
+import { ask, PATIENCE_MS } from '../receipts.ts';
+import { currentIndex } from './current-index.ts';
+
+/** Lists open tasks, and passes what people do with them to the inbox. Methods throw a `PawlError`. */
+export class TasksApi {
+  constructor(private readonly core: Pick<Core, 'broker' | 'clock' | 'runs' | 'index' | 'indexer'>) {}
+
+  /** Oldest first. */
+  async list(query: TaskQuery): Promise<Page<TaskView>> {
+    const { items, next } = await (await currentIndex(this.core)).tasks(query);
+    const tasks = await Promise.all(items.map((id) => this.find(id)));
+    return { items: tasks.filter((task) => task !== undefined), next };
+  }
+
+  /** The open tasks of a run and its descendants. It reads journals only, so it works without the index. */
+  async ofRun(runId: string): Promise<TaskView[]> {
+    const run = await this.core.runs.load(runId);
+    if (!run) return [];
+    const children = run.pending.filter(({ kind }) => kind === 'child');
+    const below = await Promise.all(children.map(({ id }) => this.ofRun(childId(runId, id))));
+    return [...openTasks(run).map((task) => viewTask(run, task)), ...below.flat()];
+  }
+
+  /** Throws `TASK_NOT_FOUND` unless the task is open. */
+  async get(id: string): Promise<TaskView> {
+    const task = await this.find(id);
+    if (!task) throw notFound(id);
+    return task;
+  }
+
+  /** Resolves once the action is in the run's journal. Throws `TASK_NOT_FOUND`, `TASK_CLOSED` or `TASK_CLAIMED`. */
+  async act(
+    id: string,
+    action: TaskAction,
+    { by, comment }: { by: string; comment?: string },
+  ): Promise<void> {
+    const address = parseEffectKey(id);
+    if (!address) throw notFound(id);
+    const expiresAt = this.core.clock.now() + PATIENCE_MS;
+    const recorded = await ask(this.core, (replyTo) => ({
+      kind: 'job',
+      queue: 'inbox.commands',
+      key: replyTo,
+      body: encodeInboxJob({ ...address, action, by, comment: comment?.toWellFormed(), replyTo, expiresAt }),
+    }));
+    if (!recorded)
+      throw new Unavailable('No inbox answered. Look at the task, and try again if it is unchanged.');
+  }
+
+  private async find(id: string): Promise<TaskView | undefined> {
+    const address = parseEffectKey(id);
+    const run = address && (await this.core.runs.load(address.runId));
+    const task = run && findPending(run, address.effectId);
+    return run && task?.kind === 'task' ? viewTask(run, task) : undefined;
+  }
+}
+
+function notFound(id: string): PawlError {
+  const { code, message } = taskNotFound(id);
+  return new PawlError(code, message);
+}

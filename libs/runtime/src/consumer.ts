@@ -1,0 +1,114 @@
+import { every, sleep, Unavailable, type Job, type Lease, type Source } from '@pawl/broker';
+import { messageOf } from '@pawl/kernel';
+import { Unreadable } from '@pawl/protocol';
+import pLimit, { type LimitFunction } from 'p-limit';
+import type { Core } from './core.ts';
+
+/** Resolves when the job is done. The signal aborts when the process must stop without it. */
+export type Handler<J extends Job = Job> = (job: J, signal: AbortSignal) => Promise<void>;
+
+/** Where a kind of job comes from, and how many of them one process takes at a time. */
+export interface Feed<J extends Job = Job> {
+  readonly sources: readonly Source<J>[];
+  readonly slots: number;
+}
+
+const HEARTBEATS_PER_LEASE = 3;
+const FIRST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 30_000;
+
+/** Takes jobs while it has free slots, keeps their leases alive, and acknowledges each only after its handler. */
+export class Consumer<J extends Job = Job> {
+  private readonly pulling = new AbortController();
+  private readonly held = new Map<Lease<J>, { done: Promise<void>; abort: AbortController }>();
+  private readonly limit: LimitFunction;
+  private readonly pumps: Promise<void>[];
+  private readonly stopHeartbeat: () => void;
+  private waitingForSlot: (() => void)[] = [];
+
+  constructor(
+    private readonly core: Pick<Core, 'broker' | 'clock' | 'log' | 'settings'>,
+    private readonly feed: Feed<J>,
+    private readonly handle: Handler<J>,
+  ) {
+    // Several sources may each answer a pull for the same free slots. The extra jobs wait here, with live leases.
+    this.limit = pLimit(feed.slots);
+    this.stopHeartbeat = every(core.clock, (core.settings.leaseSeconds * 1000) / HEARTBEATS_PER_LEASE, () => {
+      for (const lease of this.held.keys()) lease.extend();
+    });
+    this.pumps = feed.sources.map((source) => this.pump(source));
+  }
+
+  /** Takes no more jobs, lets those in hand finish within the grace period, and hands back the rest. */
+  async stop(graceMs: number): Promise<void> {
+    this.pulling.abort();
+    this.wakePumps();
+    await Promise.all(this.pumps);
+
+    const abortAll = (): void => this.held.forEach(({ abort }) => abort.abort());
+    const cancel = this.core.clock.after(graceMs, abortAll);
+    if (graceMs === 0) abortAll();
+    await Promise.all([...this.held.values()].map(({ done }) => done));
+    cancel();
+    this.stopHeartbeat();
+  }
+
+  private async pump(source: Source<J>): Promise<void> {
+    const { signal } = this.pulling;
+    while (!signal.aborted) {
+      const free = this.feed.slots - this.held.size;
+      try {
+        if (free <= 0) await new Promise<void>((resolve) => this.waitingForSlot.push(resolve));
+        else for await (const lease of source.pull(free, signal)) this.take(lease, source);
+      } catch (error) {
+        // The broker reports its own outages.
+        if (!(error instanceof Unavailable)) this.report(error, source, 'Cannot pull jobs.');
+        await sleep(this.core.clock, FIRST_PAUSE_MS, signal);
+      }
+    }
+  }
+
+  private take(lease: Lease<J>, source: Source<J>): void {
+    const abort = new AbortController();
+    const done = this.limit(() => this.work(lease, source, abort.signal)).finally(() => {
+      this.held.delete(lease);
+      this.wakePumps();
+    });
+    this.held.set(lease, { done, abort });
+  }
+
+  private async work(lease: Lease<J>, source: Source<J>, signal: AbortSignal): Promise<void> {
+    if (this.pulling.signal.aborted) return lease.release(0);
+    try {
+      await this.handleOrBury(lease.job, source, signal);
+      lease.ack();
+    } catch (error) {
+      if (signal.aborted) return lease.release(0);
+      this.report(error, source, 'A job failed, and will be delivered again.');
+      lease.release(Math.min(FIRST_PAUSE_MS * 2 ** (lease.job.deliveries - 1), LONGEST_PAUSE_MS));
+    }
+  }
+
+  private async handleOrBury(job: J, source: Source<J>, signal: AbortSignal): Promise<void> {
+    try {
+      await this.handle(job, signal);
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+      await this.core.broker.deadLetters.add({
+        source: job.subject ?? source.name,
+        reason: error.message,
+        body: job.body,
+      });
+      this.report(error, source, 'A job cannot be read, and is now a dead letter.');
+    }
+  }
+
+  private wakePumps(): void {
+    for (const wake of this.waitingForSlot) wake();
+    this.waitingForSlot = [];
+  }
+
+  private report(error: unknown, source: Source<J>, message: string): void {
+    this.core.log.warn({ queue: source.name, error: messageOf(error) }, message);
+  }
+}

@@ -1,0 +1,109 @@
+import { createHash } from 'node:crypto';
+import { CONVERSATION, type Floor } from '@pawl/agent';
+import type { Broker, Dispatch } from '@pawl/broker';
+import type { Admitted, Event } from '@pawl/kernel';
+import type { Jobs } from './jobs.ts';
+import { Ledger, type Store } from './ledger.ts';
+
+/** What the first run fixes for all that follow. */
+export interface Founding {
+  readonly admission: Admitted;
+  readonly startedBy?: string;
+}
+
+type Happening =
+  | Event<'conversation.founded', Founding>
+  | Event<'conversation.joined', { runId: string }>
+  | Event<'conversation.left', { runId: string; completed: boolean }>;
+
+interface State {
+  readonly founding?: Founding;
+  /** The first in line has the floor. */
+  readonly line: readonly string[];
+  readonly left: ReadonlySet<string>;
+  /** The last run that completed. */
+  readonly previous?: string;
+}
+
+/** Lets the runs of each conversation go one at a time, in the order they joined. */
+export class Conversations {
+  private readonly ledger: Ledger<State, Happening>;
+
+  constructor(
+    store: Store,
+    private readonly broker: Broker,
+    private readonly jobs: Jobs,
+  ) {
+    this.ledger = new Ledger(store, {
+      kind: 'conversation',
+      initial: { line: [], left: new Set<string>() },
+      fold: (state: State, { events }) => events.reduce(evolve, state),
+    });
+  }
+
+  async founding(id: string): Promise<Founding | undefined> {
+    return (await this.ledger.load(logOf(id))).founding;
+  }
+
+  /** Gives the founding that holds, which is another's if that came first. */
+  async found(id: string, founding: Founding): Promise<Founding> {
+    const { state } = await this.ledger.update(logOf(id), (current) => ({
+      input: { type: 'found', conversationId: id },
+      events: current.founding ? [] : [{ type: 'conversation.founded', data: founding }],
+    }));
+    return state.founding ?? founding;
+  }
+
+  join(id: string, runId: string): Promise<void> {
+    return this.move(id, { type: 'conversation.joined', data: { runId } }, (state) => {
+      return state.line.includes(runId) || state.left.has(runId);
+    });
+  }
+
+  leave(id: string, runId: string, completed: boolean): Promise<void> {
+    return this.move(id, { type: 'conversation.left', data: { runId, completed } }, (state) =>
+      state.left.has(runId),
+    );
+  }
+
+  private async move(id: string, event: Happening, done: (state: State) => boolean): Promise<void> {
+    const { state, events } = await this.ledger.update(logOf(id), (before) => ({
+      input: { type: 'move' },
+      events: done(before) ? [] : [event],
+      consequences: async (after) => ({
+        dispatches: after.line[0] === before.line[0] ? [] : await this.grant(after),
+      }),
+    }));
+    // Whoever recorded this move may have died before giving the floor.
+    if (events.length === 0) await this.broker.dispatch(await this.grant(state));
+  }
+
+  private async grant({ line: [runId], previous }: State): Promise<Dispatch[]> {
+    if (runId === undefined) return [];
+    const value: Floor = { previous };
+    return [await this.jobs.settle({ runId, effectId: CONVERSATION, attempt: 1 }, { ok: true, value })];
+  }
+}
+
+/** A conversation's id is any text, and a log's name is not. */
+function logOf(id: string): string {
+  return createHash('sha256').update(id).digest('base64url');
+}
+
+function evolve(state: State, event: Happening): State {
+  switch (event.type) {
+    case 'conversation.founded':
+      return { ...state, founding: event.data };
+    case 'conversation.joined':
+      return { ...state, line: [...state.line, event.data.runId] };
+    case 'conversation.left': {
+      const { runId, completed } = event.data;
+      return {
+        ...state,
+        line: state.line.filter((other) => other !== runId),
+        left: new Set(state.left).add(runId),
+        previous: completed ? runId : state.previous,
+      };
+    }
+  }
+}

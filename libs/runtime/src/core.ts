@@ -1,0 +1,51 @@
+import type { Broker, Clock, Index, Log } from '@pawl/broker';
+import { Values, type Callers } from '@pawl/protocol';
+import { Admissions } from './admissions.ts';
+import { Conversations } from './conversations.ts';
+import { Definitions } from './definitions.ts';
+import { Indexer } from './indexer.ts';
+import { Jobs } from './jobs.ts';
+import { Outbox } from './outbox.ts';
+import type { Ports, Settings } from './ports.ts';
+import { Registry } from './registry.ts';
+import { Runs } from './runs.ts';
+
+/** The stores that the services of one process share, with their caches. Each service picks what it needs. */
+export class Core implements Ports {
+  readonly broker: Broker;
+  readonly index: Index;
+  readonly callers?: Callers;
+  readonly clock: Clock;
+  readonly log: Log;
+
+  readonly values: Values;
+  readonly jobs: Jobs;
+  readonly runs: Runs;
+  readonly definitions: Definitions;
+  readonly registry: Registry;
+  readonly conversations: Conversations;
+  readonly admissions: Admissions;
+  readonly indexer: Indexer;
+
+  constructor(
+    ports: Ports,
+    readonly settings: Settings,
+  ) {
+    const { broker, index, callers, clock } = ports;
+    this.broker = broker;
+    this.index = index;
+    this.callers = callers;
+    this.clock = clock;
+    this.log = ports.log;
+
+    this.values = new Values(broker.blobs);
+    const store = { journal: broker.journal, values: this.values, clock };
+    this.jobs = new Jobs(this.values);
+    this.runs = new Runs(store, new Outbox(this.values, this.jobs), broker, callers);
+    this.definitions = new Definitions(store);
+    this.registry = new Registry(store);
+    this.conversations = new Conversations(store, broker, this.jobs);
+    this.admissions = new Admissions(this.definitions, this.registry, this.conversations, settings.defaults);
+    this.indexer = new Indexer(broker.journal, index);
+  }
+}

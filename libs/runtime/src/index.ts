@@ -1,0 +1,13 @@
+export { DefinitionsApi, type Publication } from './api/definitions-api.ts';
+export { RunsApi } from './api/runs-api.ts';
+export { TasksApi } from './api/tasks-api.ts';
+export { Consumer, type Feed, type Handler } from './consumer.ts';
+export { Core } from './core.ts';
+export type { Ports, Settings } from './ports.ts';
+export { Inbox } from './services/inbox.ts';
+export { Intake } from './services/intake.ts';
+export { ModelExecutor } from './services/model-executor.ts';
+export { Reducer } from './services/reducer.ts';
+export { Timers } from './services/timers.ts';
+export { ToolExecutor } from './services/tool-executor.ts';
+export { Worker } from './services/worker.ts';

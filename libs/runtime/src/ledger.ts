@@ -1,0 +1,141 @@
+import {
+  EMPTY_LOG,
+  Unavailable,
+  type Clock,
+  type Dispatch,
+  type Head,
+  type Journal,
+  type Listing,
+} from '@pawl/broker';
+import type { Event } from '@pawl/kernel';
+import { decodeEntry, encodeEntry, weigh, type Entry, type Values } from '@pawl/protocol';
+import { LRUCache } from 'lru-cache';
+import { Turns } from './turns.ts';
+
+export interface Store {
+  readonly journal: Journal;
+  readonly values: Values;
+  readonly clock: Clock;
+}
+
+/** One kind of log, and how its entries fold. */
+export interface Book<State, E extends Event> {
+  readonly kind: string;
+  readonly initial: State;
+  fold(state: State, entry: Entry<E>): State;
+}
+
+/** An entry to append, and what must follow from it. */
+export interface Change<State, E extends Event> {
+  readonly input: unknown;
+  readonly events: readonly E[];
+  consequences?(after: State): Promise<{ dispatches: readonly Dispatch[]; listing?: Listing }>;
+}
+
+export interface Update<State, E extends Event> {
+  readonly before: State;
+  readonly state: State;
+  readonly at: number;
+  /** Empty when nothing was appended. Then `state` is known to be current. */
+  readonly events: readonly E[];
+}
+
+interface Folded<State> {
+  readonly state: State;
+  readonly head: Head;
+  readonly weight: number;
+}
+
+const CACHE = { max: 10_000, maxSize: 64 * 1024 * 1024 };
+
+/** Folds logs and appends to them. Its cache only saves time: the expected-head append decides every race. */
+export class Ledger<State, E extends Event = Event> {
+  private readonly cache = new LRUCache<string, Folded<State>>({
+    ...CACHE,
+    sizeCalculation: ({ weight }) => weight,
+  });
+  private readonly turns = new Turns();
+
+  constructor(
+    private readonly store: Store,
+    private readonly book: Book<State, E>,
+  ) {}
+
+  /** The current state. */
+  async load(id: string): Promise<State> {
+    return (await this.catchUp(id, this.known(id))).state;
+  }
+
+  /** The last state that this process saw, which may be old. */
+  peek(id: string): State {
+    return this.known(id).state;
+  }
+
+  /** Decides on the current state and appends. `decide` runs again whenever another writer came first. */
+  update(id: string, decide: (state: State, at: number) => Change<State, E>): Promise<Update<State, E>> {
+    return this.turns.take(id, async () => {
+      let known = this.cache.get(id) ?? (await this.catchUp(id, this.known(id)));
+      for (;;) {
+        const at = this.store.clock.now();
+        const change = decide(known.state, at);
+        const next = change.events.length > 0 ? await this.append(id, known, change, at) : undefined;
+        if (next) return { before: known.state, state: next.state, at, events: change.events };
+
+        const current = await this.catchUp(id, known);
+        if (current === known) {
+          if (change.events.length === 0) return { before: known.state, state: known.state, at, events: [] };
+          throw new Unavailable(`An entry of ${this.logOf(id)} was turned down, and no other is there yet.`);
+        }
+        known = current;
+      }
+    });
+  }
+
+  async read(id: string, after: Head): Promise<{ entries: Entry<E>[]; head: Head }> {
+    const { entries, head } = await this.store.journal.read(this.logOf(id), after);
+    const decoded: Entry<E>[] = [];
+    for (const bytes of entries) decoded.push(await decodeEntry<E>(this.store.values, bytes));
+    return { entries: decoded, head };
+  }
+
+  private async append(
+    id: string,
+    known: Folded<State>,
+    change: Change<State, E>,
+    at: number,
+  ): Promise<Folded<State> | undefined> {
+    const entry = { at, input: change.input, events: change.events };
+    const folded = this.fold(known, entry);
+    const { dispatches = [], listing } = (await change.consequences?.(folded.state)) ?? {};
+    const bytes = await encodeEntry(this.store.values, id, entry, listing);
+    const head = await this.store.journal.commit(this.logOf(id), known.head, bytes, dispatches);
+    return head && this.remember(id, { ...folded, head });
+  }
+
+  private async catchUp(id: string, known: Folded<State>): Promise<Folded<State>> {
+    const { entries, head } = await this.read(id, known.head);
+    if (entries.length === 0) return known;
+    return this.remember(id, { ...entries.reduce((folded, entry) => this.fold(folded, entry), known), head });
+  }
+
+  private fold(folded: Folded<State>, entry: Entry<E>): Folded<State> {
+    return {
+      ...folded,
+      state: this.book.fold(folded.state, entry),
+      weight: folded.weight + weigh(entry.events),
+    };
+  }
+
+  private known(id: string): Folded<State> {
+    return this.cache.get(id) ?? { state: this.book.initial, head: EMPTY_LOG, weight: 0 };
+  }
+
+  private remember(id: string, folded: Folded<State>): Folded<State> {
+    if (folded.head.position > this.known(id).head.position) this.cache.set(id, folded);
+    return folded;
+  }
+
+  private logOf(id: string): string {
+    return `${this.book.kind}.${id}`;
+  }
+}

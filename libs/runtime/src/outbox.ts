@@ -1,0 +1,97 @@
+import type { Dispatch } from '@pawl/broker';
+import {
+  childId,
+  childOutcome,
+  childStart,
+  dueAt,
+  effectKey,
+  isQueued,
+  queueOf,
+  type Input,
+  type ModelEffect,
+  type Pending,
+  type Run,
+  type ToolEffect,
+} from '@pawl/kernel';
+import { ABORT_TOPIC, encodeAbort, encodeCallJob, type ReducerJob, type Values } from '@pawl/protocol';
+import { attemptKey, type Attempt, type Jobs } from './jobs.ts';
+
+type Making = Dispatch | Promise<Dispatch>;
+
+/** The topic that tells of each entry of a run, and the one that tells only of its last. */
+export const changedTopic = (runId: string): string => `changed.${runId}`;
+export const endedTopic = (runId: string): string => `ended.${runId}`;
+
+/** Works out what other services must be handed so that the world matches a run's state. */
+export class Outbox {
+  constructor(
+    private readonly values: Values,
+    private readonly jobs: Jobs,
+  ) {}
+
+  /** What is owed for `run` that was not yet owed `before`. With no `before`, all that is outstanding. */
+  owed(run: Run, before: Run | undefined, cause?: Input): Promise<Dispatch[]> {
+    const earlier = new Map(before?.pending.map((effect) => [effect.id, effect]));
+    const moved = (effect: Pending): boolean => {
+      const was = earlier.get(effect.id);
+      return was?.attempt !== effect.attempt || was.retryAt !== effect.retryAt;
+    };
+    const owed = [
+      ...run.abandoned.slice(before?.abandoned.length).flatMap((effect) => this.withdraw(run, effect)),
+      ...run.pending.filter(moved).flatMap((effect) => this.request(run, effect)),
+      ...this.farewells(run, cause),
+      { kind: 'signal', topic: changedTopic(run.start.id) } as const,
+    ];
+    return Promise.all(owed.map((making) => Promise.resolve(making)));
+  }
+
+  private request(run: Run, effect: Pending): Making[] {
+    const due = dueAt(effect);
+    if (due !== undefined) return [{ kind: 'timer', key: attemptKey(attemptOf(run, effect)), dueAt: due }];
+    if (isQueued(effect)) return [this.call(run, effect)];
+    if (effect.kind !== 'child') return [];
+    const start = childStart(run, effect);
+    return [this.input(start.id, { type: 'start', start })];
+  }
+
+  private withdraw(run: Run, effect: Pending): Making[] {
+    const attempt = attemptOf(run, effect);
+    if (dueAt(effect) !== undefined) return [{ kind: 'timer', key: attemptKey(attempt) }];
+    if (isQueued(effect)) return [{ kind: 'signal', topic: ABORT_TOPIC, body: encodeAbort(attempt) }];
+    if (effect.kind !== 'child') return [];
+    return [this.input(childId(run.start.id, effect.id), { type: 'cancel', abandoned: true })];
+  }
+
+  private farewells({ start, end, usage }: Run, cause?: Input): Making[] {
+    if (!end) return [];
+    const { id, parent, conversationId } = start;
+    const owed: Making[] = [{ kind: 'signal', topic: endedTopic(id) }];
+    // A parent that has given up on this run would answer a report by cancelling it again, without end.
+    if (parent && !(cause?.type === 'cancel' && cause.abandoned)) {
+      owed.push(this.jobs.settle({ ...parent, attempt: 1 }, childOutcome(end, usage)));
+    }
+    if (conversationId !== undefined) {
+      owed.push(this.input(id, { type: 'leave', conversationId, completed: end.type === 'run.completed' }));
+    }
+    return owed;
+  }
+
+  private async call(run: Run, effect: Pending<ModelEffect | ToolEffect>): Promise<Dispatch> {
+    const attempt = attemptOf(run, effect);
+    const idempotencyKey = effectKey(attempt.runId, attempt.effectId);
+    const toolCall =
+      effect.kind === 'tool'
+        ? { tool: effect.tool, args: effect.args, context: run.context, idempotencyKey }
+        : undefined;
+    const body = await encodeCallJob(this.values, { ...attempt, toolCall });
+    return { kind: 'job', queue: queueOf(effect), key: attemptKey(attempt), body };
+  }
+
+  private input(runId: string, input: ReducerJob['input']): Promise<Dispatch> {
+    return this.jobs.input(`${runId}.${input.type}`, { runId, input });
+  }
+}
+
+function attemptOf(run: Run, { id, attempt }: Pending): Attempt {
+  return { runId: run.start.id, effectId: id, attempt };
+}

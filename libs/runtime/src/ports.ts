@@ -1,0 +1,20 @@
+import type { SpecDefaults } from '@pawl/agent';
+import type { Broker, Clock, Index, Log } from '@pawl/broker';
+import type { Callers } from '@pawl/protocol';
+
+/** The world, as the services of one process see it. */
+export interface Ports {
+  readonly broker: Broker;
+  readonly index: Index;
+  readonly callers?: Callers;
+  readonly clock: Clock;
+  readonly log: Log;
+}
+
+export interface Settings {
+  readonly defaults: SpecDefaults;
+  /** A silent worker's job is delivered again after this. */
+  readonly leaseSeconds: number;
+  /** Jobs in flight in this process. */
+  readonly slots: { readonly reducer: number; readonly model: number; readonly tool: number };
+}

@@ -1,0 +1,119 @@
+import { EMPTY_LOG, type Broker, type Head } from '@pawl/broker';
+import {
+  decide,
+  evolve,
+  iso,
+  RUN_ID,
+  viewRun,
+  type Event,
+  type HistoryEvent,
+  type Input,
+  type JsonObject,
+  type Run,
+} from '@pawl/kernel';
+import type { Callers } from '@pawl/protocol';
+import { Ledger, type Store, type Update } from './ledger.ts';
+import { changedListing } from './listing.ts';
+import { MACHINES } from './machines.ts';
+import type { Outbox } from './outbox.ts';
+
+/** The events that callers on NATS hear of as they happen. */
+const PROGRESS = /^(agent\.(turn|refused)|tool\.|child\.|task\.|call\.deferred|run\.warned)/;
+
+/** How far a run's history has been read. */
+export interface Bookmark {
+  readonly head: Head;
+  readonly seq: number;
+}
+
+/** The journals of runs. Every input takes the one path in `apply`: fold, decide, append, dispatch. */
+export class Runs {
+  private readonly ledger: Ledger<Run | undefined>;
+
+  constructor(
+    store: Store,
+    private readonly outbox: Outbox,
+    private readonly broker: Broker,
+    private readonly callers: Callers | undefined,
+  ) {
+    this.ledger = new Ledger<Run | undefined>(store, {
+      kind: 'run',
+      initial: undefined,
+      fold: (run, { events, at }) => evolve(MACHINES, run, events, at),
+    });
+  }
+
+  /** The run as it is now. Any text may be asked for. */
+  async load(id: string): Promise<Run | undefined> {
+    if (!RUN_ID.test(id)) return undefined;
+    const known = this.ledger.peek(id);
+    return known?.end ? known : this.ledger.load(id);
+  }
+
+  /**
+   * Once this resolves, the job that carried the input may be acknowledged.
+   * Call it only for a queued job: if the process dies after the append, the job's return is what dispatches.
+   */
+  async apply(
+    id: string,
+    input: Input,
+    { deliveries }: { deliveries: number },
+  ): Promise<Update<Run | undefined, Event>> {
+    const update = await this.ledger.update(id, (before, at) => ({
+      input,
+      events: decide(MACHINES, before, { ...input, at }),
+      consequences: async (run) =>
+        run
+          ? {
+              dispatches: await this.outbox.owed(run, deliveries > 1 ? undefined : before, input),
+              listing: changedListing(run, before),
+            }
+          : { dispatches: [] },
+    }));
+
+    const { state: run, before, events, at } = update;
+    if (!run) return update;
+    if (events.length === 0) await this.redispatch(run, input);
+    else await this.inform(run, numbered(events, at, before?.seq ?? 0));
+    return update;
+  }
+
+  /** Dispatches again all that a run is owed. */
+  async repair(id: string): Promise<void> {
+    const run = await this.load(id);
+    if (run) await this.redispatch(run);
+  }
+
+  async history(
+    id: string,
+    from: Bookmark = { head: EMPTY_LOG, seq: 0 },
+  ): Promise<{ events: HistoryEvent[]; next: Bookmark }> {
+    const { entries, head } = await this.ledger.read(id, from.head);
+    const events: HistoryEvent[] = [];
+    for (const entry of entries) events.push(...numbered(entry.events, entry.at, from.seq + events.length));
+    return { events, next: { head, seq: from.seq + events.length } };
+  }
+
+  /** An input that decides nothing may be one whose entry was appended by a process that then died. */
+  private async redispatch(run: Run, cause?: Input): Promise<void> {
+    await this.broker.dispatch(await this.outbox.owed(run, undefined, cause));
+    if (run.end && !(await this.callers?.hasAnswered(run.start))) await this.inform(run, []);
+  }
+
+  private async inform(run: Run, events: readonly HistoryEvent[]): Promise<void> {
+    const { callers } = this;
+    if (!callers) return;
+    for (const event of events) if (PROGRESS.test(event.type)) callers.tell(run.start, event);
+    if (run.end && !run.start.parent) await callers.answer(run.start, viewRun(run));
+  }
+}
+
+function numbered(events: readonly Event[], at: number, after: number): HistoryEvent[] {
+  const time = iso(at);
+  return events.map(({ type, data }, index) => ({
+    seq: after + index + 1,
+    type,
+    at: time,
+    data: data as JsonObject,
+  }));
+}

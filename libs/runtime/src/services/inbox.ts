@@ -1,0 +1,65 @@
+import { sleep, Unavailable, type Job } from '@pawl/broker';
+import { effectKey, messageOf, taskNotFound, taskRefusal, type Failure, type TaskInput } from '@pawl/kernel';
+import { decodeInboxJob, type InboxJob } from '@pawl/protocol';
+import type { Feed } from '../consumer.ts';
+import type { Core } from '../core.ts';
+import { reply } from '../receipts.ts';
+
+const INDEX_EVERY_MS = 1000;
+const TOO_LATE: Failure = {
+  code: 'UNAVAILABLE',
+  message: 'The inbox took too long. Nothing was changed; try again.',
+};
+
+/** Records what people do with tasks, and keeps the index that lists them. */
+export class Inbox {
+  readonly feed: Feed;
+
+  constructor(
+    private readonly core: Pick<Core, 'broker' | 'runs' | 'indexer' | 'clock' | 'log' | 'settings'>,
+  ) {
+    this.feed = {
+      sources: [core.broker.queues.source('inbox.commands')],
+      slots: core.settings.slots.reducer,
+    };
+  }
+
+  async handle(job: Job): Promise<void> {
+    const command = decodeInboxJob(job.body);
+    await reply(this.core.broker, command.replyTo, await this.record(command, job));
+  }
+
+  /** Runs until the signal aborts. A list catches up by itself; this keeps that short. */
+  async keepIndex(signal: AbortSignal): Promise<void> {
+    const { indexer, clock, log } = this.core;
+    while (!signal.aborted) {
+      try {
+        if (!(await indexer.catchUp(1))) continue;
+      } catch (error) {
+        if (!(error instanceof Unavailable))
+          log.error({ error: messageOf(error) }, 'Cannot update the index.');
+      }
+      await sleep(clock, INDEX_EVERY_MS, signal);
+    }
+  }
+
+  private async record(command: InboxJob, job: Job): Promise<Failure | undefined> {
+    const { runs, clock } = this.core;
+    const { runId, effectId, expiresAt } = command;
+    if (clock.now() > expiresAt) {
+      // An earlier delivery may have recorded it and died before dispatching.
+      await runs.repair(runId);
+      return TOO_LATE;
+    }
+
+    const input = inputOf(command);
+    const { state: run, events, at } = await runs.apply(runId, input, job);
+    if (!run) return taskNotFound(effectKey(runId, effectId));
+    return events.length > 0 ? undefined : taskRefusal(run, { ...input, at });
+  }
+}
+
+function inputOf({ action, effectId, by, comment }: InboxJob): TaskInput {
+  if (action === 'claim' || action === 'release') return { type: action, effectId, by };
+  return { type: 'decide', effectId, by, comment, verdict: action === 'approve' ? 'approved' : 'rejected' };
+}

@@ -1,0 +1,110 @@
+import { iso, NO_USAGE, PawlError, viewRun, type Failure, type RunView, type Start } from '@pawl/kernel';
+import {
+  decodeIntake,
+  parseStart,
+  Unreadable,
+  type Callers,
+  type IntakeJob,
+  type IntakeMessage,
+  type IntakeRequest,
+} from '@pawl/protocol';
+import type { Feed } from '../consumer.ts';
+import type { Core } from '../core.ts';
+import { Turns } from '../turns.ts';
+import type { Reducer } from './reducer.ts';
+
+type StartRequest = IntakeRequest & { verb: 'start' };
+
+/** The reducer's door for services on NATS: starts and cancels on the public subjects. */
+export class Intake {
+  readonly feed: Feed<IntakeJob>;
+  private readonly turns = new Turns();
+
+  constructor(
+    private readonly core: Pick<Core, 'runs' | 'clock' | 'settings'>,
+    private readonly callers: Callers,
+    private readonly reducer: Reducer,
+  ) {
+    this.feed = { sources: [callers.intake], slots: core.settings.slots.reducer };
+  }
+
+  async handle(job: IntakeJob): Promise<void> {
+    const request = decodeIntake(job);
+    if (request.verb === 'cancel') return this.cancel(request, job);
+
+    const start = checked(request);
+    if ('code' in start) return this.refuse(request, start, job);
+    const { conversationId } = start;
+    if (conversationId === undefined) return this.start(start, request, job);
+    await this.turns.take(conversationId, async () => {
+      await this.startEarlier(job, (other) => other.conversationId === conversationId);
+      await this.start(start, request, job);
+    });
+  }
+
+  private async start(start: Start, request: StartRequest, job: IntakeJob): Promise<void> {
+    const started = await this.reducer.start(start, job);
+    if ('refusal' in started) return this.refuse(request, started.refusal, job);
+    if (started.repeated && started.run.end) await this.callers.answer(request, viewRun(started.run));
+  }
+
+  private async cancel({ id, reply: { caller } }: IntakeRequest, job: IntakeJob): Promise<void> {
+    const { runs } = this.core;
+    if (!(await runs.load(id))) await this.startEarlier(job, (other) => other.id === id);
+    const run = await runs.load(id);
+    if (!run || (caller !== undefined && run.start.startedBy !== caller)) {
+      throw new Unreadable(`There is no run ${id} that this caller may cancel.`);
+    }
+    await runs.apply(id, { type: 'cancel', by: caller }, job);
+  }
+
+  /**
+   * Replicas take messages side by side, so one that must come after others starts those itself.
+   * Whoever holds them then finds them done, and answers for them.
+   */
+  private async startEarlier(job: IntakeJob, mustPrecede: (start: Start) => boolean): Promise<void> {
+    for await (const message of this.callers.before(job)) {
+      const start = startIn(message);
+      if (start && mustPrecede(start)) await this.reducer.start(start, job);
+    }
+  }
+
+  private async refuse(request: StartRequest, error: Failure, { sequence }: IntakeJob): Promise<void> {
+    const { id, type, reply } = request;
+    const now = iso(this.core.clock.now());
+    const failed: RunView = {
+      id,
+      type,
+      status: 'failed',
+      startedBy: reply.caller,
+      createdAt: now,
+      endedAt: now,
+      usage: NO_USAGE,
+      error,
+    };
+    await this.callers.refuse(request, failed, {
+      sequence,
+      taken: (await this.core.runs.load(id)) !== undefined,
+    });
+  }
+}
+
+function checked({ id, request, reply }: StartRequest): Start | Failure {
+  try {
+    return { ...parseStart(request), id, startedBy: reply.caller, reply };
+  } catch (error) {
+    if (error instanceof PawlError) return error.failure;
+    throw error;
+  }
+}
+
+function startIn(message: IntakeMessage): Start | undefined {
+  try {
+    const request = decodeIntake(message);
+    const start = request.verb === 'start' ? checked(request) : undefined;
+    return start && 'code' in start ? undefined : start;
+  } catch (error) {
+    if (error instanceof Unreadable) return undefined;
+    throw error;
+  }
+}

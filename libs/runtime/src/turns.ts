@@ -1,0 +1,14 @@
+/** Runs the work that shares a key one piece at a time, in the order it came. */
+export class Turns {
+  private readonly last = new Map<string, Promise<unknown>>();
+
+  async take<T>(key: string, work: () => Promise<T>): Promise<T> {
+    const turn = this.last.get(key)?.then(work, work) ?? work();
+    this.last.set(key, turn);
+    try {
+      return await turn;
+    } finally {
+      if (this.last.get(key) === turn) this.last.delete(key);
+    }
+  }
+}

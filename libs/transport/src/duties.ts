@@ -1,0 +1,24 @@
+import type { Job } from '@pawl/broker';
+import type { Feed } from '@pawl/runtime';
+
+/** What the services of one process have to do. Each adds its part while Nest builds it. */
+export class Duties {
+  readonly preparations: (() => Promise<void>)[] = [];
+  readonly feeds = new Map<string, Feed>();
+  readonly loops: ((signal: AbortSignal) => Promise<void>)[] = [];
+
+  /** Runs once the broker is there, before any job is taken. It is repeated if the broker goes away meanwhile. */
+  prepare(step: () => Promise<void>): void {
+    this.preparations.push(step);
+  }
+
+  /** Sends a feed's jobs to the handler that is marked `@OnJob(pattern)`. */
+  consume<J extends Job>(pattern: string, feed: Feed<J>): void {
+    this.feeds.set(pattern, feed);
+  }
+
+  /** Runs beside the handlers. The signal aborts once they have all stopped. */
+  keepRunning(loop: (signal: AbortSignal) => Promise<void>): void {
+    this.loops.push(loop);
+  }
+}

@@ -1,0 +1,49 @@
+import { Server, type CustomTransportStrategy } from '@nestjs/microservices';
+import { Consumer, type Core, type Feed, type Handler } from '@pawl/runtime';
+import { isObservable, lastValueFrom } from 'rxjs';
+
+/**
+ * The Nest transport strategy for durable queues: JetStream on the mesh, SQLite in embedded mode.
+ * A job is acknowledged only once its handler has finished without an error.
+ */
+export class QueueTransport extends Server implements CustomTransportStrategy {
+  private consumers: Consumer[] = [];
+
+  constructor(
+    private readonly core: Pick<Core, 'broker' | 'clock' | 'log' | 'settings'>,
+    private readonly feeds: ReadonlyMap<string, Feed>,
+  ) {
+    super();
+  }
+
+  listen(listening: () => void): void {
+    this.consumers = [...this.feeds].map(
+      ([pattern, feed]) => new Consumer(this.core, feed, this.handlerOf(pattern)),
+    );
+    listening();
+  }
+
+  /** Jobs that outlast the grace period are aborted and handed back. */
+  async close(graceMs = 0): Promise<void> {
+    await Promise.all(this.consumers.splice(0).map((consumer) => consumer.stop(graceMs)));
+  }
+
+  on(): void {
+    throw new Error('The queue transport has no events.');
+  }
+
+  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- Nest declares it so.
+  unwrap<T>(): T {
+    return this.core.broker as T;
+  }
+
+  /** Nest's own `handleEvent` resolves even when the handler threw, which would acknowledge failed work. */
+  private handlerOf(pattern: string): Handler {
+    const handler = this.getHandlerByPattern(pattern);
+    if (!handler) throw new Error(`No handler is marked @OnJob('${pattern}').`);
+    return async (job, signal) => {
+      const result: unknown = await handler(job, signal);
+      if (isObservable(result)) await lastValueFrom(result, { defaultValue: undefined });
+    };
+  }
+}
