@@ -1,17 +1,16 @@
 import 'reflect-metadata';
-import { Module, type DynamicModule, type Type } from '@nestjs/common';
-import { NestFactory } from '@nestjs/core';
-import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { sleep, Unavailable, type Log } from '@pawl/broker';
 import type { Config } from '@pawl/config';
 import type { Definition } from '@pawl/definition';
-import { LIMITS, messageOf, PawlError } from '@pawl/kernel';
+import { messageOf, PawlError } from '@pawl/kernel';
 import { Core } from '@pawl/runtime';
 import { Duties, QueueTransport } from '@pawl/transport';
+import { createApp, type ServiceModule } from './create-app.ts';
 import { openPorts } from './open-ports.ts';
-import { Phase, ProbesController } from './probes.ts';
+import { Phase } from './probes.ts';
 
-export type ServiceModule = Type | DynamicModule;
+export type { ServiceModule };
 
 export interface HostOptions {
   readonly config: Config;
@@ -23,11 +22,6 @@ export interface HostOptions {
 }
 
 const RETRY_MS = 500;
-/** Task ids and the ids of nested children are longer than Fastify expects a path segment to be. */
-const LONGEST_ID = 4096;
-
-@Module({ controllers: [ProbesController] })
-class HostModule {}
 
 /** One process's Nest application: any set of services on one broker connection and one HTTP port. */
 export class Host {
@@ -95,26 +89,6 @@ export class Host {
       }
     }
   }
-}
-
-function createApp(
-  services: readonly ServiceModule[],
-  core: Core,
-  duties: Duties,
-): Promise<NestFastifyApplication> {
-  const root: DynamicModule = {
-    module: HostModule,
-    global: true,
-    imports: [...services],
-    providers: [{ provide: Core, useValue: core }, { provide: Duties, useValue: duties }, Phase],
-    exports: [Core, Duties, Phase],
-  };
-  const http = new FastifyAdapter({
-    bodyLimit: LIMITS.valueBytes,
-    forceCloseConnections: true,
-    routerOptions: { maxParamLength: LONGEST_ID },
-  });
-  return NestFactory.create<NestFastifyApplication>(root, http, { logger: false, abortOnError: false });
 }
 
 async function listen(app: NestFastifyApplication, host: string, port: number): Promise<void> {
