@@ -1,0 +1,41 @@
+import type { Capability } from '@pawl/kernel';
+import { Connection } from './connection.ts';
+import { settingsOf, type ClientOptions } from './options.ts';
+import { HttpRuns, type Runs } from './runs.ts';
+import { httpTasks, type Tasks } from './tasks.ts';
+import type { DefinitionFile, Page, Publication, Run, StartRequest, WaitOptions } from './types.ts';
+
+/** Talks to a gateway over HTTP. It holds nothing that needs closing. Methods throw a `PawlError`. */
+export class PawlClient {
+  readonly url: string;
+  readonly tasks: Tasks;
+  readonly #runs: HttpRuns;
+  readonly #connection: Connection;
+
+  constructor(options: ClientOptions = {}) {
+    const settings = settingsOf(options);
+    this.url = settings.url;
+    this.#connection = new Connection(settings);
+    this.#runs = new HttpRuns(this.#connection);
+    this.tasks = httpTasks(this.#connection);
+  }
+
+  get runs(): Runs {
+    return this.#runs;
+  }
+
+  /** Starts a run and resolves with it once it has ended. A run that failed is a result, not a throw. */
+  run(start: StartRequest, options: WaitOptions = {}): Promise<Run> {
+    return this.#runs.run(start, options);
+  }
+
+  /** Stores a definition and makes it current. The same content keeps its version. */
+  publish({ file, source }: DefinitionFile): Promise<Publication> {
+    return this.#connection.json('POST', '/v1/definitions', { body: { file, source } });
+  }
+
+  /** The registered tools, with their schemas. */
+  async capabilities(): Promise<Capability[]> {
+    return (await this.#connection.json<Page<Capability>>('GET', '/v1/capabilities')).items;
+  }
+}

@@ -1,0 +1,23 @@
+export {
+  defineConnector,
+  ToolError,
+  type CallContext,
+  type Connector,
+  type Operation,
+} from '@pawl/connectors/define';
+export {
+  PawlError,
+  type Capability,
+  type Failure,
+  type Json,
+  type JsonObject,
+  type RunStatus,
+  type RunSummary,
+  type Usage,
+} from '@pawl/kernel';
+export { PawlClient } from './client.ts';
+export type { ClientOptions } from './options.ts';
+export { ResponseError } from './response-error.ts';
+export type { Runs } from './runs.ts';
+export type { Tasks } from './tasks.ts';
+export type * from './types.ts';
