@@ -1,0 +1,179 @@
+import { expect, test } from 'vitest';
+import type { Broker } from './broker.ts';
+import {
+  bytes,
+  drain,
+  hear,
+  job,
+  range,
+  signal,
+  text,
+  watchTimers,
+  type StartBroker,
+} from './contract.fixture.ts';
+import { EMPTY_LOG } from './journal.ts';
+
+const LOG = 'run.a';
+
+async function append({ journal }: Broker, log: string, ...entries: string[]) {
+  let { head } = await journal.read(log, EMPTY_LOG);
+  for (const entry of entries) head = (await journal.commit(log, head, bytes(entry), []))!;
+  return head;
+}
+
+async function read({ journal }: Broker, log: string, after = EMPTY_LOG) {
+  const { entries, head } = await journal.read(log, after);
+  return { entries: entries.map(text), head };
+}
+
+async function followToEnd({ journal }: Broker, from: number, limit: number) {
+  const entries: string[] = [];
+  for (let cursor = from; ;) {
+    const batch = await journal.follow(cursor, limit);
+    expect(batch.entries.length).toBeLessThanOrEqual(limit);
+    entries.push(...batch.entries.map(text));
+    cursor = batch.cursor;
+    if (batch.done) return { entries, cursor };
+  }
+}
+
+export function journalContract(start: StartBroker) {
+  test('a log that was never written is empty', async () => {
+    const { broker } = await start();
+    expect(await read(broker, LOG)).toEqual({ entries: [], head: EMPTY_LOG });
+  });
+
+  test('a read gives the entries after a head, oldest first, and the new head', async () => {
+    const { broker } = await start();
+    const first = await append(broker, LOG, 'one');
+    await append(broker, 'run.b', 'elsewhere');
+    const head = await append(broker, LOG, 'two', 'three');
+
+    expect([first.position, head.position]).toEqual([1, 3]);
+    expect(await read(broker, LOG)).toEqual({ entries: ['one', 'two', 'three'], head });
+    expect(await read(broker, LOG, first)).toEqual({ entries: ['two', 'three'], head });
+    expect(await read(broker, LOG, head)).toEqual({ entries: [], head });
+  });
+
+  test('logs with similar names are apart', async () => {
+    const { broker } = await start();
+    const logs = ['run.a', 'run.A', 'run.a~1', 'run.a_-', 'conversation.a'];
+    await Promise.all(logs.map((log) => append(broker, log, log)));
+    for (const log of logs) expect((await read(broker, log)).entries).toEqual([log]);
+  });
+
+  test('an entry keeps every byte, and only its own part of a larger buffer', async () => {
+    const { broker } = await start();
+    await broker.journal.commit(LOG, EMPTY_LOG, Uint8Array.from([9, ...range(256), 9]).subarray(1, -1), []);
+    const { entries } = await broker.journal.read(LOG, EMPTY_LOG);
+    expect(entries.map((entry) => [...entry])).toEqual([range(256)]);
+  });
+
+  test('a read holds every commit that has finished', async () => {
+    const { broker } = await start();
+    let known = EMPTY_LOG;
+    for (const n of range(30)) {
+      const head = (await broker.journal.commit(LOG, known, bytes(`${n}`), []))!;
+      expect(await read(broker, LOG, known)).toEqual({ entries: [`${n}`], head });
+      known = head;
+    }
+  });
+
+  test('a long log outlasts the broker, and goes on from its head', async () => {
+    const { broker, reopen } = await start();
+    const entries = range(300).map(String);
+    const head = await append(broker, LOG, ...entries);
+
+    const next = await reopen();
+    expect(await read(next, LOG)).toEqual({ entries, head });
+    expect(await next.journal.commit(LOG, head, bytes('more'), [])).toMatchObject({ position: 301 });
+  });
+
+  test('a commit dispatches its jobs, timers and signals, after its entry', async () => {
+    const { broker } = await start();
+    const reads: ReturnType<typeof read>[] = [];
+    broker.listen('changed', () => reads.push(read(broker, LOG)));
+    await broker.journal.commit(LOG, EMPTY_LOG, bytes('one'), [
+      signal('changed', ''),
+      job('call'),
+      { kind: 'timer', key: 'a', dueAt: 5 },
+    ]);
+
+    expect(await drain(broker)).toEqual(['call']);
+    await expect.poll(watchTimers(broker).armed).toEqual({ a: 5 });
+    await expect.poll(() => Promise.all(reads)).toMatchObject([{ entries: ['one'] }]);
+  });
+
+  test('a commit after an old head neither appends nor dispatches', async () => {
+    const { broker } = await start();
+    const old = await append(broker, LOG, 'one');
+    const head = await append(broker, LOG, 'two');
+    const { heard } = hear(broker, 'changed');
+    const { armed } = watchTimers(broker);
+
+    const dispatches = [
+      job('stale'),
+      signal('changed', 'stale'),
+      { kind: 'timer', key: 'stale', dueAt: 5 } as const,
+    ];
+    for (const after of [EMPTY_LOG, old]) {
+      expect(await broker.journal.commit(LOG, after, bytes('two'), dispatches)).toBeUndefined();
+    }
+    await broker.dispatch([signal('changed', 'last'), { kind: 'timer', key: 'last', dueAt: 5 }]);
+
+    expect(await read(broker, LOG)).toEqual({ entries: ['one', 'two'], head });
+    expect(await drain(broker)).toEqual([]);
+    await expect.poll(() => heard).toEqual(['last']);
+    await expect.poll(armed).toEqual({ last: 5 });
+  });
+
+  test('a commit after a head that the log never had appends nothing', async () => {
+    const { broker } = await start();
+    const foreign = await append(broker, 'run.b', 'one');
+    expect(await broker.journal.commit(LOG, foreign, bytes('two'), [])).toBeUndefined();
+    expect((await read(broker, LOG)).entries).toEqual([]);
+  });
+
+  test('of racing commits exactly one wins, and only its jobs are dispatched', async () => {
+    const { broker } = await start();
+    const winners: string[] = [];
+    let head = EMPTY_LOG;
+    for (const round of range(10)) {
+      const racers = range(8).map((n) => `r${round}.${n}`);
+      const heads = await Promise.all(
+        racers.map((name) => broker.journal.commit(LOG, head, bytes(name), [job(name)])),
+      );
+      winners.push(...racers.filter((_, n) => heads[n]));
+      expect(winners).toHaveLength(round + 1);
+      head = heads.find(Boolean)!;
+    }
+    expect(await read(broker, LOG)).toEqual({ entries: winners, head });
+    expect(await drain(broker)).toEqual(winners);
+  });
+
+  test('following an empty journal is done at once', async () => {
+    const { broker } = await start();
+    expect(await broker.journal.follow(0, 10)).toEqual({ entries: [], cursor: 0, done: true });
+  });
+
+  test.each([1, 3, 6, 100])(
+    'following %i at a time gives the entries of all logs in order',
+    async (limit) => {
+      const { broker } = await start();
+      const entries = range(6).map(String);
+      for (const n of range(6)) await append(broker, n % 2 ? LOG : 'conversation.b', `${n}`);
+      expect((await followToEnd(broker, 0, limit)).entries).toEqual(entries);
+    },
+  );
+
+  test('a cursor outlasts the broker, and gives only what was committed after it', async () => {
+    const { broker, reopen } = await start();
+    await append(broker, LOG, 'one', 'two');
+    const { cursor } = await followToEnd(broker, 0, 10);
+    expect(await broker.journal.follow(cursor, 10)).toEqual({ entries: [], cursor, done: true });
+
+    const next = await reopen();
+    await append(next, LOG, 'three');
+    expect((await followToEnd(next, cursor, 10)).entries).toEqual(['three']);
+  });
+}

@@ -1,0 +1,20 @@
+import type { Blobs } from '@pawl/broker';
+import { promised, type Connection } from './connection.ts';
+import type { Writer } from './writer.ts';
+
+export function sqliteBlobs(db: Connection, writer: Writer): Blobs {
+  return {
+    async put(key, content) {
+      await writer.write(() =>
+        db.run('INSERT INTO blobs (key, content) VALUES (?, ?) ON CONFLICT DO NOTHING', key, content),
+      );
+    },
+
+    get: (key) =>
+      promised(() => {
+        const [row] = db.all<{ content: ArrayBuffer }>('SELECT content FROM blobs WHERE key = ?', key);
+        if (!row) throw new Error(`${db.file} has no blob ${key}.`);
+        return new Uint8Array(row.content);
+      }),
+  };
+}

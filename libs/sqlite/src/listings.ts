@@ -1,0 +1,135 @@
+import type { Index, Listing, Page, RunQuery, TaskQuery } from '@pawl/broker';
+import type { RunSummary } from '@pawl/kernel';
+import { promised, type Connection } from './connection.ts';
+import { pageOf, placeOf, type Place } from './paging.ts';
+import type { Writer } from './writer.ts';
+
+/** The inbox that holds every task. No group has this name, because theirs are quoted. */
+const EVERY_TASK = '';
+
+/** How far the matches of each filter are counted, to find the rarest. */
+const SAMPLE = 1000;
+
+interface Filter {
+  /** Each has an index, `runs_by_<column>`. */
+  readonly column: string;
+  readonly value: string;
+}
+
+export class SqliteIndex implements Index {
+  constructor(
+    private readonly db: Connection,
+    private readonly writer: Writer,
+  ) {}
+
+  cursor(): Promise<number> {
+    return promised(() => this.db.number('SELECT cursor FROM listed'));
+  }
+
+  apply(from: number, to: number, listings: readonly Listing[]): Promise<void> {
+    return this.writer.write(() => {
+      if (this.db.run('UPDATE listed SET cursor = ? WHERE cursor = ?', to, from).changes === 0) return;
+      for (const listing of new Map(listings.map((each) => [each.run.id, each])).values()) {
+        this.putRun(listing.run);
+        this.putTasks(listing);
+      }
+    });
+  }
+
+  runs(query: RunQuery): Promise<Page<RunSummary>> {
+    return promised(() => {
+      const filters = filtersOf(query);
+      const end = endOf(query);
+      const rows = this.db.all<Place & { summary: string }>(
+        `SELECT created_at AS time, id, summary FROM runs INDEXED BY runs_by_${this.rarest(filters)}
+         WHERE ${filters.map(({ column }) => `${column} = ? AND`).join(' ')}
+           created_at >= ? AND (created_at, id) < (?, ?)
+         ORDER BY created_at DESC, id DESC LIMIT ?`,
+        ...filters.map(({ value }) => value),
+        query.since ?? Number.MIN_SAFE_INTEGER,
+        end.time,
+        end.id,
+        query.limit + 1,
+      );
+      return pageOf('runs', rows, query.limit, ({ summary }) => JSON.parse(summary) as RunSummary);
+    });
+  }
+
+  tasks({ group, cursor, limit }: TaskQuery): Promise<Page<string>> {
+    return promised(() => {
+      const start =
+        cursor === undefined ? { time: Number.MIN_SAFE_INTEGER, id: '' } : placeOf('tasks', cursor);
+      const rows = this.db.all<Place>(
+        `SELECT created_at AS time, id FROM tasks WHERE inbox = ? AND (created_at, id) > (?, ?)
+         ORDER BY created_at, id LIMIT ?`,
+        quoted(group) ?? EVERY_TASK,
+        start.time,
+        start.id,
+        limit + 1,
+      );
+      return pageOf('tasks', rows, limit, ({ id }) => id);
+    });
+  }
+
+  /** The file is the broker's to close. */
+  close(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  private putRun(run: RunSummary): void {
+    this.db.run(
+      `INSERT OR REPLACE INTO runs (id, created_at, status, name, ref, code, conversation, summary)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+      run.id,
+      Date.parse(run.createdAt),
+      ...[run.status, run.ref?.split('@')[0], run.ref, run.error?.code, run.conversationId].map(quoted),
+      JSON.stringify(run),
+    );
+  }
+
+  private putTasks({ run, tasks }: Listing): void {
+    this.db.run('DELETE FROM tasks WHERE run_id = ?', run.id);
+    for (const { id, groups, createdAt } of tasks) {
+      for (const inbox of new Set([EVERY_TASK, ...groups.map(quoted)])) {
+        this.db.run(
+          'INSERT INTO tasks (inbox, created_at, id, run_id) VALUES (?, ?, ?, ?)',
+          inbox,
+          Date.parse(createdAt),
+          id,
+          run.id,
+        );
+      }
+    }
+  }
+
+  /** SQLite keeps no counts by value, so left alone it might walk every waiting run to find one conversation. */
+  private rarest(filters: readonly Filter[]): string {
+    const counted = filters.map(({ column, value }) => ({
+      column,
+      count: this.db.number(
+        `SELECT count(*) FROM (SELECT 1 FROM runs WHERE ${column} = ? LIMIT ${SAMPLE})`,
+        value,
+      ),
+    }));
+    return counted.sort((a, b) => a.count - b.count)[0]?.column ?? 'time';
+  }
+}
+
+function filtersOf({ conversationId, code, ref, status }: RunQuery): Filter[] {
+  const wanted = { conversation: conversationId, code, [ref?.includes('@') ? 'ref' : 'name']: ref, status };
+  return Object.entries(wanted).flatMap(([column, text]) => {
+    const value = quoted(text);
+    return value === null ? [] : [{ column, value }];
+  });
+}
+
+/** The place that every run of the page comes before. */
+function endOf({ cursor, until = Number.MAX_SAFE_INTEGER }: RunQuery): Place {
+  const place = cursor === undefined ? undefined : placeOf('runs', cursor);
+  return place && place.time < until ? place : { time: until, id: '' };
+}
+
+/** As JSON, text keeps its NULs and its halves of surrogate pairs. */
+function quoted(text: string | undefined): string | null {
+  return text === undefined ? null : JSON.stringify(text);
+}

@@ -1,0 +1,55 @@
+import { mkdirSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { messageOf, PawlError } from '@pawl/kernel';
+import { Connection, STORE } from './connection.ts';
+import { ensureSchema, notAStore } from './schema.ts';
+
+/** What the write-ahead log shrinks back to after a large value has passed through it. */
+const WAL_BYTES = 16 * 1024 * 1024;
+
+/** Takes sole possession of the file, making it and its folder if need be. */
+export function openFile(file: string): Connection {
+  let db: Connection | undefined;
+  try {
+    db = new Connection(file === ':memory:' ? file : withFolder(file));
+    setUp(db);
+    return db;
+  } catch (error) {
+    db?.close();
+    throw explain(error, file);
+  }
+}
+
+function withFolder(file: string): string {
+  const path = resolve(file);
+  mkdirSync(dirname(path), { recursive: true });
+  return path;
+}
+
+function setUp(db: Connection): void {
+  db.exec(`PRAGMA ${STORE}.synchronous = FULL`);
+  db.transaction(() => ensureSchema(db));
+  db.exec(`PRAGMA ${STORE}.journal_mode = WAL; PRAGMA ${STORE}.journal_size_limit = ${WAL_BYTES}`);
+  // Whoever held these leases has gone.
+  db.run('UPDATE jobs SET lent = 0 WHERE lent = 1');
+}
+
+function explain(error: unknown, file: string): PawlError {
+  if (error instanceof PawlError) return error;
+  switch ((error as { code?: string }).code) {
+    case 'SQLITE_BUSY':
+      return new PawlError(
+        'DATA_DIR_IN_USE',
+        `${file} is in use by another Pawl. Stop that one, or set PAWL_DATA_DIR to another folder.`,
+      );
+    case 'SQLITE_NOTADB':
+    case 'SQLITE_CORRUPT':
+      return notAStore(file);
+    default:
+      return new PawlError(
+        'DATA_DIR_INVALID',
+        `Cannot open ${file} (${messageOf(error)}). Set PAWL_DATA_DIR to a folder that Pawl can write to.`,
+        { cause: error },
+      );
+  }
+}

@@ -1,0 +1,133 @@
+import { EventEmitter } from 'node:events';
+import type { Clock, Lease, QueueName, Queues, Source } from '@pawl/broker';
+import { promised, type Connection } from './connection.ts';
+import type { Writer } from './writer.ts';
+
+/** The pause before an acknowledgement or a release that could not be written is tried again. */
+const RETRY_MS = 1000;
+
+interface Row {
+  readonly id: number;
+  readonly deliveries: number;
+  readonly body: ArrayBuffer;
+}
+
+/** Leases need no expiry: their takers live in this process, and opening the file ends all earlier loans. */
+export class SqliteQueues implements Queues {
+  /** Emits a queue's name from within the write that makes one of its jobs available. */
+  private readonly arrivals = new EventEmitter().setMaxListeners(0);
+  private readonly delays = new Set<() => void>();
+
+  constructor(
+    private readonly db: Connection,
+    private readonly writer: Writer,
+    private readonly clock: Clock,
+  ) {}
+
+  source(queue: QueueName): Source {
+    return { name: queue, pull: (max, signal) => this.pull(queue, max, signal) };
+  }
+
+  holds(queue: QueueName, key: string): Promise<boolean> {
+    return promised(
+      () => this.db.all('SELECT 1 FROM jobs WHERE queue = ? AND key = ?', queue, key).length > 0,
+    );
+  }
+
+  /** Call it within a write. */
+  add(queue: QueueName, key: string, body: Uint8Array): void {
+    const { changes } = this.db.run(
+      'INSERT INTO jobs (queue, key, body) VALUES (?, ?, ?) ON CONFLICT DO NOTHING',
+      queue,
+      key,
+      body,
+    );
+    if (changes > 0) this.arrivals.emit(queue);
+  }
+
+  /** Call it once the connection is closed. Waiting pulls then fail, as any later one does. */
+  close(): void {
+    for (const cancel of this.delays) cancel();
+    for (const queue of this.arrivals.eventNames()) this.arrivals.emit(queue);
+  }
+
+  private async *pull(queue: QueueName, max: number, signal: AbortSignal): AsyncIterable<Lease> {
+    if (signal.aborted) return;
+    const rows = await this.borrow(queue, max, signal);
+    try {
+      for (let row = rows.shift(); row; row = rows.shift()) yield this.lease(queue, row);
+    } finally {
+      // The puller left before it saw these, so they were never delivered.
+      for (const { id, deliveries } of rows) this.putBack(queue, id, deliveries - 1);
+    }
+  }
+
+  /** A waiting puller takes a job in the transaction that adds it, so handing it over costs no sync. */
+  private borrow(queue: QueueName, max: number, signal: AbortSignal): Promise<Row[]> {
+    const take = (): Promise<Row[]> => this.writer.write(() => (signal.aborted ? [] : this.lend(queue, max)));
+    if (this.db.all('SELECT 1 FROM jobs WHERE lent = 0 AND queue = ? LIMIT 1', queue).length > 0)
+      return take();
+
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        this.arrivals.off(queue, wake);
+        signal.removeEventListener('abort', wake);
+        resolve(signal.aborted ? [] : take());
+      };
+      this.arrivals.on(queue, wake);
+      signal.addEventListener('abort', wake);
+    });
+  }
+
+  private lend(queue: QueueName, max: number): Row[] {
+    const rows = this.db.all<Row>(
+      'SELECT id, deliveries + 1 AS deliveries, body FROM jobs WHERE lent = 0 AND queue = ? ORDER BY id LIMIT ?',
+      queue,
+      max,
+    );
+    for (const { id, deliveries } of rows) {
+      this.db.run('UPDATE jobs SET lent = 1, deliveries = ? WHERE id = ?', deliveries, id);
+    }
+    return rows;
+  }
+
+  private lease(queue: QueueName, { id, deliveries, body }: Row): Lease {
+    // Only the first answer counts: after it, the id may be another taker's, or another job's.
+    let isOpen = true;
+    const end = (answer: () => void): void => {
+      if (isOpen) answer();
+      isOpen = false;
+    };
+    const putBack = (): void => this.putBack(queue, id, deliveries);
+    return {
+      job: { body: new Uint8Array(body), deliveries },
+      ack: () => end(() => this.remove(id)),
+      release: (delayMs) => end(() => (delayMs > 0 ? this.after(delayMs, putBack) : putBack())),
+      extend: () => undefined,
+    };
+  }
+
+  private remove(id: number): void {
+    this.writer
+      .write(() => this.db.run('DELETE FROM jobs WHERE id = ?', id), { linger: true })
+      .catch(() => this.after(RETRY_MS, () => this.remove(id)));
+  }
+
+  private putBack(queue: QueueName, id: number, deliveries: number): void {
+    this.writer
+      .write(() => {
+        this.db.run('UPDATE jobs SET lent = 0, deliveries = ? WHERE id = ?', deliveries, id);
+        this.arrivals.emit(queue);
+      })
+      .catch(() => this.after(RETRY_MS, () => this.putBack(queue, id, deliveries)));
+  }
+
+  private after(ms: number, callback: () => void): void {
+    if (!this.db.isOpen) return;
+    const cancel = this.clock.after(ms, () => {
+      this.delays.delete(cancel);
+      callback();
+    });
+    this.delays.add(cancel);
+  }
+}

@@ -1,0 +1,92 @@
+import { PawlError } from '@pawl/kernel';
+import { STORE, type Connection } from './connection.ts';
+
+const VERSION = 1;
+
+/** "Pawl" in ASCII. It tells our files from other SQLite databases. */
+const APPLICATION_ID = 0x5061776c;
+
+const RECORD = `
+  CREATE TABLE ${STORE}.entries (
+    sequence INTEGER PRIMARY KEY,
+    log TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    body BLOB NOT NULL,
+    UNIQUE (log, position)
+  );
+
+  CREATE TABLE ${STORE}.jobs (
+    id INTEGER PRIMARY KEY,
+    queue TEXT NOT NULL,
+    key TEXT NOT NULL,
+    lent INTEGER NOT NULL DEFAULT 0,
+    deliveries INTEGER NOT NULL DEFAULT 0,
+    body BLOB NOT NULL,
+    UNIQUE (queue, key)
+  );
+  CREATE INDEX ${STORE}.jobs_in_line ON jobs (lent, queue);
+
+  CREATE TABLE ${STORE}.timers (key TEXT PRIMARY KEY, due_at INTEGER NOT NULL) WITHOUT ROWID;
+
+  CREATE TABLE ${STORE}.blobs (key TEXT PRIMARY KEY, content BLOB NOT NULL);
+
+  CREATE TABLE ${STORE}.dead_letters (id INTEGER PRIMARY KEY, label TEXT NOT NULL, body BLOB NOT NULL);
+`;
+
+const LISTINGS = `
+  CREATE TABLE ${STORE}.listed (cursor INTEGER NOT NULL);
+  INSERT INTO listed VALUES (0);
+
+  CREATE TABLE ${STORE}.runs (
+    id TEXT PRIMARY KEY,
+    created_at INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    name TEXT,
+    ref TEXT,
+    code TEXT,
+    conversation TEXT,
+    summary TEXT NOT NULL
+  );
+  CREATE INDEX ${STORE}.runs_by_time ON runs (created_at, id);
+  CREATE INDEX ${STORE}.runs_by_status ON runs (status, created_at, id);
+  CREATE INDEX ${STORE}.runs_by_name ON runs (name, created_at, id);
+  CREATE INDEX ${STORE}.runs_by_ref ON runs (ref, created_at, id);
+  CREATE INDEX ${STORE}.runs_by_code ON runs (code, created_at, id) WHERE code IS NOT NULL;
+  CREATE INDEX ${STORE}.runs_by_conversation ON runs (conversation, created_at, id)
+    WHERE conversation IS NOT NULL;
+
+  CREATE TABLE ${STORE}.tasks (
+    inbox TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    id TEXT NOT NULL,
+    run_id TEXT NOT NULL,
+    PRIMARY KEY (inbox, created_at, id)
+  ) WITHOUT ROWID;
+  CREATE INDEX ${STORE}.tasks_by_run ON tasks (run_id);
+`;
+
+/** Lays out an empty file. Refuses, without changing it, one that this release cannot read. */
+export function ensureSchema(db: Connection): void {
+  if (db.number(`SELECT count(*) FROM ${STORE}.sqlite_schema`) === 0) {
+    db.exec(`${RECORD} ${LISTINGS}
+      PRAGMA ${STORE}.application_id = ${APPLICATION_ID};
+      PRAGMA ${STORE}.user_version = ${VERSION};`);
+  }
+  if (db.number(`PRAGMA ${STORE}.application_id`) !== APPLICATION_ID) throw notAStore(db.file);
+
+  const version = db.number(`PRAGMA ${STORE}.user_version`);
+  if (version > VERSION) {
+    throw new PawlError(
+      'DATA_DIR_TOO_NEW',
+      `${db.file} was written by a newer Pawl: its format is ${version}, and this release reads up to ${VERSION}. ` +
+        'Upgrade Pawl, or set PAWL_DATA_DIR to another folder.',
+    );
+  }
+}
+
+export function notAStore(file: string): PawlError {
+  return new PawlError(
+    'DATA_DIR_INVALID',
+    `${file} is not a Pawl database, or is damaged. Restore it, move it away, or set PAWL_DATA_DIR to another folder.`,
+  );
+}

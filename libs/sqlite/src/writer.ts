@@ -1,0 +1,92 @@
+import type { Connection } from './connection.ts';
+
+/** How long a write that nobody waits for may wait for a group to join. */
+const LINGER_MS = 10;
+
+interface Write {
+  run(): void;
+  committed(): void;
+  failed(error: unknown): void;
+}
+
+export interface WriteOptions<Result> {
+  /** Called as soon as the write is durable, before anything else can read it. */
+  readonly onCommit?: (result: Result) => void;
+  /** Spends no sync of its own if another write comes soon. It keeps its place in the order of writes. */
+  readonly linger?: boolean;
+}
+
+/**
+ * Group commit: the writes of one turn of the event loop share one synced transaction.
+ * A transaction begins and ends within one synchronous call, so no reader ever sees an unfinished one.
+ */
+export class Writer {
+  private group: Write[] = [];
+  private soon?: NodeJS.Immediate;
+  private later?: NodeJS.Timeout;
+
+  constructor(private readonly db: Connection) {}
+
+  /**
+   * Runs `work` atomically, and resolves once it is durable. It may be rolled back and run again.
+   * A write that is made from within `work` joins the end of the same group.
+   */
+  write<Result>(work: () => Result, { onCommit, linger }: WriteOptions<Result> = {}): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      this.db.assertOpen();
+      let result: Result;
+      this.group.push({
+        run() {
+          result = work();
+        },
+        committed() {
+          onCommit?.(result);
+          resolve(result);
+        },
+        failed: reject,
+      });
+      if (linger) this.later ??= setTimeout(() => this.flush(), LINGER_MS);
+      else this.soon ??= setImmediate(() => this.flush());
+    });
+  }
+
+  /** Commits every write that has been made. */
+  drain(): void {
+    while (this.group.length > 0) this.flush();
+  }
+
+  private flush(): void {
+    const { group } = this;
+    const failure = this.attempt(group);
+    this.startGroup();
+    // After a failure each write gets a transaction of its own, so that only those at fault fail.
+    for (const write of group) settle(write, failure && this.attempt([write]));
+  }
+
+  private attempt(writes: readonly Write[]): { error: unknown } | undefined {
+    try {
+      this.db.transaction(() => {
+        for (const write of writes) write.run();
+      });
+      return undefined;
+    } catch (error) {
+      return { error };
+    }
+  }
+
+  private startGroup(): void {
+    clearImmediate(this.soon);
+    clearTimeout(this.later);
+    this.soon = this.later = undefined;
+    this.group = [];
+  }
+}
+
+function settle(write: Write, failure: { error: unknown } | undefined): void {
+  if (failure) return write.failed(failure.error);
+  try {
+    write.committed();
+  } catch (error) {
+    write.failed(error);
+  }
+}
