@@ -7,5 +7,5 @@ const passOn: RpcExceptionFilter = { catch: (error: unknown) => throwError(() =>
 
 /** Marks the handler of a feed. `@Payload()` is the job, and `@Ctx()` the signal that aborts at shutdown. */
 export function OnJob(pattern: string): MethodDecorator {
-  return applyDecorators(EventPattern(pattern), UseFilters(passOn));
+  return applyDecorators(EventPattern(pattern) as MethodDecorator, UseFilters(passOn));
 }

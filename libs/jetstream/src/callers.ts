@@ -1,0 +1,109 @@
+import { headers, Match, type MsgHdrs } from '@nats-io/transport-node';
+import type { Blobs, Source } from '@pawl/broker';
+import type { HistoryEvent, RunView } from '@pawl/kernel';
+import {
+  blobKey,
+  encodeEvent,
+  encodeResult,
+  eventSubject,
+  jsonBytes,
+  PROTOBUF,
+  REFUSED_HEADER,
+  RESULTS_STREAM,
+  resultSubject,
+  type Addressee,
+  type Callers,
+  type IntakeJob,
+  type IntakeMessage,
+} from '@pawl/protocol';
+import type { Connection } from './connection.ts';
+import { ConsumerSource } from './source.ts';
+import { INTAKE } from './streams.ts';
+import { walk } from './walk.ts';
+
+/** What a default server takes, less room for headers. */
+const LARGEST_BODY_BYTES = 1023 * 1024;
+
+/** The public subjects. */
+export class JetStreamCallers implements Callers {
+  readonly intake: Source<IntakeJob>;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly blobs: Blobs,
+    leaseSeconds: number,
+  ) {
+    this.intake = new ConsumerSource(connection, {
+      name: 'intake',
+      stream: INTAKE,
+      durable: 'reducer',
+      leaseSeconds,
+      jobOf: (message) => ({
+        ...intakeMessage(message, message.headers),
+        deliveries: message.info.deliveryCount,
+      }),
+    });
+  }
+
+  async *before({ sequence }: IntakeMessage): AsyncGenerator<IntakeMessage> {
+    for await (const message of walk(this.connection, INTAKE)) {
+      if (message.seq >= sequence) return;
+      yield intakeMessage(message, message.header);
+    }
+  }
+
+  tell(to: Addressee, event: HistoryEvent): void {
+    if (!this.connection.isReady()) return;
+    const whole = encodeEvent(event, to.reply);
+    const body =
+      whole.length > LARGEST_BODY_BYTES ? encodeEvent({ ...event, data: undefined }, to.reply) : whole;
+    this.connection.established().nats.publish(eventSubject(to), body, { headers: headersFor(to) });
+  }
+
+  async answer(to: Addressee, run: RunView): Promise<void> {
+    const whole = encodeResult(run, to.reply);
+    const body = whole.length > LARGEST_BODY_BYTES ? await this.byReference(to, run) : whole;
+    await this.connection.use(({ js }) => js.publish(resultSubject(to), body, { headers: headersFor(to) }));
+  }
+
+  hasAnswered(to: Addressee): Promise<boolean> {
+    return this.connection.use(async ({ manager }) => {
+      const kept = await manager.streams.getMessage(RESULTS_STREAM, { last_by_subj: resultSubject(to) });
+      return kept !== null && !kept.header.has(REFUSED_HEADER);
+    });
+  }
+
+  refuse(to: Addressee, failed: RunView, start: { sequence: number; taken: boolean }): Promise<void> {
+    const options = { headers: headersFor(to) };
+    options.headers.set(REFUSED_HEADER, String(start.sequence));
+    const body = encodeResult(failed, to.reply);
+    return this.connection.use(async ({ js, nats }) => {
+      if (!start.taken) return void (await js.publish(resultSubject(to), body, options));
+      // Subscribers get it, and the stream turns it down, so the result of the run that has the id is kept.
+      options.headers.set('Nats-Expected-Stream', 'none');
+      nats.publish(resultSubject(to), body, options);
+      await nats.flush();
+    });
+  }
+
+  private async byReference(to: Addressee, { output, ...run }: RunView): Promise<Uint8Array> {
+    const content = jsonBytes(output ?? null);
+    const outputRef = blobKey(run.id, content);
+    await this.blobs.put(outputRef, content);
+    return encodeResult({ ...run, outputRef }, to.reply);
+  }
+}
+
+function intakeMessage(
+  { subject, data, seq }: { subject: string; data: Uint8Array; seq: number },
+  sent: MsgHdrs | undefined,
+): IntakeMessage {
+  const protobuf = sent?.get('Content-Type', Match.IgnoreCase).toLowerCase().startsWith(PROTOBUF) ?? false;
+  return { subject, body: data, protobuf, stream: INTAKE, sequence: seq };
+}
+
+function headersFor({ reply }: Addressee): MsgHdrs {
+  const sent = headers();
+  sent.set('Content-Type', reply?.protobuf ? PROTOBUF : 'application/json');
+  return sent;
+}

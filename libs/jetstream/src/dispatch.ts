@@ -1,0 +1,31 @@
+import type { Dispatch } from '@pawl/broker';
+import { encodeTimer } from '@pawl/protocol';
+import type { Session } from './connection.ts';
+import { isKeyTaken } from './errors.ts';
+import { jobSubject, signalSubject, timerSubject } from './streams.ts';
+
+/** Publishes everything at once, in order, and waits for the streams to confirm. */
+export async function dispatch(session: Session, dispatches: readonly Dispatch[]): Promise<void> {
+  await Promise.all(dispatches.map((each) => publish(session, each)));
+}
+
+async function publish(session: Session, dispatched: Dispatch): Promise<void> {
+  switch (dispatched.kind) {
+    case 'job':
+      return publishOnce(session, jobSubject(dispatched.queue, dispatched.key), dispatched.body);
+    case 'timer':
+      await session.js.publish(timerSubject(dispatched.key), encodeTimer(dispatched.dueAt));
+      return;
+    case 'signal':
+      return session.nats.publish(signalSubject(dispatched.topic), dispatched.body);
+  }
+}
+
+/** Publishes to a keyed stream, where a message that is already there counts as success. */
+export async function publishOnce({ js }: Session, subject: string, body: Uint8Array): Promise<void> {
+  try {
+    await js.publish(subject, body);
+  } catch (error) {
+    if (!isKeyTaken(error)) throw error;
+  }
+}

@@ -1,0 +1,3 @@
+export { readBlob } from './blobs.ts';
+export { openJetStream, type JetStreamOptions } from './open.ts';
+export { connectionOptions } from './options.ts';

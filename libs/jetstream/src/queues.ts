@@ -1,0 +1,30 @@
+import type { QueueName, Queues, Source } from '@pawl/broker';
+import type { Connection } from './connection.ts';
+import { ConsumerSource } from './source.ts';
+import { jobSubject, streamOf } from './streams.ts';
+
+export class JetStreamQueues implements Queues {
+  constructor(
+    private readonly connection: Connection,
+    private readonly leaseSeconds: number,
+  ) {}
+
+  source(queue: QueueName): Source {
+    return new ConsumerSource(this.connection, {
+      name: queue,
+      stream: streamOf(queue),
+      durable: queue.slice(queue.indexOf('.') + 1),
+      filter: jobSubject(queue, '>'),
+      leaseSeconds: this.leaseSeconds,
+      jobOf: ({ data, info }) => ({ body: data, deliveries: info.deliveryCount }),
+    });
+  }
+
+  holds(queue: QueueName, key: string): Promise<boolean> {
+    return this.connection.use(async ({ manager }) => {
+      return (
+        (await manager.streams.getMessage(streamOf(queue), { last_by_subj: jobSubject(queue, key) })) !== null
+      );
+    });
+  }
+}

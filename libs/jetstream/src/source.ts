@@ -1,0 +1,95 @@
+import {
+  AckPolicy,
+  JetStreamApiCodes,
+  type JetStreamManager,
+  type ConsumerInfo,
+  type Consumer,
+  type ConsumerMessages,
+  type JsMsg,
+} from '@nats-io/jetstream';
+import { nanos } from '@nats-io/transport-node';
+import { Unavailable, type Job, type Lease, type Source } from '@pawl/broker';
+import { messageOf } from '@pawl/kernel';
+import type { Connection } from './connection.ts';
+import { hasCode, isOutage } from './errors.ts';
+
+export interface SourceOptions<J extends Job> {
+  readonly name: string;
+  readonly stream: string;
+  /** The durable consumer that every replica shares. */
+  readonly durable: string;
+  readonly filter?: string;
+  readonly leaseSeconds: number;
+  jobOf(message: JsMsg): J;
+}
+
+/** A pull that the server has forgotten is noticed after two missed heartbeats. */
+const PULL = { expires: 30_000, idle_heartbeat: 2500 };
+
+/** A durable pull consumer on a work-queue stream, created on first use. */
+export class ConsumerSource<J extends Job> implements Source<J> {
+  readonly name: string;
+  private consumer?: Consumer;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly options: SourceOptions<J>,
+  ) {
+    this.name = options.name;
+  }
+
+  async *pull(max: number, signal: AbortSignal): AsyncGenerator<Lease<J>> {
+    const messages = await this.fetch(max);
+    const stop = (): void => messages.stop();
+    signal.addEventListener('abort', stop);
+    if (signal.aborted) stop();
+    try {
+      for await (const message of messages) yield this.leaseOf(message);
+    } catch (error) {
+      this.consumer = undefined;
+      throw isOutage(error) ? new Unavailable(`Cannot pull from ${this.name}: ${messageOf(error)}.`) : error;
+    } finally {
+      signal.removeEventListener('abort', stop);
+      stop();
+    }
+  }
+
+  private fetch(max: number): Promise<ConsumerMessages> {
+    return this.connection.use(async ({ js, manager }) => {
+      this.consumer ??= js.consumers.getConsumerFromInfo(await this.ensure(manager));
+      return this.consumer.fetch({ ...PULL, max_messages: max });
+    });
+  }
+
+  private async ensure({ consumers }: JetStreamManager): Promise<ConsumerInfo> {
+    const { stream, durable, filter, leaseSeconds } = this.options;
+    const lease = { ack_wait: nanos(Math.ceil(leaseSeconds * 1000)) };
+    try {
+      const info = await consumers.info(stream, durable);
+      return info.config.ack_wait === lease.ack_wait ? info : await consumers.update(stream, durable, lease);
+    } catch (error) {
+      if (!hasCode(error, JetStreamApiCodes.ConsumerNotFound)) throw error;
+      return consumers.add(stream, {
+        ...lease,
+        durable_name: durable,
+        filter_subject: filter,
+        ack_policy: AckPolicy.Explicit,
+        // Slots bound the work in flight. The default would cap the whole fleet at 1,000 jobs.
+        max_ack_pending: -1,
+        max_waiting: 10_000,
+      });
+    }
+  }
+
+  private leaseOf(message: JsMsg): Lease<J> {
+    const whileOpen = (send: () => void): void => {
+      if (!this.connection.established().nats.isClosed()) send();
+    };
+    return {
+      job: this.options.jobOf(message),
+      ack: () => whileOpen(() => message.ack()),
+      release: (delayMs) => whileOpen(() => message.nak(delayMs)),
+      extend: () => whileOpen(() => message.working()),
+    };
+  }
+}

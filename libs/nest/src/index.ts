@@ -1,0 +1,1 @@
+export { PawlClientProxy, type PawlClientProxyOptions } from './client-proxy.ts';
