@@ -1,0 +1,89 @@
+import type { StartRequest } from '@pawl/client';
+import { parseEffectKey, PawlError, type RunView } from '@pawl/kernel';
+import { RunsApi, TasksApi, type Core } from '@pawl/runtime';
+import pLimit from 'p-limit';
+import type { Activity } from './activity.ts';
+import { millisecondsIn } from './duration.ts';
+import type { ManualClock } from './manual-clock.ts';
+import type { TestDecision, TestPawl, TestStart } from './test-pawl.ts';
+
+const USER = 'test';
+
+/** What a test does to the running services. */
+export function controls(
+  core: Core,
+  activity: Activity,
+  clock: ManualClock,
+  stop: () => Promise<void>,
+): TestPawl {
+  const runs = new RunsApi(core);
+  const tasks = new TasksApi(core);
+  const oneAtATime = pLimit(1);
+  let closing: Promise<void> | undefined;
+
+  /** Through JSON, as a caller would get it: a copy, without the keys that are unset. */
+  async function read<T>(query: () => Promise<T>): Promise<T> {
+    if (closing) throw closed();
+    return JSON.parse(JSON.stringify(await query())) as T;
+  }
+
+  const get = (runId: string): Promise<RunView> => read(() => runs.get(runId));
+
+  async function decide(
+    taskId: string,
+    action: 'approve' | 'reject',
+    { by = USER, comment }: TestDecision = {},
+  ): Promise<RunView> {
+    await activity.afterRequest(() => tasks.act(taskId, action, { by, comment }));
+    const run = await get(parseEffectKey(taskId)?.runId ?? taskId);
+    return run.rootId === undefined ? run : get(run.rootId);
+  }
+
+  async function advance(ms: number): Promise<void> {
+    const target = clock.now() + ms;
+    if (Number.isNaN(new Date(target).getTime())) {
+      throw new PawlError('INVALID_INPUT', 'The duration leads past the last time that a Date can hold.');
+    }
+    while (clock.now() < target) {
+      await activity.whenStill(() => clock.jumpTo(Math.min(activity.nextDue(), target)));
+    }
+    await activity.whenStill(() => undefined);
+  }
+
+  function close(): Promise<void> {
+    activity.fail(closed());
+    return (closing ??= stop());
+  }
+
+  return {
+    clock: {
+      now: () => new Date(clock.now()),
+      advance: (duration) => oneAtATime(() => advance(millisecondsIn(duration))),
+    },
+    async run(start) {
+      const { run } = await activity.afterRequest(() => runs.start(nested(start), USER));
+      return get(run.id);
+    },
+    get,
+    events: (runId) => read(() => runs.history(runId)),
+    tasks: (runId) => read(async () => tasks.ofRun((await runs.get(runId)).id)),
+    approve: (taskId, decision) => decide(taskId, 'approve', decision),
+    reject: (taskId, decision) => decide(taskId, 'reject', decision),
+    async cancel(runId) {
+      await activity.afterRequest(() => runs.cancel(runId, USER));
+      return get(runId);
+    },
+    close,
+    [Symbol.asyncDispose]: close,
+  };
+}
+
+function nested(start: TestStart | StartRequest): object {
+  if ('input' in start && !('agentRef' in start)) return start;
+  const { type = 'agent:run', id, context, conversationId, ...input } = start;
+  return { type, id, context, conversationId, input };
+}
+
+function closed(): PawlError {
+  return new PawlError('CLOSED', 'This test Pawl is closed. Await each of its calls before close().');
+}

@@ -1,0 +1,14 @@
+export type { Duration } from './duration.ts';
+export type { TestPawlOptions } from './project.ts';
+export type {
+  ModelErrorReason,
+  Script,
+  ScriptedCall,
+  ScriptedMessage,
+  ScriptedModel,
+  ScriptedRequest,
+  ScriptedTurn,
+} from './script.ts';
+export { scriptedModel } from './scripted-model.ts';
+export { startTestPawl } from './start.ts';
+export type { TestClock, TestDecision, TestPawl, TestStart } from './test-pawl.ts';

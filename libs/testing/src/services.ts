@@ -1,0 +1,46 @@
+import type { Toolbox } from '@pawl/connectors';
+import { PROVIDERS, type Run } from '@pawl/kernel';
+import type { Provider } from '@pawl/llm';
+import {
+  Consumer,
+  Inbox,
+  ModelExecutor,
+  Reducer,
+  Timers,
+  ToolExecutor,
+  Worker,
+  type Core,
+} from '@pawl/runtime';
+
+/** Starts every service but the gateway. The returned function stops them, and aborts the calls in flight. */
+export async function startServices(
+  core: Core,
+  toolbox: Toolbox,
+  providerFor: (run: Run) => Provider,
+): Promise<() => Promise<void>> {
+  const tools = new ToolExecutor(core, toolbox);
+  await tools.announce();
+
+  const workers = [
+    new Worker(core, tools),
+    new Worker(core, {
+      queues: PROVIDERS.map((provider) => `model.${provider}` as const),
+      slots: core.settings.slots.model,
+      execute: (call, run, signal) => new ModelExecutor(core, providerFor(run)).execute(call, run, signal),
+    }),
+  ];
+  const running = new AbortController();
+  const loops = [
+    new Timers(core).run(running.signal),
+    ...workers.map((worker) => worker.watchAborts(running.signal)),
+  ];
+  const consumers = [new Reducer(core), new Inbox(core), ...workers].map(
+    (service) => new Consumer(core, service.feed, (job, signal) => service.handle(job, signal)),
+  );
+
+  return async () => {
+    await Promise.all(consumers.map((consumer) => consumer.stop(0)));
+    running.abort();
+    await Promise.all(loops);
+  };
+}

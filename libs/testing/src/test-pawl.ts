@@ -1,0 +1,47 @@
+import type { Run, RunEvent, StartRequest, Task } from '@pawl/client';
+import type { Json, JsonObject, RunType } from '@pawl/kernel';
+import type { Duration } from './duration.ts';
+
+/** Pawl inside a test. A method that changes something resolves once nothing more happens by itself. */
+export interface TestPawl extends AsyncDisposable {
+  readonly clock: TestClock;
+  /** Starts a run, and gives it as it is when it has ended or can go no further. */
+  run(start: TestStart | StartRequest): Promise<Run>;
+  get(runId: string): Promise<Run>;
+  events(runId: string): Promise<RunEvent[]>;
+  /** The open tasks of a run and its sub-agents. */
+  tasks(runId: string): Promise<Task[]>;
+  /** Gives the root run, also for the task of a sub-agent. */
+  approve(taskId: string, decision?: TestDecision): Promise<Run>;
+  /** Gives the root run, also for the task of a sub-agent. */
+  reject(taskId: string, decision?: TestDecision): Promise<Run>;
+  cancel(runId: string): Promise<Run>;
+  /** Aborts the calls in flight and forgets every run. */
+  close(): Promise<void>;
+}
+
+/** The time of deadlines, approval timeouts and retries. It stands still unless it is advanced. */
+export interface TestClock {
+  now(): Date;
+  /** Stops at each timer on the way, until the runs have reacted to it. */
+  advance(duration: Duration): Promise<void>;
+}
+
+/** A start with its input flat, as on NATS. */
+export interface TestStart {
+  readonly agentRef: string;
+  readonly prompt: string;
+  /** `agent:run` by default. */
+  readonly type?: RunType;
+  readonly id?: string;
+  readonly context?: JsonObject;
+  readonly conversationId?: string;
+  /** Any other key is an input that the agent's instruction can use. */
+  readonly [input: string]: Json | undefined;
+}
+
+export interface TestDecision {
+  /** Who decides. `test` by default. */
+  readonly by?: string;
+  readonly comment?: string;
+}
