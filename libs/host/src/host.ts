@@ -70,6 +70,11 @@ export class Host {
     await closePorts(this.core);
   }
 
+  /** Ends the grace period of a stop that is under way. */
+  hurry(): Promise<void> {
+    return this.transport.close(0);
+  }
+
   private async begin({ preparations, loops }: Duties): Promise<void> {
     await this.core.broker.opened;
     for (const step of preparations) await this.persist(step);

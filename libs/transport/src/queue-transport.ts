@@ -23,9 +23,9 @@ export class QueueTransport extends Server implements CustomTransportStrategy {
     listening();
   }
 
-  /** Jobs that outlast the grace period are aborted and handed back. */
+  /** Jobs that outlast the grace period are aborted and handed back. A second call can shorten it. */
   async close(graceMs = 0): Promise<void> {
-    await Promise.all(this.consumers.splice(0).map((consumer) => consumer.stop(graceMs)));
+    await Promise.all(this.consumers.map((consumer) => consumer.stop(graceMs)));
   }
 
   on(): void {
