@@ -1,7 +1,6 @@
 import { covers, namespaceOf } from '@pawl/kernel';
 import { uncheckedPatterns } from '@pawl/schema';
 import type { Fields } from './fields.ts';
-import { parseRef } from './ref.ts';
 import type { AgentSpec } from './spec.ts';
 
 /** Valid CEL, but far more often a shell variable than an input. */
@@ -17,7 +16,8 @@ export function* noticesFor(spec: AgentSpec, fields: Fields): Generator<string> 
   if (variable !== undefined) {
     yield `The instruction reads \${${variable}} as an input, so a run without one fails. If it is a shell variable, write \\\${${variable}}.`;
   }
-  for (const pattern of uncheckedPatterns(spec.outputSchema ?? {}).slice(0, 5)) {
+  const unchecked = spec.outputSchema ? uncheckedPatterns(spec.outputSchema) : [];
+  for (const pattern of unchecked.slice(0, 5)) {
     yield `The outputSchema pattern ${JSON.stringify(pattern.slice(0, 80))} is not checked. Write it in RE2 syntax, without lookarounds or backreferences.`;
   }
 }
@@ -29,12 +29,6 @@ function* gateNotices(spec: AgentSpec, fields: Fields): Generator<string> {
   const { deadlineSeconds, approvalTimeoutSeconds, allowedToolNamespaces: allowed } = spec;
   if (deadlineSeconds > 0 && deadlineSeconds <= approvalTimeoutSeconds) {
     yield `The deadline of ${deadlineSeconds} s leaves people less than the approval timeout of ${approvalTimeoutSeconds} s. Raise deadlineSeconds, or lower approvalTimeoutSeconds.`;
-  }
-  for (const ref of spec.subAgents) {
-    const unversioned = `agent:${parseRef(ref)?.name ?? ref}`;
-    if (spec.approvalNamespaces.includes(unversioned) && !covers(spec.approvalNamespaces, `agent:${ref}`)) {
-      yield `The gate "${unversioned}" does not cover the sub-agent ${ref}. Write "agent:${ref}".`;
-    }
   }
   // A gate may be meant for the tools of the agents that this one calls.
   if (spec.subAgents.length > 0 || allowed.some((entry) => namespaceOf(entry) === 'agent')) return;
