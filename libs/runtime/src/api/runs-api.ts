@@ -6,6 +6,7 @@ import {
   NO_USAGE,
   PawlError,
   RUN_ID,
+  sameStart,
   viewRun,
   type HistoryEvent,
   type Run,
@@ -28,14 +29,33 @@ export class RunsApi {
   ) {}
 
   /**
-   * Resolves once the start is durable. If no reducer has recorded it in time, `recorded` is false
-   * and the run waits on the reducer's queue. Throws `INVALID_INPUT` or `RUN_ID_CONFLICT`.
+   * Resolves once the start is durable and, given `until`, once the run has ended or that signal has aborted.
+   * If no reducer has recorded it by then, `recorded` is false and the run waits on the reducer's queue.
+   * Throws `INVALID_INPUT` or `RUN_ID_CONFLICT`.
    */
-  async start(request: unknown, startedBy: string): Promise<{ run: RunView; recorded: boolean }> {
-    const { id = randomUUID(), ...checked } = parseStart(request);
-    const start = { id, ...checked, startedBy };
-    const recorded = await this.send(id, { type: 'start', start });
-    return { run: recorded ? await this.get(id) : this.queued(start), recorded };
+  async start(
+    request: unknown,
+    startedBy: string,
+    until?: AbortSignal,
+  ): Promise<{ run: RunView; recorded: boolean }> {
+    const { id = randomUUID(), type, input, context, conversationId } = parseStart(request);
+    const start = { id, type, input, context, conversationId, startedBy };
+    const confirmed = await this.send(id, { type: 'start', start });
+    const run = await (until ? this.loadWhenEnded(id, until) : this.core.runs.load(id));
+    if (!run) return { run: this.queued(start), recorded: false };
+    if (!confirmed && !sameStart(run.start, start)) {
+      throw new PawlError('RUN_ID_CONFLICT', `Run ${id} exists with a different start. Choose another id.`);
+    }
+    return { run: viewRun(run), recorded: true };
+  }
+
+  /** Gives a start that is still queued until the signal aborts to be recorded. */
+  async expect(id: string, signal: AbortSignal): Promise<void> {
+    if (!RUN_ID.test(id)) throw runNotFound(id);
+    for await (const _ of changes(this.core, changedTopic(id), signal)) {
+      if (await this.core.runs.load(id)) return;
+    }
+    await this.existing(id);
   }
 
   async get(id: string): Promise<RunView> {
@@ -44,12 +64,9 @@ export class RunsApi {
 
   /** Gives the run when it ends, or as it is when the signal aborts. It may be one that has yet to be recorded. */
   async wait(id: string, signal: AbortSignal): Promise<RunView> {
-    if (!RUN_ID.test(id)) throw runNotFound(id);
-    for await (const _ of changes(this.core, endedTopic(id), signal)) {
-      const run = await this.core.runs.load(id);
-      if (run?.end) return viewRun(run);
-    }
-    return this.get(id);
+    const run = RUN_ID.test(id) && (await this.loadWhenEnded(id, signal));
+    if (!run) throw runNotFound(id);
+    return viewRun(run);
   }
 
   async list(query: RunQuery): Promise<Page<RunSummary>> {
@@ -60,6 +77,12 @@ export class RunsApi {
   async history(id: string, seq = 0): Promise<HistoryEvent[]> {
     await this.existing(id);
     return (await this.core.runs.history(id)).events.slice(seq);
+  }
+
+  /** Whether the run has ended, and has no event after `seq`. */
+  async isOver(id: string, seq: number): Promise<boolean> {
+    const run = await this.existing(id);
+    return run.end !== undefined && run.seq <= seq;
   }
 
   /** Yields the events after `seq`, then each new one, until the run ends or the signal aborts. */
@@ -87,6 +110,14 @@ export class RunsApi {
 
   private send(runId: string, input: ReducerJob['input']): Promise<boolean> {
     return ask(this.core, (replyTo) => this.core.jobs.input(replyTo, { runId, replyTo, input }));
+  }
+
+  private async loadWhenEnded(id: string, signal: AbortSignal): Promise<Run | undefined> {
+    for await (const _ of changes(this.core, endedTopic(id), signal)) {
+      const run = await this.core.runs.load(id);
+      if (run?.end) return run;
+    }
+    return this.core.runs.load(id);
   }
 
   private async existing(id: string): Promise<Run> {

@@ -13,13 +13,15 @@ import { encodeInboxJob, type TaskAction } from '@pawl/protocol';
 import type { Core } from '../core.ts';
 import { ask, PATIENCE_MS } from '../receipts.ts';
 import { currentIndex } from './current-index.ts';
+import { pageOfTasks } from './page-of-tasks.ts';
 
 /** Lists open tasks, and passes what people do with them to the inbox. Methods throw a `PawlError`. */
 export class TasksApi {
   constructor(private readonly core: Pick<Core, 'broker' | 'clock' | 'runs' | 'index' | 'indexer'>) {}
 
-  /** Oldest first. */
-  async list(query: TaskQuery): Promise<Page<TaskView>> {
+  /** Oldest first. A `runId` finds the tasks of that run and its descendants. */
+  async list({ runId, ...query }: TaskQuery & { runId?: string }): Promise<Page<TaskView>> {
+    if (runId !== undefined) return pageOfTasks(await this.ofRun(runId), query);
     const { items, next } = await (await currentIndex(this.core)).tasks(query);
     const tasks = await Promise.all(items.map((id) => this.find(id)));
     return { items: tasks.filter((task) => task !== undefined), next };
@@ -41,14 +43,18 @@ export class TasksApi {
     return task;
   }
 
-  /** Resolves once the action is in the run's journal. Throws `TASK_NOT_FOUND`, `TASK_CLOSED` or `TASK_CLAIMED`. */
+  /**
+   * Resolves once the action is in the run's journal. Throws `TASK_NOT_FOUND`, `TASK_CLOSED` or
+   * `TASK_CLAIMED`, and `TASK_CHANGED` for a `revision` that is not the task's.
+   */
   async act(
     id: string,
     action: TaskAction,
-    { by, comment }: { by: string; comment?: string },
-  ): Promise<void> {
+    { by, comment, revision }: { by: string; comment?: string; revision?: number },
+  ): Promise<{ id: string; runId: string }> {
     const address = parseEffectKey(id);
     if (!address) throw notFound(id);
+    if (revision !== undefined) await this.checkRevision(id, revision);
     const expiresAt = this.core.clock.now() + PATIENCE_MS;
     const recorded = await ask(this.core, (replyTo) => ({
       kind: 'job',
@@ -58,6 +64,16 @@ export class TasksApi {
     }));
     if (!recorded)
       throw new Unavailable('No inbox answered. Look at the task, and try again if it is unchanged.');
+    return { id, runId: address.runId };
+  }
+
+  private async checkRevision(id: string, revision: number): Promise<void> {
+    const current = (await this.find(id))?.revision ?? revision;
+    if (current === revision) return;
+    throw new PawlError(
+      'TASK_CHANGED',
+      `Task ${id} is at revision ${current}, not ${revision}. Read it again.`,
+    );
   }
 
   private async find(id: string): Promise<TaskView | undefined> {

@@ -1,0 +1,25 @@
+import type { Page, TaskQuery } from '@pawl/broker';
+import type { TaskView } from '@pawl/kernel';
+import { invalidInput } from '@pawl/protocol';
+
+const CURSOR = /^\d+_/;
+
+/** Numeric, so that times compare by value, and a turn's tenth call comes after its second. */
+const order = new Intl.Collator('en', { numeric: true });
+
+/** A cursor is the place of a page's last task, so tasks that close between two pages shift nothing. */
+export function pageOfTasks(tasks: readonly TaskView[], { group, limit, cursor }: TaskQuery): Page<TaskView> {
+  if (cursor !== undefined && !CURSOR.test(cursor)) {
+    throw invalidInput('cursor must be the `next` of an earlier page of the same list.');
+  }
+  const rest = tasks
+    .filter((task) => group === undefined || task.groups.includes(group))
+    .filter((task) => cursor === undefined || order.compare(placeOf(task), cursor) > 0)
+    .sort((a, b) => order.compare(placeOf(a), placeOf(b)));
+  const last = rest.length > limit ? rest[limit - 1] : undefined;
+  return { items: rest.slice(0, limit), next: last ? placeOf(last) : null };
+}
+
+function placeOf({ createdAt, id }: TaskView): string {
+  return `${Date.parse(createdAt)}_${id}`;
+}
