@@ -4,6 +4,7 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import { LIMITS } from '@pawl/kernel';
 import { Core } from '@pawl/runtime';
 import { Duties } from '@pawl/transport';
+import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { Phase, ProbesController } from './probes.ts';
 
 export type ServiceModule = Type | DynamicModule;
@@ -31,6 +32,14 @@ export function createApp(
     bodyLimit: LIMITS.valueBytes,
     forceCloseConnections: true,
     routerOptions: { maxParamLength: LONGEST_ID },
+    // The router's own refusals, such as that of a malformed URL, would bypass Nest's exception filters.
+    frameworkErrors: (error: FastifyError, request: FastifyRequest, reply: FastifyReply) =>
+      request.server.errorHandler(error, request, reply),
   });
-  return NestFactory.create<NestFastifyApplication>(root, http, { logger: false, abortOnError: false });
+  // The gateway reads bodies by its own rules, and no other service takes one.
+  return NestFactory.create<NestFastifyApplication>(root, http, {
+    logger: false,
+    abortOnError: false,
+    bodyParser: false,
+  });
 }

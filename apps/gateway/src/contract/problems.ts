@@ -1,0 +1,25 @@
+/** Each code that the API answers with, and its HTTP status. */
+export const STATUS_OF = {
+  INVALID_INPUT: 400,
+  FORBIDDEN: 403,
+  ROUTE_NOT_FOUND: 404,
+  RUN_NOT_FOUND: 404,
+  TASK_NOT_FOUND: 404,
+  RUN_ID_CONFLICT: 409,
+  TASK_CHANGED: 409,
+  TASK_CLAIMED: 409,
+  TASK_CLOSED: 409,
+  BODY_TOO_LARGE: 413,
+  UNSUPPORTED_MEDIA_TYPE: 415,
+  INVALID_DEFINITION: 422,
+  INTERNAL_ERROR: 500,
+  UNAVAILABLE: 503,
+} as const;
+
+export type ProblemCode = keyof typeof STATUS_OF;
+
+export const PROBLEM_JSON = 'application/problem+json';
+
+export function isProblemCode(code: string): code is ProblemCode {
+  return Object.hasOwn(STATUS_OF, code);
+}

@@ -1,0 +1,82 @@
+import { LIMITS, RUN_STATUSES } from '@pawl/kernel';
+import { z } from 'zod';
+
+export const LONGEST_WAIT_SECONDS = 120;
+const LARGEST_PAGE = 1000;
+const LONGEST_PATH = 4096;
+
+/** Every message continues a sentence that begins with the field's name. */
+const text = z.string({ error: ({ input }) => (input === undefined ? 'is required' : 'must be a string') });
+const word = z.string('must be given once').min(1, 'must not be empty');
+const TIME = 'must be an ISO 8601 date or time, such as 2030-01-31 or 2030-01-31T09:00:00Z';
+const time = z.union([z.iso.datetime({ offset: true, error: TIME }), z.iso.date(TIME)], TIME);
+
+function upTo(length: number): z.ZodString {
+  return text.max(length, `must have at most ${length} characters`);
+}
+
+/** A number as a query string or a header writes it. */
+function numeral(schema: z.ZodNumber): z.ZodType<number> {
+  const isDecimal = (value: unknown): boolean => typeof value === 'string' && /^\d+(\.\d+)?$/.test(value);
+  return z.preprocess((value) => (isDecimal(value) ? Number(value) : value), schema);
+}
+
+const seq = numeral(z.int("must be an event's seq, or 0").min(0));
+const limit = numeral(z.int(`must be a whole number from 1 to ${LARGEST_PAGE}`).min(1).max(LARGEST_PAGE));
+const paging = {
+  limit: limit.default(50),
+  cursor: word.optional().describe('The `next` of the page before.'),
+};
+
+export const nothing = z.strictObject({});
+
+export const waitQuery = z.strictObject({
+  wait: numeral(z.number('must be a number of seconds, such as 30').min(0))
+    .default(0)
+    .describe(`Seconds to wait for the run's end. More than ${LONGEST_WAIT_SECONDS} counts as that many.`),
+});
+
+export const runsQuery = z.strictObject({
+  status: z.enum(RUN_STATUSES, `must be one of ${RUN_STATUSES.join(', ')}`).optional(),
+  ref: word.optional().describe('`name` for any version, or `name@3`.'),
+  code: word.optional().describe("The code of the run's error."),
+  conversationId: word.optional(),
+  since: time.optional().describe('Created at or after this time.'),
+  until: time.optional().describe('Created before this time.'),
+  ...paging,
+});
+
+export const eventsQuery = z.strictObject({
+  after: seq.default(0).describe('Leaves out the events up to this `seq`.'),
+  limit: limit.optional().describe('For the list only, whose `next` is then the `after` of the next page.'),
+});
+
+export const eventsHeaders = z.object({
+  'last-event-id': seq.optional().describe('Where a stream resumes. It overrides `after`.'),
+});
+
+export const tasksQuery = z.strictObject({
+  runId: word.optional().describe('Finds the tasks of this run and of its descendants.'),
+  group: word.optional(),
+  ...paging,
+});
+
+export const definitionFile = z.strictObject({
+  file: upTo(LONGEST_PATH).describe("Its name tells the definition's kind."),
+  source: text,
+});
+
+export const rejection = z.strictObject({
+  comment: upTo(LIMITS.errorChars).optional(),
+  revision: z
+    .int("must be a task's revision, which is a whole number")
+    .optional()
+    .describe('The decision is refused unless the task is at this revision.'),
+});
+
+export const approval = rejection.extend({
+  args: z
+    .never('is not supported by this release of Pawl. Approve the call as it is, or reject it')
+    .optional()
+    .describe('Not supported.'),
+});

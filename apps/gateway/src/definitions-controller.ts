@@ -1,0 +1,24 @@
+import { Controller } from '@nestjs/common';
+import type { Page } from '@pawl/broker';
+import { wellFormed, type Capability } from '@pawl/kernel';
+import { Core, DefinitionsApi, type Publication } from '@pawl/runtime';
+import { Checked, Route, type CheckedRequest } from './http/route.ts';
+
+@Controller()
+export class DefinitionsController {
+  private readonly definitions: DefinitionsApi;
+
+  constructor(core: Core) {
+    this.definitions = new DefinitionsApi(core);
+  }
+
+  @Route('publishDefinition')
+  publish(@Checked() { body }: CheckedRequest<'publishDefinition'>): Promise<Publication> {
+    return this.definitions.publish(wellFormed(body));
+  }
+
+  @Route('listCapabilities')
+  async capabilities(): Promise<Page<Capability>> {
+    return { items: await this.definitions.capabilities(), next: null };
+  }
+}

@@ -1,0 +1,40 @@
+import type { Clock } from '@pawl/broker';
+import type { FastifyReply } from 'fastify';
+
+/** Runs `work` with a signal that aborts when the client hangs up. */
+export function whileConnected<T>(
+  reply: FastifyReply,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  return untilAborted(new AbortController(), reply, work);
+}
+
+/** Runs `work` with a signal that aborts when the time is up, or the client hangs up. */
+export async function within<T>(
+  seconds: number,
+  { reply, clock }: { reply: FastifyReply; clock: Clock },
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const patience = new AbortController();
+  const cancel = clock.after(seconds * 1000, () => patience.abort());
+  try {
+    return await untilAborted(patience, reply, work);
+  } finally {
+    cancel();
+  }
+}
+
+async function untilAborted<T>(
+  patience: AbortController,
+  { raw: response }: FastifyReply,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const abort = (): void => patience.abort();
+  if (response.destroyed) abort();
+  response.once('close', abort);
+  try {
+    return await work(patience.signal);
+  } finally {
+    response.off('close', abort);
+  }
+}

@@ -1,0 +1,56 @@
+import { STATUS_CODES } from 'node:http';
+import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
+import type { Log } from '@pawl/broker';
+import { LIMITS, messageOf, PawlError } from '@pawl/kernel';
+import { invalidInput } from '@pawl/protocol';
+import { Core } from '@pawl/runtime';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { isProblemCode, PROBLEM_JSON, STATUS_OF, type ProblemCode } from '../contract/problems.ts';
+import { unsupportedMediaType } from './bodies.ts';
+
+interface Refusal {
+  readonly code: ProblemCode;
+  readonly detail: string;
+}
+
+/** Answers every error with an RFC 9457 problem. */
+@Catch()
+export class ProblemFilter implements ExceptionFilter {
+  constructor(private readonly core: Core) {}
+
+  catch(error: unknown, host: ArgumentsHost): void {
+    const reply = host.switchToHttp().getResponse<FastifyReply>();
+    const { code, detail } = explain(error, reply.request, this.core.log);
+    const status = STATUS_OF[code];
+    // A stream has begun, so all that can be said is that it did not end well.
+    if (reply.raw.headersSent) return void reply.raw.destroy();
+
+    if (code === 'UNAVAILABLE') void reply.header('retry-after', '1');
+    // Fastify would close the connection, and a client that is still sending would never read the answer.
+    void reply.removeHeader('connection');
+    void reply
+      .status(status)
+      .type(PROBLEM_JSON)
+      .send({ type: 'about:blank', title: STATUS_CODES[status], status, code, detail });
+  }
+}
+
+/** What the caller may know. Anything unexpected goes to the log instead. */
+function explain(error: unknown, { method, url }: FastifyRequest, log: Log): Refusal {
+  const cause = error instanceof HttpException ? fromFastify(error) : error;
+  if (cause instanceof PawlError && isProblemCode(cause.code)) {
+    return { code: cause.code, detail: cause.message };
+  }
+  const stack = error instanceof Error ? error.stack : undefined;
+  log.error({ method, url, error: messageOf(error), stack }, 'A request failed.');
+  return { code: 'INTERNAL_ERROR', detail: "The request failed unexpectedly. The gateway's log says why." };
+}
+
+function fromFastify(error: HttpException): Error {
+  const status = error.getStatus();
+  if (status === STATUS_OF.BODY_TOO_LARGE) {
+    return new PawlError('BODY_TOO_LARGE', `The body is larger than ${LIMITS.valueBytes} bytes.`);
+  }
+  if (status === STATUS_OF.UNSUPPORTED_MEDIA_TYPE) return unsupportedMediaType();
+  return status < STATUS_OF.INTERNAL_ERROR ? invalidInput(`${error.message}.`) : error;
+}

@@ -1,0 +1,63 @@
+import {
+  applyDecorators,
+  createParamDecorator,
+  Get,
+  HttpCode,
+  Post,
+  UseGuards,
+  type ExecutionContext,
+} from '@nestjs/common';
+import { parseRequest } from '@pawl/protocol';
+import type { FastifyRequest } from 'fastify';
+import type { z } from 'zod';
+import { OPERATIONS, type Operation, type OperationId } from '../contract/operations.ts';
+import { nothing } from '../contract/requests.ts';
+import { userOf, type User } from './access.ts';
+
+type Part<Id extends OperationId, Name extends string> =
+  (typeof OPERATIONS)[Id] extends Record<Name, infer Schema> ? z.output<Schema> : unknown;
+
+/** A request that has passed its operation's checks. */
+export interface CheckedRequest<Id extends OperationId> {
+  readonly user: User;
+  readonly params: (typeof OPERATIONS)[Id]['path'] extends `${string}{id}${string}`
+    ? { id: string }
+    : unknown;
+  readonly query: Part<Id, 'query'>;
+  readonly headers: Part<Id, 'headers'>;
+  readonly body: Part<Id, 'body'>;
+}
+
+const checked = new WeakMap<FastifyRequest, CheckedRequest<OperationId>>();
+
+/** Serves an operation with a controller's method. A request that does not fit it is `INVALID_INPUT`. */
+export function Route(id: OperationId): MethodDecorator {
+  const operation: Operation = OPERATIONS[id];
+  return applyDecorators(
+    (operation.method === 'get' ? Get : Post)(operation.path.replace('{id}', ':id')),
+    HttpCode(200),
+    UseGuards({
+      canActivate(context) {
+        const request = requestOf(context);
+        checked.set(request, check(request, operation));
+        return true;
+      },
+    }),
+  );
+}
+
+/** Gives a `@Route` method its `CheckedRequest`. */
+export const Checked = createParamDecorator((_data: unknown, context) => checked.get(requestOf(context)));
+
+function check(request: FastifyRequest, operation: Operation): CheckedRequest<OperationId> {
+  const { params, body = {} } = request;
+  const query = parseRequest(operation.query ?? nothing, request.query);
+  const headers = operation.headers && parseRequest(operation.headers, request.headers);
+  parseRequest(operation.body ?? nothing, body);
+  // The body as it came, because zod's copy would lose a key named `__proto__`.
+  return { user: userOf(request), params, query, headers, body };
+}
+
+function requestOf(context: ExecutionContext): FastifyRequest {
+  return context.switchToHttp().getRequest();
+}
