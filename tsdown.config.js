@@ -1,10 +1,11 @@
-import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { defineConfig } from 'tsdown';
+import manifest from './package.json' with { type: 'json' };
 
 /** The one dependency that is installed beside the bundle, because it holds a native binary. */
 const NATIVE = 'libsql';
 
-/** What Nest and Fastify's adapter load only for features that Pawl does not use. */
+/** What Nest and its Fastify adapter load only for features that Pawl does not use. */
 const OPTIONAL_PEERS = [
   /^@nestjs\/(platform-express|websockets)/,
   /^@fastify\/(multipart|static|view)$/,
@@ -16,31 +17,37 @@ const OPTIONAL_PEERS = [
 /** A NestJS caller brings its own copies, and injection works only with those. */
 const CALLERS_OWN = [/^@nestjs\//, /^rxjs($|\/)/];
 
-const base = { platform: 'node', fixedExtension: false, tsconfig: 'tsconfig.json', logLevel: 'warn' };
+const base = {
+  platform: 'node',
+  fixedExtension: false,
+  tsconfig: 'tsconfig.json',
+  logLevel: 'warn',
+  checks: { pluginTimings: false },
+};
 
-export default defineConfig(
-  [
-    {
-      ...base,
-      entry: { main: 'apps/cli/src/main.ts' },
-      outDir: 'dist/cli',
-      dts: false,
-      deps: { neverBundle: [NATIVE, ...OPTIONAL_PEERS], onlyBundle: false },
-      // Nest tells its providers apart by their classes' names.
-      outputOptions: { keepNames: true },
+export default defineConfig([
+  {
+    ...base,
+    entry: { main: 'apps/cli/src/main.ts' },
+    outDir: 'dist/cli',
+    dts: false,
+    define: { PAWL_VERSION: JSON.stringify(manifest.version) },
+    copy: [{ from: 'examples/refund/**', to: 'dist/cli/examples', flatten: false }],
+    // The CommonJS build of this package uses the same local names as the bundler, and breaks when bundled.
+    alias: { '@opentelemetry/api': resolve('node_modules/@opentelemetry/api/dist/index.mjs') },
+    deps: { neverBundle: [NATIVE, ...OPTIONAL_PEERS], onlyBundle: false },
+    // Libraries read the names of classes, which the bundler would otherwise change where two are the same.
+    outputOptions: { keepNames: true },
+  },
+  {
+    ...base,
+    entry: {
+      index: 'libs/client/src/index.ts',
+      testing: 'libs/testing/src/index.ts',
+      nest: 'libs/nest/src/index.ts',
     },
-    {
-      ...base,
-      entry: Object.fromEntries(
-        Object.entries({
-          index: 'libs/client/src/index.ts',
-          testing: 'libs/testing/src/index.ts',
-          nest: 'libs/nest/src/index.ts',
-        }).filter(([, file]) => existsSync(file)),
-      ),
-      outDir: 'dist/lib',
-      dts: true,
-      deps: { neverBundle: [NATIVE, ...CALLERS_OWN], onlyBundle: false },
-    },
-  ].filter(({ entry }) => Object.keys(entry).length > 0),
-);
+    outDir: 'dist/lib',
+    dts: true,
+    deps: { neverBundle: [NATIVE, ...CALLERS_OWN], onlyBundle: false },
+  },
+]);

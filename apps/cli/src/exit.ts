@@ -1,19 +1,39 @@
+import { inspect } from 'node:util';
 import { PawlError } from '@pawl/kernel';
+import { CommanderError } from 'commander';
+import { say } from './terminal/output.ts';
 
 export const FAILED = 1;
-export const USAGE = 2;
+const USAGE = 2;
 
 /** The errors that a change to the command line, a definition or the configuration mends. */
-const USAGE_CODES = ['INVALID_CONFIG', 'INVALID_DEFINITION', 'INVALID_INPUT', 'RUN_ID_CONFLICT'];
+const USAGE_CODES = /^(INVALID_.*|RUN_ID_CONFLICT)$/;
 
-export function exitCodeOf(error: unknown): number {
-  return error instanceof PawlError && USAGE_CODES.includes(error.code) ? USAGE : FAILED;
+/** Reports an error and sets the exit code. Only a bug is shown with its stack. */
+export function failWith(error: unknown): void {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : USAGE;
+  } else if (error instanceof PawlError) {
+    say(error.message, 'red');
+    process.exitCode = USAGE_CODES.test(error.code) ? USAGE : FAILED;
+  } else {
+    say(inspect(error));
+    process.exitCode = FAILED;
+  }
+}
+
+/** A reader may leave early, as `head` does. Any other loss of the result is a failure. */
+export function watchOutput(): void {
+  process.stderr.on('error', () => undefined);
+  process.stdout.on('error', ({ code, message }: NodeJS.ErrnoException) => {
+    if (code !== 'EPIPE') failWith(new PawlError('CANNOT_WRITE', `Cannot write the output: ${message}.`));
+  });
 }
 
 /** Ends the process once its output is written. A connector may have left a timer or a socket open. */
 export async function exit(): Promise<never> {
-  await Promise.all(
-    [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))),
-  );
+  for (const stream of [process.stdout, process.stderr]) {
+    await new Promise((flushed) => stream.write('', () => setImmediate(flushed)));
+  }
   process.exit();
 }

@@ -1,9 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import type { Log } from '@pawl/broker';
-import { readDefinitions, type Config } from '@pawl/config';
+import type { Config } from '@pawl/config';
 import type { Connector } from '@pawl/connectors';
-import { checkDefinition, type Definition } from '@pawl/definition';
 import type { Host, ServiceModule } from '@pawl/host';
 import type { Provider } from '@pawl/llm';
+import { loadDefinitions } from './definitions.ts';
+import { leaveNote } from './link/owner.ts';
 
 export const SERVICES = ['reducer', 'model', 'tool', 'timer', 'inbox', 'gateway'] as const;
 export type Service = (typeof SERVICES)[number];
@@ -18,6 +20,10 @@ export interface Launch {
   readonly provider?: Provider;
   /** Served beside the configured ones. */
   readonly connectors?: readonly Connector[];
+  /** Started beside the services. */
+  readonly modules?: readonly ServiceModule[];
+  /** For a command that is gone in a moment: it publishes no configured definitions, and takes no visitors. */
+  readonly brief?: boolean;
 }
 
 const GATEWAY_PORT = 7420;
@@ -43,27 +49,30 @@ const MODULES: Record<Service, (launch: Launch) => Promise<ServiceModule>> = {
 
 /** Starts services in this process. It resolves when the port is open; await `ready` for the rest. */
 export async function launch(options: Launch): Promise<Host> {
-  const { config, log, services } = options;
+  const { config, log, services, modules = [], brief = false } = options;
+  const publishes = !brief && (services.includes('reducer') || services.includes('gateway'));
+  const definitions = publishes ? await loadDefinitions(config.definitions, [config.defaults]) : [];
+
   const { Host } = await import('@pawl/host');
-  return Host.start({
+  const owner = brief || config.natsUrl !== undefined ? undefined : randomUUID();
+  const host = await Host.start({
     config,
     log,
     port: options.port ?? config.port ?? defaultPort(services),
-    services: await Promise.all([...new Set(services)].map((service) => MODULES[service](options))),
-    definitions:
-      services.includes('reducer') || services.includes('gateway') ? await configured(options) : [],
+    services: [
+      ...(await Promise.all([...new Set(services)].map((service) => MODULES[service](options)))),
+      ...(owner ? [(await import('./link/owner-module.ts')).OwnerModule.of(config.dataDir, owner)] : []),
+      ...modules,
+    ],
+    definitions,
   });
+
+  if (owner) leaveNote(config.dataDir, { id: owner, url: host.url, gateway: services.includes('gateway') });
+  for (const { file, notices } of definitions) for (const notice of notices) log.warn({ file }, notice);
+  return host;
 }
 
 function defaultPort(services: readonly Service[]): number {
   const [first] = services;
   return first && !services.includes('gateway') ? GATEWAY_PORT + 1 + SERVICES.indexOf(first) : GATEWAY_PORT;
-}
-
-async function configured({ config, log }: Launch): Promise<Definition[]> {
-  return (await readDefinitions(config.definitions)).map((file) => {
-    const definition = checkDefinition(file, config.defaults);
-    for (const notice of definition.notices) log.warn({ file: file.file }, notice);
-    return definition;
-  });
 }

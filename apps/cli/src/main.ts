@@ -1,19 +1,27 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from 'commander';
+import { Command } from 'commander';
+import { demo } from './commands/demo.ts';
+import { dev } from './commands/dev.ts';
+import { init } from './commands/init.ts';
+import { publish } from './commands/publish.ts';
+import { run } from './commands/run.ts';
+import { runs } from './commands/runs.ts';
 import { serve } from './commands/serve.ts';
-import { exit, exitCodeOf, USAGE } from './exit.ts';
-import { report } from './output.ts';
+import { tasks } from './commands/tasks.ts';
+import { validate } from './commands/validate.ts';
+import { exit, failWith, watchOutput } from './exit.ts';
+import { printable } from './terminal/text.ts';
 
-const program = new Command('pawl').description('Runs AI agents as durable jobs.').exitOverride();
-for (const add of [serve]) add(program);
+/** The package's version, which the build fills in. */
+declare const PAWL_VERSION: string;
 
-try {
-  await program.parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : USAGE;
-  else {
-    report(error);
-    process.exitCode = exitCodeOf(error);
-  }
-}
+const program = new Command('pawl')
+  .description('Runs AI agents as durable jobs. Begin with "pawl demo".')
+  .version(PAWL_VERSION)
+  .configureOutput({ outputError: (message, write) => write(printable(message)) })
+  .exitOverride();
+for (const addTo of [demo, init, dev, serve, validate, publish, run, runs, tasks]) addTo(program);
+
+watchOutput();
+await program.parseAsync().catch(failWith);
 await exit();

@@ -1,0 +1,19 @@
+import { PawlClient } from '@pawl/client';
+import { loadConfig } from '@pawl/config';
+import type { Command } from 'commander';
+import { SERVICES } from '../launch.ts';
+import { serveUntilSignal } from '../serve-until-signal.ts';
+import { readableLog as log } from '../terminal/logs.ts';
+
+export function dev(program: Command): void {
+  program
+    .command('dev')
+    .description('run every service, and publish definitions whenever they change')
+    .action(async () => {
+      const config = await loadConfig(process.env, process.cwd());
+      const { Republisher } = await import('../republisher.ts');
+      await serveUntilSignal({ config, log, services: SERVICES }, (url) =>
+        new Republisher(config, new PawlClient({ url }), log).start(),
+      );
+    });
+}

@@ -1,0 +1,84 @@
+import { once } from 'node:events';
+import type { Task } from '@pawl/client';
+import { PawlError } from '@pawl/kernel';
+import pLimit from 'p-limit';
+import { hasCode } from '../has-code.ts';
+import type { Link } from '../link/link.ts';
+import { describeCall, timing } from '../show/task.ts';
+import { say } from '../terminal/output.ts';
+import { ask, hasTerminal } from '../terminal/question.ts';
+import { commandFor, indent } from '../terminal/text.ts';
+import { detailColumn } from './narrator.ts';
+
+export interface Answer {
+  readonly action: 'approve' | 'reject';
+  readonly comment?: string;
+}
+
+/** Decides the task that has just been shown, or leaves it to others. The signal aborts when it closes. */
+export type Approver = (margin: string, closed: AbortSignal) => Promise<Answer | undefined>;
+
+/** The person at the terminal. Without a terminal, stdin is never read. */
+export const person: Approver = async (margin, closed) =>
+  hasTerminal() ? ask(`${margin}Approve? [y/n, and a comment if you like] `, readAnswer, closed) : undefined;
+
+export function readAnswer(line: string): Answer | undefined {
+  const [, yes, no, comment] = /^(?:(y|yes)|(n|no))(?:[\s,:]+(.+))?$/i.exec(line.trim()) ?? [];
+  return (yes ?? no) ? { action: yes ? 'approve' : 'reject', comment } : undefined;
+}
+
+/** Puts the tasks of a followed run before an approver, one at a time. */
+export class Approvals {
+  private readonly inTurn = pLimit(1);
+
+  constructor(
+    private readonly link: Link,
+    private readonly approver: Approver,
+  ) {}
+
+  /** Resolves when the task needs no more attention here. The signal aborts when it closes. */
+  attend(id: string, depth: number, closed: AbortSignal): Promise<void> {
+    return this.inTurn(async () => {
+      const task = await this.openTask(id);
+      if (task && !closed.aborted) await this.present(task, detailColumn(depth), closed);
+    });
+  }
+
+  private async present(task: Task, column: number, closed: AbortSignal): Promise<void> {
+    const margin = column + 2;
+    say(indent(`? ${task.call.tool} needs approval: ${timing(task)}`, column), 'yellow');
+    say(indent(describeCall(task), margin));
+    const answer = await this.approver(' '.repeat(margin), closed);
+    const decided = answer !== undefined && (await this.decide(task, answer));
+    if (closed.aborted) return;
+    // The next question waits until this decision has been told.
+    if (decided) await once(closed, 'abort');
+    else say(indent(howToDecide(task.id), margin));
+  }
+
+  /** A history also holds tasks that were closed long ago. */
+  private async openTask(id: string): Promise<Task | undefined> {
+    try {
+      return await this.link.use(({ tasks }) => tasks.get(id));
+    } catch (error) {
+      if (hasCode(error, 'TASK_NOT_FOUND')) return undefined;
+      throw error;
+    }
+  }
+
+  private async decide({ id, revision }: Task, { action, comment }: Answer): Promise<boolean> {
+    try {
+      await this.link.use(({ tasks }) => tasks[action](id, { comment, revision }));
+      return true;
+    } catch (error) {
+      if (!(error instanceof PawlError)) throw error;
+      say(error.message, 'red');
+      return false;
+    }
+  }
+}
+
+function howToDecide(id: string): string {
+  const commands = ['approve', 'reject'].map((action) => commandFor(`tasks ${action}`, id));
+  return `Waiting for one of:\n${indent(commands.join('\n'), 2)}`;
+}

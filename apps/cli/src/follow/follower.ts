@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { childId, effectKey } from '@pawl/kernel';
+import { hasCode } from '../has-code.ts';
+import type { Link } from '../link/link.ts';
+import type { Approvals } from './approvals.ts';
+import { Narrator, type KnownEvent } from './narrator.ts';
+
+/** A child or a task that is being attended to. */
+interface Errand {
+  readonly over: AbortController;
+  readonly done: Promise<void>;
+}
+
+const CHILD_RETRY_MS = 50;
+
+/** Follows one run from its first event to its last, and its children and tasks with it. */
+export class Follower {
+  private readonly narrator: Narrator;
+  private readonly errands = new Map<string, Errand>();
+  private readonly failed = new AbortController();
+  private seq = 0;
+
+  constructor(
+    private readonly link: Link,
+    private readonly approvals: Approvals,
+    private readonly runId: string,
+    private readonly depth = 0,
+  ) {
+    this.narrator = new Narrator(depth);
+  }
+
+  /** Resolves when the run has ended. Rejects when the signal aborts, or the run cannot be followed. */
+  async follow(stop: AbortSignal): Promise<void> {
+    const signal = AbortSignal.any([stop, this.failed.signal]);
+    try {
+      await this.link.use(async ({ runs }) => {
+        for await (const event of runs.watch(this.runId, { after: this.seq, signal })) {
+          await this.take(event as unknown as KnownEvent, signal);
+          this.seq = event.seq;
+        }
+      });
+    } finally {
+      await this.endErrands();
+    }
+  }
+
+  private async take(event: KnownEvent, signal: AbortSignal): Promise<void> {
+    // A child's own lines come before its result.
+    if (event.type === 'child.completed' || event.type === 'child.failed')
+      await this.errands.get(event.data.id)?.done;
+    this.narrator.tell(event);
+
+    switch (event.type) {
+      case 'child.started':
+        return this.begin(event.data.id, signal, (over) => this.followChild(event.data.id, over));
+      case 'task.opened':
+        return this.begin(event.data.id, signal, (over) =>
+          this.approvals.attend(effectKey(this.runId, event.data.id), this.depth, over),
+        );
+      case 'task.decided':
+      case 'task.expired':
+      case 'effect.cancelled':
+        return this.errands.get(event.data.id)?.over.abort();
+      default:
+        return;
+    }
+  }
+
+  /** A parent records a child's start a moment before the child's journal exists. */
+  private async followChild(effectId: string, signal: AbortSignal): Promise<void> {
+    const child = new Follower(this.link, this.approvals, childId(this.runId, effectId), this.depth + 1);
+    for (;;) {
+      try {
+        return await child.follow(signal);
+      } catch (error) {
+        if (!hasCode(error, 'RUN_NOT_FOUND')) throw error;
+        await sleep(CHILD_RETRY_MS, undefined, { signal });
+      }
+    }
+  }
+
+  private begin(effectId: string, following: AbortSignal, work: (over: AbortSignal) => Promise<void>): void {
+    const over = new AbortController();
+    const signal = AbortSignal.any([following, over.signal]);
+    const done = work(signal).catch((error: unknown) => {
+      if (!signal.aborted) this.failed.abort(error);
+    });
+    this.errands.set(effectId, { over, done });
+  }
+
+  private async endErrands(): Promise<void> {
+    const errands = [...this.errands.values()];
+    for (const { over } of errands) over.abort();
+    await Promise.all(errands.map(({ done }) => done));
+  }
+}

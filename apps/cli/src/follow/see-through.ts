@@ -1,0 +1,65 @@
+import { Console } from 'node:console';
+import { constants } from 'node:os';
+import type { Run } from '@pawl/client';
+import { FAILED } from '../exit.ts';
+import type { Link } from '../link/link.ts';
+import { describeFailure, describeUsage } from '../show/run.ts';
+import { nextSignal, type Signal } from '../signals.ts';
+import { print, printJson, say } from '../terminal/output.ts';
+import { commandFor, fields, indent, oneLine } from '../terminal/text.ts';
+import { Approvals, person, type Approver } from './approvals.ts';
+import { Follower } from './follower.ts';
+
+/** Enough for a quick tool to finish, and short enough to feel like Ctrl-C. */
+const INTERRUPT_GRACE_MS = 1500;
+
+/** Connectors share this process. What they log must not become part of the answer. */
+export function keepStdoutForTheAnswer(): void {
+  Object.assign(console, new Console(process.stderr));
+}
+
+/** Follows a run until it ends or a signal comes, and sets the exit code accordingly. */
+export async function seeThrough(
+  link: Link,
+  id: string,
+  approver: Approver,
+  signalled: Promise<Signal>,
+): Promise<Run | undefined> {
+  const interruption = new AbortController();
+  void signalled.then((signal) => interruption.abort(signal));
+  try {
+    await new Follower(link, new Approvals(link, approver), id).follow(interruption.signal);
+  } catch (error) {
+    if (!interruption.signal.aborted) throw error;
+    process.exitCode = 128 + constants.signals[interruption.signal.reason as Signal];
+    await link.close(INTERRUPT_GRACE_MS);
+    return undefined;
+  }
+
+  const run = await link.use(({ runs }) => runs.get(id));
+  if (run.status !== 'completed') process.exitCode = FAILED;
+  return run;
+}
+
+/** The verdict goes to stderr, and the answer or the whole run to stdout. */
+export function printEnding(run: Run, { json }: { json?: boolean }): void {
+  const { status, error, usage, output } = run;
+  if (status === 'completed') say(`completed · ${describeUsage(usage)}`, 'green');
+  else say(error ? `failed · ${oneLine(describeFailure(error))}` : status, 'red');
+
+  if (json) printJson(run);
+  else if (output) print(typeof output.text === 'string' ? output.text : JSON.stringify(output));
+}
+
+/** Shows a run to the person who asked for it. If they leave first, it says how to come back. */
+export async function attend(link: Link, id: string, options: { json?: boolean }): Promise<void> {
+  const run = await seeThrough(link, id, person, nextSignal());
+  if (run) printEnding(run, options);
+  else await sayHowToReturn(link, id);
+}
+
+async function sayHowToReturn(link: Link, id: string): Promise<void> {
+  const state = (await link.isAlone()) ? 'is saved, and goes on when Pawl next runs here' : 'goes on';
+  const ways = { follow: commandFor('runs watch', id), cancel: commandFor('runs cancel', id) };
+  say(`\nThe run ${state}.\n${indent(fields(ways), 2)}`);
+}

@@ -1,0 +1,31 @@
+import { Controller, Get, Inject, Module, type DynamicModule, type OnModuleDestroy } from '@nestjs/common';
+import { Phase } from '@pawl/host';
+import { OWNER_PATH, removeNote } from './owner.ts';
+
+const CLAIM = Symbol('claim');
+
+@Controller()
+class OwnerController implements OnModuleDestroy {
+  constructor(
+    private readonly phase: Phase,
+    @Inject(CLAIM) private readonly claim: { dataDir: string; id: string },
+  ) {}
+
+  @Get(OWNER_PATH)
+  vouch(): { id: string | null } {
+    return { id: this.phase.serving ? this.claim.id : null };
+  }
+
+  /** The store is still locked at this point, so the note cannot be a successor's. */
+  onModuleDestroy(): void {
+    removeNote(this.claim.dataDir);
+  }
+}
+
+/** Lets other commands confirm that this process is the one that the data folder's note names. */
+@Module({ controllers: [OwnerController] })
+export class OwnerModule {
+  static of(dataDir: string, id: string): DynamicModule {
+    return { module: OwnerModule, providers: [{ provide: CLAIM, useValue: { dataDir, id } }] };
+  }
+}

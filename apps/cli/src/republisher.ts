@@ -1,0 +1,69 @@
+import { basename } from 'node:path';
+import type { Log } from '@pawl/broker';
+import type { PawlClient } from '@pawl/client';
+import { readDefinitions, type Config } from '@pawl/config';
+import { messageOf } from '@pawl/kernel';
+import { watch } from 'chokidar';
+import pLimit from 'p-limit';
+import { checkFiles } from './definitions.ts';
+
+/** An editor's save is several changes in a row. */
+const SETTLE_MS = 100;
+
+/** Keeps the current versions the same as the configured files, for as long as the process lives. */
+export class Republisher {
+  private readonly inTurn = pLimit(1);
+  /** The source that each ref was last given. */
+  private readonly published = new Map<string, string>();
+  private settling?: NodeJS.Timeout;
+
+  constructor(
+    private readonly config: Config,
+    private readonly pawl: PawlClient,
+    private readonly log: Log,
+  ) {}
+
+  /** Resolves once the files are watched, and their present content is current. */
+  async start(): Promise<void> {
+    const { definitions, connectors, file } = this.config;
+    await this.watch(definitions, () => {
+      clearTimeout(this.settling);
+      this.settling = setTimeout(() => void this.republish(), SETTLE_MS);
+    });
+    await this.watch(file === undefined ? connectors : [file, ...connectors], (changed) =>
+      this.log.warn({ file: changed }, 'Only definitions are reloaded. Restart pawl dev to use this change.'),
+    );
+    await this.republish();
+  }
+
+  private async watch(paths: readonly string[], changed: (path: string) => void): Promise<void> {
+    if (paths.length === 0) return;
+    const ignored = (path: string): boolean =>
+      path === this.config.dataDir || (!paths.includes(path) && /^(\.|node_modules$)/.test(basename(path)));
+    const watcher = watch([...paths], { ignored, ignoreInitial: true })
+      .on('all', (_, path) => changed(path))
+      .on('error', (error) => this.log.error({ error: messageOf(error) }, 'A file cannot be watched.'));
+    await new Promise<void>((ready) => watcher.once('ready', ready));
+  }
+
+  private republish(): Promise<void> {
+    return this.inTurn(() => this.publishChanges()).catch((error: unknown) =>
+      this.log.error({}, messageOf(error)),
+    );
+  }
+
+  /** A broken file keeps its last good version, and holds up no other. */
+  private async publishChanges(): Promise<void> {
+    const { definitions, defaults } = this.config;
+    const { valid, problems } = checkFiles(await readDefinitions(definitions), [defaults]);
+    for (const problem of problems) this.log.error({}, problem);
+
+    for (const { file, ref, source } of valid) {
+      if (this.published.get(ref) === source) continue;
+      const { version, notices } = await this.pawl.publish({ file, source });
+      this.published.set(ref, source);
+      this.log.info({ file }, `published ${ref}@${version}`);
+      for (const notice of notices) this.log.warn({ file }, notice);
+    }
+  }
+}

@@ -1,0 +1,23 @@
+import { launch, type Launch } from './launch.ts';
+import { drain, GRACE_MS, nextSignal } from './signals.ts';
+
+/** Runs services until SIGINT or SIGTERM. It waits for the broker however long that takes. */
+export async function serveUntilSignal(
+  options: Launch,
+  whenReady?: (url: string) => Promise<void>,
+): Promise<void> {
+  const { log, services } = options;
+  const signalled = nextSignal();
+  const host = await launch(options);
+  try {
+    log.info({ url: host.url }, 'listening');
+    if ((await Promise.race([signalled, host.ready])) === undefined) {
+      await whenReady?.(host.url);
+      log.info({ url: host.url, services }, 'ready');
+    }
+    log.info({ signal: await signalled }, 'stopping');
+  } finally {
+    await drain(host, GRACE_MS);
+  }
+  log.info({}, 'stopped');
+}
