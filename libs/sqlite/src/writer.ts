@@ -82,10 +82,11 @@ export class Writer {
   }
 }
 
+/** An `onCommit` that throws fails its own write alone. */
 function settle(write: Write, failure: { error: unknown } | undefined): void {
-  if (failure) return write.failed(failure.error);
   try {
-    write.committed();
+    if (failure) write.failed(failure.error);
+    else write.committed();
   } catch (error) {
     write.failed(error);
   }

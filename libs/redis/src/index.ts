@@ -1,0 +1,49 @@
+import type { Index, Log } from '@pawl/broker';
+import type { Redis } from 'ioredis';
+import { applyListings } from './apply.ts';
+import { Connection } from './connection.ts';
+import { findRuns } from './find-runs.ts';
+import { Keys } from './keys.ts';
+import { idAt, nextCursor, readCursor } from './places.ts';
+
+/**
+ * Opens the lists of one journal in Redis. It returns at once, and connects in the background.
+ * `journalId` is asked on every call, so a journal that is replaced gets a new index straight away.
+ */
+export function openRedisIndex(options: { url: string; journalId: () => Promise<string>; log: Log }): Index {
+  const connection = new Connection(options.url, options.log);
+
+  async function use<Result>(command: (redis: Redis, keys: Keys) => Promise<Result>): Promise<Result> {
+    const keys = new Keys(await options.journalId());
+    return connection.use((redis) => command(redis, keys));
+  }
+
+  return {
+    cursor: async () => Number(await use((redis, keys) => redis.get(keys.cursor))),
+
+    apply: (from, to, listings) => use((redis, keys) => applyListings(redis, keys, { from, to, listings })),
+
+    async runs(query) {
+      const lastSeen = query.cursor === undefined ? undefined : readCursor('runs', query.cursor);
+      const found = await use((redis, keys) => findRuns(redis, keys, query, lastSeen));
+      const places = found.map(({ place }) => place);
+      return {
+        items: found.slice(0, query.limit).map(({ run }) => run),
+        next: nextCursor('runs', places, query.limit),
+      };
+    },
+
+    async tasks({ group, cursor, limit }) {
+      const from = cursor === undefined ? '-' : `(${readCursor('tasks', cursor)}`;
+      const places = await use((redis, keys) =>
+        redis.zrangebylex(keys.tasks(group), from, '+', 'LIMIT', 0, limit + 1),
+      );
+      return { items: places.slice(0, limit).map(idAt), next: nextCursor('tasks', places, limit) };
+    },
+
+    close() {
+      connection.close();
+      return Promise.resolve();
+    },
+  };
+}
