@@ -9,7 +9,9 @@ import {
   type Moment,
   type TaskEffect,
 } from '@pawl/kernel';
+import { childFor } from './delegation.ts';
 import { fail, type Decided } from './events.ts';
+import { parseRef } from './spec/index.ts';
 import { gateId, reviewId, type Call, type Loop } from './state.ts';
 
 /** How much of the prompt, and of the model's words, a task repeats. */
@@ -23,6 +25,18 @@ function ownGate({ setup: { spec } }: Loop): Gate {
   };
 }
 
+/** A gate on `agent:x` holds for every way to start x: at any version, and through `agent:run`. */
+function guards({ tools }: Gate, { tool, args }: Call): boolean {
+  const agentRef = childFor(tool, args)?.input.agentRef;
+  const name = typeof agentRef === 'string' ? parseRef(agentRef)?.name : undefined;
+  return covers(tools, tool) || (name !== undefined && tools.includes(`agent:${name}`));
+}
+
+/** Whether a person will see the call, before it runs or after. */
+export function isGated(loop: Loop, call: Call, now: Moment): boolean {
+  return [ownGate(loop), ...standingGates(loop, now)].some((gate) => guards(gate, call));
+}
+
 /** The `before` gates that bind this run and its descendants, outermost first. */
 export function standingGates(loop: Loop, now: Moment): readonly Gate[] {
   const inherited = now.run.start.parent?.gates ?? [];
@@ -33,10 +47,10 @@ export function standingGates(loop: Loop, now: Moment): readonly Gate[] {
 }
 
 /** The gates that must each approve a call before it runs. The same people are asked only once. */
-export function gatesBefore(loop: Loop, call: Call, now: Moment): Gate[] {
+function gatesBefore(loop: Loop, call: Call, now: Moment): Gate[] {
   const sameGroups = (a: Gate, b: Gate): boolean => sameJson(a.groups.toSorted(), b.groups.toSorted());
   return standingGates(loop, now)
-    .filter((gate) => covers(gate.tools, call.tool))
+    .filter((gate) => guards(gate, call))
     .filter((gate, index, gates) => gates.findIndex((other) => sameGroups(gate, other)) === index);
 }
 
@@ -50,7 +64,7 @@ export function hold(loop: Loop, call: Call, now: Moment): EffectEvent | undefin
 export function review(loop: Loop, now: Moment): EffectEvent | undefined {
   if (loop.setup.spec.approvalMode !== 'after' || loop.reviewed) return undefined;
   const gate = ownGate(loop);
-  const call = loop.calls.findLast(({ dispatched, tool }) => dispatched && covers(gate.tools, tool));
+  const call = loop.calls.findLast((each) => each.dispatched && guards(gate, each));
   return call && task(reviewId(loop.turn), gate, approval(loop, call, 'after'), now);
 }
 

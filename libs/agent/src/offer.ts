@@ -1,4 +1,4 @@
-import { covers, type Capability } from '@pawl/kernel';
+import { covers, cut, LIMITS, type Capability } from '@pawl/kernel';
 import { RUN_CAPABILITIES, subAgentCapability, subAgentOf } from './delegation.ts';
 import type { AgentSetup, Surroundings } from './setup.ts';
 
@@ -18,7 +18,7 @@ export function allows(spec: Allowlist, tool: string): boolean {
     : spec.subAgents.includes(subAgent);
 }
 
-/** The tools that the allowlist grants, and a warning for each entry that grants none. */
+/** The tools that the allowlist grants, and warnings about the entries that grant none. */
 export function offerTools(
   spec: Allowlist,
   { capabilities, subAgents }: Surroundings,
@@ -29,15 +29,19 @@ export function offerTools(
     ...[...subAgents].map(([ref, description]) => subAgentCapability(ref, description)),
   ].filter(({ name }) => allows(spec, name));
 
+  const unknown = spec.allowedToolNamespaces.filter(
+    (entry) => !granted.some(({ name }) => covers([entry], name)),
+  );
+  const unpublished = spec.subAgents.filter((ref) => !subAgents.has(ref));
   const warnings = [
-    ...spec.allowedToolNamespaces
-      .filter((entry) => !granted.some(({ name }) => covers([entry], name)))
-      .map((entry) => `allowedToolNamespaces names "${entry}", which no tool worker has registered.`),
-    ...spec.subAgents
-      .filter((ref) => !subAgents.has(ref))
-      .map((ref) => `subAgents names "${ref}", which is not a published agent.`),
+    ...warning('allowedToolNamespaces names what no tool worker has registered', unknown),
+    ...warning('subAgents names what is not published', unpublished),
   ];
   return { tools: withAliases(granted), warnings };
+}
+
+function warning(problem: string, names: readonly string[]): string[] {
+  return names.length > 0 ? [cut(`${problem}: ${names.join(', ')}.`, LIMITS.errorChars)] : [];
 }
 
 /** `ns:op` becomes `ns__op`. A name that must be mangled to fit, or that then clashes, gets a number. */

@@ -1,16 +1,8 @@
-import {
-  covers,
-  cut,
-  LIMITS,
-  type Failure,
-  type ModelResponse,
-  type Moment,
-  type ToolCall,
-} from '@pawl/kernel';
+import { cut, LIMITS, type Failure, type ModelResponse, type Moment, type ToolCall } from '@pawl/kernel';
 import { validate } from '@pawl/schema';
 import { childFor } from './delegation.ts';
 import type { Decided } from './events.ts';
-import { gatesBefore } from './gates.ts';
+import { isGated } from './gates.ts';
 import { allows } from './offer.ts';
 import type { Call, Loop } from './state.ts';
 
@@ -37,10 +29,7 @@ function refusal(loop: Loop, call: Call, asked: ToolCall | undefined, now: Momen
   if (asked && 'malformed' in asked) return invalid(asked.malformed);
 
   // A connector checks its own arguments. These calls meet a person, or no connector at all.
-  const checkedHere =
-    childFor(call.tool, call.args) !== undefined ||
-    covers(spec.approvalNamespaces, call.tool) ||
-    gatesBefore(loop, call, now).length > 0;
+  const checkedHere = isGated(loop, call, now) || childFor(call.tool, call.args) !== undefined;
   const problems = checkedHere ? validate(tool.schema, call.args) : [];
   return problems.length > 0 ? invalid(problems.join('; ')) : undefined;
 }

@@ -4,4 +4,5 @@ export type * from './dispatch.ts';
 export * from './journal.ts';
 export type * from './listings.ts';
 export type * from './log.ts';
+export * from './persist.ts';
 export type * from './queues.ts';

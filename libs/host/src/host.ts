@@ -1,6 +1,6 @@
 import 'reflect-metadata';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import { sleep, Unavailable, type Log } from '@pawl/broker';
+import { persist, type Log } from '@pawl/broker';
 import type { Config } from '@pawl/config';
 import type { Definition } from '@pawl/definition';
 import { messageOf, PawlError } from '@pawl/kernel';
@@ -20,8 +20,6 @@ export interface HostOptions {
   /** Published before any job is taken. Content that the store knows stays as it is. */
   readonly definitions: readonly Definition[];
 }
-
-const RETRY_MS = 500;
 
 /** One process's Nest application: any set of services on one broker connection and one HTTP port. */
 export class Host {
@@ -76,23 +74,17 @@ export class Host {
   }
 
   private async begin({ preparations, loops }: Duties): Promise<void> {
-    await this.core.broker.opened;
-    for (const step of preparations) await this.persist(step);
-    if (this.starting.signal.aborted) return;
+    const { signal } = this.starting;
+    try {
+      await this.core.broker.opened;
+      for (const step of preparations) await persist(this.core.clock, signal, step);
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    }
+    if (signal.aborted) return;
     this.loops = loops.map((loop) => loop(this.running.signal));
     await this.app.startAllMicroservices();
     this.app.get(Phase).serving = !this.starting.signal.aborted;
-  }
-
-  private async persist(step: () => Promise<void>): Promise<void> {
-    while (!this.starting.signal.aborted) {
-      try {
-        return await step();
-      } catch (error) {
-        if (!(error instanceof Unavailable)) throw error;
-        await sleep(this.core.clock, RETRY_MS, this.starting.signal);
-      }
-    }
   }
 }
 

@@ -219,7 +219,6 @@ describe('notices', () => {
       'less than the approval timeout',
     ],
     ['allowedToolNamespaces: [http]\napprovalNamespaces: [htpp]', before, '"htpp" covers no tool'],
-    ['subAgents: [payer@2]\napprovalNamespaces: [agent:payer]', before, 'Write "agent:payer@2"'],
     ['allowed-tools: Bash(git:*) Read', {}, 'allowed-tools grants nothing'],
     ['outputSchema: { pattern: "^(?!a)" }', {}, 'is not checked'],
   ])('warn of %j', (fields, defaults, notice) => {

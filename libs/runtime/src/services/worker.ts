@@ -1,10 +1,11 @@
 import { once } from 'node:events';
-import { every, type Job, type QueueName } from '@pawl/broker';
+import { every, persist, type Job, type QueueName } from '@pawl/broker';
 import { effectKey, findPending, isQueued, messageOf, type Outcome, type Run } from '@pawl/kernel';
 import { ABORT_TOPIC, decodeAbort, decodeCallJob, type CallJob } from '@pawl/protocol';
 import type { Feed } from '../consumer.ts';
 import type { Core } from '../core.ts';
-import { settleKey } from '../jobs.ts';
+import { attemptKey, settleKey } from '../jobs.ts';
+import { Turns } from '../turns.ts';
 
 /** Makes one kind of call. Failure is data: `execute` rejects only if the signal aborts or the broker fails. */
 export interface Executor {
@@ -28,6 +29,7 @@ const WORKERS_LOST: Outcome = {
 export class Worker {
   readonly feed: Feed;
   private readonly inFlight = new Map<AbortController, string>();
+  private readonly turns = new Turns();
 
   constructor(
     private readonly core: Pick<Core, 'broker' | 'values' | 'runs' | 'jobs' | 'clock' | 'log' | 'settings'>,
@@ -50,18 +52,25 @@ export class Worker {
     stopListening();
   }
 
+  /** After an outage a job can come back to the worker that still has it. The copy waits, then finds it settled. */
   async handle(job: Job, stopping: AbortSignal): Promise<void> {
-    const { broker, values, jobs } = this.core;
-    const call = await decodeCallJob(values, job.body);
+    const call = await decodeCallJob(this.core.values, job.body);
+    await this.turns.take(attemptKey(call), () => this.attempt(call, job, stopping));
+  }
+
+  private async attempt(call: CallJob, { deliveries }: Job, stopping: AbortSignal): Promise<void> {
+    const { broker, jobs, clock } = this.core;
     const outcome = await this.whileWanted(call, stopping, async (signal) => {
       // A result leaves the queue only after it is in the journal, so looking in this order cannot miss it.
       if (await broker.queues.holds('reducer.inputs', settleKey(call))) return undefined;
       const run = await this.waitingRun(call);
       if (!run) return undefined;
       signal.throwIfAborted();
-      return job.deliveries > MOST_DELIVERIES ? WORKERS_LOST : this.executor.execute(call, run, signal);
+      return deliveries > MOST_DELIVERIES ? WORKERS_LOST : this.executor.execute(call, run, signal);
     });
-    if (outcome) await broker.dispatch([await jobs.settle(call, outcome)]);
+    // Giving the job back now would mean making the call again.
+    if (outcome)
+      await persist(clock, stopping, async () => broker.dispatch([await jobs.settle(call, outcome)]));
   }
 
   /** Gives nothing if the run gave up on the call, and throws if this process is stopping. */

@@ -1,0 +1,222 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { PawlClient } from '@pawl/client';
+import { loadConfig } from '@pawl/config';
+import { startFakeProvider } from '@pawl/fake-providers';
+import { startNats, startRedis } from '@pawl/servers';
+import { afterAll, afterEach, beforeAll, describe, expect } from 'vitest';
+import { stringify } from 'yaml';
+import { launch, SERVICES } from '../apps/cli/src/launch.ts';
+
+export const API_KEY = 'key-that-must-not-leak';
+
+/**
+ * A whole Pawl, a scripted provider, and two tools that record their calls: `shop:do` and `pay:send`.
+ * On the mesh each service has its own connection and its own caches, as it would in its own process.
+ */
+export class World {
+  pawl: PawlClient;
+  provider;
+  nats;
+  redis;
+  /** The calls that reached a tool, in order. */
+  calls = [];
+  /** What a tool does for a tag. By default it answers `did <tag>`. */
+  handlers = new Map();
+  toolDescription = 'Does a thing.';
+  logs = [];
+  private scripts = new Map();
+  private hosts = new Map();
+  private config;
+  private folder;
+  private agents = 0;
+
+  constructor(readonly store: 'embedded' | 'mesh') {}
+
+  async open() {
+    process.env.PAWL_SECRET_PROVIDER = API_KEY;
+    this.folder = await mkdtemp(join(tmpdir(), 'pawl-e2e-'));
+    this.provider = await startFakeProvider({
+      apiKey: API_KEY,
+      reply: (seen) => this.scripts.get(seen.model)(seen),
+    });
+    if (this.store === 'mesh') [this.nats, this.redis] = await Promise.all([startNats(), startRedis()]);
+    const config = await loadConfig(
+      { PAWL_NATS_URL: this.nats?.url, PAWL_REDIS_URL: this.redis?.url },
+      this.folder,
+    );
+    this.config = { ...config, leaseSeconds: 2, defaults: this.defaults };
+    await this.start();
+  }
+
+  get defaults() {
+    const baseURL = this.provider.baseURL('anthropic');
+    return {
+      provider: 'anthropic',
+      model: 'default-model',
+      baseURL,
+      secretRef: 'PROVIDER',
+      maxIterations: 4,
+    };
+  }
+
+  async close() {
+    await this.stop();
+    await Promise.all([this.provider.close(), this.nats?.stop(), this.redis?.stop()]);
+    await rm(this.folder, { recursive: true });
+  }
+
+  /** Starts these services: one host for each on the mesh, and one for all when embedded. */
+  async start(services = SERVICES, { key = '', config = {} } = {}) {
+    const record = (fields, message) => this.logs.push(JSON.stringify({ ...fields, message }));
+    const log = { info: record, warn: record, error: record };
+    const groups = this.store === 'mesh' ? services.map((service) => [service]) : [services];
+    await Promise.all(
+      groups.map(async (group) => {
+        const options = {
+          config: { ...this.config, ...config },
+          log,
+          port: 0,
+          connectors: this.connectors(),
+        };
+        const host = await launch({ ...options, services: group });
+        this.hosts.set(group.join() + key, host);
+        await host.ready;
+        if (group.includes('gateway')) this.pawl = new PawlClient({ url: host.url });
+      }),
+    );
+  }
+
+  /** Stops hosts by name, or all, handing back whatever they hold. */
+  async stop(names = [...this.hosts.keys()]) {
+    await Promise.all(names.map((name) => this.hosts.get(name).stop(0)));
+    for (const name of names) this.hosts.delete(name);
+  }
+
+  async restart(services = SERVICES) {
+    await this.stop();
+    await this.start(services);
+  }
+
+  /** Publishes an agent. `script` is its model: a list of turns, whose last repeats, or a function. */
+  async agent(fields, script, instruction = 'Be brief.') {
+    const name = fields.name ?? `agent${++this.agents}`;
+    const provider = fields.provider ?? 'anthropic';
+    const spec = {
+      name,
+      provider,
+      model: name,
+      baseURL: this.provider.baseURL(provider),
+      secretRef: 'PROVIDER',
+      ...fields,
+    };
+    this.script(spec.model, script);
+    await this.pawl.publish({ file: 'SKILL.md', source: `---\n${stringify(spec)}---\n${instruction}\n` });
+    return name;
+  }
+
+  script(model, script) {
+    const turnOf = (seen) => seen.messages.filter(({ role }) => role === 'assistant').length;
+    this.scripts.set(model, Array.isArray(script) ? (seen) => script[turnOf(seen)] ?? script.at(-1) : script);
+  }
+
+  begin(agentRef, { input = {}, ...rest } = {}) {
+    return this.pawl.runs.start({ type: 'agent:run', input: { agentRef, prompt: 'Go.', ...input }, ...rest });
+  }
+
+  async run(agentRef, start?) {
+    return this.end(await this.begin(agentRef, start));
+  }
+
+  end(run) {
+    return this.pawl.runs.wait(run.id);
+  }
+
+  /** Waits until a run and its descendants have this many open tasks. */
+  async tasks(run, count = 1) {
+    let items;
+    await expect
+      .poll(async () => (items = (await this.pawl.tasks.list({ runId: run.id })).items))
+      .toHaveLength(count);
+    return items;
+  }
+
+  async events(run, type) {
+    return (await this.pawl.runs.events(run.id))
+      .filter((event) => event.type === type)
+      .map(({ data }) => data);
+  }
+
+  /** The requests that an agent's model got. */
+  requests(model) {
+    return this.provider.requests.filter((seen) => seen.model === model);
+  }
+
+  /** The tool results in the last request that an agent's model got. */
+  results(model) {
+    return this.requests(model)
+      .at(-1)
+      .messages.flatMap(({ results = [] }) => results.map(({ content }) => content));
+  }
+
+  get tags() {
+    return this.calls.map(({ args }) => args.tag);
+  }
+
+  /** Makes the tool stop at this tag until `release` is called. */
+  hold(tag) {
+    let release;
+    const released = new Promise((resolve) => (release = () => resolve(`did ${tag}`)));
+    this.handlers.set(tag, () => released);
+    return release;
+  }
+
+  private connectors() {
+    const operation = {
+      description: this.toolDescription,
+      input: { type: 'object', properties: { tag: { type: 'string' } }, required: ['tag'] },
+      run: (args, call) => {
+        this.calls.push({ args, ...call });
+        return (this.handlers.get(args.tag) ?? (() => `did ${args.tag}`))(args, call);
+      },
+    };
+    return [
+      { namespace: 'shop', operations: { do: operation } },
+      { namespace: 'pay', operations: { send: operation } },
+    ];
+  }
+}
+
+/** Gives the tests of the enclosing block a world. Each fails if the provider rejected one of its requests. */
+export function useWorld(store) {
+  const world = new World(store);
+  beforeAll(() => world.open());
+  afterAll(() => world.close());
+  afterEach(() => {
+    world.calls = [];
+    world.handlers.clear();
+    expect(world.provider.rejections.splice(0)).toEqual([]);
+  });
+  return world;
+}
+
+export function onBothStores(title, suite: (world: World) => void) {
+  describe.each(['embedded', 'mesh'])(`${title} (%s)`, (store) => suite(useWorld(store)));
+}
+
+export const shop = (tag, rest?) => ({ name: 'shop__do', args: { tag }, ...rest });
+export const pay = (tag, rest?) => ({ name: 'pay__send', args: { tag }, ...rest });
+export const delegate = (agent, prompt = 'Help.') => ({ name: `agent__${agent}`, args: { prompt } });
+export const calling = (...calls) => ({ calls });
+export const DONE = { text: 'Done.' };
+
+/** A model turn that lasts until its caller hangs up. */
+export const hanging = ({ signal }) =>
+  new Promise((resolve) => signal.addEventListener('abort', () => resolve({ hangUp: true })));
+
+export function toolError(code, message = 'It cannot be done.') {
+  return () => {
+    throw Object.assign(new Error(message), { name: 'ToolError', code });
+  };
+}
