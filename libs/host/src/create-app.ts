@@ -36,10 +36,11 @@ export function createApp(
     frameworkErrors: (error: FastifyError, request: FastifyRequest, reply: FastifyReply) =>
       request.server.errorHandler(error, request, reply),
   });
-  // The gateway reads bodies by its own rules, and no other service takes one.
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- Nest declares its plain options as a class.
   return NestFactory.create<NestFastifyApplication>(root, http, {
     logger: false,
     abortOnError: false,
+    // The gateway reads bodies by its own rules, and no other service takes one.
     bodyParser: false,
   });
 }

@@ -1,6 +1,7 @@
-import { messageOf, PawlError } from '@pawl/kernel';
+import { LIMITS, messageOf, PawlError } from '@pawl/kernel';
 import { invalidInput, parseJson } from '@pawl/protocol';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { opensMoreThan } from './nesting.ts';
 
 /** Fastify's own parser refuses an empty body, and a key named `__proto__`. Here one is none, the other data. */
 export function readJsonBodies(server: FastifyInstance): void {
@@ -27,6 +28,9 @@ export function unsupportedMediaType(): PawlError {
 }
 
 function readJson(bytes: Buffer): unknown {
+  if (opensMoreThan(bytes, LIMITS.nesting)) {
+    throw invalidInput(`The body nests deeper than ${LIMITS.nesting} levels.`);
+  }
   try {
     return parseJson(bytes);
   } catch (error) {

@@ -29,10 +29,7 @@ export class Entrance implements OnModuleInit {
   private async admit(request: FastifyRequest): Promise<void> {
     // The route's pattern, which no spelling of the path can disguise.
     const route = request.routeOptions.url;
-    if (route === undefined) {
-      const asked = `${request.method} ${request.url.replace(/\?.*/s, '')}`;
-      throw new PawlError('ROUTE_NOT_FOUND', `There is no route ${asked}. /openapi.json lists them.`);
-    }
+    if (route === undefined) throw routeNotFound(request);
     if (!route.startsWith('/v1/')) return;
     authenticate(request);
     if (!this.phase.serving) await this.awaitServing();
@@ -46,4 +43,9 @@ export class Entrance implements OnModuleInit {
     }
     throw new Unavailable('The gateway is starting or stopping. Try again shortly.');
   }
+}
+
+export function routeNotFound({ method, url }: FastifyRequest): PawlError {
+  const path = url.replace(/\?.*/s, '');
+  return new PawlError('ROUTE_NOT_FOUND', `There is no route ${method} ${path}. /openapi.json lists them.`);
 }

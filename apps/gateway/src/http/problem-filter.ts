@@ -7,6 +7,7 @@ import { Core } from '@pawl/runtime';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { isProblemCode, PROBLEM_JSON, STATUS_OF, type ProblemCode } from '../contract/problems.ts';
 import { unsupportedMediaType } from './bodies.ts';
+import { routeNotFound } from './entrance.ts';
 
 interface Refusal {
   readonly code: ProblemCode;
@@ -36,18 +37,22 @@ export class ProblemFilter implements ExceptionFilter {
 }
 
 /** What the caller may know. Anything unexpected goes to the log instead. */
-function explain(error: unknown, { method, url }: FastifyRequest, log: Log): Refusal {
-  const cause = error instanceof HttpException ? fromFastify(error) : error;
+function explain(error: unknown, request: FastifyRequest, log: Log): Refusal {
+  const cause = error instanceof HttpException ? fromFramework(error, request) : error;
   if (cause instanceof PawlError && isProblemCode(cause.code)) {
     return { code: cause.code, detail: cause.message };
   }
   const stack = error instanceof Error ? error.stack : undefined;
-  log.error({ method, url, error: messageOf(error), stack }, 'A request failed.');
+  log.error(
+    { method: request.method, url: request.url, error: messageOf(error), stack },
+    'A request failed.',
+  );
   return { code: 'INTERNAL_ERROR', detail: "The request failed unexpectedly. The gateway's log says why." };
 }
 
-function fromFastify(error: HttpException): Error {
+function fromFramework(error: HttpException, request: FastifyRequest): Error {
   const status = error.getStatus();
+  if (status === STATUS_OF.ROUTE_NOT_FOUND) return routeNotFound(request);
   if (status === STATUS_OF.BODY_TOO_LARGE) {
     return new PawlError('BODY_TOO_LARGE', `The body is larger than ${LIMITS.valueBytes} bytes.`);
   }
