@@ -1,48 +1,28 @@
-import type { HistoryEvent, JsonObject, RunStatus, RunType, RunView, TaskView } from '@pawl/kernel';
+import type { RunQuery as RunFilters, TaskQuery as TaskFilters } from '@pawl/broker';
+import type { HistoryEvent, JsonObject, RunView, Start, TaskView } from '@pawl/kernel';
+
+export type { Page } from '@pawl/broker';
 
 export type Run = RunView;
 export type RunEvent = HistoryEvent;
 export type Task = TaskView;
 
-export interface StartRequest {
-  readonly type: RunType;
+export interface StartRequest extends Pick<Start, 'type' | 'context' | 'conversationId'> {
   readonly input: JsonObject & { readonly agentRef: string; readonly prompt: string };
   /** 1 to 128 of `A-Z a-z 0-9 _ -`. The same start again returns the same run. A UUID by default. */
   readonly id?: string;
-  /** Facts that tools and tasks receive, and that no model can change. */
-  readonly context?: JsonObject;
-  /** Runs that share it go one at a time, and continue one transcript. */
-  readonly conversationId?: string;
 }
 
-export interface Page<Item> {
-  readonly items: Item[];
-  /** Pass it as `cursor` for the next page. Null on the last. */
-  readonly next: string | null;
-}
-
-export interface Paging {
-  readonly limit?: number;
-  readonly cursor?: string;
-}
-
-export interface RunQuery extends Paging {
-  readonly status?: RunStatus;
-  /** `name` for any version, or `name@3`. */
-  readonly ref?: string;
-  /** The code of the run's error. */
-  readonly code?: string;
-  readonly conversationId?: string;
+export interface RunQuery extends Partial<Omit<RunFilters, 'since' | 'until'>> {
   /** Created at or after this time. A string is ISO 8601. */
   readonly since?: Date | string;
   /** Created before this time. */
   readonly until?: Date | string;
 }
 
-export interface TaskQuery extends Paging {
+export interface TaskQuery extends Partial<TaskFilters> {
   /** Finds the tasks of this run and of its descendants. */
   readonly runId?: string;
-  readonly group?: string;
 }
 
 export interface DecisionOptions {
