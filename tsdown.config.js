@@ -35,7 +35,12 @@ export default defineConfig([
     copy: [{ from: 'examples/refund/**', to: 'dist/cli/examples', flatten: false }],
     // The CommonJS build of this package uses the same local names as the bundler, and breaks when bundled.
     alias: { '@opentelemetry/api': resolve('node_modules/@opentelemetry/api/dist/index.mjs') },
-    deps: { neverBundle: [NATIVE, ...OPTIONAL_PEERS], onlyBundle: false },
+    deps: {
+      neverBundle: [NATIVE, ...OPTIONAL_PEERS],
+      // A peer of the package for the sake of pawl/nest. The command needs its own copy.
+      alwaysBundle: [/^@nestjs\/microservices/],
+      onlyBundle: false,
+    },
     // Libraries read the names of classes, which the bundler would otherwise change where two are the same.
     outputOptions: { keepNames: true },
   },
