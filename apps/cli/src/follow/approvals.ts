@@ -10,7 +10,7 @@ import { ask, hasTerminal } from '../terminal/question.ts';
 import { commandFor, indent } from '../terminal/text.ts';
 import { detailColumn } from './narrator.ts';
 
-export interface Answer {
+interface Answer {
   readonly action: 'approve' | 'reject';
   readonly comment?: string;
 }
@@ -22,7 +22,7 @@ export type Approver = (margin: string, closed: AbortSignal) => Promise<Answer |
 export const person: Approver = async (margin, closed) =>
   hasTerminal() ? ask(`${margin}Approve? [y/n, and a comment if you like] `, readAnswer, closed) : undefined;
 
-export function readAnswer(line: string): Answer | undefined {
+function readAnswer(line: string): Answer | undefined {
   const [, yes, no, comment] = /^(?:(y|yes)|(n|no))(?:[\s,:]+(.+))?$/i.exec(line.trim()) ?? [];
   return (yes ?? no) ? { action: yes ? 'approve' : 'reject', comment } : undefined;
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { childId, effectKey } from '@pawl/kernel';
+import { childId, effectKey, isEnding } from '@pawl/kernel';
 import { hasCode } from '../has-code.ts';
 import type { Link } from '../link/link.ts';
 import type { Approvals } from './approvals.ts';
@@ -12,11 +12,14 @@ interface Errand {
 }
 
 const CHILD_RETRY_MS = 50;
+/** The children of a run that has ended are being cancelled, but one that never started will not say so. */
+const LAST_WORDS_MS = 2000;
 
 /** Follows one run from its first event to its last, and its children and tasks with it. */
 export class Follower {
   private readonly narrator: Narrator;
-  private readonly errands = new Map<string, Errand>();
+  private readonly children = new Map<string, Errand>();
+  private readonly tasks = new Map<string, Errand>();
   private readonly failed = new AbortController();
   private seq = 0;
 
@@ -47,20 +50,30 @@ export class Follower {
   private async take(event: KnownEvent, signal: AbortSignal): Promise<void> {
     // A child's own lines come before its result.
     if (event.type === 'child.completed' || event.type === 'child.failed')
-      await this.errands.get(event.data.id)?.done;
+      await this.children.get(event.data.id)?.done;
+    if (isEnding(event)) await this.hearChildrenOut();
     this.narrator.tell(event);
 
     switch (event.type) {
       case 'child.started':
-        return this.begin(event.data.id, signal, (over) => this.followChild(event.data.id, over));
-      case 'task.opened':
-        return this.begin(event.data.id, signal, (over) =>
-          this.approvals.attend(effectKey(this.runId, event.data.id), this.depth, over),
+        this.children.set(
+          event.data.id,
+          this.begin(signal, (over) => this.followChild(event.data.id, over)),
         );
+        return;
+      case 'task.opened': {
+        const id = effectKey(this.runId, event.data.id);
+        this.tasks.set(
+          event.data.id,
+          this.begin(signal, (over) => this.approvals.attend(id, this.depth, over)),
+        );
+        return;
+      }
       case 'task.decided':
       case 'task.expired':
       case 'effect.cancelled':
-        return this.errands.get(event.data.id)?.over.abort();
+        this.tasks.get(event.data.id)?.over.abort();
+        return;
       default:
         return;
     }
@@ -71,7 +84,8 @@ export class Follower {
     const child = new Follower(this.link, this.approvals, childId(this.runId, effectId), this.depth + 1);
     for (;;) {
       try {
-        return await child.follow(signal);
+        await child.follow(signal);
+        return;
       } catch (error) {
         if (!hasCode(error, 'RUN_NOT_FOUND')) throw error;
         await sleep(CHILD_RETRY_MS, undefined, { signal });
@@ -79,17 +93,22 @@ export class Follower {
     }
   }
 
-  private begin(effectId: string, following: AbortSignal, work: (over: AbortSignal) => Promise<void>): void {
+  private begin(following: AbortSignal, work: (over: AbortSignal) => Promise<void>): Errand {
     const over = new AbortController();
     const signal = AbortSignal.any([following, over.signal]);
     const done = work(signal).catch((error: unknown) => {
       if (!signal.aborted) this.failed.abort(error);
     });
-    this.errands.set(effectId, { over, done });
+    return { over, done };
+  }
+
+  private async hearChildrenOut(): Promise<void> {
+    const ends = [...this.children.values()].map(({ done }) => done);
+    await Promise.race([Promise.all(ends), sleep(LAST_WORDS_MS, undefined, { ref: false })]);
   }
 
   private async endErrands(): Promise<void> {
-    const errands = [...this.errands.values()];
+    const errands = [...this.children.values(), ...this.tasks.values()];
     for (const { over } of errands) over.abort();
     await Promise.all(errands.map(({ done }) => done));
   }

@@ -18,7 +18,7 @@ export function keepStdoutForTheAnswer(): void {
   Object.assign(console, new Console(process.stderr));
 }
 
-/** Follows a run until it ends or a signal comes, and sets the exit code accordingly. */
+/** Follows a run and sets the exit code by its end. Gives nothing if a signal comes first. */
 export async function seeThrough(
   link: Link,
   id: string,
