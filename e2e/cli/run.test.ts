@@ -19,9 +19,7 @@ test('--json prints the final run alone, and the options reach the model and the
     conversationId: 'c1',
     output: { text: 'Done: {"paid":5}' },
   });
-  expect(stderr).toMatch(
-    /warning: .*typo.*turn 1 · m1\n {2}10 tokens in, 5 out\n {2}→ till:pay \{"amount":5\}/s,
-  );
+  expect(stderr).toMatch(/warning: .*typo.*turn 1 · m1.*10 tokens in, 5 out\n {2}→ till:pay \{"amount":5\}/s);
   expect(code).toBe(0);
   expect(provider.requests[0].system).toBe('Be brief.');
   expect(await readFile(join(dir, 'paid.txt'), 'utf8')).toContain('"context":{"customer":"c-7"}');

@@ -67,7 +67,7 @@ test('each of several questions decides its own call, and one that is decided el
   expect(run.screen()).toMatch(/local: elsewhere.*local: here.*Both paid/s);
 });
 
-test('the question goes away when its task expires', async () => {
+test('a task that expires ends the run with no key pressed', async () => {
   const { onTerminal } = await project({ a: gated('a', 'before', 'approvalTimeoutSeconds: 1') });
   const run = onTerminal(['run', 'a', '--prompt', 'Pay.']);
 
