@@ -17,7 +17,7 @@ const LAYERS = {
   edge: ['pure', 'contract', 'core', 'adapter', 'edge'],
   service: ['pure', 'contract', 'core', 'edge'],
   app: ['pure', 'contract', 'core', 'edge', 'service'],
-  harness: ['pure', 'contract'],
+  harness: ['pure', 'contract', 'harness'],
 };
 const FREE_OF_NEST = ['pure', 'contract', 'adapter', 'core'];
 
@@ -34,7 +34,7 @@ const PURE_PACKAGES = [
 const IMPURE = 'A machine is pure: time, ids and results arrive in its inputs, and effects leave as events.';
 
 export default defineConfig(
-  { ignores: ['dist', '.nx', '**/generated'] },
+  { ignores: ['**/dist', '.nx', '**/generated'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   { files: TESTS, extends: [ts.configs.recommended] },

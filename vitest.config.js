@@ -13,6 +13,7 @@ export default defineConfig({
   resolve: { alias },
   test: {
     include: ['{apps,libs}/*/src/**/*.test.ts', 'e2e/**/*.test.ts'],
+    globalSetup: ['libs/servers/src/global-setup.ts', 'e2e/build.fixture.ts'],
     testTimeout: 60_000,
     hookTimeout: 120_000,
     expect: { requireAssertions: true, poll: { timeout: 20_000, interval: 20 } },

@@ -1,7 +1,7 @@
 import 'reflect-metadata';
-import { Module } from '@nestjs/common';
+import { Controller, Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
-import { ClientProxyFactory, ClientsModule, Transport } from '@nestjs/microservices';
+import { ClientProxyFactory, ClientsModule, EventPattern, Transport } from '@nestjs/microservices';
 import { PawlClientProxy } from '@pawl/nest';
 import { freePort, startNats } from '@pawl/servers';
 import { firstValueFrom } from 'rxjs';
@@ -32,6 +32,28 @@ describe('NestJS callers', () => {
     for (const id of ['emitted', `${receipt.stream}-${receipt.seq}`]) {
       expect((await world.end({ id })).output).toEqual({ text: 'Done.' });
     }
+  });
+
+  test('a stock event handler gets the final run as its payload', async () => {
+    const heard = [];
+    class Results {
+      onResult(run) {
+        heard.push(run);
+      }
+    }
+    EventPattern('agent.result.*')(
+      Results.prototype,
+      'onResult',
+      Object.getOwnPropertyDescriptor(Results.prototype, 'onResult'),
+    );
+    Controller()(Results);
+    class App {}
+    Module({ controllers: [Results] })(App);
+    const options = { transport: Transport.NATS, options: { servers: [world.nats.url] }, logger: false };
+    await closing(await NestFactory.createMicroservice(App, options)).listen();
+
+    const run = await world.run(await world.agent({}, [DONE]));
+    await expect.poll(() => heard).toContainEqual(run);
   });
 
   test('our client is injected by ClientsModule, and send resolves with the final run', async () => {

@@ -1,17 +1,12 @@
 import type { RunQuery as RunFilters, TaskQuery as TaskFilters } from '@pawl/broker';
-import type { HistoryEvent, JsonObject, RunView, Start, TaskView } from '@pawl/kernel';
+import type { HistoryEvent, RunView, TaskView } from '@pawl/kernel';
 
 export type { Page } from '@pawl/broker';
+export type { StartRequest } from '@pawl/kernel';
 
 export type Run = RunView;
 export type RunEvent = HistoryEvent;
 export type Task = TaskView;
-
-export interface StartRequest extends Pick<Start, 'type' | 'context' | 'conversationId'> {
-  readonly input: JsonObject & { readonly agentRef: string; readonly prompt: string };
-  /** 1 to 128 of `A-Z a-z 0-9 _ -`. The same start again returns the same run. A UUID by default. */
-  readonly id?: string;
-}
 
 export interface RunQuery extends Partial<Omit<RunFilters, 'since' | 'until'>> {
   /** Created at or after this time. A string is ISO 8601. */

@@ -10,8 +10,6 @@ import { createApp, type ServiceModule } from './create-app.ts';
 import { openPorts } from './open-ports.ts';
 import { Phase } from './probes.ts';
 
-export type { ServiceModule };
-
 export interface HostOptions {
   readonly config: Config;
   readonly log: Log;
@@ -45,7 +43,7 @@ export class Host {
     const core = new Core(await openPorts(config, log), config);
     const duties = new Duties();
     for (const definition of definitions) {
-      duties.prepare(async () => void (await core.definitions.publish(definition, { reactivate: false })));
+      duties.prepare(() => core.definitions.publish(definition, { reactivate: false }));
     }
     try {
       const app = await createApp(services, core, duties);

@@ -1,2 +1,3 @@
-export { Host, type HostOptions, type ServiceModule } from './host.ts';
+export type { ServiceModule } from './create-app.ts';
+export { Host, type HostOptions } from './host.ts';
 export { Phase } from './probes.ts';

@@ -78,7 +78,10 @@ export class JetStreamCallers implements Callers {
     options.headers.set(REFUSED_HEADER, String(start.sequence));
     const body = encodeResult(failed, to.reply);
     return this.connection.use(async ({ js, nats }) => {
-      if (!start.taken) return void (await js.publish(resultSubject(to), body, options));
+      if (!start.taken) {
+        await js.publish(resultSubject(to), body, options);
+        return;
+      }
       // Subscribers get it, and the stream turns it down, so the result of the run that has the id is kept.
       options.headers.set('Nats-Expected-Stream', 'none');
       nats.publish(resultSubject(to), body, options);

@@ -17,7 +17,7 @@ async function publish(session: Session, dispatched: Dispatch): Promise<void> {
       await session.js.publish(timerSubject(dispatched.key), encodeTimer(dispatched.dueAt));
       return;
     case 'signal':
-      return session.nats.publish(signalSubject(dispatched.topic), dispatched.body);
+      session.nats.publish(signalSubject(dispatched.topic), dispatched.body);
   }
 }
 

@@ -18,6 +18,10 @@ export class PawlError extends Error {
     super(message, options);
   }
 
+  static of({ code, message }: Failure): PawlError {
+    return new PawlError(code, message);
+  }
+
   get failure(): Failure {
     return { code: this.code, message: this.message };
   }

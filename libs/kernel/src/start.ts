@@ -4,12 +4,21 @@ import { sameJson, type JsonObject } from './json.ts';
 export const RUN_TYPES = ['agent:run', 'ai:generate'] as const;
 export type RunType = (typeof RUN_TYPES)[number];
 
-/** A request for a run, as its caller made it. */
+/** A start as a caller writes it. */
+export interface StartRequest extends Pick<Start, 'type' | 'context' | 'conversationId'> {
+  readonly input: JsonObject & { readonly agentRef: string; readonly prompt: string };
+  /** 1 to 128 of `A-Z a-z 0-9 _ -`. The same start again returns the same run. Chosen for you by default. */
+  readonly id?: string;
+}
+
+/** A start that has been checked, with its id and its origin. */
 export interface Start {
   readonly id: string;
   readonly type: RunType;
   readonly input: JsonObject;
+  /** Facts that tools and tasks receive, and that no model can change. */
   readonly context?: JsonObject;
+  /** Runs that share it go one at a time, and continue one transcript. */
   readonly conversationId?: string;
   readonly startedBy?: string;
   readonly reply?: Reply;
@@ -74,4 +83,8 @@ export function sameStart(a: Start, b: Start): boolean {
     sameJson(a.input, b.input) &&
     sameJson(a.context ?? {}, b.context ?? {})
   );
+}
+
+export function startConflict(id: string): Failure {
+  return { code: 'RUN_ID_CONFLICT', message: `Run ${id} exists with a different start. Choose another id.` };
 }

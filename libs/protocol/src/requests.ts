@@ -5,22 +5,9 @@ import {
   PawlError,
   RUN_TYPES,
   wellFormed,
-  type JsonObject,
-  type RunType,
+  type StartRequest,
 } from '@pawl/kernel';
 import { z } from 'zod';
-
-/** A start as a caller writes it. */
-export interface StartRequest {
-  readonly type: RunType;
-  readonly input: JsonObject & { readonly agentRef: string; readonly prompt: string };
-  /** 1 to 128 of `A-Z a-z 0-9 _ -`. The same start again returns the same run. */
-  readonly id?: string;
-  /** Facts that tools and tasks receive, and that no model can change. */
-  readonly context?: JsonObject;
-  /** Runs that share it go one at a time, and continue one transcript. */
-  readonly conversationId?: string;
-}
 
 const LONGEST_NAME = 256;
 const NOT_AN_OBJECT = 'must be an object';

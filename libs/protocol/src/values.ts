@@ -14,8 +14,15 @@ const SCALAR_WEIGHT = 5;
 interface Lightened {
   readonly value: unknown;
   readonly weight: number;
-  readonly references: readonly { readonly path: string[]; readonly blob: string }[];
+  readonly references: readonly Reference[];
 }
+
+interface Reference {
+  readonly path: string[];
+  readonly blob: string;
+}
+
+type Members = Record<string, unknown>;
 
 /**
  * Turns JSON values of any size into protobuf `Value`s that fit in a message.
@@ -71,7 +78,7 @@ export function weigh(value: unknown): number {
   if (typeof value === 'string') return value.length + 1;
   if (typeof value !== 'object' || value === null) return SCALAR_WEIGHT;
   if (Array.isArray(value)) return value.reduce((sum: number, item) => sum + weigh(item), 1);
-  return Object.entries(value).reduce((sum, [key, item]) => sum + key.length + weigh(item), 1);
+  return Object.keys(value).reduce((sum, key) => sum + key.length + weigh((value as Members)[key]), 1);
 }
 
 function toValue({ value, references }: Omit<Lightened, 'weight'>, deflated: boolean): Value {
@@ -90,27 +97,26 @@ function lighten(value: unknown, store: (part: Lightened) => string): Lightened 
   return { value: null, weight: blob.length, references: [{ path: [], blob }] };
 }
 
+/** Copies the container only if something was taken out of it. */
 function lightenMembers(container: object, store: (part: Lightened) => string): Lightened {
   const isArray = Array.isArray(container);
-  const members = Object.entries(container).map(([key, item]) => ({ key, ...lighten(item, store) }));
-  return {
-    value: isArray
-      ? members.map(({ value }) => value)
-      : Object.fromEntries(members.map(({ key, value }) => [key, value])),
-    weight: members.reduce(
-      (sum, { key, weight, references }) =>
-        sum + weight + key.length * (references.length + Number(!isArray)),
-      1,
-    ),
-    references: members.flatMap(({ key, references }) =>
-      references.map(({ path, blob }) => ({ path: [key, ...path], blob })),
-    ),
-  };
+  const references: Reference[] = [];
+  let copy: Members | undefined;
+  let weight = 1;
+  for (const key of Object.keys(container)) {
+    const member = lighten((container as Members)[key], store);
+    weight += member.weight + key.length * (member.references.length + Number(!isArray));
+    if (member.references.length === 0) continue;
+    copy ??= (isArray ? container.slice() : { ...container }) as Members;
+    copy[key] = member.value;
+    references.push(...member.references.map(({ path, blob }) => ({ path: [key, ...path], blob })));
+  }
+  return { value: copy ?? container, weight, references };
 }
 
 function graft(into: unknown, [key, ...rest]: readonly string[], part: unknown): unknown {
   if (key === undefined) return part;
-  const container = into as Record<string, unknown>;
+  const container = into as Members;
   if (!Object.hasOwn(container, key)) throw new Error(`the value has no ${JSON.stringify(key)}`);
   container[key] = graft(container[key], rest, part);
   return container;

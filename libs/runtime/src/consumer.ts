@@ -78,14 +78,17 @@ export class Consumer<J extends Job = Job> {
   }
 
   private async work(lease: Lease<J>, source: Source<J>, signal: AbortSignal): Promise<void> {
-    if (this.pulling.signal.aborted) return lease.release(0);
+    if (this.pulling.signal.aborted) {
+      lease.release(0);
+      return;
+    }
     try {
       await this.handleOrBury(lease.job, source, signal);
       lease.ack();
     } catch (error) {
-      if (signal.aborted) return lease.release(0);
-      this.report(error, source, 'A job failed, and will be delivered again.');
-      lease.release(Math.min(FIRST_PAUSE_MS * 2 ** (lease.job.deliveries - 1), LONGEST_PAUSE_MS));
+      if (!signal.aborted) this.report(error, source, 'A job failed, and will be delivered again.');
+      const pause = Math.min(FIRST_PAUSE_MS * 2 ** (lease.job.deliveries - 1), LONGEST_PAUSE_MS);
+      lease.release(signal.aborted ? 0 : pause);
     }
   }
 

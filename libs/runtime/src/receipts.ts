@@ -27,7 +27,7 @@ export async function ask(
     cancel();
     if (!body) return false;
     const { refusal } = decodeReceipt(body);
-    if (refusal) throw new PawlError(refusal.code, refusal.message);
+    if (refusal) throw PawlError.of(refusal);
     return true;
   } finally {
     stopListening();

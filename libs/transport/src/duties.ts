@@ -3,12 +3,12 @@ import type { Feed } from '@pawl/runtime';
 
 /** What the services of one process have to do. Each adds its part while Nest builds it. */
 export class Duties {
-  readonly preparations: (() => Promise<void>)[] = [];
+  readonly preparations: (() => Promise<unknown>)[] = [];
   readonly feeds = new Map<string, Feed>();
   readonly loops: ((signal: AbortSignal) => Promise<void>)[] = [];
 
   /** Runs once the broker is there, before any job is taken. It is repeated if the broker goes away meanwhile. */
-  prepare(step: () => Promise<void>): void {
+  prepare(step: () => Promise<unknown>): void {
     this.preparations.push(step);
   }
 

@@ -7,6 +7,7 @@ import {
   PawlError,
   RUN_ID,
   sameStart,
+  startConflict,
   viewRun,
   type HistoryEvent,
   type Run,
@@ -43,9 +44,7 @@ export class RunsApi {
     const confirmed = await this.send(id, { type: 'start', start });
     const run = await (until ? this.loadWhenEnded(id, until) : this.core.runs.load(id));
     if (!run) return { run: this.queued(start), recorded: false };
-    if (!confirmed && !sameStart(run.start, start)) {
-      throw new PawlError('RUN_ID_CONFLICT', `Run ${id} exists with a different start. Choose another id.`);
-    }
+    if (!confirmed && !sameStart(run.start, start)) throw PawlError.of(startConflict(id));
     return { run: viewRun(run), recorded: true };
   }
 

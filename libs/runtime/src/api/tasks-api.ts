@@ -39,7 +39,7 @@ export class TasksApi {
   /** Throws `TASK_NOT_FOUND` unless the task is open. */
   async get(id: string): Promise<TaskView> {
     const task = await this.find(id);
-    if (!task) throw notFound(id);
+    if (!task) throw PawlError.of(taskNotFound(id));
     return task;
   }
 
@@ -53,7 +53,7 @@ export class TasksApi {
     { by, comment, revision }: { by: string; comment?: string; revision?: number },
   ): Promise<{ id: string; runId: string }> {
     const address = parseEffectKey(id);
-    if (!address) throw notFound(id);
+    if (!address) throw PawlError.of(taskNotFound(id));
     if (revision !== undefined) await this.checkRevision(id, revision);
     const expiresAt = this.core.clock.now() + PATIENCE_MS;
     const recorded = await ask(this.core, (replyTo) => ({
@@ -82,9 +82,4 @@ export class TasksApi {
     const task = run && findPending(run, address.effectId);
     return run && task?.kind === 'task' ? viewTask(run, task) : undefined;
   }
-}
-
-function notFound(id: string): PawlError {
-  const { code, message } = taskNotFound(id);
-  return new PawlError(code, message);
 }

@@ -13,7 +13,7 @@ import type { Core } from '../core.ts';
 import { Turns } from '../turns.ts';
 import type { Reducer } from './reducer.ts';
 
-type StartRequest = IntakeRequest & { verb: 'start' };
+type IntakeStart = IntakeRequest & { verb: 'start' };
 
 /** The reducer's door for services on NATS: starts and cancels on the public subjects. */
 export class Intake {
@@ -42,7 +42,7 @@ export class Intake {
     });
   }
 
-  private async start(start: Start, request: StartRequest, job: IntakeJob): Promise<void> {
+  private async start(start: Start, request: IntakeStart, job: IntakeJob): Promise<void> {
     const started = await this.reducer.start(start, job);
     if ('refusal' in started) return this.refuse(request, started.refusal, job);
     if (started.repeated && started.run.end) await this.callers.answer(request, viewRun(started.run));
@@ -69,7 +69,7 @@ export class Intake {
     }
   }
 
-  private async refuse(request: StartRequest, error: Failure, { sequence }: IntakeJob): Promise<void> {
+  private async refuse(request: IntakeStart, error: Failure, { sequence }: IntakeJob): Promise<void> {
     const { id, type, reply } = request;
     const now = iso(this.core.clock.now());
     const failed: RunView = {
@@ -89,7 +89,7 @@ export class Intake {
   }
 }
 
-function checked({ id, request, reply }: StartRequest): Start | Failure {
+function checked({ id, request, reply }: IntakeStart): Start | Failure {
   try {
     return { ...parseStart(request), id, startedBy: reply.caller, reply };
   } catch (error) {

@@ -1,5 +1,13 @@
 import type { Job } from '@pawl/broker';
-import { findPending, sameStart, type Failure, type Parent, type Run, type Start } from '@pawl/kernel';
+import {
+  findPending,
+  sameStart,
+  startConflict,
+  type Failure,
+  type Parent,
+  type Run,
+  type Start,
+} from '@pawl/kernel';
 import { decodeReducerJob, type ReducerJob } from '@pawl/protocol';
 import type { Feed } from '../consumer.ts';
 import type { Core } from '../core.ts';
@@ -34,12 +42,7 @@ export class Reducer {
     delivery: Delivery,
   ): Promise<{ run: Run; repeated: boolean } | { refusal: Failure }> {
     const { runs, admissions, conversations } = this.core;
-    const conflict = {
-      refusal: {
-        code: 'RUN_ID_CONFLICT',
-        message: `Run ${start.id} exists with a different start. Choose another id.`,
-      },
-    };
+    const conflict = { refusal: startConflict(start.id) };
 
     // Admission can found a conversation, which a refused start must not do.
     const existing = start.conversationId === undefined ? undefined : await runs.load(start.id);

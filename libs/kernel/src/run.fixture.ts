@@ -1,0 +1,34 @@
+import { decide } from './decide.ts';
+import { evolve } from './evolve.ts';
+import { viewRun } from './view.ts';
+
+/** Drives one run through a machine, as a reducer would. Every entry goes through JSON, as in a journal. */
+export function drive(machine, { setup, start = {}, at = 0 }) {
+  const machines = { 'agent:run': machine };
+  let run;
+  const send = (input, time = at) => {
+    const events = JSON.parse(JSON.stringify(decide(machines, run, { ...input, at: time })));
+    if (events.length > 0) run = evolve(machines, run, events, time);
+    return events;
+  };
+  const opening = {
+    type: 'start',
+    start: { id: 'r', type: 'agent:run', input: { prompt: 'Go.' }, ...start },
+    admission: { ok: true, ref: 'a@1', revision: 1, context: {}, setup, warnings: [] },
+  };
+  return {
+    opening,
+    started: send(opening),
+    send,
+    settle: (effectId, outcome, { attempt = 1, at: time = at } = {}) =>
+      send({ type: 'settle', effectId, attempt, outcome }, time),
+    get run() {
+      return run;
+    },
+    get view() {
+      return viewRun(run);
+    },
+  };
+}
+
+export const types = (events) => events.map(({ type }) => type);

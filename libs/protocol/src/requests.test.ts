@@ -1,0 +1,22 @@
+import { expect, test } from 'vitest';
+import { parseStart } from './requests.ts';
+
+const START = { type: 'agent:run', input: { agentRef: 'a', prompt: 'Go.' } };
+
+test.each([
+  [null, 'The request must be a JSON object.'],
+  [{ ...START, type: 'agent.run' }, 'type must be agent:run or ai:generate.'],
+  [{ type: 'agent:run' }, 'input must be an object.'],
+  [{ ...START, input: { prompt: 'Go.' } }, 'input.agentRef is required.'],
+  [{ ...START, input: { agentRef: 'a', prompt: 7 } }, 'input.prompt must be a string.'],
+  [{ ...START, id: 'a~t1c1' }, 'id must be 1 to 128 letters, digits, "_" or "-".'],
+  [{ ...START, context: [] }, 'context must be an object.'],
+  [{ ...START, startedBy: 'root' }, 'The request has an unknown field "startedBy".'],
+  [{ ...START, parent: {} }, 'The request has an unknown field "parent".'],
+  [
+    { ...START, type: 'ai:generate', conversationId: 'c' },
+    'conversationId needs agent:run, because ai:generate keeps no memory.',
+  ],
+])('%j is refused: %s', (body, message) => {
+  expect(() => parseStart(body)).toThrow(expect.objectContaining({ code: 'INVALID_INPUT', message }));
+});

@@ -1,0 +1,81 @@
+import { expect, test } from 'vitest';
+import { FIRST, openStore, spec, start } from '../core.fixture.ts';
+import { Reducer } from './reducer.ts';
+
+async function published(fields?) {
+  const store = openStore();
+  await store.process().definitions.publish(spec(fields), { reactivate: true });
+  return store;
+}
+
+const turn = (calls) => ({
+  type: 'settle',
+  effectId: 't1',
+  attempt: 1,
+  outcome: { ok: true, value: { text: 'Hi.', calls, raw: null, finishReason: 'stop' } },
+});
+
+test('what a dead reducer appended and did not dispatch goes out when its input comes back', async () => {
+  const store = await published();
+  await expect(
+    new Reducer(store.process({ diesAfterAppend: true })).start(start('r'), FIRST),
+  ).rejects.toThrow('died');
+  expect(await store.broker.queues.holds('model.openai', 'r.t1.1')).toBe(false);
+
+  expect(await new Reducer(store.process()).start(start('r'), FIRST)).toMatchObject({ repeated: true });
+  expect(await store.broker.queues.holds('model.openai', 'r.t1.1')).toBe(true);
+});
+
+test('a stale cache cannot make an input look stale', async () => {
+  const store = await published();
+  const [stale, other] = [store.process(), store.process()];
+  await new Reducer(stale).start(start('r'), FIRST);
+  await other.runs.apply('r', turn([{ name: 'unknown', args: {} }]), FIRST);
+
+  await stale.runs.apply('r', { ...turn([]), effectId: 't2' }, FIRST);
+  expect((await other.runs.load('r')).end.type).toBe('run.completed');
+});
+
+test('two reducers that take the same result record it once', async () => {
+  const store = await published();
+  await new Reducer(store.process()).start(start('r'), FIRST);
+  const updates = await Promise.all([1, 2].map(() => store.process().runs.apply('r', turn([]), FIRST)));
+  expect(updates.filter(({ events }) => events.length > 0)).toHaveLength(1);
+});
+
+test("a child whose start is overtaken by its parent's cancel never runs", async () => {
+  const store = await published('subAgents: [a]');
+  const core = store.process();
+  const reducer = new Reducer(core);
+  await reducer.start(start('r'), FIRST);
+  await core.runs.apply('r', turn([{ name: 'agent__a', args: { prompt: 'Help.' } }]), FIRST);
+  await core.runs.apply('r', { type: 'cancel' }, FIRST);
+
+  const [childStart, childCancel] = [await store.take('reducer.inputs'), await store.take('reducer.inputs')];
+  for (const job of [childCancel, childStart]) await reducer.handle(job);
+  expect(await core.runs.load('r~t1c1')).toBeUndefined();
+});
+
+test('a child that its parent gave up on does not report, which would start the two on an endless exchange', async () => {
+  const store = await published('subAgents: [a]');
+  const core = store.process();
+  const reducer = new Reducer(core);
+  await reducer.start(start('r'), FIRST);
+  await core.runs.apply('r', turn([{ name: 'agent__a', args: { prompt: 'Help.' } }]), FIRST);
+  await reducer.handle(await store.take('reducer.inputs'));
+  await core.runs.apply('r', { type: 'cancel' }, FIRST);
+  await reducer.handle(await store.take('reducer.inputs'));
+
+  expect((await core.runs.load('r~t1c1')).end.type).toBe('run.cancelled');
+  expect(await store.broker.queues.holds('reducer.inputs', 'r.t1c1.1.settle')).toBe(false);
+});
+
+test('a refused start founds no conversation', async () => {
+  const core = (await published()).process();
+  const reducer = new Reducer(core);
+  await reducer.start(start('r'), FIRST);
+  expect((await reducer.start(start('r', { conversationId: 'c' }), FIRST)).refusal.code).toBe(
+    'RUN_ID_CONFLICT',
+  );
+  expect(await core.conversations.founding('c')).toBeUndefined();
+});

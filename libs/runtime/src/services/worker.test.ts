@@ -1,0 +1,60 @@
+import { expect, test, vi } from 'vitest';
+import { FIRST, openStore, spec, start } from '../core.fixture.ts';
+import { Reducer } from './reducer.ts';
+import { Worker } from './worker.ts';
+
+const ANSWER = { ok: true, value: { text: 'Hi.', calls: [], raw: null, finishReason: 'stop' } };
+const NEVER = new AbortController().signal;
+
+async function withJob(execute = vi.fn(async () => ANSWER)) {
+  const store = openStore();
+  const core = store.process();
+  await core.definitions.publish(spec(), { reactivate: true });
+  const reducer = new Reducer(core);
+  await reducer.start(start('r'), FIRST);
+  return {
+    store,
+    core,
+    execute,
+    job: await store.take('model.openai'),
+    worker: () => new Worker(store.process(), { queues: [], slots: 1, execute }),
+    reduce: async () => reducer.handle(await store.take('reducer.inputs')),
+  };
+}
+
+test('a job that comes again is not run again, whether its result is still queued or already recorded', async () => {
+  const { job, worker, reduce, execute } = await withJob();
+  await worker().handle(job, NEVER);
+  await worker().handle(job, NEVER);
+  await reduce();
+  await worker().handle(job, NEVER);
+  expect(execute).toHaveBeenCalledOnce();
+});
+
+test('a job that comes again to the worker that is running it is not run twice', async () => {
+  const { job, worker, execute } = await withJob();
+  const same = worker();
+  await Promise.all([same.handle(job, NEVER), same.handle(job, NEVER)]);
+  expect(execute).toHaveBeenCalledOnce();
+});
+
+test('a call that is aborted by a shutdown reports nothing, and fails its job', async () => {
+  const stopping = new AbortController();
+  const { store, job, worker } = await withJob(async (_call, _run, signal) => {
+    stopping.abort();
+    signal.throwIfAborted();
+  });
+  await expect(worker().handle(job, stopping.signal)).rejects.toThrow('aborted');
+  expect(await store.broker.queues.holds('reducer.inputs', 'r.t1.1.settle')).toBe(false);
+});
+
+test('a job that three workers took without a result waits for a retry instead of killing a fourth', async () => {
+  const { core, job, worker, reduce, execute } = await withJob();
+  await worker().handle({ ...job, deliveries: 4 }, NEVER);
+  await reduce();
+  expect(execute).not.toHaveBeenCalled();
+  expect((await core.runs.history('r')).events.at(-1)).toMatchObject({
+    type: 'call.deferred',
+    data: { error: { code: 'WORKER_LOST' } },
+  });
+});
