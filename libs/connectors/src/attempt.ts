@@ -6,14 +6,24 @@ import { toJson } from './to-json.ts';
 /** Validates, runs, and turns whatever happens into an outcome. Never rejects. */
 export async function attempt(tool: Tool, args: JsonObject, call: CallContext): Promise<Outcome> {
   const { name } = tool.capability;
+  const parsed = await parseArguments(tool, args);
+  if (!parsed.ok) return parsed;
   try {
-    // The caller caches the arguments and the context, so the handler gets copies.
-    const parsed = await tool.parse(structuredClone(args));
-    if ('problems' in parsed) {
-      return fault('TOOL_INVALID_ARGUMENTS', `Invalid arguments for ${name}: ${parsed.problems.join('; ')}`);
-    }
     call.signal.throwIfAborted();
-    return returned(name, await tool.run(parsed.args, { ...call, context: structuredClone(call.context) }));
+    // The caller caches the context and the arguments, so the handler gets copies.
+    return returned(name, await tool.run(parsed.value, { ...call, context: structuredClone(call.context) }));
+  } catch (error) {
+    return thrown(name, error);
+  }
+}
+
+/** The handler's own copy of the arguments. Never rejects, though a schema's code may throw. */
+export async function parseArguments(tool: Tool, args: JsonObject): Promise<Outcome<unknown>> {
+  const { name } = tool.capability;
+  try {
+    const parsed = await tool.parse(structuredClone(args));
+    if ('args' in parsed) return { ok: true, value: parsed.args };
+    return fault('TOOL_INVALID_ARGUMENTS', `Invalid arguments for ${name}: ${parsed.problems.join('; ')}`);
   } catch (error) {
     return thrown(name, error);
   }

@@ -34,6 +34,14 @@ test('capabilities come in order of name, with the schema of what the model must
   expect(toolbox.capabilities('other')).toEqual([]);
 });
 
+test.each([
+  [undefined, true],
+  [true, true],
+  [false, false],
+])('an operation with repeatable: %s may be repeated: %s', (repeatable, expected) => {
+  expect(createToolbox([stock({ repeatable })]).repeatable('stock:count')).toBe(expected);
+});
+
 test('a union of objects is an input too', () => {
   const input = z.union([z.object({ sku: z.string() }), z.object({ ean: z.string() })]);
   expect(createToolbox([stock({ input })]).capabilities('stock')[0].schema.anyOf).toHaveLength(2);
@@ -49,9 +57,10 @@ test.each([
   ['an unknown key on a connector', [{ ...stock(), version: 2 }], /unknown key "version"/],
   [
     'an unknown key on an operation',
-    [stock({ repeatable: false })],
-    /stock:count has the unknown key "repeatable"/,
+    [stock({ repeatible: false })],
+    /stock:count has the unknown key "repeatible"/,
   ],
+  ['a repeatable that is no boolean', [stock({ repeatable: 'false' })], /has repeatable: 'false'. Use true/],
   ['a missing description', [stock({ description: undefined })], /needs a description/],
   ['a missing handler', [stock({ run: undefined })], /needs a run function/],
   ['zod 3', [stock({ input: z3.object({}) })], /stock:count .* use zod 4.2 or later/],

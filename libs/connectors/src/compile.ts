@@ -6,6 +6,7 @@ import { compileInput, type Input } from './input.ts';
 /** One operation, checked and ready to call. */
 export interface Tool {
   readonly capability: Capability;
+  readonly repeatable: boolean;
   readonly parse: Input['parse'];
   readonly run: (args: unknown, call: CallContext) => unknown;
 }
@@ -41,19 +42,22 @@ export function compileConnector(connector: unknown): { namespace: string; tools
 }
 
 function compileOperation(name: string, operation: unknown): Tool {
-  const { description, input, run } = fields(`The operation ${name}`, operation, [
-    'description',
-    'input',
-    'run',
-  ]);
+  const keys = ['description', 'input', 'repeatable', 'run'];
+  const { description, input, repeatable = true, run } = fields(`The operation ${name}`, operation, keys);
   if (typeof description !== 'string' || description.trim() === '') {
     throw invalidConnector(`The operation ${name} needs a description, which tells the model what it does.`);
   }
   if (typeof run !== 'function') throw invalidConnector(`The operation ${name} needs a run function.`);
+  if (typeof repeatable !== 'boolean') {
+    throw invalidConnector(
+      `The operation ${name} has repeatable: ${inspect(repeatable)}. Use true or false.`,
+    );
+  }
   try {
     const { schema, parse } = compileInput(input);
     return {
       capability: { name, description: description.toWellFormed(), schema },
+      repeatable,
       parse,
       run: run.bind(operation) as Tool['run'],
     };

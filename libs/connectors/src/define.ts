@@ -38,6 +38,11 @@ export interface Operation<Input = unknown> {
   readonly description: string;
   /** A zod schema or a JSON Schema object. Without one, the operation takes no arguments. */
   readonly input?: Input;
+  /**
+   * `false` if a second attempt could do harm. When nobody knows whether a call took effect, a person then
+   * decides what happens to it. By default such a call is repeated.
+   */
+  readonly repeatable?: boolean;
   /** Gets only valid arguments, and returns anything that can be JSON. */
   run(args: Args<Input>, call: CallContext): unknown;
 }

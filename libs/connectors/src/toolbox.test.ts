@@ -46,6 +46,31 @@ test('an unknown tool is unresolved', async () => {
   expect(await call(vi.fn(), { tool: 'stock:x' })).toEqual(coded('TOOL_UNRESOLVED', expect.any(String)));
 });
 
+test('a check finds what would stop a call, and runs no handler', async () => {
+  const run = vi.fn();
+  const input = z.object({ sku: z.string() });
+  const toolbox = createToolbox([
+    { namespace: 'stock', operations: { count: { description: 'Counts.', input, run } } },
+  ]);
+
+  expect(await toolbox.check('stock:count', { sku: 'a' })).toBeUndefined();
+  expect(await toolbox.check('stock:count', { sku: 1 })).toEqual(
+    coded('TOOL_INVALID_ARGUMENTS', expect.stringContaining('sku')),
+  );
+  expect(await toolbox.check('stock:x', {})).toEqual(coded('TOOL_UNRESOLVED', expect.any(String)));
+  expect(run).not.toHaveBeenCalled();
+});
+
+test('a schema whose own code throws fails a check as it fails a call', async () => {
+  const input = z.object({}).transform(() => {
+    throw new Error('down');
+  });
+  const toolbox = createToolbox([
+    { namespace: 'stock', operations: { count: { description: 'Counts.', input, run: vi.fn() } } },
+  ]);
+  expect(await toolbox.check('stock:count', {})).toEqual(await call(vi.fn(), { input }));
+});
+
 test('a handler cannot change the arguments or the context of later calls', async () => {
   const given = { input: { type: 'object' }, args: { list: [] }, context: { list: [] } };
   expect(await call((args, { context }) => args.list.push(1) + context.list.push(1), given)).toEqual({

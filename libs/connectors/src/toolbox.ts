@@ -1,6 +1,6 @@
 import { addAbortListener } from 'node:events';
-import type { Capability, JsonObject, Outcome } from '@pawl/kernel';
-import { attempt, fault } from './attempt.ts';
+import type { Capability, Fault, JsonObject, Outcome } from '@pawl/kernel';
+import { attempt, fault, parseArguments } from './attempt.ts';
 import { compileConnector, invalidConnector, type Tool } from './compile.ts';
 import type { CallContext, Connector } from './define.ts';
 
@@ -10,6 +10,10 @@ export interface Toolbox {
   /** In order of name, and the same for the same definitions. */
   capabilities(namespace: string): Capability[];
   has(tool: string): boolean;
+  /** Whether a call may be made again when its outcome is unknown. An unknown tool runs nothing, so it may. */
+  repeatable(tool: string): boolean;
+  /** The fault with which `call` would end before it reached the handler, if any. Never rejects. */
+  check(tool: string, args: JsonObject): Promise<Fault | undefined>;
   /** Failure is an outcome. Rejects only when the signal aborts, without waiting for the handler. */
   call(tool: string, args: JsonObject, context: CallContext): Promise<Outcome>;
 }
@@ -30,13 +34,23 @@ export function createToolbox(connectors: readonly Connector[]): Toolbox {
     capabilities: (namespace) =>
       (byNamespace.get(namespace) ?? []).map(({ capability }) => structuredClone(capability)),
     has: (name) => byName.has(name),
+    repeatable: (name) => byName.get(name)?.repeatable ?? true,
+    async check(name, args) {
+      const tool = byName.get(name);
+      const parsed = tool ? await parseArguments(tool, args) : unresolved(name);
+      return parsed.ok ? undefined : parsed;
+    },
     async call(name, args, context) {
       context.signal.throwIfAborted();
       const tool = byName.get(name);
-      if (!tool) return fault('TOOL_UNRESOLVED', `No connector has the tool ${name}.`);
+      if (!tool) return unresolved(name);
       return unlessAborted(attempt(tool, args, context), context.signal);
     },
   };
+}
+
+function unresolved(name: string): Fault {
+  return fault('TOOL_UNRESOLVED', `No connector has the tool ${name}.`);
 }
 
 async function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
