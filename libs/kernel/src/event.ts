@@ -19,6 +19,13 @@ export interface Event<Type extends string = string, Data = unknown> {
   readonly data: Data;
 }
 
+/** One step of a journal: an input, and the events that were decided from it at that time. */
+export interface Entry<E extends Event = Event> {
+  readonly at: number;
+  readonly input: unknown;
+  readonly events: readonly E[];
+}
+
 type Requested<Type extends string, E extends Effect> = Event<Type, Omit<E, 'kind'>>;
 type About<Type extends string, Data = unknown> = Event<Type, { readonly id: string } & Readonly<Data>>;
 

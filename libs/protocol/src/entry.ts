@@ -1,35 +1,37 @@
 import type { Listing } from '@pawl/broker';
-import { PawlError, type Event } from '@pawl/kernel';
+import { PawlError, type Entry, type Event } from '@pawl/kernel';
 import type { Values } from './values.ts';
 import { int64, jsonBytes, parseJson, wire } from './wire.ts';
 
 /** Raise it whenever a release writes entries that an earlier one would misread. */
 export const FORMAT_VERSION = 1;
 
-export interface Entry<E extends Event = Event> {
-  readonly at: number;
-  readonly input: unknown;
-  readonly events: readonly E[];
+/** An entry as it is stored. A fork's first entry also holds the entries that it was forked from. */
+export interface StoredEntry<E extends Event = Event> extends Entry<E> {
+  readonly prefix?: readonly Entry<E>[];
 }
 
 /** An input and its events repeat much of each other. Compressed together, the repeats cost next to nothing. */
 export async function encodeEntry(
   values: Values,
   owner: string,
-  { at, input, events }: Entry,
+  { at, prefix, input, events }: StoredEntry,
   listing?: Listing,
 ): Promise<Uint8Array> {
   return wire.Entry.encode({
     formatVersion: FORMAT_VERSION,
     at,
-    body: await values.encode(owner, { input, events }, { deflate: true }),
+    body: await values.encode(owner, { prefix, input, events }, { deflate: true }),
     listing: listing && jsonBytes(listing),
   }).finish();
 }
 
-export async function decodeEntry<E extends Event>(values: Values, bytes: Uint8Array): Promise<Entry<E>> {
+export async function decodeEntry<E extends Event>(
+  values: Values,
+  bytes: Uint8Array,
+): Promise<StoredEntry<E>> {
   const { at, body } = envelope(bytes);
-  return { at: int64(at), ...((await values.decode(body)) as Omit<Entry<E>, 'at'>) };
+  return { at: int64(at), ...((await values.decode(body)) as Omit<StoredEntry<E>, 'at'>) };
 }
 
 export function listingOf(bytes: Uint8Array): Listing | undefined {

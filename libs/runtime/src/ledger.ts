@@ -7,8 +7,8 @@ import {
   type Journal,
   type Listing,
 } from '@pawl/broker';
-import type { Event } from '@pawl/kernel';
-import { decodeEntry, encodeEntry, weigh, type Entry, type Values } from '@pawl/protocol';
+import type { Entry, Event } from '@pawl/kernel';
+import { decodeEntry, encodeEntry, weigh, type Values } from '@pawl/protocol';
 import { LRUCache } from 'lru-cache';
 import { Turns } from './turns.ts';
 
@@ -27,6 +27,8 @@ export interface Book<State, E extends Event> {
 
 /** An entry to append, and what must follow from it. */
 export interface Change<State, E extends Event> {
+  /** Entries of another log, which this one begins with. They are stored in the same append. */
+  readonly prefix?: readonly Entry<E>[];
   readonly input: unknown;
   readonly events: readonly E[];
   consequences?(after: State): Promise<{ dispatches: readonly Dispatch[]; listing?: Listing }>;
@@ -94,7 +96,10 @@ export class Ledger<State, E extends Event = Event> {
   async read(id: string, after: Head): Promise<{ entries: Entry<E>[]; head: Head }> {
     const { entries, head } = await this.store.journal.read(this.logOf(id), after);
     const decoded: Entry<E>[] = [];
-    for (const bytes of entries) decoded.push(await decodeEntry<E>(this.store.values, bytes));
+    for (const bytes of entries) {
+      const { prefix = [], ...entry } = await decodeEntry<E>(this.store.values, bytes);
+      decoded.push(...prefix, entry);
+    }
     return { entries: decoded, head };
   }
 
@@ -104,10 +109,11 @@ export class Ledger<State, E extends Event = Event> {
     change: Change<State, E>,
     at: number,
   ): Promise<Folded<State> | undefined> {
-    const entry = { at, input: change.input, events: change.events };
-    const folded = this.fold(known, entry);
+    const { prefix, input, events } = change;
+    const entry = { at, input, events };
+    const folded = this.fold(known, [...(prefix ?? []), entry]);
     const { dispatches = [], listing } = (await change.consequences?.(folded.state)) ?? {};
-    const bytes = await encodeEntry(this.store.values, id, entry, listing);
+    const bytes = await encodeEntry(this.store.values, id, { ...entry, prefix }, listing);
     const head = await this.store.journal.commit(this.logOf(id), known.head, bytes, dispatches);
     return head && this.remember(id, { ...folded, head });
   }
@@ -115,14 +121,14 @@ export class Ledger<State, E extends Event = Event> {
   private async catchUp(id: string, known: Folded<State>): Promise<Folded<State>> {
     const { entries, head } = await this.read(id, known.head);
     if (entries.length === 0) return known;
-    return this.remember(id, { ...entries.reduce((folded, entry) => this.fold(folded, entry), known), head });
+    return this.remember(id, { ...this.fold(known, entries), head });
   }
 
-  private fold(folded: Folded<State>, entry: Entry<E>): Folded<State> {
+  private fold(known: Folded<State>, entries: readonly Entry<E>[]): Folded<State> {
     return {
-      ...folded,
-      state: this.book.fold(folded.state, entry),
-      weight: folded.weight + weigh(entry.events),
+      ...known,
+      state: entries.reduce((state, entry) => this.book.fold(state, entry), known.state),
+      weight: entries.reduce((weight, { events }) => weight + weigh(events), known.weight),
     };
   }
 
