@@ -1,4 +1,6 @@
-export { freePort } from './free-port.ts';
+export { afterExit } from './after-exit.ts';
+export { startNatsCluster, type NatsCluster } from './cluster.ts';
+export { freePort, lastingPort } from './free-port.ts';
 export { ensureServers } from './install.ts';
 export { startNats } from './nats.ts';
 export { startRedis } from './redis.ts';

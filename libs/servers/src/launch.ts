@@ -1,21 +1,18 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { afterExit } from './after-exit.ts';
-import { locate, type Program } from './locate.ts';
 
 const START_SECONDS = 60;
 
 export interface Launched {
   /** What the program wrote until it was ready. */
   readonly log: string;
+  signal(signal: NodeJS.Signals): void;
   kill(): Promise<void>;
 }
 
 /** Starts a program that dies with this process, and waits until its log matches `ready`. */
-export async function launch(program: Program, args: string[], ready: RegExp): Promise<Launched> {
-  const path = locate(program);
-  if (!path) throw new Error(`${program} is not installed. Call ensureServers() first.`);
-
+export async function launch(path: string, args: string[], ready: RegExp): Promise<Launched> {
   const child = spawn(path, args, { stdio: ['ignore', 'pipe', 'pipe'] });
   await once(child, 'spawn');
   child.once('exit', afterExit('kill', '-9', String(child.pid)));
@@ -41,7 +38,7 @@ export async function launch(program: Program, args: string[], ready: RegExp): P
   // The pipes keep flowing without a listener, so the server never blocks on its log.
   for (const output of outputs) output.removeAllListeners('data');
 
-  if (isReady) return { log, kill };
+  if (isReady) return { log, kill, signal: (signal) => child.kill(signal) };
   const what = child.killed ? `was not ready after ${START_SECONDS} s` : 'ended before it was ready';
   throw new Error(`${path} ${what}:\n${log}`);
 }

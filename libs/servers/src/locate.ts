@@ -38,6 +38,12 @@ export function locate(program: Program): string | undefined {
   throw new Error(`${OVERRIDES[program]} is ${override}, which is not a program. Correct or unset it.`);
 }
 
+export function installed(program: Program): string {
+  const path = locate(program);
+  if (!path) throw new Error(`${program} is not installed. Call ensureServers() first.`);
+  return path;
+}
+
 function isProgram(path: string): boolean {
   try {
     accessSync(path, constants.X_OK);

@@ -1,6 +1,7 @@
 import { messageOf } from '@pawl/kernel';
 import { freePort } from './free-port.ts';
 import { launch } from './launch.ts';
+import { installed } from './locate.ts';
 import { startServer, type Listening, type Server } from './server.ts';
 
 /** Each write reaches the system before its reply, so it survives SIGKILL without a sync. */
@@ -12,7 +13,7 @@ export function startRedis(options: { port?: number } = {}): Promise<Server> {
 
 async function listen(dir: string, port: number): Promise<Listening> {
   const args = ['--bind', '127.0.0.1', '--port', String(port), '--dir', dir, ...PERSISTENCE];
-  return { ...(await launch('redis-server', args, /Ready to accept connections/)), port };
+  return { ...(await launch(installed('redis-server'), args, /Ready to accept connections/)), port };
 }
 
 /** Redis cannot pick its own port, and another process may take ours first. */

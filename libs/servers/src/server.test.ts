@@ -46,6 +46,16 @@ test('Redis keeps its keys and its port across a restart', async () => {
   await reader.quit();
 });
 
+test('a paused server answers only once it is resumed', async () => {
+  const nats = await started(startNats());
+  const manager = await jetstreamManager(await natsClient(nats), { timeout: 200, checkAPI: false });
+
+  nats.pause();
+  await expect.poll(() => manager.getAccountInfo().catch(String)).toMatch(/timeout/i);
+  nats.resume();
+  await expect.poll(() => manager.getAccountInfo()).toMatchObject({ streams: 0 });
+});
+
 test('a server that cannot start says why', async () => {
   const { port } = await started(startNats());
   await expect(startRedis({ port })).rejects.toThrow(/ended before it was ready.*in use/s);

@@ -7,6 +7,10 @@ import { afterExit } from './after-exit.ts';
 export interface Server {
   readonly url: string;
   readonly port: number;
+  readonly dir: string;
+  /** Sends SIGSTOP: its connections stay open, and nothing answers on them. */
+  pause(): void;
+  resume(): void;
   /** Sends SIGKILL, and keeps the data. */
   kill(): Promise<void>;
   /** Starts it again on the same port and data, killing it first if it still runs. */
@@ -17,6 +21,7 @@ export interface Server {
 
 export interface Listening {
   readonly port: number;
+  signal(signal: NodeJS.Signals): void;
   kill(): Promise<void>;
 }
 
@@ -40,6 +45,9 @@ export async function startServer(
   return {
     url: `${scheme}://127.0.0.1:${current.port}`,
     port: current.port,
+    dir,
+    pause: () => current.signal('SIGSTOP'),
+    resume: () => current.signal('SIGCONT'),
     kill: () => current.kill(),
     async restart() {
       await current.kill();
