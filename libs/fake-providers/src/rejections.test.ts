@@ -16,6 +16,7 @@ const transcript = (change) => (body, client) => change(client.transcript(body))
 const entry = (locate, fields) => transcript((entries) => Object.assign(locate(entries), fields));
 const result = (fields) => entry((entries) => entries.at(-1).content[0], fields);
 const functionResponse = (fields) => entry((entries) => entries[2].parts[0].functionResponse, fields);
+const SKIP = 'skip_thought_signature_validator';
 const UNREASONED = { reasoning_content: undefined, reasoning: undefined, reasoning_details: undefined };
 
 /** Each row: the formats, what is wrong, the words of the rejection, and how to make it so. */
@@ -79,7 +80,18 @@ const VIOLATIONS = [
   [['anthropic'], 'a result for another id', 'no matching call', result({ tool_use_id: 'other' })],
   [['gemini'], 'a result without the id', 'no matching call', functionResponse({ id: undefined })],
   [['gemini'], 'a result for another name', 'no matching call', functionResponse({ name: 'other' })],
-  [NOT_GEMINI, 'a repeated call id', 'ids must be unique', transcript((all) => all.push(...all.slice(-2)))],
+  [
+    ['responses'],
+    'a repeated call id',
+    'ids must be unique',
+    transcript((all) => all.push(...all.slice(-3))),
+  ],
+  [
+    ['anthropic', 'chat'],
+    'a repeated call id',
+    'ids must be unique',
+    transcript((all) => all.push(...all.slice(-2))),
+  ],
 
   [['anthropic'], 'no max_tokens', 'max_tokens', top({ max_tokens: undefined })],
   [
@@ -151,6 +163,12 @@ const VIOLATIONS = [
     'missing its',
     entry((all) => all[1].parts[1], { thoughtSignature: undefined }),
   ],
+  [
+    ['gemini'],
+    'a placeholder signature on text',
+    'changed',
+    entry((all) => all[1].parts[0], { thoughtSignature: SKIP }),
+  ],
   [['gemini'], 'a turn of the model at the end', 'from the user', transcript((all) => all.pop())],
   [['gemini'], 'a foreign continuation token', 'other contents', top({ continuationToken: 'other' })],
 ];
@@ -188,4 +206,19 @@ test('Gemini 2 rejects an output schema beside tools', async () => {
   await post(body);
   await post(body, { path: client.path.replace('-3-', '-2.5-') });
   expect(fake.rejections).toMatchObject([{ url: expect.stringContaining('2.5'), status: 400 }]);
+});
+
+test.each([
+  ['gemini-3-pro', {}, {}, 'missing its thought_signature'],
+  ['gpt', {}, { extra_content: { google: { thought_signature: SKIP } } }, 'is signed'],
+  ['deepseek-v4-pro', {}, {}, 'must be passed back'],
+  ['kimi-k2.5', { reasoning_content: '' }, {}, 'must be passed back'],
+  ['gpt', { reasoning_content: ' ' }, {}, 'signature'],
+])('in Chat, %s rejects a foreign turn with %j and a call with %j', async (model, fields, extra, words) => {
+  const { fake, client, post } = await connect('chat');
+  const body = { ...client.first(), model };
+  const call = { id: 'other', type: 'function', function: { name: 'web__fetch', arguments: '{}' }, ...extra };
+  client.extend(body, { choices: [{ message: { role: 'assistant', tool_calls: [call], ...fields } }] });
+  await post(body);
+  expect(fake.rejections).toMatchObject([{ message: expect.stringContaining(words) }]);
 });

@@ -61,7 +61,7 @@ export type Reply = TurnReply | HttpReply | { readonly hangUp: true };
 export interface TurnReply {
   readonly text?: string;
   readonly calls?: readonly ReplyCall[];
-  /** Sent signed or encrypted, and demanded back unchanged. */
+  /** Sent signed or encrypted, and demanded back unchanged with the turn's calls. */
   readonly reasoning?: string;
   /** By default 10 tokens in and 5 out. `null` reports none. */
   readonly usage?: Usage | null;

@@ -22,12 +22,16 @@ export function checkUniqueIds(messages: readonly SeenMessage[]): void {
   demand(new Set(ids).size === ids.length, 'Call ids must be unique');
 }
 
-/** A signature shows that reasoning was altered. To see that it was left out takes a record of what was sent. */
+/**
+ * A signature shows that reasoning was altered. To see that it was left out takes a record of what was sent.
+ * A provider knows its own turn by the ids of its calls: any other turn may come without reasoning.
+ */
 export class ReasoningRecord {
   /** For each turn as a client sees it, whether it always had reasoning. */
   readonly #reasoned = new Map<string, boolean>();
 
   note(request: SeenRequest, turn: Turn): void {
+    if (!turn.calls.some(({ id }) => id)) return;
     const key = keyOf(request, request.messages.length, turn);
     this.#reasoned.set(key, turn.reasoning !== undefined && this.#reasoned.get(key) !== false);
   }
@@ -43,7 +47,7 @@ export class ReasoningRecord {
 function keyOf(
   { format, model }: SeenRequest,
   position: number,
-  turn: { text: string; calls: readonly { name: string }[] },
+  turn: { text: string; calls: readonly { id: string | undefined; name: string }[] },
 ): string {
-  return sign(format, model, position, turn.text, ...turn.calls.map((call) => call.name));
+  return sign(format, model, position, turn.text, ...turn.calls.flatMap(({ id, name }) => [id, name]));
 }

@@ -13,6 +13,7 @@ import { resolveEndpoint, type Endpoint } from './endpoint.ts';
 import { exchange } from './exchange.ts';
 import { CallFailure } from './failure.ts';
 import { preparePrompt } from './prompt.ts';
+import { rebuildTurns } from './rebuild.ts';
 import { readResponse } from './response.ts';
 import type { Environment } from './secrets.ts';
 
@@ -34,7 +35,8 @@ export function createProvider(env: Environment): Provider {
         signal.throwIfAborted();
         endpoint = await resolveEndpoint(request.target, env);
         const adapter = await loadAdapter(request.target);
-        const prompt = preparePrompt(request, adapter.dialect);
+        const messages = rebuildTurns(request.messages, (turn) => adapter.rebuild(turn, request.target));
+        const prompt = preparePrompt({ ...request, messages }, adapter.dialect);
         const body = await exchange(endpoint, signal, (fetch) => adapter.send(prompt, fetch));
         usage = adapter.readUsage(body);
         const response = readResponse(adapter, prompt, body);

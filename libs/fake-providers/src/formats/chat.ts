@@ -2,6 +2,7 @@ import type { JsonObject } from '@pawl/kernel';
 import { z } from 'zod';
 import { addResult, demand, jsonObject, parse, sign, type Format } from '../format.ts';
 import type { SeenMessage, SeenTurn } from '../script.ts';
+import { isModern, PLACEHOLDERS } from './gemini.ts';
 import { checked, FUNCTION, JSON_SCHEMA, openai, parseArguments } from './openai.ts';
 
 const Assistant = z.strictObject({
@@ -49,6 +50,9 @@ const Request = z.strictObject({
     .min(1),
 });
 
+/** Models that always reason, and want some `reasoning_content` in every past turn. They do not verify it. */
+const NEEDS_REASONING = /^(deepseek-v4|kimi-k2\.5)/;
+
 /** Chat Completions, with the reasoning fields of every kind of compatible server at once. */
 export const chat: Format = {
   ...openai,
@@ -61,7 +65,7 @@ export const chat: Format = {
     let system = '';
     const messages: SeenMessage[] = [];
     for (const message of request.messages) {
-      if (message.role === 'assistant') messages.push(readTurn(message));
+      if (message.role === 'assistant') messages.push(readTurn(message, request.model));
       else if (message.role === 'tool') {
         addResult(messages, { id: message.tool_call_id, content: message.content, isError: false });
       } else if (message.role === 'user') messages.push({ role: 'user', text: message.content });
@@ -81,12 +85,13 @@ export const chat: Format = {
     });
   },
 
-  write({ serial, text, calls, reasoning, usage, stop }, { model }) {
+  write({ serial, text, calls, usage, stop, ...turn }, { model }) {
+    const reasoning = turn.reasoning ?? (isModern(model) || NEEDS_REASONING.test(model) ? 'Hm.' : undefined);
     const tool_calls = calls.map(({ id, name, argsText }) => ({
       id,
       type: 'function',
       function: { name, arguments: argsText },
-      ...(reasoning !== undefined && { extra_content: callSignature(reasoning) }),
+      ...(reasoning !== undefined && { extra_content: callSignature(sign(reasoning)) }),
     }));
     const message = {
       role: 'assistant',
@@ -106,17 +111,33 @@ export const chat: Format = {
   },
 };
 
-function readTurn({ role, content, tool_calls = [], ...fields }: z.infer<typeof Assistant>): SeenTurn {
+function readTurn(
+  { role, content, tool_calls = [], ...fields }: z.infer<typeof Assistant>,
+  model: string,
+): SeenTurn {
   demand(typeof content === 'string' || tool_calls.length > 0, 'An assistant message needs content or calls');
-  const reasoned = Object.keys(fields).length > 0;
-  const reasoning = fields.reasoning_content ?? '';
-  if (reasoned) {
-    demand(
-      sign(fields) === sign(reasoningFields(reasoning)) &&
-        tool_calls.every((call) => sign(call.extra_content) === sign(callSignature(reasoning))),
-      'Invalid signature: the reasoning was changed',
-    );
-  }
+  const { reasoning_content: reasoning = '', ...verified } = fields;
+  const signatures = tool_calls.map((call) => call.extra_content);
+  demand(reasoning || !NEEDS_REASONING.test(model), 'The reasoning_content must be passed back');
+  demand(
+    !isModern(model) || tool_calls.length === 0 || signatures[0],
+    'A call is missing its thought_signature',
+  );
+
+  const reasoned = Object.keys(NEEDS_REASONING.test(model) ? verified : fields).length > 0;
+  const allowed = reasoned
+    ? [callSignature(sign(reasoning))]
+    : [undefined, ...(isModern(model) ? PLACEHOLDERS.map(callSignature) : [])];
+  demand(
+    !reasoned || sign(fields) === sign(reasoningFields(reasoning)),
+    'Invalid signature: the reasoning was changed',
+  );
+  demand(
+    signatures.every((signature) => allowed.some((one) => sign(one) === sign(signature))),
+    reasoned
+      ? "Invalid signature: a call's extra_content was changed"
+      : 'A call is signed, but its reasoning is missing',
+  );
   const calls = tool_calls.map(({ id, function: call }) => ({
     id,
     name: call.name,
@@ -130,6 +151,6 @@ function reasoningFields(reasoning: string): JsonObject {
   return { reasoning_content: reasoning, reasoning, reasoning_details };
 }
 
-function callSignature(reasoning: string): JsonObject {
-  return { google: { thought_signature: sign(reasoning) } };
+function callSignature(thought_signature: string): JsonObject {
+  return { google: { thought_signature } };
 }

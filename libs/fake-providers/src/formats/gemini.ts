@@ -38,6 +38,9 @@ type Content = z.infer<typeof Content>;
 const TOOL_RULES = { name: /^[a-zA-Z_][\w.:-]{0,127}$/, propertyKey: /^[a-zA-Z_]\w{0,63}$/, notAtRoot: [] };
 const INVALID_KEY = 'API key not valid';
 
+/** What Gemini takes in place of a signature, on a call that it did not write. */
+export const PLACEHOLDERS = ['skip_thought_signature_validator', 'context_engineering_is_the_way_to_go'];
+
 export const gemini: Format = {
   name: 'gemini',
   path: /^\/v1beta\/models\/[^/]+:generateContent$/,
@@ -114,7 +117,7 @@ export const gemini: Format = {
   }),
 };
 
-function isModern(model: string): boolean {
+export function isModern(model: string): boolean {
   return /^gemini-([3-9]|\d\d)/.test(model);
 }
 
@@ -128,7 +131,10 @@ function textOf(parts: Part[]): string {
 }
 
 function readTurn({ parts }: Content, model: string): SeenMessage {
-  const signed = parts.filter((part) => part.thoughtSignature !== undefined);
+  const signed = parts.filter(
+    ({ functionCall, thoughtSignature }) =>
+      thoughtSignature !== undefined && !(functionCall && PLACEHOLDERS.includes(thoughtSignature)),
+  );
   const callParts = parts.filter((part) => part.functionCall);
   demand(
     signed.every((part) => part.thoughtSignature === signatureOf(part)),

@@ -7,7 +7,11 @@ import { checked, FUNCTION, JSON_SCHEMA, openai, parseArguments } from './openai
 const ECHOED = { id: z.string().optional(), status: z.literal('completed').optional() };
 
 const Item = z.discriminatedUnion('type', [
-  z.strictObject({ type: z.undefined().optional(), role: z.literal('user'), content: z.string() }),
+  z.strictObject({
+    type: z.undefined().optional(),
+    role: z.enum(['user', 'assistant']),
+    content: z.string(),
+  }),
   z.strictObject({
     ...ECHOED,
     type: z.literal('message'),
@@ -48,6 +52,9 @@ const Request = z.strictObject({
     .optional(),
   input: z.array(Item).min(1),
 });
+
+/** Ends the id of an item that may come back only behind its reasoning item. */
+const AFTER_REASONING = '_reasoned';
 
 const INCOMPLETE = ['max_output_tokens', 'max_messages', 'reasoning_deadline_exceeded', 'content_filter'];
 const FAILED = ['server_error', 'rate_limit_exceeded', 'invalid_prompt'];
@@ -103,9 +110,12 @@ function readItems(items: Item[]): SeenMessage[] {
   };
 
   items.forEach((item, position) => {
+    const needsReasoning = 'id' in item && item.id?.endsWith(AFTER_REASONING);
+    demand(!needsReasoning || items[position - 1]?.type === 'reasoning', "An item's reasoning is missing");
     switch (item.type) {
       case undefined:
-        messages.push({ role: 'user', text: item.content });
+        if (item.role === 'user') messages.push({ role: 'user', text: item.content });
+        else extendTurn(({ text }) => ({ text: text + item.content }));
         break;
       case 'function_call_output':
         addResult(messages, { id: item.call_id, content: item.output, isError: false });
@@ -152,6 +162,7 @@ function writeItems({ serial, text, calls, reasoning }: Turn): JsonObject[] {
     });
   }
   if (reasoning === undefined) return items;
+  if (items[0]) items[0].id = `${items[0].id as string}${AFTER_REASONING}`;
   const summary = [{ type: 'summary_text', text: reasoning }];
   const encrypted_content = sign(summary, items[0]?.id);
   return [{ type: 'reasoning', id: `rs_${serial}`, status: null, summary, encrypted_content }, ...items];

@@ -1,6 +1,7 @@
-import type { Json, ModelUsage, ToolCall } from '@pawl/kernel';
+import type { Json, ModelTarget, ModelUsage, ToolCall } from '@pawl/kernel';
 import type { Fetch } from '../exchange.ts';
 import type { Dialect, Prompt } from '../prompt.ts';
+import type { PlainTurn } from '../rebuild.ts';
 
 /** One wire format. It keeps no state between calls. */
 export interface Adapter {
@@ -11,6 +12,8 @@ export interface Adapter {
   readUsage(body: unknown): ModelUsage | undefined;
   /** Throws `CallFailure` when the stop reason, or the body's shape, rules the turn out. */
   readTurn(body: unknown): Turn;
+  /** The `raw` of a turn that has none. Where the format needs call ids, `send` assigns them. */
+  rebuild(turn: PlainTurn, target: ModelTarget): Json;
 }
 
 export interface Turn {

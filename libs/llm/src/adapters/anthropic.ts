@@ -108,6 +108,11 @@ export const adapter: Adapter = {
     });
     return { text, calls, paused: finishReason === 'pause_turn', raw, finishReason, id, model };
   },
+
+  rebuild: ({ text, calls }) => [
+    ...(text ? [{ type: 'text', text }] : []),
+    ...calls.map(({ name, args }) => ({ type: 'tool_use', id: '', name, input: args })),
+  ],
 };
 
 function render(message: Message, ids: CallIds): Anthropic.MessageParam[] {

@@ -9,6 +9,9 @@ import {
   type ToolResult,
 } from '@pawl/kernel';
 
+/** What Google documents as the thought signature of a step's first call, when Gemini did not write it. */
+export const NO_SIGNATURE = 'skip_thought_signature_validator';
+
 /** A call, and its arguments as the transcript repeats them. Providers take only an object there. */
 interface ReadCall<Replay> {
   readonly call: ToolCall;

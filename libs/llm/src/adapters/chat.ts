@@ -5,7 +5,7 @@ import { CallFailure } from '../failure.ts';
 import { embeddedFailure } from '../http-failure.ts';
 import type { Adapter } from './adapter.ts';
 import { anyJson, label, parseBody, withoutNulls } from './body.ts';
-import { CallIds, readTextCall } from './calls.ts';
+import { CallIds, NO_SIGNATURE, readTextCall } from './calls.ts';
 import { via } from './client-options.ts';
 import { client, dialect, usageReader } from './openai.ts';
 import { checkStop, NO_STOP_REASON, type StopReasons } from './stop.ts';
@@ -16,6 +16,10 @@ const STOP_REASONS: StopReasons = {
   length: 'truncated',
   content_filter: 'refused',
 };
+
+/** Models that refuse a past turn with no trace of reasoning. Other servers may refuse the placeholders. */
+const NEEDS_SIGNATURE = /gemini-/i;
+const NEEDS_REASONING = /^(deepseek|kimi)-/i;
 
 const Completion = z.object({
   id: label,
@@ -91,6 +95,19 @@ export const adapter: Adapter = {
       finishReason,
       id,
       model,
+    };
+  },
+
+  rebuild({ text, calls }, { model }) {
+    const signed = NEEDS_SIGNATURE.test(model);
+    const tool_calls = calls.map(({ name, args }, position) => ({
+      function: { name, arguments: JSON.stringify(args) },
+      ...(signed && position === 0 && { extra_content: { google: { thought_signature: NO_SIGNATURE } } }),
+    }));
+    return {
+      ...(text && { content: text }),
+      ...(NEEDS_REASONING.test(model) && { reasoning_content: ' ' }),
+      ...(calls.length > 0 && { tool_calls }),
     };
   },
 };

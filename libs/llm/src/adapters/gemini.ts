@@ -6,7 +6,7 @@ import { BOUNDED, CallFailure } from '../failure.ts';
 import type { Dialect } from '../prompt.ts';
 import type { Adapter } from './adapter.ts';
 import { anyJson, label, parseBody, withoutNulls } from './body.ts';
-import { pair, readCall } from './calls.ts';
+import { NO_SIGNATURE, pair, readCall } from './calls.ts';
 import { checkStop, NO_STOP_REASON, type StopReasons } from './stop.ts';
 import { tokens, usageOf } from './usage.ts';
 
@@ -139,6 +139,16 @@ export const adapter: Adapter = {
     const raw = { parts, ...(paused && { continuationToken }) };
     return { text, calls, paused, raw, finishReason, id: responseId, model: modelVersion };
   },
+
+  rebuild: ({ text, calls }) => ({
+    parts: [
+      ...(text ? [{ text }] : []),
+      ...calls.map((functionCall, position) => ({
+        functionCall,
+        ...(position === 0 && { thoughtSignature: NO_SIGNATURE }),
+      })),
+    ],
+  }),
 };
 
 /** A paused turn is resumed by its token alone, and its pieces become one content once it is complete. */

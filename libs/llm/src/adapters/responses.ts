@@ -88,6 +88,12 @@ export const adapter: Adapter = {
       .map((item) => parseBody(OutputMessage, item));
     return { text: readText(messages), calls, raw, finishReason, id: ending.id, model: ending.model };
   },
+
+  // An item with an `id` would need the reasoning item that came before it.
+  rebuild: ({ text, calls }) => [
+    ...(text ? [{ role: 'assistant', content: text }] : []),
+    ...calls.map(({ name, args }) => ({ type: 'function_call', name, arguments: JSON.stringify(args) })),
+  ],
 };
 
 function readStop({ status = NO_STOP_REASON, incomplete_details, error }: z.infer<typeof Ending>): string {
