@@ -1,4 +1,4 @@
-import type { EffectEvent, Event, Failure, JsonObject, ModelResponse } from '@pawl/kernel';
+import type { EffectEvent, Event, Failure, JsonObject, Message, ModelResponse } from '@pawl/kernel';
 import type { AgentSetup } from './setup.ts';
 
 export type AgentEvent =
@@ -6,6 +6,11 @@ export type AgentEvent =
   | Event<
       'agent.turn',
       { readonly turn: number; readonly response: ModelResponse; readonly attributes: JsonObject }
+    >
+  /** `prelude` is the conversation so far. With a `setup`, the fork has another spec or other inputs. */
+  | Event<
+      'agent.forked',
+      { readonly prelude: readonly Message[]; readonly setup?: AgentSetup; readonly prompt?: string }
     >
   /** A call that never reached its tool. The model gets the error. */
   | Event<'agent.refused', { readonly id: string; readonly tool: string; readonly error: Failure }>

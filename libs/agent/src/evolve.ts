@@ -3,6 +3,7 @@ import {
   DEADLINE,
   type JsonObject,
   type KernelEvent,
+  type Message,
   type ModelResponse,
   type ToolResult,
 } from '@pawl/kernel';
@@ -18,7 +19,16 @@ export function evolve(state: AgentState, event: AnyEvent): AgentState {
     case 'run.started':
       return { messages: [{ role: 'user', text: event.data.start.input.prompt as string }] };
     case 'agent.started':
-      return { ...state, setup: event.data, turn: 0, said: '', calls: [], reviewed: false, reasks: 0 };
+      return {
+        ...state,
+        setup: event.data,
+        prelude: [],
+        turn: 0,
+        said: '',
+        calls: [],
+        reviewed: false,
+        reasks: 0,
+      };
     default:
       return state;
   }
@@ -35,6 +45,8 @@ function advance(loop: Loop, event: AnyEvent): Loop {
       return { ...loop, continues: (event.data.value as Floor).previous };
     case 'timer.armed':
       return event.data.id === DEADLINE ? { ...loop, deadlineAt: event.data.dueAt } : loop;
+    case 'agent.forked':
+      return forked(loop, event.data);
     case 'agent.turn':
       return answered(loop, event.data.turn, event.data.response);
     case 'agent.reasked':
@@ -65,6 +77,28 @@ function advance(loop: Loop, event: AnyEvent): Loop {
     default:
       return loop;
   }
+}
+
+function forked(
+  loop: Loop,
+  { prelude, setup, prompt }: (AgentEvent & { type: 'agent.forked' })['data'],
+): Loop {
+  const alone = {
+    ...loop,
+    continues: undefined,
+    deadlineAt: undefined,
+    prelude: [...prelude, ...loop.prelude],
+  };
+  if (!setup) return alone;
+  const messages = loop.messages.with(0, { role: 'user', text: prompt ?? '' });
+  return { ...alone, setup, prelude: alone.prelude.map(portable), messages: messages.map(portable) };
+}
+
+/** A provider's own form of a turn is valid only for that provider, behind the very prompt and tools that led to it. */
+function portable(message: Message): Message {
+  return message.role === 'assistant'
+    ? { ...message, response: { ...message.response, raw: null } }
+    : message;
 }
 
 function answered(loop: Loop, turn: number, response: ModelResponse): Loop {

@@ -1,6 +1,7 @@
 import {
   covers,
   cut,
+  grantOf,
   sameJson,
   type Approval,
   type Decision,
@@ -39,7 +40,7 @@ export function isGated(loop: Loop, call: Call, now: Moment): boolean {
 
 /** The `before` gates that bind this run and its descendants, outermost first. */
 export function standingGates(loop: Loop, now: Moment): readonly Gate[] {
-  const inherited = now.run.start.parent?.gates ?? [];
+  const inherited = grantOf(now.run.start)?.gates ?? [];
   const { approvalMode, approvalNamespaces } = loop.setup.spec;
   return approvalMode === 'before' && approvalNamespaces.length > 0
     ? [...inherited, ownGate(loop)]

@@ -1,18 +1,17 @@
 import {
-  DEADLINE,
-  least,
   type Decision,
   type Machine,
   type MachineInput,
+  type ModelCall,
   type ModelResponse,
   type Moment,
-  type Question,
 } from '@pawl/kernel';
 import { callFailure, proceed } from './calls.ts';
 import { fail, type AgentEvent, type Decided } from './events.ts';
 import { after, evolve } from './evolve.ts';
+import { fork } from './fork.ts';
 import { unapproved } from './gates.ts';
-import { nextTurn, timedOut } from './next-turn.ts';
+import { armDeadline, nextTurn, timedOut } from './next-turn.ts';
 import { respond } from './respond.ts';
 import type { AgentSetup } from './setup.ts';
 import { CONVERSATION, type AgentState, type Loop } from './state.ts';
@@ -21,9 +20,12 @@ import { CONVERSATION, type AgentState, type Loop } from './state.ts';
 export const agent: Machine<AgentState, AgentEvent, AgentSetup> = {
   initial: { messages: [] },
   evolve,
-  decide: (state, input) =>
-    input.type === 'start' ? start(state, input.setup, input) : resume(state as Loop, input),
-  question: (state) => question(state as Loop),
+  decide(state, input) {
+    if (input.type === 'start') return start(state, input.setup, input);
+    return input.type === 'fork' ? fork(state as Loop, input) : resume(state as Loop, input);
+  },
+  modelCall: (state) => modelCall(state as Loop),
+  approvers: (state) => state.setup?.spec.approvers ?? [],
 };
 
 function start(state: AgentState, setup: AgentSetup, now: Moment): Decided {
@@ -44,12 +46,8 @@ function start(state: AgentState, setup: AgentSetup, now: Moment): Decided {
   ];
 }
 
-/** The deadline counts from here, so time spent behind other runs of a conversation is free. */
 function begin(loop: Loop, now: Moment): Decided {
-  const { deadlineSeconds } = loop.setup.spec;
-  const own = deadlineSeconds > 0 ? now.at + Math.ceil(deadlineSeconds * 1000) : undefined;
-  const dueAt = least(own, now.run.start.parent?.deadlineAt);
-  const armed: Decided = dueAt === undefined ? [] : [{ type: 'timer.armed', data: { id: DEADLINE, dueAt } }];
+  const armed = armDeadline(loop, now);
   return [...armed, ...nextTurn(after(loop, armed), now)];
 }
 
@@ -74,7 +72,7 @@ function resume(loop: Loop, input: MachineInput & { type: 'resume' }): Decided {
   }
 }
 
-function question({ setup: { spec, system, tools }, messages, continues }: Loop): Question {
+function modelCall({ setup: { spec, system, tools }, prelude, messages, continues }: Loop): ModelCall {
   const { provider, model, baseURL, secretRef, api, maxTokens, maxTokensField, outputSchema } = spec;
   return {
     continues,
@@ -82,7 +80,7 @@ function question({ setup: { spec, system, tools }, messages, continues }: Loop)
       target: { provider, model, baseURL, secretRef, api, maxTokens, maxTokensField },
       system,
       tools: tools.map(({ alias, description, schema }) => ({ name: alias, description, schema })),
-      messages,
+      messages: prelude.length > 0 ? [...prelude, ...messages] : messages,
       outputSchema,
     },
   };

@@ -1,4 +1,4 @@
-import { least, iso, totalTokens, type Moment } from '@pawl/kernel';
+import { DEADLINE, grantOf, least, iso, totalTokens, type Moment } from '@pawl/kernel';
 import { fail, type Decided } from './events.ts';
 import { review } from './gates.ts';
 import { modelId, type Loop } from './state.ts';
@@ -27,6 +27,14 @@ export function nextTurn(loop: Loop, now: Moment): Decided {
   return [{ type: 'model.requested', data: { id: modelId(loop.turn + 1), provider, model } }];
 }
 
+/** The deadline counts from here, so time spent behind other runs of a conversation is free. */
+export function armDeadline(loop: Loop, now: Moment): Decided {
+  const { deadlineSeconds } = loop.setup.spec;
+  const own = deadlineSeconds > 0 ? now.at + Math.ceil(deadlineSeconds * 1000) : undefined;
+  const dueAt = least(own, now.run.start.parent?.deadlineAt);
+  return dueAt === undefined ? [] : [{ type: 'timer.armed', data: { id: DEADLINE, dueAt } }];
+}
+
 /** The deadline holds even when its timer is late. */
 export function isOverdue(loop: Loop, now: Moment): boolean {
   return now.at >= (loop.deadlineAt ?? Infinity);
@@ -38,5 +46,5 @@ export function timedOut({ setup, deadlineAt = 0 }: Loop): Decided {
 
 /** The lower of the spec's cap and the parent's grant. */
 export function tokenBudget(loop: Loop, now: Moment): number | undefined {
-  return least(loop.setup.spec.maxTotalTokens || undefined, now.run.start.parent?.maxTokens);
+  return least(loop.setup.spec.maxTotalTokens || undefined, grantOf(now.run.start)?.maxTokens);
 }

@@ -10,6 +10,8 @@ export interface Loop {
   readonly messages: readonly Message[];
   /** The conversation's last completed run, whose transcript comes first. */
   readonly continues?: string;
+  /** In a fork, its own copy of that transcript. */
+  readonly prelude: readonly Message[];
   readonly deadlineAt?: number;
   /** How many turns the model has answered. */
   readonly turn: number;

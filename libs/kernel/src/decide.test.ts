@@ -6,6 +6,7 @@ import { taskRefusal } from './task.ts';
 const machine = {
   initial: null,
   evolve: (state) => state,
+  approvers: () => ['ops'],
   decide: (_, input) =>
     input.type === 'start' ? input.setup : [{ type: 'resumed', data: { ok: input.outcome.ok } }],
 };

@@ -1,8 +1,11 @@
+import { claimCall } from './doubt.ts';
 import { isEnding, type Event } from './event.ts';
 import { evolve } from './evolve.ts';
+import { fork } from './fork.ts';
 import type { StartInput, Timed } from './input.ts';
 import type { Machines } from './machine.ts';
-import { IGNORED, type Reaction } from './reaction.ts';
+import { IGNORED, warned, type Reaction } from './reaction.ts';
+import { retryNow } from './retry.ts';
 import type { Run } from './run.ts';
 import { settle } from './settle.ts';
 import { workOnTask } from './task.ts';
@@ -11,24 +14,36 @@ import { wake } from './wake.ts';
 /** The events of a run's next entry. None for an input that is stale or repeated. */
 export function decide(machines: Machines, run: Run | undefined, input: Timed): Event[] {
   if (run?.end) return [];
-  const { events, next } = react(run, input);
+  const { events, next } = react(machines, run, input);
   if (events.length === 0) return [];
 
   const informed = evolve(machines, run, events, input.at);
   const answer = next
     ? machines[informed.start.type].decide(informed.state, { ...next, at: input.at, run: informed })
     : [];
-  return cancelBeforeEnding(machines, run, [...events, ...answer], input.at);
+  const decided = cancelBeforeEnding(machines, run, [...events, ...answer], input.at);
+  if (input.type !== 'fork' || !input.redo) return decided;
+  return [
+    ...decided,
+    ...decide(machines, evolve(machines, run, decided, input.at), { ...input.redo, at: input.at }),
+  ];
 }
 
-function react(run: Run | undefined, input: Timed): Reaction {
+function react(machines: Machines, run: Run | undefined, input: Timed): Reaction {
   if (input.type === 'start') return run ? IGNORED : begin(input);
   if (!run) return IGNORED;
+  const approvers = machines[run.start.type].approvers(run.state);
   switch (input.type) {
+    case 'fork':
+      return fork(run, input);
     case 'settle':
-      return settle(run, input);
+      return settle(run, input, approvers);
+    case 'claim-call':
+      return claimCall(run, input, approvers);
     case 'wake':
       return wake(run, input);
+    case 'retry':
+      return retryNow(run, input);
     case 'cancel':
       return { events: [{ type: 'run.cancelled', data: { by: input.by } }] };
     case 'claim':
@@ -49,10 +64,7 @@ function begin({ start, admission }: StartInput): Reaction {
   }
   const { ref, revision, context, setup, warnings } = admission;
   return {
-    events: [
-      { type: 'run.started', data: { start, context, ref, revision } },
-      ...warnings.map((message) => ({ type: 'run.warned', data: { message } }) as const),
-    ],
+    events: [{ type: 'run.started', data: { start, context, ref, revision } }, ...warned(warnings)],
     next: { type: 'start', setup },
   };
 }

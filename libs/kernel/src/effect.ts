@@ -38,7 +38,7 @@ export interface TaskEffect {
   readonly id: string;
   readonly groups: readonly string[];
   readonly expiresAt?: number;
-  readonly question: Approval;
+  readonly question: Approval | UnknownOutcome;
 }
 
 export interface Approval {
@@ -57,9 +57,18 @@ export interface Approval {
   readonly payload: JsonObject;
 }
 
+/** A call that must not repeat may or may not have run. The kernel asks this, and acts on the answer. */
+export interface UnknownOutcome {
+  readonly kind: 'unknown-outcome';
+  readonly call: { readonly tool: string; readonly args: JsonObject };
+  /** JSON Schema of a reply. */
+  readonly schema: JsonObject;
+  readonly payload: { readonly effectId: string; readonly idempotencyKey: string; readonly reason: string };
+}
+
 /** The value of a task's outcome. */
 export interface Decision extends JsonObject {
-  readonly verdict: 'approved' | 'rejected';
+  readonly verdict: 'approved' | 'rejected' | 'replied';
   readonly by: string;
   readonly comment?: string;
 }
@@ -91,7 +100,14 @@ export interface Progress {
   readonly retryAt?: number;
   /** Set once a call's fault has outlasted the quick retries. */
   readonly incident?: Failure;
+  /** The person who holds a task, or the worker that alone may make a call. */
   readonly claimedBy?: string;
+  /** The task that asks what became of a call. Until it closes, the call is not dispatched. */
+  readonly doubt?: string;
+  /** Set on an effect that was under way when the run was forked, and that the other run may have carried out. */
+  readonly inherited?: { readonly from: string; readonly asOf: number };
+  /** The idempotency key of an inherited call. */
+  readonly key?: string;
 }
 
 /** When the timer service must wake the run for this effect, if at all. */

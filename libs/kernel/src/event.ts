@@ -68,6 +68,11 @@ export type RunStarted = Event<
   { readonly start: Start; readonly context: JsonObject; readonly ref?: string; readonly revision?: number }
 >;
 
+export type RunForked = Event<
+  'run.forked',
+  { readonly start: Start; readonly asOf: number; readonly ref?: string; readonly revision?: number }
+>;
+
 export type CallDeferred = About<
   'call.deferred',
   { error: Failure; retryAt: number; discarded: boolean; incident: boolean; usage?: Usage }
@@ -75,8 +80,10 @@ export type CallDeferred = About<
 
 export type KernelEvent =
   | RunStarted
+  | RunForked
   | EffectEvent
   | Settlement
   | CallDeferred
-  | About<'call.retried', { attempt: number }>
-  | About<'task.claimed' | 'task.released', { by: string }>;
+  | About<'call.retried', { attempt: number; by?: string }>
+  | About<'call.doubted', { taskId: string }>
+  | About<'call.claimed' | 'task.claimed' | 'task.released', { by: string }>;

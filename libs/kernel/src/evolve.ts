@@ -1,5 +1,6 @@
 import { dueAt, type Effect, type Pending, type Progress } from './effect.ts';
 import type { Event, KernelEvent, RunStarted } from './event.ts';
+import { forked } from './fork.ts';
 import type { Machines } from './machine.ts';
 import { findPending, type Run } from './run.ts';
 import { addUsage, NO_USAGE, type Usage } from './usage.ts';
@@ -32,6 +33,9 @@ function created(machines: Machines, { data }: RunStarted, at: number): Run {
 
 function apply(run: Run, event: KernelEvent, at: number): Run {
   switch (event.type) {
+    case 'run.forked':
+      return forked(run, event, at);
+
     case 'model.requested':
       return open(run, { kind: 'model', ...event.data }, at);
     case 'tool.requested':
@@ -51,16 +55,16 @@ function apply(run: Run, event: KernelEvent, at: number): Run {
     case 'child.completed':
     case 'child.failed':
     case 'resource.failed':
-      return close(spend(run, event.data.usage), event.data.id, hasTimer);
+      return close(spend(run, event.data.usage), event.data.id, leavesTrace);
     case 'tool.completed':
     case 'resource.updated':
-      return close(run, event.data.id, hasTimer);
+      return close(run, event.data.id, leavesTrace);
     case 'timer.fired':
       return close(run, event.data.id, () => false);
     case 'task.expired':
       return close(run, event.data.id, () => false, 'it expired');
     case 'task.decided':
-      return close(run, event.data.id, hasTimer, `${event.data.by} ${event.data.verdict} it`);
+      return close(run, event.data.id, leavesTrace, `${event.data.by} ${event.data.verdict} it`);
     case 'effect.cancelled':
       return close(run, event.data.id, () => true, 'its run withdrew it');
 
@@ -73,7 +77,10 @@ function apply(run: Run, event: KernelEvent, at: number): Run {
       }));
     }
     case 'call.retried':
-      return update(run, event.data.id, () => ({ attempt: event.data.attempt, retryAt: undefined }));
+      return retried(run, event.data);
+    case 'call.doubted':
+      return update(run, event.data.id, () => ({ doubt: event.data.taskId, incident: undefined }));
+    case 'call.claimed':
     case 'task.claimed':
       return update(run, event.data.id, () => ({ claimedBy: event.data.by }));
     case 'task.released':
@@ -112,8 +119,26 @@ function close(run: Run, id: string, abandons: (effect: Pending) => boolean, how
   };
 }
 
-function hasTimer(effect: Pending): boolean {
-  return dueAt(effect) !== undefined;
+/** A result can come while the call's timer is armed, or while a later attempt is queued. */
+function leavesTrace(effect: Pending): boolean {
+  return dueAt(effect) !== undefined || (effect.attempt > 1 && effect.doubt === undefined);
+}
+
+function retried(run: Run, { id, attempt, by }: { id: string; attempt: number; by?: string }): Run {
+  const call = findPending(run, id);
+  const early = by !== undefined && call?.retryAt !== undefined;
+  return update(
+    { ...run, abandoned: early ? [...run.abandoned, call] : run.abandoned },
+    id,
+    ({ doubt, inherited }) => ({
+      attempt,
+      retryAt: undefined,
+      claimedBy: undefined,
+      doubt: undefined,
+      // Only a person's answer rules out what the other run did.
+      inherited: doubt === undefined ? inherited : undefined,
+    }),
+  );
 }
 
 function spend(run: Run, usage: Usage | undefined): Run {

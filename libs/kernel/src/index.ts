@@ -11,6 +11,7 @@ export * from './limits.ts';
 export type * from './machine.ts';
 export * from './model.ts';
 export type * from './outcome.ts';
+export * from './replay.ts';
 export * from './run.ts';
 export * from './start.ts';
 export { taskNotFound, taskRefusal } from './task.ts';

@@ -1,14 +1,44 @@
 import type { Decision } from './effect.ts';
+import type { Json } from './json.ts';
+import type { Message } from './model.ts';
 import type { Outcome } from './outcome.ts';
-import type { Admission, Start } from './start.ts';
+import type { Admission, Admitted, Start } from './start.ts';
 
 /** Something that happens to a run. Any input may arrive late, or more than once. */
-export type Input = StartInput | SettleInput | WakeInput | CancelInput | TaskInput;
+export type Input =
+  StartInput | ForkInput | SettleInput | WakeInput | ClaimCallInput | RetryInput | CancelInput | TaskInput;
 
 export interface StartInput {
   readonly type: 'start';
   readonly start: Start;
   readonly admission: Admission;
+}
+
+/** Gives a new identity to a run that has been folded from a prefix of another's journal. */
+export interface ForkInput {
+  readonly type: 'fork';
+  readonly start: Start;
+  /** When the last shared entry was recorded. */
+  readonly asOf: number;
+  /** Set when the fork has another definition or other inputs. */
+  readonly admission?: Admitted;
+  /** The transcript that the run continues, if it was part of a conversation. */
+  readonly prelude: readonly Message[];
+  /** The input that ended the other run, to be decided again. */
+  readonly redo?: Input;
+}
+
+/** A worker asks to be the only one that makes this attempt. */
+export interface ClaimCallInput {
+  readonly type: 'claim-call';
+  readonly effectId: string;
+  readonly attempt: number;
+  readonly by: string;
+}
+
+export interface RetryInput {
+  readonly type: 'retry';
+  readonly by: string;
 }
 
 /** Reports how a call, a child or a watch ended. */
@@ -35,7 +65,10 @@ export interface CancelInput {
 
 export type TaskInput =
   | { readonly type: 'claim' | 'release'; readonly effectId: string; readonly by: string }
-  | ({ readonly type: 'decide'; readonly effectId: string } & Pick<Decision, 'verdict' | 'by' | 'comment'>);
+  | ({ readonly type: 'decide'; readonly effectId: string; readonly value?: Json } & Pick<
+      Decision,
+      'verdict' | 'by' | 'comment'
+    >);
 
 /** An input with the time at which it is decided, in milliseconds since the epoch. */
 export type Timed<I extends Input = Input> = I & { readonly at: number };

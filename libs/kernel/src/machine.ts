@@ -1,6 +1,6 @@
 import type { Effect } from './effect.ts';
 import type { EffectEvent, Event, KernelEvent } from './event.ts';
-import type { ModelRequest } from './model.ts';
+import type { Message, ModelRequest } from './model.ts';
 import type { Outcome } from './outcome.ts';
 import type { Run } from './run.ts';
 import type { RunType } from './start.ts';
@@ -8,6 +8,8 @@ import type { RunType } from './start.ts';
 /** What the kernel tells a machine. Stale and repeated inputs never get this far. */
 export type Cue<Setup = unknown> =
   | { readonly type: 'start'; readonly setup: Setup }
+  /** The run goes on under a new id, with no deadline until the machine arms one. `setup` replaces the old. */
+  | { readonly type: 'fork'; readonly setup?: Setup; readonly prelude: readonly Message[] }
   /** An effect has ended for good: retries are over, and its settlement is already in the state. */
   | { readonly type: 'resume'; readonly effect: Effect; readonly outcome: Outcome<unknown> };
 
@@ -15,7 +17,7 @@ export type MachineInput<Setup = unknown> = Cue<Setup> & Moment;
 
 export interface Moment {
   readonly at: number;
-  readonly run: Pick<Run, 'start' | 'usage' | 'warnings' | 'pending'>;
+  readonly run: Pick<Run, 'start' | 'seq' | 'usage' | 'warnings' | 'pending'>;
 }
 
 /** One kind of run. All three functions are pure. */
@@ -26,10 +28,12 @@ export interface Machine<State = unknown, Own extends Event = Event, Setup = unk
   /** Sees every event of the run. It never decides and never fails. */
   evolve(state: State, event: Own | KernelEvent): State;
   /** What a pending model effect asks. */
-  question(state: State, effectId: string): Question;
+  modelCall(state: State, effectId: string): ModelCall;
+  /** The groups that are asked when the kernel needs a person. */
+  approvers(state: State): readonly string[];
 }
 
-export interface Question {
+export interface ModelCall {
   readonly request: ModelRequest;
   /** The run whose transcript comes before the request's own messages. */
   readonly continues?: string;

@@ -63,7 +63,7 @@ export interface ModelResponse {
   readonly calls: readonly ToolCall[];
   /** The provider paused the turn, and goes on with it when it is sent back. */
   readonly paused?: true;
-  /** The turn in the provider's own format. Only its adapter reads it, to send it back unchanged. */
+  /** The turn in the provider's own format. Only its adapter reads it, to send it back unchanged. Null once a fork has outdated it. */
   readonly raw: Json;
   /** The provider's own word for why it stopped. */
   readonly finishReason: string;

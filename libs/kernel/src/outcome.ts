@@ -17,9 +17,10 @@ export interface Fault {
   readonly error: Failure;
   /**
    * `transient`: retry until it works. `bounded`: retry a few times, then give up.
+   * `slow`: as `transient`, but it is an incident at once.
    * Absent: a retry cannot help.
    */
-  readonly retry?: 'transient' | 'bounded';
+  readonly retry?: 'transient' | 'bounded' | 'slow';
   /** The least wait that the other side asked for. */
   readonly retryAfterMs?: number;
   /** Tokens that the attempt spent, although its response was discarded. */

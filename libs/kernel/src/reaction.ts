@@ -8,3 +8,11 @@ export interface Reaction {
 }
 
 export const IGNORED: Reaction = { events: [] };
+
+export function warned(warnings: readonly string[]): KernelEvent[] {
+  return warnings.map((message) => ({ type: 'run.warned', data: { message } }));
+}
+
+export function preceded(events: readonly KernelEvent[], reaction: Reaction): Reaction {
+  return { ...reaction, events: [...events, ...reaction.events] };
+}

@@ -1,7 +1,9 @@
 import type { Pending } from './effect.ts';
 import type { CallDeferred } from './event.ts';
 import { effectKey } from './ids.ts';
+import type { RetryInput } from './input.ts';
 import type { Fault } from './outcome.ts';
+import type { Reaction } from './reaction.ts';
 import type { Run } from './run.ts';
 
 const QUICK_RETRIES = 3;
@@ -18,9 +20,10 @@ export function defer(run: Run, call: Pending, fault: Fault, at: number): CallDe
   const discarded = fault.retry === 'bounded';
   if (!fault.retry || (discarded && call.discarded >= MOST_DISCARDS)) return undefined;
 
-  const incident = call.attempt > QUICK_RETRIES;
+  const quickRetries = fault.retry === 'slow' ? 0 : QUICK_RETRIES;
+  const incident = call.attempt > quickRetries;
   const backoff = incident
-    ? Math.min(FIRST_SLOW_MS * 2 ** (call.attempt - QUICK_RETRIES - 1), SLOWEST_MS)
+    ? Math.min(FIRST_SLOW_MS * 2 ** (call.attempt - quickRetries - 1), SLOWEST_MS)
     : FIRST_QUICK_MS * 2 ** (call.attempt - 1);
   const share = jitter(`${effectKey(run.start.id, call.id)}.${call.attempt}`);
   const asked = Math.min(fault.retryAfterMs ?? 0, LONGEST_ASKED_MS);
@@ -29,6 +32,17 @@ export function defer(run: Run, call: Pending, fault: Fault, at: number): CallDe
   return {
     type: 'call.deferred',
     data: { id: call.id, error: fault.error, retryAt, discarded, incident, usage: fault.usage },
+  };
+}
+
+/** Makes each call that waits out an incident try again now. */
+export function retryNow(run: Run, { by }: RetryInput): Reaction {
+  const waiting = run.pending.filter(({ incident, retryAt }) => incident && retryAt !== undefined);
+  return {
+    events: waiting.map(({ id, attempt }) => ({
+      type: 'call.retried',
+      data: { id, attempt: attempt + 1, by },
+    })),
   };
 }
 

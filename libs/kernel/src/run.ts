@@ -1,5 +1,6 @@
 import { DEADLINE, type Pending, type TaskEffect } from './effect.ts';
 import type { Ending } from './event.ts';
+import { effectKey } from './ids.ts';
 import type { JsonObject } from './json.ts';
 import type { Start } from './start.ts';
 import type { Usage } from './usage.ts';
@@ -29,6 +30,11 @@ export interface Run {
 
 export function findPending(run: Run, effectId: string): Pending | undefined {
   return run.pending.find((effect) => effect.id === effectId);
+}
+
+/** The same for every attempt at a call, and in every fork that inherits the call. */
+export function idempotencyKey(run: Run, call: Pending): string {
+  return call.key ?? effectKey(run.start.id, call.id);
 }
 
 export function openTasks(run: Run): Pending<TaskEffect>[] {

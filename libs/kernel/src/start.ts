@@ -11,6 +11,18 @@ export interface StartRequest extends Pick<Start, 'type' | 'context' | 'conversa
   readonly id?: string;
 }
 
+/** A fork as an operator asks for it. */
+export interface ForkRequest {
+  /** The `seq` of an event. The fork shares the history up to the end of that event's entry. */
+  readonly at: number;
+  /** Chosen for you by default. The same fork again returns the same run. */
+  readonly id?: string;
+  /** Another spec, or another version of it, as `name` or `name@3`. */
+  readonly ref?: string;
+  /** Inputs to add or replace. */
+  readonly variables?: JsonObject;
+}
+
 /** A start that has been checked, with its id and its origin. */
 export interface Start {
   readonly id: string;
@@ -23,6 +35,20 @@ export interface Start {
   readonly startedBy?: string;
   readonly reply?: Reply;
   readonly parent?: Parent;
+  readonly fork?: Fork;
+}
+
+/** Where a forked run came from. */
+export interface Fork {
+  readonly runId: string;
+  /** An event of the last entry that the two runs share. */
+  readonly seq: number;
+  /** A child that is forked by itself has no parent any more, and stays bound by what it was granted. */
+  readonly grant?: Grant;
+}
+
+export function grantOf({ parent, fork }: Start): Grant | undefined {
+  return parent ?? fork?.grant;
 }
 
 /** How a caller on NATS wants to be answered. */
@@ -80,6 +106,8 @@ export function sameStart(a: Start, b: Start): boolean {
     a.type === b.type &&
     a.conversationId === b.conversationId &&
     a.startedBy === b.startedBy &&
+    a.fork?.runId === b.fork?.runId &&
+    a.fork?.seq === b.fork?.seq &&
     sameJson(a.input, b.input) &&
     sameJson(a.context ?? {}, b.context ?? {})
   );

@@ -1,8 +1,9 @@
+import { resolveDoubt } from './doubt.ts';
 import type { Decision, TaskEffect } from './effect.ts';
 import type { Failure } from './failure.ts';
 import { effectKey } from './ids.ts';
 import type { TaskInput, Timed } from './input.ts';
-import { IGNORED, type Reaction } from './reaction.ts';
+import { IGNORED, preceded, type Reaction } from './reaction.ts';
 import { deadlineOf, least, findPending, type Run } from './run.ts';
 
 /** The moment from which a task can no longer be decided, even if its timer is late. */
@@ -15,7 +16,8 @@ export function taskNotFound(id: string): Failure {
 }
 
 /** Why this person may not claim, release or decide this task now. */
-export function taskRefusal(run: Run, { effectId, by, at }: Timed<TaskInput>): Failure | undefined {
+export function taskRefusal(run: Run, input: Timed<TaskInput>): Failure | undefined {
+  const { effectId, by, at } = input;
   const id = effectKey(run.start.id, effectId);
   const closed = (how: string): Failure => ({
     code: 'TASK_CLOSED',
@@ -31,12 +33,18 @@ export function taskRefusal(run: Run, { effectId, by, at }: Timed<TaskInput>): F
   if (task.claimedBy !== undefined && task.claimedBy !== by) {
     return { code: 'TASK_CLAIMED', message: `Task ${id} is claimed by ${task.claimedBy}.` };
   }
+  if (input.type === 'decide' && input.verdict === 'replied' && task.question.kind === 'approval') {
+    return {
+      code: 'INVALID_INPUT',
+      message: `Task ${id} is an approval, and takes no reply. Approve or reject it.`,
+    };
+  }
   return undefined;
 }
 
 export function workOnTask(run: Run, input: Timed<TaskInput>): Reaction {
   const task = findPending(run, input.effectId);
-  if (!task || taskRefusal(run, input)) return IGNORED;
+  if (task?.kind !== 'task' || taskRefusal(run, input)) return IGNORED;
 
   const data = { id: task.id, by: input.by };
   const claim = task.claimedBy === undefined ? [{ type: 'task.claimed', data } as const] : [];
@@ -47,10 +55,11 @@ export function workOnTask(run: Run, input: Timed<TaskInput>): Reaction {
       return task.claimedBy === undefined ? IGNORED : { events: [{ type: 'task.released', data }] };
     case 'decide': {
       const decision: Decision = { verdict: input.verdict, by: input.by, comment: input.comment };
-      return {
-        events: [...claim, { type: 'task.decided', data: { id: task.id, ...decision } }],
-        next: { type: 'resume', effect: task, outcome: { ok: true, value: decision } },
-      };
+      const effect: Reaction =
+        task.question.kind === 'unknown-outcome'
+          ? resolveDoubt(run, task.question, input)
+          : { events: [], next: { type: 'resume', effect: task, outcome: { ok: true, value: decision } } };
+      return preceded([...claim, { type: 'task.decided', data: { id: task.id, ...decision } }], effect);
     }
   }
 }

@@ -1,11 +1,4 @@
-import {
-  dueAt,
-  type Approval,
-  type ModelEffect,
-  type Pending,
-  type TaskEffect,
-  type ToolEffect,
-} from './effect.ts';
+import { dueAt, type ModelEffect, type Pending, type TaskEffect, type ToolEffect } from './effect.ts';
 import type { Failure } from './failure.ts';
 import { childId, effectKey } from './ids.ts';
 import type { JsonObject } from './json.ts';
@@ -29,6 +22,7 @@ export interface RunSummary {
   readonly conversationId?: string;
   readonly parentId?: string;
   readonly rootId?: string;
+  readonly forkedFrom?: { readonly runId: string; readonly seq: number };
   readonly createdAt: string;
   readonly endedAt?: string;
   readonly usage: Usage;
@@ -58,7 +52,9 @@ export interface Incident extends Failure {
   readonly retryAt?: string;
 }
 
-export interface TaskView extends Approval {
+export type TaskView = TaskEffect['question'] & TaskFacts;
+
+interface TaskFacts {
   readonly id: string;
   readonly runId: string;
   readonly rootId: string;
@@ -92,7 +88,11 @@ function isoIfSet(time: number | undefined): string | undefined {
 
 /** Whether a worker has this call, or will as soon as one is free. */
 export function isQueued(effect: Pending): effect is Pending<ModelEffect | ToolEffect> {
-  return (effect.kind === 'model' || effect.kind === 'tool') && effect.retryAt === undefined;
+  return (
+    (effect.kind === 'model' || effect.kind === 'tool') &&
+    effect.retryAt === undefined &&
+    effect.doubt === undefined
+  );
 }
 
 export function queueOf(call: ModelEffect | ToolEffect): `${'model' | 'tool'}.${string}` {
@@ -105,7 +105,7 @@ export function statusOf(run: Run): RunStatus {
 }
 
 export function summarize(run: Run): RunSummary {
-  const { id, type, startedBy, conversationId, parent } = run.start;
+  const { id, type, startedBy, conversationId, parent, fork } = run.start;
   return {
     id,
     type,
@@ -115,6 +115,7 @@ export function summarize(run: Run): RunSummary {
     conversationId,
     parentId: parent?.runId,
     rootId: parent?.rootId,
+    forkedFrom: fork && { runId: fork.runId, seq: fork.seq },
     createdAt: iso(run.createdAt),
     endedAt: isoIfSet(run.end?.at),
     usage: run.usage,

@@ -1,5 +1,6 @@
-import type { EffectAddress } from '@pawl/kernel';
+import type { EffectAddress, Json } from '@pawl/kernel';
 import { runIdOf } from './reducer-job.ts';
+import type { Values } from './values.ts';
 import { int64, readable, Unreadable, wire } from './wire.ts';
 
 const ACTIONS = {
@@ -7,6 +8,7 @@ const ACTIONS = {
   release: wire.Action.ACTION_RELEASE,
   approve: wire.Action.ACTION_APPROVE,
   reject: wire.Action.ACTION_REJECT,
+  reply: wire.Action.ACTION_REPLY,
 } as const;
 
 export type TaskAction = keyof typeof ACTIONS;
@@ -15,15 +17,17 @@ export interface InboxJob extends EffectAddress {
   readonly action: TaskAction;
   readonly by: string;
   readonly comment?: string;
+  readonly value?: Json;
   readonly replyTo: string;
   readonly expiresAt: number;
 }
 
-export function encodeInboxJob(job: InboxJob): Uint8Array {
-  return wire.InboxJob.encode({ ...job, action: ACTIONS[job.action] }).finish();
+export async function encodeInboxJob(values: Values, job: InboxJob): Promise<Uint8Array> {
+  const value = job.value === undefined ? undefined : await values.encode(job.runId, job.value);
+  return wire.InboxJob.encode({ ...job, value, action: ACTIONS[job.action] }).finish();
 }
 
-export function decodeInboxJob(bytes: Uint8Array): InboxJob {
+export async function decodeInboxJob(values: Values, bytes: Uint8Array): Promise<InboxJob> {
   const job = readable('an inbox job', () => wire.InboxJob.decode(bytes));
   const action = Object.entries(ACTIONS).find(([, code]) => code === job.action)?.[0] as
     TaskAction | undefined;
@@ -35,6 +39,7 @@ export function decodeInboxJob(bytes: Uint8Array): InboxJob {
     action,
     by,
     comment: comment ?? undefined,
+    value: job.value ? ((await values.decode(job.value)) as Json) : undefined,
     replyTo,
     expiresAt: int64(expiresAt),
   };

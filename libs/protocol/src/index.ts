@@ -5,7 +5,14 @@ export * from './entry.ts';
 export * from './inbox-job.ts';
 export * from './intake.ts';
 export * from './receipt.ts';
-export { decodeReducerJob, encodeReducerJob, type Leave, type ReducerJob } from './reducer-job.ts';
+export {
+  decodeReducerJob,
+  encodeReducerJob,
+  reportedAttempt,
+  type ForkOrder,
+  type Leave,
+  type ReducerJob,
+} from './reducer-job.ts';
 export * from './replies.ts';
 export * from './requests.ts';
 export * from './subjects.ts';

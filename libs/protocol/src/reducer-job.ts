@@ -1,8 +1,12 @@
 import {
   RUN_ID,
   type CancelInput,
+  type ClaimCallInput,
+  type EffectAddress,
   type Fault,
+  type JsonObject,
   type Outcome,
+  type RetryInput,
   type SettleInput,
   type Start,
   type WakeInput,
@@ -14,7 +18,23 @@ export interface ReducerJob {
   readonly runId: string;
   readonly replyTo?: string;
   readonly input:
-    { readonly type: 'start'; readonly start: Start } | SettleInput | WakeInput | CancelInput | Leave;
+    | { readonly type: 'start'; readonly start: Start }
+    | { readonly type: 'fork'; readonly fork: ForkOrder }
+    | SettleInput
+    | WakeInput
+    | ClaimCallInput
+    | RetryInput
+    | CancelInput
+    | Leave;
+}
+
+/** Which run to fork, where, and what to change. */
+export interface ForkOrder {
+  readonly runId: string;
+  readonly seq: number;
+  readonly by: string;
+  readonly ref?: string;
+  readonly variables?: JsonObject;
 }
 
 /** A run has ended, and gives up its place in a conversation. */
@@ -24,7 +44,11 @@ export interface Leave {
   readonly completed: boolean;
 }
 
-const RETRIES = { transient: wire.Retry.RETRY_TRANSIENT, bounded: wire.Retry.RETRY_BOUNDED } as const;
+const RETRIES = {
+  transient: wire.Retry.RETRY_TRANSIENT,
+  bounded: wire.Retry.RETRY_BOUNDED,
+  slow: wire.Retry.RETRY_SLOW,
+} as const;
 
 export async function encodeReducerJob(
   values: Values,
@@ -46,6 +70,12 @@ export async function encodeReducerJob(
           };
       return encode({ settle: { effectId, attempt, usage: outcome.usage, ...ending } });
     }
+    case 'fork':
+      return encode({ fork: await values.encode(runId, input.fork) });
+    case 'claim-call':
+      return encode({ claimCall: input });
+    case 'retry':
+      return encode({ retry: input });
     case 'wake':
       return encode({ wake: input });
     case 'cancel':
@@ -60,6 +90,16 @@ export async function decodeReducerJob(values: Values, bytes: Uint8Array): Promi
   return { runId: runIdOf(job), replyTo: job.replyTo ?? undefined, input: await inputOf(values, job) };
 }
 
+/** The attempt whose result a job reports, if that much of it can be read. */
+export function reportedAttempt(bytes: Uint8Array): (EffectAddress & { attempt: number }) | undefined {
+  try {
+    const job = wire.ReducerJob.decode(bytes);
+    return job.settle ? { runId: runIdOf(job), ...attemptOf(job.settle) } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** A run's id becomes part of subjects, so one from a message is checked first. */
 export function runIdOf({ runId }: { runId: string }): string {
   if (!RUN_ID.test(runId)) throw new Unreadable('The job does not name a valid run id.');
@@ -67,10 +107,13 @@ export function runIdOf({ runId }: { runId: string }): string {
 }
 
 async function inputOf(values: Values, job: wire.ReducerJob): Promise<ReducerJob['input']> {
-  const { start, settle, wake, cancel, leave } = job;
+  const { start, settle, wake, claimCall, retry, fork, cancel, leave } = job;
   if (start) return { type: 'start', start: (await values.decode(start)) as Start };
   if (settle) return { type: 'settle', ...attemptOf(settle), outcome: await outcomeOf(values, settle) };
   if (wake) return { type: 'wake', ...attemptOf(wake) };
+  if (claimCall) return { type: 'claim-call', ...attemptOf(claimCall), by: claimCall.by ?? '' };
+  if (retry) return { type: 'retry', by: retry.by ?? '' };
+  if (fork) return { type: 'fork', fork: (await values.decode(fork)) as ForkOrder };
   if (cancel) return { type: 'cancel', by: cancel.by ?? undefined, abandoned: cancel.abandoned ?? false };
   if (leave)
     return { type: 'leave', conversationId: leave.conversationId ?? '', completed: leave.completed ?? false };

@@ -5,6 +5,7 @@ import {
   PawlError,
   RUN_TYPES,
   wellFormed,
+  type ForkRequest,
   type StartRequest,
 } from '@pawl/kernel';
 import { z } from 'zod';
@@ -29,6 +30,23 @@ export const startSchema = z
     path: ['conversationId'],
     error: 'needs agent:run, because ai:generate keeps no memory',
   });
+
+export const forkSchema = z.strictObject({
+  at: z.int('must be the seq of an event').min(1, 'must be at least 1'),
+  id: startSchema.shape.id,
+  ref: name.optional(),
+  variables: z
+    .looseObject(
+      { agentRef: z.never('cannot be a variable; set ref').optional(), prompt: text.optional() },
+      NOT_AN_OBJECT,
+    )
+    .optional(),
+});
+
+export function parseFork(body: unknown): ForkRequest {
+  parseRequest(forkSchema, body);
+  return wellFormed(body as ForkRequest);
+}
 
 export function parseStart(body: unknown): StartRequest {
   parseRequest(startSchema, body);

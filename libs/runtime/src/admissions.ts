@@ -29,9 +29,13 @@ export class Admissions {
     return follow(await this.conversations.found(conversationId, { admission, startedBy }), start);
   }
 
-  private async resolve({ type, input, context = {}, parent }: Start): Promise<Admission> {
+  /** Resolves a start by itself, whatever its conversation. By default, at the latest revision or its parent's. */
+  async resolve(
+    { type, input, context = {}, parent }: Start,
+    revision = parent?.revision,
+  ): Promise<Admission> {
     const [definitions, capabilities] = await Promise.all([
-      this.definitions.at(parent?.revision),
+      this.definitions.at(revision),
       this.registry.list(),
     ]);
     const wanted = input.agentRef as string;

@@ -1,5 +1,5 @@
 import { every, sleep, Unavailable, type Job, type Lease, type Source } from '@pawl/broker';
-import { messageOf } from '@pawl/kernel';
+import { messageOf, PawlError } from '@pawl/kernel';
 import { Unreadable } from '@pawl/protocol';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Core } from './core.ts';
@@ -14,8 +14,16 @@ export interface Feed<J extends Job = Job> {
 }
 
 const HEARTBEATS_PER_LEASE = 3;
+const MOST_DELIVERIES = 10;
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 30_000;
+
+/** Whether a job that failed so should become a dead letter. An outage never makes one, nor does an old release. */
+export function isHopeless(error: unknown, { deliveries }: Job): boolean {
+  if (error instanceof Unreadable) return true;
+  const passes = error instanceof PawlError && ['UNAVAILABLE', 'FORMAT_TOO_NEW'].includes(error.code);
+  return !passes && deliveries >= MOST_DELIVERIES;
+}
 
 /** Takes jobs while it has free slots, keeps their leases alive, and acknowledges each only after its handler. */
 export class Consumer<J extends Job = Job> {
@@ -96,13 +104,13 @@ export class Consumer<J extends Job = Job> {
     try {
       await this.handle(job, signal);
     } catch (error) {
-      if (!(error instanceof Unreadable)) throw error;
+      if (signal.aborted || !isHopeless(error, job)) throw error;
       await this.core.broker.deadLetters.add({
         source: job.subject ?? source.name,
-        reason: error.message,
+        reason: messageOf(error),
         body: job.body,
       });
-      this.report(error, source, 'A job cannot be read, and is now a dead letter.');
+      this.report(error, source, 'A job cannot be done, and is now a dead letter.');
     }
   }
 

@@ -3,6 +3,7 @@ export { RunsApi } from './api/runs-api.ts';
 export { TasksApi } from './api/tasks-api.ts';
 export { Consumer, type Feed, type Handler } from './consumer.ts';
 export { Core } from './core.ts';
+export { MACHINES } from './machines.ts';
 export type { Ports, Settings } from './ports.ts';
 export { Inbox } from './services/inbox.ts';
 export { Intake } from './services/intake.ts';

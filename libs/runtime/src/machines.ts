@@ -1,4 +1,11 @@
 import { agent } from '@pawl/agent';
-import type { Machines } from '@pawl/kernel';
+import { evolve, type Entry, type Machines, type Run } from '@pawl/kernel';
 
 export const MACHINES: Machines = { 'agent:run': agent, 'ai:generate': agent };
+
+export function foldRun(entries: readonly Entry[]): Run | undefined {
+  return entries.reduce<Run | undefined>(
+    (run, { events, at }) => evolve(MACHINES, run, events, at),
+    undefined,
+  );
+}

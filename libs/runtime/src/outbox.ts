@@ -4,7 +4,7 @@ import {
   childOutcome,
   childStart,
   dueAt,
-  effectKey,
+  idempotencyKey,
   isQueued,
   queueOf,
   type Input,
@@ -37,12 +37,21 @@ export class Outbox {
       return was?.attempt !== effect.attempt || was.retryAt !== effect.retryAt;
     };
     const owed = [
-      ...run.abandoned.slice(before?.abandoned.length).flatMap((effect) => this.withdraw(run, effect)),
+      ...this.abandoned(run, before),
       ...run.pending.filter(moved).flatMap((effect) => this.request(run, effect)),
       ...this.farewells(run, cause),
       { kind: 'signal', topic: changedTopic(run.start.id) } as const,
     ];
-    return Promise.all(owed.map((making) => Promise.resolve(making)));
+    return made(owed);
+  }
+
+  /** Only the part of that which takes something back. */
+  withdrawals(run: Run, before: Run): Promise<Dispatch[]> {
+    return made(this.abandoned(run, before));
+  }
+
+  private abandoned(run: Run, before: Run | undefined): Making[] {
+    return run.abandoned.slice(before?.abandoned.length).flatMap((effect) => this.withdraw(run, effect));
   }
 
   private request(run: Run, effect: Pending): Making[] {
@@ -57,7 +66,12 @@ export class Outbox {
   private withdraw(run: Run, effect: Pending): Making[] {
     const attempt = attemptOf(run, effect);
     if (dueAt(effect) !== undefined) return [{ kind: 'timer', key: attemptKey(attempt) }];
-    if (isQueued(effect)) return [{ kind: 'signal', topic: ABORT_TOPIC, body: encodeAbort(attempt) }];
+    if (effect.kind === 'model' || effect.kind === 'tool') {
+      return [
+        { kind: 'recall', queue: queueOf(effect), key: attemptKey(attempt) },
+        { kind: 'signal', topic: ABORT_TOPIC, body: encodeAbort(attempt) },
+      ];
+    }
     if (effect.kind !== 'child') return [];
     return [this.input(childId(run.start.id, effect.id), { type: 'cancel', abandoned: true })];
   }
@@ -78,10 +92,14 @@ export class Outbox {
 
   private async call(run: Run, effect: Pending<ModelEffect | ToolEffect>): Promise<Dispatch> {
     const attempt = attemptOf(run, effect);
-    const idempotencyKey = effectKey(attempt.runId, attempt.effectId);
     const toolCall =
       effect.kind === 'tool'
-        ? { tool: effect.tool, args: effect.args, context: run.context, idempotencyKey }
+        ? {
+            tool: effect.tool,
+            args: effect.args,
+            context: run.context,
+            idempotencyKey: idempotencyKey(run, effect),
+          }
         : undefined;
     const body = await encodeCallJob(this.values, { ...attempt, toolCall });
     return { kind: 'job', queue: queueOf(effect), key: attemptKey(attempt), body };
@@ -90,6 +108,10 @@ export class Outbox {
   private input(runId: string, input: ReducerJob['input']): Promise<Dispatch> {
     return this.jobs.input(`${runId}.${input.type}`, { runId, input });
   }
+}
+
+function made(making: readonly Making[]): Promise<Dispatch[]> {
+  return Promise.all(making.map((each) => Promise.resolve(each)));
 }
 
 function attemptOf(run: Run, { id, attempt }: Pending): Attempt {

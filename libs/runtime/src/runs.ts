@@ -1,10 +1,12 @@
-import { EMPTY_LOG, type Broker, type Head } from '@pawl/broker';
+import { EMPTY_LOG, type Broker, type Head, type Job } from '@pawl/broker';
 import {
   decide,
   evolve,
   iso,
+  PawlError,
   RUN_ID,
   viewRun,
+  type Entry,
   type Event,
   type HistoryEvent,
   type Input,
@@ -14,11 +16,13 @@ import {
 import type { Callers } from '@pawl/protocol';
 import { Ledger, type Store, type Update } from './ledger.ts';
 import { changedListing } from './listing.ts';
-import { MACHINES } from './machines.ts';
+import { foldRun, MACHINES } from './machines.ts';
 import type { Outbox } from './outbox.ts';
 
 /** The events that callers on NATS hear of as they happen. */
 const PROGRESS = /^(agent\.(turn|refused)|tool\.|child\.|task\.|call\.deferred|run\.warned)/;
+
+export type Delivery = Pick<Job, 'deliveries'>;
 
 /** How far a run's history has been read. */
 export interface Bookmark {
@@ -53,28 +57,29 @@ export class Runs {
   /**
    * Once this resolves, the job that carried the input may be acknowledged.
    * Call it only for a queued job: if the process dies after the append, the job's return is what dispatches.
+   * A fork's input comes with the `prefix` of entries that it is decided on.
    */
   async apply(
     id: string,
     input: Input,
-    { deliveries }: { deliveries: number },
+    { deliveries }: Delivery,
+    prefix?: readonly Entry[],
   ): Promise<Update<Run | undefined, Event>> {
     const update = await this.ledger.update(id, (before, at) => ({
+      prefix,
       input,
-      events: decide(MACHINES, before, { ...input, at }),
-      consequences: async (run) =>
-        run
-          ? {
-              dispatches: await this.outbox.owed(run, deliveries > 1 ? undefined : before, input),
-              listing: changedListing(run, before),
-            }
-          : { dispatches: [] },
+      events: prefix && before ? [] : decide(MACHINES, prefix ? foldRun(prefix) : before, { ...input, at }),
+      consequences: async (run) => ({
+        dispatches: run ? await this.outbox.owed(run, deliveries > 1 ? undefined : before, input) : [],
+        listing: run && changedListing(run, before),
+      }),
     }));
 
-    const { state: run, before, events, at } = update;
+    const { state: run, events, at } = update;
     if (!run) return update;
     if (events.length === 0) await this.redispatch(run, input);
-    else await this.inform(run, numbered(events, at, before?.seq ?? 0));
+    else await this.inform(run, numbered(events, at, run.seq - events.length));
+    if (events.length === 0 || deliveries > 1 || events.some(armsTimer)) await this.withdrawOvertaken(run);
     return update;
   }
 
@@ -82,6 +87,11 @@ export class Runs {
   async repair(id: string): Promise<void> {
     const run = await this.load(id);
     if (run) await this.redispatch(run);
+  }
+
+  /** A run's whole journal. Empty if there is no such run. */
+  async entries(id: string): Promise<Entry[]> {
+    return RUN_ID.test(id) ? (await this.ledger.read(id, EMPTY_LOG)).entries : [];
   }
 
   async history(
@@ -100,12 +110,29 @@ export class Runs {
     if (run.end && !(await this.callers?.hasAnswered(run.start))) await this.inform(run, []);
   }
 
+  /** A later entry may have withdrawn a timer before our arming of it arrived, which would leave it armed. */
+  private async withdrawOvertaken(run: Run): Promise<void> {
+    const now = run.end ? undefined : await this.load(run.start.id);
+    const withdrawals = now ? await this.outbox.withdrawals(now, run) : [];
+    if (withdrawals.length > 0) await this.broker.dispatch(withdrawals);
+  }
+
   private async inform(run: Run, events: readonly HistoryEvent[]): Promise<void> {
     const { callers } = this;
     if (!callers) return;
     for (const event of events) if (PROGRESS.test(event.type)) callers.tell(run.start, event);
     if (run.end && !run.start.parent) await callers.answer(run.start, viewRun(run));
   }
+}
+
+export function runNotFound(id: string): PawlError {
+  return new PawlError('RUN_NOT_FOUND', `There is no run ${JSON.stringify(id)}.`);
+}
+
+function armsTimer({ type }: Event): boolean {
+  return (
+    type === 'timer.armed' || type === 'task.opened' || type === 'call.deferred' || type === 'run.forked'
+  );
 }
 
 function numbered(events: readonly Event[], at: number, after: number): HistoryEvent[] {

@@ -9,19 +9,21 @@ import {
   sameStart,
   startConflict,
   viewRun,
+  type Entry,
   type HistoryEvent,
   type Run,
   type RunSummary,
   type RunView,
   type Start,
 } from '@pawl/kernel';
-import { parseStart, type ReducerJob } from '@pawl/protocol';
+import { parseFork, parseStart, type ReducerJob } from '@pawl/protocol';
 import type { Core } from '../core.ts';
 import { changedTopic, endedTopic } from '../outbox.ts';
 import { ask } from '../receipts.ts';
-import type { Bookmark } from '../runs.ts';
-import { changes } from './changes.ts';
+import { runNotFound, type Bookmark } from '../runs.ts';
+import { changes } from '../changes.ts';
 import { currentIndex } from './current-index.ts';
+import { liveTree } from './live-tree.ts';
 
 /** Starts, reads and cancels runs. Methods throw a `PawlError`; an unknown id is `RUN_NOT_FOUND`. */
 export class RunsApi {
@@ -99,12 +101,46 @@ export class RunsApi {
   /** Cancels a run and its descendants. A run that has ended stays as it is. */
   async cancel(id: string, by: string): Promise<RunView> {
     const run = await this.existing(id);
-    if (!run.end && !(await this.send(id, { type: 'cancel', by }))) {
-      throw new Unavailable(
-        'No reducer answered. The cancellation is queued, and takes effect when one does.',
+    if (!run.end) await this.order(id, { type: 'cancel', by });
+    return this.get(id);
+  }
+
+  /** Makes the incidents of a run and its descendants try again now. Throws `NO_INCIDENT` if there is none. */
+  async retry(id: string, by: string): Promise<RunView> {
+    await this.existing(id);
+    const stuck = (await liveTree(this.core.runs, id)).filter(({ pending }) =>
+      pending.some(({ incident }) => incident),
+    );
+    if (stuck.length === 0) {
+      throw new PawlError(
+        'NO_INCIDENT',
+        `Run ${id} has no incident to retry. To go on from an earlier step, fork it.`,
       );
     }
+    await Promise.all(stuck.map(({ start }) => this.order(start.id, { type: 'retry', by })));
     return this.get(id);
+  }
+
+  /** Gives the new run. Throws `INVALID_INPUT`, `AGENT_SPEC_ERROR` or `RUN_ID_CONFLICT`, and then makes none. */
+  async fork(runId: string, request: unknown, by: string): Promise<RunView> {
+    const { id = randomUUID(), at, ref, variables } = parseFork(request);
+    await this.existing(runId);
+    await this.order(id, { type: 'fork', fork: { runId, seq: at, by, ref, variables } });
+    return this.get(id);
+  }
+
+  /** Every entry of the run: its inputs, and the events that were decided from them. */
+  async journal(id: string): Promise<Entry[]> {
+    const entries = await this.core.runs.entries(id);
+    if (entries.length === 0) throw runNotFound(id);
+    return entries;
+  }
+
+  private async order(runId: string, input: ReducerJob['input']): Promise<void> {
+    if (await this.send(runId, input)) return;
+    throw new Unavailable(
+      `No reducer answered. The ${input.type} of run ${runId} is queued, and takes effect when one does.`,
+    );
   }
 
   private send(runId: string, input: ReducerJob['input']): Promise<boolean> {
@@ -137,8 +173,4 @@ export class RunsApi {
       waitingOn: { tasks: [], timers: [], children: [], resources: [], queues: ['reducer.inputs'] },
     };
   }
-}
-
-function runNotFound(id: string): PawlError {
-  return new PawlError('RUN_NOT_FOUND', `There is no run ${JSON.stringify(id)}.`);
 }

@@ -1,23 +1,27 @@
 import { Unavailable, type Page, type TaskQuery } from '@pawl/broker';
 import {
-  childId,
   findPending,
   openTasks,
   parseEffectKey,
   PawlError,
   taskNotFound,
   viewTask,
+  wellFormed,
+  type Json,
   type TaskView,
 } from '@pawl/kernel';
 import { encodeInboxJob, type TaskAction } from '@pawl/protocol';
 import type { Core } from '../core.ts';
 import { ask, PATIENCE_MS } from '../receipts.ts';
 import { currentIndex } from './current-index.ts';
+import { liveTree } from './live-tree.ts';
 import { pageOfTasks } from './page-of-tasks.ts';
 
 /** Lists open tasks, and passes what people do with them to the inbox. Methods throw a `PawlError`. */
 export class TasksApi {
-  constructor(private readonly core: Pick<Core, 'broker' | 'clock' | 'runs' | 'index' | 'indexer'>) {}
+  constructor(
+    private readonly core: Pick<Core, 'broker' | 'values' | 'clock' | 'runs' | 'index' | 'indexer'>,
+  ) {}
 
   /** Oldest first. A `runId` finds the tasks of that run and its descendants. */
   async list({ runId, ...query }: TaskQuery & { runId?: string }): Promise<Page<TaskView>> {
@@ -29,11 +33,8 @@ export class TasksApi {
 
   /** The open tasks of a run and its descendants. It reads journals only, so it works without the index. */
   async ofRun(runId: string): Promise<TaskView[]> {
-    const run = await this.core.runs.load(runId);
-    if (!run) return [];
-    const children = run.pending.filter(({ kind }) => kind === 'child');
-    const below = await Promise.all(children.map(({ id }) => this.ofRun(childId(runId, id))));
-    return [...openTasks(run).map((task) => viewTask(run, task)), ...below.flat()];
+    const runs = await liveTree(this.core.runs, runId);
+    return runs.flatMap((run) => openTasks(run).map((task) => viewTask(run, task)));
   }
 
   /** Throws `TASK_NOT_FOUND` unless the task is open. */
@@ -50,17 +51,23 @@ export class TasksApi {
   async act(
     id: string,
     action: TaskAction,
-    { by, comment, revision }: { by: string; comment?: string; revision?: number },
+    { revision, ...given }: { by: string; comment?: string; value?: Json; revision?: number },
   ): Promise<{ id: string; runId: string }> {
     const address = parseEffectKey(id);
     if (!address) throw PawlError.of(taskNotFound(id));
     if (revision !== undefined) await this.checkRevision(id, revision);
     const expiresAt = this.core.clock.now() + PATIENCE_MS;
-    const recorded = await ask(this.core, (replyTo) => ({
+    const recorded = await ask(this.core, async (replyTo) => ({
       kind: 'job',
       queue: 'inbox.commands',
       key: replyTo,
-      body: encodeInboxJob({ ...address, action, by, comment: comment?.toWellFormed(), replyTo, expiresAt }),
+      body: await encodeInboxJob(this.core.values, {
+        ...address,
+        ...wellFormed(given),
+        action,
+        replyTo,
+        expiresAt,
+      }),
     }));
     if (!recorded)
       throw new Unavailable('No inbox answered. Look at the task, and try again if it is unchanged.');

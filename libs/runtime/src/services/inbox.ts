@@ -6,6 +6,7 @@ import type { Core } from '../core.ts';
 import { reply } from '../receipts.ts';
 
 const INDEX_EVERY_MS = 1000;
+const VERDICTS = { approve: 'approved', reject: 'rejected', reply: 'replied' } as const;
 const TOO_LATE: Failure = {
   code: 'UNAVAILABLE',
   message: 'The inbox took too long. Nothing was changed; try again.',
@@ -16,7 +17,10 @@ export class Inbox {
   readonly feed: Feed;
 
   constructor(
-    private readonly core: Pick<Core, 'broker' | 'runs' | 'indexer' | 'clock' | 'log' | 'settings'>,
+    private readonly core: Pick<
+      Core,
+      'broker' | 'values' | 'runs' | 'indexer' | 'clock' | 'log' | 'settings'
+    >,
   ) {
     this.feed = {
       sources: [core.broker.queues.source('inbox.commands')],
@@ -25,7 +29,7 @@ export class Inbox {
   }
 
   async handle(job: Job): Promise<void> {
-    const command = decodeInboxJob(job.body);
+    const command = await decodeInboxJob(this.core.values, job.body);
     await reply(this.core.broker, command.replyTo, await this.record(command, job));
   }
 
@@ -59,7 +63,7 @@ export class Inbox {
   }
 }
 
-function inputOf({ action, effectId, by, comment }: InboxJob): TaskInput {
+function inputOf({ action, effectId, by, comment, value }: InboxJob): TaskInput {
   if (action === 'claim' || action === 'release') return { type: action, effectId, by };
-  return { type: 'decide', effectId, by, comment, verdict: action === 'approve' ? 'approved' : 'rejected' };
+  return { type: 'decide', effectId, by, comment, value, verdict: VERDICTS[action] };
 }

@@ -1,23 +1,36 @@
-import type { Job } from '@pawl/broker';
+import { Unavailable, type Job } from '@pawl/broker';
 import {
   findPending,
+  PawlError,
   sameStart,
   startConflict,
   type Failure,
+  type Outcome,
   type Parent,
+  type Pending,
   type Run,
   type Start,
 } from '@pawl/kernel';
-import { decodeReducerJob, type ReducerJob } from '@pawl/protocol';
-import type { Feed } from '../consumer.ts';
+import { decodeReducerJob, reportedAttempt, type ForkOrder, type ReducerJob } from '@pawl/protocol';
+import { isHopeless, type Feed } from '../consumer.ts';
 import type { Core } from '../core.ts';
+import { Forks, type ForkPlan } from '../forks.ts';
 import { reply } from '../receipts.ts';
+import type { Delivery } from '../runs.ts';
 
-type Delivery = Pick<Job, 'deliveries'>;
+/** `repeated` says that a run with the same id and the same start was already there. */
+type Started = { run: Run; repeated: boolean } | { refusal: Failure };
+
+const UNUSABLE: Outcome = {
+  ok: false,
+  error: { code: 'RESULT_UNUSABLE', message: 'The result could not be used, and is now a dead letter.' },
+  retry: 'slow',
+};
 
 /** Carries runs forward, one input at a time. It keeps nothing that another replica would need. */
 export class Reducer {
   readonly feed: Feed;
+  private readonly forks: Forks;
 
   constructor(
     private readonly core: Pick<
@@ -29,56 +42,96 @@ export class Reducer {
       sources: [core.broker.queues.source('reducer.inputs')],
       slots: core.settings.slots.reducer,
     };
+    this.forks = new Forks(core);
   }
 
   async handle(job: Job): Promise<void> {
-    const decoded = await decodeReducerJob(this.core.values, job.body);
-    await reply(this.core.broker, decoded.replyTo, await this.reduce(decoded, job));
+    try {
+      const decoded = await decodeReducerJob(this.core.values, job.body);
+      await reply(this.core.broker, decoded.replyTo, await this.reduce(decoded, job));
+    } catch (error) {
+      if (isHopeless(error, job)) await this.raiseIncident(job);
+      throw error;
+    }
   }
 
-  /** Creates the run, unless a run has its id. Then `repeated` says whether that one had the same start. */
-  async start(
-    start: Start,
-    delivery: Delivery,
-  ): Promise<{ run: Run; repeated: boolean } | { refusal: Failure }> {
+  /** Creates the run, unless a run has its id. */
+  async start(start: Start, delivery: Delivery): Promise<Started> {
     const { runs, admissions, conversations } = this.core;
-    const conflict = { refusal: startConflict(start.id) };
+    const { id, conversationId } = start;
 
     // Admission can found a conversation, which a refused start must not do.
-    const existing = start.conversationId === undefined ? undefined : await runs.load(start.id);
-    if (existing && !sameStart(existing.start, start)) return conflict;
+    const existing = conversationId === undefined ? undefined : await runs.load(id);
+    if (existing && !sameStart(existing.start, start)) return { refusal: startConflict(id) };
 
     const admission = await admissions.admit(start);
-    const { state: run, before } = await runs.apply(start.id, { type: 'start', start, admission }, delivery);
-    if (!run || !sameStart(run.start, start)) return conflict;
-
-    if (start.conversationId !== undefined && !run.end)
-      await conversations.join(start.conversationId, start.id);
-    return { run, repeated: before !== undefined };
+    const started = judged(start, await runs.apply(id, { type: 'start', start, admission }, delivery));
+    if (conversationId !== undefined && 'run' in started && !started.run.end)
+      await conversations.join(conversationId, id);
+    return started;
   }
 
   private async reduce({ runId, input }: ReducerJob, delivery: Delivery): Promise<Failure | undefined> {
-    if (input.type === 'leave') {
-      await this.core.conversations.leave(input.conversationId, runId, input.completed);
-    } else if (input.type !== 'start') {
-      await this.core.runs.apply(runId, input, delivery);
-    } else if (input.start.parent) {
-      await this.startChild(input.start, input.start.parent, delivery);
-    } else {
-      const started = await this.start(input.start, delivery);
-      if ('refusal' in started) return started.refusal;
+    switch (input.type) {
+      case 'fork':
+        return refusalOf(await this.fork(runId, input.fork, delivery));
+      case 'start':
+        if (!input.start.parent) return refusalOf(await this.start(input.start, delivery));
+        await this.startChild(input.start, input.start.parent, delivery);
+        return undefined;
+      case 'leave':
+        await this.core.conversations.leave(input.conversationId, runId, input.completed);
+        return undefined;
+      default:
+        await this.core.runs.apply(runId, input, delivery);
+        return undefined;
     }
-    return undefined;
   }
 
   /** A parent's cancel can overtake its child's start and find nothing, so the child looks for itself. */
   private async startChild(start: Start, parent: Parent, delivery: Delivery): Promise<void> {
     const { runs } = this.core;
-    const wanted = async (): Promise<boolean> => {
+    const awaited = async (): Promise<Pending | undefined> => {
       const run = await runs.load(parent.runId);
-      return run !== undefined && findPending(run, parent.effectId) !== undefined;
+      return run && findPending(run, parent.effectId);
     };
-    if (await wanted()) await this.start(start, delivery);
-    if (!(await wanted())) await runs.apply(start.id, { type: 'cancel', abandoned: true }, delivery);
+    const effect = await awaited();
+    if (effect) await this.create(await this.forks.planChild(start, effect), delivery);
+    if (!(await awaited())) await runs.apply(start.id, { type: 'cancel', abandoned: true }, delivery);
   }
+
+  private async fork(id: string, order: ForkOrder, delivery: Delivery): Promise<Started> {
+    let plan: ForkPlan;
+    try {
+      plan = await this.forks.plan(id, order);
+    } catch (error) {
+      if (!(error instanceof PawlError) || error instanceof Unavailable) throw error;
+      // An earlier delivery may have made the fork, from a run that has expired since.
+      await this.core.runs.repair(id);
+      return { refusal: error.failure };
+    }
+    return this.create(plan, delivery);
+  }
+
+  private async create({ start, from }: ForkPlan, delivery: Delivery): Promise<Started> {
+    if (!from) return this.start(start, delivery);
+    return judged(start, await this.core.runs.apply(start.id, from.input, delivery, from.prefix));
+  }
+
+  /** Without its result, the run would wait for ever and show nothing. */
+  private async raiseIncident(job: Job): Promise<void> {
+    const reported = reportedAttempt(job.body);
+    if (!reported) return;
+    const { runId, effectId, attempt } = reported;
+    await this.core.runs.apply(runId, { type: 'settle', effectId, attempt, outcome: UNUSABLE }, job);
+  }
+}
+
+function judged(start: Start, { state, before }: { state?: Run; before?: Run }): Started {
+  if (!state || !sameStart(state.start, start)) return { refusal: startConflict(start.id) };
+  return { run: state, repeated: before !== undefined };
+}
+
+function refusalOf(started: Started): Failure | undefined {
+  return 'refusal' in started ? started.refusal : undefined;
 }

@@ -25,6 +25,12 @@ export class ToolExecutor implements Executor {
     }
   }
 
+  /** A call with invalid arguments will not run, so nobody need ever be asked about it. */
+  async mustNotRepeat({ toolCall }: CallJob): Promise<boolean> {
+    if (!toolCall || this.toolbox.repeatable(toolCall.tool)) return false;
+    return (await this.toolbox.check(toolCall.tool, toolCall.args)) === undefined;
+  }
+
   async execute({ runId, toolCall }: CallJob, _run: Run, signal: AbortSignal): Promise<Outcome> {
     if (!toolCall) throw new Unreadable('The job on a tool queue names no tool.');
     const { tool, args, context, idempotencyKey } = toolCall;

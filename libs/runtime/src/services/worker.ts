@@ -1,16 +1,18 @@
 import { once } from 'node:events';
 import { every, persist, type Job, type QueueName } from '@pawl/broker';
-import { effectKey, findPending, isQueued, messageOf, type Outcome, type Run } from '@pawl/kernel';
+import { effectKey, findPending, messageOf, type Outcome, type Run } from '@pawl/kernel';
 import { ABORT_TOPIC, decodeAbort, decodeCallJob, type CallJob } from '@pawl/protocol';
 import type { Feed } from '../consumer.ts';
 import type { Core } from '../core.ts';
-import { attemptKey, settleKey } from '../jobs.ts';
+import { attemptKey } from '../jobs.ts';
 import { Turns } from '../turns.ts';
+import { Clearance } from './clearance.ts';
 
 /** Makes one kind of call. Failure is data: `execute` rejects only if the signal aborts or the broker fails. */
 export interface Executor {
   readonly queues: readonly QueueName[];
   readonly slots: number;
+  mustNotRepeat?(call: CallJob): Promise<boolean>;
   execute(call: CallJob, run: Run, signal: AbortSignal): Promise<Outcome<unknown>>;
 }
 
@@ -22,7 +24,7 @@ const WORKERS_LOST: Outcome = {
     code: 'WORKER_LOST',
     message: `${MOST_DELIVERIES} workers in a row took this call and gave no result.`,
   },
-  retry: 'transient',
+  retry: 'slow',
 };
 
 /** What model and tool workers share: call only while the run waits for it, and report the result durably. */
@@ -60,13 +62,11 @@ export class Worker {
 
   private async attempt(call: CallJob, { deliveries }: Job, stopping: AbortSignal): Promise<void> {
     const { broker, jobs, clock } = this.core;
+    const poisoned = deliveries > MOST_DELIVERIES;
     const outcome = await this.whileWanted(call, stopping, async (signal) => {
-      // A result leaves the queue only after it is in the journal, so looking in this order cannot miss it.
-      if (await broker.queues.holds('reducer.inputs', settleKey(call))) return undefined;
-      const run = await this.waitingRun(call);
-      if (!run) return undefined;
-      signal.throwIfAborted();
-      return deliveries > MOST_DELIVERIES ? WORKERS_LOST : this.executor.execute(call, run, signal);
+      const single = !poisoned && ((await this.executor.mustNotRepeat?.(call)) ?? false);
+      const run = await new Clearance(this.core, call, single).obtain(signal);
+      return run && (poisoned ? WORKERS_LOST : this.executor.execute(call, run, signal));
     });
     // Giving the job back now would mean making the call again.
     if (outcome)
@@ -87,8 +87,8 @@ export class Worker {
     this.inFlight.set(controller, effectKey(call.runId, call.effectId));
     // An abort is a signal, and is lost on a worker that is reconnecting.
     const stopChecking = every(clock, settings.leaseSeconds * 1000, () => {
-      this.waitingRun(call).then(
-        (run) => run ?? abort(),
+      this.isWanted(call).then(
+        (wanted) => wanted || abort(),
         (error: unknown) =>
           log.warn({ runId: call.runId, error: messageOf(error) }, 'Cannot check on a call.'),
       );
@@ -104,9 +104,8 @@ export class Worker {
     }
   }
 
-  private async waitingRun({ runId, effectId, attempt }: CallJob): Promise<Run | undefined> {
+  private async isWanted({ runId, effectId }: CallJob): Promise<boolean> {
     const run = await this.core.runs.load(runId);
-    const effect = run && findPending(run, effectId);
-    return effect && isQueued(effect) && effect.attempt === attempt ? run : undefined;
+    return run !== undefined && findPending(run, effectId) !== undefined;
   }
 }

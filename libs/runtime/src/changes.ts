@@ -1,5 +1,5 @@
 import { sleep } from '@pawl/broker';
-import type { Core } from '../core.ts';
+import type { Core } from './core.ts';
 
 /** A signal can be lost, so a watcher also looks this often. */
 const POLL_MS = 2000;

@@ -1,0 +1,37 @@
+import { DEADLINE, type Pending } from './effect.ts';
+import type { RunForked } from './event.ts';
+import type { ForkInput } from './input.ts';
+import { warned, type Reaction } from './reaction.ts';
+import { idempotencyKey, type Run } from './run.ts';
+
+export function fork(run: Run, { start, asOf, admission, prelude }: ForkInput): Reaction {
+  const { ref, revision } = admission ?? run;
+  const warnings = admission?.warnings.filter((warning) => !run.warnings.includes(warning)) ?? [];
+  return {
+    events: [{ type: 'run.forked', data: { start, asOf, ref, revision } }, ...warned(warnings)],
+    next: { type: 'fork', setup: admission?.setup, prelude },
+  };
+}
+
+/** What the other run waited for is now waited for afresh, under the fork's id. */
+export function forked(run: Run, { data: { start, asOf, ref, revision } }: RunForked, at: number): Run {
+  const inherit = (effect: Pending): Pending => {
+    const later = (time: number): number => time + at - effect.requestedAt;
+    const fresh = { requestedAt: at, inherited: { from: run.start.id, asOf } };
+    switch (effect.kind) {
+      case 'timer':
+        return { ...effect, ...fresh, dueAt: later(effect.dueAt) };
+      case 'task':
+        return {
+          ...effect,
+          ...fresh,
+          claimedBy: undefined,
+          expiresAt: effect.expiresAt && later(effect.expiresAt),
+        };
+      default:
+        return { ...effect, ...fresh, key: idempotencyKey(run, effect), retryAt: effect.retryAt && at };
+    }
+  };
+  const pending = run.pending.filter(({ id }) => id !== DEADLINE).map(inherit);
+  return { ...run, start, ref, revision, createdAt: at, pending, abandoned: [] };
+}

@@ -1,0 +1,11 @@
+import { childId, type Run } from '@pawl/kernel';
+import type { Runs } from '../runs.ts';
+
+/** A run, then the descendants that it still waits for. */
+export async function liveTree(runs: Runs, id: string): Promise<Run[]> {
+  const run = await runs.load(id);
+  if (!run) return [];
+  const children = run.pending.filter(({ kind }) => kind === 'child');
+  const below = await Promise.all(children.map((child) => liveTree(runs, childId(id, child.id))));
+  return [run, ...below.flat()];
+}

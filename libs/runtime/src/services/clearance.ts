@@ -1,0 +1,60 @@
+import { randomUUID } from 'node:crypto';
+import { persist } from '@pawl/broker';
+import { findPending, isQueued, type Run } from '@pawl/kernel';
+import { changes } from '../changes.ts';
+import type { Core } from '../core.ts';
+import { attemptKey, settleKey, type Attempt } from '../jobs.ts';
+import { changedTopic } from '../outbox.ts';
+
+/** Decides whether one delivery of a job may make its call. */
+export class Clearance {
+  private readonly claimant = randomUUID();
+
+  constructor(
+    private readonly core: Pick<Core, 'broker' | 'runs' | 'jobs' | 'clock' | 'settings'>,
+    private readonly attempt: Attempt,
+    private readonly mustNotRepeat: boolean,
+  ) {}
+
+  /** Gives the run if the call is to be made now, and nothing if it is settled, given up or someone else's. */
+  async obtain(signal: AbortSignal): Promise<Run | undefined> {
+    const first = await this.look();
+    const verdict = first === 'unclaimed' ? await this.claim(signal) : first;
+    signal.throwIfAborted();
+    return verdict;
+  }
+
+  /** Giving up halfway would leave a claim with no result, and so a question for a person. */
+  private async claim(signal: AbortSignal): Promise<Run | undefined> {
+    const { broker, jobs, clock } = this.core;
+    const { runId, effectId, attempt } = this.attempt;
+    const input = { type: 'claim-call', effectId, attempt, by: this.claimant } as const;
+    const job = await jobs.input(`${attemptKey(this.attempt)}.${this.claimant}`, { runId, input });
+    await persist(clock, signal, () => broker.dispatch([job]));
+    for await (const _ of changes(this.core, changedTopic(runId), signal)) {
+      const verdict = await persist(clock, signal, () => this.look());
+      if (verdict !== 'unclaimed') return verdict;
+    }
+    return undefined;
+  }
+
+  /** A process that was paused while it looked may have lost the job to another, so it looks again. */
+  private async look(): Promise<Run | 'unclaimed' | undefined> {
+    const { broker, runs, clock, settings } = this.core;
+    for (;;) {
+      const began = clock.now();
+      // A result leaves the queue only after it is in the journal, so looking in this order cannot miss it.
+      if (await broker.queues.holds('reducer.inputs', settleKey(this.attempt))) return undefined;
+      const run = await runs.load(this.attempt.runId);
+      if (clock.now() - began < (settings.leaseSeconds * 1000) / 2) return run && this.judge(run);
+    }
+  }
+
+  private judge(run: Run): Run | 'unclaimed' | undefined {
+    const call = findPending(run, this.attempt.effectId);
+    if (call?.attempt !== this.attempt.attempt) return undefined;
+    if (call.claimedBy === this.claimant) return run;
+    if (!isQueued(call)) return undefined;
+    return this.mustNotRepeat || call.claimedBy !== undefined ? 'unclaimed' : run;
+  }
+}
