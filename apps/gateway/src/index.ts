@@ -1,6 +1,7 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { APP_FILTER } from '@nestjs/core';
 import { PawlError } from '@pawl/kernel';
+import { DeadLettersController } from './dead-letters-controller.ts';
 import { DefinitionsController } from './definitions-controller.ts';
 import { isLoopback } from './http/access.ts';
 import { Entrance } from './http/entrance.ts';
@@ -10,7 +11,13 @@ import { RunsController } from './runs-controller.ts';
 import { TasksController } from './tasks-controller.ts';
 
 @Module({
-  controllers: [RunsController, TasksController, DefinitionsController, OpenApiController],
+  controllers: [
+    RunsController,
+    TasksController,
+    DefinitionsController,
+    DeadLettersController,
+    OpenApiController,
+  ],
   providers: [Entrance, { provide: APP_FILTER, useClass: ProblemFilter }],
 })
 export class GatewayModule {

@@ -1,7 +1,7 @@
 import { Controller, Res } from '@nestjs/common';
 import type { Clock, Page } from '@pawl/broker';
 import type { HistoryEvent, RunSummary, RunView } from '@pawl/kernel';
-import { Core, RunsApi } from '@pawl/runtime';
+import { Core, journalDocument, RunsApi, type JournalDocument } from '@pawl/runtime';
 import type { FastifyReply } from 'fastify';
 import { LONGEST_WAIT_SECONDS } from './contract/requests.ts';
 import { sendEventStream, wantsEventStream } from './http/event-stream.ts';
@@ -70,6 +70,26 @@ export class RunsController {
   ): Promise<RunView> {
     await this.expect(id, reply);
     return this.runs.cancel(id, user.name);
+  }
+
+  @Route('retryRun')
+  retry(@Checked() { params, user }: CheckedRequest<'retryRun'>): Promise<RunView> {
+    return this.runs.retry(params.id, user.name);
+  }
+
+  @Route('forkRun')
+  async fork(
+    @Checked() { params, body, user }: CheckedRequest<'forkRun'>,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<RunView> {
+    const run = await this.runs.fork(params.id, body, user.name);
+    void reply.header('location', `/v1/runs/${run.id}`);
+    return run;
+  }
+
+  @Route('getRunJournal')
+  async journal(@Checked() { params: { id } }: CheckedRequest<'getRunJournal'>): Promise<JournalDocument> {
+    return journalDocument(id, await this.runs.journal(id));
   }
 
   private expect(id: string, reply: FastifyReply): Promise<void> {

@@ -49,4 +49,10 @@ export class TasksController {
     const task = await this.tasks.act(params.id, 'reject', { ...body, by: user.name });
     return { ...task, verdict: 'rejected' };
   }
+
+  @Route('replyToTask')
+  async reply(@Checked() { params, body, user }: CheckedRequest<'replyToTask'>): Promise<TaskDecision> {
+    const task = await this.tasks.act(params.id, 'reply', { ...body, by: user.name });
+    return { ...task, verdict: 'replied' };
+  }
 }

@@ -1,5 +1,6 @@
 import type { Capability } from '@pawl/kernel';
 import { Connection } from './connection.ts';
+import { httpDeadLetters, type DeadLetters } from './dead-letters.ts';
 import { settingsOf, type ClientOptions } from './options.ts';
 import { HttpRuns, type Runs } from './runs.ts';
 import { httpTasks, type Tasks } from './tasks.ts';
@@ -9,6 +10,7 @@ import type { DefinitionFile, Page, Publication, Run, StartRequest, WaitOptions 
 export class PawlClient {
   readonly url: string;
   readonly tasks: Tasks;
+  readonly deadLetters: DeadLetters;
   readonly #runs: HttpRuns;
   readonly #connection: Connection;
 
@@ -18,6 +20,7 @@ export class PawlClient {
     this.#connection = new Connection(settings);
     this.#runs = new HttpRuns(this.#connection);
     this.tasks = httpTasks(this.#connection);
+    this.deadLetters = httpDeadLetters(this.#connection);
   }
 
   get runs(): Runs {

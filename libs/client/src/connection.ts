@@ -4,13 +4,13 @@ import type { Settings } from './options.ts';
 import { errorOf } from './response-error.ts';
 
 export interface RequestOptions {
-  /** Strings, numbers and dates. What is undefined is left out. */
+  /** Strings, numbers, booleans and dates. What is undefined is left out. */
   readonly query?: object;
   readonly body?: object;
   readonly signal?: AbortSignal;
 }
 
-type Method = 'GET' | 'POST';
+type Method = 'GET' | 'POST' | 'DELETE';
 
 const PAUSE_MS = 250;
 /** The codes of a connection that was open, and broke. */

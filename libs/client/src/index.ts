@@ -16,6 +16,7 @@ export {
   type Usage,
 } from '@pawl/kernel';
 export { PawlClient } from './client.ts';
+export type { DeadLetters } from './dead-letters.ts';
 export type { ClientOptions } from './options.ts';
 export { ResponseError } from './response-error.ts';
 export type { Runs } from './runs.ts';

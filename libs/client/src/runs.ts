@@ -1,7 +1,17 @@
 import { isEnding, PawlError, type RunSummary } from '@pawl/kernel';
 import { pause, segment, type Connection } from './connection.ts';
 import { readEvents } from './event-stream.ts';
-import type { Page, Run, RunEvent, RunQuery, StartRequest, WaitOptions, WatchOptions } from './types.ts';
+import type {
+  ForkRequest,
+  Journal,
+  Page,
+  Run,
+  RunEvent,
+  RunQuery,
+  StartRequest,
+  WaitOptions,
+  WatchOptions,
+} from './types.ts';
 
 export interface Runs {
   /** Resolves once the run is durably accepted. */
@@ -17,6 +27,11 @@ export interface Runs {
   watch(id: string, options?: WatchOptions): AsyncIterable<RunEvent>;
   /** Cancels a run and its descendants. A run that has ended stays as it is. */
   cancel(id: string): Promise<Run>;
+  /** Makes the incidents of a run and its descendants try again now. Throws `NO_INCIDENT` if there is none. */
+  retry(id: string): Promise<Run>;
+  /** Continues a run from one of its events, and resolves with the new run. The first is left as it is. */
+  fork(id: string, fork: ForkRequest): Promise<Run>;
+  journal(id: string): Promise<Journal>;
 }
 
 /** Shorter than the minute after which many proxies drop a silent request. */
@@ -88,6 +103,19 @@ export class HttpRuns implements Runs {
     return this.connection.json('POST', `${pathOf(id)}/cancel`);
   }
 
+  async retry(id: string): Promise<Run> {
+    return this.connection.json('POST', `${pathOf(id)}/retry`);
+  }
+
+  async fork(id: string, fork: ForkRequest): Promise<Run> {
+    const body = withId(fork);
+    return this.connection.persist(() => this.connection.json('POST', `${pathOf(id)}/fork`, { body }));
+  }
+
+  async journal(id: string): Promise<Journal> {
+    return this.connection.json('GET', `${pathOf(id)}/journal`);
+  }
+
   private async post(
     start: StartRequest,
     seconds: number,
@@ -121,9 +149,9 @@ function pathOf(id: string): string {
   return `/v1/runs/${segment(id)}`;
 }
 
-/** With its id chosen here, a start that is sent twice still makes one run. */
-function withId(start: StartRequest): StartRequest {
-  return { ...start, id: start.id ?? crypto.randomUUID() };
+/** With its id chosen here, a start or a fork that is sent twice still makes one run. */
+function withId<T extends { readonly id?: string }>(request: T): T {
+  return { ...request, id: request.id ?? crypto.randomUUID() };
 }
 
 /** After an outage the first request does not wait, so that its answer ends the outage at once. */

@@ -1,5 +1,5 @@
 import { segment, type Connection } from './connection.ts';
-import type { DecisionOptions, Page, Task, TaskDecision, TaskQuery } from './types.ts';
+import type { DecisionOptions, Page, Reply, Task, TaskDecision, TaskQuery } from './types.ts';
 
 export interface Tasks {
   /** Open tasks, oldest first. */
@@ -9,8 +9,12 @@ export interface Tasks {
   /** Keeps others from deciding the task. */
   claim(id: string): Promise<Task>;
   release(id: string): Promise<Task>;
+  /** For an unknown outcome, runs the call again. */
   approve(id: string, options?: DecisionOptions): Promise<TaskDecision>;
+  /** For an unknown outcome, fails the call. */
   reject(id: string, options?: DecisionOptions): Promise<TaskDecision>;
+  /** Supplies the result of a call whose outcome is unknown. */
+  reply(id: string, reply: Reply): Promise<TaskDecision>;
 }
 
 export function httpTasks(connection: Connection): Tasks {
@@ -22,5 +26,6 @@ export function httpTasks(connection: Connection): Tasks {
     release: async (id) => connection.json('POST', `${pathOf(id)}/release`),
     approve: async (id, body) => connection.json('POST', `${pathOf(id)}/approve`, { body }),
     reject: async (id, body) => connection.json('POST', `${pathOf(id)}/reject`, { body }),
+    reply: async (id, body) => connection.json('POST', `${pathOf(id)}/reply`, { body }),
   };
 }

@@ -1,12 +1,14 @@
-import type { RunQuery as RunFilters, TaskQuery as TaskFilters } from '@pawl/broker';
-import type { HistoryEvent, RunView, TaskView } from '@pawl/kernel';
+import type { Paging, RunQuery as RunFilters, TaskQuery as TaskFilters } from '@pawl/broker';
+import type { Entry, HistoryEvent, Json, RunView, TaskView } from '@pawl/kernel';
 
 export type { Page } from '@pawl/broker';
-export type { StartRequest } from '@pawl/kernel';
+export type { ForkRequest, StartRequest } from '@pawl/kernel';
 
 export type Run = RunView;
 export type RunEvent = HistoryEvent;
 export type Task = TaskView;
+
+export type PageQuery = Partial<Paging>;
 
 export interface RunQuery extends Partial<Omit<RunFilters, 'since' | 'until'>> {
   /** Created at or after this time. A string is ISO 8601. */
@@ -26,10 +28,37 @@ export interface DecisionOptions {
   readonly revision?: number;
 }
 
+export interface Reply extends DecisionOptions {
+  readonly value: Json;
+}
+
 export interface TaskDecision {
   readonly id: string;
   readonly runId: string;
-  readonly verdict: 'approved' | 'rejected';
+  readonly verdict: 'approved' | 'rejected' | 'replied';
+}
+
+/** A run's inputs and the events that were decided from them. Save it as JSON to replay it later. */
+export interface Journal {
+  readonly format: 'pawl-journal';
+  readonly version: number;
+  readonly runId: string;
+  readonly entries: readonly Entry[];
+}
+
+export interface DeadLetterSummary {
+  readonly id: string;
+  readonly at: string;
+  /** The queue or subject that the message came from. */
+  readonly source: string;
+  readonly reason: string;
+  /** The length of the message. */
+  readonly bytes: number;
+}
+
+export interface DeadLetter extends DeadLetterSummary {
+  /** The message as it came, in base64. */
+  readonly body: string;
 }
 
 export interface DefinitionFile {

@@ -1,4 +1,6 @@
+export { DeadLettersApi, type DeadLetterSummary, type DeadLetterView } from './api/dead-letters-api.ts';
 export { DefinitionsApi, type Publication } from './api/definitions-api.ts';
+export { JOURNAL_FORMAT, journalDocument, type JournalDocument } from './api/journal-document.ts';
 export { RunsApi } from './api/runs-api.ts';
 export { TasksApi } from './api/tasks-api.ts';
 export { Consumer, type Feed, type Handler } from './consumer.ts';

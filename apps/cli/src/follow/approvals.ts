@@ -4,10 +4,10 @@ import { PawlError } from '@pawl/kernel';
 import pLimit from 'p-limit';
 import { hasCode } from '../has-code.ts';
 import type { Link } from '../link/link.ts';
-import { describeCall, timing } from '../show/task.ts';
+import { describeCall, howToDecide, timing } from '../show/task.ts';
 import { say } from '../terminal/output.ts';
 import { ask, hasTerminal } from '../terminal/question.ts';
-import { commandFor, indent } from '../terminal/text.ts';
+import { indent } from '../terminal/text.ts';
 import { detailColumn } from './narrator.ts';
 
 interface Answer {
@@ -53,7 +53,7 @@ export class Approvals {
     if (closed.aborted) return;
     // The next question waits until this decision has been told.
     if (decided) await once(closed, 'abort');
-    else say(indent(howToDecide(task.id), margin));
+    else say(indent(`Waiting for one of:\n${indent(howToDecide(task), 2)}`, margin));
   }
 
   /** A history also holds tasks that were closed long ago. */
@@ -76,9 +76,4 @@ export class Approvals {
       return false;
     }
   }
-}
-
-function howToDecide(id: string): string {
-  const commands = ['approve', 'reject'].map((action) => commandFor(`tasks ${action}`, id));
-  return `Waiting for one of:\n${indent(commands.join('\n'), 2)}`;
 }

@@ -1,16 +1,24 @@
-import { startSchema } from '@pawl/protocol';
+import { forkSchema, startSchema } from '@pawl/protocol';
 import { z } from 'zod';
 import { OPERATIONS, type Operation } from './operations.ts';
 import { PROBLEM_JSON, STATUS_OF, type ProblemCode } from './problems.ts';
-import { approval, definitionFile, rejection } from './requests.ts';
+import { approval, definitionFile, rejection, reply } from './requests.ts';
 import * as responses from './responses.ts';
 
 const ALWAYS: ProblemCode[] = ['INVALID_INPUT', 'FORBIDDEN', 'INTERNAL_ERROR', 'UNAVAILABLE'];
-const ON_POST: ProblemCode[] = ['BODY_TOO_LARGE', 'UNSUPPORTED_MEDIA_TYPE'];
+const WITH_BODY: ProblemCode[] = ['BODY_TOO_LARGE', 'UNSUPPORTED_MEDIA_TYPE'];
 const ID = { name: 'id', in: 'path', required: true, schema: { type: 'string' } };
 
 const components = z.registry<{ id: string }>();
-const NAMED = { ...responses, startRequest: startSchema, definitionFile, approval, rejection };
+const NAMED = {
+  ...responses,
+  startRequest: startSchema,
+  forkRequest: forkSchema,
+  definitionFile,
+  approval,
+  rejection,
+  reply,
+};
 for (const [name, schema] of Object.entries<z.ZodType>(NAMED)) {
   components.add(schema, { id: name.charAt(0).toUpperCase() + name.slice(1) });
 }
@@ -67,7 +75,7 @@ function successes({ response, accepted, stream }: Operation): object {
 }
 
 function problems({ method, problems: own = [] }: Operation): object {
-  const codes = [...ALWAYS, ...(method === 'post' ? ON_POST : []), ...own];
+  const codes = [...ALWAYS, ...(method === 'get' ? [] : WITH_BODY), ...own];
   return Object.fromEntries(
     codes.map((code) => {
       const status = STATUS_OF[code];

@@ -1,4 +1,4 @@
-import { startSchema } from '@pawl/protocol';
+import { forkSchema, startSchema } from '@pawl/protocol';
 import type { z } from 'zod';
 import type { ProblemCode } from './problems.ts';
 import * as requests from './requests.ts';
@@ -6,7 +6,7 @@ import * as responses from './responses.ts';
 
 /** One route. Its controller method, its checks and its part of the OpenAPI document all come from this. */
 export interface Operation {
-  readonly method: 'get' | 'post';
+  readonly method: 'get' | 'post' | 'delete';
   readonly path: string;
   readonly summary: string;
   /** Without one, every parameter is refused. */
@@ -83,6 +83,28 @@ export const OPERATIONS = {
     response: responses.run,
     problems: ['RUN_NOT_FOUND'],
   },
+  retryRun: {
+    method: 'post',
+    path: '/v1/runs/{id}/retry',
+    summary: 'Retry the incidents of a run and its descendants now',
+    response: responses.run,
+    problems: ['RUN_NOT_FOUND', 'NO_INCIDENT'],
+  },
+  forkRun: {
+    method: 'post',
+    path: '/v1/runs/{id}/fork',
+    summary: 'Continue a run from one of its events, as a new run',
+    body: forkSchema,
+    response: responses.run,
+    problems: ['RUN_NOT_FOUND', 'RUN_ID_CONFLICT', 'AGENT_SPEC_ERROR'],
+  },
+  getRunJournal: {
+    method: 'get',
+    path: '/v1/runs/{id}/journal',
+    summary: "Export a run's journal",
+    response: responses.journal,
+    problems: ['RUN_NOT_FOUND'],
+  },
   listTasks: {
     method: 'get',
     path: '/v1/tasks',
@@ -114,7 +136,7 @@ export const OPERATIONS = {
   approveTask: {
     method: 'post',
     path: '/v1/tasks/{id}/approve',
-    summary: 'Approve a call',
+    summary: 'Approve a call, or run again one whose outcome is unknown',
     body: requests.approval,
     response: responses.taskDecision,
     problems: [...ON_TASK, 'TASK_CHANGED'],
@@ -122,10 +144,39 @@ export const OPERATIONS = {
   rejectTask: {
     method: 'post',
     path: '/v1/tasks/{id}/reject',
-    summary: 'Reject a call, which fails its run',
+    summary: 'Reject a call, which fails its run, or fail one whose outcome is unknown',
     body: requests.rejection,
     response: responses.taskDecision,
     problems: [...ON_TASK, 'TASK_CHANGED'],
+  },
+  replyToTask: {
+    method: 'post',
+    path: '/v1/tasks/{id}/reply',
+    summary: 'Supply the result of a call whose outcome is unknown',
+    body: requests.reply,
+    response: responses.taskDecision,
+    problems: [...ON_TASK, 'TASK_CHANGED'],
+  },
+  listDeadLetters: {
+    method: 'get',
+    path: '/v1/dead-letters',
+    summary: 'List the messages that could not be handled, oldest first',
+    query: requests.pageQuery,
+    response: responses.deadLetterPage,
+  },
+  getDeadLetter: {
+    method: 'get',
+    path: '/v1/dead-letters/{id}',
+    summary: 'Read a dead letter, with its body',
+    response: responses.deadLetter,
+    problems: ['DEAD_LETTER_NOT_FOUND'],
+  },
+  dropDeadLetter: {
+    method: 'delete',
+    path: '/v1/dead-letters/{id}',
+    summary: 'Delete a dead letter',
+    response: responses.dropped,
+    problems: ['DEAD_LETTER_NOT_FOUND'],
   },
 } as const satisfies Record<string, Operation>;
 

@@ -1,4 +1,4 @@
-import { LIMITS, RUN_STATUSES } from '@pawl/kernel';
+import { LIMITS, RUN_STATUSES, type Json } from '@pawl/kernel';
 import { z } from 'zod';
 
 export const LONGEST_WAIT_SECONDS = 120;
@@ -30,6 +30,8 @@ const paging = {
 
 export const nothing = z.strictObject({});
 
+export const pageQuery = z.strictObject(paging);
+
 export const waitQuery = z.strictObject({
   wait: numeral(z.number('must be a number of seconds, such as 30').min(0))
     .default(0)
@@ -39,7 +41,11 @@ export const waitQuery = z.strictObject({
 export const runsQuery = z.strictObject({
   status: z.enum(RUN_STATUSES, `must be one of ${RUN_STATUSES.join(', ')}`).optional(),
   ref: word.optional().describe('`name` for any version, or `name@3`.'),
-  code: word.optional().describe("The code of the run's error."),
+  code: word.optional().describe("The code of the run's error, or of its incident."),
+  incident: z
+    .preprocess((value) => value === 'true' || value, z.literal(true, 'must be true, or left out'))
+    .optional()
+    .describe('Only runs that show an incident.'),
   conversationId: word.optional(),
   since: time.optional().describe('Created at or after this time.'),
   until: time.optional().describe('Created before this time.'),
@@ -72,6 +78,12 @@ export const rejection = z.strictObject({
     .int("must be a task's revision, which is a whole number")
     .optional()
     .describe('The decision is refused unless the task is at this revision.'),
+});
+
+export const reply = rejection.extend({
+  value: (z.unknown().nonoptional('is required, though it may be null') as z.ZodType<Json>).describe(
+    'Any JSON. It becomes the result of the call.',
+  ),
 });
 
 export const approval = rejection.extend({

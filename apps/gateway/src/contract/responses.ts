@@ -9,7 +9,13 @@ import {
   type RunView,
   type TaskView,
 } from '@pawl/kernel';
-import type { Publication } from '@pawl/runtime';
+import {
+  JOURNAL_FORMAT,
+  type DeadLetterSummary,
+  type DeadLetterView,
+  type JournalDocument,
+  type Publication,
+} from '@pawl/runtime';
 import { z } from 'zod';
 
 const json = z.unknown() as z.ZodType<Json>;
@@ -32,6 +38,7 @@ export const runSummary = z.object({
   conversationId: z.string().optional(),
   parentId: z.string().optional(),
   rootId: z.string().optional(),
+  forkedFrom: z.object({ runId: z.string(), seq: z.int() }).optional(),
   createdAt: time,
   endedAt: time.optional(),
   usage: z.object({ inputTokens: z.number(), outputTokens: z.number() }),
@@ -64,12 +71,23 @@ export const runEvent = z.object({
   data: object,
 }) satisfies z.ZodType<HistoryEvent>;
 
-export const task = z.object({
+export const journal = z.object({
+  format: z.literal(JOURNAL_FORMAT),
+  version: z.int(),
+  runId: z.string(),
+  entries: z.array(
+    z.object({
+      at: z.int().describe('Milliseconds since the epoch.'),
+      input: object.describe('What happened to the run.'),
+      events: z.array(z.object({ type: z.string(), data: object })).describe('What was decided from it.'),
+    }),
+  ),
+}) satisfies z.ZodType<JournalDocument>;
+
+const anyTask = z.object({
   id: z.string(),
   runId: z.string(),
   rootId: z.string(),
-  kind: z.enum(['approval']),
-  mode: z.enum(['before', 'after']).describe('Whether the call waits for the decision, or has already run.'),
   revision: z.int(),
   groups: strings,
   claimedBy: z.string().optional(),
@@ -77,15 +95,32 @@ export const task = z.object({
   expiresAt: time.optional(),
   context: object,
   approvals: z.array(z.object({ by: z.string() })),
+});
+
+export const approvalTask = anyTask.extend({
+  kind: z.literal('approval'),
+  mode: z.enum(['before', 'after']).describe('Whether the call waits for the decision, or has already run.'),
   call: z.object({ tool: z.string(), args: object, result: json.optional(), error: failure.optional() }),
   schema: object.describe("JSON Schema of the call's arguments."),
   payload: object.describe('What led to the call.'),
-}) satisfies z.ZodType<TaskView>;
+});
+
+export const unknownOutcomeTask = anyTask.extend({
+  kind: z.literal('unknown-outcome').describe('A call that must not repeat may or may not have run.'),
+  call: z.object({ tool: z.string(), args: object }),
+  schema: object.describe("JSON Schema of a reply's value."),
+  payload: z.object({ effectId: z.string(), idempotencyKey: z.string(), reason: z.string() }),
+});
+
+export const task = z.discriminatedUnion('kind', [
+  approvalTask,
+  unknownOutcomeTask,
+]) satisfies z.ZodType<TaskView>;
 
 export const taskDecision = z.object({
   id: z.string(),
   runId: z.string(),
-  verdict: z.enum(['approved', 'rejected']),
+  verdict: z.enum(['approved', 'rejected', 'replied']),
 });
 
 export const publication = z.object({
@@ -101,6 +136,20 @@ export const capability = z.object({
   schema: object,
 }) satisfies z.ZodType<Capability>;
 
+export const deadLetterSummary = z.object({
+  id: z.string(),
+  at: time,
+  source: z.string().describe('The queue or subject that the message came from.'),
+  reason: z.string(),
+  bytes: z.int().describe('The length of the message.'),
+}) satisfies z.ZodType<DeadLetterSummary>;
+
+export const deadLetter = deadLetterSummary.extend({
+  body: z.string().meta({ description: 'The message as it came.', contentEncoding: 'base64' }),
+}) satisfies z.ZodType<DeadLetterView>;
+
+export const dropped = z.object({ id: z.string() });
+
 export const problem = z.object({
   type: z.string(),
   title: z.string(),
@@ -112,4 +161,5 @@ export const problem = z.object({
 export const runPage = pageOf(runSummary);
 export const runEventPage = pageOf(runEvent);
 export const taskPage = pageOf(task);
+export const deadLetterPage = pageOf(deadLetterSummary);
 export const capabilityPage = pageOf(capability);

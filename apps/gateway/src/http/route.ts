@@ -1,6 +1,7 @@
 import {
   applyDecorators,
   createParamDecorator,
+  Delete,
   Get,
   HttpCode,
   Post,
@@ -28,13 +29,15 @@ export interface CheckedRequest<Id extends OperationId> {
   readonly body: Part<Id, 'body'>;
 }
 
+const METHODS = { get: Get, post: Post, delete: Delete };
+
 const checked = new WeakMap<FastifyRequest, CheckedRequest<OperationId>>();
 
 /** Serves an operation with a controller's method. A request that does not fit it is `INVALID_INPUT`. */
 export function Route(id: OperationId): MethodDecorator {
   const operation: Operation = OPERATIONS[id];
   return applyDecorators(
-    (operation.method === 'get' ? Get : Post)(operation.path.replace('{id}', ':id')),
+    METHODS[operation.method](operation.path.replace('{id}', ':id')),
     HttpCode(200),
     UseGuards({
       canActivate(context) {

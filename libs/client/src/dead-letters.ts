@@ -1,0 +1,22 @@
+import { segment, type Connection } from './connection.ts';
+import type { DeadLetter, DeadLetterSummary, Page, PageQuery } from './types.ts';
+
+/** Messages that Pawl could do nothing with. An unknown id is `DEAD_LETTER_NOT_FOUND`. */
+export interface DeadLetters {
+  /** Oldest first, without their bodies. */
+  list(query?: PageQuery): Promise<Page<DeadLetterSummary>>;
+  get(id: string): Promise<DeadLetter>;
+  /** Deletes a letter for good. */
+  drop(id: string): Promise<void>;
+}
+
+export function httpDeadLetters(connection: Connection): DeadLetters {
+  const pathOf = (id: string): string => `/v1/dead-letters/${segment(id)}`;
+  return {
+    list: (query) => connection.json('GET', '/v1/dead-letters', { query }),
+    get: async (id) => connection.json('GET', pathOf(id)),
+    async drop(id) {
+      await connection.json('DELETE', pathOf(id));
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import type { Page, Paging, StoredDeadLetter } from '@pawl/broker';
+import { iso, PawlError } from '@pawl/kernel';
+import type { Core } from '../core.ts';
+
+export interface DeadLetterSummary {
+  readonly id: string;
+  readonly at: string;
+  readonly source: string;
+  readonly reason: string;
+  /** The length of the message. */
+  readonly bytes: number;
+}
+
+export interface DeadLetterView extends DeadLetterSummary {
+  /** The message as it came, in base64. */
+  readonly body: string;
+}
+
+/** The store gives letters with their bodies, and each may be as large as a value. */
+const HELD_AT_ONCE = 10;
+
+/** The messages that nothing could be done with. An unknown id is `DEAD_LETTER_NOT_FOUND`. */
+export class DeadLettersApi {
+  constructor(private readonly core: Pick<Core, 'broker'>) {}
+
+  /** Oldest first. */
+  async list({ limit, cursor }: Paging): Promise<Page<DeadLetterSummary>> {
+    const items: DeadLetterSummary[] = [];
+    for (;;) {
+      const page = await this.core.broker.deadLetters.list({
+        limit: Math.min(limit - items.length, HELD_AT_ONCE),
+        cursor,
+      });
+      items.push(...page.items.map(summarize));
+      if (page.next === null || items.length >= limit) return { items, next: page.next };
+      cursor = page.next;
+    }
+  }
+
+  async get(id: string): Promise<DeadLetterView> {
+    const letter = await this.core.broker.deadLetters.get(id);
+    if (!letter) throw notFound(id);
+    return { ...summarize(letter), body: Buffer.from(letter.body).toString('base64') };
+  }
+
+  async drop(id: string): Promise<void> {
+    if (!(await this.core.broker.deadLetters.drop(id))) throw notFound(id);
+  }
+}
+
+function summarize({ id, at, source, reason, body }: StoredDeadLetter): DeadLetterSummary {
+  return { id, at: iso(at), source, reason, bytes: body.length };
+}
+
+function notFound(id: string): PawlError {
+  return new PawlError('DEAD_LETTER_NOT_FOUND', `There is no dead letter ${JSON.stringify(id)}.`);
+}
