@@ -36,6 +36,15 @@ describe('the mesh', () => {
     await expect.poll(() => total('messages', [...queues, 'TIMERS'])).toBe(0);
   });
 
+  test('a cancelled run leaves no job, even where no worker would take it', async () => {
+    await world.stop(['tool']);
+    const run = await world.begin(await world.agent(SHOP, [calling(shop('a')), DONE]));
+    await expect.poll(() => total('messages', ['TOOL'])).toBe(1);
+    await world.pawl.runs.cancel(run.id);
+    expect(await total('messages', ['TOOL'])).toBe(0);
+    await world.start(['tool']);
+  });
+
   test('a large prompt is stored once, however many turns follow', async () => {
     const stored = () => total('bytes', ['JOURNAL', 'BLOBS']);
     const agent = await world.agent({ ...SHOP, provider: 'openai', maxIterations: 30 }, [

@@ -23,7 +23,7 @@ describe('npm run mesh', () => {
     });
     const [, natsUrl, url] = await new Promise((resolve, reject) => {
       mesh.stdout.on('data', (chunk) => {
-        const urls = /PAWL_NATS_URL=(\S+) PAWL_URL=(\S+)\n/.exec((output += chunk));
+        const urls = /PAWL_NATS_URL=(\S+) .* PAWL_URL=(\S+)\n/.exec((output += chunk));
         if (urls) resolve(urls);
       });
       mesh.on('close', () => reject(new Error(`The mesh stopped:\n${output}`)));

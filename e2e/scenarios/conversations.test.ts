@@ -23,6 +23,7 @@ onBothStores('conversations', (world) => {
     const second = await world.end(await say(agent, agent, 'two', { context: { customer: 'eve' } }));
 
     expect(second).toMatchObject({ status: 'completed', ref: `${agent}@1`, usage: { inputTokens: 20 } });
+    expect(second.warnings).toEqual([expect.stringContaining('context was not used')]);
     const last = world.requests(agent).at(-1);
     expect([last.system, said(last), world.results(agent)]).toEqual([
       'Serve ada.',

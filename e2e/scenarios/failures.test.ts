@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { API_KEY, calling, DONE, hanging, onBothStores, shop } from '../world.fixture.ts';
+import { API_KEY, calling, delegate, DONE, hanging, onBothStores, shop } from '../world.fixture.ts';
 
 const SHOP = { allowedToolNamespaces: ['shop'] };
 
@@ -79,6 +79,25 @@ onBothStores('how a run fails', (world) => {
         incident: { code: 'LLM_ERROR', reason: 'unavailable', attempts: 4 },
       });
     expect((await world.pawl.runs.cancel(run.id)).status).toBe('cancelled');
+  });
+
+  test("a retry of the root ends a child's incident at once, and there is then nothing to retry", async () => {
+    let healthy = false;
+    const child = await world.agent({}, ({ model }) => {
+      if (healthy) return DONE;
+      return { status: 429, headers: world.requests(model).length > 3 ? { 'retry-after': '3600' } : {} };
+    });
+    const run = await world.begin(
+      await world.agent({ subAgents: [child] }, [calling(delegate(child)), DONE]),
+    );
+    await expect
+      .poll(async () => (await world.pawl.runs.list({ incident: true, ref: child })).items)
+      .toHaveLength(1);
+    healthy = true;
+    await world.pawl.runs.retry(run.id);
+
+    expect((await world.end(run)).status).toBe('completed');
+    await expect(world.pawl.runs.retry(run.id)).rejects.toMatchObject({ code: 'NO_INCIDENT' });
   });
 
   test('AGENT_MAX_ITERATIONS: the model keeps calling tools', async () => {

@@ -122,6 +122,14 @@ onBothStores('sub-agents', (world) => {
     expect(family.map(({ status }) => status)).toEqual(['cancelled', 'cancelled', 'cancelled']);
   });
 
+  test('a run that ends before its descendants still counts what they used', async () => {
+    world.hold('a');
+    const leaf = await world.agent({ ...PAYER, maxDepth: 2 }, [calling(pay('a'))]);
+    const run = await world.begin(await parentOf(await parentOf(leaf)));
+    await expect.poll(() => world.tags).toEqual(['a']);
+    expect((await world.pawl.runs.cancel(run.id)).usage).toEqual({ inputTokens: 30, outputTokens: 15 });
+  });
+
   test('a child that is cancelled by itself is an error for the calling model', async () => {
     const child = await world.agent({}, hanging);
     const parent = await parentOf(child);

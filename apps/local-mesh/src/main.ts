@@ -55,7 +55,7 @@ async function serve(): Promise<void> {
   for (const [index, { name, pid }] of services.entries())
     console.log(`${name.padEnd(8)} pid ${pid} ${urls[index] ?? ''}`);
   console.log(
-    `\nThe mesh is ready, and keeps nothing once it stops.\nPAWL_NATS_URL=${nats.url} PAWL_URL=${urls.at(-1) ?? ''}`,
+    `\nThe mesh is ready, and keeps nothing once it stops.\nPAWL_NATS_URL=${nats.url} PAWL_REDIS_URL=${redis.url} PAWL_URL=${urls.at(-1) ?? ''}`,
   );
 }
 

@@ -5,7 +5,8 @@ const PROMPT = { type: 'string', pattern: '\\S', description: 'The task, with al
 const START_SCHEMA = {
   type: 'object',
   properties: {
-    agentRef: { type: 'string', minLength: 1, description: 'The name of the agent.' },
+    // No `@version`: a model could otherwise pick one from before a gate was added.
+    agentRef: { type: 'string', pattern: '^[^@]+$', description: 'The name of the agent.' },
     prompt: PROMPT,
   },
   required: ['agentRef', 'prompt'],

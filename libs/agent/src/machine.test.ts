@@ -98,7 +98,7 @@ test('a child that was granted nothing makes no model call', () => {
 
 test.each([
   ['a pinned version', 'agent__b_2', { prompt: 'Pay.' }],
-  ['agent:run', 'agent__run', { agentRef: 'b@1', prompt: 'Pay.' }],
+  ['agent:run', 'agent__run', { agentRef: 'b', prompt: 'Pay.' }],
 ])('a gate on a sub-agent also holds for %s', (_, name, args) => {
   const gate = { approvalNamespaces: ['agent:b'], approvalMode: 'before' };
   const run = loop({ ...gate, allowedToolNamespaces: ['agent'], subAgents: ['b@2'] });
@@ -107,6 +107,19 @@ test.each([
     'agent.turn',
     'task.opened',
   ]);
+});
+
+test('a model cannot name a version, which might be one from before a gate', () => {
+  const call = { name: 'agent__run', args: { agentRef: 'payer@1', prompt: 'Pay.' } };
+  const events = loop({ allowedToolNamespaces: ['agent'] }).settle('t1', turn({ calls: [call] }));
+  expect(events[2]).toMatchObject({
+    type: 'agent.refused',
+    data: { error: { code: 'TOOL_INVALID_ARGUMENTS' } },
+  });
+});
+
+test('a gate that misspells its operation stops the run from starting', () => {
+  expect(() => setUp({ approvalNamespaces: ['pay:sned'] })).toThrow('Did you mean pay:send?');
 });
 
 test('names that providers would refuse, or confuse, get aliases that lead back to their tools', () => {

@@ -1,6 +1,8 @@
 import { renderTemplate } from '@pawl/expression';
-import { LIMITS, type Capability, type JsonObject, type RunType } from '@pawl/kernel';
-import { offerTools, type Tool } from './offer.ts';
+import { LIMITS, namespaceOf, PawlError, type Capability, type JsonObject, type RunType } from '@pawl/kernel';
+import { closest } from 'fastest-levenshtein';
+import { subAgentOf } from './delegation.ts';
+import { allows, offerTools, type Tool } from './offer.ts';
 import type { AgentSpec } from './spec/spec.ts';
 
 /** Everything that a loop freezes when it starts, so that each request only extends the one before. */
@@ -24,7 +26,7 @@ export interface Surroundings {
 /** How often a structured answer that fails its schema is asked for again. */
 export const MOST_REASKS = 2;
 
-/** Throws a `PawlError` when the instruction cannot be rendered from the inputs. */
+/** Throws a `PawlError` when the instruction cannot be rendered from the inputs, or a gate names no tool. */
 export function setUpAgent(
   type: RunType,
   written: AgentSpec,
@@ -32,8 +34,28 @@ export function setUpAgent(
 ): { setup: AgentSetup; warnings: string[] } {
   const { instruction, ...spec } = type === 'ai:generate' ? completionOnly(written) : written;
   const { tools, warnings } = offerTools(spec, surroundings);
+  checkGates(spec, tools);
   const system = renderTemplate(instruction, surroundings);
   return { setup: { spec, system, tools, toolResultChars: LIMITS.toolResultChars }, warnings };
+}
+
+/** A gate that misspells its operation would let the real one through. */
+function checkGates(spec: AgentSetup['spec'], tools: readonly Tool[]): void {
+  for (const gate of spec.approvalNamespaces) {
+    const offered = tools.map(({ name }) => name).filter((name) => namespaceOf(name) === namespaceOf(gate));
+    if (
+      !gate.includes(':') ||
+      subAgentOf(gate) ||
+      offered.length === 0 ||
+      offered.includes(gate) ||
+      !allows(spec, gate)
+    )
+      continue;
+    throw new PawlError(
+      'AGENT_SPEC_ERROR',
+      `approvalNamespaces names ${gate}, which is not a registered tool. Did you mean ${closest(gate, offered)}?`,
+    );
+  }
 }
 
 function completionOnly(spec: AgentSpec): AgentSpec {

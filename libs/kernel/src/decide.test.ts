@@ -123,6 +123,49 @@ describe('retries', () => {
   });
 });
 
+test("an operator's retry applies only to an incident, and withdraws its timer", () => {
+  const retry = { type: 'retry', by: 'ops' };
+  const [quick, stuck] = [waitingFor(CALL), waitingFor(CALL)];
+  quick.settle('call', fault('transient'));
+  stuck.settle('call', fault('slow'));
+
+  expect([quick.send(retry), types(stuck.send(retry)), stuck.send(retry)]).toEqual([
+    [],
+    ['call.retried'],
+    [],
+  ]);
+  expect(stuck.run.abandoned).toMatchObject([{ attempt: 1, retryAt: expect.any(Number) }]);
+});
+
+describe('a call that must not repeat', () => {
+  const claim = (by, attempt = 1) => ({ type: 'claim-call', effectId: 'call', attempt, by });
+  function doubted() {
+    const run = waitingFor(CALL);
+    expect(
+      [claim('w1'), claim('w1'), claim('w2'), claim('w3')].map((input) => types(run.send(input))),
+    ).toEqual([['call.claimed'], [], ['call.doubted', 'task.opened'], []]);
+    return run;
+  }
+
+  test('waits on its task alone once a second worker claims it', () => {
+    expect(doubted().view.waitingOn).toMatchObject({ tasks: ['r.callu1'], queues: [] });
+  });
+
+  test.each([
+    [OK, ['effect.cancelled', 'tool.completed', 'resumed']],
+    [fault(), ['effect.cancelled', 'tool.failed', 'resumed']],
+    [fault('transient'), []],
+  ])('has its task closed by a late result, if that is one: %j', (outcome, events) => {
+    expect(types(doubted().settle('call', outcome))).toEqual(events);
+  });
+
+  test('is claimed afresh when a person has it run again', () => {
+    const run = doubted();
+    run.send({ type: 'decide', effectId: 'callu1', by: 'ops', verdict: 'approved' });
+    expect([run.send(claim('w3')), types(run.send(claim('w3', 2)))]).toEqual([[], ['call.claimed']]);
+  });
+});
+
 describe('a task', () => {
   const act = (type, by, at = 0) => ({ type, effectId: 'task', by, verdict: 'approved', at });
 

@@ -21,7 +21,7 @@ export function decide(machines: Machines, run: Run | undefined, input: Timed): 
   const answer = next
     ? machines[informed.start.type].decide(informed.state, { ...next, at: input.at, run: informed })
     : [];
-  const decided = cancelBeforeEnding(machines, run, [...events, ...answer], input.at);
+  const decided = cancelBeforeEnding(machines, run, [...events, ...answer], input);
   if (input.type !== 'fork' || !input.redo) return decided;
   return [
     ...decided,
@@ -70,10 +70,16 @@ function begin({ start, admission }: StartInput): Reaction {
 }
 
 /** However a run ends, whatever it was still waiting for is cancelled first. */
-function cancelBeforeEnding(machines: Machines, run: Run | undefined, events: Event[], at: number): Event[] {
+function cancelBeforeEnding(
+  machines: Machines,
+  run: Run | undefined,
+  events: Event[],
+  { at, spent }: Timed,
+): Event[] {
   const last = events.at(-1);
   if (!last || !isEnding(last)) return events;
   const earlier = events.slice(0, -1);
   const { pending } = evolve(machines, run, earlier, at);
-  return [...earlier, ...pending.map(({ id }) => ({ type: 'effect.cancelled', data: { id } })), last];
+  const cancelled = pending.map(({ id }) => ({ type: 'effect.cancelled', data: { id, usage: spent?.[id] } }));
+  return [...earlier, ...cancelled, last];
 }

@@ -46,7 +46,7 @@ export type EffectEvent =
   | Requested<'task.opened', TaskEffect>
   | Requested<'child.started', ChildEffect>
   | Requested<'resource.watched', WatchEffect>
-  | About<'effect.cancelled'>
+  | About<'effect.cancelled', { usage?: Usage }>
   | Event<'run.warned', { readonly message: string }>
   | Ending;
 

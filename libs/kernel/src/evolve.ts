@@ -66,7 +66,7 @@ function apply(run: Run, event: KernelEvent, at: number): Run {
     case 'task.decided':
       return close(run, event.data.id, leavesTrace, `${event.data.by} ${event.data.verdict} it`);
     case 'effect.cancelled':
-      return close(run, event.data.id, () => true, 'its run withdrew it');
+      return close(spend(run, event.data.usage), event.data.id, () => true, 'its run withdrew it');
 
     case 'call.deferred': {
       const { id, retryAt, discarded, incident, error, usage } = event.data;

@@ -1,8 +1,8 @@
 /** The ids that a caller may choose. They hold no `~` and no `.`, so they never meet a derived id. */
 export const CALLER_ID = /^[A-Za-z0-9_-]{1,128}$/;
 
-/** Any run's id: a caller's, then one `~effect` for each level of descent. */
-export const RUN_ID = /^[A-Za-z0-9_-]{1,128}(~[A-Za-z0-9_-]{1,64}){0,64}$/;
+/** Any run's id: a caller's, then one `~effect` for each level of descent. The bound keeps it within a subject. */
+export const RUN_ID = /^[A-Za-z0-9_-]{1,128}(~[A-Za-z0-9_-]{1,64}){0,17}$/;
 
 export function childId(runId: string, effectId: string): string {
   return `${runId}~${effectId}`;

@@ -3,6 +3,7 @@ import type { Json } from './json.ts';
 import type { Message } from './model.ts';
 import type { Outcome } from './outcome.ts';
 import type { Admission, Admitted, Start } from './start.ts';
+import type { Usage } from './usage.ts';
 
 /** Something that happens to a run. Any input may arrive late, or more than once. */
 export type Input =
@@ -71,4 +72,8 @@ export type TaskInput =
     >);
 
 /** An input with the time at which it is decided, in milliseconds since the epoch. */
-export type Timed<I extends Input = Input> = I & { readonly at: number };
+export type Timed<I extends Input = Input> = I & {
+  readonly at: number;
+  /** What each running child has used so far. It is looked up only for an input that cancels children. */
+  readonly spent?: Readonly<Record<string, Usage>>;
+};

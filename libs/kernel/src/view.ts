@@ -33,7 +33,8 @@ export interface RunSummary {
 
 /** A run as its callers see it. */
 export interface RunView extends RunSummary {
-  readonly output?: JsonObject;
+  /** An agent's has `text`, and `data` if its spec has an `outputSchema`. */
+  readonly output?: JsonObject & { readonly text?: string };
   readonly waitingOn?: WaitingOn;
 }
 

@@ -1,5 +1,5 @@
 import { parseRef, parseSpec, setUpAgent, type ParsedSpec, type SpecDefaults } from '@pawl/agent';
-import { cut, LIMITS, PawlError, type Admission, type Start } from '@pawl/kernel';
+import { cut, LIMITS, PawlError, sameJson, type Admission, type Start } from '@pawl/kernel';
 import { formatProblem } from '@pawl/schema';
 import { LRUCache } from 'lru-cache';
 import type { Conversations, Founding } from './conversations.ts';
@@ -74,9 +74,13 @@ function follow({ admission, startedBy }: Founding, start: Start): Admission {
   if (start.reply?.caller !== undefined && start.startedBy !== startedBy) {
     return { ok: false, error: { code: 'FORBIDDEN', message: 'Another caller began this conversation.' } };
   }
-  if (parseRef(start.input.agentRef as string)?.name === parseRef(admission.ref)?.name) return admission;
-  const warning = `The conversation began with ${admission.ref} and keeps it, so this run's agentRef was not used.`;
-  return { ...admission, warnings: [...admission.warnings, warning] };
+  const unused = [
+    ...(parseRef(start.input.agentRef as string)?.name === parseRef(admission.ref)?.name ? [] : ['agentRef']),
+    ...(start.context === undefined || sameJson(start.context, admission.context) ? [] : ['context']),
+  ].map(
+    (field) => `The conversation keeps the ${field} that it began with, so this run's ${field} was not used.`,
+  );
+  return { ...admission, warnings: [...admission.warnings, ...unused] };
 }
 
 function specError(message: string): Admission {

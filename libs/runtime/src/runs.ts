@@ -1,6 +1,10 @@
 import { EMPTY_LOG, type Broker, type Head, type Job } from '@pawl/broker';
 import {
+  addUsage,
+  childId,
   decide,
+  isEnding,
+  NO_USAGE,
   evolve,
   iso,
   PawlError,
@@ -12,10 +16,12 @@ import {
   type Input,
   type JsonObject,
   type Run,
+  type Usage,
 } from '@pawl/kernel';
 import type { Callers } from '@pawl/protocol';
 import { Ledger, type Store, type Update } from './ledger.ts';
 import { changedListing } from './listing.ts';
+import { liveTree } from './live-tree.ts';
 import { foldRun, MACHINES } from './machines.ts';
 import type { Outbox } from './outbox.ts';
 
@@ -65,10 +71,11 @@ export class Runs {
     { deliveries }: Delivery,
     prefix?: readonly Entry[],
   ): Promise<Update<Run | undefined, Event>> {
-    const update = await this.ledger.update(id, (before, at) => ({
+    const update = await this.ledger.update(id, async (before, at) => ({
       prefix,
-      input,
-      events: prefix && before ? [] : decide(MACHINES, prefix ? foldRun(prefix) : before, { ...input, at }),
+      ...(prefix && before
+        ? { input, events: [] }
+        : await this.decide(prefix ? foldRun(prefix) : before, input, at)),
       consequences: async (run) => ({
         dispatches: run ? await this.outbox.owed(run, deliveries > 1 ? undefined : before, input) : [],
         listing: run && changedListing(run, before),
@@ -102,6 +109,24 @@ export class Runs {
     const events: HistoryEvent[] = [];
     for (const entry of entries) events.push(...numbered(entry.events, entry.at, from.seq + events.length));
     return { events, next: { head, seq: from.seq + events.length } };
+  }
+
+  /** A run that ends hears no more from its children, so what they have used is looked up and recorded with the input. */
+  private async decide(
+    run: Run | undefined,
+    input: Input,
+    at: number,
+  ): Promise<{ input: unknown; events: Event[] }> {
+    const events = decide(MACHINES, run, { ...input, at });
+    const children = run?.pending.filter(({ kind }) => kind === 'child') ?? [];
+    if (!run || children.length === 0 || !events.some(isEnding)) return { input, events };
+
+    const spent: Record<string, Usage> = {};
+    for (const { id } of children) {
+      const tree = await liveTree(this, childId(run.start.id, id));
+      spent[id] = tree.reduce((total, { usage }) => addUsage(total, usage), NO_USAGE);
+    }
+    return { input: { ...input, spent }, events: decide(MACHINES, run, { ...input, spent, at }) };
   }
 
   /** An input that decides nothing may be one whose entry was appended by a process that then died. */

@@ -31,7 +31,12 @@ function* gateNotices(spec: AgentSpec, fields: Fields): Generator<string> {
     yield `The deadline of ${deadlineSeconds} s leaves people less than the approval timeout of ${approvalTimeoutSeconds} s. Raise deadlineSeconds, or lower approvalTimeoutSeconds.`;
   }
   // A gate may be meant for the tools of the agents that this one calls.
-  if (spec.subAgents.length > 0 || allowed.some((entry) => namespaceOf(entry) === 'agent')) return;
+  if (spec.subAgents.length > 0 || allowed.some((entry) => namespaceOf(entry) === 'agent')) {
+    if (spec.approvalMode === 'after') {
+      yield 'An "after" gate does not bind sub-agents, so their calls are not reviewed. Set "approvalMode: before" to bind them.';
+    }
+    return;
+  }
   for (const gate of spec.approvalNamespaces) {
     if (covers(allowed, gate) || allowed.some((entry) => covers([gate], entry))) continue;
     yield `The gate "${gate}" covers no tool in allowedToolNamespaces, so it never asks anyone. Check its spelling.`;

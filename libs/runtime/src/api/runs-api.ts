@@ -23,7 +23,7 @@ import { ask } from '../receipts.ts';
 import { runNotFound, type Bookmark } from '../runs.ts';
 import { changes } from '../changes.ts';
 import { currentIndex } from './current-index.ts';
-import { liveTree } from './live-tree.ts';
+import { liveTree } from '../live-tree.ts';
 
 /** Starts, reads and cancels runs. Methods throw a `PawlError`; an unknown id is `RUN_NOT_FOUND`. */
 export class RunsApi {

@@ -14,7 +14,7 @@ import { encodeInboxJob, type TaskAction } from '@pawl/protocol';
 import type { Core } from '../core.ts';
 import { ask, PATIENCE_MS } from '../receipts.ts';
 import { currentIndex } from './current-index.ts';
-import { liveTree } from './live-tree.ts';
+import { liveTree } from '../live-tree.ts';
 import { pageOfTasks } from './page-of-tasks.ts';
 
 /** Lists open tasks, and passes what people do with them to the inbox. Methods throw a `PawlError`. */

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { persist } from '@pawl/broker';
-import { findPending, isQueued, type Run } from '@pawl/kernel';
+import { deadlineOf, findPending, isQueued, type Run } from '@pawl/kernel';
 import { changes } from '../changes.ts';
 import type { Core } from '../core.ts';
 import { attemptKey, settleKey, type Attempt } from '../jobs.ts';
@@ -53,6 +53,8 @@ export class Clearance {
   private judge(run: Run): Run | 'unclaimed' | undefined {
     const call = findPending(run, this.attempt.effectId);
     if (call?.attempt !== this.attempt.attempt) return undefined;
+    // The run is about to fail, even if its timer is late.
+    if (this.core.clock.now() >= (deadlineOf(run) ?? Infinity)) return undefined;
     if (call.claimedBy === this.claimant) return run;
     if (!isQueued(call)) return undefined;
     return this.mustNotRepeat || call.claimedBy !== undefined ? 'unclaimed' : run;

@@ -79,3 +79,35 @@ test('a refused start founds no conversation', async () => {
   );
   expect(await core.conversations.founding('c')).toBeUndefined();
 });
+
+test('a result that cannot be read raises an incident on its way to the dead letters', async () => {
+  const core = (await published()).process();
+  const reducer = new Reducer(core);
+  await reducer.start(start('r'), FIRST);
+  const { body } = await core.jobs.settle(
+    { runId: 'r', effectId: 't1', attempt: 1 },
+    { ok: true, value: 'abc' },
+  );
+  const damaged = Buffer.from(Buffer.from(body).toString('latin1').replace('"abc"', '{abc}'), 'latin1');
+
+  await expect(reducer.handle({ body: damaged, deliveries: 1 })).rejects.toMatchObject({
+    name: 'Unreadable',
+  });
+  expect((await core.runs.load('r')).pending).toMatchObject([{ incident: { code: 'RESULT_UNUSABLE' } }]);
+});
+
+test('a result that its machine cannot take does so too, once it has had its chances', async () => {
+  const core = (await published()).process();
+  const reducer = new Reducer(core);
+  await reducer.start(start('r'), FIRST);
+  const { body } = await core.jobs.settle(
+    { runId: 'r', effectId: 't1', attempt: 1 },
+    { ok: true, value: {} },
+  );
+  const incidents = [];
+  for (const deliveries of [9, 10]) {
+    await expect(reducer.handle({ body, deliveries })).rejects.toThrow(TypeError);
+    incidents.push((await core.runs.load('r')).pending[0].incident?.code);
+  }
+  expect(incidents).toEqual([undefined, 'RESULT_UNUSABLE']);
+});

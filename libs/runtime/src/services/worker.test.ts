@@ -1,3 +1,4 @@
+import { deadlineOf } from '@pawl/kernel';
 import { expect, test, vi } from 'vitest';
 import { FIRST, openStore, spec, start } from '../core.fixture.ts';
 import { Reducer } from './reducer.ts';
@@ -6,10 +7,10 @@ import { Worker } from './worker.ts';
 const ANSWER = { ok: true, value: { text: 'Hi.', calls: [], raw: null, finishReason: 'stop' } };
 const NEVER = new AbortController().signal;
 
-async function withJob(execute = vi.fn(async () => ANSWER)) {
+async function withJob(execute = vi.fn(async () => ANSWER), fields = '') {
   const store = openStore();
   const core = store.process();
-  await core.definitions.publish(spec(), { reactivate: true });
+  await core.definitions.publish(spec(fields), { reactivate: true });
   const reducer = new Reducer(core);
   await reducer.start(start('r'), FIRST);
   return {
@@ -46,6 +47,14 @@ test('a call that is aborted by a shutdown reports nothing, and fails its job', 
   });
   await expect(worker().handle(job, stopping.signal)).rejects.toThrow('aborted');
   expect(await store.broker.queues.holds('reducer.inputs', 'r.t1.1.settle')).toBe(false);
+});
+
+test('no call is made after the deadline, even if no timer has fired', async () => {
+  const { core, job, worker, execute } = await withJob(undefined, 'deadlineSeconds: 0.001');
+  const deadline = deadlineOf(await core.runs.load('r'));
+  await vi.waitUntil(() => Date.now() >= deadline);
+  await worker().handle(job, NEVER);
+  expect(execute).not.toHaveBeenCalled();
 });
 
 test('a job that three workers took without a result waits for a retry instead of killing a fourth', async () => {

@@ -1,8 +1,10 @@
 import { childId, type Run } from '@pawl/kernel';
-import type { Runs } from '../runs.ts';
 
 /** A run, then the descendants that it still waits for. */
-export async function liveTree(runs: Runs, id: string): Promise<Run[]> {
+export async function liveTree(
+  runs: { load(id: string): Promise<Run | undefined> },
+  id: string,
+): Promise<Run[]> {
   const run = await runs.load(id);
   if (!run) return [];
   const children = run.pending.filter(({ kind }) => kind === 'child');
