@@ -11,8 +11,10 @@ import {
   type OpenBroker,
   type StartBroker,
 } from './contract.fixture.ts';
+import { deadLettersContract } from './dead-letters-contract.fixture.ts';
 import { journalContract } from './journal-contract.fixture.ts';
 import { queuesContract } from './queues-contract.fixture.ts';
+import { retirementContract } from './retirement-contract.fixture.ts';
 
 /** What every implementation of `Broker` must do. */
 export function brokerContract(name: string, open: OpenBroker) {
@@ -44,6 +46,7 @@ export function brokerContract(name: string, open: OpenBroker) {
     });
 
     describe('journal', () => journalContract(start));
+    describe('retiring a log', () => retirementContract(start));
     describe('queues', () => queuesContract(start));
     describe('timers', () => timersContract(start));
     describe('signals', () => signalsContract(start));
@@ -160,43 +163,25 @@ function blobsContract(start: StartBroker) {
     expect(content.equals(await (await reopen()).blobs.get('key'))).toBe(true);
   });
 
-  test('a second put does nothing', async () => {
+  test('a second put changes nothing', async () => {
     const { broker } = await start();
     await broker.blobs.put('key', bytes('content'));
     await broker.blobs.put('key', bytes('content'));
     expect(text(await broker.blobs.get('key'))).toBe('content');
   });
 
-  test('racing puts of one blob leave it whole', async () => {
+  test('racing puts of one blob leave it whole for every reader', async () => {
     const { broker } = await start();
     const content = randomBytes(3 * 1024 * 1024);
-    await Promise.all(range(3).map(() => broker.blobs.put('key', content)));
-    expect(content.equals(await broker.blobs.get('key'))).toBe(true);
+    const putAndGet = () => broker.blobs.put('key', content).then(() => broker.blobs.get('key'));
+    for (const got of await Promise.all(range(3).map(() => putAndGet().then(putAndGet)))) {
+      expect(content.equals(got)).toBe(true);
+    }
   });
 
   test('getting a blob that was never put throws', async () => {
     const { broker } = await start();
     await broker.blobs.put('key', bytes('content'));
     await expect(broker.blobs.get('other')).rejects.toThrow();
-  });
-}
-
-function deadLettersContract(start: StartBroker) {
-  test('a new store has none', async () => {
-    const { broker } = await start();
-    expect(await collect(broker.deadLetters.list())).toEqual([]);
-  });
-
-  test('they outlast the broker, oldest first, whatever their text', async () => {
-    const { broker, reopen } = await start();
-    const letters = [
-      { source: 'agent.run', reason: 'Not JSON.', body: '{' },
-      { source: 'agent.run', reason: 'Not JSON.', body: '{' },
-      { source: 'tool.orders', reason: 'Found "\0" and 🦀\r\non two lines.', body: '' },
-    ];
-    for (const letter of letters) await broker.deadLetters.add({ ...letter, body: bytes(letter.body) });
-
-    const listed = await collect((await reopen()).deadLetters.list());
-    expect(listed.map((letter) => ({ ...letter, body: text(letter.body) }))).toEqual(letters);
   });
 }

@@ -1,6 +1,7 @@
 import { PawlError } from '@pawl/kernel';
 import type { Dispatch, TimerChange } from './dispatch.ts';
 import type { Journal } from './journal.ts';
+import type { Page, Paging } from './listings.ts';
 import type { Queues } from './queues.ts';
 
 /** The record: all that Pawl must not lose. JetStream and SQLite each implement it. */
@@ -25,7 +26,10 @@ export interface Broker {
   close(): Promise<void>;
 }
 
-/** Large values. A key names its content, so a blob never changes, and a second put does nothing. */
+/**
+ * Large values. A key is `<owner>.<hash>`, so a blob never changes and is stored once however often it is put.
+ * It lasts until the log that owns it is retired.
+ */
 export interface Blobs {
   put(key: string, content: Uint8Array): Promise<void>;
   /** Throws when there is no such blob. */
@@ -39,11 +43,22 @@ export interface DeadLetter {
   readonly body: Uint8Array;
 }
 
+export interface StoredDeadLetter extends DeadLetter {
+  /** Never given to another letter. */
+  readonly id: string;
+  /** When it was added, in milliseconds since the epoch. */
+  readonly at: number;
+}
+
 /** Messages that nothing could be done with, kept for an operator. */
 export interface DeadLetters {
   add(letter: DeadLetter): Promise<void>;
   /** Oldest first. */
-  list(): AsyncIterable<DeadLetter>;
+  list(paging: Paging): Promise<Page<StoredDeadLetter>>;
+  /** Any text may be asked for. */
+  get(id: string): Promise<StoredDeadLetter | undefined>;
+  /** Whether there was such a letter. */
+  drop(id: string): Promise<boolean>;
 }
 
 /** A server cannot be reached, or did not answer in time. Trying again later may work. */

@@ -1,3 +1,4 @@
+import type { RunSummary } from '@pawl/kernel';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { range } from './contract.fixture.ts';
 import { EPOCH, listing, task } from './listing.fixture.ts';
@@ -15,7 +16,7 @@ export function indexContract(name: string, open: OpenIndex) {
     const store = await open();
     let { index } = store;
     onTestFinished(() => index.close().then(() => store.dispose()));
-    if (listings) await index.apply(0, 1, listings);
+    if (listings) await index.apply('', '1', listings);
     return { index, reopen: async () => (index = await index.close().then(() => store.reopen())) };
   };
 
@@ -42,9 +43,9 @@ function taskIds(index: Index, query: Partial<TaskQuery> = {}) {
 }
 
 function applyingContract(start: Start) {
-  test('a new index is empty, with its cursor at 0', async () => {
+  test('a new index is empty, and so is its cursor', async () => {
     const { index } = await start();
-    expect(await index.cursor()).toBe(0);
+    expect(await index.cursor()).toBe('');
     expect(await index.runs({ limit: 5 })).toEqual({ items: [], next: null });
     expect(await index.tasks({ limit: 5 })).toEqual({ items: [], next: null });
   });
@@ -52,27 +53,27 @@ function applyingContract(start: Start) {
   test('listings and the cursor outlast a reopening', async () => {
     const first = listing('a', { warnings: [], conversationId: 'c' }, [task('a.t')]);
     const index = await (await start([first])).reopen();
-    expect(await index.cursor()).toBe(1);
+    expect(await index.cursor()).toBe('1');
     expect(await index.runs({ limit: 5 })).toEqual({ items: [first.run], next: null });
     expect(await taskIds(index)).toEqual(['a.t']);
   });
 
-  test('the cursor moves without listings too, and stays exact when it is large', async () => {
+  test('the cursor moves without listings too, and is any text', async () => {
     const { index } = await start();
-    await index.apply(0, Number.MAX_SAFE_INTEGER - 1, []);
-    await index.apply(Number.MAX_SAFE_INTEGER - 1, Number.MAX_SAFE_INTEGER, []);
-    expect(await index.cursor()).toBe(Number.MAX_SAFE_INTEGER);
+    await index.apply('', '007', []);
+    await index.apply('007', '8 a_-', []);
+    expect(await index.cursor()).toBe('8 a_-');
   });
 
-  test.each([0, 2])('a batch from %i changes nothing while the cursor is at 1', async (from) => {
+  test.each(['', '2'])('a batch from %j changes nothing while the cursor is at 1', async (from) => {
     const { index } = await start([listing('a')]);
-    await index.apply(from, 3, [listing('b')]);
-    expect([await index.cursor(), await runIds(index)]).toEqual([1, ['a']]);
+    await index.apply(from, '3', [listing('b')]);
+    expect([await index.cursor(), await runIds(index)]).toEqual(['1', ['a']]);
   });
 
   test('of racing batches exactly one is applied', async () => {
     const { index } = await start();
-    await Promise.all([1, 2, 3, 4].map((to) => index.apply(0, to, [listing(`to${to}`)])));
+    await Promise.all(['1', '2', '3', '4'].map((to) => index.apply('', to, [listing(`to${to}`)])));
     expect(await runIds(index)).toEqual([`to${await index.cursor()}`]);
   });
 
@@ -80,7 +81,7 @@ function applyingContract(start: Start) {
     const { index } = await start();
     const count = async () => (await index.runs({ limit: 100 })).items.length;
     const batch = range(50).map((n) => listing(`r${n}`));
-    const [before, , during] = await Promise.all([count(), index.apply(0, 1, batch), count()]);
+    const [before, , during] = await Promise.all([count(), index.apply('', '1', batch), count()]);
     for (const seen of [before, during]) expect([0, 50]).toContain(seen);
     expect(await count()).toBe(50);
   });
@@ -95,7 +96,7 @@ function applyingContract(start: Start) {
       const other = listing('b', { ref: 'other@1' }, [task('b.1', ['ops'])]);
       const latest = listing('a', { status: 'failed', ref: 'support@2' }, [task('a.2', ['legal'])]);
       const { index } = await start(batch === 'the same' ? [old, other, latest] : [old, other]);
-      if (batch === 'a later') await index.apply(1, 2, [latest]);
+      if (batch === 'a later') await index.apply('1', '2', [latest]);
 
       expect((await index.runs({ ref: 'support', limit: 5 })).items).toEqual([latest.run]);
       for (const query of [{ status: 'waiting' }, { code: 'OLD' }, { ref: 'support@1' }] as const) {
@@ -106,6 +107,22 @@ function applyingContract(start: Start) {
       expect(await taskIds(index, { group: 'legal' })).toEqual(['a.2']);
     },
   );
+
+  test('a delisted run leaves every list with its tasks, and its id can be listed again', async () => {
+    const old = (id: string) => listing(id, { code: 'OLD', conversationId: 'c' }, [task(`${id}.1`, ['ops'])]);
+    const { index } = await start([old('a'), old('b'), old('c')]);
+    await index.apply('1', '2', [
+      { expired: 'a' },
+      { expired: 'unknown' },
+      { expired: 'b' },
+      listing('b', { at: 9 }),
+    ]);
+
+    expect(await runIds(index)).toEqual(['b', 'c']);
+    for (const query of [{ code: 'OLD' }, { conversationId: 'c' }])
+      expect(await runIds(index, query)).toEqual(['c']);
+    for (const query of [{}, { group: 'ops' }]) expect(await taskIds(index, query)).toEqual(['c.1']);
+  });
 }
 
 function filtersContract(start: Start) {
@@ -139,6 +156,19 @@ function filtersContract(start: Start) {
   ])('%j gives the runs "%s", newest first', async (query, expected) => {
     const { index } = await start(listings);
     expect((await runIds(index, query)).join('')).toBe(expected);
+  });
+
+  test('a run is found by its incident, and by the code of that, for as long as it shows one', async () => {
+    const stuck = (id: string, code: string) =>
+      listing(id, { incident: { code, message: 'Down.' } as RunSummary['incident'] });
+    const { index } = await start([...listings, stuck('x', 'LLM_ERROR'), stuck('y', 'TOOL_ERROR')]);
+    expect(await runIds(index, { incident: true })).toEqual(['y', 'x']);
+    expect(await runIds(index, { code: 'LLM_ERROR' })).toEqual(['c', 'b', 'x']);
+    expect(await runIds(index, { code: 'LLM_ERROR', incident: true })).toEqual(['x']);
+
+    await index.apply('1', '2', [listing('x')]);
+    expect(await runIds(index, { incident: true })).toEqual(['y']);
+    expect(await runIds(index, { code: 'LLM_ERROR' })).toEqual(['c', 'b']);
   });
 
   test('two common filters find the few runs that they share', async () => {
@@ -209,7 +239,7 @@ function pagingContract(start: Start) {
     const [allRuns, allTasks] = [await runIds(index), await taskIds(index)];
     const runs = await index.runs({ status: 'running', limit: 2 });
     const tasks = await index.tasks({ limit: 2 });
-    await index.apply(1, 2, [
+    await index.apply('1', '2', [
       listing('newer', { at: 1 }),
       listing(runs.items[1]!.id, { status: 'completed' }, [task(`${runs.items[1]!.id}.t`)]),
       listing(tasks.items[1]!.replace('.t', '')),

@@ -15,23 +15,23 @@ import { EMPTY_LOG } from './journal.ts';
 
 const LOG = 'run.a';
 
-async function append({ journal }: Broker, log: string, ...entries: string[]) {
+export async function append({ journal }: Broker, log: string, ...entries: string[]) {
   let { head } = await journal.read(log, EMPTY_LOG);
   for (const entry of entries) head = (await journal.commit(log, head, bytes(entry), []))!;
   return head;
 }
 
-async function read({ journal }: Broker, log: string, after = EMPTY_LOG) {
+export async function read({ journal }: Broker, log: string, after = EMPTY_LOG) {
   const { entries, head } = await journal.read(log, after);
   return { entries: entries.map(text), head };
 }
 
-async function followToEnd({ journal }: Broker, from: number, limit: number) {
+export async function followToEnd({ journal }: Broker, from: number, limit: number) {
   const entries: string[] = [];
   for (let cursor = from; ;) {
     const batch = await journal.follow(cursor, limit);
     expect(batch.entries.length).toBeLessThanOrEqual(limit);
-    entries.push(...batch.entries.map(text));
+    entries.push(...batch.entries.map(({ entry }) => text(entry)));
     cursor = batch.cursor;
     if (batch.done) return { entries, cursor };
   }

@@ -4,16 +4,38 @@ import type { Dispatch } from './dispatch.ts';
 export interface Head {
   /** How many entries the log has. */
   readonly position: number;
-  /** The store's own number for the last of them. */
+  /** The store's own number for the last of them, or for the notice of a retired log. Never used twice. */
   readonly sequence: number;
 }
 
 export const EMPTY_LOG: Head = { position: 0, sequence: 0 };
 
+export interface Tail<Entry = Uint8Array> {
+  readonly entries: Entry[];
+  readonly head: Head;
+  /** The entries up to the known head were retired. These are all that the log has now. */
+  readonly restarted: boolean;
+}
+
+/** An entry or a notice, and where the journal has it. */
+export interface Committed {
+  readonly log: string;
+  readonly sequence: number;
+  readonly entry: Uint8Array;
+}
+
+/** How long a notice must be kept at least. Within this time a store may mistake a new log for the old one. */
+export const LEAST_NOTICE_MS = 120_000;
+
+/** The first part of the keys of a log's blobs. A run's is its id, and no id begins with `~`. */
+export function ownerOf(log: string): string {
+  return log.startsWith('run.') ? log.slice('run.'.length) : `~${log.replace('.', '~')}`;
+}
+
 /** Append-only logs. A log is named `kind.id`, from `[A-Za-z0-9_~-]` on both sides of the dot. */
 export interface Journal {
   /** The entries after a known head, oldest first. Never stale: every finished commit is in it. */
-  read(log: string, after: Head): Promise<{ entries: Uint8Array[]; head: Head }>;
+  read(log: string, after: Head): Promise<Tail>;
 
   /**
    * Appends an entry if `after` is still the head, then dispatches; otherwise does neither and gives nothing.
@@ -27,8 +49,26 @@ export interface Journal {
   ): Promise<Head | undefined>;
 
   /**
-   * Up to `limit` entries of all logs that were committed after `cursor`, in order. The first cursor is 0.
+   * Up to `limit` entries and notices of all logs that were committed after `cursor`, in order. The first cursor is 0.
    * `done` says that nothing which was committed before the call is left.
    */
-  follow(cursor: number, limit: number): Promise<{ entries: Uint8Array[]; cursor: number; done: boolean }>;
+  follow(cursor: number, limit: number): Promise<{ entries: Committed[]; cursor: number; done: boolean }>;
+
+  /** Whether the journal has ever got as far as this sequence, and what it still holds there. */
+  lookUp(sequence: number): Promise<{ reached: boolean; entry?: Uint8Array }>;
+
+  /**
+   * Ends a log if `head` is still its head, and says whether it did. The log then reads as empty, and can begin
+   * again from the head that `read` gives. Followers get the notice, after all that they get of the old entries.
+   */
+  retire(log: string, head: Head, notice: Uint8Array): Promise<boolean>;
+
+  /**
+   * Frees what a log's retirement left behind: its blobs, then its entries, oldest first. It touches nothing that
+   * was committed or put since. If it is cut short, by the signal or otherwise, another call carries on.
+   */
+  erase(log: string, signal: AbortSignal): Promise<void>;
+
+  /** Deletes a notice, once its log has been erased and `LEAST_NOTICE_MS` have passed. */
+  forget(sequence: number): Promise<void>;
 }

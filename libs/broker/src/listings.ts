@@ -11,6 +11,11 @@ export interface Listing {
   }[];
 }
 
+/** Takes a run and its tasks out of every list. */
+export interface Delisting {
+  readonly expired: string;
+}
+
 export interface Page<Item> {
   readonly items: Item[];
   /** Pass it as `cursor` for the next page. Null on the last. */
@@ -27,8 +32,10 @@ export interface RunQuery extends Paging {
   readonly status?: RunStatus;
   /** `name` for any version, or `name@3`. */
   readonly ref?: string;
-  /** The code of the run's error. */
+  /** The code of the run's error, or of its incident. */
   readonly code?: string;
+  /** Only runs that show an incident. */
+  readonly incident?: true;
   readonly conversationId?: string;
   /** Created at or after this time, in milliseconds since the epoch. */
   readonly since?: number;
@@ -45,10 +52,10 @@ export interface TaskQuery extends Paging {
  * so one that is emptied starts over by itself. Every method throws `Unavailable` while it is down.
  */
 export interface Index {
-  /** The journal cursor up to which listings have been applied. 0 when empty. */
-  cursor(): Promise<number>;
-  /** Atomically applies the listings, in order, and moves the cursor to `to`; unless it is not at `from`. */
-  apply(from: number, to: number, listings: readonly Listing[]): Promise<void>;
+  /** How far the journal has been applied, in its indexer's own words. A new index has `''`. */
+  cursor(): Promise<string>;
+  /** Atomically applies the changes, in order, and moves the cursor to `to`; unless it is not at `from`. */
+  apply(from: string, to: string, changes: readonly (Listing | Delisting)[]): Promise<void>;
   /** Newest first. */
   runs(query: RunQuery): Promise<Page<RunSummary>>;
   /** The ids of open tasks, oldest first. */

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import {
   bodies,
+  bytes,
   collect,
   drain,
   job,
@@ -10,6 +11,9 @@ import {
   takeOne,
   type StartBroker,
 } from './contract.fixture.ts';
+import { EMPTY_LOG } from './journal.ts';
+
+const recall = (key: string) => ({ kind: 'recall', queue: QUEUE, key }) as const;
 
 export function queuesContract(start: StartBroker) {
   test('a queue keeps jobs from before its first pull, and gives them oldest first', async () => {
@@ -130,6 +134,31 @@ export function queuesContract(start: StartBroker) {
     const again = await takeOne(broker);
     expect([...bodies([again]), again.job.deliveries]).toEqual(['second', 1]);
   });
+
+  test('a recalled job leaves its queue, and recalling one that is not there is harmless', async () => {
+    const { broker } = await start();
+    await broker.dispatch([job('a'), job('a.b'), job('a', 'elsewhere', 'tool.other')]);
+    await Promise.all(range(3).map(() => broker.dispatch([recall('a'), recall('unknown')])));
+
+    expect(await broker.queues.holds(QUEUE, 'a')).toBe(false);
+    expect(await drain(broker)).toEqual(['a.b']);
+    expect(await drain(broker, 'tool.other')).toEqual(['elsewhere']);
+  });
+
+  test.each(['ack', 'release'] as const)(
+    'a job that is recalled on loan stays away, and its late %s touches no other',
+    async (answer) => {
+      const { broker } = await start();
+      await broker.dispatch([job('a')]);
+      const lease = await takeOne(broker);
+      await broker.journal.commit('run.a', EMPTY_LOG, bytes('cancelled'), [recall('a')]);
+      await broker.dispatch([job('b')]);
+      lease[answer](0);
+
+      expect(await drain(broker)).toEqual(['b']);
+      expect(await broker.queues.holds(QUEUE, 'a')).toBe(false);
+    },
+  );
 
   test('a released job comes back, each time with a higher count', async () => {
     const { broker } = await start();

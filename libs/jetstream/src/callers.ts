@@ -1,4 +1,4 @@
-import { headers, Match, type MsgHdrs } from '@nats-io/transport-node';
+import { headers, Match, nanos, type MsgHdrs } from '@nats-io/transport-node';
 import type { Blobs, Source } from '@pawl/broker';
 import type { HistoryEvent, RunView } from '@pawl/kernel';
 import {
@@ -17,6 +17,7 @@ import {
   type IntakeMessage,
 } from '@pawl/protocol';
 import type { Connection } from './connection.ts';
+import { removeKey } from './remove.ts';
 import { ConsumerSource } from './source.ts';
 import { INTAKE } from './streams.ts';
 import { walk } from './walk.ts';
@@ -86,6 +87,23 @@ export class JetStreamCallers implements Callers {
       options.headers.set('Nats-Expected-Stream', 'none');
       nats.publish(resultSubject(to), body, options);
       await nats.flush();
+    });
+  }
+
+  forget(to: Addressee): Promise<void> {
+    return this.connection.use(({ manager }) => removeKey(manager, RESULTS_STREAM, resultSubject(to)));
+  }
+
+  keepResultsFor(ms: number): Promise<void> {
+    return this.connection.use(async ({ manager: { streams } }) => {
+      const age = nanos(Math.ceil(ms));
+      const { config } = await streams.info(RESULTS_STREAM);
+      if (config.max_age === age) return;
+      // The server refuses a duplicate window that is longer than the age.
+      await streams.update(RESULTS_STREAM, {
+        max_age: age,
+        duplicate_window: Math.min(age, config.duplicate_window),
+      });
     });
   }
 

@@ -1,43 +1,19 @@
-import { AckPolicy, DeliverPolicy, JetStreamApiCodes, type StoredMsg } from '@nats-io/jetstream';
-import { headers, nanos } from '@nats-io/transport-node';
-import type { Dispatch, Head, Journal } from '@pawl/broker';
-import type { Connection, Session } from './connection.ts';
+import type { JetStreamManager } from '@nats-io/jetstream';
+import { EMPTY_LOG, type Dispatch, type Head, type Journal, type Tail } from '@pawl/broker';
+import { append, lastLink, linkBefore } from './chain.ts';
+import type { Connection } from './connection.ts';
 import { dispatch } from './dispatch.ts';
-import { hasCode } from './errors.ts';
-import { JOURNAL, journalSubject } from './streams.ts';
-
-/** The stream sequence of the log's entry before this one. */
-const PREVIOUS = 'Pawl-Previous';
-/** A replicated stream's answer to an append whose message id is still being agreed on. */
-const DUPLICATE_IN_PROCESS = 10158;
-const LOST_RACE = [
-  JetStreamApiCodes.StreamWrongLastSequence,
-  JetStreamApiCodes.StreamWrongLastSequenceUnknown,
-  DUPLICATE_IN_PROCESS,
-];
+import { erase } from './erase.ts';
+import { follow } from './follow.ts';
+import { remove } from './remove.ts';
+import { BLOBS, JOURNAL } from './streams.ts';
 
 /** One stream, with a subject for each log. Reads go to the stream's leader, since a replica may lag. */
 export class JetStreamJournal implements Journal {
   constructor(private readonly connection: Connection) {}
 
-  /** Walks back from the last entry, so a reader that is nearly current pays only for what it lacks. */
-  read(log: string, after: Head): Promise<{ entries: Uint8Array[]; head: Head }> {
-    return this.connection.use(async ({ manager: { streams } }) => {
-      const last = await streams.getMessage(JOURNAL, { last_by_subj: journalSubject(log) });
-      if (!last || last.seq <= after.sequence) return { entries: [], head: after };
-
-      const entries = [last.data];
-      for (let seq = previousOf(last); seq > after.sequence;) {
-        const entry = await streams.getMessage(JOURNAL, { seq });
-        if (!entry) throw new Error(`The journal of ${log} lacks its entry at stream sequence ${seq}.`);
-        entries.push(entry.data);
-        seq = previousOf(entry);
-      }
-      return {
-        entries: entries.reverse(),
-        head: { position: after.position + entries.length, sequence: last.seq },
-      };
-    });
+  read(log: string, after: Head): Promise<Tail> {
+    return this.connection.use(({ manager }) => read(manager, log, after));
   }
 
   commit(
@@ -47,65 +23,62 @@ export class JetStreamJournal implements Journal {
     dispatches: readonly Dispatch[],
   ): Promise<Head | undefined> {
     return this.connection.use(async (session) => {
-      const head = await append(session, log, after, entry);
+      const head = await append(session, log, {
+        previous: after.sequence,
+        position: after.position + 1,
+        data: entry,
+      });
       if (head) await dispatch(session, dispatches);
       return head;
     });
   }
 
   follow(cursor: number, limit: number): ReturnType<Journal['follow']> {
+    return this.connection.use((session) => follow(session, cursor, limit));
+  }
+
+  lookUp(sequence: number): ReturnType<Journal['lookUp']> {
+    return this.connection.use(async ({ manager: { streams } }) => {
+      const message = await streams.getMessage(JOURNAL, { seq: sequence });
+      if (message) return { reached: true, entry: message.data };
+      return { reached: sequence <= (await streams.info(JOURNAL)).state.last_seq };
+    });
+  }
+
+  retire(log: string, head: Head, notice: Uint8Array): Promise<boolean> {
     return this.connection.use(async (session) => {
-      const { state } = await session.manager.streams.info(JOURNAL);
-      return state.last_seq > cursor ? scan(session, cursor, limit) : { entries: [], cursor, done: true };
+      const { state } = await session.manager.streams.info(BLOBS);
+      const link = { previous: head.sequence, position: 0, lastBlob: state.last_seq, data: notice };
+      return (await append(session, log, link)) !== undefined;
     });
+  }
+
+  erase(log: string, signal: AbortSignal): Promise<void> {
+    return this.connection.use(({ manager }) => erase(manager, log, signal));
+  }
+
+  async forget(sequence: number): Promise<void> {
+    await this.connection.use(({ manager }) => remove(manager, JOURNAL, sequence));
   }
 }
 
-/** The message id backs up the expected sequence. A duplicate may be another writer's entry, so it is a lost race. */
-async function append(
-  { js }: Session,
-  log: string,
-  after: Head,
-  entry: Uint8Array,
-): Promise<Head | undefined> {
-  const position = after.position + 1;
-  const link = headers();
-  link.set(PREVIOUS, String(after.sequence));
-  try {
-    const { duplicate, seq } = await js.publish(journalSubject(log), entry, {
-      headers: link,
-      msgID: `${log}.${position}`,
-      expect: { lastSubjectSequence: after.sequence },
-    });
-    return duplicate ? undefined : { position, sequence: seq };
-  } catch (error) {
-    if (hasCode(error, ...LOST_RACE)) return undefined;
-    throw error;
-  }
-}
+/** Walks back from the last entry, so a reader that is nearly current pays only for what it lacks. */
+async function read(manager: JetStreamManager, log: string, after: Head): Promise<Tail> {
+  let link = await lastLink(manager, log);
+  const head = link ? { position: link.position, sequence: link.sequence } : EMPTY_LOG;
+  if (head.sequence === after.sequence) return { entries: [], head, restarted: false };
+  if (!link || link.position === 0) return { entries: [], head, restarted: after.position > 0 };
 
-function previousOf(entry: StoredMsg): number {
-  return Number(entry.header.get(PREVIOUS));
-}
-
-async function scan({ js, manager }: Session, after: number, limit: number): ReturnType<Journal['follow']> {
-  const info = await manager.consumers.add(JOURNAL, {
-    deliver_policy: DeliverPolicy.StartSequence,
-    opt_start_seq: after + 1,
-    ack_policy: AckPolicy.None,
-    inactive_threshold: nanos(30_000),
-    mem_storage: true,
-    num_replicas: 1,
-  });
-  const entries: Uint8Array[] = [];
-  let cursor = after;
-  if (info.num_pending > 0) {
-    const batch = { max_messages: Math.min(limit, info.num_pending), expires: 5000 };
-    for await (const { data, seq } of await js.consumers.getConsumerFromInfo(info).fetch(batch)) {
-      entries.push(data);
-      cursor = seq;
+  const entries = [link.data];
+  while (link.position > 1 && link.previous !== after.sequence) {
+    const { previous } = link;
+    link = await linkBefore(manager, link);
+    if (!link) {
+      // If the log has moved on, it was retired and erased under this walk.
+      if ((await lastLink(manager, log))?.sequence !== head.sequence) return read(manager, log, after);
+      throw new Error(`The journal of ${log} lacks its entry at stream sequence ${previous}.`);
     }
+    entries.push(link.data);
   }
-  await manager.consumers.delete(JOURNAL, info.name);
-  return { entries, cursor, done: entries.length === info.num_pending };
+  return { entries: entries.reverse(), head, restarted: after.position > 0 && link.position === 1 };
 }

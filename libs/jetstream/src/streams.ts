@@ -6,7 +6,8 @@ import {
   type JetStreamManager,
   type StreamConfig,
 } from '@nats-io/jetstream';
-import type { QueueName } from '@pawl/broker';
+import { nanos } from '@nats-io/transport-node';
+import { LEAST_NOTICE_MS, type QueueName } from '@pawl/broker';
 import { RUN_TYPES } from '@pawl/kernel';
 import { cancelSubject, resultSubject, RESULTS_STREAM, startSubject } from '@pawl/protocol';
 import { hasCode } from './errors.ts';
@@ -46,10 +47,15 @@ function wantedStreams(): Wanted[] {
   );
   return [
     // The description tells this journal from any other that an index may have been built from.
-    { name: JOURNAL, subjects: [journalSubject('>')], description: randomUUID() },
+    {
+      name: JOURNAL,
+      subjects: [journalSubject('>')],
+      description: randomUUID(),
+      duplicate_window: nanos(LEAST_NOTICE_MS),
+    },
     ...queues,
     { name: TIMERS, subjects: [timerSubject('>')], max_msgs_per_subject: 1 },
-    { name: BLOBS, subjects: [blobSubject('>')], ...KEYED },
+    { name: BLOBS, subjects: [blobSubject('>')], max_msgs_per_subject: 1 },
     { name: INTAKE, subjects: intake, retention: RetentionPolicy.Workqueue },
     {
       name: RESULTS_STREAM,

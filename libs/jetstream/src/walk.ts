@@ -1,13 +1,20 @@
-import type { MsgRequest, StoredMsg } from '@nats-io/jetstream';
+import type { JetStreamManager, MsgRequest, StoredMsg } from '@nats-io/jetstream';
 import type { Connection } from './connection.ts';
 
 /** The messages that a stream holds, oldest first, read without a consumer. */
-export async function* walk(connection: Connection, stream: string): AsyncGenerator<StoredMsg> {
-  for (let seq = 1; ;) {
-    const next = { seq, next_by_subj: '>' } as MsgRequest;
-    const message = await connection.use(({ manager }) => manager.streams.getMessage(stream, next));
+export async function* walk(connection: Connection, stream: string, after = 0): AsyncGenerator<StoredMsg> {
+  for (let seq = after; ;) {
+    const message = await connection.use(({ manager }) => nextMessage(manager, stream, seq));
     if (!message) return;
     yield message;
-    seq = message.seq + 1;
+    seq = message.seq;
   }
+}
+
+export function nextMessage(
+  { streams }: JetStreamManager,
+  stream: string,
+  after: number,
+): Promise<StoredMsg | null> {
+  return streams.getMessage(stream, { seq: after + 1, next_by_subj: '>' } as MsgRequest);
 }

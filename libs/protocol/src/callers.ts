@@ -16,4 +16,9 @@ export interface Callers {
   hasAnswered(to: Addressee): Promise<boolean>;
   /** Publishes why a start was refused. It is kept unless `taken` says that a run has that id. */
   refuse(to: Addressee, failed: RunView, start: { sequence: number; taken: boolean }): Promise<void>;
+
+  /** Deletes a kept result. */
+  forget(to: Addressee): Promise<void>;
+  /** Sets how long a result or a refusal is kept at most. */
+  keepResultsFor(ms: number): Promise<void>;
 }

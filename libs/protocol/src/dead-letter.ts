@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Blobs, DeadLetter } from '@pawl/broker';
 import { cut, LIMITS } from '@pawl/kernel';
 import { blobKey } from './values.ts';
@@ -9,7 +10,8 @@ export async function encodeDeadLetter(
   blobs: Blobs,
   { source, reason, body }: DeadLetter,
 ): Promise<Uint8Array> {
-  const blob = body.length > LARGEST_INLINE_BYTES ? blobKey('~dead-letters', body) : undefined;
+  // Each letter is an owner of its own, so that dropping one leaves its twins whole.
+  const blob = body.length > LARGEST_INLINE_BYTES ? blobKey(`~dead-letter~${randomUUID()}`, body) : undefined;
   if (blob) await blobs.put(blob, body);
   const content = blob ? { blob } : { body };
   return wire.DeadLetter.encode({
@@ -17,6 +19,11 @@ export async function encodeDeadLetter(
     reason: cut(reason, LIMITS.errorChars).toWellFormed(),
     ...content,
   }).finish();
+}
+
+/** Gives nothing for a letter that holds its body itself. */
+export function blobOwnerOfLetter(bytes: Uint8Array): string | undefined {
+  return wire.DeadLetter.decode(bytes).blob?.split('.')[0];
 }
 
 export async function decodeDeadLetter(blobs: Blobs, bytes: Uint8Array): Promise<DeadLetter> {

@@ -34,9 +34,15 @@ export async function decodeEntry<E extends Event>(
   return { at: int64(at), ...((await values.decode(body)) as Omit<StoredEntry<E>, 'at'>) };
 }
 
-export function listingOf(bytes: Uint8Array): Listing | undefined {
-  const { listing } = envelope(bytes);
-  return listing ? (parseJson(listing) as Listing) : undefined;
+/** What stands in the journal for a log that was retired. */
+export function encodeNotice(at: number): Uint8Array {
+  return wire.Entry.encode({ formatVersion: FORMAT_VERSION, at, retired: true }).finish();
+}
+
+/** What a follower of the journal can tell of an entry or a notice without fetching anything. */
+export function skimEntry(bytes: Uint8Array): { at: number; retired: boolean; listing?: Listing } {
+  const { at, retired, listing } = envelope(bytes);
+  return { at: int64(at), retired, listing: listing ? (parseJson(listing) as Listing) : undefined };
 }
 
 function envelope(bytes: Uint8Array): wire.Entry {

@@ -1,38 +1,44 @@
-import type { Listing } from '@pawl/broker';
+import type { Delisting, Listing } from '@pawl/broker';
 import type { Redis } from 'ioredis';
 import type { Keys } from './keys.ts';
 import { placeOf } from './places.ts';
 
-/** Each run leaves the places that it had, and takes its new ones. */
+/** Each run leaves the places that it had, and takes its new ones. One that has expired has no summary. */
 const SCRIPT = `
   local cursor, summaries, places = KEYS[1], KEYS[2], KEYS[3]
-  if (redis.call('GET', cursor) or '0') ~= ARGV[1] then return end
+  if (redis.call('GET', cursor) or '') ~= ARGV[1] then return end
+  -- A full Redis refuses a script only if its first write is one that takes memory.
+  redis.call('SET', cursor, ARGV[2])
 
   for at = 3, #ARGV, 3 do
     local id, summary, taken = ARGV[at], ARGV[at + 1], ARGV[at + 2]
-    redis.call('HSET', summaries, id, summary)
     for _, old in ipairs(cjson.decode(redis.call('HGET', places, id) or '[]')) do
       redis.call('ZREM', old[1], old[2])
     end
     for _, new in ipairs(cjson.decode(taken)) do
       redis.call('ZADD', new[1], 0, new[2])
     end
-    redis.call('HSET', places, id, taken)
+    if summary == '' then
+      redis.call('HDEL', summaries, id)
+      redis.call('HDEL', places, id)
+    else
+      redis.call('HSET', summaries, id, summary)
+      redis.call('HSET', places, id, taken)
+    end
   end
-  redis.call('SET', cursor, ARGV[2])
 `;
 
-export async function applyListings(
+export async function applyChanges(
   redis: Redis,
   keys: Keys,
-  { from, to, listings }: { from: number; to: number; listings: readonly Listing[] },
+  { from, to, changes }: { from: string; to: string; changes: readonly (Listing | Delisting)[] },
 ): Promise<void> {
-  const changes = listings.flatMap((listing) => [
-    listing.run.id,
-    JSON.stringify(listing.run),
-    JSON.stringify(placesOf(listing, keys)),
-  ]);
-  await redis.call('EVAL', [SCRIPT, 3, keys.cursor, keys.summaries, keys.places, from, to, ...changes]);
+  const args = changes.flatMap((change) =>
+    'run' in change
+      ? [change.run.id, JSON.stringify(change.run), JSON.stringify(placesOf(change, keys))]
+      : [change.expired, '', '[]'],
+  );
+  await redis.call('EVAL', [SCRIPT, 3, keys.cursor, keys.summaries, keys.places, from, to, ...args]);
 }
 
 function placesOf({ run, tasks }: Listing, keys: Keys): (readonly [list: string, place: string])[] {

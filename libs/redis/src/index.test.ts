@@ -47,19 +47,19 @@ describe('keys', () => {
   test('each journal has an index of its own', async () => {
     let id = 'old';
     const { index } = open(shared.url, async () => id);
-    await index.apply(0, 1, [listing('a', {}, [task('a.t')])]);
+    await index.apply('', '1', [listing('a', {}, [task('a.t')])]);
 
     id = 'new';
-    expect(await index.cursor()).toBe(0);
+    expect(await index.cursor()).toBe('');
     expect((await index.runs({ limit: 5 })).items).toEqual([]);
     expect((await index.tasks({ limit: 5 })).items).toEqual([]);
     id = 'old';
-    expect(await index.cursor()).toBe(1);
+    expect(await index.cursor()).toBe('1');
   });
 
   test("every key has the journal's hash tag, and none expires", async () => {
     const { server, admin } = await ownServer();
-    await open(server.url).index.apply(0, 1, [
+    await open(server.url).index.apply('', '1', [
       listing('a', { conversationId: '{x}' }, [task('a.t', ['ops'])]),
     ]);
 
@@ -74,11 +74,11 @@ describe('keys', () => {
   test('an emptied Redis starts over, and refuses a batch that was under way', async () => {
     const { server, admin } = await ownServer();
     const { index } = open(server.url);
-    await index.apply(0, 1, [listing('a')]);
+    await index.apply('', '1', [listing('a')]);
     await admin.flushall();
-    await index.apply(1, 2, [listing('b')]);
+    await index.apply('1', '2', [listing('b')]);
 
-    expect(await index.cursor()).toBe(0);
+    expect(await index.cursor()).toBe('');
     expect((await index.runs({ limit: 5 })).items).toEqual([]);
   });
 
@@ -99,9 +99,9 @@ describe('keys', () => {
     };
     const runs = (name: string, length: number) => Array.from({ length }, (_, n) => listing(`${name}${n}`));
 
-    await index.apply(0, 1, [listing('a', { ref: 'rare@1' }), ...runs('few', 5)]);
+    await index.apply('', '1', [listing('a', { ref: 'rare@1' }), ...runs('few', 5)]);
     const amongFew = await commands();
-    await index.apply(1, 2, runs('many', 3000));
+    await index.apply('1', '2', runs('many', 3000));
     expect(await commands()).toBe(amongFew);
   });
 });
@@ -112,7 +112,7 @@ describe('outages', () => {
     const { index, levels } = open(`redis://127.0.0.1:${port}`);
     for (const call of [
       index.cursor(),
-      index.apply(0, 1, []),
+      index.apply('', '1', []),
       index.runs({ limit: 1 }),
       index.tasks({ limit: 1 }),
     ].map((promise) => promise.catch((error) => error))) {
@@ -122,19 +122,19 @@ describe('outages', () => {
 
     const server = await startRedis({ port });
     onTestFinished(() => server.stop());
-    await expect.poll(() => index.cursor()).toBe(0);
+    await expect.poll(() => index.cursor()).toBe('');
     expect(levels()).toEqual(['warn', 'info']);
   });
 
   test('a write made while Redis is down is never sent, and each outage is logged once', async () => {
     const { server } = await ownServer();
     const { index, levels } = open(server.url);
-    await index.apply(0, 1, []);
+    await index.apply('', '1', []);
     for (let outage = 0; outage < 2; outage++) {
       await server.kill();
-      await expect(index.apply(1, 2, [])).rejects.toThrow(Unavailable);
+      await expect(index.apply('1', '2', [])).rejects.toThrow(Unavailable);
       await server.restart();
-      await expect.poll(() => index.cursor()).toBe(1);
+      await expect.poll(() => index.cursor()).toBe('1');
     }
     expect(levels()).toEqual(['warn', 'info', 'warn', 'info']);
   });
@@ -150,18 +150,20 @@ describe('outages', () => {
     await expect(open(server.url).index.cursor()).rejects.toThrow(Unavailable);
     process.kill(pid, 'SIGCONT');
 
-    await expect.poll(() => index.cursor()).toBe(0);
+    await expect.poll(() => index.cursor()).toBe('');
     expect(levels()).toEqual(['warn', 'info']);
   });
 
   test('a full Redis refuses a batch whole, and says why', async () => {
     const { server, admin } = await ownServer();
     const { index } = open(server.url);
-    await index.apply(0, 1, [listing('a')]);
+    await index.apply('', '1', [listing('a')]);
     await admin.config('SET', 'maxmemory', '1');
 
-    await expect(index.apply(1, 2, [listing('a', { status: 'failed' })])).rejects.toThrow(/unavailable.*OOM/);
-    expect(await index.cursor()).toBe(1);
+    await expect(index.apply('1', '2', [listing('a', { status: 'failed' })])).rejects.toThrow(
+      /unavailable.*OOM/,
+    );
+    expect(await index.cursor()).toBe('1');
     expect((await index.runs({ status: 'running', limit: 5 })).items).toHaveLength(1);
   });
 
@@ -178,7 +180,7 @@ describe('credentials', () => {
   test('a wrong password is reported once over many retries, and never shown', async () => {
     const { server, admin, stat } = await ownServer();
     await admin.config('SET', 'requirepass', 'right/one');
-    expect(await open(`redis://:right%2Fone@127.0.0.1:${server.port}`).index.cursor()).toBe(0);
+    expect(await open(`redis://:right%2Fone@127.0.0.1:${server.port}`).index.cursor()).toBe('');
 
     const { index, logged } = open(`redis://:hunter2@127.0.0.1:${server.port}`);
     const error = await index.cursor().catch((thrown) => thrown);

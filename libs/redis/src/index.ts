@@ -1,6 +1,6 @@
 import type { Index, Log } from '@pawl/broker';
 import type { Redis } from 'ioredis';
-import { applyListings } from './apply.ts';
+import { applyChanges } from './apply.ts';
 import { Connection } from './connection.ts';
 import { findRuns } from './find-runs.ts';
 import { Keys } from './keys.ts';
@@ -19,9 +19,9 @@ export function openRedisIndex(options: { url: string; journalId: () => Promise<
   }
 
   return {
-    cursor: async () => Number(await use((redis, keys) => redis.get(keys.cursor))),
+    cursor: async () => (await use((redis, keys) => redis.get(keys.cursor))) ?? '',
 
-    apply: (from, to, listings) => use((redis, keys) => applyListings(redis, keys, { from, to, listings })),
+    apply: (from, to, changes) => use((redis, keys) => applyChanges(redis, keys, { from, to, changes })),
 
     async runs(query) {
       const lastSeen = query.cursor === undefined ? undefined : readCursor('runs', query.cursor);

@@ -19,10 +19,16 @@ export class Keys {
   }
 
   /** Every list that a run is in. */
-  listsOf({ status, ref, error, conversationId }: RunSummary): string[] {
+  listsOf({ status, ref, error, incident, conversationId }: RunSummary): string[] {
     return [
       this.list('runs'),
-      ...this.filtered({ status, ref, code: error?.code, conversationId }),
+      ...this.filtered({
+        status,
+        ref,
+        code: (error ?? incident)?.code,
+        incident: incident && true,
+        conversationId,
+      }),
       ...this.filtered({ ref: ref?.split('@')[0] }),
     ];
   }
@@ -38,14 +44,14 @@ export class Keys {
     return this.list('tasks', group);
   }
 
-  private filtered({ status, ref, code, conversationId }: Partial<RunQuery>): string[] {
-    return Object.entries({ status, ref, code, conversation: conversationId }).flatMap(([field, value]) =>
-      value === undefined ? [] : this.list(`runs:${field}`, value),
+  private filtered({ status, ref, code, incident, conversationId }: Partial<RunQuery>): string[] {
+    return Object.entries({ status, ref, code, incident, conversation: conversationId }).flatMap(
+      ([field, value]) => (value === undefined ? [] : this.list(`runs:${field}`, value)),
     );
   }
 
   /** A sorted set of places. As JSON, a value keeps even half of a surrogate pair. */
-  private list(name: string, value?: string): string {
+  private list(name: string, value?: string | true): string {
     return `${this.prefix}:${name}${value === undefined ? '' : `:${JSON.stringify(value)}`}`;
   }
 }

@@ -1,11 +1,13 @@
 import {
   EMPTY_LOG,
+  ownerOf,
   Unavailable,
   type Clock,
   type Dispatch,
   type Head,
   type Journal,
   type Listing,
+  type Tail,
 } from '@pawl/broker';
 import type { Entry, Event } from '@pawl/kernel';
 import { decodeEntry, encodeEntry, weigh, type Values } from '@pawl/protocol';
@@ -42,7 +44,7 @@ export interface Update<State, E extends Event> {
   readonly events: readonly E[];
 }
 
-interface Folded<State> {
+export interface Folded<State> {
   readonly state: State;
   readonly head: Head;
   readonly weight: number;
@@ -54,7 +56,8 @@ const CACHE = { max: 10_000, maxSize: 64 * 1024 * 1024 };
 export class Ledger<State, E extends Event = Event> {
   private readonly cache = new LRUCache<string, Folded<State>>({
     ...CACHE,
-    sizeCalculation: ({ weight }) => weight,
+    // A log too heavy for the cache would be read whole at every step. Its state is far lighter than its events.
+    sizeCalculation: ({ weight }) => Math.min(weight, CACHE.maxSize / 8),
   });
   private readonly turns = new Turns();
 
@@ -65,21 +68,29 @@ export class Ledger<State, E extends Event = Event> {
 
   /** The current state. */
   async load(id: string): Promise<State> {
-    return (await this.catchUp(id, this.known(id))).state;
+    return (await this.current(id)).state;
   }
 
-  /** The last state that this process saw, which may be old. */
+  /** The current state, and the head that it was folded to. */
+  current(id: string): Promise<Folded<State>> {
+    return this.catchUp(id, this.known(id));
+  }
+
+  /** The last state that this process saw, which may be old, or of a log that has since expired. */
   peek(id: string): State {
     return this.known(id).state;
   }
 
   /** Decides on the current state and appends. `decide` runs again whenever another writer came first. */
-  update(id: string, decide: (state: State, at: number) => Change<State, E>): Promise<Update<State, E>> {
+  update(
+    id: string,
+    decide: (state: State, at: number) => Change<State, E> | Promise<Change<State, E>>,
+  ): Promise<Update<State, E>> {
     return this.turns.take(id, async () => {
-      let known = this.cache.get(id) ?? (await this.catchUp(id, this.known(id)));
+      let known = this.cache.get(id) ?? (await this.current(id));
       for (;;) {
         const at = this.store.clock.now();
-        const change = decide(known.state, at);
+        const change = await decide(known.state, at);
         const next = change.events.length > 0 ? await this.append(id, known, change, at) : undefined;
         if (next) return { before: known.state, state: next.state, at, events: change.events };
 
@@ -93,14 +104,21 @@ export class Ledger<State, E extends Event = Event> {
     });
   }
 
-  async read(id: string, after: Head): Promise<{ entries: Entry<E>[]; head: Head }> {
-    const { entries, head } = await this.store.journal.read(this.logOf(id), after);
-    const decoded: Entry<E>[] = [];
-    for (const bytes of entries) {
-      const { prefix = [], ...entry } = await decodeEntry<E>(this.store.values, bytes);
-      decoded.push(...prefix, entry);
+  async read(id: string, after: Head): Promise<Tail<Entry<E>>> {
+    const { journal, values } = this.store;
+    const tail = await journal.read(this.logOf(id), after);
+    const entries: Entry<E>[] = [];
+    try {
+      for (const bytes of tail.entries) {
+        const { prefix = [], ...entry } = await decodeEntry<E>(values, bytes);
+        entries.push(...prefix, entry);
+      }
+    } catch (error) {
+      // A log that expires while it is read takes its blobs with it.
+      if ((await journal.read(this.logOf(id), tail.head)).restarted) return this.read(id, after);
+      throw error;
     }
-    return { entries: decoded, head };
+    return { ...tail, entries };
   }
 
   private async append(
@@ -113,15 +131,21 @@ export class Ledger<State, E extends Event = Event> {
     const entry = { at, input, events };
     const folded = this.fold(known, [...(prefix ?? []), entry]);
     const { dispatches = [], listing } = (await change.consequences?.(folded.state)) ?? {};
-    const bytes = await encodeEntry(this.store.values, id, { ...entry, prefix }, listing);
+    const bytes = await encodeEntry(
+      this.store.values,
+      ownerOf(this.logOf(id)),
+      { ...entry, prefix },
+      listing,
+    );
     const head = await this.store.journal.commit(this.logOf(id), known.head, bytes, dispatches);
     return head && this.remember(id, { ...folded, head });
   }
 
   private async catchUp(id: string, known: Folded<State>): Promise<Folded<State>> {
-    const { entries, head } = await this.read(id, known.head);
-    if (entries.length === 0) return known;
-    return this.remember(id, { ...this.fold(known, entries), head });
+    const { entries, head, restarted } = await this.read(id, known.head);
+    if (head.sequence === known.head.sequence) return known;
+    if (restarted) this.cache.delete(id);
+    return this.remember(id, { ...this.fold(restarted ? this.blank() : known, entries), head });
   }
 
   private fold(known: Folded<State>, entries: readonly Entry<E>[]): Folded<State> {
@@ -133,11 +157,16 @@ export class Ledger<State, E extends Event = Event> {
   }
 
   private known(id: string): Folded<State> {
-    return this.cache.get(id) ?? { state: this.book.initial, head: EMPTY_LOG, weight: 0 };
+    return this.cache.get(id) ?? this.blank();
+  }
+
+  private blank(): Folded<State> {
+    return { state: this.book.initial, head: EMPTY_LOG, weight: 0 };
   }
 
   private remember(id: string, folded: Folded<State>): Folded<State> {
-    if (folded.head.position > this.known(id).head.position) this.cache.set(id, folded);
+    const { position, sequence } = folded.head;
+    if (position > 0 && sequence > this.known(id).head.sequence) this.cache.set(id, folded);
     return folded;
   }
 

@@ -99,7 +99,7 @@ describe('group commit', () => {
       expect(commit('run.b', ...effects('b'), fault)).rejects.toThrow(message),
       commit('run.c', ...effects('c')),
     ]);
-    expect((await broker.journal.follow(0, 5)).entries).toEqual([bytes('run.a'), bytes('run.c')]);
+    expect((await broker.journal.follow(0, 5)).entries.map(({ log }) => log)).toEqual(['run.a', 'run.c']);
     expect(bodies(await taken)).toEqual(['a', 'c']);
     expect((await taken).map((lease) => lease.job.deliveries)).toEqual([1, 1]);
     expect(heard).toEqual(['a', 'c']);
@@ -175,14 +175,19 @@ test('no query on jobs, entries, runs or tasks scans or sorts its table', async 
   await broker.queues.holds(QUEUE, 'a');
   await broker.journal.read('run.a', EMPTY_LOG);
   await broker.journal.follow(0, 1);
-  await index.apply(0, 1, [listing('a', {}, [task('a.t')])]);
+  await index.apply('', '1', [listing('a', {}, [task('a.t')])]);
   await index.tasks({ limit: 1 });
+  await broker.dispatch([{ kind: 'recall', queue: QUEUE, key: 'a' }]);
+  const { head } = await broker.journal.read('run.a', EMPTY_LOG);
+  await broker.journal.retire('run.a', head, bytes('notice'));
+  await broker.journal.read('run.a', head);
   for (const filter of [
     {},
     { status: 'failed' },
     { ref: 'a' },
     { ref: 'a@1' },
     { code: 'X' },
+    { incident: true },
     { conversationId: 'c' },
   ] as const) {
     await index.runs({ ...filter, limit: 1 });

@@ -17,7 +17,7 @@ export function sqliteBroker(db: Connection, writer: Writer, clock: Clock): Brok
     journal: new SqliteJournal(db, writer, dispatcher),
     queues,
     blobs: sqliteBlobs(db, writer),
-    deadLetters: sqliteDeadLetters(db, writer),
+    deadLetters: sqliteDeadLetters(db, writer, clock),
 
     async dispatch(dispatches) {
       const announce = (): void => dispatcher.announce(dispatches);

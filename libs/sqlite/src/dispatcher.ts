@@ -16,6 +16,7 @@ export class Dispatcher {
   record(dispatches: readonly Dispatch[]): void {
     for (const dispatch of dispatches) {
       if (dispatch.kind === 'job') this.queues.add(dispatch.queue, dispatch.key, dispatch.body);
+      if (dispatch.kind === 'recall') this.queues.recall(dispatch.queue, dispatch.key);
       if (dispatch.kind === 'timer') this.timers.record(dispatch);
     }
   }

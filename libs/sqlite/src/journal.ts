@@ -1,12 +1,13 @@
-import { EMPTY_LOG, type Dispatch, type Head, type Journal } from '@pawl/broker';
-import { promised, type Connection } from './connection.ts';
+import { EMPTY_LOG, ownerOf, type Dispatch, type Head, type Journal } from '@pawl/broker';
+import { promised, STORE, type Connection } from './connection.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import type { Writer } from './writer.ts';
 
-interface Row extends Head {
+interface Row {
   readonly body: ArrayBuffer;
 }
 
+/** A log's entries have the positions from 1. Its notice, if it has one, has position 0. */
 export class SqliteJournal implements Journal {
   constructor(
     private readonly db: Connection,
@@ -16,13 +17,15 @@ export class SqliteJournal implements Journal {
 
   read(log: string, after: Head): ReturnType<Journal['read']> {
     return promised(() => {
+      const restarted =
+        after.position > 0 &&
+        this.db.all('SELECT 1 FROM entries WHERE sequence = ? AND log = ?', after.sequence, log).length === 0;
       const rows = this.db.all<Row>(
-        'SELECT position, sequence, body FROM entries WHERE log = ? AND position > ? ORDER BY position',
+        'SELECT body FROM entries WHERE log = ? AND position > ? ORDER BY position',
         log,
-        after.position,
+        restarted ? 0 : after.position,
       );
-      const { position, sequence } = rows.at(-1) ?? after;
-      return { entries: rows.map(bodyOf), head: { position, sequence } };
+      return { entries: rows.map(bodyOf), head: this.headOf(log), restarted };
     });
   }
 
@@ -34,8 +37,9 @@ export class SqliteJournal implements Journal {
   ): Promise<Head | undefined> {
     return this.writer.write(
       () => {
-        const head = this.append(log, after, entry);
-        if (head) this.dispatcher.record(dispatches);
+        if (!this.endsAt(log, after)) return undefined;
+        const head = this.insert(log, after.position + 1, entry);
+        this.dispatcher.record(dispatches);
         return head;
       },
       { onCommit: (head) => head && this.dispatcher.announce(dispatches) },
@@ -44,30 +48,69 @@ export class SqliteJournal implements Journal {
 
   follow(cursor: number, limit: number): ReturnType<Journal['follow']> {
     return promised(() => {
-      const rows = this.db.all<Row>(
-        'SELECT position, sequence, body FROM entries WHERE sequence > ? ORDER BY sequence LIMIT ?',
+      const rows = this.db.all<Row & { log: string; sequence: number }>(
+        'SELECT log, sequence, body FROM entries WHERE sequence > ? ORDER BY sequence LIMIT ?',
         cursor,
         limit,
       );
+      const entries = rows.map((row) => ({ log: row.log, sequence: row.sequence, entry: bodyOf(row) }));
       const reached = rows.at(-1)?.sequence ?? cursor;
       const last = this.db.number('SELECT coalesce(max(sequence), 0) FROM entries');
-      return { entries: rows.map(bodyOf), cursor: reached, done: reached >= last };
+      return { entries, cursor: reached, done: reached >= last };
     });
   }
 
-  private append(log: string, after: Head, entry: Uint8Array): Head | undefined {
+  lookUp(sequence: number): ReturnType<Journal['lookUp']> {
+    return promised(() => {
+      const [row] = this.db.all<Row>('SELECT body FROM entries WHERE sequence = ?', sequence);
+      if (row) return { reached: true, entry: bodyOf(row) };
+      const last = this.db.number(
+        `SELECT coalesce(max(seq), 0) FROM ${STORE}.sqlite_sequence WHERE name = 'entries'`,
+      );
+      return { reached: sequence <= last };
+    });
+  }
+
+  retire(log: string, head: Head, notice: Uint8Array): Promise<boolean> {
+    return this.writer.write(() => {
+      if (!this.endsAt(log, head)) return false;
+      const owner = ownerOf(log);
+      // The slash is the character after the dot.
+      this.db.run('DELETE FROM blobs WHERE key > ? AND key < ?', `${owner}.`, `${owner}/`);
+      this.db.run('DELETE FROM entries WHERE log = ?', log);
+      this.insert(log, 0, notice);
+      return true;
+    });
+  }
+
+  /** Retiring has deleted the rows already. This gives their pages back to the file system. */
+  erase(): Promise<void> {
+    return this.writer.write(() => this.db.exec(`PRAGMA ${STORE}.incremental_vacuum`));
+  }
+
+  async forget(sequence: number): Promise<void> {
+    await this.writer.write(() => this.db.run('DELETE FROM entries WHERE sequence = ?', sequence));
+  }
+
+  private headOf(log: string): Head {
     const [head = EMPTY_LOG] = this.db.all<Head>(
       'SELECT position, sequence FROM entries WHERE log = ? ORDER BY position DESC LIMIT 1',
       log,
     );
-    if (head.position !== after.position || head.sequence !== after.sequence) return undefined;
+    return head;
+  }
 
-    const position = head.position + 1;
+  private endsAt(log: string, { position, sequence }: Head): boolean {
+    const head = this.headOf(log);
+    return head.position === position && head.sequence === sequence;
+  }
+
+  private insert(log: string, position: number, body: Uint8Array): Head {
     const { lastInsertRowid } = this.db.run(
       'INSERT INTO entries (log, position, body) VALUES (?, ?, ?)',
       log,
       position,
-      entry,
+      body,
     );
     return { position, sequence: Number(lastInsertRowid) };
   }

@@ -1,4 +1,4 @@
-import type { Index, Listing, Page, RunQuery, TaskQuery } from '@pawl/broker';
+import type { Delisting, Index, Listing, Page, RunQuery, TaskQuery } from '@pawl/broker';
 import type { RunSummary } from '@pawl/kernel';
 import { promised, type Connection } from './connection.ts';
 import { pageOf, placeOf, type Place } from './paging.ts';
@@ -9,6 +9,9 @@ const EVERY_TASK = '';
 
 /** How far the matches of each filter are counted, to find the rarest. */
 const SAMPLE = 1000;
+
+/** What the `incident` column holds for a run that shows one. */
+const SHOWN = 'shown';
 
 interface Filter {
   /** Each has an index, `runs_by_<column>`. */
@@ -22,16 +25,20 @@ export class SqliteIndex implements Index {
     private readonly writer: Writer,
   ) {}
 
-  cursor(): Promise<number> {
-    return promised(() => this.db.number('SELECT cursor FROM listed'));
+  cursor(): Promise<string> {
+    return promised(() => this.db.all<{ cursor: string }>('SELECT cursor FROM listed')[0]?.cursor ?? '');
   }
 
-  apply(from: number, to: number, listings: readonly Listing[]): Promise<void> {
+  apply(from: string, to: string, changes: readonly (Listing | Delisting)[]): Promise<void> {
     return this.writer.write(() => {
       if (this.db.run('UPDATE listed SET cursor = ? WHERE cursor = ?', to, from).changes === 0) return;
-      for (const listing of new Map(listings.map((each) => [each.run.id, each])).values()) {
-        this.putRun(listing.run);
-        this.putTasks(listing);
+      const latest = new Map(changes.map((each) => ['run' in each ? each.run.id : each.expired, each]));
+      for (const [id, change] of latest) {
+        this.db.run('DELETE FROM runs WHERE id = ?', id);
+        this.db.run('DELETE FROM tasks WHERE run_id = ?', id);
+        if ('expired' in change) continue;
+        this.putRun(change.run);
+        this.putTasks(change);
       }
     });
   }
@@ -77,18 +84,19 @@ export class SqliteIndex implements Index {
   }
 
   private putRun(run: RunSummary): void {
+    const code = (run.error ?? run.incident)?.code;
     this.db.run(
-      `INSERT OR REPLACE INTO runs (id, created_at, status, name, ref, code, conversation, summary)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+      `INSERT INTO runs (id, created_at, status, name, ref, code, conversation, incident, summary)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       run.id,
       Date.parse(run.createdAt),
-      ...[run.status, run.ref?.split('@')[0], run.ref, run.error?.code, run.conversationId].map(quoted),
+      ...[run.status, run.ref?.split('@')[0], run.ref, code, run.conversationId].map(quoted),
+      quoted(run.incident && SHOWN),
       JSON.stringify(run),
     );
   }
 
   private putTasks({ run, tasks }: Listing): void {
-    this.db.run('DELETE FROM tasks WHERE run_id = ?', run.id);
     for (const { id, groups, createdAt } of tasks) {
       for (const inbox of new Set([EVERY_TASK, ...groups.map(quoted)])) {
         this.db.run(
@@ -115,8 +123,14 @@ export class SqliteIndex implements Index {
   }
 }
 
-function filtersOf({ conversationId, code, ref, status }: RunQuery): Filter[] {
-  const wanted = { conversation: conversationId, code, [ref?.includes('@') ? 'ref' : 'name']: ref, status };
+function filtersOf({ conversationId, code, incident, ref, status }: RunQuery): Filter[] {
+  const wanted = {
+    conversation: conversationId,
+    code,
+    incident: incident && SHOWN,
+    [ref?.includes('@') ? 'ref' : 'name']: ref,
+    status,
+  };
   return Object.entries(wanted).flatMap(([column, text]) => {
     const value = quoted(text);
     return value === null ? [] : [{ column, value }];

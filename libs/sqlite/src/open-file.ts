@@ -28,6 +28,8 @@ function withFolder(file: string): string {
 
 function setUp(db: Connection): void {
   db.exec(`PRAGMA ${STORE}.synchronous = FULL`);
+  // It lets the file shrink, and can only be chosen while the file is empty.
+  if (db.number(`PRAGMA ${STORE}.page_count`) === 0) db.exec(`PRAGMA ${STORE}.auto_vacuum = INCREMENTAL`);
   db.transaction(() => ensureSchema(db));
   db.exec(`PRAGMA ${STORE}.journal_mode = WAL; PRAGMA ${STORE}.journal_size_limit = ${WAL_BYTES}`);
   // Whoever held these leases has gone.

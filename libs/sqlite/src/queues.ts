@@ -45,6 +45,11 @@ export class SqliteQueues implements Queues {
     if (changes > 0) this.arrivals.emit(queue);
   }
 
+  /** Call it within a write. */
+  recall(queue: QueueName, key: string): void {
+    this.db.run('DELETE FROM jobs WHERE queue = ? AND key = ?', queue, key);
+  }
+
   /** Call it once the connection is closed. Waiting pulls then fail, as any later one does. */
   close(): void {
     for (const cancel of this.delays) cancel();
@@ -92,7 +97,7 @@ export class SqliteQueues implements Queues {
   }
 
   private lease(queue: QueueName, { id, deliveries, body }: Row): Lease {
-    // Only the first answer counts: after it, the id may be another taker's, or another job's.
+    // Only the first answer counts: after it, the job may be another taker's.
     let isOpen = true;
     const end = (answer: () => void): void => {
       if (isOpen) answer();

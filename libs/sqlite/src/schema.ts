@@ -6,9 +6,10 @@ const VERSION = 1;
 /** "Pawl" in ASCII. It tells our files from other SQLite databases. */
 const APPLICATION_ID = 0x5061776c;
 
+/** Rows are deleted while others still hold their numbers, so `AUTOINCREMENT` keeps those from being reused. */
 const RECORD = `
   CREATE TABLE ${STORE}.entries (
-    sequence INTEGER PRIMARY KEY,
+    sequence INTEGER PRIMARY KEY AUTOINCREMENT,
     log TEXT NOT NULL,
     position INTEGER NOT NULL,
     body BLOB NOT NULL,
@@ -16,7 +17,7 @@ const RECORD = `
   );
 
   CREATE TABLE ${STORE}.jobs (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     queue TEXT NOT NULL,
     key TEXT NOT NULL,
     lent INTEGER NOT NULL DEFAULT 0,
@@ -30,12 +31,17 @@ const RECORD = `
 
   CREATE TABLE ${STORE}.blobs (key TEXT PRIMARY KEY, content BLOB NOT NULL);
 
-  CREATE TABLE ${STORE}.dead_letters (id INTEGER PRIMARY KEY, label TEXT NOT NULL, body BLOB NOT NULL);
+  CREATE TABLE ${STORE}.dead_letters (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    at INTEGER NOT NULL,
+    label TEXT NOT NULL,
+    body BLOB NOT NULL
+  );
 `;
 
 const LISTINGS = `
-  CREATE TABLE ${STORE}.listed (cursor INTEGER NOT NULL);
-  INSERT INTO listed VALUES (0);
+  CREATE TABLE ${STORE}.listed (cursor TEXT NOT NULL);
+  INSERT INTO listed VALUES ('');
 
   CREATE TABLE ${STORE}.runs (
     id TEXT PRIMARY KEY,
@@ -44,6 +50,7 @@ const LISTINGS = `
     name TEXT,
     ref TEXT,
     code TEXT,
+    incident TEXT,
     conversation TEXT,
     summary TEXT NOT NULL
   );
@@ -52,6 +59,7 @@ const LISTINGS = `
   CREATE INDEX ${STORE}.runs_by_name ON runs (name, created_at, id);
   CREATE INDEX ${STORE}.runs_by_ref ON runs (ref, created_at, id);
   CREATE INDEX ${STORE}.runs_by_code ON runs (code, created_at, id) WHERE code IS NOT NULL;
+  CREATE INDEX ${STORE}.runs_by_incident ON runs (incident, created_at, id) WHERE incident IS NOT NULL;
   CREATE INDEX ${STORE}.runs_by_conversation ON runs (conversation, created_at, id)
     WHERE conversation IS NOT NULL;
 

@@ -8,6 +8,10 @@ export function observed(broker: Broker, activity: Activity): Broker {
     journal: {
       read: journal.read.bind(journal),
       follow: journal.follow.bind(journal),
+      lookUp: journal.lookUp.bind(journal),
+      retire: journal.retire.bind(journal),
+      erase: journal.erase.bind(journal),
+      forget: journal.forget.bind(journal),
       async commit(log, after, entry, dispatches) {
         const head = await journal.commit(log, after, entry, dispatches);
         if (head) activity.dispatched(dispatches);

@@ -49,8 +49,7 @@ test('a job that cannot be read becomes a dead letter', async () => {
   const { send, queued, broker } = await serve(() => Promise.reject(new Unreadable('Gibberish.')));
   await send();
   await expect.poll(queued).toBe(false);
-  const letters = [];
-  for await (const letter of broker.deadLetters.list()) letters.push(letter);
+  const { items: letters } = await broker.deadLetters.list({ limit: 5 });
   expect(letters).toMatchObject([{ source: 'tool.a', reason: 'Gibberish.' }]);
 });
 

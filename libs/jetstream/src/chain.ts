@@ -1,0 +1,75 @@
+import { JetStreamApiCodes, type JetStreamManager, type StoredMsg } from '@nats-io/jetstream';
+import { headers } from '@nats-io/transport-node';
+import type { Head } from '@pawl/broker';
+import type { Session } from './connection.ts';
+import { hasCode } from './errors.ts';
+import { JOURNAL, journalSubject } from './streams.ts';
+
+const PREVIOUS = 'Pawl-Previous';
+const POSITION = 'Pawl-Position';
+const LAST_BLOB = 'Pawl-Last-Blob';
+
+/** A replicated stream's answer to an append whose message id is still being agreed on. */
+const DUPLICATE_IN_PROCESS = 10158;
+const LOST_RACE = [
+  JetStreamApiCodes.StreamWrongLastSequence,
+  JetStreamApiCodes.StreamWrongLastSequenceUnknown,
+  DUPLICATE_IN_PROCESS,
+];
+
+/** A message on a log's subject: an entry, or the notice of a retirement, whose position is 0. */
+export interface Link extends Head {
+  /** The sequence of the subject's message before this one. 0 if there was none. */
+  readonly previous: number;
+  /** On a notice: where the stream of blobs ended just before it. */
+  readonly lastBlob: number;
+  readonly data: Uint8Array;
+}
+
+/** The message id backs up the expected sequence. A duplicate may be another writer's entry, so it is a lost race. */
+export async function append(
+  { js }: Session,
+  log: string,
+  { previous, position, lastBlob, data }: Omit<Link, 'sequence' | 'lastBlob'> & { lastBlob?: number },
+): Promise<Head | undefined> {
+  const link = headers();
+  link.set(PREVIOUS, String(previous));
+  link.set(POSITION, String(position));
+  if (lastBlob !== undefined) link.set(LAST_BLOB, String(lastBlob));
+  try {
+    const { duplicate, seq } = await js.publish(journalSubject(log), data, {
+      headers: link,
+      msgID: `${log}.${previous}`,
+      expect: { lastSubjectSequence: previous },
+    });
+    return duplicate ? undefined : { position, sequence: seq };
+  } catch (error) {
+    if (hasCode(error, ...LOST_RACE)) return undefined;
+    throw error;
+  }
+}
+
+export async function lastLink({ streams }: JetStreamManager, log: string): Promise<Link | undefined> {
+  return linkOf(await streams.getMessage(JOURNAL, { last_by_subj: journalSubject(log) }));
+}
+
+/** Gives nothing at the start of the chain, or of what is left of it. */
+export async function linkBefore(
+  { streams }: JetStreamManager,
+  { previous }: Link,
+): Promise<Link | undefined> {
+  return previous === 0 ? undefined : linkOf(await streams.getMessage(JOURNAL, { seq: previous }));
+}
+
+function linkOf(message: StoredMsg | null): Link | undefined {
+  if (!message) return undefined;
+  const { seq: sequence, header, data } = message;
+  const number = (name: string): number => Number(header.get(name));
+  return {
+    sequence,
+    position: number(POSITION),
+    previous: number(PREVIOUS),
+    lastBlob: number(LAST_BLOB),
+    data,
+  };
+}
