@@ -1,0 +1,26 @@
+import type { RunView } from '@pawl/kernel';
+import type { Gateways } from './gateways.ts';
+
+/** A process that faults may strike. */
+export interface Victim {
+  /** Tells it from every other process, its own earlier lives included. */
+  readonly name: string;
+  pause(): void;
+  resume(): void;
+  kill(): Promise<void>;
+  restart(): Promise<void>;
+}
+
+/** Pawl and its servers, running. */
+export interface Deployment {
+  /** The replicas of each service or server. */
+  readonly roles: Readonly<Record<string, readonly Victim[]>>;
+  readonly gateways: Gateways;
+  /** The ways to start the run with this id, which is also its prompt. Each resolves if it was accepted. */
+  readonly entrances: readonly ((id: string) => Promise<unknown>)[];
+  /** Resolves once every process takes work. */
+  ready(): Promise<void>;
+  leftovers(): Promise<string[]>;
+  results?(): Promise<Map<string, RunView>>;
+  stop(): Promise<void>;
+}

@@ -1,0 +1,29 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import type { Ledger } from '../ledger/ledger.ts';
+import type { Outside } from '../outside/outside.ts';
+import { AGENTS, specOf } from '../scenarios.ts';
+
+export const LEASE_SECONDS = 3;
+
+/** What the processes of one trial share. */
+export interface Site {
+  /** Holds the configuration and the logs. */
+  readonly folder: string;
+  readonly outside: Outside;
+  readonly ledger: Ledger;
+}
+
+/** Writes the agents and `pawl.yaml`. YAML includes JSON. */
+export async function writeProject({ folder, outside }: Site, replicas: number): Promise<void> {
+  await mkdir(join(folder, 'agents'), { recursive: true });
+  for (const agent of AGENTS) await writeFile(join(folder, 'agents', `${agent}.md`), specOf(agent));
+  const config = {
+    definitions: ['agents'],
+    connectors: [resolve('apps/chaos/connector.mjs')],
+    defaults: { provider: 'openai', model: 'scripted', baseURL: outside.modelUrl, secretRef: 'MODEL' },
+    leaseSeconds: LEASE_SECONDS,
+    streams: { replicas },
+  };
+  await writeFile(join(folder, 'pawl.yaml'), JSON.stringify(config));
+}

@@ -1,0 +1,38 @@
+import type { HistoryEvent, RunSummary, RunView } from '@pawl/kernel';
+import { turnName } from '../scenarios.ts';
+
+/** What Pawl says after the drain. */
+export interface Evidence {
+  /** Every run that has a journal, sub-agents included, by id. */
+  readonly runs: ReadonlyMap<string, RunView>;
+  /** By call: when its result was recorded. */
+  readonly recordedAt: ReadonlyMap<string, number>;
+  /** The results that are kept for callers on NATS, by id. Embedded mode has none. */
+  readonly results?: ReadonlyMap<string, RunView>;
+  readonly listedRuns: readonly RunSummary[];
+  readonly listedTasks: readonly string[];
+  /** Each job, timer and dead letter that is still stored. */
+  readonly leftovers: readonly string[];
+}
+
+/** The fields of event data that name calls. */
+interface Naming {
+  readonly id: string;
+  readonly start: { readonly input: { readonly prompt: string } };
+  readonly args: { readonly call: string };
+}
+
+/** The calls that have a result in a run's history. An entry is stamped before it is appended, never after. */
+export function recordedIn(history: readonly HistoryEvent[]): [call: string, at: number][] {
+  let prompt = '';
+  const tools = new Map<string, string>();
+  const recorded: [string, number][] = [];
+  for (const { type, at, data } of history) {
+    const { id, start, args } = data as unknown as Naming;
+    if (type === 'run.started') prompt = start.input.prompt;
+    else if (type === 'tool.requested') tools.set(id, args.call);
+    else if (/^(model|tool)\.(completed|failed)$/.test(type))
+      recorded.push([tools.get(id) ?? turnName(prompt, Number(id.slice(1))), Date.parse(at)]);
+  }
+  return recorded;
+}

@@ -1,0 +1,20 @@
+import { isViolation, type Finding } from './ledger/finding.ts';
+import type { Outcome } from './trial.ts';
+
+const EXAMPLES = 10;
+
+export function report({ faults, findings }: Outcome): string {
+  const struck = [...new Set(faults.map(({ role }) => role))].sort().map((role) => {
+    const kinds = faults.filter((fault) => fault.role === role).map(({ kind }) => kind);
+    const times = (wanted: string): number => kinds.filter((kind) => kind === wanted).length;
+    return `${role.padEnd(8)} killed ${times('kill')}, paused ${times('short pause')} briefly and ${times('long pause')} past the lease`;
+  });
+  return [...struck, '', ...findings.flatMap(linesOf)].join('\n');
+}
+
+function linesOf(finding: Finding): string[] {
+  const { label, cases } = finding;
+  const line = `${String(cases.length).padStart(6)}  ${label}`;
+  if (!isViolation(finding)) return [line];
+  return [`${line}: VIOLATION`, ...cases.slice(0, EXAMPLES).map((example) => `          ${example}`)];
+}
