@@ -18,6 +18,7 @@ const LAYERS = {
   service: ['pure', 'contract', 'core', 'edge'],
   app: ['pure', 'contract', 'core', 'edge', 'service'],
   harness: ['pure', 'contract', 'harness'],
+  proof: ['pure', 'contract', 'core'],
 };
 const FREE_OF_NEST = ['pure', 'contract', 'adapter', 'core'];
 

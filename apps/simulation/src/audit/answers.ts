@@ -1,0 +1,46 @@
+import { sameJson, viewRun, type RunView } from '@pawl/kernel';
+import type { Evidence } from './evidence.ts';
+
+const CONFLICT = 'RUN_ID_CONFLICT';
+
+export function same(a: unknown, b: unknown): boolean {
+  return sameJson(a as Parameters<typeof sameJson>[0], b as Parameters<typeof sameJson>[1]);
+}
+
+/** Of two different starts under one id, one gets the run and the other a refusal. */
+export function* callersAreAnswered({ witness, chronicle, trace }: Evidence): Iterable<string> {
+  const isFinal = (view: RunView): boolean => {
+    const history = chronicle.histories.get(view.id);
+    return history?.ending !== undefined && same(view, viewRun(history.run));
+  };
+
+  for (const { id, label, door } of witness.starts) {
+    const history = chronicle.histories.get(id);
+    if (!history) {
+      yield `The start of ${id} was accepted, and there is no such run.`;
+      continue;
+    }
+    const won = history.label === label;
+    const heard =
+      door === 'nats'
+        ? witness.answers.some(
+            ({ run, refusal }) => run.id === id && (won ? !refusal : run.error?.code === CONFLICT),
+          )
+        : witness.responses.some(
+            (each) => each.label === label && (won ? each.run !== undefined : each.code === CONFLICT),
+          );
+    if (!heard)
+      yield `The caller of ${id} (${label}) never got its ${won ? 'result' : 'refusal'} over ${door}.`;
+    if (!won) trace.count('conflicting start');
+  }
+
+  for (const { run, refusal } of witness.answers) {
+    if (!refusal && !isFinal(run))
+      yield `A result was published for ${run.id} that is not the one in its journal.`;
+  }
+  for (const { id, label, run, code } of witness.responses) {
+    const won = chronicle.histories.get(id)?.label === label;
+    if (won ? !run || !isFinal(run) : code !== CONFLICT)
+      yield `The caller of ${id} (${label}) got ${code ?? 'the wrong run'}.`;
+  }
+}

@@ -1,0 +1,96 @@
+import { evolve, isEnding, type Entry, type KernelEvent, type Run } from '@pawl/kernel';
+import { decodeEntry, Values } from '@pawl/protocol';
+import { MACHINES } from '@pawl/runtime';
+import type { World } from '../world.ts';
+
+const RUN_LOG = 'run.';
+
+/** An event, and when its entry was appended to this journal. */
+export type Fact<Type extends KernelEvent['type'] = KernelEvent['type']> = KernelEvent & {
+  readonly type: Type;
+  readonly tick: number;
+  readonly at: number;
+  /** The run that decided it, which for the shared part of a fork is another. */
+  readonly author: string;
+};
+
+/** One run's journal, as the witness saw it being written. */
+export class History {
+  readonly entries: Entry[] = [];
+  readonly facts: Fact[] = [];
+  private folded?: Run;
+
+  constructor(readonly id: string) {}
+
+  get run(): Run {
+    if (!this.folded) throw new Error(`The journal of ${this.id} has no entry.`);
+    return this.folded;
+  }
+
+  /** Its prompt names its script. */
+  get label(): string {
+    return (this.run.start.input.prompt as string).trim();
+  }
+
+  get ending(): Fact | undefined {
+    return this.facts.find(isEnding);
+  }
+
+  all<Type extends Fact['type']>(...types: Type[]): Fact<Type>[] {
+    return this.facts.filter((fact): fact is Fact<Type> => types.some((type) => type === fact.type));
+  }
+
+  /** The first event that asks for an effect. */
+  opening(effectId: string): Fact | undefined {
+    return this.about(effectId).at(0);
+  }
+
+  /** The event after which nothing waits for an effect any more. */
+  closing(effectId: string): Fact | undefined {
+    return this.about(effectId).find(({ type }) =>
+      /\.(completed|failed|cancelled|fired|expired|decided|updated)$/.test(type),
+    );
+  }
+
+  about(effectId: string): Fact[] {
+    return this.facts.filter(({ data }) => 'id' in data && data.id === effectId);
+  }
+
+  add(entry: Entry, tick: number): void {
+    this.entries.push(entry);
+    this.folded = evolve(MACHINES, this.folded, entry.events, entry.at);
+    const author = this.folded.start.id;
+    for (const event of entry.events)
+      this.facts.push({ ...(event as KernelEvent), tick, at: entry.at, author });
+  }
+}
+
+/** Reads what the witness saw appended, past every link and every fault. */
+export class Chronicle {
+  readonly histories = new Map<string, History>();
+  private readonly values: Values;
+  private read = 0;
+
+  constructor(private readonly world: World) {
+    this.values = new Values({
+      put: () => Promise.reject(new Error('The chronicle only reads.')),
+      get: (key) => Promise.resolve(world.witness.blobs.get(key) ?? new Uint8Array()),
+    });
+  }
+
+  get all(): History[] {
+    return [...this.histories.values()];
+  }
+
+  async catchUp(): Promise<void> {
+    for (const { log, bytes, tick } of this.world.witness.appends.slice(this.read)) {
+      this.read++;
+      if (!log.startsWith(RUN_LOG)) continue;
+      const id = log.slice(RUN_LOG.length);
+      const history = this.histories.get(id) ?? new History(id);
+      this.histories.set(id, history);
+      const { prefix = [], ...entry } = await decodeEntry(this.values, bytes);
+      for (const each of [...prefix, entry]) history.add(each, tick);
+    }
+  }
+}

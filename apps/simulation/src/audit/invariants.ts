@@ -1,0 +1,38 @@
+import { callersAreAnswered } from './answers.ts';
+import { gatesHold, noBlindRepeat, noCallAfterItsResult, repeatsKeepTheirKey } from './calls.ts';
+import { decisionsAreGenuine } from './decisions.ts';
+import type { Check, Evidence } from './evidence.ts';
+import { conversationsKeepOrder, recordedBeforeDispatch } from './order.ts';
+import { outcomesFollowScripts } from './outcomes.ts';
+import { childrenEndWithParents, indexMatchesJournals, journalsReplay, nothingIsLeft } from './remains.ts';
+
+export interface Violation {
+  readonly invariant: string;
+  readonly detail: string;
+}
+
+/** What must hold once the faults are over and all has come to rest. */
+export const INVARIANTS: Readonly<Record<string, Check>> = {
+  'every run ends as its script implies': outcomesFollowScripts,
+  'every caller is answered': callersAreAnswered,
+  'an effect is recorded before it is dispatched': recordedBeforeDispatch,
+  'no call starts after its result': noCallAfterItsResult,
+  'a repeat keeps its key': repeatsKeepTheirKey,
+  'a call that must not repeat never does so unasked': noBlindRepeat,
+  'no gated call runs unapproved': gatesHold,
+  'a decision is recorded as it was made': decisionsAreGenuine,
+  'a conversation keeps its order': conversationsKeepOrder,
+  'children end with their parents': childrenEndWithParents,
+  'no job, timer or task is left': nothingIsLeft,
+  'the index matches the journals': indexMatchesJournals,
+  'every journal replays': journalsReplay,
+  'every error comes from an injected fault': ({ witness }) => witness.surprises,
+};
+
+/** The first breach of each invariant. */
+export function audit(invariants: Readonly<Record<string, Check>>, evidence: Evidence): Violation[] {
+  return Object.entries(invariants).flatMap(([invariant, check]) => {
+    const [detail] = check(evidence);
+    return detail === undefined ? [] : [{ invariant, detail }];
+  });
+}

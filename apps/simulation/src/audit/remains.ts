@@ -1,0 +1,56 @@
+import { childId, replay, summarize } from '@pawl/kernel';
+import { MACHINES } from '@pawl/runtime';
+import { same } from './answers.ts';
+import { attemptIn, type Evidence } from './evidence.ts';
+
+export function* childrenEndWithParents({ chronicle }: Evidence): Iterable<string> {
+  for (const { id, run } of chronicle.all) {
+    const { parent } = run.start;
+    if (!parent) continue;
+    const above = chronicle.histories.get(parent.runId);
+    if (!above?.opening(parent.effectId) || id !== childId(parent.runId, parent.effectId))
+      yield `No run asked for ${id}.`;
+    else if (above.ending && !run.end) yield `${id} outlived its parent.`;
+  }
+}
+
+/** A timer whose arming arrived only after its end was recorded may stay until it fires, to no effect. */
+export function* nothingIsLeft({ store, witness, chronicle, trace }: Evidence): Iterable<string> {
+  for (const job of store.jobs()) yield `The job ${job} is left.`;
+  for (const { reason } of store.deadLetters.values()) yield `A message became a dead letter: ${reason}`;
+  for (const { id, run } of chronicle.all) {
+    if (run.end && run.pending.length > 0) yield `${id} has ended, and still waits for something.`;
+  }
+  for (const key of store.timers.armed.keys()) {
+    const { runId, effectId, attempt } = attemptIn(key);
+    const history = chronicle.histories.get(runId);
+    if (!history?.ending) continue;
+    const retry = history
+      .all('call.retried')
+      .find(({ data }) => data.id === effectId && data.attempt > attempt);
+    const over = retry ?? history.closing(effectId);
+    const armed = witness.dispatches.findLast(
+      ({ dispatch }) => dispatch.kind === 'timer' && dispatch.key === key,
+    );
+    if (over && armed && armed.tick > over.tick) trace.count('timer whose arming came too late');
+    else yield `The timer ${key} is left.`;
+  }
+}
+
+export function* indexMatchesJournals({ index, chronicle }: Evidence): Iterable<string> {
+  for (const { id, run } of chronicle.all) {
+    const listing = index.listings.get(id);
+    if (run.end && !same(listing, { run: summarize(run), tasks: [] }))
+      yield `${id} is listed as ${JSON.stringify(listing)}.`;
+  }
+  for (const id of index.listings.keys())
+    if (!chronicle.histories.has(id)) yield `${id} is listed, and has no journal.`;
+}
+
+export function* journalsReplay({ chronicle }: Evidence): Iterable<string> {
+  for (const { id, entries } of chronicle.all) {
+    const divergence = replay(MACHINES, entries);
+    if (divergence)
+      yield `${id} diverges at event ${divergence.seq}, which was ${divergence.recorded?.type ?? 'absent'}.`;
+  }
+}

@@ -1,0 +1,105 @@
+import { PawlError } from '@pawl/kernel';
+import { DefinitionsApi, RunsApi, TasksApi, type Core, type Settings } from '@pawl/runtime';
+import { delay } from '../engine/scheduler.ts';
+import type { World } from '../world.ts';
+import { Replica, SERVICES, type Service } from './replica.ts';
+
+/** Changes a process's parts before it starts. Tests plant bugs with it. */
+export type Tamper = (core: Core) => void;
+
+export interface Gateway {
+  readonly runs: RunsApi;
+  readonly tasks: TasksApi;
+  readonly definitions: DefinitionsApi;
+}
+
+/** What a client gets: a value, or the code of an error. */
+export type Response<T> = { value: T; code?: undefined } | { value?: undefined; code: string };
+
+const UNAVAILABLE = { code: 'UNAVAILABLE' };
+
+const LAYOUTS: readonly (readonly (readonly Service[])[])[] = [
+  [SERVICES],
+  [SERVICES, SERVICES],
+  [['reducer'], ['reducer'], ['model'], ['tool'], ['tool'], ['timer'], ['inbox'], ['gateway']],
+  [
+    ['reducer', 'inbox'],
+    ['reducer', 'inbox'],
+    ['model', 'tool'],
+    ['model', 'tool'],
+    ['timer', 'gateway'],
+    ['timer'],
+  ],
+];
+
+/** The processes of one deployment. Each that dies is replaced a little later, by one with empty caches. */
+export class Mesh {
+  readonly replicas: Replica[] = [];
+  private readonly settings: Settings;
+  private launches = 0;
+
+  constructor(
+    private readonly world: World,
+    private readonly tamper?: Tamper,
+  ) {
+    const { random, faults } = world;
+    const slots = random.pick([1, 4, 16]);
+    this.settings = {
+      defaults: { provider: 'openai', model: 'scripted', maxIterations: 10 },
+      leaseSeconds: faults.climate.leaseMs / 1000,
+      slots: { reducer: slots, model: slots, tool: slots },
+    };
+    random.pick(LAYOUTS).forEach((services, place) => this.launch(place, services));
+  }
+
+  /** One request to any gateway. If that dies meanwhile, its client sees an outage. */
+  request<T>(work: (gateway: Gateway) => Promise<T>): Promise<Response<T>> {
+    const gateways = this.replicas.filter(({ services }) => services.includes('gateway'));
+    const { process, core } = this.world.random.pick(gateways);
+    if (!process.alive) return Promise.resolve(UNAVAILABLE);
+
+    const gateway = {
+      runs: new RunsApi(core),
+      tasks: new TasksApi(core),
+      definitions: new DefinitionsApi(core),
+    };
+    return new Promise((resolve, reject) => {
+      const forget = process.onExit(() => resolve(UNAVAILABLE));
+      delay(process, 1)
+        .then(() => work(gateway))
+        .finally(forget)
+        .then(
+          (value) => resolve({ value }),
+          (error: unknown) =>
+            error instanceof PawlError ? resolve({ code: error.code }) : reject(error as Error),
+        );
+    });
+  }
+
+  /** Sends the request again until it gets an answer. */
+  async insist<T>(
+    work: (gateway: Gateway) => Promise<T>,
+    passing: readonly string[] = [],
+  ): Promise<Response<T>> {
+    for (;;) {
+      const response = await this.request(work);
+      if (response.code === undefined || ![UNAVAILABLE.code, ...passing].includes(response.code))
+        return response;
+      await delay(this.world.clock, this.world.random.between(100, 1500));
+    }
+  }
+
+  private launch(place: number, services: readonly Service[]): void {
+    const { world } = this;
+    const name = `${services === SERVICES ? 'all' : services.map((each) => each.slice(0, 3)).join('+')}#${++this.launches}`;
+    const replica = new Replica(name, services, world, this.settings);
+    this.replicas[place] = replica;
+    this.tamper?.(replica.core);
+    replica.process.onExit(() => {
+      world.trace.say(name, 'is gone');
+      const downtime = world.faults.spell(world.random.between(10, world.random.pick([500, 6000])));
+      world.clock.after(downtime, () => this.launch(place, services));
+    });
+    replica.start();
+  }
+}

@@ -1,0 +1,130 @@
+import { persist, type Job, type Log } from '@pawl/broker';
+import {
+  Consumer,
+  Core,
+  Inbox,
+  Intake,
+  ModelExecutor,
+  Reducer,
+  Timers,
+  ToolExecutor,
+  Worker,
+  type Feed,
+  type Handler,
+  type Settings,
+} from '@pawl/runtime';
+import type { Custody } from '../audit/witness.ts';
+import { INJECTED, Link } from '../engine/link.ts';
+import { Process } from '../engine/process.ts';
+import { connectBroker } from '../store/broker.ts';
+import { connectCallers } from '../store/callers.ts';
+import type { KeyedJob } from '../store/source.ts';
+import type { World } from '../world.ts';
+
+export const SERVICES = ['reducer', 'model', 'tool', 'timer', 'inbox', 'gateway'] as const;
+export type Service = (typeof SERVICES)[number];
+
+/** One process of Pawl: the real services and their caches, wired as the Nest modules wire them. */
+export class Replica {
+  readonly process: Process;
+  readonly core: Core;
+  private readonly running = new AbortController();
+  private readonly consumers: Pick<Consumer, 'stop'>[] = [];
+  private stopping = false;
+
+  constructor(
+    name: string,
+    readonly services: readonly Service[],
+    private readonly world: World,
+    settings: Settings,
+  ) {
+    const { store, index, faults } = world;
+    this.process = new Process(name, world.clock);
+    const link = new Link(this.process, store, faults);
+    const ports = {
+      broker: connectBroker(store, link),
+      callers: connectCallers(store, link),
+      index: index.connect(new Link(this.process, index, faults)),
+      clock: this.process,
+      log: this.log(),
+    };
+    this.core = new Core(ports, settings);
+  }
+
+  start(): void {
+    for (const service of this.services) void this.world.background(this.process.name, this.serve(service));
+  }
+
+  /** As on SIGTERM. */
+  async stop(graceMs: number): Promise<void> {
+    this.stopping = true;
+    await Promise.all(this.consumers.map((consumer) => consumer.stop(graceMs)));
+    this.running.abort();
+    this.process.kill();
+  }
+
+  private async serve(service: Service): Promise<void> {
+    const { core, process } = this;
+    const { signal } = this.running;
+    const { outside } = this.world;
+    switch (service) {
+      case 'reducer': {
+        const reducer = new Reducer(core);
+        this.consume(reducer.feed, (job) => reducer.handle(job));
+        const intake = core.callers && new Intake(core, core.callers, reducer);
+        return intake && this.consume(intake.feed, (job) => intake.handle(job));
+      }
+      case 'model':
+        return this.work(
+          new Worker(core, {
+            queues: ['model.openai'],
+            slots: core.settings.slots.model,
+            execute: (call, run, abort) =>
+              new ModelExecutor(core, outside.provider(process, call)).execute(call, run, abort),
+          }),
+        );
+      case 'tool': {
+        const tools = new ToolExecutor(core, outside.toolbox(process));
+        await persist(process, new AbortController().signal, () => tools.announce());
+        return this.work(new Worker(core, tools));
+      }
+      case 'timer':
+        return new Timers(core).run(signal);
+      case 'inbox': {
+        const inbox = new Inbox(core);
+        this.consume(inbox.feed, (job) => inbox.handle(job));
+        return inbox.keepIndex(signal);
+      }
+      case 'gateway':
+        return undefined;
+    }
+  }
+
+  private work(worker: Worker): Promise<void> {
+    const { witness } = this.world;
+    this.consume(worker.feed, async (job, stopping) => {
+      const custody: Custody = {
+        tick: witness.tick(),
+        process: this.process.name,
+        key: (job as KeyedJob).key,
+      };
+      witness.custodies.push(custody);
+      await worker.handle(job, stopping).finally(() => (custody.until = witness.tick()));
+    });
+    return worker.watchAborts(this.running.signal);
+  }
+
+  private consume<J extends Job>(feed: Feed<J>, handle: Handler<J>): void {
+    if (!this.stopping) this.consumers.push(new Consumer(this.core, feed, handle));
+  }
+
+  private log(): Log {
+    const { trace, witness } = this.world;
+    const complain = (fields: { error?: unknown }, message: string): void => {
+      const line = `${message} ${JSON.stringify(fields)}`;
+      trace.say(this.process.name, line);
+      if (fields.error !== INJECTED) witness.surprises.push(`${this.process.name} logged: ${line}`);
+    };
+    return { info: () => undefined, warn: complain, error: complain };
+  }
+}

@@ -1,0 +1,114 @@
+import { setImmediate } from 'node:timers/promises';
+import { Chronicle } from './audit/chronicle.ts';
+import { countExperiences } from './audit/coverage.ts';
+import type { Evidence } from './audit/evidence.ts';
+import { audit, INVARIANTS, type Violation } from './audit/invariants.ts';
+import { EPOCH } from './engine/scheduler.ts';
+import { Mesh, type Tamper } from './mesh/mesh.ts';
+import { beginStorm } from './mesh/storm.ts';
+import { specOf } from './workload/agents.ts';
+import { Caller } from './workload/caller.ts';
+import { Staff } from './workload/staff.ts';
+import { World } from './world.ts';
+
+export interface Result {
+  readonly seed: number;
+  readonly violations: readonly Violation[];
+  /** How often each kind of fault, ending and other experience came about. */
+  readonly reached: Readonly<Record<string, number>>;
+  readonly steps: number;
+  readonly virtualMs: number;
+}
+
+export interface Options {
+  /** Gets each line of the trace. */
+  readonly print?: (line: string) => void;
+  readonly tamper?: Tamper;
+}
+
+/** Several times what the slowest backoff and the busiest seed need. */
+const PATIENCE_MS = 30 * 60_000;
+const MOST_STEPS = 500_000;
+const GLANCE_MS = 1000;
+
+/** Runs one seed: a workload in a storm of faults, then calm until all is at rest, then the audit. */
+export async function simulate(seed: number, options: Options = {}): Promise<Result> {
+  const simulation = new Simulation(new World(seed, options.print), options.tamper);
+  const violations = await simulation.run();
+  // A simulation never lets the event loop turn, and the host has its own work to do.
+  await setImmediate();
+  const { trace, clock } = simulation.world;
+  return { seed, violations, reached: trace.reached, steps: clock.steps, virtualMs: clock.now() - EPOCH };
+}
+
+class Simulation {
+  private readonly mesh: Mesh;
+  private readonly chronicle: Chronicle;
+  private readonly evidence: Evidence;
+
+  constructor(
+    readonly world: World,
+    tamper: Tamper | undefined,
+  ) {
+    const { witness, plan, store, index, trace } = world;
+    this.mesh = new Mesh(world, tamper);
+    this.chronicle = new Chronicle(world);
+    this.evidence = { witness, plan, store, index, trace, chronicle: this.chronicle };
+  }
+
+  async run(): Promise<Violation[]> {
+    const { world, mesh, evidence } = this;
+    await this.settle(this.publish());
+
+    const staff = new Staff(world, mesh);
+    void world.background('the staff', staff.run());
+    beginStorm(world, mesh);
+    const rested = await this.settle(new Caller(world, mesh).run());
+    staff.goHome();
+
+    const violations = audit(INVARIANTS, evidence);
+    countExperiences(evidence);
+    const ended = rested && (await this.settle(Promise.resolve(), () => world.store.timers.armed.size === 0));
+    if (!ended) violations.push({ invariant: 'all comes to rest', detail: this.unrest() });
+    return violations;
+  }
+
+  private async publish(): Promise<void> {
+    for (const agent of this.world.plan.agents) {
+      const { code } = await this.mesh.insist(({ definitions }) => definitions.publish(specOf(agent)));
+      if (code !== undefined) throw new Error(`Publishing ${agent.name} gave ${code}.`);
+    }
+  }
+
+  /** Lets time pass until the work is done and nothing else is going on. False if that never happens. */
+  private async settle(work: Promise<void>, also = (): boolean => true): Promise<boolean> {
+    const { clock, faults } = this.world;
+    const progress = { done: false };
+    void this.world.background('a caller', work).then(() => (progress.done = true));
+    const began = clock.now();
+    while (clock.now() < Math.max(began, faults.horizon) + PATIENCE_MS && clock.steps < MOST_STEPS) {
+      await clock.run(GLANCE_MS, MOST_STEPS);
+      await this.chronicle.catchUp();
+      if (progress.done && this.isAtRest() && also()) return true;
+    }
+    return false;
+  }
+
+  private isAtRest(): boolean {
+    const { clock, faults, store, index } = this.world;
+    return (
+      clock.now() > faults.horizon + GLANCE_MS &&
+      store.jobs().length === 0 &&
+      this.chronicle.all.every(({ id, run }) => run.end && index.listings.get(id)?.run.endedAt)
+    );
+  }
+
+  private unrest(): string {
+    const { store, clock } = this.world;
+    const waiting = this.chronicle.all.flatMap(({ id, run }) =>
+      run.pending.map((effect) => `${id}.${effect.id}`),
+    );
+    const left = [...waiting, ...store.jobs(), ...store.timers.armed.keys()];
+    return `After ${clock.steps} steps, these are not over: ${left.join(', ') || 'a request, or the index'}.`;
+  }
+}

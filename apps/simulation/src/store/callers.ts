@@ -1,0 +1,52 @@
+import type { RunView } from '@pawl/kernel';
+import { resultSubject, type Callers, type IntakeMessage } from '@pawl/protocol';
+import type { Link } from '../engine/link.ts';
+import type { Message } from './queue.ts';
+import { LinkedSource } from './source.ts';
+import type { Store } from './store.ts';
+
+export const INTAKE = 'intake';
+
+/** The public subjects as one process sees them. */
+export function connectCallers(store: Store, link: Link): Callers {
+  const { witness, answered } = store;
+  const intake = store.queue(INTAKE);
+  const publish = (run: RunView, refusal: boolean): void =>
+    void witness.answers.push({ tick: witness.tick(), run, refusal });
+
+  return {
+    intake: new LinkedSource(INTAKE, intake, link, ({ message, deliveries }) => ({
+      ...intakeMessage(message),
+      deliveries,
+    })),
+    async *before({ sequence }) {
+      for (let seen = 0; ;) {
+        const next = await link.call('look up', `${INTAKE} after ${seen}`, () =>
+          [...intake.messages.values()].find((message) => message.sequence > seen),
+        );
+        if (!next || next.sequence >= sequence) return;
+        yield intakeMessage(next);
+        seen = next.sequence;
+      }
+    },
+    tell: () => undefined,
+    answer: (to, run) =>
+      link.call('answer', `${to.id} ${run.status}`, () => {
+        answered.add(resultSubject(to));
+        publish(run, false);
+      }),
+    hasAnswered: (to) => link.call('look up', `answer ${to.id}`, () => answered.has(resultSubject(to))),
+    refuse: (to, failed, { taken }) =>
+      link.call('answer', `${to.id} refused`, () => {
+        if (!taken) answered.delete(resultSubject(to));
+        publish(failed, true);
+      }),
+    forget: (to) =>
+      link.call('sweep', `forget the result of ${to.id}`, () => void answered.delete(resultSubject(to))),
+    keepResultsFor: () => link.call('sweep', 'set the age limit of results', () => undefined),
+  };
+}
+
+function intakeMessage({ subject = '', body, sequence }: Message): IntakeMessage {
+  return { subject, body, protobuf: false, stream: INTAKE, sequence };
+}

@@ -1,0 +1,92 @@
+import type { Delisting, Index, Listing, Page, Paging, RunQuery, TaskQuery } from '@pawl/broker';
+import { PawlError, type RunSummary } from '@pawl/kernel';
+import type { Link, Server } from '../engine/link.ts';
+
+/** The lists, as Redis holds them. */
+export class IndexStore implements Server {
+  downUntil = 0;
+  cursor = '';
+  readonly listings = new Map<string, Listing>();
+  /** Each cursor that a page has given, and the place that it stands for. */
+  private readonly places = new Map<string, string>();
+
+  empty(): void {
+    this.cursor = '';
+    this.listings.clear();
+  }
+
+  connect(link: Link): Index {
+    return {
+      cursor: () => link.call('index', 'cursor', () => this.cursor),
+      apply: (from, to, changes) =>
+        link.call('index', `apply ${changes.length}`, () => this.apply(from, to, changes)),
+      runs: (query) => link.call('index', 'runs', () => this.runs(query)),
+      tasks: (query) => link.call('index', 'tasks', () => this.tasks(query)),
+      close: () => Promise.resolve(),
+    };
+  }
+
+  private apply(from: string, to: string, changes: readonly (Listing | Delisting)[]): void {
+    if (this.cursor !== from) return;
+    this.cursor = to;
+    for (const change of changes) {
+      if ('expired' in change) this.listings.delete(change.expired);
+      else this.listings.set(change.run.id, change);
+    }
+  }
+
+  private runs(query: RunQuery): Page<RunSummary> {
+    const runs = [...this.listings.values()].map(({ run }) => run).filter((run) => matches(run, query));
+    return this.page('runs', runs, query, (a, b) => a > b);
+  }
+
+  private tasks(query: TaskQuery): Page<string> {
+    const tasks = [...this.listings.values()]
+      .flatMap((listing) => listing.tasks)
+      .filter(({ groups }) => query.group === undefined || groups.includes(query.group));
+    const { items, next } = this.page('tasks', tasks, query, (a, b) => a < b);
+    return { items: items.map(({ id }) => id), next };
+  }
+
+  private page<Item extends Placed>(
+    list: string,
+    all: Item[],
+    { cursor, limit }: Paging,
+    precedes: (a: string, b: string) => boolean,
+  ): Page<Item> {
+    const after = cursor?.startsWith(list) ? this.places.get(cursor) : undefined;
+    if (cursor !== undefined && after === undefined)
+      throw new PawlError('INVALID_INPUT', `No page of ${list} gave this cursor.`);
+    const rest = all
+      .filter((item) => after === undefined || precedes(after, placeOf(item)))
+      .sort((a, b) => (precedes(placeOf(a), placeOf(b)) ? -1 : 1));
+    const last = rest.length > limit ? rest[limit - 1] : undefined;
+    if (!last) return { items: rest, next: null };
+    const next = `${list} after ${placeOf(last)}.`;
+    this.places.set(next, placeOf(last));
+    return { items: rest.slice(0, limit), next };
+  }
+}
+
+interface Placed {
+  readonly createdAt: string;
+  readonly id: string;
+}
+
+function placeOf({ createdAt, id }: Placed): string {
+  return `${createdAt} ${id}`;
+}
+
+function matches(run: RunSummary, query: RunQuery): boolean {
+  const { status, ref, code, incident, conversationId, since = -Infinity, until = Infinity } = query;
+  const createdAt = Date.parse(run.createdAt);
+  return (
+    (status === undefined || run.status === status) &&
+    (ref === undefined || run.ref === ref || run.ref?.split('@')[0] === ref) &&
+    (code === undefined || (run.error ?? run.incident)?.code === code) &&
+    (!incident || run.incident !== undefined) &&
+    (conversationId === undefined || run.conversationId === conversationId) &&
+    createdAt >= since &&
+    createdAt < until
+  );
+}

@@ -1,0 +1,105 @@
+import type { JsonObject } from '@pawl/kernel';
+import { cancelSubject, jsonBytes, startSubject } from '@pawl/protocol';
+import { delay } from '../engine/scheduler.ts';
+import type { Mesh } from '../mesh/mesh.ts';
+import { INTAKE } from '../store/callers.ts';
+import type { World } from '../world.ts';
+import type { Errand } from './plan.ts';
+import { padded, type Script } from './scripts.ts';
+
+const TYPE = 'agent:run';
+const NAME = 'billing';
+/** A run that has been accepted may still be on a queue. */
+const NOT_YET = ['RUN_NOT_FOUND'];
+
+export const forkIdOf = (runId: string): string => `${runId}f`;
+
+/** Starts, repeats, cancels and forks runs, over HTTP or NATS. It resolves when it has nothing left to wait for. */
+export class Caller {
+  private messages = 0;
+
+  constructor(
+    private readonly world: World,
+    private readonly mesh: Mesh,
+  ) {}
+
+  async run(): Promise<void> {
+    await Promise.all(this.world.plan.threads.map((thread) => this.follow(thread)));
+  }
+
+  private async follow(thread: readonly Errand[]): Promise<void> {
+    const sequels: Promise<void>[] = [];
+    const later = (ms: number | undefined, work: () => Promise<void>): void => {
+      if (ms !== undefined) sequels.push(delay(this.world.clock, ms).then(work));
+    };
+    for (const errand of thread) {
+      const { script, rival } = errand;
+      await delay(this.world.clock, errand.startAfter);
+      await this.start(errand, script);
+      later(0, () => this.awaitEnd(errand, script));
+      later(errand.repeatAfter, () => this.start(errand, script));
+      later(errand.cancelAfter, () => this.cancel(errand));
+      later(errand.forkAfter, () => this.fork(errand));
+      if (rival)
+        later(rival.after, () =>
+          this.start(errand, rival.script).then(() => this.awaitEnd(errand, rival.script)),
+        );
+    }
+    await Promise.all(sequels);
+  }
+
+  private async start(errand: Errand, script: Script): Promise<void> {
+    const { id, door, conversationId } = errand;
+    const { witness, trace } = this.world;
+    if (door === 'nats') {
+      await this.publish(startSubject(TYPE, NAME), { id, conversationId, ...inputOf(script) });
+    } else {
+      const { code } = await this.mesh.insist(({ runs }) => runs.start(requestOf(errand, script), NAME));
+      if (code !== undefined) return void witness.responses.push({ id, label: script.label, code });
+    }
+    trace.say('caller', `${id} is accepted over ${door}, as ${script.label}`);
+    witness.starts.push({ tick: witness.tick(), id, label: script.label, door });
+  }
+
+  /** A caller on NATS only listens, and the witness hears for it. */
+  private async awaitEnd(errand: Errand, script: Script): Promise<void> {
+    if (errand.door === 'nats') return;
+    const { value, code } = await this.mesh.insist(({ runs }) =>
+      runs.start(requestOf(errand, script), NAME, new AbortController().signal),
+    );
+    this.world.witness.responses.push({ id: errand.id, label: script.label, run: value?.run, code });
+  }
+
+  private async cancel({ id, door }: Errand): Promise<void> {
+    const { witness, trace } = this.world;
+    trace.say('caller', `cancels ${id}`);
+    witness.cancels.push({ tick: witness.tick(), runId: id });
+    if (door === 'nats') return this.publish(cancelSubject(TYPE, NAME), { id });
+    const { value, code } = await this.mesh.insist(({ runs }) => runs.cancel(id, NAME), NOT_YET);
+    if (!value?.endedAt) witness.surprises.push(`The cancel of ${id} gave ${code ?? 'a run that goes on'}.`);
+  }
+
+  private async fork({ id, script }: Errand): Promise<void> {
+    const { witness, random, trace } = this.world;
+    const { value: history = [] } = await this.mesh.insist(({ runs }) => runs.history(id), NOT_YET);
+    const variables = random.chance(0.3) && !script.misspelt ? { mood: 'calm' } : undefined;
+    const request = { id: forkIdOf(id), at: random.between(1, history.length), variables };
+    trace.say('caller', `forks ${id} at ${request.at}`);
+    const { code } = await this.mesh.insist(({ runs }) => runs.fork(id, request, NAME));
+    if (code !== undefined) witness.surprises.push(`The fork of ${id} gave ${code}.`);
+  }
+
+  private async publish(subject: string, message: JsonObject): Promise<void> {
+    const { store, clock } = this.world;
+    while (clock.now() < store.downUntil) await delay(clock, store.downUntil - clock.now());
+    store.queue(INTAKE).add(`${subject} ${++this.messages}`, jsonBytes(message), subject);
+  }
+}
+
+function inputOf(script: Script): JsonObject {
+  return { agentRef: script.misspelt ? 'nobody' : script.agent.name, prompt: padded(script.label, script) };
+}
+
+function requestOf({ id, conversationId }: Errand, script: Script): JsonObject {
+  return { id, type: TYPE, conversationId, input: inputOf(script) };
+}
