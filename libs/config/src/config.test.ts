@@ -15,7 +15,7 @@ describe('loadConfig', () => {
       defaults: {},
       leaseSeconds: 30,
       slots: { model: 256, tool: 64, reducer: 64 },
-      streams: { replicas: 1 },
+      streams: { replicas: 1, retentionDays: 30 },
       dataDir: join(cwd, '.pawl'),
       host: '127.0.0.1',
     });
@@ -31,7 +31,7 @@ describe('loadConfig', () => {
         'defaults: { provider: gemini, model: m }',
         'leaseSeconds: 0.5',
         'slots: { tool: 2 }',
-        'streams: { replicas: 3 }',
+        'streams: { replicas: 3, retentionDays: 0.5 }',
       ].join('\n'),
     });
     const env = {
@@ -54,7 +54,7 @@ describe('loadConfig', () => {
       defaults: { provider: 'gemini', model: 'm' },
       leaseSeconds: 0.5,
       slots: { model: 256, tool: 2, reducer: 64 },
-      streams: { replicas: 3 },
+      streams: { replicas: 3, retentionDays: 0.5 },
       natsUrl: env.PAWL_NATS_URL,
       redisUrl: 'redis://c',
       natsCreds: join(cwd, 'a.creds'),
@@ -71,7 +71,7 @@ describe('loadConfig', () => {
       `${key}: {}`,
       `${key} is not supported`,
     ]),
-    ['streams: { retentionDays: 30 }', 'streams.retentionDays is not supported'],
+    ['streams: { retentionDays: 0 }', 'streams.retentionDays must be at least 0.00001'],
     ['\ndefinition: [a]', 'pawl.yaml:2:1: Unknown key "definition". Did you mean "definitions"?'],
     [
       'defaults:\n  maxIteration: 3',

@@ -14,7 +14,7 @@ export interface Config extends Variables {
   defaults: SpecDefaults;
   leaseSeconds: number;
   slots: { model: number; tool: number; reducer: number };
-  streams: { replicas: number };
+  streams: { replicas: number; retentionDays: number };
 }
 
 /** Throws a `PawlError` with the code `INVALID_CONFIG`. */

@@ -18,7 +18,10 @@ const settingsSchema = mapping({
   slots: mapping({ model: slots.default(256), tool: slots.default(64), reducer: slots.default(64) }).prefault(
     {},
   ),
-  streams: mapping({ replicas: z.int().min(1).max(5).default(1), retentionDays: unsupported }).prefault({}),
+  streams: mapping({
+    replicas: z.int().min(1).max(5).default(1),
+    retentionDays: z.number().min(0.00001).max(36_500).default(30),
+  }).prefault({}),
   mcp: unsupported,
   workflows: unsupported,
   quotas: unsupported,

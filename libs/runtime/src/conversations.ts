@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { CONVERSATION, type Floor } from '@pawl/agent';
-import type { Broker, Dispatch } from '@pawl/broker';
-import type { Admitted, Event } from '@pawl/kernel';
+import type { Broker, Dispatch, Head } from '@pawl/broker';
+import type { Admitted, Event, Start } from '@pawl/kernel';
 import type { Jobs } from './jobs.ts';
 import { Ledger, type Store } from './ledger.ts';
 
@@ -17,6 +17,7 @@ type Happening =
   | Event<'conversation.left', { runId: string; completed: boolean }>;
 
 interface State {
+  readonly beganAt?: number;
   readonly founding?: Founding;
   /** The first in line has the floor. */
   readonly line: readonly string[];
@@ -37,7 +38,7 @@ export class Conversations {
     this.ledger = new Ledger(store, {
       kind: 'conversation',
       initial: { line: [], left: new Set<string>() },
-      fold: (state: State, { events }) => events.reduce(evolve, state),
+      fold: (state: State, { events, at }) => events.reduce(evolve, { beganAt: at, ...state }),
     });
   }
 
@@ -64,6 +65,22 @@ export class Conversations {
     return this.move(id, { type: 'conversation.left', data: { runId, completed } }, (state) =>
       state.left.has(runId),
     );
+  }
+
+  /** The log of the conversation that has this run in it, if one does. */
+  async logHolding({
+    id,
+    conversationId,
+  }: Pick<Start, 'id' | 'conversationId'>): Promise<string | undefined> {
+    if (conversationId === undefined) return undefined;
+    const { line, left } = await this.ledger.load(logOf(conversationId));
+    return line.includes(id) || left.has(id) ? `conversation.${logOf(conversationId)}` : undefined;
+  }
+
+  /** What retention needs to know. The journal names a conversation only by its hash. */
+  async standing(hash: string): Promise<{ head: Head; beganAt?: number; idle: boolean }> {
+    const { state, head } = await this.ledger.current(hash);
+    return { head, beganAt: state.beganAt, idle: state.line.length === 0 };
   }
 
   private async move(id: string, event: Happening, done: (state: State) => boolean): Promise<void> {
@@ -102,7 +119,8 @@ function evolve(state: State, event: Happening): State {
         ...state,
         line: state.line.filter((other) => other !== runId),
         left: new Set(state.left).add(runId),
-        previous: completed ? runId : state.previous,
+        // A run that is not in line may be one of an expired conversation with the same id.
+        previous: completed && state.line.includes(runId) ? runId : state.previous,
       };
     }
   }

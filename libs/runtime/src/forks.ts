@@ -15,7 +15,7 @@ import { invalidInput, type ForkOrder } from '@pawl/protocol';
 import type { Core } from './core.ts';
 import { foldRun } from './machines.ts';
 import { runNotFound } from './runs.ts';
-import { modelCallOf, transcriptThrough } from './transcripts.ts';
+import { transcriptBefore } from './transcripts.ts';
 
 /** A fork, ready to be appended. Without `from` there is nothing to share, and it is a plain start. */
 export interface ForkPlan {
@@ -82,7 +82,7 @@ export class Forks {
     const inputs = entries.map(({ input }) => input as Input);
     const earlier = inputs.find((input) => input.type === 'fork');
     if (earlier) return inputs.indexOf(earlier) < shared ? [] : earlier.prelude;
-    return transcriptThrough(this.core.runs, modelCallOf(whole).continues);
+    return transcriptBefore(this.core.runs, whole);
   }
 }
 

@@ -7,6 +7,7 @@ export { Consumer, type Feed, type Handler } from './consumer.ts';
 export { Core } from './core.ts';
 export { MACHINES } from './machines.ts';
 export type { Ports, Settings } from './ports.ts';
+export { Sweeper } from './retention/sweeper.ts';
 export { Inbox } from './services/inbox.ts';
 export { Intake } from './services/intake.ts';
 export { ModelExecutor } from './services/model-executor.ts';

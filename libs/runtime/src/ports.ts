@@ -17,4 +17,6 @@ export interface Settings {
   readonly leaseSeconds: number;
   /** Jobs in flight in this process. */
   readonly slots: { readonly reducer: number; readonly model: number; readonly tool: number };
+  /** Without it, nothing expires. */
+  readonly streams?: { readonly retentionDays: number };
 }

@@ -39,6 +39,7 @@ export interface Bookmark {
 /** The journals of runs. Every input takes the one path in `apply`: fold, decide, append, dispatch. */
 export class Runs {
   private readonly ledger: Ledger<Run | undefined>;
+  private readonly continued = new WeakMap<Run['start'], Run['start']>();
 
   constructor(
     store: Store,
@@ -55,9 +56,19 @@ export class Runs {
 
   /** The run as it is now. Any text may be asked for. */
   async load(id: string): Promise<Run | undefined> {
-    if (!RUN_ID.test(id)) return undefined;
+    return RUN_ID.test(id) ? this.ledger.load(id) : undefined;
+  }
+
+  /**
+   * The finished run that `later` continues, which outlasts it. An id can expire and be used again,
+   * so the cache is trusted only for a run that this process has already loaded on behalf of `later`.
+   */
+  async continuedBy(later: Run, id: string): Promise<Run | undefined> {
     const known = this.ledger.peek(id);
-    return known?.end ? known : this.ledger.load(id);
+    if (known?.end && this.continued.get(later.start) === known.start) return known;
+    const run = await this.load(id);
+    if (run) this.continued.set(later.start, run.start);
+    return run;
   }
 
   /**
@@ -105,7 +116,8 @@ export class Runs {
     id: string,
     from: Bookmark = { head: EMPTY_LOG, seq: 0 },
   ): Promise<{ events: HistoryEvent[]; next: Bookmark }> {
-    const { entries, head } = await this.ledger.read(id, from.head);
+    const { entries, head, restarted } = await this.ledger.read(id, from.head);
+    if (restarted) throw runNotFound(id);
     const events: HistoryEvent[] = [];
     for (const entry of entries) events.push(...numbered(entry.events, entry.at, from.seq + events.length));
     return { events, next: { head, seq: from.seq + events.length } };

@@ -6,16 +6,16 @@ export function modelCallOf(run: Run, effectId = ''): ModelCall {
   return MACHINES[run.start.type].modelCall(run.state, effectId);
 }
 
-/** The transcript of a finished run and of those that it continues. Throws `RUN_NOT_FOUND` if one is gone. */
-export async function transcriptThrough(runs: Runs, runId: string | undefined): Promise<Message[]> {
+/** The transcript of the finished runs that a run continues. Throws `RUN_NOT_FOUND` if one is gone. */
+export async function transcriptBefore(runs: Runs, run: Run): Promise<Message[]> {
   const parts: (readonly Message[])[] = [];
-  for (let id = runId; id !== undefined;) {
-    const run = await runs.load(id);
-    if (!run)
+  for (let later = run, id = modelCallOf(run).continues; id !== undefined;) {
+    const earlier = await runs.continuedBy(later, id);
+    if (!earlier)
       throw new PawlError('RUN_NOT_FOUND', `The conversation continues run ${id}, whose journal is gone.`);
-    const { request, continues } = modelCallOf(run);
+    const { request, continues } = modelCallOf(earlier);
     parts.push(request.messages);
-    id = continues;
+    [later, id] = [earlier, continues];
   }
   return parts.reverse().flat();
 }

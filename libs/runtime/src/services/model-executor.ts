@@ -2,7 +2,7 @@ import { PROVIDERS, type Outcome, type Run } from '@pawl/kernel';
 import type { Provider } from '@pawl/llm';
 import type { CallJob } from '@pawl/protocol';
 import type { Core } from '../core.ts';
-import { modelCallOf, transcriptThrough } from '../transcripts.ts';
+import { modelCallOf, transcriptBefore } from '../transcripts.ts';
 import type { Executor } from './worker.ts';
 
 /** Builds a model's request from the journal, and makes one provider call with it. */
@@ -18,8 +18,8 @@ export class ModelExecutor implements Executor {
   }
 
   async execute({ effectId }: CallJob, run: Run, signal: AbortSignal): Promise<Outcome<unknown>> {
-    const { request, continues } = modelCallOf(run, effectId);
-    const earlier = await transcriptThrough(this.core.runs, continues);
+    const { request } = modelCallOf(run, effectId);
+    const earlier = await transcriptBefore(this.core.runs, run);
     return this.provider.generate({ ...request, messages: [...earlier, ...request.messages] }, { signal });
   }
 }

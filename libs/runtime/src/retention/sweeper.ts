@@ -1,0 +1,120 @@
+import { sleep, Unavailable } from '@pawl/broker';
+import { CALLER_ID, messageOf, PawlError } from '@pawl/kernel';
+import type { Core } from '../core.ts';
+import { Agenda, type Milestone } from './agenda.ts';
+import { Notices } from './notices.ts';
+import { retire } from './retire.ts';
+import { Trees } from './trees.ts';
+
+const DAY_MS = 86_400_000;
+const RETRY_MS = 1000;
+/** Waking this often bounds the lateness after the system clock is set, or the machine has slept. */
+const LONGEST_WAIT_MS = 3_600_000;
+/** What falls due within a minute is swept together. */
+const SHORTEST_WAIT_MS = 60_000;
+const MOST_FAILURES = 5;
+
+/**
+ * Expires what has been finished for longer than the retention. It stores nothing of its own: the entry that
+ * calls for an expiry is deleted last, so a sweeper that starts afresh meets whatever another left undone.
+ */
+export class Sweeper {
+  private readonly retentionMs: number;
+  private readonly agenda: Agenda;
+  private readonly trees: Trees;
+  private readonly notices: Notices;
+  /** The roots that are old enough, by the log that keeps them. */
+  private readonly kept = new Map<string, Set<string>>();
+  private failures = 0;
+
+  constructor(
+    private readonly core: Pick<
+      Core,
+      'broker' | 'values' | 'clock' | 'log' | 'callers' | 'conversations' | 'indexer'
+    >,
+    retentionDays: number,
+  ) {
+    this.retentionMs = retentionDays * DAY_MS;
+    this.agenda = new Agenda(core.broker.journal);
+    this.trees = new Trees(core);
+    this.notices = new Notices(core);
+  }
+
+  /** Runs until the signal aborts. */
+  async run(signal: AbortSignal): Promise<void> {
+    const { callers, clock, log } = this.core;
+    const shortest = Math.min(SHORTEST_WAIT_MS, this.retentionMs / 10);
+    for (let ready = false; !signal.aborted;) {
+      let wait = RETRY_MS;
+      try {
+        if (!ready) await callers?.keepResultsFor(this.retentionMs);
+        ready = true;
+        wait = Math.max((await this.sweep(signal)) - clock.now(), shortest);
+      } catch (error) {
+        if (error !== signal.reason && !(error instanceof Unavailable))
+          log.error({ error: messageOf(error) }, 'Expiry is held up.');
+      }
+      await sleep(clock, Math.min(wait, LONGEST_WAIT_MS), signal);
+    }
+  }
+
+  /** Does all that is due, and gives the earliest time at which more can be. */
+  async sweep(signal: AbortSignal): Promise<number> {
+    const now = this.core.clock.now();
+    const cutoff = now - this.retentionMs;
+    let next: Milestone | undefined;
+    while ((next = await this.agenda.first(signal)) && next.at <= cutoff) {
+      signal.throwIfAborted();
+      await this.settleOrSkip(next, cutoff, signal);
+      this.agenda.dropFirst();
+    }
+    return Math.min((next?.at ?? now) + this.retentionMs, await this.notices.tidy(signal));
+  }
+
+  /** One damaged journal must not keep all later ones for ever. */
+  private async settleOrSkip(milestone: Milestone, cutoff: number, signal: AbortSignal): Promise<void> {
+    try {
+      await this.settle(milestone, cutoff, signal);
+    } catch (error) {
+      // An outage passes, and so does an entry that only a newer release can read.
+      if (signal.aborted || error instanceof PawlError || ++this.failures < MOST_FAILURES) throw error;
+      this.core.log.error(
+        { log: milestone.log, error: messageOf(error) },
+        'A journal cannot be expired, and is kept.',
+      );
+    }
+    this.failures = 0;
+  }
+
+  private async settle(milestone: Milestone, cutoff: number, signal: AbortSignal): Promise<void> {
+    const { kind, log, id } = milestone;
+    if (kind === 'conversation' && !(await this.endConversation(milestone))) return;
+    if (kind === 'ending' && CALLER_ID.test(id)) await this.expire(id, cutoff, signal);
+
+    for (const rootId of [...(this.kept.get(log) ?? [])]) {
+      if ((await this.expire(rootId, cutoff, signal)) !== log) this.kept.get(log)?.delete(rootId);
+    }
+    if (this.kept.get(log)?.size === 0) this.kept.delete(log);
+
+    if (kind === 'conversation') await this.core.broker.journal.erase(log, signal);
+    if (kind === 'notice') this.notices.add(milestone);
+  }
+
+  private async expire(rootId: string, cutoff: number, signal: AbortSignal): Promise<string | undefined> {
+    this.notices.written();
+    const keeper = await this.trees.expire(rootId, cutoff, signal);
+    if (keeper !== undefined) this.kept.set(keeper, (this.kept.get(keeper) ?? new Set<string>()).add(rootId));
+    return keeper;
+  }
+
+  /**
+   * Whether the conversation of this entry is over. It is retired before its runs are,
+   * so that no new run can continue a transcript that is being deleted.
+   */
+  private async endConversation({ log, id, sequence, at }: Milestone): Promise<boolean> {
+    const { head, beganAt = Infinity, idle } = await this.core.conversations.standing(id);
+    if (head.sequence !== sequence) return beganAt > at;
+    if (idle) await retire(this.core, log, head);
+    return idle;
+  }
+}

@@ -1,0 +1,83 @@
+import type { Head } from '@pawl/broker';
+import { childId, type KernelEvent } from '@pawl/kernel';
+import type { Core } from '../core.ts';
+import { Ledger } from '../ledger.ts';
+import { OUTLINES, type Outline } from './outline.ts';
+import { movedOn, retire } from './retire.ts';
+
+interface Member {
+  readonly log: string;
+  readonly head: Head;
+  readonly outline: Outline;
+}
+
+/** Expires a root run together with its descendants. Their ids derive from the root's, so none may outlive it. */
+export class Trees {
+  private readonly ledger: Ledger<Outline, KernelEvent>;
+
+  constructor(
+    private readonly core: Pick<Core, 'broker' | 'values' | 'clock' | 'callers' | 'conversations'>,
+  ) {
+    this.ledger = new Ledger(
+      { journal: core.broker.journal, values: core.values, clock: core.clock },
+      OUTLINES,
+    );
+  }
+
+  /**
+   * For a root that ended by the cutoff. Gives the log that keeps its tree, if one does:
+   * that of its conversation, or of a descendant that had not ended by then.
+   */
+  async expire(rootId: string, cutoff: number, signal: AbortSignal): Promise<string | undefined> {
+    const { broker, callers, conversations } = this.core;
+    const root = await this.load(rootId);
+    const { start } = root.outline;
+    if (!start || isKept(root, cutoff)) {
+      // It has expired already, and its id may be a new run's. Whoever retired it may have died since.
+      await broker.journal.erase(root.log, signal);
+      return undefined;
+    }
+
+    const conversation = await conversations.logHolding(start);
+    if (conversation !== undefined) return conversation;
+    const descendants = await this.descendants(root, rootId);
+    const kept = descendants.find((member) => isKept(member, cutoff));
+    if (kept) return kept.log;
+
+    await this.confirm(root);
+    for (const member of descendants) await this.remove(member, signal);
+    await this.confirm(root);
+    await callers?.forget(start);
+    await this.remove(root, signal);
+    return undefined;
+  }
+
+  /** Each comes after its own. A child that never started is among them, since its start may have left blobs. */
+  private async descendants({ outline }: Member, id: string): Promise<Member[]> {
+    const members: Member[] = [];
+    for (const effectId of outline.children) {
+      const child = await this.load(childId(id, effectId));
+      members.push(...(await this.descendants(child, childId(id, effectId))), child);
+    }
+    return members;
+  }
+
+  /** While this process was held up, another may have expired the tree, and a new one may have taken its ids. */
+  private async confirm({ log, head }: Member): Promise<void> {
+    if ((await this.core.broker.journal.read(log, head)).restarted) throw movedOn(log);
+  }
+
+  private async remove({ log, head }: Member, signal: AbortSignal): Promise<void> {
+    await retire(this.core, log, head);
+    await this.core.broker.journal.erase(log, signal);
+  }
+
+  private async load(id: string): Promise<Member> {
+    const { state, head } = await this.ledger.current(id);
+    return { log: `run.${id}`, head, outline: state };
+  }
+}
+
+function isKept({ outline: { start, endedAt = Infinity } }: Member, cutoff: number): boolean {
+  return start !== undefined && endedAt > cutoff;
+}
