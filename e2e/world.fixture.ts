@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { PawlClient } from '@pawl/client';
 import { loadConfig } from '@pawl/config';
 import { startFakeProvider } from '@pawl/fake-providers';
+import { replay } from '@pawl/kernel';
+import { MACHINES } from '@pawl/runtime';
 import { startNats, startRedis } from '@pawl/servers';
 import { afterAll, afterEach, beforeAll, describe, expect } from 'vitest';
 import { stringify } from 'yaml';
@@ -12,7 +14,8 @@ import { launch, SERVICES } from '../apps/cli/src/launch.ts';
 export const API_KEY = 'key-that-must-not-leak';
 
 /**
- * A whole Pawl, a scripted provider, and two tools that record their calls: `shop:do` and `pay:send`.
+ * A whole Pawl, a scripted provider, and tools that record their calls: `shop:do`, `pay:send`, and
+ * `mail:post`, which must not repeat.
  * On the mesh each service has its own connection and its own caches, as it would in its own process.
  */
 export class World {
@@ -148,6 +151,19 @@ export class World {
       .map(({ data }) => data);
   }
 
+  /** Replays the journal of every run that is listed. */
+  async divergences() {
+    const found = [];
+    for (const { id } of (await this.pawl.runs.list({ limit: 200 })).items) {
+      const journal = await this.pawl.runs.journal(id).catch((error) => {
+        if (error.code !== 'RUN_NOT_FOUND') throw error;
+      });
+      const divergence = journal && replay(MACHINES, journal.entries);
+      if (divergence) found.push({ id, ...divergence });
+    }
+    return found;
+  }
+
   /** The requests that an agent's model got. */
   requests(model) {
     return this.provider.requests.filter((seen) => seen.model === model);
@@ -184,15 +200,23 @@ export class World {
     return [
       { namespace: 'shop', operations: { do: operation } },
       { namespace: 'pay', operations: { send: operation } },
+      { namespace: 'mail', operations: { post: { ...operation, repeatable: false } } },
     ];
   }
 }
 
-/** Gives the tests of the enclosing block a world. Each fails if the provider rejected one of its requests. */
+/** Gives the tests of the enclosing block a world. Each fails if the provider rejected one of its requests,
+ * and the block fails if a run that they left does not replay. */
 export function useWorld(store) {
   const world = new World(store);
   beforeAll(() => world.open());
-  afterAll(() => world.close());
+  afterAll(async () => {
+    try {
+      expect(await world.divergences()).toEqual([]);
+    } finally {
+      await world.close();
+    }
+  });
   afterEach(() => {
     world.calls = [];
     world.handlers.clear();
@@ -207,6 +231,7 @@ export function onBothStores(title, suite: (world: World) => void) {
 
 export const shop = (tag, rest?) => ({ name: 'shop__do', args: { tag }, ...rest });
 export const pay = (tag, rest?) => ({ name: 'pay__send', args: { tag }, ...rest });
+export const mail = (tag) => ({ name: 'mail__post', args: { tag } });
 export const delegate = (agent, prompt = 'Help.') => ({ name: `agent__${agent}`, args: { prompt } });
 export const calling = (...calls) => ({ calls });
 export const DONE = { text: 'Done.' };
