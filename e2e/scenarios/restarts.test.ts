@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { calling, DONE, onBothStores, pay, shop } from '../world.fixture.ts';
+import { calling, DONE, hanging, onBothStores, pay, shop } from '../world.fixture.ts';
 
 const GATED = { allowedToolNamespaces: ['shop', 'pay'], approvalNamespaces: ['pay'] };
 const allBut = (service) =>
@@ -84,12 +84,25 @@ onBothStores('restarts', (world) => {
     expect((await world.end(run)).error.code).toBe('AGENT_APPROVAL_TIMEOUT');
   });
 
-  test('a start is accepted while no reducer runs', async () => {
+  test('starts that wait for a reducer keep the order of their conversation, and can be cancelled', async () => {
     const agent = await world.agent({}, [DONE]);
     await world.restart(allBut('reducer'));
-    const run = await world.begin(agent);
-    expect(run).toMatchObject({ status: 'waiting', waitingOn: { queues: ['reducer.inputs'] } });
+    const prompts = ['slow to read '.repeat(20_000), 'quick', 'dropped'];
+    const runs = [];
+    for (const [n, prompt] of prompts.entries()) {
+      runs.push(await world.begin(agent, { id: `queued${n}`, conversationId: agent, input: { prompt } }));
+    }
+    expect(runs[0]).toMatchObject({ status: 'waiting', waitingOn: { queues: ['reducer.inputs'] } });
+    await expect(world.pawl.runs.cancel('queued2')).rejects.toThrow('is queued');
+    world.script(agent, (seen) => (seen.messages.at(-1).text === 'dropped' ? hanging(seen) : DONE));
     await world.restart();
-    expect((await world.end(run)).status).toBe('completed');
+
+    const ended = await Promise.all(runs.map((run) => world.end(run)));
+    expect(ended.map(({ status }) => status)).toEqual(['completed', 'completed', 'cancelled']);
+    expect(world.requests(agent)[1].messages.map(({ text }) => text.slice(0, 5))).toEqual([
+      'slow ',
+      'Done.',
+      'quick',
+    ]);
   });
 });

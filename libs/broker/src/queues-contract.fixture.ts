@@ -135,6 +135,23 @@ export function queuesContract(start: StartBroker) {
     expect([...bodies([again]), again.job.deliveries]).toEqual(['second', 1]);
   });
 
+  test('jobs are found by a pattern, oldest first, also while they are on loan', async () => {
+    const { broker } = await start();
+    for (const key of ['s.z.1', 's.a.2', 's.a.1', 's.a.b.1', 'S.a.1', 't.a.1'])
+      await broker.dispatch([job(key)]);
+    await takeOne(broker);
+    const found = async (pattern) => {
+      const jobs = [];
+      for await (const each of broker.queues.find(QUEUE, pattern)) jobs.push({ job: each });
+      return bodies(jobs);
+    };
+    expect([await found('s.*.1'), await found('s.a.*'), await found('u.*.*')]).toEqual([
+      ['s.z.1', 's.a.1'],
+      ['s.a.2', 's.a.1'],
+      [],
+    ]);
+  });
+
   test('a recalled job leaves its queue, and recalling one that is not there is harmless', async () => {
     const { broker } = await start();
     await broker.dispatch([job('a'), job('a.b'), job('a', 'elsewhere', 'tool.other')]);

@@ -33,4 +33,6 @@ export interface Queues {
   source(queue: QueueName): Source;
   /** Whether a job with this key is waiting or on loan. */
   holds(queue: QueueName, key: string): Promise<boolean>;
+  /** The jobs, waiting or on loan, whose keys fit a pattern, oldest first. A `*` stands for one part of a key. */
+  find(queue: QueueName, pattern: string): AsyncIterable<{ readonly body: Uint8Array }>;
 }

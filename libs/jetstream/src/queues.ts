@@ -2,6 +2,7 @@ import type { QueueName, Queues, Source } from '@pawl/broker';
 import type { Connection } from './connection.ts';
 import { ConsumerSource } from './source.ts';
 import { jobSubject, streamOf } from './streams.ts';
+import { walk } from './walk.ts';
 
 export class JetStreamQueues implements Queues {
   constructor(
@@ -18,6 +19,11 @@ export class JetStreamQueues implements Queues {
       leaseSeconds: this.leaseSeconds,
       jobOf: ({ data, info }) => ({ body: data, deliveries: info.deliveryCount }),
     });
+  }
+
+  async *find(queue: QueueName, pattern: string): AsyncGenerator<{ body: Uint8Array }> {
+    for await (const { data } of walk(this.connection, streamOf(queue), 0, jobSubject(queue, pattern)))
+      yield { body: data };
   }
 
   holds(queue: QueueName, key: string): Promise<boolean> {

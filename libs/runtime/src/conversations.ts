@@ -103,7 +103,7 @@ export class Conversations {
 }
 
 /** A conversation's id is any text, and a log's name is not. */
-function logOf(id: string): string {
+export function logOf(id: string): string {
   return createHash('sha256').update(id).digest('base64url');
 }
 

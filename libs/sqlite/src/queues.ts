@@ -34,6 +34,23 @@ export class SqliteQueues implements Queues {
     );
   }
 
+  /** The range lets the index narrow the search, and the count of dots keeps a `*` within one part. */
+  async *find(queue: QueueName, pattern: string): AsyncGenerator<{ body: Uint8Array }> {
+    const [prefix = ''] = pattern.split('*');
+    const rows = await promised(() =>
+      this.db.all<Pick<Row, 'body'> & { key: string }>(
+        'SELECT key, body FROM jobs WHERE queue = ? AND key >= ? AND key < ? AND key GLOB ? ORDER BY id',
+        queue,
+        prefix,
+        `${prefix}\x7f`,
+        pattern,
+      ),
+    );
+    for (const { key, body } of rows) {
+      if (key.split('.').length === pattern.split('.').length) yield { body: new Uint8Array(body) };
+    }
+  }
+
   /** Call it within a write. */
   add(queue: QueueName, key: string, body: Uint8Array): void {
     const { changes } = this.db.run(

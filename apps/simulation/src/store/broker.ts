@@ -84,6 +84,12 @@ function queues(store: Store, link: Link): Queues {
         deliveries,
       })),
     holds: (name, key) => link.call('look up', key, () => store.queue(name).messages.has(key)),
+    async *find(name, pattern) {
+      const fits = new RegExp(`^${pattern.replaceAll('.', '\\.').replaceAll('*', '[^.]+')}$`);
+      yield* await link.call('look up', name, () =>
+        [...store.queue(name).messages.values()].filter(({ key }) => fits.test(key)),
+      );
+    },
   };
 }
 

@@ -17,18 +17,19 @@ import {
   type Start,
 } from '@pawl/kernel';
 import { parseFork, parseStart, type ReducerJob } from '@pawl/protocol';
+import { changes } from '../changes.ts';
 import type { Core } from '../core.ts';
+import { liveTree } from '../live-tree.ts';
 import { changedTopic, endedTopic } from '../outbox.ts';
+import { queuedStartOf, startKey } from '../queued-starts.ts';
 import { ask } from '../receipts.ts';
 import { runNotFound, type Bookmark } from '../runs.ts';
-import { changes } from '../changes.ts';
 import { currentIndex } from './current-index.ts';
-import { liveTree } from '../live-tree.ts';
 
 /** Starts, reads and cancels runs. Methods throw a `PawlError`; an unknown id is `RUN_NOT_FOUND`. */
 export class RunsApi {
   constructor(
-    private readonly core: Pick<Core, 'broker' | 'clock' | 'runs' | 'jobs' | 'index' | 'indexer'>,
+    private readonly core: Pick<Core, 'broker' | 'values' | 'clock' | 'runs' | 'jobs' | 'index' | 'indexer'>,
   ) {}
 
   /**
@@ -56,7 +57,7 @@ export class RunsApi {
     for await (const _ of changes(this.core, changedTopic(id), signal)) {
       if (await this.core.runs.load(id)) return;
     }
-    await this.existing(id);
+    if (!(await queuedStartOf(this.core, id))) await this.existing(id);
   }
 
   async get(id: string): Promise<RunView> {
@@ -98,10 +99,10 @@ export class RunsApi {
     }
   }
 
-  /** Cancels a run and its descendants. A run that has ended stays as it is. */
+  /** Cancels a run and its descendants, or a start that is still queued. A run that has ended stays as it is. */
   async cancel(id: string, by: string): Promise<RunView> {
-    const run = await this.existing(id);
-    if (!run.end) await this.order(id, { type: 'cancel', by });
+    const queued = RUN_ID.test(id) && (await queuedStartOf(this.core, id));
+    if (queued || !(await this.existing(id)).end) await this.order(id, { type: 'cancel', by });
     return this.get(id);
   }
 
@@ -144,7 +145,10 @@ export class RunsApi {
   }
 
   private send(runId: string, input: ReducerJob['input']): Promise<boolean> {
-    return ask(this.core, (replyTo) => this.core.jobs.input(replyTo, { runId, replyTo, input }));
+    return ask(this.core, (replyTo) => {
+      const key = input.type === 'start' ? startKey(input.start, replyTo) : replyTo;
+      return this.core.jobs.input(key, { runId, replyTo, input });
+    });
   }
 
   private async loadWhenEnded(id: string, signal: AbortSignal): Promise<Run | undefined> {

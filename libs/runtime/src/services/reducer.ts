@@ -4,6 +4,7 @@ import {
   PawlError,
   sameStart,
   startConflict,
+  type CancelInput,
   type Failure,
   type Outcome,
   type Parent,
@@ -15,8 +16,10 @@ import { decodeReducerJob, reportedAttempt, type ForkOrder, type ReducerJob } fr
 import { isHopeless, type Feed } from '../consumer.ts';
 import type { Core } from '../core.ts';
 import { Forks, type ForkPlan } from '../forks.ts';
+import { queuedInConversation, queuedStartOf } from '../queued-starts.ts';
 import { reply } from '../receipts.ts';
 import type { Delivery } from '../runs.ts';
+import { Turns } from '../turns.ts';
 
 /** `repeated` says that a run with the same id and the same start was already there. */
 type Started = { run: Run; repeated: boolean } | { refusal: Failure };
@@ -31,6 +34,7 @@ const UNUSABLE: Outcome = {
 export class Reducer {
   readonly feed: Feed;
   private readonly forks: Forks;
+  private readonly turns = new Turns();
 
   constructor(
     private readonly core: Pick<
@@ -76,16 +80,38 @@ export class Reducer {
       case 'fork':
         return refusalOf(await this.fork(runId, input.fork, delivery));
       case 'start':
-        if (!input.start.parent) return refusalOf(await this.start(input.start, delivery));
+        if (!input.start.parent) return refusalOf(await this.startInOrder(input.start, delivery));
         await this.startChild(input.start, input.start.parent, delivery);
         return undefined;
       case 'leave':
         await this.core.conversations.leave(input.conversationId, runId, input.completed);
         return undefined;
+      case 'cancel':
+        await this.cancel(runId, input, delivery);
+        return undefined;
       default:
         await this.core.runs.apply(runId, input, delivery);
         return undefined;
     }
+  }
+
+  /** Jobs are taken side by side, so a start that must come after others records those first. */
+  private startInOrder(start: Start, delivery: Delivery): Promise<Started> {
+    const { id, conversationId } = start;
+    if (conversationId === undefined) return this.start(start, delivery);
+    return this.turns.take(conversationId, async () => {
+      for await (const earlier of queuedInConversation(this.core, conversationId)) {
+        if (earlier.id === id) break;
+        await this.start(earlier, delivery);
+      }
+      return this.start(start, delivery);
+    });
+  }
+
+  private async cancel(id: string, input: CancelInput, delivery: Delivery): Promise<void> {
+    const queued = input.abandoned ? undefined : await queuedStartOf(this.core, id);
+    if (queued) await this.startInOrder(queued, delivery);
+    await this.core.runs.apply(id, input, delivery);
   }
 
   /** A parent's cancel can overtake its child's start and find nothing, so the child looks for itself. */
