@@ -64,6 +64,14 @@ export class World {
     };
   }
 
+  /** Stops everything, and lets `use` read or replace the folder that holds the record. */
+  async withDataFolder(use) {
+    await this.stop();
+    await this.nats?.kill();
+    await use(this.nats?.dir ?? this.config.dataDir);
+    await this.nats?.restart();
+  }
+
   async close() {
     await this.stop();
     await Promise.all([this.provider.close(), this.nats?.stop(), this.redis?.stop()]);
@@ -71,7 +79,7 @@ export class World {
   }
 
   /** Starts these services: one host for each on the mesh, and one for all when embedded. */
-  async start(services = SERVICES, { key = '', config = {} } = {}) {
+  async start(services = SERVICES, { key = '', config = {}, provider = undefined } = {}) {
     const record = (fields, message) => this.logs.push(JSON.stringify({ ...fields, message }));
     const log = { info: record, warn: record, error: record };
     const groups = this.store === 'mesh' ? services.map((service) => [service]) : [services];
@@ -81,6 +89,7 @@ export class World {
           config: { ...this.config, ...config },
           log,
           port: 0,
+          provider,
           connectors: this.connectors(),
         };
         const host = await launch({ ...options, services: group });

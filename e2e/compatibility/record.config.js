@@ -1,0 +1,3 @@
+import base from '../../vitest.config.js';
+
+export default { ...base, test: { ...base.test, include: ['e2e/compatibility/record.ts'] } };
