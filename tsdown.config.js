@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import license from 'rollup-plugin-license';
 import { defineConfig } from 'tsdown';
 import manifest from './package.json' with { type: 'json' };
 
@@ -25,11 +26,17 @@ const base = {
   checks: { pluginTimings: false },
 };
 
+/** A bundle holds other people's code, so their licences go beside it. */
+const into = (outDir) => ({
+  outDir,
+  plugins: [license({ thirdParty: { output: resolve(outDir, 'THIRD-PARTY-LICENSES.txt') } })],
+});
+
 export default defineConfig([
   {
     ...base,
     entry: { main: 'apps/cli/src/main.ts' },
-    outDir: 'dist/cli',
+    ...into('dist/cli'),
     dts: false,
     define: { PAWL_VERSION: JSON.stringify(manifest.version) },
     copy: [{ from: 'examples/refund/**', to: 'dist/cli/examples', flatten: false }],
@@ -51,7 +58,7 @@ export default defineConfig([
       testing: 'libs/testing/src/index.ts',
       nest: 'libs/nest/src/index.ts',
     },
-    outDir: 'dist/lib',
+    ...into('dist/lib'),
     dts: true,
     deps: { neverBundle: [NATIVE, ...CALLERS_OWN], onlyBundle: false },
   },
