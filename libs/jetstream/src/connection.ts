@@ -2,7 +2,7 @@ import { jetstreamManager, type JetStreamClient, type JetStreamManager } from '@
 import { connect, errors, type ConnectionOptions, type NatsConnection } from '@nats-io/transport-node';
 import { sleep, systemClock, Unavailable, type Log } from '@pawl/broker';
 import { messageOf, PawlError } from '@pawl/kernel';
-import { isOutage } from './errors.ts';
+import { isOutage, isUnanswered } from './errors.ts';
 import { ensureStreams } from './streams.ts';
 
 export interface Session {
@@ -47,9 +47,9 @@ export class Connection {
     try {
       return await requests(session);
     } catch (error) {
-      throw isOutage(error)
-        ? new Unavailable(`NATS did not answer: ${messageOf(error)}.`, { cause: error })
-        : error;
+      if (!isOutage(error)) throw error;
+      const reason = isUnanswered(error) ? 'a stream has no leader, or is gone' : messageOf(error);
+      throw new Unavailable(`NATS did not answer: ${reason}.`, { cause: error });
     }
   }
 

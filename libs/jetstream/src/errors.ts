@@ -12,10 +12,16 @@ export function isKeyTaken(error: unknown): boolean {
   );
 }
 
+/** Nobody listens for a stream while it has no leader. The client reports that as JetStream not being enabled. */
+export function isUnanswered(error: unknown): boolean {
+  return error instanceof Error && error.cause instanceof errors.RequestError && error.cause.isNoResponders();
+}
+
 /** Whether the server was away, had no leader or was too slow, so that the same request may work later. */
 export function isOutage(error: unknown): boolean {
   if (error instanceof JetStreamApiError) return error.status === 503;
   return (
+    isUnanswered(error) ||
     error instanceof JetStreamError ||
     error instanceof errors.TimeoutError ||
     error instanceof errors.RequestError ||

@@ -1,4 +1,8 @@
 import { brokerContract } from '../../broker/src/broker-contract.fixture.ts';
+import { jetstreamManager } from '@nats-io/jetstream';
+import { connect } from '@nats-io/transport-node';
+import { jetstreamManager } from '@nats-io/jetstream';
+import { connect } from '@nats-io/transport-node';
 import { freePort, startNats } from '@pawl/servers';
 import { expect, onTestFinished, test } from 'vitest';
 import { openJetStream } from './open.ts';
@@ -60,6 +64,21 @@ test('it waits for a server that is not there yet, and is not ready while the se
   await expect.poll(() => broker.isReady()).toBe(true);
 });
 
+test('a stream that no server answers for, as during an election, is an outage', async () => {
+  const { url } = await server();
+  const { broker } = await opened(url);
+  await broker.opened;
+  const nats = await connect({ servers: url });
+  onTestFinished(() => nats.close());
+  await (await jetstreamManager(nats)).streams.delete('PAWL_TOOL');
+
+  const job = { kind: 'job', queue: 'tool.crm', key: 'k', body: Uint8Array.of(1) };
+  await expect(broker.dispatch([job])).rejects.toMatchObject({
+    code: 'UNAVAILABLE',
+    message: expect.stringContaining('no leader'),
+  });
+});
+
 test('credentials in the URL are used, and wrong ones are refused without being repeated', async () => {
   const { port } = await server({ config: 'authorization { user: pawl, password: "p@ss" }' });
   const right = await opened(`nats://pawl:p%40ss@127.0.0.1:${port}`);
@@ -81,4 +100,18 @@ test('replicas that the server cannot give safely are refused', async () => {
 test('a server with a small message limit is refused', async () => {
   const { broker } = await opened((await server({ config: 'max_payload: 64KB' })).url);
   await expect(broker.opened).rejects.toThrow('max_payload');
+});
+
+test('dropping a large dead letter frees its blob', async () => {
+  const { url } = await server();
+  const { broker } = await opened(url);
+  await broker.opened;
+  const nats = await connect({ servers: url });
+  onTestFinished(() => nats.close());
+  const stored = async () => (await (await jetstreamManager(nats)).streams.info('PAWL_BLOBS')).state.bytes;
+
+  await broker.deadLetters.add({ source: 'agent.run', reason: 'Not JSON.', body: new Uint8Array(1_000_000) });
+  expect(await stored()).toBeGreaterThan(1_000_000);
+  await broker.deadLetters.drop((await broker.deadLetters.list({ limit: 1 })).items[0].id);
+  expect(await stored()).toBe(0);
 });
