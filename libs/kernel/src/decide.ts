@@ -23,10 +23,9 @@ export function decide(machines: Machines, run: Run | undefined, input: Timed): 
     : [];
   const decided = cancelBeforeEnding(machines, run, [...events, ...answer], input);
   if (input.type !== 'fork' || !input.redo) return decided;
-  return [
-    ...decided,
-    ...decide(machines, evolve(machines, run, decided, input.at), { ...input.redo, at: input.at }),
-  ];
+  // It came in time when it was first decided.
+  const redo = { ...input.redo, validUntil: undefined, at: input.at };
+  return [...decided, ...decide(machines, evolve(machines, run, decided, input.at), redo)];
 }
 
 function react(machines: Machines, run: Run | undefined, input: Timed): Reaction {

@@ -86,4 +86,4 @@ export type KernelEvent =
   | CallDeferred
   | About<'call.retried', { attempt: number; by?: string }>
   | About<'call.doubted', { taskId: string }>
-  | About<'call.claimed' | 'task.claimed' | 'task.released', { by: string }>;
+  | About<'call.claimed' | 'task.claimed' | 'task.released' | 'task.missed', { by: string }>;

@@ -64,12 +64,14 @@ export interface CancelInput {
   readonly abandoned?: boolean;
 }
 
-export type TaskInput =
-  | { readonly type: 'claim' | 'release'; readonly effectId: string; readonly by: string }
-  | ({ readonly type: 'decide'; readonly effectId: string; readonly value?: Json } & Pick<
-      Decision,
-      'verdict' | 'by' | 'comment'
-    >);
+export type TaskInput = {
+  readonly effectId: string;
+  /** When its sender stops waiting to hear that it was recorded. */
+  readonly validUntil?: number;
+} & (
+  | { readonly type: 'claim' | 'release'; readonly by: string }
+  | ({ readonly type: 'decide'; readonly value?: Json } & Pick<Decision, 'verdict' | 'by' | 'comment'>)
+);
 
 /** An input with the time at which it is decided, in milliseconds since the epoch. */
 export type Timed<I extends Input = Input> = I & {

@@ -47,6 +47,9 @@ export function workOnTask(run: Run, input: Timed<TaskInput>): Reaction {
   if (task?.kind !== 'task' || taskRefusal(run, input)) return IGNORED;
 
   const data = { id: task.id, by: input.by };
+  // Recording the miss moves the head, which shuts out an append of this input that is still on its way.
+  if (input.at > (input.validUntil ?? Infinity)) return { events: [{ type: 'task.missed', data }] };
+
   const claim = task.claimedBy === undefined ? [{ type: 'task.claimed', data } as const] : [];
   switch (input.type) {
     case 'claim':

@@ -48,22 +48,16 @@ export class Inbox {
   }
 
   private async record(command: InboxJob, job: Job): Promise<Failure | undefined> {
-    const { runs, clock } = this.core;
-    const { runId, effectId, expiresAt } = command;
-    if (clock.now() > expiresAt) {
-      // An earlier delivery may have recorded it and died before dispatching.
-      await runs.repair(runId);
-      return TOO_LATE;
-    }
-
+    const { runId, effectId } = command;
     const input = inputOf(command);
-    const { state: run, events, at } = await runs.apply(runId, input, job);
+    const { state: run, events, at } = await this.core.runs.apply(runId, input, job);
     if (!run) return taskNotFound(effectKey(runId, effectId));
+    if (events.some(({ type }) => type === 'task.missed')) return TOO_LATE;
     return events.length > 0 ? undefined : taskRefusal(run, { ...input, at });
   }
 }
 
-function inputOf({ action, effectId, by, comment, value }: InboxJob): TaskInput {
-  if (action === 'claim' || action === 'release') return { type: action, effectId, by };
-  return { type: 'decide', effectId, by, comment, value, verdict: VERDICTS[action] };
+function inputOf({ action, effectId, by, comment, value, expiresAt: validUntil }: InboxJob): TaskInput {
+  if (action === 'claim' || action === 'release') return { type: action, effectId, by, validUntil };
+  return { type: 'decide', effectId, by, comment, value, validUntil, verdict: VERDICTS[action] };
 }
