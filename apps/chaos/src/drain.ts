@@ -29,13 +29,13 @@ export async function drain(
   );
 
   const runs = new Map<string, RunView>();
-  const recordedAt = new Map<string, number>();
+  const histories = new Map<string, HistoryEvent[]>();
   const examine = async (id: string): Promise<void> => {
     const run = await runOf(id);
     if (!run) return;
     runs.set(id, run);
     const history = await read(() => gateways.list<HistoryEvent>(`/v1/runs/${id}/events`));
-    for (const [call, at] of recordedIn(history)) recordedAt.set(call, at);
+    histories.set(id, history);
     const children = history.filter(({ type }) => type === 'child.started');
     await Promise.all(children.map(({ data }) => examine(childId(id, data.id as string))));
   };
@@ -43,7 +43,8 @@ export async function drain(
 
   return {
     runs,
-    recordedAt,
+    histories,
+    recordedAt: new Map([...histories.values()].flatMap(recordedIn)),
     leftovers,
     results: await read(async () => deployment.results?.()),
     listedRuns: await read(() => gateways.list<RunSummary>('/v1/runs')),

@@ -15,6 +15,8 @@ export interface Victim {
 export interface Deployment {
   /** The replicas of each service or server. */
   readonly roles: Readonly<Record<string, readonly Victim[]>>;
+  /** The folders that hold the record, which is all that a backup needs. */
+  readonly folders: readonly string[];
   readonly gateways: Gateways;
   /** The ways to start the run with this id, which is also its prompt. Each resolves if it was accepted. */
   readonly entrances: readonly ((id: string) => Promise<unknown>)[];

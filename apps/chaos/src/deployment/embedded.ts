@@ -16,8 +16,10 @@ export async function startEmbedded(site: Site): Promise<Deployment> {
   await writeProject(site, 1);
   const pawl = await PawlProcess.start(site, 'all');
   const gateways = new Gateways([pawl.url]);
+  const data = join(site.folder, '.pawl');
   return {
     roles: { pawl: [pawl] },
+    folders: [data],
     gateways,
     entrances: [(id) => startOverHttp(gateways, id)],
     ready: () => pawl.ready(),
@@ -26,7 +28,7 @@ export async function startEmbedded(site: Site): Promise<Deployment> {
     /** The process locks its file, so it has to step aside. */
     async leftovers() {
       await pawl.kill('SIGTERM');
-      const rows = query(join(site.folder, '.pawl/pawl.db'), LEFTOVERS);
+      const rows = query(join(data, 'pawl.db'), LEFTOVERS);
       await pawl.restart();
       await pawl.ready();
       return rows;

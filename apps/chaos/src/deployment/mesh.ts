@@ -28,6 +28,7 @@ export async function startMesh(site: Site): Promise<Deployment> {
       nats: cluster.nodes.map((node, index) => named(`nats-${index + 1}`, node)),
       redis: [named('redis', redis)],
     },
+    folders: cluster.nodes.map(({ dir }) => dir),
     gateways,
     entrances: [(id) => startOverHttp(gateways, id), (id) => caller.start(id)],
     async ready() {

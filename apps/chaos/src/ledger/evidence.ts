@@ -5,6 +5,8 @@ import { turnName } from '../scenarios.ts';
 export interface Evidence {
   /** Every run that has a journal, sub-agents included, by id. */
   readonly runs: ReadonlyMap<string, RunView>;
+  /** Kept only to explain a violation. */
+  readonly histories: ReadonlyMap<string, readonly HistoryEvent[]>;
   /** By call: when its result was recorded. */
   readonly recordedAt: ReadonlyMap<string, number>;
   /** The results that are kept for callers on NATS, by id. Embedded mode has none. */
