@@ -15,11 +15,14 @@ export const TIMEOUT_MS = 60 * 60 * 1000;
  */
 export const PLACEHOLDER = { baseURL: 'http://provider.invalid', apiKey: 'unused' } as const;
 
+/** Room for a value at the limit, which a server may escape twice, and for the reasoning beside it. */
+const RESPONSE_BYTES = 4 * LIMITS.valueBytes;
+
 const dispatcher = new Agent({
   headersTimeout: TIMEOUT_MS,
   bodyTimeout: TIMEOUT_MS,
   keepAliveTimeout: 30_000,
-  maxResponseSize: LIMITS.valueBytes,
+  maxResponseSize: RESPONSE_BYTES,
 });
 
 /**
@@ -72,7 +75,7 @@ async function post(endpoint: Endpoint, path: string, body: string, signal: Abor
 
 function connectionFailure(origin: string, error: unknown): CallFailure {
   if (error instanceof errors.ResponseExceededMaxSizeError) {
-    return new CallFailure('malformed', `${origin} sent more than ${LIMITS.valueBytes} bytes.`, BOUNDED);
+    return new CallFailure('malformed', `${origin} sent more than ${RESPONSE_BYTES} bytes.`, BOUNDED);
   }
   // A name with several addresses fails with one error for each, and no message of its own.
   const cause: unknown = error instanceof AggregateError ? error.errors[0] : error;

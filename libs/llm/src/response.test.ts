@@ -58,10 +58,17 @@ describe.each(FORMATS)('%s', (format) => {
   });
 });
 
-test('a body over the size limit is malformed', async () => {
-  const { ask } = await serve('chat', { text: 'a'.repeat(LIMITS.valueBytes) });
-  expect((await ask()).error).toMatchObject({
-    reason: 'malformed',
-    message: expect.stringContaining('more than'),
-  });
+test('arguments of exactly the size limit are taken, however much the wire format escapes them', async () => {
+  const empty = '{"data":""}';
+  const data = `x${'"'.repeat((LIMITS.valueBytes - empty.length - 1) / 2)}`;
+  const { ask } = await serve('chat', { calls: [{ ...CALL, args: { data } }] });
+  expect((await ask()).value?.calls[0].args.data === data).toBe(true);
+});
+
+test.each([
+  ['an answer', LIMITS.valueBytes - 1, `take more than ${LIMITS.valueBytes} bytes`],
+  ['a body', 4 * LIMITS.valueBytes, `sent more than ${4 * LIMITS.valueBytes} bytes`],
+])('%s over its size limit is malformed', async (_, length, words) => {
+  const { ask } = await serve('chat', { text: 'a'.repeat(length) });
+  expect((await ask()).error).toMatchObject({ reason: 'malformed', message: expect.stringContaining(words) });
 });

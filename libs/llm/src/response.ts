@@ -27,6 +27,10 @@ export function readResponse(adapter: Adapter, prompt: Prompt, body: unknown): M
   if (nestsDeeperThan(raw, RAW_NESTING)) {
     throw new CallFailure('malformed', `The turn nests deeper than ${LIMITS.nesting} levels.`, BOUNDED);
   }
+  if (bytesOf(text, calls) > LIMITS.valueBytes) {
+    const detail = `The turn's text and arguments take more than ${LIMITS.valueBytes} bytes.`;
+    throw new CallFailure('malformed', detail, BOUNDED);
+  }
   return wellFormed<ModelResponse>({
     text,
     calls: calls.map((call) => withOriginalKeys(call, prompt)),
@@ -37,6 +41,11 @@ export function readResponse(adapter: Adapter, prompt: Prompt, body: unknown): M
     ...(id && { id }),
     ...(model && { model }),
   });
+}
+
+function bytesOf(text: string, calls: readonly ToolCall[]): number {
+  const values = [text, ...calls.map((call) => ('args' in call ? call.args : ''))];
+  return values.reduce((sum, value) => sum + (value ? Buffer.byteLength(JSON.stringify(value)) : 0), 0);
 }
 
 /** The last piece of a paused turn may be empty, if the pieces before it were not. */
