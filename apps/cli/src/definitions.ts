@@ -39,6 +39,17 @@ export async function loadNamed(
   );
 }
 
+/** Tells a path on the command line from a ref or a run's id, which have no dot and no slash. */
+export function isPath(argument: string): boolean {
+  return /[./\\]/.test(argument);
+}
+
+export async function onlyDefinition(path: string, config: Config): Promise<CheckedFile | undefined> {
+  const [file, another] = await loadNamed([path], defaultsAtTarget(config));
+  if (another) throw new PawlError('INVALID_INPUT', `${path} holds several definitions. Name one file.`);
+  return file;
+}
+
 /** Of two files that define the same ref, neither is valid. */
 export function checkFiles(
   files: readonly DefinitionFile[],

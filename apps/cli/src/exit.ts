@@ -7,7 +7,7 @@ export const FAILED = 1;
 const USAGE = 2;
 
 /** The errors that a change to the command line, a definition or the configuration mends. */
-const USAGE_CODES = /^(INVALID_.*|RUN_ID_CONFLICT)$/;
+const USAGE_CODES = /^(INVALID_.*|RUN_ID_CONFLICT|AGENT_SPEC_ERROR)$/;
 
 /** Reports an error and sets the exit code. Only a bug is shown with its stack. */
 export function failWith(error: unknown): void {

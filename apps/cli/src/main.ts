@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
+import { deadLetters } from './commands/dead-letters.ts';
 import { demo } from './commands/demo.ts';
 import { dev } from './commands/dev.ts';
 import { init } from './commands/init.ts';
@@ -20,7 +21,8 @@ const program = new Command('pawl')
   .version(PAWL_VERSION)
   .configureOutput({ outputError: (message, write) => write(printable(message)) })
   .exitOverride();
-for (const addTo of [demo, init, dev, serve, validate, publish, run, runs, tasks]) addTo(program);
+for (const addTo of [demo, init, dev, serve, validate, publish, run, runs, tasks, deadLetters])
+  addTo(program);
 
 watchOutput();
 await program.parseAsync().catch(failWith);

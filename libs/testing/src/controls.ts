@@ -1,13 +1,16 @@
 import type { StartRequest } from '@pawl/client';
 import { parseEffectKey, PawlError, type RunView } from '@pawl/kernel';
-import { RunsApi, TasksApi, type Core } from '@pawl/runtime';
+import { journalDocument, RunsApi, TasksApi, type Core } from '@pawl/runtime';
 import pLimit from 'p-limit';
+import { z } from 'zod';
 import type { Activity } from './activity.ts';
+import { check } from './check.ts';
 import { millisecondsIn } from './duration.ts';
 import type { ManualClock } from './manual-clock.ts';
-import type { TestDecision, TestPawl, TestStart } from './test-pawl.ts';
+import type { TestPawl, TestReply, TestStart } from './test-pawl.ts';
 
 const USER = 'test';
+const replySchema = z.object({ value: z.json('expected any JSON, or null') }, 'expected { value }');
 
 /** What a test does to the running services. */
 export function controls(
@@ -31,10 +34,10 @@ export function controls(
 
   async function decide(
     taskId: string,
-    action: 'approve' | 'reject',
-    { by = USER, comment }: TestDecision = {},
+    action: 'approve' | 'reject' | 'reply',
+    { by = USER, comment, value }: Partial<TestReply> = {},
   ): Promise<RunView> {
-    await activity.afterRequest(() => tasks.act(taskId, action, { by, comment }));
+    await activity.afterRequest(() => tasks.act(taskId, action, { by, comment, value }));
     const run = await get(parseEffectKey(taskId)?.runId ?? taskId);
     return run.rootId === undefined ? run : get(run.rootId);
   }
@@ -66,9 +69,18 @@ export function controls(
     },
     get,
     events: (runId) => read(() => runs.history(runId)),
+    journal: (runId) => read(async () => journalDocument(runId, await runs.journal(runId))),
     tasks: (runId) => read(async () => tasks.ofRun((await runs.get(runId)).id)),
     approve: (taskId, decision) => decide(taskId, 'approve', decision),
     reject: (taskId, decision) => decide(taskId, 'reject', decision),
+    async reply(taskId, reply) {
+      check('The reply', replySchema, reply);
+      return decide(taskId, 'reply', reply);
+    },
+    async retry(runId) {
+      await activity.afterRequest(() => runs.retry(runId, USER));
+      return get(runId);
+    },
     async cancel(runId) {
       await activity.afterRequest(() => runs.cancel(runId, USER));
       return get(runId);

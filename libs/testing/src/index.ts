@@ -1,5 +1,6 @@
 export type { Duration } from './duration.ts';
 export type { TestPawlOptions } from './project.ts';
+export { replayJournal, type ReplayOptions } from './replay-journal.ts';
 export type {
   ModelErrorReason,
   Script,
@@ -11,4 +12,4 @@ export type {
 } from './script.ts';
 export { scriptedModel } from './scripted-model.ts';
 export { startTestPawl } from './start.ts';
-export type { TestClock, TestDecision, TestPawl, TestStart } from './test-pawl.ts';
+export type { TestClock, TestDecision, TestPawl, TestReply, TestStart } from './test-pawl.ts';

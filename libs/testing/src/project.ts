@@ -1,4 +1,3 @@
-import { fileURLToPath } from 'node:url';
 import { specDefaultsSchema, type SpecDefaults } from '@pawl/agent';
 import { loadConfig, readDefinitions } from '@pawl/config';
 import { createToolbox, loadConnectors, type Toolbox } from '@pawl/connectors';
@@ -6,6 +5,7 @@ import type { Connector } from '@pawl/connectors/define';
 import { checkDefinition, type Definition } from '@pawl/definition';
 import { z } from 'zod';
 import { check } from './check.ts';
+import { isPath, pathOf, pathSchema, sourceSchema } from './locations.ts';
 import type { ScriptedModel } from './script.ts';
 
 export interface TestPawlOptions {
@@ -32,12 +32,10 @@ export interface Project {
 
 const NO_CONFIG = { definitions: [], connectors: [], http: { allow: [] }, defaults: {} };
 
-const path = z.union([z.string().min(1), z.instanceof(URL)], 'expected a path or a file URL');
-const source = z.object({ file: z.string(), source: z.string() });
 const optionsSchema = z.strictObject({
   model: z.object({ respond: z.function() }, 'expected what scriptedModel() returns'),
-  config: path.optional(),
-  definitions: z.array(z.union([path, source], 'expected a path, a file URL or { file, source }')).optional(),
+  config: pathSchema.optional(),
+  definitions: z.array(sourceSchema).optional(),
   connectors: z.array(z.looseObject({}, 'expected a connector')).optional(),
   defaults: z.looseObject({}).optional(),
   now: z.date().optional(),
@@ -53,8 +51,7 @@ export async function loadProject(options: TestPawlOptions): Promise<Project> {
 
   const files = await readDefinitions(config.definitions);
   for (const given of options.definitions ?? []) {
-    const isPath = typeof given === 'string' || given instanceof URL;
-    files.push(...(isPath ? await readDefinitions([pathOf(given)]) : [given]));
+    files.push(...(isPath(given) ? await readDefinitions([pathOf(given)]) : [given]));
   }
 
   const { connectors = [] } = options;
@@ -66,8 +63,4 @@ export async function loadProject(options: TestPawlOptions): Promise<Project> {
     toolbox: createToolbox([...kept, ...connectors]),
     defaults,
   };
-}
-
-function pathOf(location: string | URL): string {
-  return typeof location === 'string' ? location : fileURLToPath(location);
 }

@@ -1,4 +1,4 @@
-import type { Run, RunEvent, StartRequest, Task } from '@pawl/client';
+import type { Journal, Run, RunEvent, StartRequest, Task } from '@pawl/client';
 import type { Json, JsonObject, RunType } from '@pawl/kernel';
 import type { Duration } from './duration.ts';
 
@@ -9,13 +9,19 @@ export interface TestPawl extends AsyncDisposable {
   run(start: TestStart | StartRequest): Promise<Run>;
   get(runId: string): Promise<Run>;
   events(runId: string): Promise<RunEvent[]>;
+  /** What `pawl runs export` would write, and `replayJournal` takes. */
+  journal(runId: string): Promise<Journal>;
   /** The open tasks of a run and its sub-agents. */
   tasks(runId: string): Promise<Task[]>;
   /** Gives the root run, also for the task of a sub-agent. */
   approve(taskId: string, decision?: TestDecision): Promise<Run>;
   /** Gives the root run, also for the task of a sub-agent. */
   reject(taskId: string, decision?: TestDecision): Promise<Run>;
+  /** Supplies the result of a call whose outcome is unknown. Gives the root run. */
+  reply(taskId: string, reply: TestReply): Promise<Run>;
   cancel(runId: string): Promise<Run>;
+  /** Makes the incidents of a run and its sub-agents try again now. Rejects with `NO_INCIDENT` if there is none. */
+  retry(runId: string): Promise<Run>;
   /** Aborts the calls in flight and forgets every run. */
   close(): Promise<void>;
 }
@@ -44,4 +50,8 @@ export interface TestDecision {
   /** Who decides. `test` by default. */
   readonly by?: string;
   readonly comment?: string;
+}
+
+export interface TestReply extends TestDecision {
+  readonly value: Json;
 }

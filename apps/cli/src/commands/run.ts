@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { loadConfig, type Config } from '@pawl/config';
-import { isJsonObject, messageOf, PawlError, RUN_TYPES, type JsonObject, type RunType } from '@pawl/kernel';
+import { loadConfig } from '@pawl/config';
+import { PawlError, RUN_TYPES, type JsonObject, type RunType } from '@pawl/kernel';
 import { Option, type Command } from 'commander';
-import { defaultsAtTarget, loadNamed, type CheckedFile } from '../definitions.ts';
+import { isPath, onlyDefinition } from '../definitions.ts';
 import { attend, keepStdoutForTheAnswer } from '../follow/see-through.ts';
+import { jsonObject } from '../json-option.ts';
 import { SERVICES } from '../launch.ts';
 import { Link } from '../link/link.ts';
 import { publishFile } from '../publication.ts';
@@ -17,9 +18,6 @@ interface RunOptions {
   readonly conversation?: string;
   readonly json?: boolean;
 }
-
-/** No ref has a dot or a slash. */
-const PATH = /[./\\]/;
 
 export function run(program: Command): void {
   program
@@ -39,7 +37,7 @@ export function run(program: Command): void {
     .option('--json', 'print the final run instead of its answer')
     .action(async (target: string, options: RunOptions) => {
       const config = await loadConfig(process.env, process.cwd());
-      const file = PATH.test(target) ? await onlyDefinition(target, config) : undefined;
+      const file = isPath(target) ? await onlyDefinition(target, config) : undefined;
       // Checked first, so that a start which would be refused publishes nothing.
       const { parseStart } = await import('@pawl/protocol');
       const start = parseStart(startOf(file?.ref ?? target, options));
@@ -59,25 +57,4 @@ function startOf(agentRef: string, options: RunOptions): object {
     throw new PawlError('INVALID_INPUT', 'The agent needs a task. Give it one with --prompt.');
   }
   return { type, id, context, conversationId: conversation, input: { ...input, agentRef, prompt } };
-}
-
-async function onlyDefinition(path: string, config: Config): Promise<CheckedFile | undefined> {
-  const [file, another] = await loadNamed([path], defaultsAtTarget(config));
-  if (another) throw new PawlError('INVALID_INPUT', `${path} holds several definitions. Name one file.`);
-  return file;
-}
-
-function jsonObject(option: string): (text: string) => JsonObject {
-  const refusal = (why: string): PawlError =>
-    new PawlError('INVALID_INPUT', `${option} must be a JSON object, such as '{"customer":"c-7"}'${why}.`);
-  return (text) => {
-    let value: unknown;
-    try {
-      value = JSON.parse(text);
-    } catch (error) {
-      throw refusal(`: ${messageOf(error)}`);
-    }
-    if (!isJsonObject(value)) throw refusal('');
-    return value;
-  };
 }

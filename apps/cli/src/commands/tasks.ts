@@ -1,16 +1,23 @@
-import type { DecisionOptions } from '@pawl/client';
+import type { DecisionOptions, PawlClient, TaskDecision } from '@pawl/client';
 import type { Command } from 'commander';
-import { briefly, read, type Link } from '../link/link.ts';
+import { parseValue } from '../json-option.ts';
+import { briefly, read } from '../link/link.ts';
 import { printPage, withPaging, type ListOptions } from '../show/paging.ts';
 import { describeTask, describeTasks } from '../show/task.ts';
-import { print, printAs, say } from '../terminal/output.ts';
-import { commandFor } from '../terminal/text.ts';
+import { sayIfStranded } from '../stranded.ts';
+import { print, printAs } from '../terminal/output.ts';
 
 const HOLDS = { claim: 'keep others from deciding a task', release: 'give up a claim' } as const;
-const DECISIONS = { approve: 'let the run go on', reject: 'end the run with AGENT_REJECTED' } as const;
+const DECISIONS = {
+  approve: 'let the run go on; for an unknown outcome, run the call again',
+  reject: 'end the run with AGENT_REJECTED; for an unknown outcome, fail only the call',
+} as const;
+const COMMENT = ['--comment <text>', "a note for the run's history"] as const;
 
 export function tasks(program: Command): void {
-  const group = program.command('tasks').description('list, show, claim, release, approve or reject tasks');
+  const group = program
+    .command('tasks')
+    .description('list, show, claim, release, approve, reject or reply to tasks');
 
   withPaging(group.command('list'))
     .description('list open tasks, oldest first')
@@ -42,22 +49,26 @@ export function tasks(program: Command): void {
     group
       .command(`${action} <id>`)
       .description(DECISIONS[action])
-      .option('--comment <text>', "a note for the run's history")
-      .action((id: string, options: DecisionOptions) =>
-        briefly(['inbox'], async (link) => {
-          const { verdict, runId } = await link.use((pawl) => pawl.tasks[action](id, options));
-          print(`Task ${id} is ${verdict}.`);
-          if (await link.isAlone()) await sayIfStranded(link, runId);
-        }),
-      );
+      .option(...COMMENT)
+      .action((id: string, options: DecisionOptions) => decide((pawl) => pawl.tasks[action](id, options)));
   }
+
+  group
+    .command('reply <id>')
+    .description('supply the result of a call whose outcome is unknown')
+    .requiredOption('--value <json>', 'the result, as any JSON')
+    .option(...COMMENT)
+    .action((id: string, options: DecisionOptions & { value: string }) => {
+      // Not parsed by Commander, which would turn null into an empty string.
+      const value = parseValue('--value', options.value);
+      return decide((pawl) => pawl.tasks.reply(id, { ...options, value }));
+    });
 }
 
-async function sayIfStranded(link: Link, runId: string): Promise<void> {
-  const root = await link.use(async ({ runs }) => runs.get((await runs.get(runId)).rootId ?? runId));
-  if (root.endedAt !== undefined) return;
-  say(
-    `Nothing is running here, so the run goes on only when something is: ${commandFor('runs watch', root.id)}`,
-    'yellow',
-  );
+function decide(decision: (pawl: PawlClient) => Promise<TaskDecision>): Promise<void> {
+  return briefly(['inbox'], async (link) => {
+    const { id, verdict, runId } = await link.use(decision);
+    print(`Task ${id} is ${verdict === 'replied' ? 'answered' : verdict}.`);
+    await sayIfStranded(link, runId);
+  });
 }

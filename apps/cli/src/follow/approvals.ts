@@ -9,23 +9,16 @@ import { say } from '../terminal/output.ts';
 import { ask, hasTerminal } from '../terminal/question.ts';
 import { indent } from '../terminal/text.ts';
 import { detailColumn } from './narrator.ts';
-
-interface Answer {
-  readonly action: 'approve' | 'reject';
-  readonly comment?: string;
-}
+import { QUESTIONS, type Answer } from './questions.ts';
 
 /** Decides the task that has just been shown, or leaves it to others. The signal aborts when it closes. */
-export type Approver = (margin: string, closed: AbortSignal) => Promise<Answer | undefined>;
+export type Approver = (margin: string, closed: AbortSignal, task: Task) => Promise<Answer | undefined>;
 
 /** The person at the terminal. Without a terminal, stdin is never read. */
-export const person: Approver = async (margin, closed) =>
-  hasTerminal() ? ask(`${margin}Approve? [y/n, and a comment if you like] `, readAnswer, closed) : undefined;
-
-function readAnswer(line: string): Answer | undefined {
-  const [, yes, no, comment] = /^(?:(y|yes)|(n|no))(?:[\s,:]+(.+))?$/i.exec(line.trim()) ?? [];
-  return (yes ?? no) ? { action: yes ? 'approve' : 'reject', comment } : undefined;
-}
+export const person: Approver = async (margin, closed, { kind }) => {
+  const { prompt, read } = QUESTIONS[kind];
+  return hasTerminal() ? ask(`${margin}${prompt} `, read, closed) : undefined;
+};
 
 /** Puts the tasks of a followed run before an approver, one at a time. */
 export class Approvals {
@@ -46,9 +39,9 @@ export class Approvals {
 
   private async present(task: Task, column: number, closed: AbortSignal): Promise<void> {
     const margin = column + 2;
-    say(indent(`? ${task.call.tool} needs approval: ${timing(task)}`, column), 'yellow');
+    say(indent(`? ${task.call.tool} ${QUESTIONS[task.kind].heading}: ${timing(task)}`, column), 'yellow');
     say(indent(describeCall(task), margin));
-    const answer = await this.approver(' '.repeat(margin), closed);
+    const answer = await this.approver(' '.repeat(margin), closed, task);
     const decided = answer !== undefined && (await this.decide(task, answer));
     if (closed.aborted) return;
     // The next question waits until this decision has been told.
@@ -66,9 +59,13 @@ export class Approvals {
     }
   }
 
-  private async decide({ id, revision }: Task, { action, comment }: Answer): Promise<boolean> {
+  private async decide({ id, revision }: Task, answer: Answer): Promise<boolean> {
     try {
-      await this.link.use(({ tasks }) => tasks[action](id, { comment, revision }));
+      await this.link.use(({ tasks }) =>
+        answer.action === 'reply'
+          ? tasks.reply(id, { value: answer.value, revision })
+          : tasks[answer.action](id, { comment: answer.comment, revision }),
+      );
       return true;
     } catch (error) {
       if (!(error instanceof PawlError)) throw error;

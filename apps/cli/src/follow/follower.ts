@@ -21,6 +21,10 @@ export class Follower {
   private readonly children = new Map<string, Errand>();
   private readonly tasks = new Map<string, Errand>();
   private readonly failed = new AbortController();
+  private readonly unattended = new Map<string, 'child.started' | 'task.opened'>();
+  private readonly settled = new Set<string>();
+  /** True during the history that a fork shares. Only what is still open at its end becomes the fork's own. */
+  private shared = false;
   private seq = 0;
 
   constructor(
@@ -48,46 +52,67 @@ export class Follower {
   }
 
   private async take(event: KnownEvent, signal: AbortSignal): Promise<void> {
-    // A child's own lines come before its result.
-    if (event.type === 'child.completed' || event.type === 'child.failed')
+    if (event.type === 'child.completed' || event.type === 'child.failed') {
+      this.settled.add(event.data.id);
+      // A child's own lines come before its result.
       await this.children.get(event.data.id)?.done;
+    }
     if (isEnding(event)) await this.hearChildrenOut();
     this.narrator.tell(event);
 
     switch (event.type) {
+      case 'run.started':
+      case 'run.forked':
+        this.shared = event.data.start.id !== this.runId;
+        break;
       case 'child.started':
-        this.children.set(
-          event.data.id,
-          this.begin(signal, (over) => this.followChild(event.data.id, over)),
-        );
-        return;
-      case 'task.opened': {
-        const id = effectKey(this.runId, event.data.id);
-        this.tasks.set(
-          event.data.id,
-          this.begin(signal, (over) => this.approvals.attend(id, this.depth, over)),
-        );
-        return;
-      }
+      case 'task.opened':
+        this.unattended.set(event.data.id, event.type);
+        break;
+      case 'child.completed':
+      case 'child.failed':
       case 'task.decided':
       case 'task.expired':
       case 'effect.cancelled':
+        this.unattended.delete(event.data.id);
         this.tasks.get(event.data.id)?.over.abort();
-        return;
+        break;
       default:
-        return;
+        break;
     }
+    if (!this.shared) this.attend(signal);
+  }
+
+  private attend(signal: AbortSignal): void {
+    for (const [id, type] of this.unattended) {
+      if (type === 'child.started') {
+        this.children.set(
+          id,
+          this.begin(signal, (over) => this.followChild(id, over)),
+        );
+      } else {
+        const task = effectKey(this.runId, id);
+        this.tasks.set(
+          id,
+          this.begin(signal, (over) => this.approvals.attend(task, this.depth, over)),
+        );
+      }
+    }
+    this.unattended.clear();
   }
 
   /** A parent records a child's start a moment before the child's journal exists. */
   private async followChild(effectId: string, signal: AbortSignal): Promise<void> {
     const child = new Follower(this.link, this.approvals, childId(this.runId, effectId), this.depth + 1);
     for (;;) {
+      // A fork can take over a child's result without the child.
+      const lastLook = this.settled.has(effectId);
       try {
         await child.follow(signal);
         return;
       } catch (error) {
         if (!hasCode(error, 'RUN_NOT_FOUND')) throw error;
+        if (lastLook) return;
         await sleep(CHILD_RETRY_MS, undefined, { signal });
       }
     }

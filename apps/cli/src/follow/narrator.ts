@@ -16,6 +16,7 @@ interface Line {
 const COLUMNS_PER_LEVEL = 4;
 const COLUMNS_WITHOUT_TERMINAL = 200;
 const NARROWEST = 40;
+const ON_DOUBT = { approved: 'allowed to run again', replied: 'given its result', rejected: 'failed' };
 
 const heading = (text: string, style?: Style): Line[] => [{ form: 'heading', text, style }];
 const brief = (text: string, style?: Style): Line[] => [{ form: 'brief', text, style }];
@@ -32,6 +33,8 @@ export function detailColumn(depth: number): number {
 export class Narrator {
   /** What each call or task is about, by its effect's id. */
   private readonly subjects = new Map<string, string>();
+  /** The tasks that ask about an unknown outcome. */
+  private readonly doubts = new Set<string>();
   private turns = 0;
 
   constructor(private readonly depth: number) {}
@@ -49,14 +52,17 @@ export class Narrator {
     switch (type) {
       case 'run.started':
         return heading(`${data.ref ?? data.start.type} · run ${data.start.id}`, 'bold');
+      case 'run.forked':
+        return heading(`${data.ref ?? data.start.type} · forked here as run ${data.start.id}`, 'bold');
       case 'run.warned':
         return full(`warning: ${data.message}`, 'yellow');
       case 'resource.watched':
         return full(`queued on ${data.uri}`, 'dim');
       case 'model.requested':
         this.subjects.set(data.id, data.model);
-        return heading(`turn ${(this.turns += 1)} · ${data.model}`);
+        return heading(`turn ${this.turns + 1} · ${data.model}`);
       case 'agent.turn': {
+        this.turns = data.turn;
         const { text, calls, usage } = data.response;
         // A turn without calls is the answer, which is printed in full at the end.
         const remark = calls.length > 0 && text.trim() ? brief(`“${text.trim()}”`) : [];
@@ -83,13 +89,19 @@ export class Narrator {
         const next = data.incident ? `incident, next try at ${iso(data.retryAt)}` : 'trying again';
         return problem(`! ${this.subject(data)}, ${next}`, data.error, 'yellow');
       }
+      case 'call.retried':
+        return data.by === undefined ? [] : full(`↻ ${this.subject(data)} is tried again for ${data.by}`);
+      case 'call.doubted':
+        this.doubts.add(data.taskId);
+        return [];
       case 'task.opened':
         this.subjects.set(data.id, data.question.call.tool);
         return [];
       case 'task.decided': {
         const { verdict, by, comment } = data;
-        const decision = `${this.subject(data)} ${verdict} by ${by}${comment ? `: ${comment}` : ''}`;
-        return verdict === 'approved' ? full(`✓ ${decision}`, 'green') : full(`✗ ${decision}`, 'red');
+        const what = this.doubts.has(data.id) ? ON_DOUBT[verdict] : verdict;
+        const decision = `${this.subject(data)} ${what} by ${by}${comment ? `: ${comment}` : ''}`;
+        return verdict === 'rejected' ? full(`✗ ${decision}`, 'red') : full(`✓ ${decision}`, 'green');
       }
       case 'task.expired':
         return full(`✗ the approval of ${this.subject(data)} expired`, 'red');

@@ -20,7 +20,7 @@ export function printPage<T>(options: ListOptions, page: Page<T>, describe: (pag
   if (!options.json && page.next !== null) say(`There are more. Add --cursor=${page.next}`, 'dim');
 }
 
-function wholeNumber(text: string): number {
+export function wholeNumber(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number, from 1.');
   return Number(text);
 }

@@ -20,6 +20,7 @@ export function describeRun(run: Run): string {
     'started by': run.startedBy,
     conversation: run.conversationId,
     parent: run.parentId,
+    'forked from': run.forkedFrom && `${run.forkedFrom.runId} at ${run.forkedFrom.seq}`,
     created: run.createdAt,
     ended: run.endedAt,
     usage: describeUsage(run.usage),

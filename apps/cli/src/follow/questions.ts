@@ -1,0 +1,43 @@
+import type { Json, Task } from '@pawl/client';
+
+export type Answer =
+  | { readonly action: 'approve' | 'reject'; readonly comment?: string }
+  | { readonly action: 'reply'; readonly value: Json };
+
+/** How a kind of task is put to a person. */
+interface Question {
+  /** Follows the tool's name. */
+  readonly heading: string;
+  readonly prompt: string;
+  /** Gives nothing for a line that is no answer. */
+  readonly read: (line: string) => Answer | undefined;
+}
+
+export const QUESTIONS: Record<Task['kind'], Question> = {
+  approval: {
+    heading: 'needs approval',
+    prompt: 'Approve? [y/n, and a comment if you like]',
+    read: (line) => verdict(/^(?:(y|yes)|(n|no))(?:[\s,:]+(.+))?$/i, line),
+  },
+  // A habitual "y" must not repeat a payment, so these answers are whole words.
+  'unknown-outcome': {
+    heading: 'has an unknown outcome',
+    prompt: 'Run it again, supply its result, or fail it? [again / result <JSON> / fail]',
+    read: (line) => verdict(/^(?:(again)|(fail))(?:[\s,:]+(.+))?$/i, line) ?? result(line),
+  },
+};
+
+/** The pattern captures a yes, a no and a comment. */
+function verdict(pattern: RegExp, line: string): Answer | undefined {
+  const [, yes, no, comment] = pattern.exec(line.trim()) ?? [];
+  return (yes ?? no) ? { action: yes ? 'approve' : 'reject', comment } : undefined;
+}
+
+function result(line: string): Answer | undefined {
+  const [, json = ''] = /^result\s+(.+)$/i.exec(line.trim()) ?? [];
+  try {
+    return { action: 'reply', value: JSON.parse(json) as Json };
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,55 @@
+import type { Journal } from '@pawl/client';
+import { iso } from '@pawl/kernel';
+import type { KnownEvent } from '../follow/narrator.ts';
+import { commandFor, excerpt, table } from '../terminal/text.ts';
+import { describeFailure } from './run.ts';
+
+const DETAIL_CHARS = 70;
+
+/** A row for each event. Only the first of a step shows the time, which makes the steps stand out. */
+export function describeSteps({ runId, entries }: Journal): string {
+  let seq = 0;
+  const rows = entries.flatMap(({ at, events }) =>
+    events.map((event, index) => [
+      String((seq += 1)),
+      index === 0 ? iso(at) : '',
+      event.type,
+      excerpt(detailOf(event as KnownEvent), DETAIL_CHARS),
+    ]),
+  );
+  const hint = `To go on from the end of an event's step, as a new run: ${commandFor('runs fork --at SEQ', runId)}`;
+  return `${table([['SEQ', 'STEP', 'EVENT', 'DETAIL'], ...rows])}\n\n${hint}`;
+}
+
+function detailOf({ type, data }: KnownEvent): string {
+  switch (type) {
+    case 'run.started':
+    case 'run.forked':
+      return `${data.ref ?? data.start.type} as ${data.start.id}`;
+    case 'model.requested':
+      return data.model;
+    case 'agent.turn':
+      return `turn ${data.turn}${data.response.text && `: ${data.response.text}`}`;
+    case 'tool.requested':
+      return `${data.tool} ${JSON.stringify(data.args)}`;
+    case 'tool.completed':
+      return `${data.tool} ${JSON.stringify(data.result)}`;
+    case 'child.started':
+      return JSON.stringify(data.input);
+    case 'child.completed':
+    case 'run.completed':
+      return JSON.stringify(data.output);
+    case 'task.opened':
+      return `${data.question.kind} of ${data.question.call.tool}`;
+    case 'task.decided':
+      return `${data.verdict} by ${data.by}`;
+    case 'run.warned':
+      return data.message;
+    case 'timer.armed':
+    case 'timer.fired':
+    case 'effect.cancelled':
+      return data.id;
+    default:
+      return 'error' in data ? describeFailure(data.error) : '';
+  }
+}

@@ -1,0 +1,29 @@
+import { messageOf, PawlError, replay } from '@pawl/kernel';
+import type { JournalDocument } from '../api/journal-document.ts';
+import { MACHINES } from '../machines.ts';
+import { explain, type Difference } from './difference.ts';
+import { invalidJournal } from './read-journal.ts';
+import { underSpec, type TrialSpec } from './under-spec.ts';
+
+export interface Replay {
+  readonly runId: string;
+  /** How many the journal has. */
+  readonly events: number;
+  readonly divergence?: Difference;
+}
+
+/** Decides a journal's inputs again with today's code and, if one is given, another spec. It does no I/O. */
+export function replayJournal({ runId, entries }: JournalDocument, spec?: TrialSpec): Replay {
+  const events = entries.reduce((sum, entry) => sum + entry.events.length, 0);
+  try {
+    const divergence = replay(MACHINES, spec ? underSpec(entries, spec) : entries);
+    return { runId, events, divergence: divergence && explain(runId, divergence) };
+  } catch (error) {
+    if (error instanceof PawlError) throw error;
+    // Machines trust their inputs, and a file may hold anything in their place.
+    throw invalidJournal(
+      `The journal of run ${runId} has an entry that this release cannot decide (${messageOf(error)}). ` +
+        'If it was edited, export the run again; if a later release wrote it, upgrade Pawl.',
+    );
+  }
+}
