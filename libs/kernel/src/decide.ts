@@ -2,7 +2,7 @@ import { claimCall } from './doubt.ts';
 import { isEnding, type Event } from './event.ts';
 import { evolve } from './evolve.ts';
 import { fork } from './fork.ts';
-import type { StartInput, Timed } from './input.ts';
+import type { CancelInput, StartInput, Timed } from './input.ts';
 import type { Machines } from './machine.ts';
 import { IGNORED, warned, type Reaction } from './reaction.ts';
 import { retryNow } from './retry.ts';
@@ -30,7 +30,7 @@ export function decide(machines: Machines, run: Run | undefined, input: Timed): 
 
 function react(machines: Machines, run: Run | undefined, input: Timed): Reaction {
   if (input.type === 'start') return run ? IGNORED : begin(input);
-  if (!run) return IGNORED;
+  if (!run) return input.type === 'cancel' ? forestall(input) : IGNORED;
   const approvers = machines[run.start.type].approvers(run.state);
   switch (input.type) {
     case 'fork':
@@ -65,6 +65,16 @@ function begin({ start, admission }: StartInput): Reaction {
   return {
     events: [{ type: 'run.started', data: { start, context, ref, revision } }, ...warned(warnings)],
     next: { type: 'start', setup },
+  };
+}
+
+function forestall({ start, by }: CancelInput): Reaction {
+  if (!start) return IGNORED;
+  return {
+    events: [
+      { type: 'run.started', data: { start, context: start.context ?? {} } },
+      { type: 'run.cancelled', data: { by } },
+    ],
   };
 }
 

@@ -62,6 +62,8 @@ export interface CancelInput {
   readonly by?: string;
   /** The run's parent no longer waits for it. */
   readonly abandoned?: boolean;
+  /** If the run has not started, this is recorded with its end, so that it never can. */
+  readonly start?: Start;
 }
 
 export type TaskInput = {

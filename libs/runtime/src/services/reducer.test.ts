@@ -1,3 +1,4 @@
+import { EMPTY_LOG } from '@pawl/broker';
 import { expect, test } from 'vitest';
 import { FIRST, openStore, spec, start } from '../core.fixture.ts';
 import { Reducer } from './reducer.ts';
@@ -43,7 +44,7 @@ test('two reducers that take the same result record it once', async () => {
   expect(updates.filter(({ events }) => events.length > 0)).toHaveLength(1);
 });
 
-test("a child whose start is overtaken by its parent's cancel never runs", async () => {
+test("a child whose start is overtaken by its parent's cancel never runs, even if an append of it is still on its way", async () => {
   const store = await published('subAgents: [a]');
   const core = store.process();
   const reducer = new Reducer(core);
@@ -53,6 +54,16 @@ test("a child whose start is overtaken by its parent's cancel never runs", async
 
   const [childStart, childCancel] = [await store.take('reducer.inputs'), await store.take('reducer.inputs')];
   for (const job of [childCancel, childStart]) await reducer.handle(job);
+  expect(await core.runs.load('r~t1c1')).toMatchObject({ seq: 2, end: { type: 'run.cancelled' } });
+  expect(await store.broker.journal.commit('run.r~t1c1', EMPTY_LOG, Uint8Array.of(1), [])).toBeUndefined();
+});
+
+test('the start of a child whose parent has expired records nothing', async () => {
+  const core = (await published()).process();
+  const parent = { runId: 'r', effectId: 't1c1', rootId: 'r', depth: 1, revision: 1 };
+  const input = { type: 'start', start: start('r~t1c1', { parent }) };
+  const { body } = await core.jobs.input('r~t1c1.start', { runId: 'r~t1c1', input });
+  await new Reducer(core).handle({ body, ...FIRST });
   expect(await core.runs.load('r~t1c1')).toBeUndefined();
 });
 

@@ -8,7 +8,6 @@ import {
   type Failure,
   type Outcome,
   type Parent,
-  type Pending,
   type Run,
   type Start,
 } from '@pawl/kernel';
@@ -114,16 +113,21 @@ export class Reducer {
     await this.core.runs.apply(id, input, delivery);
   }
 
-  /** A parent's cancel can overtake its child's start and find nothing, so the child looks for itself. */
-  private async startChild(start: Start, parent: Parent, delivery: Delivery): Promise<void> {
+  /**
+   * A parent's cancel can overtake its child's start and find nothing, so the child looks for itself. It then
+   * records its end even if it never began, or an earlier delivery's append could still land with no job behind it.
+   */
+  private async startChild(start: Start, { runId, effectId }: Parent, delivery: Delivery): Promise<void> {
     const { runs } = this.core;
-    const awaited = async (): Promise<Pending | undefined> => {
-      const run = await runs.load(parent.runId);
-      return run && findPending(run, parent.effectId);
-    };
-    const effect = await awaited();
+    const before = await runs.load(runId);
+    const effect = before && findPending(before, effectId);
     if (effect) await this.create(await this.forks.planChild(start, effect), delivery);
-    if (!(await awaited())) await runs.apply(start.id, { type: 'cancel', abandoned: true }, delivery);
+
+    const parent = effect ? await runs.load(runId) : before;
+    if (parent && findPending(parent, effectId)) return;
+    // A parent that has expired, or whose id is now another run's, must get no new child.
+    const withdrawn = parent?.abandoned.some(({ id }) => id === effectId);
+    await runs.apply(start.id, { type: 'cancel', abandoned: true, ...(withdrawn && { start }) }, delivery);
   }
 
   private async fork(id: string, order: ForkOrder, delivery: Delivery): Promise<Started> {
