@@ -1,4 +1,4 @@
-import { EMPTY_LOG, Unavailable } from '@pawl/broker';
+import { EMPTY_LOG, persist, systemClock, Unavailable } from '@pawl/broker';
 import { describe, expect, test, vi } from 'vitest';
 import { Indexer } from '../indexer.ts';
 import { DAY, intercepted, NEVER, openStore } from './store.fixture.ts';
@@ -150,7 +150,9 @@ describe.each(['SQLite', 'JetStream'])('on %s', (kind) => {
     const store = await openStore(kind);
     for (const root of ['p', 'q']) await plant(store, { root, conversationId: 'chat' });
     store.pass(DAY);
-    await Promise.all([1, 2, 3].map(() => store.sweeper().sweep(NEVER)));
+    // One that another overtakes gives way, and comes again.
+    const sweepers = [1, 2, 3].map(() => store.sweeper());
+    await Promise.all(sweepers.map((sweeper) => persist(systemClock, NEVER, () => sweeper.sweep(NEVER))));
     expect(await store.stored()).toHaveLength(11);
     expect(await each(['p', 'q', 'p~a', 'q~a~x'], store.exists)).not.toContain(true);
   });
