@@ -10,8 +10,9 @@ import {
 } from '@pawl/protocol';
 import type { Feed } from '../consumer.ts';
 import type { Core } from '../core.ts';
+import type { Delivery } from '../runs.ts';
 import { Turns } from '../turns.ts';
-import type { Reducer } from './reducer.ts';
+import type { Reducer, Started } from './reducer.ts';
 
 type IntakeStart = IntakeRequest & { verb: 'start' };
 
@@ -34,23 +35,17 @@ export class Intake {
 
     const start = checked(request);
     if ('code' in start) return this.refuse(request, start, job);
-    const { conversationId } = start;
-    if (conversationId === undefined) return this.start(start, request, job);
-    await this.turns.take(conversationId, async () => {
-      await this.startEarlier(job, (other) => other.conversationId === conversationId);
-      await this.start(start, request, job);
-    });
-  }
-
-  private async start(start: Start, request: IntakeStart, job: IntakeJob): Promise<void> {
-    const started = await this.reducer.start(start, job);
+    const started = await this.startInOrder(start, job, job);
     if ('refusal' in started) return this.refuse(request, started.refusal, job);
     if (started.repeated && started.run.end) await this.callers.answer(request, viewRun(started.run));
   }
 
   private async cancel({ id, reply: { caller } }: IntakeRequest, job: IntakeJob): Promise<void> {
     const { runs } = this.core;
-    if (!(await runs.load(id))) await this.startEarlier(job, (other) => other.id === id);
+    if (!(await runs.load(id))) {
+      for await (const [start, message] of this.startsBefore(job))
+        if (start.id === id) await this.startInOrder(start, message, job);
+    }
     const run = await runs.load(id);
     if (!run || (caller !== undefined && run.start.startedBy !== caller)) {
       throw new Unreadable(`There is no run ${id} that this caller may cancel.`);
@@ -62,10 +57,20 @@ export class Intake {
    * Replicas take messages side by side, so one that must come after others starts those itself.
    * Whoever holds them then finds them done, and answers for them.
    */
-  private async startEarlier(job: IntakeJob, mustPrecede: (start: Start) => boolean): Promise<void> {
-    for await (const message of this.callers.before(job)) {
+  private startInOrder(start: Start, message: IntakeMessage, delivery: Delivery): Promise<Started> {
+    const { conversationId } = start;
+    if (conversationId === undefined) return this.reducer.start(start, delivery);
+    return this.turns.take(conversationId, async () => {
+      for await (const [earlier] of this.startsBefore(message))
+        if (earlier.conversationId === conversationId) await this.reducer.start(earlier, delivery);
+      return this.reducer.start(start, delivery);
+    });
+  }
+
+  private async *startsBefore(later: IntakeMessage): AsyncGenerator<[Start, IntakeMessage]> {
+    for await (const message of this.callers.before(later)) {
       const start = startIn(message);
-      if (start && mustPrecede(start)) await this.reducer.start(start, job);
+      if (start) yield [start, message];
     }
   }
 

@@ -21,7 +21,7 @@ import type { Delivery } from '../runs.ts';
 import { Turns } from '../turns.ts';
 
 /** `repeated` says that a run with the same id and the same start was already there. */
-type Started = { run: Run; repeated: boolean } | { refusal: Failure };
+export type Started = { run: Run; repeated: boolean } | { refusal: Failure };
 
 const UNUSABLE: Outcome = {
   ok: false,
