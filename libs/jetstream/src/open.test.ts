@@ -1,8 +1,6 @@
 import { brokerContract } from '../../broker/src/broker-contract.fixture.ts';
 import { jetstreamManager } from '@nats-io/jetstream';
 import { connect } from '@nats-io/transport-node';
-import { jetstreamManager } from '@nats-io/jetstream';
-import { connect } from '@nats-io/transport-node';
 import { freePort, startNats } from '@pawl/servers';
 import { expect, onTestFinished, test } from 'vitest';
 import { openJetStream } from './open.ts';
