@@ -2,7 +2,8 @@ import { setImmediate } from 'node:timers/promises';
 import { Chronicle } from './audit/chronicle.ts';
 import { countExperiences } from './audit/coverage.ts';
 import type { Evidence } from './audit/evidence.ts';
-import { audit, INVARIANTS, type Violation } from './audit/invariants.ts';
+import { remnants, RETENTION_MS } from './audit/expiry.ts';
+import { AFTER_EXPIRY, audit, INVARIANTS, type Violation } from './audit/invariants.ts';
 import { EPOCH } from './engine/scheduler.ts';
 import { Mesh, type Tamper } from './mesh/mesh.ts';
 import { beginStorm } from './mesh/storm.ts';
@@ -30,6 +31,9 @@ export interface Options {
 const PATIENCE_MS = 30 * 60_000;
 const MOST_STEPS = 500_000;
 const GLANCE_MS = 1000;
+const DAY_MS = 86_400_000;
+/** Waiting for expiry takes more steps than the workload, so only this share of the seeds does it. */
+const EXPIRING = 0.2;
 
 /** Runs one seed: a workload in a storm of faults, then calm until all is at rest, then the audit. */
 export async function simulate(seed: number, options: Options = {}): Promise<Result> {
@@ -57,20 +61,35 @@ class Simulation {
   }
 
   async run(): Promise<Violation[]> {
-    const { world, mesh, evidence } = this;
-    await this.settle(this.publish());
+    await this.settle(this.publish(), () => this.isAtRest());
+    const violations = await this.work();
+    return violations.length === 0 && this.world.random.chance(EXPIRING) ? this.expire() : violations;
+  }
 
+  private async work(): Promise<Violation[]> {
+    const { world, mesh, evidence } = this;
     const staff = new Staff(world, mesh);
     void world.background('the staff', staff.run());
     beginStorm(world, mesh);
-    const rested = await this.settle(new Caller(world, mesh).run());
+    const rested = await this.settle(new Caller(world, mesh).run(), () => this.isAtRest());
     staff.goHome();
 
     const violations = audit(INVARIANTS, evidence);
     countExperiences(evidence);
-    const ended = rested && (await this.settle(Promise.resolve(), () => world.store.timers.armed.size === 0));
+    const isSilent = (): boolean => this.isAtRest() && world.store.timers.armed.size === 0;
+    const ended = rested && (await this.settle(Promise.resolve(), isSilent));
     if (!ended) violations.push({ invariant: 'all comes to rest', detail: this.unrest() });
     return violations;
+  }
+
+  /** The retention is set only now, since a start that is repeated after its run expired rightly begins another. */
+  private async expire(): Promise<Violation[]> {
+    const { world, mesh, evidence } = this;
+    world.trace.count('expiry');
+    mesh.redeploy({ streams: { retentionDays: RETENTION_MS / DAY_MS } });
+    beginStorm(world, mesh);
+    await this.settle(Promise.resolve(), () => remnants(evidence).length === 0);
+    return audit(AFTER_EXPIRY, evidence);
   }
 
   private async publish(): Promise<void> {
@@ -80,8 +99,8 @@ class Simulation {
     }
   }
 
-  /** Lets time pass until the work is done and nothing else is going on. False if that never happens. */
-  private async settle(work: Promise<void>, also = (): boolean => true): Promise<boolean> {
+  /** Lets time pass until the work is done, the faults are over and the condition holds. False if that never happens. */
+  private async settle(work: Promise<void>, condition: () => boolean): Promise<boolean> {
     const { clock, faults } = this.world;
     const progress = { done: false };
     void this.world.background('a caller', work).then(() => (progress.done = true));
@@ -89,15 +108,14 @@ class Simulation {
     while (clock.now() < Math.max(began, faults.horizon) + PATIENCE_MS && clock.steps < MOST_STEPS) {
       await clock.run(GLANCE_MS, MOST_STEPS);
       await this.chronicle.catchUp();
-      if (progress.done && this.isAtRest() && also()) return true;
+      if (progress.done && clock.now() > faults.horizon + GLANCE_MS && condition()) return true;
     }
     return false;
   }
 
   private isAtRest(): boolean {
-    const { clock, faults, store, index } = this.world;
+    const { store, index } = this.world;
     return (
-      clock.now() > faults.horizon + GLANCE_MS &&
       store.jobs().length === 0 &&
       this.chronicle.all.every(({ id, run }) => run.end && index.listings.get(id)?.run.endedAt)
     );

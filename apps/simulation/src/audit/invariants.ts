@@ -2,6 +2,7 @@ import { callersAreAnswered } from './answers.ts';
 import { gatesHold, noBlindRepeat, noCallAfterItsResult, repeatsKeepTheirKey } from './calls.ts';
 import { decisionsAreGenuine } from './decisions.ts';
 import type { Check, Evidence } from './evidence.ts';
+import { nothingExpiresEarly, nothingOutlastsRetention } from './expiry.ts';
 import { conversationsKeepOrder, recordedBeforeDispatch } from './order.ts';
 import { outcomesFollowScripts } from './outcomes.ts';
 import { childrenEndWithParents, indexMatchesJournals, journalsReplay, nothingIsLeft } from './remains.ts';
@@ -10,6 +11,10 @@ export interface Violation {
   readonly invariant: string;
   readonly detail: string;
 }
+
+const EXPLAINED: Readonly<Record<string, Check>> = {
+  'every error comes from an injected fault': ({ witness }) => witness.surprises,
+};
 
 /** What must hold once the faults are over and all has come to rest. */
 export const INVARIANTS: Readonly<Record<string, Check>> = {
@@ -26,7 +31,14 @@ export const INVARIANTS: Readonly<Record<string, Check>> = {
   'no job, timer or task is left': nothingIsLeft,
   'the index matches the journals': indexMatchesJournals,
   'every journal replays': journalsReplay,
-  'every error comes from an injected fault': ({ witness }) => witness.surprises,
+  ...EXPLAINED,
+};
+
+/** What must hold once every run has had time to expire. */
+export const AFTER_EXPIRY: Readonly<Record<string, Check>> = {
+  'nothing expires early': nothingExpiresEarly,
+  'nothing outlasts the retention': nothingOutlastsRetention,
+  ...EXPLAINED,
 };
 
 /** The first breach of each invariant. */

@@ -35,7 +35,7 @@ const LAYOUTS: readonly (readonly (readonly Service[])[])[] = [
 /** The processes of one deployment. Each that dies is replaced a little later, by one with empty caches. */
 export class Mesh {
   readonly replicas: Replica[] = [];
-  private readonly settings: Settings;
+  private settings: Settings;
   private launches = 0;
 
   constructor(
@@ -50,6 +50,12 @@ export class Mesh {
       slots: { reducer: slots, model: slots, tool: slots },
     };
     random.pick(LAYOUTS).forEach((services, place) => this.launch(place, services));
+  }
+
+  /** Restarts every process with other settings. */
+  redeploy(changes: Partial<Settings>): void {
+    this.settings = { ...this.settings, ...changes };
+    for (const { process } of this.replicas) process.kill();
   }
 
   /** One request to any gateway. If that dies meanwhile, its client sees an outage. */

@@ -6,6 +6,7 @@ import {
   Intake,
   ModelExecutor,
   Reducer,
+  Sweeper,
   Timers,
   ToolExecutor,
   Worker,
@@ -88,8 +89,11 @@ export class Replica {
         await persist(process, new AbortController().signal, () => tools.announce());
         return this.work(new Worker(core, tools));
       }
-      case 'timer':
-        return new Timers(core).run(signal);
+      case 'timer': {
+        const { streams } = core.settings;
+        const sweeping = streams && new Sweeper(core, streams.retentionDays).run(signal);
+        return void (await Promise.all([new Timers(core).run(signal), sweeping]));
+      }
       case 'inbox': {
         const inbox = new Inbox(core);
         this.consume(inbox.feed, (job) => inbox.handle(job));

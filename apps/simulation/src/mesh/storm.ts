@@ -21,8 +21,8 @@ export const BLOWS: Readonly<Record<string, Blow>> = {
     void world.background('a stop', world.random.pick(replicas).stop(world.random.pick([0, 1000]))),
 };
 
-/** Turns the faults on for a while, and gives its length. */
-export function beginStorm(world: World, mesh: Mesh): number {
+/** Turns the faults on for a while. */
+export function beginStorm(world: World, mesh: Mesh): void {
   const { clock, faults, random } = world;
   const length = faults.spell(random.between(5000, 45_000));
   faults.active = true;
@@ -37,5 +37,4 @@ export function beginStorm(world: World, mesh: Mesh): number {
       blow(world, mesh);
     });
   }
-  return length;
 }

@@ -1,0 +1,39 @@
+import type { History } from './chronicle.ts';
+import type { Evidence } from './evidence.ts';
+
+export const RETENTION_MS = 20_000;
+
+/** A run is kept for a whole retention after the last end in its tree, or in its conversation. */
+export function* nothingExpiresEarly({ witness, chronicle }: Evidence): Iterable<string> {
+  const rootOf = (history: History): History => {
+    const parent = chronicle.histories.get(history.run.start.parent?.runId ?? '');
+    return parent ? rootOf(parent) : history;
+  };
+  for (const { log, at } of witness.retirements) {
+    const expired = chronicle.all.find(({ id }) => log === `run.${id}`);
+    if (!expired) continue;
+    const root = rootOf(expired);
+    const { conversationId } = root.run.start;
+    const keepers = chronicle.all.filter(
+      (other) =>
+        rootOf(other) === root || (conversationId && other.run.start.conversationId === conversationId),
+    );
+    for (const { id, ending } of keepers)
+      if (!ending || at < ending.at + RETENTION_MS) yield `${expired.id} expired while ${id} kept it.`;
+  }
+}
+
+export function* nothingOutlastsRetention(evidence: Evidence): Iterable<string> {
+  for (const remnant of remnants(evidence)) yield `${remnant} is still there.`;
+}
+
+/** All that is stored of runs and conversations. */
+export function remnants({ store, index }: Evidence): string[] {
+  const logs = [...store.journal.stream.values()].map(({ log }) => log);
+  return [
+    ...logs.filter((log) => /^(run|conversation)\./.test(log)).map((log) => `An entry of ${log}`),
+    ...[...store.journal.blobs.keys()].map((key) => `The blob ${key}`),
+    ...[...store.answered].map((subject) => `The result on ${subject}`),
+    ...[...index.listings.keys()].map((id) => `The listing of ${id}`),
+  ];
+}
