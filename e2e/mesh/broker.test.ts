@@ -84,7 +84,8 @@ describe('the mesh', () => {
     const before = await world.pawl.runs.list();
     await world.redis.kill();
 
-    await expect(world.pawl.runs.list()).rejects.toMatchObject({ code: 'UNAVAILABLE', status: 503 });
+    for (const listed of [world.pawl.runs, world.pawl.tasks])
+      await expect(listed.list()).rejects.toMatchObject({ code: 'UNAVAILABLE', status: 503 });
     const other = await world.begin(agent);
     await world.pawl.tasks.approve((await world.tasks(other))[0].id);
     expect((await world.end(other)).status).toBe('completed');
@@ -96,6 +97,10 @@ describe('the mesh', () => {
     redis.disconnect();
     expect((await world.pawl.runs.list()).items.slice(1)).toEqual(before.items);
     expect((await world.pawl.tasks.list()).items).toEqual([task]);
+
+    await world.pawl.tasks.approve(task.id);
+    expect((await world.end(waiting)).status).toBe('completed');
+    expect((await world.pawl.tasks.list()).items).toEqual([]);
   });
 
   test('a run finishes although NATS was killed in the middle of a call', async () => {
