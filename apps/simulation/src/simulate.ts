@@ -7,7 +7,6 @@ import { AFTER_EXPIRY, audit, INVARIANTS, type Violation } from './audit/invaria
 import { EPOCH } from './engine/scheduler.ts';
 import { Mesh, type Tamper } from './mesh/mesh.ts';
 import { beginStorm } from './mesh/storm.ts';
-import { specOf } from './workload/agents.ts';
 import { Caller } from './workload/caller.ts';
 import { Staff } from './workload/staff.ts';
 import { World } from './world.ts';
@@ -93,9 +92,9 @@ class Simulation {
   }
 
   private async publish(): Promise<void> {
-    for (const agent of this.world.plan.agents) {
-      const { code } = await this.mesh.insist(({ definitions }) => definitions.publish(specOf(agent)));
-      if (code !== undefined) throw new Error(`Publishing ${agent.name} gave ${code}.`);
+    for (const definition of this.world.plan.definitions) {
+      const { code } = await this.mesh.insist(({ definitions }) => definitions.publish(definition));
+      if (code !== undefined) throw new Error(`Publishing ${definition.file} gave ${code}.`);
     }
   }
 

@@ -1,4 +1,5 @@
 import { sameJson, viewRun, type RunView } from '@pawl/kernel';
+import type { Order } from '../workload/order.ts';
 import type { Evidence } from './evidence.ts';
 
 const CONFLICT = 'RUN_ID_CONFLICT';
@@ -9,28 +10,28 @@ export function same(a: unknown, b: unknown): boolean {
 
 /** Of two different starts under one id, one gets the run and the other a refusal. */
 export function* callersAreAnswered({ witness, chronicle, trace }: Evidence): Iterable<string> {
+  const hasWon = (id: string, { input }: Order): boolean =>
+    same(chronicle.histories.get(id)?.run.start.input, input);
   const isFinal = (view: RunView): boolean => {
     const history = chronicle.histories.get(view.id);
     return history?.ending !== undefined && same(view, viewRun(history.run));
   };
 
-  for (const { id, label, door } of witness.starts) {
-    const history = chronicle.histories.get(id);
-    if (!history) {
+  for (const { id, order, door } of witness.starts) {
+    if (!chronicle.histories.has(id)) {
       yield `The start of ${id} was accepted, and there is no such run.`;
       continue;
     }
-    const won = history.label === label;
+    const won = hasWon(id, order);
     const heard =
       door === 'nats'
         ? witness.answers.some(
             ({ run, refusal }) => run.id === id && (won ? !refusal : run.error?.code === CONFLICT),
           )
         : witness.responses.some(
-            (each) => each.label === label && (won ? each.run !== undefined : each.code === CONFLICT),
+            (each) => each.order === order && (won ? each.run !== undefined : each.code === CONFLICT),
           );
-    if (!heard)
-      yield `The caller of ${id} (${label}) never got its ${won ? 'result' : 'refusal'} over ${door}.`;
+    if (!heard) yield `A caller of ${id} never got its ${won ? 'result' : 'refusal'} over ${door}.`;
     if (!won) trace.count('conflicting start');
   }
 
@@ -38,9 +39,9 @@ export function* callersAreAnswered({ witness, chronicle, trace }: Evidence): It
     if (!refusal && !isFinal(run))
       yield `A result was published for ${run.id} that is not the one in its journal.`;
   }
-  for (const { id, label, run, code } of witness.responses) {
-    const won = chronicle.histories.get(id)?.label === label;
+  for (const { id, order, run, code } of witness.responses) {
+    const won = hasWon(id, order);
     if (won ? !run || !isFinal(run) : code !== CONFLICT)
-      yield `The caller of ${id} (${label}) got ${code ?? 'the wrong run'}.`;
+      yield `A caller of ${id} got ${code ?? 'the wrong run'}.`;
   }
 }

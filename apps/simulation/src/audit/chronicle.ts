@@ -27,7 +27,7 @@ export class History {
     return this.folded;
   }
 
-  /** Its prompt names its script. */
+  /** An agent's prompt names its script. */
   get label(): string {
     return (this.run.start.input.prompt as string).trim();
   }

@@ -1,6 +1,7 @@
 import { callersAreAnswered } from './answers.ts';
 import { gatesHold, noBlindRepeat, noCallAfterItsResult, repeatsKeepTheirKey } from './calls.ts';
 import { decisionsAreGenuine } from './decisions.ts';
+import { runsEnd } from './endings.ts';
 import type { Check, Evidence } from './evidence.ts';
 import { nothingExpiresEarly, nothingOutlastsRetention } from './expiry.ts';
 import { conversationsKeepOrder, recordedBeforeDispatch } from './order.ts';
@@ -18,7 +19,8 @@ const EXPLAINED: Readonly<Record<string, Check>> = {
 
 /** What must hold once the faults are over and all has come to rest. */
 export const INVARIANTS: Readonly<Record<string, Check>> = {
-  'every run ends as its script implies': outcomesFollowScripts,
+  'every run ends, and is cancelled only on request': runsEnd,
+  'every agent ends as its script implies': outcomesFollowScripts,
   'every caller is answered': callersAreAnswered,
   'an effect is recorded before it is dispatched': recordedBeforeDispatch,
   'no call starts after its result': noCallAfterItsResult,

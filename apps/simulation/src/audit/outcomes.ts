@@ -5,30 +5,22 @@ import { suppliedResult } from '../workload/staff.ts';
 import type { History } from './chronicle.ts';
 import type { Evidence } from './evidence.ts';
 
-/** Each run is judged by its script, by what people did, and by how its children ended, which are judged in turn. */
+/** Each agent is judged by its script, by what people did, and by how its children ended, which are judged in turn. */
 export function* outcomesFollowScripts(evidence: Evidence): Iterable<string> {
-  for (const history of evidence.chronicle.all) {
+  for (const history of evidence.chronicle.all.filter(({ run }) => run.start.type === 'agent:run')) {
     const { id, run, label } = history;
     const script = evidence.plan.scripts.script(label);
-    switch (run.end?.type) {
-      case 'run.completed': {
-        const results = script.turns.flat().map((step) => expectedResult(step, history, evidence));
-        const expected = script.refuses || script.misspelt ? 'a failure' : answerOf(script, results);
-        const text = run.end.data.output.text as string;
-        if (text !== expected)
-          yield `${id} answered ${text.trim()}, and its script implies ${expected.trim()}.`;
-        break;
-      }
-      case 'run.failed':
-        if (!isJustified(run.end.data.error, script, history, evidence)) {
-          yield `${id} failed without cause: ${run.end.data.error.code}: ${run.end.data.error.message}`;
-        }
-        break;
-      case 'run.cancelled':
-        if (!wasCancelled(history, evidence)) yield `${id} was cancelled, and nobody asked for that.`;
-        break;
-      case undefined:
-        yield `${id} never ended.`;
+    if (run.end?.type === 'run.completed') {
+      const results = script.turns.flat().map((step) => expectedResult(step, history, evidence));
+      const expected = script.refuses || script.misspelt ? 'a failure' : answerOf(script, results);
+      const text = run.end.data.output.text as string;
+      if (text !== expected)
+        yield `${id} answered ${text.trim()}, and its script implies ${expected.trim()}.`;
+    } else if (
+      run.end?.type === 'run.failed' &&
+      !isJustified(run.end.data.error, script, history, evidence)
+    ) {
+      yield `${id} failed without cause: ${run.end.data.error.code}: ${run.end.data.error.message}`;
     }
   }
 }
@@ -107,12 +99,4 @@ function earliestDeadline(history: History, evidence: Evidence): number {
     deadlineSeconds > 0 ? from + deadlineSeconds * 1000 : Infinity,
     parent ? earliestDeadline(parent, evidence) : Infinity,
   );
-}
-
-function wasCancelled({ id, run, ending }: History, { witness, chronicle }: Evidence): boolean {
-  const { parent } = run.start;
-  const withdrawal = parent && chronicle.histories.get(parent.runId)?.closing(parent.effectId);
-  const cause =
-    withdrawal?.type === 'effect.cancelled' ? withdrawal : witness.cancels.find(({ runId }) => runId === id);
-  return cause !== undefined && cause.tick < (ending?.tick ?? 0);
 }

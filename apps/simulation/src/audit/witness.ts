@@ -1,6 +1,7 @@
 import type { Dispatch } from '@pawl/broker';
 import type { RunView } from '@pawl/kernel';
 import type { TaskAction } from '@pawl/protocol';
+import type { Order } from '../workload/order.ts';
 
 /** Ticks put everything that is witnessed in one order, even within a millisecond. */
 interface Seen {
@@ -58,9 +59,9 @@ export class Witness {
   readonly actions: ActionSeen[] = [];
   readonly cancels: (Seen & { runId: string })[] = [];
   /** Each start that was accepted. */
-  readonly starts: (Seen & { id: string; label: string; door: 'http' | 'nats' })[] = [];
+  readonly starts: (Seen & { id: string; order: Order; door: 'http' | 'nats' })[] = [];
   /** How each request over HTTP that waited for a run's end was answered. */
-  readonly responses: { id: string; label: string; run?: RunView; code?: string }[] = [];
+  readonly responses: { id: string; order: Order; run?: RunView; code?: string }[] = [];
   /** Errors that no injected fault explains. */
   readonly surprises: string[] = [];
   private ticks = 0;

@@ -4,10 +4,9 @@ import { delay } from '../engine/scheduler.ts';
 import type { Mesh } from '../mesh/mesh.ts';
 import { INTAKE } from '../store/callers.ts';
 import type { World } from '../world.ts';
+import type { Order } from './order.ts';
 import type { Errand } from './plan.ts';
-import { padded, type Script } from './scripts.ts';
 
-const TYPE = 'agent:run';
 const NAME = 'billing';
 /** A run that has been accepted may still be on a queue. */
 const NOT_YET = ['RUN_NOT_FOUND'];
@@ -33,56 +32,56 @@ export class Caller {
       if (ms !== undefined) sequels.push(delay(this.world.clock, ms).then(work));
     };
     for (const errand of thread) {
-      const { script, rival } = errand;
+      const { order, rival } = errand;
       await delay(this.world.clock, errand.startAfter);
-      await this.start(errand, script);
-      later(0, () => this.awaitEnd(errand, script));
-      later(errand.repeatAfter, () => this.start(errand, script));
+      await this.start(errand, order);
+      later(0, () => this.awaitEnd(errand, order));
+      later(errand.repeatAfter, () => this.start(errand, order));
       later(errand.cancelAfter, () => this.cancel(errand));
       later(errand.forkAfter, () => this.fork(errand));
       if (rival)
         later(rival.after, () =>
-          this.start(errand, rival.script).then(() => this.awaitEnd(errand, rival.script)),
+          this.start(errand, rival.order).then(() => this.awaitEnd(errand, rival.order)),
         );
     }
     await Promise.all(sequels);
   }
 
-  private async start(errand: Errand, script: Script): Promise<void> {
+  private async start(errand: Errand, order: Order): Promise<void> {
     const { id, door, conversationId } = errand;
     const { witness, trace } = this.world;
     if (door === 'nats') {
-      await this.publish(startSubject(TYPE, NAME), { id, conversationId, ...inputOf(script) });
+      await this.publish(startSubject(order.type, NAME), { id, conversationId, ...order.input });
     } else {
-      const { code } = await this.mesh.insist(({ runs }) => runs.start(requestOf(errand, script), NAME));
-      if (code !== undefined) return void witness.responses.push({ id, label: script.label, code });
+      const { code } = await this.mesh.insist(({ runs }) => runs.start(requestOf(errand, order), NAME));
+      if (code !== undefined) return void witness.responses.push({ id, order, code });
     }
-    trace.say('caller', `${id} is accepted over ${door}, as ${script.label}`);
-    witness.starts.push({ tick: witness.tick(), id, label: script.label, door });
+    trace.say('caller', `${id} is accepted over ${door}`);
+    witness.starts.push({ tick: witness.tick(), id, order, door });
   }
 
   /** A caller on NATS only listens, and the witness hears for it. */
-  private async awaitEnd(errand: Errand, script: Script): Promise<void> {
+  private async awaitEnd(errand: Errand, order: Order): Promise<void> {
     if (errand.door === 'nats') return;
     const { value, code } = await this.mesh.insist(({ runs }) =>
-      runs.start(requestOf(errand, script), NAME, new AbortController().signal),
+      runs.start(requestOf(errand, order), NAME, new AbortController().signal),
     );
-    this.world.witness.responses.push({ id: errand.id, label: script.label, run: value?.run, code });
+    this.world.witness.responses.push({ id: errand.id, order, run: value?.run, code });
   }
 
-  private async cancel({ id, door }: Errand): Promise<void> {
+  private async cancel({ id, door, order }: Errand): Promise<void> {
     const { witness, trace } = this.world;
     trace.say('caller', `cancels ${id}`);
     witness.cancels.push({ tick: witness.tick(), runId: id });
-    if (door === 'nats') return this.publish(cancelSubject(TYPE, NAME), { id });
+    if (door === 'nats') return this.publish(cancelSubject(order.type, NAME), { id });
     const { value, code } = await this.mesh.insist(({ runs }) => runs.cancel(id, NAME), NOT_YET);
     if (!value?.endedAt) witness.surprises.push(`The cancel of ${id} gave ${code ?? 'a run that goes on'}.`);
   }
 
-  private async fork({ id, script }: Errand): Promise<void> {
+  private async fork({ id, order }: Errand): Promise<void> {
     const { witness, random, trace } = this.world;
     const { value: history = [] } = await this.mesh.insist(({ runs }) => runs.history(id), NOT_YET);
-    const variables = random.chance(0.3) && !script.misspelt ? { mood: 'calm' } : undefined;
+    const variables = random.chance(0.3) ? order.variables : undefined;
     const request = { id: forkIdOf(id), at: random.between(1, history.length), variables };
     trace.say('caller', `forks ${id} at ${request.at}`);
     const { code } = await this.mesh.insist(({ runs }) => runs.fork(id, request, NAME));
@@ -96,10 +95,6 @@ export class Caller {
   }
 }
 
-function inputOf(script: Script): JsonObject {
-  return { agentRef: script.misspelt ? 'nobody' : script.agent.name, prompt: padded(script.label, script) };
-}
-
-function requestOf({ id, conversationId }: Errand, script: Script): JsonObject {
-  return { id, type: TYPE, conversationId, input: inputOf(script) };
+function requestOf({ id, conversationId }: Errand, { type, input }: Order): JsonObject {
+  return { id, type, conversationId, input };
 }

@@ -1,23 +1,26 @@
+import type { DefinitionFile } from '@pawl/definition';
 import type { Random } from '../engine/random.ts';
-import { drawAgents, type Agent } from './agents.ts';
-import { Scripts, type Script } from './scripts.ts';
+import { drawAgents, specOf, type Agent } from './agents.ts';
+import type { Order } from './order.ts';
+import { orderOf, Scripts } from './scripts.ts';
 
 /** What one caller does with one run id. Times are milliseconds after the step before. */
 export interface Errand {
   readonly id: string;
-  readonly script: Script;
+  readonly order: Order;
   readonly door: 'http' | 'nats';
   readonly conversationId?: string;
   readonly startAfter: number;
   /** Then, side by side: the same start again, another under the same id, a cancel and a fork. */
   readonly repeatAfter?: number;
-  readonly rival?: { readonly after: number; readonly script: Script };
+  readonly rival?: { readonly after: number; readonly order: Order };
   readonly cancelAfter?: number;
   readonly forkAfter?: number;
 }
 
 /** All that the callers of one simulation will ask for. */
 export interface Plan {
+  readonly definitions: readonly DefinitionFile[];
   readonly agents: readonly Agent[];
   readonly scripts: Scripts;
   /** The errands of a thread start one after another, each once the one before was accepted. */
@@ -43,15 +46,17 @@ export function drawPlan(random: Random): Plan {
         id,
         door,
         conversationId,
-        script: scripts.draw(id, level, { misspelt: !conversationId && random.chance(0.02) }),
+        order: orderOf(scripts.draw(id, level, { misspelt: !conversationId && random.chance(0.02) })),
         startAfter: random.between(0, random.pick([10, 3000])),
         repeatAfter: sometimes(0.2),
         rival:
-          rivalAfter === undefined ? undefined : { after: rivalAfter, script: scripts.draw(`${id}x`, 2) },
+          rivalAfter === undefined
+            ? undefined
+            : { after: rivalAfter, order: orderOf(scripts.draw(`${id}x`, 2)) },
         cancelAfter: sometimes(0.2),
         forkAfter: sometimes(0.15),
       };
     });
   });
-  return { agents, scripts, threads, retriesIncidents: random.chance(0.6) };
+  return { definitions: agents.map(specOf), agents, scripts, threads, retriesIncidents: random.chance(0.6) };
 }

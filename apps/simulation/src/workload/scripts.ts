@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Random } from '../engine/random.ts';
 import { GATED_TOOLS, type Agent } from './agents.ts';
+import type { Order } from './order.ts';
 
 export const ONCE_ONLY_TOOLS = ['post:send', 'post:wire'];
 const TOOLS = ['shop:look', 'shop:look', 'shop:pay', 'shop:pay', ...ONCE_ONLY_TOOLS];
@@ -123,6 +124,13 @@ function found<Item>(items: ReadonlyMap<string, Item>, label: unknown): Item {
   const item = items.get(String(label).trim());
   if (!item) throw new Error(`Nothing is scripted for ${String(label).trim()}.`);
   return item;
+}
+
+export function orderOf(script: Script): Order {
+  const prompt = padded(script.label, script);
+  return script.misspelt
+    ? { type: 'agent:run', input: { agentRef: 'nobody', prompt } }
+    : { type: 'agent:run', input: { agentRef: script.agent.name, prompt }, variables: { mood: 'calm' } };
 }
 
 export function isGated({ tool }: Step): boolean {
