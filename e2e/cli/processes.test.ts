@@ -15,7 +15,7 @@ test('short commands need no valid definitions or connectors, and leave the run 
   await write({ 'till.mjs': 'broken(', 'agents/a.md': '---\nbroken' });
 
   expect((await pawl('tasks', 'claim', task)).stdout).toContain('claimed by local');
-  expect((await pawl('tasks', 'list')).stdout).toMatch(/till:pay +before +approvers +local/);
+  expect((await pawl('tasks', 'list')).stdout).toMatch(/till:pay +approval before +approvers +local/);
   expect((await pawl('tasks', 'release', task)).stdout).toContain('released');
   expect(await pawl('tasks', 'approve', task)).toMatchObject({
     code: 0,
