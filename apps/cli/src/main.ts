@@ -11,6 +11,7 @@ import { serve } from './commands/serve.ts';
 import { tasks } from './commands/tasks.ts';
 import { validate } from './commands/validate.ts';
 import { exit, failWith, watchOutput } from './exit.ts';
+import { stopAtStrayErrors } from './stray-errors.ts';
 import { printable } from './terminal/text.ts';
 
 /** The package's version, which the build fills in. */
@@ -25,5 +26,6 @@ for (const addTo of [demo, init, dev, serve, validate, publish, run, runs, tasks
   addTo(program);
 
 watchOutput();
+stopAtStrayErrors();
 await program.parseAsync().catch(failWith);
 await exit();

@@ -1,5 +1,6 @@
 import { launch, type Launch } from './launch.ts';
 import { drain, GRACE_MS, nextSignal } from './signals.ts';
+import { logStrayErrorsTo } from './stray-errors.ts';
 
 /** Runs services until SIGINT or SIGTERM. It waits for the broker however long that takes. */
 export async function serveUntilSignal(
@@ -7,6 +8,7 @@ export async function serveUntilSignal(
   whenReady?: (url: string) => Promise<void>,
 ): Promise<void> {
   const { log, services } = options;
+  logStrayErrorsTo(log);
   const signalled = nextSignal();
   const host = await launch(options);
   try {

@@ -1,10 +1,9 @@
 import { Console } from 'node:console';
-import { constants } from 'node:os';
 import type { Run } from '@pawl/client';
 import { FAILED } from '../exit.ts';
 import type { Link } from '../link/link.ts';
 import { describeFailure, describeUsage } from '../show/run.ts';
-import { nextSignal, type Signal } from '../signals.ts';
+import { exitCodeOf, nextSignal, type Signal } from '../signals.ts';
 import { print, printJson, say } from '../terminal/output.ts';
 import { commandFor, fields, indent, oneLine } from '../terminal/text.ts';
 import { Approvals, person, type Approver } from './approvals.ts';
@@ -31,7 +30,7 @@ export async function seeThrough(
     await new Follower(link, new Approvals(link, approver), id).follow(interruption.signal);
   } catch (error) {
     if (!interruption.signal.aborted) throw error;
-    process.exitCode = 128 + constants.signals[interruption.signal.reason as Signal];
+    process.exitCode = exitCodeOf(interruption.signal.reason as Signal);
     await link.close(INTERRUPT_GRACE_MS);
     return undefined;
   }

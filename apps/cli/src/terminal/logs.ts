@@ -28,10 +28,10 @@ function timed(text: string): string {
   return time + indent(text, time.length).trimStart();
 }
 
-function describe(fields: object, message: string): string {
+function describe({ stack, ...fields }: { stack?: string }, message: string): string {
   const details = Object.entries(fields).map(([name, value]: [string, unknown]) => {
     const plain = value instanceof Error ? value.message : value;
     return `${name}=${typeof plain === 'string' && /^\S+$/.test(plain) ? plain : JSON.stringify(plain)}`;
   });
-  return [message, ...details].join('  ');
+  return [message, ...details].join('  ') + (stack === undefined ? '' : `\n${indent(stack, 2)}`);
 }
