@@ -6,6 +6,7 @@ import { dirname, join, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { spawn as spawnOnTerminal } from '@lydell/node-pty';
 import { startFakeProvider } from '@pawl/fake-providers';
+import { startNats, startRedis } from '@pawl/servers';
 import { expect, onTestFinished } from 'vitest';
 
 export const ROOT = resolve(import.meta.dirname, '../..');
@@ -101,10 +102,17 @@ export async function model(reply) {
   return provider;
 }
 
+/** The variables of a new, empty mesh. */
+export async function mesh(natsOptions = {}) {
+  const servers = await Promise.all([startNats(natsOptions), startRedis()]);
+  onTestFinished(() => Promise.all(servers.map((server) => server.stop())));
+  return { PAWL_NATS_URL: servers[0].url, PAWL_REDIS_URL: servers[1].url };
+}
+
 /** A folder whose agents use the till and a scripted provider. */
-export async function project(agents, reply = callThenAnswer) {
+export async function project(agents, reply = callThenAnswer, env = {}) {
   const provider = await model(reply);
-  const made = await folder();
+  const made = await folder(env);
   const defaults = { provider: 'openai', model: 'm1', maxIterations: 5, baseURL: provider.baseURL('openai') };
   await made.write({
     'pawl.yaml': JSON.stringify({ definitions: ['agents'], connectors: ['till.mjs'], defaults }),

@@ -7,7 +7,7 @@ import { messageOf, PawlError } from '@pawl/kernel';
 import { Core } from '@pawl/runtime';
 import { Duties, QueueTransport } from '@pawl/transport';
 import { createApp, type ServiceModule } from './create-app.ts';
-import { openPorts } from './open-ports.ts';
+import { closePorts, openPorts } from './open-ports.ts';
 import { Phase } from './probes.ts';
 
 export interface HostOptions {
@@ -94,9 +94,4 @@ async function listen(app: NestFastifyApplication, host: string, port: number): 
     const message = `Cannot listen on ${host}:${port} (${messageOf(error)}). Set PAWL_HOST or PAWL_PORT.`;
     throw new PawlError('CANNOT_LISTEN', message, { cause: error });
   }
-}
-
-async function closePorts({ index, broker }: Core): Promise<void> {
-  await index.close();
-  await broker.close();
 }

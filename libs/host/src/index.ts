@@ -1,3 +1,5 @@
 export type { ServiceModule } from './create-app.ts';
 export { Host, type HostOptions } from './host.ts';
+export { storeFile } from './open-ports.ts';
 export { Phase } from './probes.ts';
+export { surveyNats, surveyRedis, surveyStore, type NatsSurvey, type StoreSurvey } from './survey.ts';

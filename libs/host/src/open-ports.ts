@@ -3,12 +3,16 @@ import { systemClock as clock, type Log } from '@pawl/broker';
 import type { Config } from '@pawl/config';
 import type { Ports } from '@pawl/runtime';
 
+export function storeFile({ dataDir }: Config): string {
+  return join(dataDir, 'pawl.db');
+}
+
 /** The one place that knows whether this process is on the mesh or embedded. */
 export async function openPorts(config: Config, log: Log): Promise<Ports> {
   const { natsUrl, redisUrl } = config;
   if (natsUrl === undefined || redisUrl === undefined) {
     const { openSqlite } = await import('@pawl/sqlite');
-    return { ...openSqlite({ file: join(config.dataDir, 'pawl.db'), clock }), clock, log };
+    return { ...openSqlite({ file: storeFile(config), clock }), clock, log };
   }
 
   const [{ openJetStream }, { openRedisIndex }] = await Promise.all([
@@ -23,4 +27,9 @@ export async function openPorts(config: Config, log: Log): Promise<Ports> {
     log,
   });
   return { broker, callers, index: openRedisIndex({ url: redisUrl, journalId, log }), clock, log };
+}
+
+export async function closePorts({ index, broker }: Ports): Promise<void> {
+  await index.close();
+  await broker.close();
 }

@@ -122,7 +122,8 @@ export class Connection {
 
 const LEAST_PAYLOAD_BYTES = 1024 * 1024;
 
-function checkServer({ info }: NatsConnection, replicas: number): void {
+/** Throws `INVALID_CONFIG` for a server that Pawl cannot work on. */
+export function checkServer({ info }: NatsConnection, replicas: number): void {
   const refuse = (message: string): never => {
     throw new PawlError('INVALID_CONFIG', message);
   };

@@ -1,3 +1,4 @@
 export { readBlob } from './blobs.ts';
 export { openJetStream, type JetStreamOptions } from './open.ts';
 export { connectionOptions } from './options.ts';
+export { surveyNats, type NatsSurvey } from './survey.ts';

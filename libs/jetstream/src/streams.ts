@@ -35,8 +35,10 @@ type Wanted = Pick<StreamConfig, 'name' | 'subjects'> & Partial<StreamConfig>;
 /** A subject is a key, and a second message under it is turned down while the first is there. */
 const KEYED = { max_msgs_per_subject: 1, discard: DiscardPolicy.New, discard_new_per_subject: true };
 
-function wantedStreams(): Wanted[] {
-  const queues = (['reducer.inputs', 'inbox.commands', 'model.*', 'tool.*'] as const).map((queue) => ({
+export const QUEUE_FAMILIES = ['reducer.inputs', 'inbox.commands', 'model.*', 'tool.*'] as const;
+
+export function wantedStreams(): Wanted[] {
+  const queues = QUEUE_FAMILIES.map((queue) => ({
     name: streamOf(queue),
     subjects: [jobSubject(queue, '>')],
     retention: RetentionPolicy.Workqueue,

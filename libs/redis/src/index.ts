@@ -6,6 +6,8 @@ import { findRuns } from './find-runs.ts';
 import { Keys } from './keys.ts';
 import { idAt, nextCursor, readCursor } from './places.ts';
 
+export { surveyRedis, type RedisSurvey } from './survey.ts';
+
 /**
  * Opens the lists of one journal in Redis. It returns at once, and connects in the background.
  * `journalId` is asked on every call, so a journal that is replaced gets a new index straight away.

@@ -66,7 +66,7 @@ export class Link {
 }
 
 /**
- * A short command. It starts no workers, and besides the gateway only the services that it names.
+ * A short command. It starts no workers, and besides the gateway only the services that it names: on the mesh, none.
  * Print its result afterwards: a slow reader must not keep the data folder locked.
  */
 export async function briefly<T>(services: readonly Service[], work: (link: Link) => Promise<T>): Promise<T> {

@@ -4,6 +4,7 @@ import type { Host } from '@pawl/host';
 import { PawlError } from '@pawl/kernel';
 import { hasCode } from '../has-code.ts';
 import { launch, type Launch } from '../launch.ts';
+import type { Stoppable } from '../signals.ts';
 import { quietLog } from '../terminal/logs.ts';
 import { findOwner, type Owner } from './owner.ts';
 
@@ -13,7 +14,7 @@ export type Needs = Omit<Launch, 'log' | 'port'>;
 export interface Route {
   readonly client: PawlClient;
   /** Set when the services are in this process. */
-  readonly host?: Host;
+  readonly host?: Stoppable;
   /** Set when they are in another process on the same data folder. */
   readonly owner?: Owner;
 }
@@ -27,7 +28,7 @@ const RETRY_MS = 100;
 export async function reach(needs: Needs): Promise<Route> {
   const { url, token, natsUrl, dataDir } = needs.config;
   if (url !== undefined) return { client: new PawlClient({ url, token }) };
-  if (natsUrl !== undefined) return startHere(needs);
+  if (natsUrl !== undefined) return (await import('./stand-in.ts')).joinMesh(natsUrl, needs, startHere);
 
   // The folder can be locked by a process that is starting, stopping, or only there for a moment.
   const deadline = performance.now() + FOLDER_PATIENCE_MS;
@@ -51,7 +52,7 @@ function visit(owner: Owner, dataDir: string): Route {
   );
 }
 
-async function startHere(needs: Needs): Promise<Route> {
+async function startHere(needs: Needs): Promise<Route & { host: Host }> {
   const config = { ...needs.config, host: '127.0.0.1' };
   const host = await launch({ ...needs, config, log: quietLog, port: 0 });
   try {
