@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { ForkRequest } from '@pawl/client';
+import type { ForkRequest, PawlClient } from '@pawl/client';
 import { loadConfig } from '@pawl/config';
+import { PawlError } from '@pawl/kernel';
 import type { Command } from 'commander';
 import { isPath, onlyDefinition } from '../definitions.ts';
 import { attend, keepStdoutForTheAnswer } from '../follow/see-through.ts';
@@ -23,16 +24,25 @@ export function addFork(group: Command): void {
       const config = await loadConfig(process.env, process.cwd());
       const file =
         given.ref !== undefined && isPath(given.ref) ? await onlyDefinition(given.ref, config) : undefined;
-      // Checked first, like the run's id below, so that a slip publishes nothing.
+      // Checked first, like the fork point below, so that a slip publishes nothing.
       const { parseFork } = await import('@pawl/protocol');
       const fork = parseFork({ id: randomUUID(), ...given, ref: file?.ref ?? given.ref });
 
       keepStdoutForTheAnswer();
       await Link.during({ config, services: SERVICES }, async (link) => {
-        await link.use(({ runs }) => runs.get(runId));
+        if (file) await link.use((pawl) => expectEvent(pawl, runId, fork.at));
         const ref = file ? await publishFile(link, file) : fork.ref;
         const { id } = await link.use(({ runs }) => runs.fork(runId, { ...fork, ref }));
         await attend(link, id, { json });
       });
     });
+}
+
+async function expectEvent({ runs }: PawlClient, runId: string, seq: number): Promise<void> {
+  const { length } = await runs.events(runId);
+  if (seq <= length) return;
+  throw new PawlError(
+    'INVALID_INPUT',
+    `Run ${runId} has ${length} events, so it cannot be forked at ${seq}.`,
+  );
 }

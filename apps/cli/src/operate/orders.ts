@@ -23,7 +23,8 @@ export const ORDERS: Record<'cancel' | 'retry', Order> = {
     participle: 'cancelled',
     async carryOut(pawl, id, { dryRun }) {
       const run = await pawl.runs.get(id);
-      if (dryRun) return run.endedAt === undefined ? undefined : hadEnded(run);
+      if (run.endedAt !== undefined) return hadEnded(run);
+      if (dryRun) return undefined;
       const descendants = await liveDescendants(pawl, run);
       const after = await pawl.runs.cancel(id);
       // The only reducer may be the one that stops with this command.
