@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { deadLetters } from './commands/dead-letters.ts';
 import { demo } from './commands/demo.ts';
 import { dev } from './commands/dev.ts';
+import { doctor } from './commands/doctor.ts';
 import { init } from './commands/init.ts';
 import { publish } from './commands/publish.ts';
 import { run } from './commands/run.ts';
@@ -22,7 +23,7 @@ const program = new Command('pawl')
   .version(PAWL_VERSION)
   .configureOutput({ outputError: (message, write) => write(printable(message)) })
   .exitOverride();
-for (const addTo of [demo, init, dev, serve, validate, publish, run, runs, tasks, deadLetters])
+for (const addTo of [demo, init, dev, serve, validate, publish, run, runs, tasks, deadLetters, doctor])
   addTo(program);
 
 watchOutput();

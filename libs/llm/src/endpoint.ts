@@ -67,6 +67,11 @@ export async function resolveEndpoint(target: ModelTarget, env: Environment): Pr
   };
 }
 
+/** Throws `SECRET_ERROR` if a call to this target would. It calls nothing. */
+export async function checkKey(target: ModelTarget, env: Environment): Promise<void> {
+  await resolveEndpoint(target, env);
+}
+
 /** Any parameter may be a credential. A short value is hidden only beside its name, or it would match anywhere. */
 function querySecrets({ search }: URL): string[] {
   const parameters = search.slice(1).split('&');

@@ -1,2 +1,3 @@
+export { checkKey } from './endpoint.ts';
 export { createProvider, type Provider } from './provider.ts';
 export { createSecrets, type Secrets } from './secrets.ts';

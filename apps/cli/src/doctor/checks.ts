@@ -1,0 +1,41 @@
+import { PawlError } from '@pawl/kernel';
+import type { Check, Finding } from './check.ts';
+import { dataFolder } from './checks/data-folder.ts';
+import { gateway } from './checks/gateway.ts';
+import { nats } from './checks/nats.ts';
+import { redis } from './checks/redis.ts';
+import { replicas } from './checks/replicas.ts';
+import { secrets } from './checks/secrets.ts';
+import { sync } from './checks/sync.ts';
+import { workers } from './checks/workers.ts';
+import type { Patient } from './patient.ts';
+
+const CHECKS: Record<string, Check> = {
+  gateway,
+  'data-folder': dataFolder,
+  nats,
+  replicas,
+  sync,
+  redis,
+  workers,
+  secrets,
+};
+
+export type Report = (Finding & { readonly check: string })[];
+
+/** Runs every check. Of those that one cause stops, only the first fails. */
+export async function examine(patient: Patient): Promise<Report> {
+  const blamed = new Map<PawlError, string>();
+  const report: Report = [];
+  for (const [check, look] of Object.entries(CHECKS)) {
+    const findings = await look(patient).catch((error: unknown): Finding[] => {
+      if (!(error instanceof PawlError)) throw error;
+      const first = blamed.get(error);
+      if (first) return [{ status: 'unknown', message: `Not checked, because the ${first} check failed.` }];
+      blamed.set(error, check);
+      return [{ status: 'fail', message: error.message }];
+    });
+    report.push(...findings.map((finding) => ({ check, ...finding })));
+  }
+  return report;
+}

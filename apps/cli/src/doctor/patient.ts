@@ -1,0 +1,53 @@
+import { existsSync } from 'node:fs';
+import { parseSpec, type AgentSpec } from '@pawl/agent';
+import type { Config } from '@pawl/config';
+import { storeFile, surveyNats, surveyStore, type NatsSurvey, type StoreSurvey } from '@pawl/host';
+import { findOwner, type Owner } from '../link/owner.ts';
+
+const EMPTY: StoreSurvey = { definitions: [], tools: [] };
+
+/** What the checks look at. Each part is fetched once, when it is first asked for, and no store is made for it. */
+export class Patient {
+  private natsSurvey?: Promise<NatsSurvey>;
+  private storeSurvey?: Promise<StoreSurvey | undefined>;
+
+  constructor(
+    readonly config: Config,
+    /** The monitoring endpoints of NATS servers. */
+    readonly monitors: readonly URL[],
+  ) {}
+
+  get isEmbedded(): boolean {
+    return this.config.natsUrl === undefined && this.config.url === undefined;
+  }
+
+  /** Absent unless the mesh is configured. */
+  async nats(): Promise<NatsSurvey | undefined> {
+    const { natsUrl } = this.config;
+    return natsUrl === undefined ? undefined : (this.natsSurvey ??= surveyNats(natsUrl, this.config));
+  }
+
+  async owner(): Promise<Owner | undefined> {
+    return this.isEmbedded ? findOwner(this.config.dataDir) : undefined;
+  }
+
+  /** Absent when only another process can open it. */
+  store(): Promise<StoreSurvey | undefined> {
+    return (this.storeSurvey ??= this.readStore());
+  }
+
+  /** The specs of some sources, under this configuration's defaults. One that needs other defaults has none. */
+  specsOf(definitions: StoreSurvey['definitions']): { ref: string; spec?: AgentSpec }[] {
+    return definitions.map(({ ref, source }) => {
+      const parsed = parseSpec(source, this.config.defaults);
+      return { ref, spec: parsed.ok ? parsed.spec : undefined };
+    });
+  }
+
+  private async readStore(): Promise<StoreSurvey | undefined> {
+    const nats = await this.nats();
+    if (nats) return nats.streams.length === 0 ? EMPTY : surveyStore(this.config);
+    if (!this.isEmbedded || (await this.owner())) return undefined;
+    return existsSync(storeFile(this.config)) ? surveyStore(this.config) : EMPTY;
+  }
+}

@@ -1,0 +1,188 @@
+import { readdir } from 'node:fs/promises';
+import { jetstreamManager } from '@nats-io/jetstream';
+import { connect } from '@nats-io/transport-node';
+import { currentNats, freePort, lastingPort, startNatsCluster, startRedis } from '@pawl/servers';
+import { Redis } from 'ioredis';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { callThenAnswer, folder, mesh, project, readyUrl, spec } from './project.fixture.ts';
+
+/** The exit code, and under each check's name its findings as lines. */
+async function doctor({ start }, env = {}, ...args) {
+  const { code, stdout } = await start(['doctor', '--json', ...args], env).ended;
+  const { ok, findings } = JSON.parse(stdout);
+  expect(ok).toBe(code === 0);
+  const report = { code };
+  for (const { check, status, message, fix } of findings)
+    report[check] = [report[check], `${status}: ${message}`, fix].filter(Boolean).join('\n');
+  return report;
+}
+
+const like = (pattern) => expect.stringMatching(pattern);
+
+async function streamsOn(url) {
+  const nats = await connect({ servers: url });
+  onTestFinished(() => nats.close());
+  return (await jetstreamManager(nats)).streams;
+}
+
+describe('embedded', () => {
+  test('an empty folder is in order, and stays empty', async () => {
+    const { dir, pawl } = await folder();
+    expect(await pawl('doctor')).toMatchObject({
+      code: 0,
+      stdout: like(/^ok +data-folder +\S+ has no store yet.*\nok +secrets +None is needed yet\.\n$/),
+    });
+    expect(await readdir(dir)).toEqual([]);
+  });
+
+  test('it names the missing secrets of the settings, the files and the store, and shows no value', async () => {
+    const here = await folder();
+    await here.write({
+      'pawl.yaml':
+        'definitions: [a.md]\ndefaults: { provider: openai, model: m, maxIterations: 1, secretRef: USUAL }',
+      'a.md': spec('a', 'provider: anthropic\nmodel: m'),
+      'b.md': spec('b', 'secretRef: OLD'),
+      'b2.md': spec('b', 'secretRef: NEW'),
+      'secrets/NEW': 'hunter2\n',
+    });
+    await here.pawl('publish', 'b.md');
+    await here.pawl('publish', 'b2.md');
+
+    expect(await doctor(here)).toEqual({
+      code: 1,
+      'data-folder': like(/^ok: .* holds a store that opens/),
+      secrets: like(
+        /defaults.secretRef.*PAWL_SECRET_USUAL.* a\..*ANTHROPIC_API_KEY.*fail.* b@2\..*PAWL_SECRET_NEW/s,
+      ),
+    });
+    const keys = { PAWL_SECRET_USUAL: 'hunter2', ANTHROPIC_API_KEY: 'hunter2', PAWL_SECRETS_DIR: 'secrets' };
+    expect(await doctor(here, keys)).toMatchObject({
+      code: 0,
+      secrets: 'ok: Nothing is missing for defaults.secretRef, a, b@2.',
+    });
+  });
+
+  test('a damaged store, and a file in the place of the folder, fail', async () => {
+    const here = await folder();
+    await here.write({ '.pawl/pawl.db': 'Not a database. '.repeat(100), taken: '' });
+    expect(await doctor(here)).toEqual({
+      code: 1,
+      'data-folder': like(/^fail: .*is not a Pawl database/),
+      secrets: 'unknown: Not checked, because the data-folder check failed.',
+    });
+    expect((await doctor(here, { PAWL_DATA_DIR: 'taken/data' }))['data-folder']).toMatch(
+      /^fail: .*is a file/,
+    );
+  });
+
+  test('beside a server, and through its gateway, it says what it cannot see', async () => {
+    const here = await project({ a: spec('a') });
+    const url = await readyUrl(here.start(['serve', 'all']));
+    expect(await doctor(here)).toEqual({
+      code: 0,
+      'data-folder': expect.stringContaining(`served by the process at ${url}`),
+      secrets: like(/^ok: .*\nunknown: Another process has the store/),
+    });
+    expect(await doctor(here, { PAWL_URL: url })).toEqual({ code: 0, gateway: like(/^ok: .*\nunknown: /) });
+  });
+});
+
+describe('on the mesh', () => {
+  test('it warns of all that the installed NATS lacks, and makes no stream', async () => {
+    const env = await mesh();
+    const redis = new Redis(env.PAWL_REDIS_URL);
+    await redis.config('SET', 'maxmemory-policy', 'allkeys-lru');
+    redis.disconnect();
+    const nats = await connect({ servers: env.PAWL_NATS_URL });
+    const { version } = nats.info;
+    await nats.close();
+    const minor = Number(version.split('.')[1]);
+
+    expect(await doctor(await folder(env))).toMatchObject({
+      code: 1,
+      nats: expect.stringContaining(`${minor < 15 ? 'warn' : 'ok'}: NATS is at ${version}.`),
+      replicas: like(/^warn: There are no streams yet/),
+      sync: like(minor < 10 ? /^warn: .* cannot sync every write/ : /^unknown: /),
+      redis: like(/^warn: .*allkeys-lru/),
+      workers: like(/^fail: Nobody is pulling from reducer.inputs.*fail: .* inbox.commands/s),
+    });
+    expect(await (await streamsOn(env.PAWL_NATS_URL)).names().next()).toEqual([]);
+  });
+
+  test.each([
+    ['the installed NATS', () => undefined],
+    ['a current NATS', currentNats],
+  ])('it sees which queues are pulled from, and notices a killed worker, on %s', async (_, program) => {
+    const env = await mesh({ program: await program() });
+    const here = await project({ a: spec('a', 'allowedToolNamespaces: [till]') }, callThenAnswer, env);
+    const tool = here.start(['serve', 'tool']);
+    const [url] = await Promise.all(
+      [here.start(['serve', 'reducer', 'inbox', 'model', 'gateway']), tool].map(readyUrl),
+    );
+    expect(await doctor(here)).toMatchObject({
+      code: 0,
+      replicas: like(/^warn: Every stream has fewer than 3 replicas/),
+      redis: like(/^ok: /),
+      workers:
+        'ok: Someone is pulling from reducer.inputs, inbox.commands, model.openai, tool.http, tool.till.',
+    });
+
+    await tool.kill('SIGKILL');
+    await here.start(['run', 'a', '--prompt', 'Pay.'], { PAWL_URL: url }).shows('till:pay');
+
+    expect((await doctor(here)).workers).toContain(
+      'warn: Nobody is pulling from tool.till. Jobs waiting: 1.',
+    );
+  });
+
+  test.each([
+    ['sync_interval: always', /^ok: n1 syncs every write\.$/],
+    ['sync_interval: "5s"', /^warn: n1 syncs every 5 s/],
+  ])('with %s, only the monitoring port tells', async (setting, verdict) => {
+    const port = await lastingPort();
+    const config = `server_name: n1\nhttp: "127.0.0.1:${port}"\njetstream { ${setting} }`;
+    const here = await folder(await mesh({ program: await currentNats(), config }));
+
+    const [blind, seeing] = await Promise.all([
+      doctor(here),
+      doctor(here, {}, '--nats-monitor', `http://127.0.0.1:${port}`),
+    ]);
+
+    expect(blind).toMatchObject({ nats: like(/^ok: /), sync: like(/^unknown: .* n1\..*--nats-monitor/s) });
+    expect(seeing.sync).toMatch(verdict);
+  });
+
+  test('on a cluster it finds the one stream with too few replicas, and each server that it was not shown', async () => {
+    const [cluster, redis] = await Promise.all([startNatsCluster(), startRedis()]);
+    onTestFinished(() => Promise.all([cluster.stop(), redis.stop()]));
+    const here = await folder({ PAWL_NATS_URL: cluster.url, PAWL_REDIS_URL: redis.url });
+    await here.write({ 'pawl.yaml': 'streams: { replicas: 3 }' });
+    const server = here.start(['serve', 'reducer', 'inbox']);
+    await expect.poll(() => server.seen.stdout, { timeout: 50_000 }).toContain('"ready"');
+    const nobody = `http://127.0.0.1:${await freePort()}`;
+
+    const { replicas, sync } = await doctor(here, {}, '--nats-monitor', nobody);
+    expect(replicas).toBe('ok: Every stream has at least 3 replicas.');
+    expect(sync).toMatch(/^fail: .*ECONNREFUSED.*\nunknown: .* on nats-\d, nats-\d, nats-\d\./s);
+
+    await (await streamsOn(cluster.nodes[0].url)).update('PAWL_TIMERS', { num_replicas: 1 });
+    await expect
+      .poll(async () => (await doctor(here)).replicas)
+      .toMatch(/^warn: PAWL_TIMERS has fewer than 3/);
+  }, 90_000);
+
+  test('servers that are down fail once each, without their passwords', async () => {
+    const address = `ana:hunter2@127.0.0.1:${await freePort()}`;
+    const report = await doctor(await folder(), {
+      PAWL_NATS_URL: `nats://${address}`,
+      PAWL_REDIS_URL: `redis://${address}`,
+    });
+    expect(report).toMatchObject({
+      code: 1,
+      nats: like(/^fail: Cannot use NATS/),
+      redis: like(/^fail: Redis at .* is unavailable/),
+      workers: 'unknown: Not checked, because the nats check failed.',
+    });
+    expect(JSON.stringify(report)).not.toContain('hunter2');
+  });
+});
