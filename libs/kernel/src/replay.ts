@@ -14,7 +14,7 @@ export interface Divergence {
 }
 
 /** Decides each recorded input again, at its recorded time. The responses are in the inputs, so nothing is called. */
-export function replay(machines: Machines, entries: readonly Entry[]): Divergence | undefined {
+export function replay(machines: Machines, entries: Iterable<Entry>): Divergence | undefined {
   let run: Run | undefined;
   for (const { input, events, at } of entries) {
     const decided = decide(machines, run, { ...(input as Input), at });

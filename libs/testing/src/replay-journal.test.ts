@@ -83,6 +83,11 @@ test.each([
     () => edited((copy) => (copy.entries[0].input = { type: 'start' })),
     'cannot decide',
   ],
+  [
+    'has an unknown input',
+    () => edited((copy) => (copy.entries[1].input.type = 'Settle')),
+    'entries[1] of run r1, an input of type "Settle"',
+  ],
 ])('a file that %s is refused, with the cause', async (_, content, cause) => {
   await expect(replayJournal(await saved(content()))).rejects.toMatchObject({
     code: 'INVALID_JOURNAL',

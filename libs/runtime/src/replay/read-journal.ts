@@ -31,8 +31,9 @@ export async function readJournal(file: string): Promise<JournalDocument> {
   try {
     value = parseJson(bytes);
   } catch (error) {
+    const reason = messageOf(error).replace(/\s+/g, ' ');
     throw invalidJournal(
-      `${file} is cut off, or is not a journal: it is not JSON in UTF-8 (${messageOf(error)}). ${EXPORT}`,
+      `${file} is cut off, or is not a journal: it is not JSON in UTF-8 (${reason}). ${EXPORT}`,
     );
   }
   return checkJournal(value, file);
