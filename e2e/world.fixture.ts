@@ -35,7 +35,11 @@ export class World {
   private folder;
   private agents = 0;
 
-  constructor(readonly store: 'embedded' | 'mesh') {}
+  /** `settings` gives more configuration. The token of each user in its `auth` is their name, and `pawl` is the first's. */
+  constructor(
+    readonly store: 'embedded' | 'mesh',
+    private readonly settings = () => ({}),
+  ) {}
 
   async open() {
     process.env.PAWL_SECRET_PROVIDER = API_KEY;
@@ -49,7 +53,9 @@ export class World {
       { PAWL_NATS_URL: this.nats?.url, PAWL_REDIS_URL: this.redis?.url },
       this.folder,
     );
-    this.config = { ...config, leaseSeconds: 2, defaults: this.defaults };
+    this.config = { ...config, leaseSeconds: 2, defaults: this.defaults, ...this.settings() };
+    for (const { secretRef, user } of this.config.auth?.tokens ?? [])
+      process.env[`PAWL_SECRET_${secretRef}`] = user;
     await this.start();
   }
 
@@ -95,9 +101,13 @@ export class World {
         const host = await launch({ ...options, services: group });
         this.hosts.set(group.join() + key, host);
         await host.ready;
-        if (group.includes('gateway')) this.pawl = new PawlClient({ url: host.url });
+        if (group.includes('gateway')) this.pawl = this.as(this.config.auth?.tokens[0].user, host.url);
       }),
     );
+  }
+
+  as(token, url = this.pawl.url) {
+    return new PawlClient({ url, token });
   }
 
   /** Stops hosts by name, or all, handing back whatever they hold. */
@@ -216,8 +226,8 @@ export class World {
 
 /** Gives the tests of the enclosing block a world. Each fails if the provider rejected one of its requests,
  * and the block fails if a run that they left does not replay. */
-export function useWorld(store) {
-  const world = new World(store);
+export function useWorld(store, settings?) {
+  const world = new World(store, settings);
   beforeAll(() => world.open());
   afterAll(async () => {
     try {
@@ -234,8 +244,8 @@ export function useWorld(store) {
   return world;
 }
 
-export function onBothStores(title, suite: (world: World) => void) {
-  describe.each(['embedded', 'mesh'])(`${title} (%s)`, (store) => suite(useWorld(store)));
+export function onBothStores(title, suite: (world: World) => void, settings?) {
+  describe.each(['embedded', 'mesh'])(`${title} (%s)`, (store) => suite(useWorld(store, settings)));
 }
 
 export const shop = (tag, rest?) => ({ name: 'shop__do', args: { tag }, ...rest });

@@ -4,6 +4,7 @@ import type { Config } from '@pawl/config';
 import type { Connector } from '@pawl/connectors';
 import type { Host, ServiceModule } from '@pawl/host';
 import type { Provider } from '@pawl/llm';
+import { createSecrets } from '@pawl/secrets';
 import { loadDefinitions } from './definitions.ts';
 import { leaveNote } from './link/owner.ts';
 
@@ -24,6 +25,8 @@ export interface Launch {
   readonly modules?: readonly ServiceModule[];
   /** For a command that is gone in a moment: it publishes no configured definitions, and takes no visitors. */
   readonly brief?: boolean;
+  /** Started by a command for its own use, so the tokens of other users may be missing. */
+  readonly private?: boolean;
 }
 
 const GATEWAY_PORT = 7420;
@@ -32,8 +35,15 @@ const GATEWAY_PORT = 7420;
 const MODULES: Record<Service, (launch: Launch) => Promise<ServiceModule>> = {
   reducer: async () => (await import('@pawl/reducer')).ReducerModule,
   timer: async () => (await import('@pawl/timer')).TimerModule,
-  inbox: async () => (await import('@pawl/inbox')).InboxModule,
-  gateway: async ({ config }) => (await import('@pawl/gateway')).GatewayModule.on(config.host),
+
+  async inbox({ config }) {
+    return (await import('@pawl/inbox')).InboxModule.notifying(config.webhooks, createSecrets(process.env));
+  },
+
+  async gateway({ config, private: isPrivate }) {
+    const { GatewayModule } = await import('@pawl/gateway');
+    return GatewayModule.on(config, createSecrets(process.env), { private: isPrivate });
+  },
 
   async model({ provider }) {
     const { ModelWorkerModule } = await import('@pawl/model-worker');

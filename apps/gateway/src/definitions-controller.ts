@@ -1,7 +1,13 @@
 import { Controller } from '@nestjs/common';
 import type { Page } from '@pawl/broker';
 import { wellFormed, type Capability } from '@pawl/kernel';
-import { Core, DefinitionsApi, type Publication } from '@pawl/runtime';
+import {
+  Core,
+  DefinitionsApi,
+  type DefinitionSummary,
+  type DefinitionView,
+  type Publication,
+} from '@pawl/runtime';
 import { Checked, Route, type CheckedRequest } from './http/route.ts';
 
 @Controller()
@@ -13,8 +19,18 @@ export class DefinitionsController {
   }
 
   @Route('publishDefinition')
-  publish(@Checked() { body }: CheckedRequest<'publishDefinition'>): Promise<Publication> {
-    return this.definitions.publish(wellFormed(body));
+  publish(@Checked() { body, user }: CheckedRequest<'publishDefinition'>): Promise<Publication> {
+    return this.definitions.publish(wellFormed(body), user.name);
+  }
+
+  @Route('listDefinitions')
+  async list(): Promise<Page<DefinitionSummary>> {
+    return { items: await this.definitions.list(), next: null };
+  }
+
+  @Route('getDefinition')
+  get(@Checked() { params }: CheckedRequest<'getDefinition'>): Promise<DefinitionView> {
+    return this.definitions.get(params.kind, params.ref);
   }
 
   @Route('listCapabilities')

@@ -1,5 +1,5 @@
 import 'reflect-metadata';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { loadConfig } from '@pawl/config';
@@ -10,9 +10,11 @@ import { InboxModule } from '@pawl/inbox';
 import { ModelWorkerModule } from '@pawl/model-worker';
 import { ReducerModule } from '@pawl/reducer';
 import { Core } from '@pawl/runtime';
+import { createSecrets } from '@pawl/secrets';
 import { TimerModule } from '@pawl/timer';
 import { ToolWorkerModule } from '@pawl/tool-worker';
 import { Duties } from '@pawl/transport';
+import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { expect, onTestFinished, vi } from 'vitest';
 import { GatewayModule } from './index.ts';
 
@@ -25,8 +27,9 @@ const SPECS = [
   spec('echo'),
   spec(
     'clerk',
-    'allowedToolNamespaces: [shop]\napprovalNamespaces: [shop]\napprovalMode: before\napprovers: [finance]\nparallelToolCalls: true',
+    'allowedToolNamespaces: [shop:refund]\napprovalNamespaces: [shop]\napprovalMode: before\napprovers: [finance]\nparallelToolCalls: true',
   ),
+  spec('mailer', 'allowedToolNamespaces: [shop:mail]'),
   spec('manager', 'subAgents: [clerk]'),
 ];
 
@@ -38,13 +41,21 @@ const shop = {
       input: { type: 'object', properties: { order: { type: 'number' } } },
       run: ({ order }) => ({ refunded: order }),
     },
+    mail: {
+      description: 'Loses its connection.',
+      input: { type: 'object' },
+      repeatable: false,
+      run: () => Promise.reject(new Error('The connection broke.')),
+    },
   },
 };
 
-/** An agent with a tool first calls it as often as its prompt says. Then any agent repeats its prompt. */
+/** An agent with a tool first calls it as often as its prompt says. Then any agent repeats its prompt, except `Busy.` */
 const provider = {
   async generate({ messages, tools: [tool] }) {
     const prompt = messages[0].text;
+    if (prompt === 'Busy.')
+      return { ok: false, error: { code: 'LLM_ERROR', message: prompt }, retry: 'slow' };
     const calls = Array.from({ length: tool && messages.length === 1 ? Number(prompt) : 0 }, (_, order) => ({
       name: tool.name,
       args: tool.name.startsWith('shop') ? { order } : { prompt },
@@ -78,7 +89,17 @@ export function dataFolder() {
  * Every service in embedded mode, on a loopback port, until the test ends.
  * `held` is a promise that keeps the host from serving.
  */
-export async function serve({ dir = dataFolder(), port = 0, reducer = true, held = undefined } = {}) {
+export async function serve({
+  dir = dataFolder(),
+  port = 0,
+  reducer = true,
+  held = undefined,
+  settings = '',
+  env = {},
+  token = undefined,
+} = {}) {
+  writeFileSync(join(dir, 'pawl.yaml'), settings);
+  const [config, secrets] = [await loadConfig({}, dir), createSecrets(env)];
   const log = { info: vi.fn(), warn: vi.fn(), error: vi.fn() };
   let core;
   const useFactory = (found, duties) => {
@@ -86,17 +107,17 @@ export async function serve({ dir = dataFolder(), port = 0, reducer = true, held
     if (held) duties.preparations.unshift(() => held);
   };
   const host = await Host.start({
-    config: await loadConfig({}, dir),
+    config,
     log,
     port,
     definitions: SPECS.map((file) => checkDefinition(file, {})),
     services: [
       ...(reducer ? [ReducerModule] : []),
       TimerModule,
-      InboxModule,
+      InboxModule.notifying([], secrets),
       ModelWorkerModule.calling(provider),
       ToolWorkerModule.serving(createToolbox([shop])),
-      GatewayModule.on('127.0.0.1'),
+      await GatewayModule.on(config, secrets),
       { module: class Probe {}, providers: [{ provide: 'probe', inject: [Core, Duties], useFactory }] },
     ],
   });
@@ -106,18 +127,7 @@ export async function serve({ dir = dataFolder(), port = 0, reducer = true, held
   if (!held) await host.ready;
 
   const { url } = host;
-  async function send(path, init) {
-    const response = await fetch(url + path, init);
-    const text = await response.text();
-    return { status: response.status, headers: response.headers, body: text && JSON.parse(text) };
-  }
-  const get = (path) => send(path, {});
-  const post = (path, body) =>
-    send(path, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json' },
-      body: JSON.stringify(body),
-    });
+  const { send, get, post } = requests(url, token);
 
   /** Starts a run, and gives its tasks once so many are open. */
   async function park(start, count = 1) {
@@ -126,7 +136,53 @@ export async function serve({ dir = dataFolder(), port = 0, reducer = true, held
     await expect.poll(tasks).toHaveLength(count);
     return tasks();
   }
-  return { url, dir, port: Number(new URL(url).port), core, log, stop, send, get, post, park };
+  return {
+    url,
+    dir,
+    port: Number(new URL(url).port),
+    core,
+    log,
+    stop,
+    send,
+    get,
+    post,
+    park,
+    as: (other) => requests(url, other),
+  };
+}
+
+function requests(url, token) {
+  const authorization = token && { authorization: `Bearer ${token}` };
+  async function send(path, init) {
+    const response = await fetch(url + path, { ...init, headers: { ...authorization, ...init.headers } });
+    const text = await response.text();
+    return { status: response.status, headers: response.headers, body: text && JSON.parse(text) };
+  }
+  return {
+    send,
+    get: (path) => send(path, {}),
+    post: (path, body) =>
+      send(path, {
+        method: 'POST',
+        headers: { 'content-type': 'application/json' },
+        body: JSON.stringify(body),
+      }),
+
+    /** Collects the data of a stream's events, until it ends. */
+    async listen(path) {
+      const { status, body } = await fetch(url + path, {
+        headers: { ...authorization, accept: 'text/event-stream' },
+      });
+      const stream = { status, events: [], ended: false };
+      void body
+        .pipeThrough(new TextDecoderStream())
+        .pipeThrough(new EventSourceParserStream())
+        .pipeTo(new WritableStream({ write: ({ data }) => void stream.events.push(JSON.parse(data)) }))
+        .catch(() => undefined)
+        .then(() => (stream.ended = true));
+      return stream;
+    },
+  };
 }
 
 /** The topics that something in the process listens to, from now on. */

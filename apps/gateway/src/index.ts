@@ -1,10 +1,14 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { APP_FILTER } from '@nestjs/core';
-import { PawlError } from '@pawl/kernel';
+import type { Config } from '@pawl/config';
+import type { Secrets } from '@pawl/secrets';
+import { AccessController } from './access-controller.ts';
+import { Authenticator } from './access/authenticator.ts';
+import { authenticatorFor, type AccessOptions } from './access/index.ts';
 import { DeadLettersController } from './dead-letters-controller.ts';
 import { DefinitionsController } from './definitions-controller.ts';
-import { isLoopback } from './http/access.ts';
 import { Entrance } from './http/entrance.ts';
+import { EventStreams } from './http/event-stream.ts';
 import { ProblemFilter } from './http/problem-filter.ts';
 import { OpenApiController } from './openapi-controller.ts';
 import { RunsController } from './runs-controller.ts';
@@ -12,23 +16,23 @@ import { TasksController } from './tasks-controller.ts';
 
 @Module({
   controllers: [
+    AccessController,
     RunsController,
     TasksController,
     DefinitionsController,
     DeadLettersController,
     OpenApiController,
   ],
-  providers: [Entrance, { provide: APP_FILTER, useClass: ProblemFilter }],
+  providers: [Entrance, EventStreams, { provide: APP_FILTER, useClass: ProblemFilter }],
 })
 export class GatewayModule {
-  /** The gateway of a process that listens on `host`. Throws `INVALID_CONFIG` unless that is loopback. */
-  static on(host: string): DynamicModule {
-    if (!isLoopback(host)) {
-      throw new PawlError(
-        'INVALID_CONFIG',
-        `The gateway has no authentication, so it listens on loopback only, not on ${host}. Set PAWL_HOST to 127.0.0.1, or unset it.`,
-      );
-    }
-    return { module: GatewayModule };
+  /** Throws `INVALID_CONFIG` for a host beyond loopback without `auth`, and for tokens that cannot be used. */
+  static async on(
+    config: Pick<Config, 'auth' | 'host'>,
+    secrets: Secrets,
+    options: AccessOptions = {},
+  ): Promise<DynamicModule> {
+    const useValue = await authenticatorFor(config, secrets, options);
+    return { module: GatewayModule, providers: [{ provide: Authenticator, useValue }] };
   }
 }

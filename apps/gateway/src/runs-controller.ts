@@ -1,10 +1,11 @@
 import { Controller, Res } from '@nestjs/common';
 import type { Clock, Page } from '@pawl/broker';
-import type { HistoryEvent, RunSummary, RunView } from '@pawl/kernel';
-import { Core, journalDocument, RunsApi, type JournalDocument } from '@pawl/runtime';
+import { PawlError, type HistoryEvent, type RunSummary, type RunView, type Start } from '@pawl/kernel';
+import { Core, journalDocument, runNotFound, RunsApi, type JournalDocument } from '@pawl/runtime';
 import type { FastifyReply } from 'fastify';
-import { LONGEST_WAIT_SECONDS } from './contract/requests.ts';
-import { sendEventStream, wantsEventStream } from './http/event-stream.ts';
+import { asStarter, hasRole, mayRead, maySteer, type User } from './access/user.ts';
+import { LONGEST_WAIT_SECONDS, periodOf } from './contract/requests.ts';
+import { EventStreams, wantsEventStream } from './http/event-stream.ts';
 import { within } from './http/patience.ts';
 import { Checked, Route, type CheckedRequest } from './http/route.ts';
 
@@ -16,7 +17,10 @@ export class RunsController {
   private readonly runs: RunsApi;
   private readonly clock: Clock;
 
-  constructor(core: Core) {
+  constructor(
+    core: Core,
+    private readonly streams: EventStreams,
+  ) {
     this.runs = new RunsApi(core);
     this.clock = core.clock;
   }
@@ -27,40 +31,46 @@ export class RunsController {
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<RunView> {
     const { run, recorded } = await (query.wait > 0
-      ? this.within(query.wait, reply, (until) => this.runs.start(body, user.name, until))
-      : this.runs.start(body, user.name));
+      ? this.within(query.wait, reply, (until) => this.runs.start(body, asStarter(user), until))
+      : this.runs.start(body, asStarter(user)));
     void reply.status(recorded ? 200 : 202).header('location', `/v1/runs/${run.id}`);
     return run;
   }
 
   @Route('listRuns')
-  list(@Checked() { query }: CheckedRequest<'listRuns'>): Promise<Page<RunSummary>> {
-    return this.runs.list({ ...query, since: timeOf(query.since), until: timeOf(query.until) });
+  async list(@Checked() { query, user }: CheckedRequest<'listRuns'>): Promise<Page<RunSummary>> {
+    const startedBy = query.startedBy ?? (hasRole(user, 'viewer') ? undefined : user.name);
+    if (!mayRead(user, { startedBy })) return { items: [], next: null };
+    return this.runs.list({ ...query, ...periodOf(query), startedBy });
   }
 
   @Route('getRun')
   async get(
-    @Checked() { params: { id }, query }: CheckedRequest<'getRun'>,
+    @Checked() { params: { id }, query, user }: CheckedRequest<'getRun'>,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<RunView> {
-    await this.expect(id, reply);
+    await this.expect(id, user, reply);
     if (query.wait === 0) return this.runs.get(id);
     return this.within(query.wait, reply, (until) => this.runs.wait(id, until));
   }
 
   @Route('listRunEvents')
   async events(
-    @Checked() { params: { id }, query, headers }: CheckedRequest<'listRunEvents'>,
+    @Checked() { params: { id }, query, headers, user }: CheckedRequest<'listRunEvents'>,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    await this.expect(id, reply);
+    await this.expect(id, user, reply);
     if (!wantsEventStream(reply.request)) {
       return void reply.send(pageOf(await this.runs.history(id, query.after), query.limit));
     }
     const after = headers['last-event-id'] ?? query.after;
     // An EventSource comes back whenever a stream ends, until it gets a 204.
     if (await this.runs.isOver(id, after)) return void reply.status(204).send();
-    await sendEventStream({ reply, clock: this.clock }, (hungUp) => this.runs.follow(id, after, hungUp));
+    await this.streams.send(
+      reply,
+      (hungUp) => this.runs.follow(id, after, hungUp),
+      ({ seq }) => seq,
+    );
   }
 
   @Route('cancelRun')
@@ -68,7 +78,9 @@ export class RunsController {
     @Checked() { params: { id }, user }: CheckedRequest<'cancelRun'>,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<RunView> {
-    await this.expect(id, reply);
+    if (!maySteer(user, await this.expect(id, user, reply))) {
+      throw new PawlError('FORBIDDEN', `Only its starter or an admin may cancel run ${id}.`);
+    }
     return this.runs.cancel(id, user.name);
   }
 
@@ -88,12 +100,19 @@ export class RunsController {
   }
 
   @Route('getRunJournal')
-  async journal(@Checked() { params: { id } }: CheckedRequest<'getRunJournal'>): Promise<JournalDocument> {
+  async journal(
+    @Checked() { params: { id }, user }: CheckedRequest<'getRunJournal'>,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<JournalDocument> {
+    await this.expect(id, user, reply);
     return journalDocument(id, await this.runs.journal(id));
   }
 
-  private expect(id: string, reply: FastifyReply): Promise<void> {
-    return this.within(GRACE_SECONDS, reply, (until) => this.runs.expect(id, until));
+  /** A run that the user may not read is as good as unknown. */
+  private async expect(id: string, user: User, reply: FastifyReply): Promise<Start> {
+    const start = await this.within(GRACE_SECONDS, reply, (until) => this.runs.expect(id, until));
+    if (!mayRead(user, start)) throw runNotFound(id);
+    return start;
   }
 
   private within<T>(
@@ -103,10 +122,6 @@ export class RunsController {
   ): Promise<T> {
     return within(Math.min(seconds, LONGEST_WAIT_SECONDS), { reply, clock: this.clock }, work);
   }
-}
-
-function timeOf(iso: string | undefined): number | undefined {
-  return iso === undefined ? undefined : Date.parse(iso);
 }
 
 function pageOf(events: HistoryEvent[], limit = Infinity): Page<HistoryEvent> {

@@ -38,7 +38,11 @@ test.each(['', 'runId=r1&'])(
 test('a claim and its release each answer with the task', async () => {
   const { post, park } = await serve();
   const [task] = await park(refund('r1'));
-  expect((await post(`/v1/tasks/${task.id}/claim`)).body).toEqual({ ...task, claimedBy: 'local' });
+  expect((await post(`/v1/tasks/${task.id}/claim`)).body).toEqual({
+    ...task,
+    claimedBy: 'local',
+    claimedUntil: expect.any(String),
+  });
   expect((await post(`/v1/tasks/${task.id}/release`)).body).toEqual(task);
 });
 
@@ -63,17 +67,17 @@ test('a rejection fails the run with its comment', async () => {
   });
 });
 
-test('a decision on another revision, or with edited arguments, is refused and changes nothing', async () => {
+test('a decision on another revision, or with arguments that do not fit, is refused and changes nothing', async () => {
   const { get, post, park } = await serve();
   const [task] = await park(refund('r1'));
   const path = `/v1/tasks/${task.id}`;
   expectProblem(await post(`${path}/approve`, { revision: 0 }), 409, 'TASK_CHANGED');
   expectProblem(await post(`${path}/reject`, { revision: 2 }), 409, 'TASK_CHANGED');
   expectProblem(
-    await post(`${path}/approve`, { args: { order: 7 } }),
+    await post(`${path}/approve`, { args: { order: 'seven' } }),
     400,
     'INVALID_INPUT',
-    /^args is not supported/,
+    /^args do not fit/,
   );
   expectProblem(await post(`${path}/reject`, { args: {} }), 400, 'INVALID_INPUT', /"args"/);
   expectProblem(await post(`${path}/claim`, { by: 'ana' }), 400, 'INVALID_INPUT', /"by"/);

@@ -1,58 +1,75 @@
-import { Controller } from '@nestjs/common';
+import { Controller, Res } from '@nestjs/common';
 import type { Page } from '@pawl/broker';
 import type { TaskView } from '@pawl/kernel';
-import { Core, TasksApi } from '@pawl/runtime';
-import type { z } from 'zod';
-import type { taskDecision } from './contract/responses.ts';
+import { Core, TasksApi, type TaskDecision } from '@pawl/runtime';
+import type { FastifyReply } from 'fastify';
+import { asTaskUser } from './access/user.ts';
+import { periodOf } from './contract/requests.ts';
+import { EventStreams } from './http/event-stream.ts';
 import { Checked, Route, type CheckedRequest } from './http/route.ts';
-
-type TaskDecision = z.output<typeof taskDecision>;
 
 @Controller()
 export class TasksController {
   private readonly tasks: TasksApi;
 
-  constructor(core: Core) {
+  constructor(
+    core: Core,
+    private readonly streams: EventStreams,
+  ) {
     this.tasks = new TasksApi(core);
   }
 
   @Route('listTasks')
-  list(@Checked() { query }: CheckedRequest<'listTasks'>): Promise<Page<TaskView>> {
-    return this.tasks.list(query);
+  list(
+    @Checked() { query: { group, ...query }, user }: CheckedRequest<'listTasks'>,
+  ): Promise<Page<TaskView>> {
+    const groups = group === undefined ? undefined : [group];
+    return this.tasks.list({ ...query, ...periodOf(query), groups }, asTaskUser(user));
+  }
+
+  @Route('followTasks')
+  follow(@Checked() { user }: CheckedRequest<'followTasks'>, @Res() reply: FastifyReply): Promise<void> {
+    return this.streams.send(reply, (hungUp) => this.tasks.follow(asTaskUser(user), hungUp));
   }
 
   @Route('getTask')
-  get(@Checked() { params }: CheckedRequest<'getTask'>): Promise<TaskView> {
-    return this.tasks.get(params.id);
+  get(@Checked() { params, user }: CheckedRequest<'getTask'>): Promise<TaskView> {
+    return this.tasks.get(params.id, asTaskUser(user));
   }
 
   @Route('claimTask')
-  async claim(@Checked() { params, user }: CheckedRequest<'claimTask'>): Promise<TaskView> {
-    await this.tasks.act(params.id, 'claim', { by: user.name });
-    return this.tasks.get(params.id);
+  claim(@Checked() { params, user }: CheckedRequest<'claimTask'>): Promise<TaskView> {
+    return this.tasks.change(params.id, 'claim', { by: user.name }, asTaskUser(user));
   }
 
   @Route('releaseTask')
-  async release(@Checked() { params, user }: CheckedRequest<'releaseTask'>): Promise<TaskView> {
-    await this.tasks.act(params.id, 'release', { by: user.name });
-    return this.tasks.get(params.id);
+  release(@Checked() { params, user }: CheckedRequest<'releaseTask'>): Promise<TaskView> {
+    return this.tasks.change(params.id, 'release', { by: user.name }, asTaskUser(user));
+  }
+
+  @Route('reassignTask')
+  reassign(@Checked() { params, body, user }: CheckedRequest<'reassignTask'>): Promise<TaskView> {
+    const given = { ...body, groups: [...new Set(body.groups)], by: user.name };
+    return this.tasks.change(params.id, 'reassign', given, asTaskUser(user));
   }
 
   @Route('approveTask')
-  async approve(@Checked() { params, body, user }: CheckedRequest<'approveTask'>): Promise<TaskDecision> {
-    const task = await this.tasks.act(params.id, 'approve', { ...body, by: user.name });
-    return { ...task, verdict: 'approved' };
+  approve(@Checked() { params, body, user }: CheckedRequest<'approveTask'>): Promise<TaskDecision> {
+    return this.tasks.decide(params.id, 'approve', { ...body, by: user.name }, asTaskUser(user));
   }
 
   @Route('rejectTask')
-  async reject(@Checked() { params, body, user }: CheckedRequest<'rejectTask'>): Promise<TaskDecision> {
-    const task = await this.tasks.act(params.id, 'reject', { ...body, by: user.name });
-    return { ...task, verdict: 'rejected' };
+  reject(@Checked() { params, body, user }: CheckedRequest<'rejectTask'>): Promise<TaskDecision> {
+    return this.tasks.decide(params.id, 'reject', { ...body, by: user.name }, asTaskUser(user));
+  }
+
+  @Route('reviseTask')
+  revise(@Checked() { params, body, user }: CheckedRequest<'reviseTask'>): Promise<TaskDecision> {
+    return this.tasks.decide(params.id, 'revise', { ...body, by: user.name }, asTaskUser(user));
   }
 
   @Route('replyToTask')
-  async reply(@Checked() { params, body, user }: CheckedRequest<'replyToTask'>): Promise<TaskDecision> {
-    const task = await this.tasks.act(params.id, 'reply', { ...body, by: user.name });
-    return { ...task, verdict: 'replied' };
+  reply(@Checked() { params, body, user }: CheckedRequest<'replyToTask'>): Promise<TaskDecision> {
+    return this.tasks.decide(params.id, 'reply', { ...body, by: user.name }, asTaskUser(user));
   }
 }

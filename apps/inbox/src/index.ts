@@ -1,16 +1,22 @@
-import { Controller, Module } from '@nestjs/common';
-import { Payload } from '@nestjs/microservices';
+import { Controller, Module, type DynamicModule, type Type } from '@nestjs/common';
+import { Ctx, Payload } from '@nestjs/microservices';
 import type { Job } from '@pawl/broker';
-import { Core, Inbox } from '@pawl/runtime';
+import { Announcer, Core, Inbox, Webhook, webhookQueue, type WebhookSettings } from '@pawl/runtime';
+import type { Secrets } from '@pawl/secrets';
 import { Duties, OnJob } from '@pawl/transport';
 
 @Controller()
 class InboxController {
   private readonly inbox: Inbox;
 
-  constructor(core: Core, duties: Duties) {
+  constructor(
+    core: Core,
+    private readonly announcer: Announcer,
+    duties: Duties,
+  ) {
     this.inbox = new Inbox(core);
     duties.consume('command', this.inbox.feed);
+    duties.consume('task-event', announcer.feed);
     duties.keepRunning((signal) => this.inbox.keepIndex(signal));
   }
 
@@ -18,7 +24,41 @@ class InboxController {
   record(@Payload() job: Job): Promise<void> {
     return this.inbox.handle(job);
   }
+
+  @OnJob('task-event')
+  announce(@Payload() job: Job): Promise<void> {
+    return this.announcer.handle(job);
+  }
+}
+
+function webhookController(settings: WebhookSettings, secrets: Secrets): Type {
+  const queue = webhookQueue(settings);
+
+  @Controller()
+  class WebhookController {
+    private readonly webhook: Webhook;
+
+    constructor(core: Core, duties: Duties) {
+      this.webhook = new Webhook(core, settings, secrets);
+      duties.consume(queue, this.webhook.feed);
+    }
+
+    @OnJob(queue)
+    post(@Payload() job: Job, @Ctx() stopping: AbortSignal): Promise<void> {
+      return this.webhook.handle(job, stopping);
+    }
+  }
+  return WebhookController;
 }
 
 @Module({ controllers: [InboxController] })
-export class InboxModule {}
+export class InboxModule {
+  static notifying(webhooks: readonly WebhookSettings[], secrets: Secrets): DynamicModule {
+    const useFactory = (core: Core): Announcer => new Announcer(core, webhooks.map(webhookQueue));
+    return {
+      module: InboxModule,
+      controllers: webhooks.map((settings) => webhookController(settings, secrets)),
+      providers: [{ provide: Announcer, inject: [Core], useFactory }],
+    };
+  }
+}

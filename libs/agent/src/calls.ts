@@ -7,10 +7,11 @@ import {
   type Moment,
   type ToolEffect,
 } from '@pawl/kernel';
+import { hold } from './approvals.ts';
 import { childFor } from './delegation.ts';
 import type { Decided } from './events.ts';
 import { after } from './evolve.ts';
-import { hold, standingGates } from './gates.ts';
+import { standingGates } from './gates.ts';
 import { isOverdue, nextTurn, timedOut, tokenBudget } from './next-turn.ts';
 import type { Call, Loop } from './state.ts';
 

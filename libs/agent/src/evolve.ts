@@ -1,15 +1,17 @@
-import {
-  cut,
-  DEADLINE,
-  type JsonObject,
-  type KernelEvent,
-  type Message,
-  type ModelResponse,
-  type ToolResult,
-} from '@pawl/kernel';
+import { DEADLINE, type JsonObject, type KernelEvent, type Message, type ModelResponse } from '@pawl/kernel';
 import type { AgentEvent } from './events.ts';
 import { toolNamed } from './offer.ts';
-import { callId, gateId, reviewId, type AgentState, type Call, type Floor, type Loop } from './state.ts';
+import {
+  callId,
+  nextGateId,
+  openGateId,
+  reviewId,
+  type AgentState,
+  type Call,
+  type Floor,
+  type Loop,
+} from './state.ts';
+import { toolResult } from './tool-result.ts';
 
 type AnyEvent = AgentEvent | KernelEvent;
 
@@ -56,12 +58,25 @@ function advance(loop: Loop, event: AnyEvent): Loop {
         messages: [...loop.messages, { role: 'user', text: event.data.text }],
       };
 
-    case 'task.opened':
-      return change(loop, gateId, event.data.id, () => ({ busy: true }));
+    case 'task.opened': {
+      const { id, groups, required } = event.data;
+      return change(loop, nextGateId, id, ({ asked }) => ({
+        busy: true,
+        asked: asked + 1,
+        asking: { groups, required },
+      }));
+    }
+    case 'task.edited': {
+      const { id, args, comment } = event.data;
+      return change(loop, openGateId, id, () => ({ args, edit: { comment }, cleared: [] }));
+    }
     case 'task.decided':
       if (event.data.verdict !== 'approved') return loop;
       if (event.data.id === reviewId(loop.turn)) return { ...loop, reviewed: true };
-      return change(loop, gateId, event.data.id, (call) => ({ busy: false, approvals: call.approvals + 1 }));
+      return change(loop, openGateId, event.data.id, ({ cleared, asking }) => ({
+        busy: false,
+        cleared: cleared.concat(asking ?? []),
+      }));
 
     case 'tool.requested':
     case 'child.started':
@@ -114,7 +129,8 @@ function answered(loop: Loop, turn: number, response: ModelResponse): Loop {
       id: callId(turn, position),
       tool: toolNamed(loop.setup.tools, call.name),
       args: 'args' in call ? call.args : {},
-      approvals: 0,
+      asked: 0,
+      cleared: [],
       busy: false,
       dispatched: false,
     })),
@@ -135,16 +151,7 @@ function change(
 /** Results join the transcript together, in call order, when the last of them is in. */
 function finish(loop: Loop, id: string, outcome: Call['outcome']): Loop {
   const next = change(loop, ownId, id, () => ({ busy: false, outcome }));
-  const outcomes = next.calls.flatMap((call) => call.outcome ?? []);
-  if (outcomes.length < next.calls.length) return next;
-  const results = outcomes.map((each) => shown(each, loop.setup.toolResultChars));
+  if (next.calls.some((call) => !call.outcome)) return next;
+  const results = next.calls.map((call) => toolResult(call, loop.setup.toolResultChars));
   return { ...next, messages: [...next.messages, { role: 'tool', results }] };
-}
-
-function shown(outcome: NonNullable<Call['outcome']>, limit: number): ToolResult {
-  const value = 'error' in outcome ? outcome : outcome.result;
-  return {
-    content: cut(typeof value === 'string' ? value : JSON.stringify(value), limit),
-    isError: 'error' in outcome,
-  };
 }

@@ -1,103 +1,56 @@
-import {
-  covers,
-  cut,
-  grantOf,
-  sameJson,
-  type Approval,
-  type Decision,
-  type EffectEvent,
-  type Gate,
-  type Moment,
-  type TaskEffect,
-} from '@pawl/kernel';
+import { truthOf } from '@pawl/expression';
+import { covers, grantOf, sameJson, type Gate, type Moment } from '@pawl/kernel';
 import { childFor } from './delegation.ts';
-import { fail, type Decided } from './events.ts';
 import { parseRef } from './spec/index.ts';
-import { gateId, reviewId, type Call, type Loop } from './state.ts';
+import { hasGate } from './spec/spec.ts';
+import type { Call, Loop, Panel } from './state.ts';
 
-/** How much of the prompt, and of the model's words, a task repeats. */
-const EXCERPT_CHARS = 2000;
-
-function ownGate({ setup: { spec } }: Loop): Gate {
-  return {
-    tools: spec.approvalNamespaces,
-    groups: spec.approvers,
-    timeoutSeconds: spec.approvalTimeoutSeconds,
-  };
-}
-
-/** A gate on `agent:x` holds for every way to start x: at any version, and through `agent:run`. */
-function guards({ tools }: Gate, { tool, args }: Call): boolean {
-  const agentRef = childFor(tool, args)?.input.agentRef;
-  const name = typeof agentRef === 'string' ? parseRef(agentRef)?.name : undefined;
-  return covers(tools, tool) || (name !== undefined && tools.includes(`agent:${name}`));
-}
-
-/** Whether a person will see the call, before it runs or after. */
-export function isGated(loop: Loop, call: Call, now: Moment): boolean {
-  return [ownGate(loop), ...standingGates(loop, now)].some((gate) => guards(gate, call));
+/** The spec's own gate, if it has one in this mode. */
+function ownGates({ setup: { spec } }: Loop, mode: 'before' | 'after'): Gate[] {
+  if (!hasGate(spec) || spec.approvalMode !== mode) return [];
+  return [
+    {
+      tools: spec.approvalNamespaces,
+      when: spec.approvalWhen,
+      groups: spec.approvers,
+      timeoutSeconds: spec.approvalTimeoutSeconds,
+      required: spec.approvalsRequired,
+      escalation: spec.escalation,
+    },
+  ];
 }
 
 /** The `before` gates that bind this run and its descendants, outermost first. */
 export function standingGates(loop: Loop, now: Moment): readonly Gate[] {
-  const inherited = grantOf(now.run.start)?.gates ?? [];
-  const { approvalMode, approvalNamespaces } = loop.setup.spec;
-  return approvalMode === 'before' && approvalNamespaces.length > 0
-    ? [...inherited, ownGate(loop)]
-    : inherited;
+  return [...(grantOf(now.run.start)?.gates ?? []), ...ownGates(loop, 'before')];
 }
 
-/** The gates that must each approve a call before it runs. The same people are asked only once. */
-function gatesBefore(loop: Loop, call: Call, now: Moment): Gate[] {
-  const sameGroups = (a: Gate, b: Gate): boolean => sameJson(a.groups.toSorted(), b.groups.toSorted());
-  return standingGates(loop, now)
-    .filter((gate) => guards(gate, call))
-    .filter((gate, index, gates) => gates.findIndex((other) => sameGroups(gate, other)) === index);
+/** Whether a person will see the call, before it runs or after. */
+export function isGated(loop: Loop, call: Call, now: Moment): boolean {
+  return [...standingGates(loop, now), ...ownGates(loop, 'after')].some((gate) => guards(gate, call, now));
 }
 
-/** The task for the next gate that has yet to approve the call. */
-export function hold(loop: Loop, call: Call, now: Moment): EffectEvent | undefined {
-  const gate = gatesBefore(loop, call, now)[call.approvals];
-  return gate && task(gateId(call), gate, approval(loop, call, 'before'), now);
+/** The next gate that has yet to approve the call. The same people are asked once, on the strictest terms. */
+export function gateBefore(loop: Loop, call: Call, now: Moment): Gate | undefined {
+  const open = standingGates(loop, now).filter(
+    (gate) => !call.cleared.some((panel) => speaksFor(panel, gate)) && guards(gate, call, now),
+  );
+  return open.find((gate) => !open.some((other) => speaksFor(other, gate) && !speaksFor(gate, other)));
 }
 
-/** In `after` mode, the task for the last gated call that ran in the turn. */
-export function review(loop: Loop, now: Moment): EffectEvent | undefined {
-  if (loop.setup.spec.approvalMode !== 'after' || loop.reviewed) return undefined;
-  const gate = ownGate(loop);
-  const call = loop.calls.findLast((each) => each.dispatched && guards(gate, each));
-  return call && task(reviewId(loop.turn), gate, approval(loop, call, 'after'), now);
+export function gateAfter(loop: Loop, call: Call, now: Moment): Gate | undefined {
+  return ownGates(loop, 'after').find((gate) => guards(gate, call, now));
 }
 
-/** Ends the run for a task that was rejected or, with no decision, expired. */
-export function unapproved({ question, groups }: TaskEffect, decision: Decision | undefined): Decided {
-  const { tool } = question.call;
-  if (!decision) {
-    return fail(
-      'AGENT_APPROVAL_TIMEOUT',
-      `Nobody in ${groups.join(', ')} decided the call to ${tool} in time.`,
-    );
-  }
-  const why = decision.comment ? `: ${decision.comment}` : '.';
-  return fail('AGENT_REJECTED', `${decision.by} rejected the call to ${tool}${why}`);
+/** A gate on `agent:x` holds for every way to start x: at any version, and through `agent:run`. */
+function guards({ tools, when }: Gate, { tool, args }: Call, { run: { context } }: Moment): boolean {
+  const agentRef = childFor(tool, args)?.input.agentRef;
+  const name = typeof agentRef === 'string' ? parseRef(agentRef)?.name : undefined;
+  const named =
+    tools.length === 0 || covers(tools, tool) || (name !== undefined && tools.includes(`agent:${name}`));
+  return named && (when === undefined || truthOf(when, { tool, args, context }) !== false);
 }
 
-function task(id: string, { groups, timeoutSeconds }: Gate, question: Approval, now: Moment): EffectEvent {
-  const expiresAt = timeoutSeconds > 0 ? now.at + Math.ceil(timeoutSeconds * 1000) : undefined;
-  return { type: 'task.opened', data: { id, groups, expiresAt, question } };
-}
-
-function approval(
-  { setup, messages, said }: Loop,
-  { tool, args, outcome }: Call,
-  mode: Approval['mode'],
-): Approval {
-  const prompt = messages[0]?.role === 'user' ? messages[0].text : '';
-  return {
-    kind: 'approval',
-    mode,
-    call: { tool, args, ...outcome },
-    schema: setup.tools.find(({ name }) => name === tool)?.schema ?? {},
-    payload: { agent: setup.spec.name, prompt: cut(prompt, EXCERPT_CHARS), text: cut(said, EXCERPT_CHARS) },
-  };
+function speaksFor(a: Panel, b: Panel): boolean {
+  return sameJson(a.groups.toSorted(), b.groups.toSorted()) && (a.required ?? 0) >= (b.required ?? 0);
 }

@@ -6,11 +6,11 @@ import {
   type ModelResponse,
   type Moment,
 } from '@pawl/kernel';
+import { sendBack, unapproved } from './approvals.ts';
 import { callFailure, proceed } from './calls.ts';
 import { fail, type AgentEvent, type Decided } from './events.ts';
 import { after, evolve } from './evolve.ts';
 import { fork } from './fork.ts';
-import { unapproved } from './gates.ts';
 import { armDeadline, nextTurn, timedOut } from './next-turn.ts';
 import { respond } from './respond.ts';
 import type { AgentSetup } from './setup.ts';
@@ -58,7 +58,9 @@ function resume(loop: Loop, input: MachineInput & { type: 'resume' }): Decided {
       return timedOut(loop);
     case 'task': {
       const decision = outcome.ok ? (outcome.value as Decision) : undefined;
-      return decision?.verdict === 'approved' ? proceed(loop, input) : unapproved(effect, decision);
+      if (!decision || decision.verdict === 'rejected') return unapproved(effect, decision);
+      const sentBack = decision.verdict === 'revised' ? sendBack(loop, effect, decision) : [];
+      return [...sentBack, ...proceed(after(loop, sentBack), input)];
     }
     case 'tool':
     case 'child':

@@ -1,6 +1,6 @@
 import { DEADLINE, grantOf, least, iso, totalTokens, type Moment } from '@pawl/kernel';
+import { review } from './approvals.ts';
 import { fail, type Decided } from './events.ts';
-import { review } from './gates.ts';
 import { modelId, type Loop } from './state.ts';
 
 /** The top of a turn: the turn cap, a pending review, the deadline and the budget, in that order. */

@@ -1,4 +1,4 @@
-import type { Failure, Json, JsonObject, Message } from '@pawl/kernel';
+import type { Failure, Gate, Json, JsonObject, Message } from '@pawl/kernel';
 import type { AgentSetup } from './setup.ts';
 
 /** Before `agent.started` there is only the prompt. */
@@ -29,14 +29,22 @@ export interface Call {
   readonly id: string;
   readonly tool: string;
   readonly args: JsonObject;
-  /** How many of its `before` gates have approved it. */
-  readonly approvals: number;
+  /** Set once an approver has changed `args`. */
+  readonly edit?: { readonly comment?: string };
+  /** How many tasks it has had. */
+  readonly asked: number;
+  /** Who its last task was for. */
+  readonly asking?: Panel;
+  /** Who has approved it with the arguments that it has now. */
+  readonly cleared: readonly Panel[];
   /** Whether it waits on a task, a worker or a child. */
   readonly busy: boolean;
   /** Whether it was handed to its tool. */
   readonly dispatched: boolean;
   readonly outcome?: { readonly result: Json } | { readonly error: Failure };
 }
+
+export type Panel = Pick<Gate, 'groups' | 'required'>;
 
 export const CONVERSATION = 'conversation';
 
@@ -47,5 +55,6 @@ export interface Floor extends JsonObject {
 
 export const modelId = (turn: number): string => `t${turn}`;
 export const callId = (turn: number, position: number): string => `t${turn}c${position + 1}`;
-export const gateId = (call: Call): string => `${call.id}g${call.approvals + 1}`;
+export const openGateId = (call: Call): string => `${call.id}g${call.asked}`;
+export const nextGateId = (call: Call): string => `${call.id}g${call.asked + 1}`;
 export const reviewId = (turn: number): string => `t${turn}r`;

@@ -103,8 +103,8 @@ function applyingContract(start: Start) {
         expect(await runIds(index, query)).toEqual([]);
       }
       expect((await taskIds(index)).sort()).toEqual(['a.2', 'b.1']);
-      expect(await taskIds(index, { group: 'ops' })).toEqual(['b.1']);
-      expect(await taskIds(index, { group: 'legal' })).toEqual(['a.2']);
+      expect(await taskIds(index, { groups: ['ops'] })).toEqual(['b.1']);
+      expect(await taskIds(index, { groups: ['legal'] })).toEqual(['a.2']);
     },
   );
 
@@ -121,7 +121,7 @@ function applyingContract(start: Start) {
     expect(await runIds(index)).toEqual(['b', 'c']);
     for (const query of [{ code: 'OLD' }, { conversationId: 'c' }])
       expect(await runIds(index, query)).toEqual(['c']);
-    for (const query of [{}, { group: 'ops' }]) expect(await taskIds(index, query)).toEqual(['c.1']);
+    for (const query of [{}, { groups: ['ops'] }]) expect(await taskIds(index, query)).toEqual(['c.1']);
   });
 }
 
@@ -196,9 +196,11 @@ function filtersContract(start: Start) {
       listing('b', {}, [task('b.1', ['ops'], 2)]),
     ]);
     expect(await taskIds(index)).toEqual(['a.2', 'b.1', 'a.1']);
-    expect(await taskIds(index, { group: 'ops' })).toEqual(['b.1', 'a.1']);
-    expect(await taskIds(index, { group: 'legal' })).toEqual(['a.1']);
-    expect(await taskIds(index, { group: '' })).toEqual([]);
+    expect(await taskIds(index, { groups: ['ops'] })).toEqual(['b.1', 'a.1']);
+    expect(await taskIds(index, { groups: ['legal'] })).toEqual(['a.1']);
+    expect(await taskIds(index, { groups: [''] })).toEqual([]);
+    expect(await taskIds(index, { groups: ['legal', 'ops', 'legal'], limit: 1 })).toEqual(['b.1', 'a.1']);
+    expect(await taskIds(index, { groups: [] })).toEqual([]);
   });
 
   test('any text survives in a listing, and as a filter matches only itself', async () => {
@@ -211,7 +213,7 @@ function filtersContract(start: Start) {
       for (const query of [{ conversationId: text }, { code: text }, { ref: text }, { ref: `${text}@1` }]) {
         expect((await index.runs({ ...query, limit: 5 })).items).toEqual([each[n]!.run]);
       }
-      expect(await taskIds(index, { group: text })).toEqual([`r${n}.t`]);
+      expect(await taskIds(index, { groups: [text] })).toEqual([`r${n}.t`]);
     }
   });
 }

@@ -37,6 +37,7 @@ export interface RunQuery extends Paging {
   /** Only runs that show an incident. */
   readonly incident?: true;
   readonly conversationId?: string;
+  readonly startedBy?: string;
   /** Created at or after this time, in milliseconds since the epoch. */
   readonly since?: number;
   /** Created before this time. */
@@ -44,7 +45,12 @@ export interface RunQuery extends Paging {
 }
 
 export interface TaskQuery extends Paging {
-  readonly group?: string;
+  /** Only the tasks that are addressed to at least one of these. */
+  readonly groups?: readonly string[];
+  /** Opened at or after this time, in milliseconds since the epoch. */
+  readonly since?: number;
+  /** Opened before this time. */
+  readonly until?: number;
 }
 
 /**

@@ -1,15 +1,17 @@
 import type { Capability } from '@pawl/kernel';
 import { Connection } from './connection.ts';
 import { httpDeadLetters, type DeadLetters } from './dead-letters.ts';
+import { httpDefinitions, type Definitions } from './definitions.ts';
 import { settingsOf, type ClientOptions } from './options.ts';
 import { HttpRuns, type Runs } from './runs.ts';
 import { httpTasks, type Tasks } from './tasks.ts';
-import type { DefinitionFile, Page, Publication, Run, StartRequest, WaitOptions } from './types.ts';
+import type { DefinitionFile, Page, Publication, Run, StartRequest, User, WaitOptions } from './types.ts';
 
 /** Talks to a gateway over HTTP. It holds nothing that needs closing. Methods throw a `PawlError`. */
 export class PawlClient {
   readonly url: string;
   readonly tasks: Tasks;
+  readonly definitions: Definitions;
   readonly deadLetters: DeadLetters;
   readonly #runs: HttpRuns;
   readonly #connection: Connection;
@@ -20,6 +22,7 @@ export class PawlClient {
     this.#connection = new Connection(settings);
     this.#runs = new HttpRuns(this.#connection);
     this.tasks = httpTasks(this.#connection);
+    this.definitions = httpDefinitions(this.#connection);
     this.deadLetters = httpDeadLetters(this.#connection);
   }
 
@@ -35,6 +38,11 @@ export class PawlClient {
   /** Stores a definition and makes it current. The same content keeps its version. */
   publish({ file, source }: DefinitionFile): Promise<Publication> {
     return this.#connection.json('POST', '/v1/definitions', { body: { file, source } });
+  }
+
+  /** Who the token belongs to. */
+  me(): Promise<User> {
+    return this.#connection.json('GET', '/v1/me');
   }
 
   /** The registered tools, with their schemas. */

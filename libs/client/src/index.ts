@@ -17,6 +17,7 @@ export {
 } from '@pawl/kernel';
 export { PawlClient } from './client.ts';
 export type { DeadLetters } from './dead-letters.ts';
+export type { Definitions } from './definitions.ts';
 export type { ClientOptions } from './options.ts';
 export { ResponseError } from './response-error.ts';
 export type { Runs } from './runs.ts';

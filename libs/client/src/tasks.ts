@@ -1,19 +1,32 @@
 import { segment, type Connection } from './connection.ts';
-import type { DecisionOptions, Page, Reply, Task, TaskDecision, TaskQuery } from './types.ts';
+import type {
+  ApprovalOptions,
+  DecisionOptions,
+  Page,
+  Reassignment,
+  Reply,
+  Task,
+  TaskDecision,
+  TaskQuery,
+} from './types.ts';
 
 export interface Tasks {
   /** Open tasks, oldest first. */
   list(query?: TaskQuery): Promise<Page<Task>>;
   /** Throws `TASK_NOT_FOUND` unless the task is open. */
   get(id: string): Promise<Task>;
-  /** Keeps others from deciding the task. */
+  /** Keeps others from deciding the task, until the claim lapses. Claiming again renews it. */
   claim(id: string): Promise<Task>;
   release(id: string): Promise<Task>;
-  /** For an unknown outcome, runs the call again. */
-  approve(id: string, options?: DecisionOptions): Promise<TaskDecision>;
+  /** Addresses the task to other groups, and ends any claim on it. */
+  reassign(id: string, reassignment: Reassignment): Promise<Task>;
+  /** The task stays open if it needs more approvals. For an unknown outcome, runs the call again. */
+  approve(id: string, options?: ApprovalOptions): Promise<TaskDecision>;
   /** For an unknown outcome, fails the call. */
   reject(id: string, options?: DecisionOptions): Promise<TaskDecision>;
-  /** Supplies the result of a call whose outcome is unknown. */
+  /** Sends a call that has not run back to the model, with the comment. */
+  revise(id: string, options?: DecisionOptions): Promise<TaskDecision>;
+  /** Answers a question, or supplies the result of a call whose outcome is unknown. */
   reply(id: string, reply: Reply): Promise<TaskDecision>;
 }
 
@@ -24,8 +37,10 @@ export function httpTasks(connection: Connection): Tasks {
     get: async (id) => connection.json('GET', pathOf(id)),
     claim: async (id) => connection.json('POST', `${pathOf(id)}/claim`),
     release: async (id) => connection.json('POST', `${pathOf(id)}/release`),
+    reassign: async (id, body) => connection.json('POST', `${pathOf(id)}/reassign`, { body }),
     approve: async (id, body) => connection.json('POST', `${pathOf(id)}/approve`, { body }),
     reject: async (id, body) => connection.json('POST', `${pathOf(id)}/reject`, { body }),
+    revise: async (id, body) => connection.json('POST', `${pathOf(id)}/revise`, { body }),
     reply: async (id, body) => connection.json('POST', `${pathOf(id)}/reply`, { body }),
   };
 }

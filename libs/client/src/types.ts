@@ -1,8 +1,9 @@
-import type { Paging, RunQuery as RunFilters, TaskQuery as TaskFilters } from '@pawl/broker';
-import type { Entry, HistoryEvent, Json, RunView, TaskView } from '@pawl/kernel';
+import type { Paging, RunQuery as RunFilters } from '@pawl/broker';
+import type { DefinitionKind } from '@pawl/definition';
+import type { Decision, Entry, HistoryEvent, Json, JsonObject, RunView, TaskView } from '@pawl/kernel';
 
 export type { Page } from '@pawl/broker';
-export type { ForkRequest, StartRequest } from '@pawl/kernel';
+export type { ForkRequest, StartRequest, TaskEvent } from '@pawl/kernel';
 
 export type Run = RunView;
 export type RunEvent = HistoryEvent;
@@ -10,14 +11,17 @@ export type Task = TaskView;
 
 export type PageQuery = Partial<Paging>;
 
-export interface RunQuery extends Partial<Omit<RunFilters, 'since' | 'until'>> {
+export interface Period {
   /** Created at or after this time. A string is ISO 8601. */
   readonly since?: Date | string;
   /** Created before this time. */
   readonly until?: Date | string;
 }
 
-export interface TaskQuery extends Partial<TaskFilters> {
+export interface RunQuery extends Partial<Omit<RunFilters, keyof Period>>, Period {}
+
+export interface TaskQuery extends PageQuery, Period {
+  readonly group?: string;
   /** Finds the tasks of this run and of its descendants. */
   readonly runId?: string;
 }
@@ -28,6 +32,16 @@ export interface DecisionOptions {
   readonly revision?: number;
 }
 
+export interface ApprovalOptions extends DecisionOptions {
+  /** In `before` mode, the arguments that the call is to have instead. */
+  readonly args?: JsonObject;
+}
+
+export interface Reassignment {
+  readonly groups: readonly string[];
+  readonly comment?: string;
+}
+
 export interface Reply extends DecisionOptions {
   readonly value: Json;
 }
@@ -35,7 +49,7 @@ export interface Reply extends DecisionOptions {
 export interface TaskDecision {
   readonly id: string;
   readonly runId: string;
-  readonly verdict: 'approved' | 'rejected' | 'replied';
+  readonly verdict: Decision['verdict'];
 }
 
 /** A run's inputs and the events that were decided from them. Save it as JSON to replay it later. */
@@ -68,11 +82,36 @@ export interface DefinitionFile {
 }
 
 export interface Publication {
-  readonly kind: 'agent';
+  readonly kind: DefinitionKind;
   readonly ref: string;
   readonly version: number;
   /** What the author should know, though the definition is valid. */
   readonly notices: readonly string[];
+}
+
+export interface DefinitionSummary {
+  readonly kind: DefinitionKind;
+  readonly ref: string;
+  /** The version that new runs get. */
+  readonly current: number;
+  /** Oldest first. `publishedBy` is absent for one that a process published at start-up. */
+  readonly versions: readonly {
+    readonly version: number;
+    readonly publishedAt: string;
+    readonly publishedBy?: string;
+  }[];
+}
+
+export interface Definition extends DefinitionSummary {
+  readonly version: number;
+  readonly source: string;
+}
+
+export interface User {
+  readonly name: string;
+  readonly roles: readonly ('caller' | 'approver' | 'viewer' | 'admin')[];
+  /** Absent without `auth`, when the one user is in every group. */
+  readonly groups?: readonly string[];
 }
 
 export interface WaitOptions {

@@ -10,6 +10,7 @@ describe('loadConfig', () => {
     const cwd = await folderWith({});
     expect(await loadConfig({ PAWL_CONFIG: '', PAWL_PORT: ' ', PAWL_DBOS_URL: '' }, cwd)).toEqual({
       definitions: [],
+      webhooks: [],
       connectors: [],
       http: { allow: [] },
       defaults: {},
@@ -47,6 +48,7 @@ describe('loadConfig', () => {
     };
     expect(await loadConfig(env, cwd)).toEqual({
       file: join(cwd, 'etc/p.yaml'),
+      webhooks: [],
       definitions: [join(cwd, 'etc/agents')],
       connectors: [join(cwd, 'tools.mjs')],
       http: { allow: ['127.0.0.1'] },
@@ -67,10 +69,7 @@ describe('loadConfig', () => {
   });
 
   it.each([
-    ...['mcp', 'workflows', 'quotas', 'webhooks', 'auth'].map((key) => [
-      `${key}: {}`,
-      `${key} is not supported`,
-    ]),
+    ...['mcp', 'workflows', 'quotas'].map((key) => [`${key}: {}`, `${key} is not supported`]),
     ['streams: { retentionDays: 0 }', 'streams.retentionDays must be at least 0.00001'],
     ['\ndefinition: [a]', 'pawl.yaml:2:1: Unknown key "definition". Did you mean "definitions"?'],
     [
@@ -78,6 +77,10 @@ describe('loadConfig', () => {
       'pawl.yaml:2:3: Unknown key "maxIteration". Did you mean "maxIterations"?',
     ],
     ['slots: { model: 0 }', 'slots.model must be at least 1'],
+    ['auth: {}', 'would let nobody in'],
+    ['auth: { tokens: [{ secretRef: A, user: a, roles: [owner] }] }', 'auth.tokens[0].roles[0]'],
+    ['auth: { oidc: { issuer: "http://id.example", audience: pawl } }', 'issuer must be an https URL'],
+    ['webhooks: [{ url: "https://a:b@chat.example", secretRef: A }]', 'without a user or a password'],
     ['kb: {}', 'kb.dir is missing'],
     [Buffer.from('kb: { dir: café }', 'latin1'), 'not UTF-8'],
   ])('refuses a bad file (%#)', async (source, message) => {

@@ -1,21 +1,11 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import type { SpecDefaults } from '@pawl/agent';
 import { PawlError } from '@pawl/kernel';
-import { readSettings } from './settings.ts';
+import { readSettings, type Settings } from './settings.ts';
 import { readVariables, type Env, type Variables } from './variables.ts';
 
 /** The file and the environment together. Every path is absolute. */
-export interface Config extends Variables {
-  definitions: string[];
-  connectors: string[];
-  http: { allow: string[] };
-  kb?: { dir: string };
-  defaults: SpecDefaults;
-  leaseSeconds: number;
-  slots: { model: number; tool: number; reducer: number };
-  streams: { replicas: number; retentionDays: number };
-}
+export interface Config extends Variables, Settings {}
 
 /** Throws a `PawlError` with the code `INVALID_CONFIG`. */
 export async function loadConfig(env: Env, cwd: string): Promise<Config> {

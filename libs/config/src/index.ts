@@ -1,2 +1,10 @@
 export { loadConfig, type Config } from './config.ts';
 export { readDefinitions } from './definitions.ts';
+export {
+  isLoopback,
+  ROLES,
+  type AuthSettings,
+  type OidcSettings,
+  type Role,
+  type TokenSettings,
+} from './auth.ts';

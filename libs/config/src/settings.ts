@@ -2,11 +2,18 @@ import { specDefaultsSchema } from '@pawl/agent';
 import { PawlError } from '@pawl/kernel';
 import { formatProblem, mapping, readYaml } from '@pawl/schema';
 import { z } from 'zod';
+import { authSchema } from './auth.ts';
 import { readTextFile } from './text-file.ts';
+import { isPlainUrl } from './variables.ts';
 
 const text = z.string().min(1);
 const slots = z.int().min(1).max(100_000);
 const unsupported = z.never('is not supported by this release of Pawl. Remove it.').optional();
+
+const webhook = mapping({
+  url: text.refine(isPlainUrl, 'must be an http or https URL, without a user or a password.'),
+  secretRef: text,
+});
 
 const settingsSchema = mapping({
   definitions: z.array(text).default([]),
@@ -22,11 +29,15 @@ const settingsSchema = mapping({
     replicas: z.int().min(1).max(5).default(1),
     retentionDays: z.number().min(0.00001).max(36_500).default(30),
   }).prefault({}),
+  claimSeconds: z.number().min(0.1).max(31_536_000).optional(),
+  webhooks: z
+    .array(webhook)
+    .refine((all) => new Set(all.map(({ url }) => url)).size === all.length, 'names one URL twice.')
+    .default([]),
+  auth: authSchema.optional(),
   mcp: unsupported,
   workflows: unsupported,
   quotas: unsupported,
-  webhooks: unsupported,
-  auth: unsupported,
 });
 
 export type Settings = z.output<typeof settingsSchema>;

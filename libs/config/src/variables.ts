@@ -37,8 +37,7 @@ const RULES: Record<string, Rule> = {
     demand: 'must be a URL such as redis://127.0.0.1:6379',
   },
   PAWL_URL: {
-    accepts: (value) =>
-      isUrl(value, ['http:', 'https:']) && !new URL(value).username && !new URL(value).password,
+    accepts: isPlainUrl,
     demand: 'must be a URL such as http://127.0.0.1:7420, without a user or a password',
   },
   PAWL_HOST: {
@@ -90,6 +89,11 @@ export function readVariables(env: Env, cwd: string): Variables {
     token: read('PAWL_TOKEN'),
     file: readPath('PAWL_CONFIG'),
   };
+}
+
+/** An HTTP URL that holds no credentials. */
+export function isPlainUrl(text: string): boolean {
+  return isUrl(text, ['http:', 'https:']) && !new URL(text).username && !new URL(text).password;
 }
 
 function isUrl(text: string, protocols: readonly string[]): boolean {

@@ -2,7 +2,8 @@ import { normalizeSource, parseSpec, type SpecDefaults } from '@pawl/agent';
 import { PawlError } from '@pawl/kernel';
 import { formatProblem } from '@pawl/schema';
 
-export type DefinitionKind = 'agent';
+export const DEFINITION_KINDS = ['agent'] as const;
+export type DefinitionKind = (typeof DEFINITION_KINDS)[number];
 
 export interface DefinitionFile {
   /** Its name tells the definition's kind. */

@@ -27,13 +27,19 @@ export const TYPE_NAMES = ['type', 'list', 'map', 'string', 'bytes', 'bool', 'in
 /** Put before a type's name, it makes the variable that holds the input of that name. */
 export const INPUT_PREFIX = '__input_';
 
-/** Parses and type-checks one expression. Throws the library's errors. */
-export function compile(source: string): ParseResult {
+/** Parses and type-checks one expression, which may use only `names` if they are given. Throws the library's errors. */
+export function compile(source: string, names?: readonly string[]): ParseResult {
   // The call makes the whole expression an operand, which is what the evaluator meters.
-  const program = environment.parse(`dyn(${rewrite(source)}\n)`);
+  const program = (names ? knowing(names) : environment).parse(`dyn(${rewrite(source)}\n)`);
   const { error } = program.check();
   if (error) throw error;
   return program;
+}
+
+function knowing(names: readonly string[]): Environment {
+  const strict = environment.clone({ unlistedVariablesAreDyn: false });
+  for (const name of names) strict.registerVariable(name, 'dyn');
+  return strict;
 }
 
 /**

@@ -13,8 +13,11 @@ export interface Scope {
 /** Evaluates expressions against one scope. They share one budget. */
 export function evaluatorFor(scope: Scope): (source: string) => Json {
   const inputs = toCelMap(scope.inputs);
-  const variables = new Map(inputs).set('inputs', inputs).set('context', toCelMap(scope.context));
-  for (const name of TYPE_NAMES) variables.set(INPUT_PREFIX + name, inputs.get(name));
+  return evaluatorOver(new Map(inputs).set('inputs', inputs).set('context', toCelMap(scope.context)));
+}
+
+export function evaluatorOver(variables: Map<string, unknown>): (source: string) => Json {
+  for (const name of TYPE_NAMES) variables.set(INPUT_PREFIX + name, variables.get(name));
   const meter = new Meter();
   return (source) => {
     const value = interpret(compile(source), variables, meter);
@@ -24,17 +27,21 @@ export function evaluatorFor(scope: Scope): (source: string) => Json {
 }
 
 /** Why an expression failed to compile or to evaluate, without the library's excerpt of the source. */
-export function reasonOf(error: unknown): string {
+export function reasonOf(error: unknown, unknown = missingInput): string {
   if (!(error instanceof ParseError || error instanceof CelTypeError || error instanceof EvaluationError)) {
     return messageOf(error);
   }
   const name = error.summary.split(': ').at(-1)?.replace(INPUT_PREFIX, '') ?? '';
   switch (error.code) {
     case 'unknown_variable':
-      return `the input "${name}" is missing; pass it when you start the run`;
+      return unknown(name);
     case 'reserved_identifier':
       return `"${name}" is a reserved word; write inputs["${name}"]`;
     default:
       return error.summary;
   }
+}
+
+function missingInput(name: string): string {
+  return `the input "${name}" is missing; pass it when you start the run`;
 }

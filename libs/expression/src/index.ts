@@ -1,2 +1,3 @@
 export { checkTemplate, renderTemplate, type TemplateProblem } from './template.ts';
 export type { Scope } from './evaluate.ts';
+export { checkExpression, evaluate, truthOf } from './expression.ts';

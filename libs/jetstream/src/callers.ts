@@ -1,6 +1,6 @@
 import { headers, Match, nanos, type MsgHdrs } from '@nats-io/transport-node';
 import type { Blobs, Source } from '@pawl/broker';
-import type { HistoryEvent, RunView } from '@pawl/kernel';
+import type { HistoryEvent, RunView, TaskEvent } from '@pawl/kernel';
 import {
   blobKey,
   encodeEvent,
@@ -11,6 +11,7 @@ import {
   REFUSED_HEADER,
   RESULTS_STREAM,
   resultSubject,
+  taskEventSubject,
   type Addressee,
   type Callers,
   type IntakeJob,
@@ -59,6 +60,13 @@ export class JetStreamCallers implements Callers {
     const body =
       whole.length > LARGEST_BODY_BYTES ? encodeEvent({ ...event, data: undefined }, to.reply) : whole;
     this.connection.established().nats.publish(eventSubject(to), body, { headers: headersFor(to) });
+  }
+
+  announce(event: TaskEvent): Promise<void> {
+    return this.connection.use(({ nats }) => {
+      nats.publish(taskEventSubject(event), jsonBytes(event), { headers: headersFor({}) });
+      return nats.flush();
+    });
   }
 
   async answer(to: Addressee, run: RunView): Promise<void> {
@@ -123,7 +131,7 @@ function intakeMessage(
   return { subject, body: data, protobuf, stream: INTAKE, sequence: seq };
 }
 
-function headersFor({ reply }: Addressee): MsgHdrs {
+function headersFor({ reply }: Pick<Addressee, 'reply'>): MsgHdrs {
   const sent = headers();
   sent.set('Content-Type', reply?.protobuf ? PROTOBUF : 'application/json');
   return sent;

@@ -35,7 +35,7 @@ type Wanted = Pick<StreamConfig, 'name' | 'subjects'> & Partial<StreamConfig>;
 /** A subject is a key, and a second message under it is turned down while the first is there. */
 const KEYED = { max_msgs_per_subject: 1, discard: DiscardPolicy.New, discard_new_per_subject: true };
 
-export const QUEUE_FAMILIES = ['reducer.inputs', 'inbox.commands', 'model.*', 'tool.*'] as const;
+export const QUEUE_FAMILIES = ['reducer.inputs', 'inbox.*', 'model.*', 'tool.*'] as const;
 
 export function wantedStreams(): Wanted[] {
   const queues = QUEUE_FAMILIES.map((queue) => ({

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { drive, types } from './run.fixture.ts';
-import { taskRefusal } from './task.ts';
+import { taskRefusal } from './task/refusal.ts';
 
 /** Asks for the effects in its setup, and notes each time that it is resumed. */
 const machine = {
@@ -167,7 +167,7 @@ describe('a call that must not repeat', () => {
 });
 
 describe('a task', () => {
-  const act = (type, by, at = 0) => ({ type, effectId: 'task', by, verdict: 'approved', at });
+  const act = (type, by, holdMs: 1000, at = 0) => ({ type, effectId: 'task', by, verdict: 'approved', holdMs: 1000, at });
 
   test('is claimed by whoever decides it', () => {
     expect(types(waitingFor(TASK).send(act('decide', 'a')))).toEqual([

@@ -8,7 +8,7 @@ import { IGNORED, warned, type Reaction } from './reaction.ts';
 import { retryNow } from './retry.ts';
 import type { Run } from './run.ts';
 import { settle } from './settle.ts';
-import { workOnTask } from './task.ts';
+import { workOnTask } from './task/work.ts';
 import { wake } from './wake.ts';
 
 /** The events of a run's next entry. None for an input that is stale or repeated. */
@@ -47,6 +47,7 @@ function react(machines: Machines, run: Run | undefined, input: Timed): Reaction
       return { events: [{ type: 'run.cancelled', data: { by: input.by } }] };
     case 'claim':
     case 'release':
+    case 'reassign':
     case 'decide':
       return workOnTask(run, input);
   }

@@ -59,6 +59,7 @@ export function resolveDoubt(
       return { events: [{ type: 'call.retried', data: { id: call.id, attempt: call.attempt + 1, by } }] };
     case 'replied':
       return conclude(call, { ok: true, value });
+    case 'revised':
     case 'rejected': {
       const message = `It is not known whether ${call.tool} ran, and ${by} failed the call${comment ? `: ${comment}` : '.'}`;
       return conclude(call, { ok: false, error: { code: 'TOOL_OUTCOME_UNKNOWN', message } });

@@ -1,5 +1,6 @@
 import type { Failure } from './failure.ts';
 import type { Json, JsonObject } from './json.ts';
+import { least } from './least.ts';
 import type { ProviderName } from './model.ts';
 import type { Grant, RunType } from './start.ts';
 
@@ -38,7 +39,11 @@ export interface TaskEffect {
   readonly id: string;
   readonly groups: readonly string[];
   readonly expiresAt?: number;
-  readonly question: Approval | UnknownOutcome;
+  /** How many people must approve, none of whom started the run. Absent, any one person may. */
+  readonly required?: number;
+  /** Groups that are asked too, if the task is still open at that time. */
+  readonly escalation?: { readonly at: number; readonly groups: readonly string[] };
+  readonly question: Approval | Question | UnknownOutcome;
 }
 
 export interface Approval {
@@ -57,6 +62,15 @@ export interface Approval {
   readonly payload: JsonObject;
 }
 
+/** A machine asks a person for a value. */
+export interface Question {
+  readonly kind: 'input';
+  /** JSON Schema of a reply. */
+  readonly schema: JsonObject;
+  /** What the person is shown. */
+  readonly payload: Json;
+}
+
 /** A call that must not repeat may or may not have run. The kernel asks this, and acts on the answer. */
 export interface UnknownOutcome {
   readonly kind: 'unknown-outcome';
@@ -66,9 +80,24 @@ export interface UnknownOutcome {
   readonly payload: { readonly effectId: string; readonly idempotencyKey: string; readonly reason: string };
 }
 
+/** The tool whose call a task is about. */
+export function toolOf(question: TaskEffect['question']): string | undefined {
+  return question.kind === 'input' ? undefined : question.call.tool;
+}
+
+export const VERDICTS = ['approved', 'rejected', 'revised', 'replied'] as const;
+
 /** The value of a task's outcome. */
 export interface Decision extends JsonObject {
-  readonly verdict: 'approved' | 'rejected' | 'replied';
+  readonly verdict: (typeof VERDICTS)[number];
+  readonly by: string;
+  readonly comment?: string;
+  /** The reply to a question. */
+  readonly value?: Json;
+}
+
+/** One of the approvals that a task needs. */
+export interface Assent {
   readonly by: string;
   readonly comment?: string;
 }
@@ -92,7 +121,7 @@ export type Pending<E extends Effect = Effect> = E & Progress;
 
 export interface Progress {
   readonly requestedAt: number;
-  /** Counts from 1. Only calls are attempted more than once. */
+  /** Counts from 1. A call's goes up with each retry, and a task's with each new timer that it needs. */
   readonly attempt: number;
   /** How many attempts gave a response that could not be used. */
   readonly discarded: number;
@@ -102,6 +131,12 @@ export interface Progress {
   readonly incident?: Failure;
   /** The person who holds a task, or the worker that alone may make a call. */
   readonly claimedBy?: string;
+  /** When a person's claim lapses, unless they renew it. */
+  readonly claimedUntil?: number;
+  /** How often a task's call has been edited. */
+  readonly edits?: number;
+  /** The approvals of a task's present revision. */
+  readonly approvals?: readonly Assent[];
   /** The task that asks what became of a call. Until it closes, the call is not dispatched. */
   readonly doubt?: string;
   /** Set on an effect that was under way when the run was forked, and that the other run may have carried out. */
@@ -113,5 +148,6 @@ export interface Progress {
 /** When the timer service must wake the run for this effect, if at all. */
 export function dueAt(effect: Pending): number | undefined {
   if (effect.kind === 'timer') return effect.dueAt;
-  return effect.kind === 'task' ? effect.expiresAt : effect.retryAt;
+  if (effect.kind !== 'task') return effect.retryAt;
+  return least(effect.expiresAt, effect.escalation?.at, effect.claimedUntil);
 }

@@ -1,4 +1,5 @@
 import type {
+  Assent,
   ChildEffect,
   Decision,
   Effect,
@@ -78,6 +79,15 @@ export type CallDeferred = About<
   { error: Failure; retryAt: number; discarded: boolean; incident: boolean; usage?: Usage }
 >;
 
+/** What happens to a task that stays open. */
+export type TaskChange =
+  | About<'task.claimed' | 'task.renewed', { by: string; until?: number }>
+  | About<'task.released' | 'task.lapsed', { by: string }>
+  | About<'task.reassigned', { groups: readonly string[]; by: string; comment?: string }>
+  | About<'task.escalated', { groups: readonly string[] }>
+  | About<'task.edited', { args: JsonObject; by: string; comment?: string }>
+  | About<'task.approved', Assent>;
+
 export type KernelEvent =
   | RunStarted
   | RunForked
@@ -86,4 +96,5 @@ export type KernelEvent =
   | CallDeferred
   | About<'call.retried', { attempt: number; by?: string }>
   | About<'call.doubted', { taskId: string }>
-  | About<'call.claimed' | 'task.claimed' | 'task.released' | 'task.missed', { by: string }>;
+  | TaskChange
+  | About<'call.claimed' | 'task.missed', { by: string }>;

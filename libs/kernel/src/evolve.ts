@@ -3,6 +3,7 @@ import type { Event, KernelEvent, RunStarted } from './event.ts';
 import { forked } from './fork.ts';
 import type { Machines } from './machine.ts';
 import { findPending, type Run } from './run.ts';
+import { changeTask, howDecided } from './task/change.ts';
 import { addUsage, NO_USAGE, type Usage } from './usage.ts';
 
 /** Folds the events of one entry, recorded at `at`, into a run. A journal opens with `run.started`. */
@@ -21,6 +22,7 @@ function created(machines: Machines, { data }: RunStarted, at: number): Run {
   return {
     ...data,
     createdAt: at,
+    starters: data.start.startedBy === undefined ? [] : [data.start.startedBy],
     seq: 0,
     usage: NO_USAGE,
     warnings: [],
@@ -64,7 +66,7 @@ function apply(run: Run, event: KernelEvent, at: number): Run {
     case 'task.expired':
       return close(run, event.data.id, () => false, 'it expired');
     case 'task.decided':
-      return close(run, event.data.id, leavesTrace, `${event.data.by} ${event.data.verdict} it`);
+      return close(run, event.data.id, leavesTrace, howDecided(event.data));
     case 'effect.cancelled':
       return close(spend(run, event.data.usage), event.data.id, () => true, 'its run withdrew it');
 
@@ -81,10 +83,17 @@ function apply(run: Run, event: KernelEvent, at: number): Run {
     case 'call.doubted':
       return update(run, event.data.id, () => ({ doubt: event.data.taskId, incident: undefined }));
     case 'call.claimed':
-    case 'task.claimed':
       return update(run, event.data.id, () => ({ claimedBy: event.data.by }));
+
+    case 'task.claimed':
+    case 'task.renewed':
     case 'task.released':
-      return update(run, event.data.id, () => ({ claimedBy: undefined }));
+    case 'task.lapsed':
+    case 'task.reassigned':
+    case 'task.escalated':
+    case 'task.edited':
+    case 'task.approved':
+      return changeTask(run, event);
 
     case 'run.warned':
       return { ...run, warnings: [...run.warnings, event.data.message] };
@@ -115,7 +124,10 @@ function close(run: Run, id: string, abandons: (effect: Pending) => boolean, how
     ...run,
     pending: run.pending.filter((other) => other !== effect),
     abandoned: abandons(effect) ? [...run.abandoned, effect] : run.abandoned,
-    closedTasks: effect.kind === 'task' && how ? [...run.closedTasks, { id, how }] : run.closedTasks,
+    closedTasks:
+      effect.kind === 'task' && how
+        ? [...run.closedTasks, { id, groups: effect.groups, how }]
+        : run.closedTasks,
   };
 }
 

@@ -26,12 +26,16 @@ export function forked(run: Run, { data: { start, asOf, ref, revision } }: RunFo
           ...effect,
           ...fresh,
           claimedBy: undefined,
+          claimedUntil: undefined,
+          approvals: undefined,
           expiresAt: effect.expiresAt && later(effect.expiresAt),
+          escalation: effect.escalation && { ...effect.escalation, at: later(effect.escalation.at) },
         };
       default:
         return { ...effect, ...fresh, key: idempotencyKey(run, effect), retryAt: effect.retryAt && at };
     }
   };
   const pending = run.pending.filter(({ id }) => id !== DEADLINE).map(inherit);
-  return { ...run, start, ref, revision, createdAt: at, pending, abandoned: [] };
+  const starters = run.starters.concat(start.startedBy ?? []);
+  return { ...run, start, ref, revision, createdAt: at, starters, pending, abandoned: [] };
 }

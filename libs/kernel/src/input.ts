@@ -1,5 +1,5 @@
 import type { Decision } from './effect.ts';
-import type { Json } from './json.ts';
+import type { Json, JsonObject } from './json.ts';
 import type { Message } from './model.ts';
 import type { Outcome } from './outcome.ts';
 import type { Admission, Admitted, Start } from './start.ts';
@@ -66,13 +66,29 @@ export interface CancelInput {
   readonly start?: Start;
 }
 
+/** What a person does with a task. */
 export type TaskInput = {
   readonly effectId: string;
+  readonly by: string;
+  /** The group that entitles them. Absent for someone who needs none. */
+  readonly group?: string;
   /** When its sender stops waiting to hear that it was recorded. */
   readonly validUntil?: number;
 } & (
-  | { readonly type: 'claim' | 'release'; readonly by: string }
-  | ({ readonly type: 'decide'; readonly value?: Json } & Pick<Decision, 'verdict' | 'by' | 'comment'>)
+  | { readonly type: 'claim'; readonly holdMs: number }
+  | { readonly type: 'release' }
+  | { readonly type: 'reassign'; readonly groups: readonly string[]; readonly comment?: string }
+  | {
+      readonly type: 'decide';
+      readonly verdict: Decision['verdict'];
+      readonly comment?: string;
+      /** The revision that the person saw. */
+      readonly revision?: number;
+      /** With an approval, the arguments that the call is to have. They fit the task's schema. */
+      readonly args?: JsonObject;
+      /** With a reply. It fits the task's schema. */
+      readonly value?: Json;
+    }
 );
 
 /** An input with the time at which it is decided, in milliseconds since the epoch. */

@@ -17,7 +17,7 @@ export type MachineInput<Setup = unknown> = Cue<Setup> & Moment;
 
 export interface Moment {
   readonly at: number;
-  readonly run: Pick<Run, 'start' | 'seq' | 'usage' | 'warnings' | 'pending'>;
+  readonly run: Pick<Run, 'start' | 'context' | 'seq' | 'usage' | 'warnings' | 'pending'>;
 }
 
 /** One kind of run. All three functions are pure. */

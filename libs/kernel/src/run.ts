@@ -13,6 +13,8 @@ export interface Run {
   readonly ref?: string;
   readonly revision?: number;
   readonly createdAt: number;
+  /** Who started the run, and who started those that it was forked from. */
+  readonly starters: readonly string[];
   /** How many events have been folded. */
   readonly seq: number;
   /** Includes discarded responses and children that have ended. */
@@ -22,7 +24,7 @@ export interface Run {
   /** Effects that ended while a timer, a worker or a child may still have been busy with them. */
   readonly abandoned: readonly Pending[];
   /** How each closed task ended, in words for someone who comes too late. */
-  readonly closedTasks: readonly { readonly id: string; readonly how: string }[];
+  readonly closedTasks: readonly (Pick<TaskEffect, 'id' | 'groups'> & { readonly how: string })[];
   readonly end?: Ending & { readonly at: number };
   /** The state of the run's machine. */
   readonly state: unknown;
@@ -44,12 +46,6 @@ export function openTasks(run: Run): Pending<TaskEffect>[] {
 export function deadlineOf(run: Run): number | undefined {
   const timer = findPending(run, DEADLINE);
   return timer?.kind === 'timer' ? timer.dueAt : undefined;
-}
-
-/** The least of the bounds that are set, such as deadlines or budgets. */
-export function least(...bounds: (number | undefined)[]): number | undefined {
-  const set = bounds.filter((bound) => bound !== undefined);
-  return set.length > 0 ? Math.min(...set) : undefined;
 }
 
 export function rootOf(run: Run): string {

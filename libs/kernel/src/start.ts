@@ -33,6 +33,8 @@ export interface Start {
   /** Runs that share it go one at a time, and continue one transcript. */
   readonly conversationId?: string;
   readonly startedBy?: string;
+  /** Its starter may reach only what they began, so it cannot join another's conversation. */
+  readonly confined?: true;
   readonly reply?: Reply;
   readonly parent?: Parent;
   readonly fork?: Fork;
@@ -79,11 +81,16 @@ export interface Grant {
 
 /** Calls that a person must approve. */
 export interface Gate {
-  /** Namespaces and exact tool names. */
+  /** Namespaces and exact tool names. With none, `when` alone picks the calls. */
   readonly tools: readonly string[];
+  /** A CEL condition over `tool`, `args` and `context`. Only a call for which it is false passes. */
+  readonly when?: string;
   readonly groups: readonly string[];
   /** 0 waits until the deadline. */
   readonly timeoutSeconds: number;
+  /** How many people must approve, none of whom started the run. */
+  readonly required?: number;
+  readonly escalation?: { readonly afterSeconds: number; readonly groups: readonly string[] };
 }
 
 /** What a start resolved to in the stores, looked up before its machine sees it. */

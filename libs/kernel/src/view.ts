@@ -1,10 +1,10 @@
-import { dueAt, type ModelEffect, type Pending, type TaskEffect, type ToolEffect } from './effect.ts';
+import { dueAt, type ModelEffect, type Pending, type ToolEffect } from './effect.ts';
 import type { Failure } from './failure.ts';
 import { childId, effectKey } from './ids.ts';
 import type { JsonObject } from './json.ts';
-import { rootOf, type Run } from './run.ts';
+import type { Run } from './run.ts';
 import type { RunType } from './start.ts';
-import { closesAt } from './task.ts';
+import { iso, isoIfSet } from './time.ts';
 import { namespaceOf } from './tool.ts';
 import type { Usage } from './usage.ts';
 
@@ -53,22 +53,6 @@ export interface Incident extends Failure {
   readonly retryAt?: string;
 }
 
-export type TaskView = TaskEffect['question'] & TaskFacts;
-
-interface TaskFacts {
-  readonly id: string;
-  readonly runId: string;
-  readonly rootId: string;
-  readonly revision: number;
-  readonly groups: readonly string[];
-  readonly claimedBy?: string;
-  readonly createdAt: string;
-  readonly expiresAt?: string;
-  readonly context: JsonObject;
-  /** The approvals given so far. One is enough to close a task, so an open task has none. */
-  readonly approvals: readonly { readonly by: string }[];
-}
-
 /** An event as a run's history shows it. `seq` counts from 1. */
 export interface HistoryEvent {
   readonly seq: number;
@@ -78,14 +62,6 @@ export interface HistoryEvent {
 }
 
 const ENDED = { 'run.completed': 'completed', 'run.failed': 'failed', 'run.cancelled': 'cancelled' } as const;
-
-export function iso(time: number): string {
-  return new Date(time).toISOString();
-}
-
-function isoIfSet(time: number | undefined): string | undefined {
-  return time === undefined ? undefined : iso(time);
-}
 
 /** Whether a worker has this call, or will as soon as one is free. */
 export function isQueued(effect: Pending): effect is Pending<ModelEffect | ToolEffect> {
@@ -131,22 +107,6 @@ export function viewRun(run: Run): RunView {
     ...summarize(run),
     output: run.end?.type === 'run.completed' ? run.end.data.output : undefined,
     waitingOn: run.end ? undefined : waitingOn(run),
-  };
-}
-
-export function viewTask(run: Run, task: Pending<TaskEffect>): TaskView {
-  return {
-    id: effectKey(run.start.id, task.id),
-    runId: run.start.id,
-    rootId: rootOf(run),
-    revision: 1,
-    groups: task.groups,
-    claimedBy: task.claimedBy,
-    createdAt: iso(task.requestedAt),
-    expiresAt: isoIfSet(closesAt(run, task)),
-    context: run.context,
-    approvals: [],
-    ...task.question,
   };
 }
 

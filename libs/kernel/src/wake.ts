@@ -2,10 +2,9 @@ import { dueAt } from './effect.ts';
 import type { WakeInput } from './input.ts';
 import { IGNORED, type Reaction } from './reaction.ts';
 import { findPending, type Run } from './run.ts';
+import { wakeTask } from './task/wake.ts';
 
-const EXPIRED = { code: 'TASK_EXPIRED', message: 'Nobody decided the task in time.' };
-
-/** Fires a timer, expires a task, or releases a call's next attempt. */
+/** Fires a timer, moves a task on, or releases a call's next attempt. */
 export function wake(run: Run, { effectId: id, attempt }: WakeInput): Reaction {
   const effect = findPending(run, id);
   if (effect?.attempt !== attempt || dueAt(effect) === undefined) return IGNORED;
@@ -17,10 +16,7 @@ export function wake(run: Run, { effectId: id, attempt }: WakeInput): Reaction {
         next: { type: 'resume', effect, outcome: { ok: true, value: null } },
       };
     case 'task':
-      return {
-        events: [{ type: 'task.expired', data: { id } }],
-        next: { type: 'resume', effect, outcome: { ok: false, error: EXPIRED } },
-      };
+      return wakeTask(effect);
     default:
       return { events: [{ type: 'call.retried', data: { id, attempt: attempt + 1 } }] };
   }

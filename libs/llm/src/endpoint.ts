@@ -1,7 +1,7 @@
 import { unescape } from 'node:querystring';
 import type { ModelTarget, ProviderName } from '@pawl/kernel';
 import { CallFailure } from './failure.ts';
-import { createSecrets, readVariable, secretError, type Environment } from './secrets.ts';
+import { createSecrets, readVariable, secretError, type Environment } from '@pawl/secrets';
 
 /** Where a call goes and as whom. Nothing that an SDK reads from the environment has a part in it. */
 export interface Endpoint {

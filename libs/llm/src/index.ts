@@ -1,3 +1,2 @@
 export { checkKey } from './endpoint.ts';
 export { createProvider, type Provider } from './provider.ts';
-export { createSecrets, type Secrets } from './secrets.ts';

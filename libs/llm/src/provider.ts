@@ -15,7 +15,7 @@ import { CallFailure } from './failure.ts';
 import { preparePrompt } from './prompt.ts';
 import { rebuildTurns } from './rebuild.ts';
 import { readResponse } from './response.ts';
-import type { Environment } from './secrets.ts';
+import type { Environment } from '@pawl/secrets';
 
 export interface Provider {
   /**

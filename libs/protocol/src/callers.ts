@@ -1,5 +1,5 @@
 import type { Source } from '@pawl/broker';
-import type { HistoryEvent, RunView } from '@pawl/kernel';
+import type { HistoryEvent, RunView, TaskEvent } from '@pawl/kernel';
 import type { IntakeJob, IntakeMessage } from './intake.ts';
 import type { Addressee } from './subjects.ts';
 
@@ -11,6 +11,8 @@ export interface Callers {
 
   /** Best effort. */
   tell(to: Addressee, event: HistoryEvent): void;
+  /** Publishes a task event, which is not kept. */
+  announce(event: TaskEvent): Promise<void>;
   /** Publishes a finished run, and keeps it for late readers. */
   answer(to: Addressee, run: RunView): Promise<void>;
   hasAnswered(to: Addressee): Promise<boolean>;

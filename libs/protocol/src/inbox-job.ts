@@ -1,4 +1,4 @@
-import type { EffectAddress, Json } from '@pawl/kernel';
+import type { EffectAddress, Json, JsonObject } from '@pawl/kernel';
 import { runIdOf } from './reducer-job.ts';
 import type { Values } from './values.ts';
 import { int64, readable, Unreadable, wire } from './wire.ts';
@@ -9,6 +9,8 @@ const ACTIONS = {
   approve: wire.Action.ACTION_APPROVE,
   reject: wire.Action.ACTION_REJECT,
   reply: wire.Action.ACTION_REPLY,
+  revise: wire.Action.ACTION_REVISE,
+  reassign: wire.Action.ACTION_REASSIGN,
 } as const;
 
 export type TaskAction = keyof typeof ACTIONS;
@@ -18,13 +20,24 @@ export interface InboxJob extends EffectAddress {
   readonly by: string;
   readonly comment?: string;
   readonly value?: Json;
+  readonly args?: JsonObject;
+  readonly revision?: number;
+  readonly group?: string;
+  readonly groups?: readonly string[];
   readonly replyTo: string;
   readonly expiresAt: number;
 }
 
 export async function encodeInboxJob(values: Values, job: InboxJob): Promise<Uint8Array> {
   const value = job.value === undefined ? undefined : await values.encode(job.runId, job.value);
-  return wire.InboxJob.encode({ ...job, value, action: ACTIONS[job.action] }).finish();
+  const args = job.args && (await values.encode(job.runId, job.args));
+  return wire.InboxJob.encode({
+    ...job,
+    value,
+    args,
+    groups: job.groups?.slice(),
+    action: ACTIONS[job.action],
+  }).finish();
 }
 
 export async function decodeInboxJob(values: Values, bytes: Uint8Array): Promise<InboxJob> {
@@ -40,6 +53,10 @@ export async function decodeInboxJob(values: Values, bytes: Uint8Array): Promise
     by,
     comment: comment ?? undefined,
     value: job.value ? ((await values.decode(job.value)) as Json) : undefined,
+    args: job.args ? ((await values.decode(job.args)) as JsonObject) : undefined,
+    revision: job.revision ?? undefined,
+    group: job.group ?? undefined,
+    groups: job.groups,
     replyTo,
     expiresAt: int64(expiresAt),
   };

@@ -19,3 +19,4 @@ export * from './subjects.ts';
 export * from './timer.ts';
 export * from './values.ts';
 export { jsonBytes, parseJson, Unreadable } from './wire.ts';
+export * from './task-event.ts';

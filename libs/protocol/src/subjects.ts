@@ -1,4 +1,4 @@
-import type { Reply, RunType } from '@pawl/kernel';
+import type { Reply, RunType, TaskEvent } from '@pawl/kernel';
 
 /** The subjects that callers use. `agent:run` starts on `agent.run` and answers under `agent.`. */
 
@@ -33,6 +33,11 @@ export function resultSubject({ type, id, reply }: Addressee): string {
 
 export function eventSubject({ type, id, reply }: Addressee): string {
   return subject(familyOf(type), 'event', reply?.caller, id);
+}
+
+/** `task.opened` goes out on `task.event.opened`. */
+export function taskEventSubject({ type }: Pick<TaskEvent, 'type'>): string {
+  return type.replace('.', '.event.');
 }
 
 function subject(...tokens: (string | undefined)[]): string {

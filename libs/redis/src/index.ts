@@ -3,6 +3,7 @@ import type { Redis } from 'ioredis';
 import { applyChanges } from './apply.ts';
 import { Connection } from './connection.ts';
 import { findRuns } from './find-runs.ts';
+import { findTasks } from './find-tasks.ts';
 import { Keys } from './keys.ts';
 import { idAt, nextCursor, readCursor } from './places.ts';
 
@@ -35,11 +36,10 @@ export function openRedisIndex(options: { url: string; journalId: () => Promise<
       };
     },
 
-    async tasks({ group, cursor, limit }) {
-      const from = cursor === undefined ? '-' : `(${readCursor('tasks', cursor)}`;
-      const places = await use((redis, keys) =>
-        redis.zrangebylex(keys.tasks(group), from, '+', 'LIMIT', 0, limit + 1),
-      );
+    async tasks(query) {
+      const { cursor, limit } = query;
+      const lastSeen = cursor === undefined ? undefined : readCursor('tasks', cursor);
+      const places = await use((redis, keys) => findTasks(redis, keys, query, lastSeen));
       return { items: places.slice(0, limit).map(idAt), next: nextCursor('tasks', places, limit) };
     },
 

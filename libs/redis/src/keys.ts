@@ -19,7 +19,7 @@ export class Keys {
   }
 
   /** Every list that a run is in. */
-  listsOf({ status, ref, error, incident, conversationId }: RunSummary): string[] {
+  listsOf({ status, ref, error, incident, conversationId, startedBy }: RunSummary): string[] {
     return [
       this.list('runs'),
       ...this.filtered({
@@ -28,6 +28,7 @@ export class Keys {
         code: (error ?? incident)?.code,
         incident: incident && true,
         conversationId,
+        startedBy,
       }),
       ...this.filtered({ ref: ref?.split('@')[0] }),
     ];
@@ -44,10 +45,15 @@ export class Keys {
     return this.list('tasks', group);
   }
 
-  private filtered({ status, ref, code, incident, conversationId }: Partial<RunQuery>): string[] {
-    return Object.entries({ status, ref, code, incident, conversation: conversationId }).flatMap(
-      ([field, value]) => (value === undefined ? [] : this.list(`runs:${field}`, value)),
-    );
+  private filtered({ status, ref, code, incident, conversationId, startedBy }: Partial<RunQuery>): string[] {
+    return Object.entries({
+      status,
+      ref,
+      code,
+      incident,
+      conversation: conversationId,
+      starter: startedBy,
+    }).flatMap(([field, value]) => (value === undefined ? [] : this.list(`runs:${field}`, value)));
   }
 
   /** A sorted set of places. As JSON, a value keeps even half of a surrogate pair. */

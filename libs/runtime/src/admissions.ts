@@ -71,7 +71,7 @@ export class Admissions {
 
 /** A later run takes the first one's spec, prompt, tools and context. */
 function follow({ admission, startedBy }: Founding, start: Start): Admission {
-  if (start.reply?.caller !== undefined && start.startedBy !== startedBy) {
+  if ((start.confined ?? start.reply?.caller !== undefined) && start.startedBy !== startedBy) {
     return { ok: false, error: { code: 'FORBIDDEN', message: 'Another caller began this conversation.' } };
   }
   const unused = [

@@ -6,14 +6,24 @@ import { Ledger, type Store } from './ledger.ts';
 /** Only a new version carries its source. */
 type Published = Event<
   'definition.published',
-  { kind: DefinitionKind; ref: string; version: number; source?: string }
+  { kind: DefinitionKind; ref: string; version: number; source?: string; by?: string }
 >;
 
-interface History {
+export interface History {
+  readonly kind: DefinitionKind;
+  readonly ref: string;
   /** Version n is at index n - 1. */
   readonly sources: readonly string[];
   /** Each time the current version moved, and the store's revision from then on. */
-  readonly moves: readonly { readonly revision: number; readonly version: number }[];
+  readonly moves: readonly Move[];
+}
+
+interface Move {
+  readonly revision: number;
+  readonly version: number;
+  readonly at: number;
+  /** Absent when a process published it at start-up. */
+  readonly by?: string;
 }
 
 interface State {
@@ -29,7 +39,6 @@ export interface Revision {
 }
 
 const LOG = 'definitions';
-const UNPUBLISHED: History = { sources: [], moves: [] };
 
 /** The versioned store of definitions: one log, whose length is its revision. */
 export class Definitions {
@@ -39,7 +48,8 @@ export class Definitions {
     this.ledger = new Ledger(store, {
       kind: 'store',
       initial: { revision: 0, refs: new Map<string, History>() },
-      fold: (state: State, { events }) => events.reduce(published, state),
+      fold: (state: State, { events, at }) =>
+        events.reduce((next, event) => published(next, event, at), state),
     });
   }
 
@@ -56,7 +66,10 @@ export class Definitions {
    * Gives the content's version, and makes it current. Without `reactivate`, content that the store
    * already knows changes nothing, so that an old process which starts up cannot undo a release.
    */
-  async publish({ kind, ref, source }: Definition, { reactivate }: { reactivate: boolean }): Promise<number> {
+  async publish(
+    { kind, ref, source }: Definition,
+    { reactivate, by }: { reactivate: boolean; by?: string },
+  ): Promise<number> {
     const { state } = await this.ledger.update(LOG, (current) => {
       const { sources, moves } = historyOf(current, kind, ref);
       const known = sources.indexOf(source) + 1;
@@ -64,10 +77,14 @@ export class Definitions {
       const moved = !known || (reactivate && moves.at(-1)?.version !== known);
       return {
         input: { type: 'publish', reactivate },
-        events: moved ? [{ type: 'definition.published', data }] : [],
+        events: moved ? [{ type: 'definition.published', data: { ...data, by } }] : [],
       };
     });
     return historyOf(state, kind, ref).sources.indexOf(source) + 1;
+  }
+
+  async histories(): Promise<History[]> {
+    return [...(await this.ledger.load(LOG)).refs.values()];
   }
 
   /** The latest revision, unless one is pinned. */
@@ -91,15 +108,17 @@ export class Definitions {
 }
 
 function historyOf(state: State, kind: DefinitionKind, ref: string): History {
-  return state.refs.get(`${kind}:${ref}`) ?? UNPUBLISHED;
+  return state.refs.get(`${kind}:${ref}`) ?? { kind, ref, sources: [], moves: [] };
 }
 
-function published(state: State, { data: { kind, ref, version, source } }: Published): State {
+function published(state: State, { data: { kind, ref, version, source, by } }: Published, at: number): State {
   const revision = state.revision + 1;
   const { sources, moves } = historyOf(state, kind, ref);
   const history = {
+    kind,
+    ref,
     sources: source === undefined ? sources : [...sources, source],
-    moves: [...moves, { revision, version }],
+    moves: [...moves, { revision, version, at, by }],
   };
   return { revision, refs: new Map(state.refs).set(`${kind}:${ref}`, history) };
 }

@@ -1,20 +1,28 @@
 export { DeadLettersApi, type DeadLetterSummary, type DeadLetterView } from './api/dead-letters-api.ts';
-export { DefinitionsApi, type Publication } from './api/definitions-api.ts';
+export {
+  DefinitionsApi,
+  type DefinitionSummary,
+  type DefinitionView,
+  type Publication,
+} from './api/definitions-api.ts';
 export { JOURNAL_FORMAT, journalDocument, type JournalDocument } from './api/journal-document.ts';
 export { RunsApi } from './api/runs-api.ts';
-export { TasksApi } from './api/tasks-api.ts';
+export { TasksApi, type TaskDecision, type TaskUser } from './api/tasks-api.ts';
 export { Consumer, type Feed, type Handler } from './consumer.ts';
 export { Core } from './core.ts';
 export { MACHINES } from './machines.ts';
 export type { Ports, Settings } from './ports.ts';
+export { runNotFound } from './runs.ts';
 export { Sweeper } from './retention/sweeper.ts';
 export { checkJournal, readJournal } from './replay/read-journal.ts';
 export { replayJournal } from './replay/replay-journal.ts';
 export type { TrialSpec } from './replay/under-spec.ts';
+export { Announcer } from './services/announcer.ts';
 export { Inbox } from './services/inbox.ts';
 export { Intake } from './services/intake.ts';
 export { ModelExecutor } from './services/model-executor.ts';
 export { Reducer } from './services/reducer.ts';
 export { Timers } from './services/timers.ts';
 export { ToolExecutor } from './services/tool-executor.ts';
+export { Webhook, webhookQueue, type WebhookSettings } from './services/webhook.ts';
 export { Worker } from './services/worker.ts';

@@ -15,6 +15,8 @@ export interface Settings {
   readonly defaults: SpecDefaults;
   /** A silent worker's job is delivered again after this. */
   readonly leaseSeconds: number;
+  /** A person's claim on a task lapses after this, unless they renew it. */
+  readonly claimSeconds?: number;
   /** Jobs in flight in this process. */
   readonly slots: { readonly reducer: number; readonly model: number; readonly tool: number };
   /** Without it, nothing expires. */

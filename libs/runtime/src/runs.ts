@@ -7,6 +7,7 @@ import {
   NO_USAGE,
   evolve,
   iso,
+  openTasks,
   PawlError,
   RUN_ID,
   viewRun,
@@ -24,6 +25,7 @@ import { changedListing } from './listing.ts';
 import { liveTree } from './live-tree.ts';
 import { foldRun, MACHINES } from './machines.ts';
 import type { Outbox } from './outbox.ts';
+import { missedTaskEventJobs, taskEventJobs } from './task-events.ts';
 
 /** The events that callers on NATS hear of as they happen. */
 const PROGRESS = /^(agent\.(turn|refused)|tool\.|child\.|task\.|call\.deferred|run\.warned)/;
@@ -42,7 +44,7 @@ export class Runs {
   private readonly continued = new WeakMap<Run['start'], Run['start']>();
 
   constructor(
-    store: Store,
+    private readonly store: Store,
     private readonly outbox: Outbox,
     private readonly broker: Broker,
     private readonly callers: Callers | undefined,
@@ -82,21 +84,27 @@ export class Runs {
     { deliveries }: Delivery,
     prefix?: readonly Entry[],
   ): Promise<Update<Run | undefined, Event>> {
-    const update = await this.ledger.update(id, async (before, at) => ({
-      prefix,
-      ...(prefix && before
-        ? { input, events: [] }
-        : await this.decide(prefix ? foldRun(prefix) : before, input, at)),
-      consequences: async (run) => ({
-        dispatches: run ? await this.outbox.owed(run, deliveries > 1 ? undefined : before, input) : [],
-        listing: run && changedListing(run, before),
-      }),
-    }));
+    const update = await this.ledger.update(id, async (before, at) => {
+      const basis = prefix ? foldRun(prefix) : before;
+      const decided = prefix && before ? { input, events: [] } : await this.decide(basis, input, at);
+      return {
+        prefix,
+        ...decided,
+        consequences: async (run) => ({
+          dispatches: [
+            ...(run ? await this.outbox.owed(run, deliveries > 1 ? undefined : before, input) : []),
+            ...(await taskEventJobs(this.store.values, basis, { ...decided, at })),
+          ],
+          listing: run && changedListing(run, before),
+        }),
+      };
+    });
 
     const { state: run, events, at } = update;
     if (!run) return update;
     if (events.length === 0) await this.redispatch(run, input);
     else await this.inform(run, numbered(events, at, run.seq - events.length));
+    if (deliveries > 1) await this.resendTaskEvents(update, input);
     if (events.length === 0 || deliveries > 1 || events.some(armsTimer)) await this.withdrawOvertaken(run);
     return update;
   }
@@ -147,6 +155,16 @@ export class Runs {
     if (run.end && !(await this.callers?.hasAnswered(run.start))) await this.inform(run, []);
   }
 
+  private async resendTaskEvents(
+    { before, events }: Update<Run | undefined, Event>,
+    input: Input,
+  ): Promise<void> {
+    if (!before || (before.closedTasks.length === 0 && openTasks(before).length === 0)) return;
+    const entries = await this.entries(before.start.id);
+    const earlier = events.length > 0 ? entries.slice(0, -1) : entries;
+    await this.broker.dispatch(await missedTaskEventJobs(this.store.values, earlier, input));
+  }
+
   /** A later entry may have withdrawn a timer before our arming of it arrived, which would leave it armed. */
   private async withdrawOvertaken(run: Run): Promise<void> {
     const now = run.end ? undefined : await this.load(run.start.id);
@@ -167,9 +185,7 @@ export function runNotFound(id: string): PawlError {
 }
 
 function armsTimer({ type }: Event): boolean {
-  return (
-    type === 'timer.armed' || type === 'task.opened' || type === 'call.deferred' || type === 'run.forked'
-  );
+  return /^(timer\.armed|task\.(?!decided|expired)|call\.deferred|run\.forked)/.test(type);
 }
 
 function numbered(events: readonly Event[], at: number, after: number): HistoryEvent[] {

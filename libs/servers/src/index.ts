@@ -6,3 +6,4 @@ export { ensureServers } from './install.ts';
 export { startNats } from './nats.ts';
 export { startRedis } from './redis.ts';
 export type { Server } from './server.ts';
+export { startOidc, type OidcOptions, type OidcServer } from './oidc.ts';

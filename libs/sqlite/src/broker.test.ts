@@ -189,6 +189,7 @@ test('no query on jobs, entries, runs or tasks scans or sorts its table', async 
     { code: 'X' },
     { incident: true },
     { conversationId: 'c' },
+    { startedBy: 'billing' },
   ] as const) {
     await index.runs({ ...filter, limit: 1 });
   }

@@ -62,17 +62,23 @@ export class SqliteIndex implements Index {
     });
   }
 
-  tasks({ group, cursor, limit }: TaskQuery): Promise<Page<string>> {
+  tasks({ groups, since, until, cursor, limit }: TaskQuery): Promise<Page<string>> {
     return promised(() => {
-      const start =
-        cursor === undefined ? { time: Number.MIN_SAFE_INTEGER, id: '' } : placeOf('tasks', cursor);
-      const rows = this.db.all<Place>(
-        `SELECT created_at AS time, id FROM tasks WHERE inbox = ? AND (created_at, id) > (?, ?)
-         ORDER BY created_at, id LIMIT ?`,
-        quoted(group) ?? EVERY_TASK,
-        start.time,
-        start.id,
-        limit + 1,
+      const start = startOf(since, cursor);
+      // Each inbox gives its own first page, so the cost does not grow with the number of open tasks.
+      const found = (groups?.map(quoted) ?? [EVERY_TASK]).flatMap((inbox) =>
+        this.db.all<Place>(
+          `SELECT created_at AS time, id FROM tasks WHERE inbox = ? AND (created_at, id) > (?, ?) AND created_at < ?
+           ORDER BY created_at, id LIMIT ?`,
+          inbox,
+          start.time,
+          start.id,
+          until ?? Number.MAX_SAFE_INTEGER,
+          limit + 1,
+        ),
+      );
+      const rows = [...new Map(found.map((row) => [row.id, row])).values()].sort(
+        (a, b) => a.time - b.time || (a.id < b.id ? -1 : 1),
       );
       return pageOf('tasks', rows, limit, ({ id }) => id);
     });
@@ -86,11 +92,11 @@ export class SqliteIndex implements Index {
   private putRun(run: RunSummary): void {
     const code = (run.error ?? run.incident)?.code;
     this.db.run(
-      `INSERT INTO runs (id, created_at, status, name, ref, code, conversation, incident, summary)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      `INSERT INTO runs (id, created_at, status, name, ref, code, conversation, starter, incident, summary)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       run.id,
       Date.parse(run.createdAt),
-      ...[run.status, run.ref?.split('@')[0], run.ref, code, run.conversationId].map(quoted),
+      ...[run.status, run.ref?.split('@')[0], run.ref, code, run.conversationId, run.startedBy].map(quoted),
       quoted(run.incident && SHOWN),
       JSON.stringify(run),
     );
@@ -123,9 +129,10 @@ export class SqliteIndex implements Index {
   }
 }
 
-function filtersOf({ conversationId, code, incident, ref, status }: RunQuery): Filter[] {
+function filtersOf({ conversationId, startedBy, code, incident, ref, status }: RunQuery): Filter[] {
   const wanted = {
     conversation: conversationId,
+    starter: startedBy,
     code,
     incident: incident && SHOWN,
     [ref?.includes('@') ? 'ref' : 'name']: ref,
@@ -141,6 +148,12 @@ function filtersOf({ conversationId, code, incident, ref, status }: RunQuery): F
 function endOf({ cursor, until = Number.MAX_SAFE_INTEGER }: RunQuery): Place {
   const place = cursor === undefined ? undefined : placeOf('runs', cursor);
   return place && place.time < until ? place : { time: until, id: '' };
+}
+
+/** The place that every task of the page comes after. */
+function startOf(since = Number.MIN_SAFE_INTEGER, cursor?: string): Place {
+  const place = cursor === undefined ? undefined : placeOf('tasks', cursor);
+  return place && place.time >= since ? place : { time: since, id: '' };
 }
 
 /** As JSON, text keeps its NULs and its halves of surrogate pairs. */

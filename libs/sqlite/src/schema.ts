@@ -52,12 +52,14 @@ const LISTINGS = `
     code TEXT,
     incident TEXT,
     conversation TEXT,
+    starter TEXT,
     summary TEXT NOT NULL
   );
   CREATE INDEX ${STORE}.runs_by_time ON runs (created_at, id);
   CREATE INDEX ${STORE}.runs_by_status ON runs (status, created_at, id);
   CREATE INDEX ${STORE}.runs_by_name ON runs (name, created_at, id);
   CREATE INDEX ${STORE}.runs_by_ref ON runs (ref, created_at, id);
+  CREATE INDEX ${STORE}.runs_by_starter ON runs (starter, created_at, id) WHERE starter IS NOT NULL;
   CREATE INDEX ${STORE}.runs_by_code ON runs (code, created_at, id) WHERE code IS NOT NULL;
   CREATE INDEX ${STORE}.runs_by_incident ON runs (incident, created_at, id) WHERE incident IS NOT NULL;
   CREATE INDEX ${STORE}.runs_by_conversation ON runs (conversation, created_at, id)

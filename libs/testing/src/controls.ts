@@ -7,7 +7,7 @@ import type { Activity } from './activity.ts';
 import { check } from './check.ts';
 import { millisecondsIn } from './duration.ts';
 import type { ManualClock } from './manual-clock.ts';
-import type { TestPawl, TestReply, TestStart } from './test-pawl.ts';
+import type { TestApproval, TestPawl, TestReply, TestStart } from './test-pawl.ts';
 
 const USER = 'test';
 const replySchema = z.object({ value: z.json('expected any JSON, or null') }, 'expected { value }');
@@ -34,10 +34,11 @@ export function controls(
 
   async function decide(
     taskId: string,
-    action: 'approve' | 'reject' | 'reply',
-    { by = USER, comment, value }: Partial<TestReply> = {},
+    action: 'approve' | 'reject' | 'revise' | 'reply',
+    { by = USER, comment, args, value }: Partial<TestApproval & TestReply> = {},
   ): Promise<RunView> {
-    await activity.afterRequest(() => tasks.act(taskId, action, { by, comment, value }));
+    const { revision } = (await read(() => tasks.get(taskId)).catch(() => undefined)) ?? {};
+    await activity.afterRequest(() => tasks.decide(taskId, action, { by, comment, revision, args, value }));
     const run = await get(parseEffectKey(taskId)?.runId ?? taskId);
     return run.rootId === undefined ? run : get(run.rootId);
   }
@@ -73,6 +74,7 @@ export function controls(
     tasks: (runId) => read(async () => tasks.ofRun((await runs.get(runId)).id)),
     approve: (taskId, decision) => decide(taskId, 'approve', decision),
     reject: (taskId, decision) => decide(taskId, 'reject', decision),
+    revise: (taskId, decision) => decide(taskId, 'revise', decision),
     async reply(taskId, reply) {
       check('The reply', replySchema, reply);
       return decide(taskId, 'reply', reply);

@@ -2,6 +2,7 @@ import type { Toolbox } from '@pawl/connectors';
 import { PROVIDERS, type Run } from '@pawl/kernel';
 import type { Provider } from '@pawl/llm';
 import {
+  Announcer,
   Consumer,
   Inbox,
   ModelExecutor,
@@ -34,7 +35,7 @@ export async function startServices(
     new Timers(core).run(running.signal),
     ...workers.map((worker) => worker.watchAborts(running.signal)),
   ];
-  const consumers = [new Reducer(core), new Inbox(core), ...workers].map(
+  const consumers = [new Reducer(core), new Inbox(core), new Announcer(core), ...workers].map(
     (service) => new Consumer(core, service.feed, (job, signal) => service.handle(job, signal)),
   );
 

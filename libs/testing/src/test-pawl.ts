@@ -14,10 +14,12 @@ export interface TestPawl extends AsyncDisposable {
   /** The open tasks of a run and its sub-agents. */
   tasks(runId: string): Promise<Task[]>;
   /** Gives the root run, also for the task of a sub-agent. */
-  approve(taskId: string, decision?: TestDecision): Promise<Run>;
+  approve(taskId: string, approval?: TestApproval): Promise<Run>;
   /** Gives the root run, also for the task of a sub-agent. */
   reject(taskId: string, decision?: TestDecision): Promise<Run>;
-  /** Supplies the result of a call whose outcome is unknown. Gives the root run. */
+  /** Sends a call that has not run back to the model, with the comment. Gives the root run. */
+  revise(taskId: string, decision?: TestDecision): Promise<Run>;
+  /** Answers a question, or supplies the result of a call whose outcome is unknown. Gives the root run. */
   reply(taskId: string, reply: TestReply): Promise<Run>;
   cancel(runId: string): Promise<Run>;
   /** Makes the incidents of a run and its sub-agents try again now. Rejects with `NO_INCIDENT` if there is none. */
@@ -50,6 +52,11 @@ export interface TestDecision {
   /** Who decides. `test` by default. */
   readonly by?: string;
   readonly comment?: string;
+}
+
+export interface TestApproval extends TestDecision {
+  /** In `before` mode, the arguments that the call is to have instead. */
+  readonly args?: JsonObject;
 }
 
 export interface TestReply extends TestDecision {

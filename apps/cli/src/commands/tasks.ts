@@ -1,23 +1,29 @@
-import type { DecisionOptions, PawlClient, TaskDecision } from '@pawl/client';
-import type { Command } from 'commander';
-import { parseValue } from '../json-option.ts';
+import type { ApprovalOptions, DecisionOptions, PawlClient, Task, TaskDecision } from '@pawl/client';
+import { InvalidArgumentError, type Command } from 'commander';
+import { jsonObject, parseValue } from '../json-option.ts';
 import { briefly, read } from '../link/link.ts';
+import { openTask } from '../open-task.ts';
 import { printPage, withPaging, type ListOptions } from '../show/paging.ts';
-import { describeTask, describeTasks } from '../show/task.ts';
+import { describeApprovals, describeTask, describeTasks } from '../show/task.ts';
 import { sayIfStranded } from '../stranded.ts';
 import { print, printAs } from '../terminal/output.ts';
 
 const HOLDS = { claim: 'keep others from deciding a task', release: 'give up a claim' } as const;
-const DECISIONS = {
-  approve: 'let the run go on; for an unknown outcome, run the call again',
+const REFUSALS = {
   reject: 'end the run with AGENT_REJECTED; for an unknown outcome, fail only the call',
+  revise: 'send a call that has not run back to the model, with the comment',
 } as const;
+const DONE = { approved: 'approved', rejected: 'rejected', revised: 'sent back', replied: 'answered' };
 const COMMENT = ['--comment <text>', "a note for the run's history"] as const;
 
 export function tasks(program: Command): void {
-  const group = program
-    .command('tasks')
-    .description('list, show, claim, release, approve, reject or reply to tasks');
+  const group = program.command('tasks').description('list, show, claim, reassign and decide tasks');
+  const decision = (name: string, description: string): Command =>
+    group
+      .command(`${name} <id>`)
+      .description(description)
+      .option(...COMMENT)
+      .option('--revision <n>', 'the revision that you read; needed once the call was edited', parseRevision);
 
   withPaging(group.command('list'))
     .description('list open tasks, oldest first')
@@ -40,24 +46,32 @@ export function tasks(program: Command): void {
       .command(`${action} <id>`)
       .description(HOLDS[action])
       .action(async (id: string) => {
-        const { claimedBy } = await briefly(['inbox'], (link) => link.use((pawl) => pawl.tasks[action](id)));
+        const { claimedBy } = await change((pawl) => pawl.tasks[action](id));
         print(`Task ${id} is ${claimedBy === undefined ? 'released' : `claimed by ${claimedBy}`}.`);
       });
   }
 
-  for (const action of ['approve', 'reject'] as const) {
-    group
-      .command(`${action} <id>`)
-      .description(DECISIONS[action])
-      .option(...COMMENT)
-      .action((id: string, options: DecisionOptions) => decide((pawl) => pawl.tasks[action](id, options)));
+  group
+    .command('reassign <id> <group...>')
+    .description('address a task to other groups, and end any claim on it')
+    .option(...COMMENT)
+    .action(async (id: string, groups: string[], options: { comment?: string }) => {
+      const task = await change((pawl) => pawl.tasks.reassign(id, { ...options, groups }));
+      print(`Task ${id} is addressed to ${task.groups.join(', ')}.`);
+    });
+
+  decision('approve', 'let the run go on; for an unknown outcome, run the call again')
+    .option('--args <json>', 'the arguments that the call is to have instead', jsonObject('--args'))
+    .action((id: string, options: ApprovalOptions) => decide((pawl) => pawl.tasks.approve(id, options)));
+
+  for (const action of ['reject', 'revise'] as const) {
+    decision(action, REFUSALS[action]).action((id: string, options: DecisionOptions) =>
+      decide((pawl) => pawl.tasks[action](id, options)),
+    );
   }
 
-  group
-    .command('reply <id>')
-    .description('supply the result of a call whose outcome is unknown')
-    .requiredOption('--value <json>', 'the result, as any JSON')
-    .option(...COMMENT)
+  decision('reply', 'answer a question, or supply the result of a call whose outcome is unknown')
+    .requiredOption('--value <json>', 'the answer or the result, as any JSON')
     .action((id: string, options: DecisionOptions & { value: string }) => {
       // Not parsed by Commander, which would turn null into an empty string.
       const value = parseValue('--value', options.value);
@@ -65,10 +79,22 @@ export function tasks(program: Command): void {
     });
 }
 
+function change(action: (pawl: PawlClient) => Promise<Task>): Promise<Task> {
+  return briefly(['inbox'], (link) => link.use(action));
+}
+
 function decide(decision: (pawl: PawlClient) => Promise<TaskDecision>): Promise<void> {
   return briefly(['inbox'], async (link) => {
     const { id, verdict, runId } = await link.use(decision);
-    print(`Task ${id} is ${verdict === 'replied' ? 'answered' : verdict}.`);
+    const stillOpen = verdict === 'approved' && (await openTask(link, id));
+    if (stillOpen)
+      return print(`Task ${id} stays open. Approvals: ${describeApprovals(stillOpen) ?? 'none'}.`);
+    print(`Task ${id} is ${DONE[verdict]}.`);
     await sayIfStranded(link, runId);
   });
+}
+
+function parseRevision(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('A revision is a whole number from 1.');
+  return Number(text);
 }

@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import type { Task } from '@pawl/client';
 import { PawlError } from '@pawl/kernel';
 import pLimit from 'p-limit';
-import { hasCode } from '../has-code.ts';
 import type { Link } from '../link/link.ts';
-import { describeCall, howToDecide, timing } from '../show/task.ts';
+import { openTask } from '../open-task.ts';
+import { describeCall, howToDecide, headline } from '../show/task.ts';
 import { say } from '../terminal/output.ts';
 import { ask, hasTerminal } from '../terminal/question.ts';
 import { indent } from '../terminal/text.ts';
@@ -32,31 +32,24 @@ export class Approvals {
   /** Resolves when the task needs no more attention here. The signal aborts when it closes. */
   attend(id: string, depth: number, closed: AbortSignal): Promise<void> {
     return this.inTurn(async () => {
-      const task = await this.openTask(id);
+      // A history also holds tasks that were closed long ago.
+      const task = await openTask(this.link, id);
       if (task && !closed.aborted) await this.present(task, detailColumn(depth), closed);
     });
   }
 
   private async present(task: Task, column: number, closed: AbortSignal): Promise<void> {
     const margin = column + 2;
-    say(indent(`? ${task.call.tool} ${QUESTIONS[task.kind].heading}: ${timing(task)}`, column), 'yellow');
+    say(indent(`? ${headline(task)}`, column), 'yellow');
     say(indent(describeCall(task), margin));
     const answer = await this.approver(' '.repeat(margin), closed, task);
     const decided = answer !== undefined && (await this.decide(task, answer));
+    const needsMore =
+      answer?.action === 'approve' && task.approvals.length + 1 < (task.approvalsRequired ?? 1);
     if (closed.aborted) return;
     // The next question waits until this decision has been told.
-    if (decided) await once(closed, 'abort');
+    if (decided && !needsMore) await once(closed, 'abort');
     else say(indent(`Waiting for one of:\n${indent(howToDecide(task), 2)}`, margin));
-  }
-
-  /** A history also holds tasks that were closed long ago. */
-  private async openTask(id: string): Promise<Task | undefined> {
-    try {
-      return await this.link.use(({ tasks }) => tasks.get(id));
-    } catch (error) {
-      if (hasCode(error, 'TASK_NOT_FOUND')) return undefined;
-      throw error;
-    }
   }
 
   private async decide({ id, revision }: Task, answer: Answer): Promise<boolean> {

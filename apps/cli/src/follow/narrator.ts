@@ -1,5 +1,5 @@
 import type { AgentEvent } from '@pawl/agent';
-import { iso, type Failure, type KernelEvent } from '@pawl/kernel';
+import { iso, toolOf, type Failure, type KernelEvent } from '@pawl/kernel';
 import { describeFailure, describeUsage } from '../show/run.ts';
 import { say, type Style } from '../terminal/output.ts';
 import { excerpt, indent, oneLine } from '../terminal/text.ts';
@@ -16,7 +16,13 @@ interface Line {
 const COLUMNS_PER_LEVEL = 4;
 const COLUMNS_WITHOUT_TERMINAL = 200;
 const NARROWEST = 40;
-const ON_DOUBT = { approved: 'allowed to run again', replied: 'given its result', rejected: 'failed' };
+const DECIDED = { approved: 'approved', replied: 'answered', rejected: 'rejected', revised: 'sent back' };
+const ON_DOUBT = {
+  ...DECIDED,
+  approved: 'allowed to run again',
+  replied: 'given its result',
+  rejected: 'failed',
+};
 
 const heading = (text: string, style?: Style): Line[] => [{ form: 'heading', text, style }];
 const brief = (text: string, style?: Style): Line[] => [{ form: 'brief', text, style }];
@@ -95,11 +101,20 @@ export class Narrator {
         this.doubts.add(data.taskId);
         return [];
       case 'task.opened':
-        this.subjects.set(data.id, data.question.call.tool);
+        this.subjects.set(data.id, toolOf(data.question) ?? 'the question');
         return [];
+      case 'task.edited':
+        return full(
+          `✎ ${data.by} changed the arguments of ${this.subject(data)} to ${JSON.stringify(data.args)}`,
+        );
+      case 'task.approved':
+        return full(`✓ ${this.subject(data)} approved by ${data.by}, and needs more approvals`);
+      case 'task.reassigned':
+      case 'task.escalated':
+        return full(`${this.subject(data)} now waits for ${data.groups.join(', ')}`, 'dim');
       case 'task.decided': {
         const { verdict, by, comment } = data;
-        const what = this.doubts.has(data.id) ? ON_DOUBT[verdict] : verdict;
+        const what = this.doubts.has(data.id) ? ON_DOUBT[verdict] : DECIDED[verdict];
         const decision = `${this.subject(data)} ${what} by ${by}${comment ? `: ${comment}` : ''}`;
         return verdict === 'rejected' ? full(`✗ ${decision}`, 'red') : full(`✓ ${decision}`, 'green');
       }

@@ -6,8 +6,6 @@ export type Answer =
 
 /** How a kind of task is put to a person. */
 interface Question {
-  /** Follows the tool's name. */
-  readonly heading: string;
   readonly prompt: string;
   /** Gives nothing for a line that is no answer. */
   readonly read: (line: string) => Answer | undefined;
@@ -15,13 +13,12 @@ interface Question {
 
 export const QUESTIONS: Record<Task['kind'], Question> = {
   approval: {
-    heading: 'needs approval',
     prompt: 'Approve? [y/n, and a comment if you like]',
     read: (line) => verdict(/^(?:(y|yes)|(n|no))(?:[\s,:]+(.+))?$/i, line),
   },
+  input: { prompt: 'Your answer, as JSON:', read: reply },
   // A habitual "y" must not repeat a payment, so these answers are whole words.
   'unknown-outcome': {
-    heading: 'has an unknown outcome',
     prompt: 'Run it again, supply its result, or fail it? [again / result <JSON> / fail]',
     read: (line) => verdict(/^(?:(again)|(fail))(?:[\s,:]+(.+))?$/i, line) ?? result(line),
   },
@@ -34,7 +31,10 @@ function verdict(pattern: RegExp, line: string): Answer | undefined {
 }
 
 function result(line: string): Answer | undefined {
-  const [, json = ''] = /^result\s+(.+)$/i.exec(line.trim()) ?? [];
+  return reply(/^result\s+(.+)$/i.exec(line.trim())?.[1] ?? '');
+}
+
+function reply(json: string): Answer | undefined {
   try {
     return { action: 'reply', value: JSON.parse(json) as Json };
   } catch {

@@ -34,7 +34,7 @@ export async function reach(needs: Needs): Promise<Route> {
   const deadline = performance.now() + FOLDER_PATIENCE_MS;
   for (;;) {
     const owner = await findOwner(dataDir);
-    if (owner) return visit(owner, dataDir);
+    if (owner) return visit(owner, needs.config);
     try {
       return await startHere(needs);
     } catch (error) {
@@ -44,8 +44,8 @@ export async function reach(needs: Needs): Promise<Route> {
   }
 }
 
-function visit(owner: Owner, dataDir: string): Route {
-  if (owner.gateway) return { owner, client: new PawlClient({ url: owner.url, reconnectSeconds: 0 }) };
+function visit(owner: Owner, { dataDir, token }: Needs['config']): Route {
+  if (owner.gateway) return { owner, client: new PawlClient({ url: owner.url, token, reconnectSeconds: 0 }) };
   throw new PawlError(
     'DATA_DIR_IN_USE',
     `${dataDir} is in use by a "pawl serve" without the gateway. Stop it, or add "gateway" to its services.`,
@@ -54,14 +54,14 @@ function visit(owner: Owner, dataDir: string): Route {
 
 async function startHere(needs: Needs): Promise<Route & { host: Host }> {
   const config = { ...needs.config, host: '127.0.0.1' };
-  const host = await launch({ ...needs, config, log: quietLog, port: 0 });
+  const host = await launch({ ...needs, config, log: quietLog, port: 0, private: true });
   try {
     await (config.natsUrl === undefined ? host.ready : Promise.race([host.ready, giveUpOnNats()]));
   } catch (error) {
     await host.stop(0);
     throw error;
   }
-  return { host, client: new PawlClient({ url: host.url }) };
+  return { host, client: new PawlClient({ url: host.url, token: config.token }) };
 }
 
 async function giveUpOnNats(): Promise<never> {

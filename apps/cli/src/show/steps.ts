@@ -1,5 +1,5 @@
 import type { Journal } from '@pawl/client';
-import { iso } from '@pawl/kernel';
+import { iso, toolOf } from '@pawl/kernel';
 import type { KnownEvent } from '../follow/narrator.ts';
 import { commandFor, excerpt, table } from '../terminal/text.ts';
 import { describeFailure } from './run.ts';
@@ -40,7 +40,7 @@ function detailOf({ type, data }: KnownEvent): string {
     case 'run.completed':
       return JSON.stringify(data.output);
     case 'task.opened':
-      return `${data.question.kind} of ${data.question.call.tool}`;
+      return `${data.question.kind} ${toolOf(data.question) ?? ''}`;
     case 'task.decided':
       return `${data.verdict} by ${data.by}`;
     case 'run.warned':

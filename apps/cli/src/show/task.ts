@@ -1,22 +1,39 @@
 import type { Json, JsonObject, Page, Task } from '@pawl/client';
+import { toolOf } from '@pawl/kernel';
 import { commandFor, fields, table } from '../terminal/text.ts';
 import { describeFailure } from './run.ts';
 
+type CallTask = Exclude<Task, { kind: 'input' }>;
+
+const ASKS = { input: 'an answer', 'unknown-outcome': 'unknown outcome' };
+
+export function headline(task: Task): string {
+  if (task.kind === 'input') return 'The run needs an answer';
+  return `${task.call.tool} ${task.kind === 'approval' ? 'needs approval' : 'has an unknown outcome'}: ${timing(task)}`;
+}
+
 /** What a person most needs to know of the call: whether saying no still prevents anything. */
-export function timing(task: Task): string {
+function timing(task: CallTask): string {
   if (task.kind === 'unknown-outcome') return 'it may or may not have run';
   return task.mode === 'before' ? 'it has not run yet' : 'it has already run';
 }
 
 /** The commands that close a task. */
-export function howToDecide({ id, kind }: Task): string {
-  const [approve, reject] = [commandFor('tasks approve', id), commandFor('tasks reject', id)];
-  if (kind === 'approval') return `${approve}\n${reject}`;
+export function howToDecide({ id, kind, revision }: Task): string {
+  const command = (action: string): string =>
+    commandFor(`tasks ${action}${revision > 1 ? ` --revision ${revision}` : ''}`, id);
+  if (kind === 'approval') return `${command('approve')}\n${command('reject')}`;
+  if (kind === 'input') return command('reply --value JSON');
   return fields({
-    'run it again': approve,
-    'supply its result': commandFor('tasks reply --value JSON', id),
-    'fail it': reject,
+    'run it again': command('approve'),
+    'supply its result': command('reply --value JSON'),
+    'fail it': command('reject'),
   });
+}
+
+export function describeApprovals({ approvals, approvalsRequired }: Task): string | undefined {
+  const people = approvals.length > 0 ? ` (${approvals.map(({ by }) => by).join(', ')})` : '';
+  return approvalsRequired === undefined ? undefined : `${approvals.length} of ${approvalsRequired}${people}`;
 }
 
 /** The call in full. Nobody should approve what they were not shown. */
@@ -25,20 +42,13 @@ export function describeCall(task: Task): string {
 }
 
 export function describeTask(task: Task): string {
-  const { agent, prompt, text }: JsonObject = task.payload;
   return fields({
     id: task.id,
     run: task.runId,
-    agent: textOf(agent),
-    prompt: textOf(prompt),
-    'model said': textOf(text),
-    tool: task.call.tool,
-    ...(task.kind === 'approval'
-      ? { mode: `${task.mode}: ${timing(task)}` }
-      : { outcome: `unknown: ${timing(task)}` }),
+    ...(task.kind !== 'input' && originFields(task)),
     ...callFields(task),
     created: task.createdAt,
-    choices: task.kind === 'unknown-outcome' ? howToDecide(task) : undefined,
+    choices: task.kind === 'approval' ? undefined : howToDecide(task),
   });
 }
 
@@ -48,8 +58,8 @@ export function describeTasks({ items }: Page<Task>): string {
     ['ID', 'TOOL', 'ASKS', 'GROUPS', 'CLAIMED BY', 'EXPIRES'],
     ...items.map((task) => [
       task.id,
-      task.call.tool,
-      task.kind === 'approval' ? `approval ${task.mode}` : 'unknown outcome',
+      toolOf(task) ?? '-',
+      task.kind === 'approval' ? `approval ${task.mode}` : ASKS[task.kind],
       task.groups.join(','),
       task.claimedBy ?? '-',
       task.expiresAt ?? '-',
@@ -57,18 +67,48 @@ export function describeTasks({ items }: Page<Task>): string {
   ]);
 }
 
-function callFields(task: Task): Record<string, string | undefined> {
-  const { call, context, groups, claimedBy, expiresAt } = task;
+type Fields = Record<string, string | undefined>;
+
+function originFields(task: CallTask): Fields {
+  const { agent, prompt, text }: JsonObject = task.payload;
   return {
-    arguments: jsonOf(call.args),
+    agent: textOf(agent),
+    prompt: textOf(prompt),
+    'model said': textOf(text),
+    tool: task.call.tool,
     ...(task.kind === 'approval'
-      ? { result: jsonOf(task.call.result), error: task.call.error && describeFailure(task.call.error) }
-      : { reason: task.payload.reason, 'idempotency key': task.payload.idempotencyKey }),
+      ? { mode: `${task.mode}: ${timing(task)}` }
+      : { outcome: `unknown: ${timing(task)}` }),
+  };
+}
+
+function callFields(task: Task): Fields {
+  const { context, groups, claimedBy, expiresAt, escalatesAt, revision } = task;
+  return {
+    ...questionFields(task),
     context: Object.keys(context).length > 0 ? jsonOf(context) : undefined,
     groups: groups.join(', '),
+    revision: revision > 1 ? String(revision) : undefined,
+    approvals: describeApprovals(task),
     'claimed by': claimedBy,
+    escalates: escalatesAt,
     expires: expiresAt,
   };
+}
+
+function questionFields(task: Task): Fields {
+  switch (task.kind) {
+    case 'input':
+      return { question: textOf(task.payload) ?? jsonOf(task.payload), schema: jsonOf(task.schema) };
+    case 'approval': {
+      const { args, result, error } = task.call;
+      return { arguments: jsonOf(args), result: jsonOf(result), error: error && describeFailure(error) };
+    }
+    case 'unknown-outcome': {
+      const { reason, idempotencyKey } = task.payload;
+      return { arguments: jsonOf(task.call.args), reason, 'idempotency key': idempotencyKey };
+    }
+  }
 }
 
 const SHORT_JSON = 60;

@@ -3,7 +3,8 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import { expect, test } from 'vitest';
 import { echo, refund, serve, spec } from '../gateway.fixture.ts';
-import { OPERATIONS } from './operations.ts';
+import { OPERATIONS } from './operations/index.ts';
+import { taskEvent } from './responses/tasks.ts';
 
 function operationsOf({ paths }) {
   return Object.entries(paths).flatMap(([path, methods]) =>
@@ -16,7 +17,7 @@ test('the document lists every route that the server has under /v1', async () =>
   const record = ({ fastify }) =>
     fastify.addHook(
       'onRoute',
-      ({ method, url }) => void routes.push(`${method} ${url.replace(':id', '{id}')}`),
+      ({ method, url }) => void routes.push(`${method} ${url.replace(/:(\w+)/g, '{$1}')}`),
     );
   subscribe('fastify.initialization', record);
   const { get } = await serve();
@@ -40,7 +41,7 @@ test('the document gives parameters their types and bounds, and says which bodie
 });
 
 test('real requests and responses of every operation match the document', async () => {
-  const { get, post, park } = await serve();
+  const { core, send, get, park, as } = await serve();
   const { body: document } = await get('/openapi.json');
   const ajv = addFormats(new Ajv2020({ keywords: ['components'] }));
   const untried = new Set(operationsOf(document).map(({ operationId }) => operationId));
@@ -49,11 +50,15 @@ test('real requests and responses of every operation match the document', async 
     expect(validate(value), JSON.stringify(validate.errors)).toBe(true);
   };
 
-  async function check(name, status, { id, query = '', body } = {}) {
+  async function check(name, status, { query = '', body = undefined, ...params } = {}) {
     const { method, path, requestBody, responses } = operationsOf(document).find(
       ({ operationId }) => operationId === name,
     );
-    const answer = await (method === 'get' ? get : post)(path.replace('{id}', id) + query, body);
+    const answer = await send(path.replace(/\{(\w+)\}/g, (_, param) => params[param]) + query, {
+      method: method.toUpperCase(),
+      headers: { 'content-type': 'application/json' },
+      body: JSON.stringify(body),
+    });
     expect(answer.status).toBe(status);
     expectToFit(answer.body, responses[status].content[answer.headers.get('content-type').split(';')[0]]);
     if (status !== 200) return;
@@ -63,11 +68,17 @@ test('real requests and responses of every operation match the document', async 
     untried.delete(name);
   }
 
-  const [first, second] = await park(refund('r1', { calls: 2 }), 2);
+  const stream = await as().listen('/v1/task-events');
+  const [first, second, third] = await park(refund('r1', { calls: 3 }), 3);
   const [nested] = await park(refund('r2', { agentRef: 'manager' }));
   await check('publishDefinition', 200, { body: spec('scribe') });
   await check('publishDefinition', 422, { body: { file: 'a.md', source: '' } });
+  await check('listDefinitions', 200);
+  await check('getDefinition', 200, { kind: 'agent', ref: 'scribe@1' });
+  await check('getDefinition', 404, { kind: 'agent', ref: 'scribe@2' });
   await check('listCapabilities', 200);
+  await check('getSignIn', 200);
+  await check('getUser', 200);
   await check('startRun', 200, {
     query: '?wait=30',
     body: echo('Hi.', { conversationId: 'c', context: {} }),
@@ -81,10 +92,30 @@ test('real requests and responses of every operation match the document', async 
   await check('releaseTask', 200, first);
   await check('approveTask', 200, { id: first.id, body: { comment: 'Fine.', revision: 1 } });
   await check('approveTask', 409, first);
+  await check('reassignTask', 200, { id: third.id, body: { groups: ['legal'] } });
+  await check('reviseTask', 200, { id: third.id, body: { comment: 'Less.' } });
   await check('rejectTask', 200, second);
+  await check('getRunJournal', 200, { id: 'r1' });
+  await check('forkRun', 200, { id: 'r1', body: { at: 1 } });
   await check('cancelRun', 200, { id: 'r2' });
   await check('listRunEvents', 200, { id: 'r1' });
   await check('listRuns', 200, { query: '?limit=3' });
   await check('listRuns', 400, { query: '?limit=none' });
-  expect([...untried]).toEqual([]);
+
+  await core.broker.deadLetters.add({ source: 'agent.run', reason: 'Unreadable.', body: Buffer.from('{') });
+  const [letter] = (await get('/v1/dead-letters')).body.items;
+  await check('listDeadLetters', 200);
+  await check('getDeadLetter', 200, letter);
+  await check('dropDeadLetter', 200, letter);
+
+  const [doubt] = await park(refund('r3', { agentRef: 'mailer' }));
+  await check('getTask', 200, doubt);
+  await check('replyToTask', 200, { id: doubt.id, body: { value: 'Sent.' } });
+  await check('startRun', 200, { body: echo('Busy.', { id: 'r4' }) });
+  await expect.poll(async () => (await get('/v1/runs/r4')).body.incident).toBeDefined();
+  await check('retryRun', 200, { id: 'r4' });
+
+  await expect.poll(() => stream.events.map(({ type }) => type)).toContain('task.reassigned');
+  for (const event of stream.events) expect(taskEvent.parse(event)).toEqual(event);
+  expect([...untried]).toEqual(['followTasks']);
 });

@@ -1,13 +1,20 @@
 import { forkSchema, startSchema } from '@pawl/protocol';
 import { z } from 'zod';
-import { OPERATIONS, type Operation } from './operations.ts';
-import { PROBLEM_JSON, STATUS_OF, type ProblemCode } from './problems.ts';
-import { approval, definitionFile, rejection, reply } from './requests.ts';
-import * as responses from './responses.ts';
+import type { Operation } from './operation.ts';
+import { OPERATIONS } from './operations/index.ts';
+import { problem, PROBLEM_JSON, STATUS_OF, type ProblemCode } from './problems.ts';
+import { approval, definitionFile, reassignment, rejection, reply } from './requests.ts';
+import * as responses from './responses/index.ts';
 
-const ALWAYS: ProblemCode[] = ['INVALID_INPUT', 'FORBIDDEN', 'INTERNAL_ERROR', 'UNAVAILABLE'];
+const ALWAYS: ProblemCode[] = [
+  'INVALID_INPUT',
+  'UNAUTHENTICATED',
+  'FORBIDDEN',
+  'INTERNAL_ERROR',
+  'UNAVAILABLE',
+];
 const WITH_BODY: ProblemCode[] = ['BODY_TOO_LARGE', 'UNSUPPORTED_MEDIA_TYPE'];
-const ID = { name: 'id', in: 'path', required: true, schema: { type: 'string' } };
+const securitySchemes = { bearer: { type: 'http', scheme: 'bearer' } };
 
 const components = z.registry<{ id: string }>();
 const NAMED = {
@@ -16,8 +23,10 @@ const NAMED = {
   forkRequest: forkSchema,
   definitionFile,
   approval,
+  reassignment,
   rejection,
   reply,
+  problem,
 };
 for (const [name, schema] of Object.entries<z.ZodType>(NAMED)) {
   components.add(schema, { id: name.charAt(0).toUpperCase() + name.slice(1) });
@@ -36,15 +45,22 @@ export function describeApi(): object {
     delete schema.$id;
     delete schema.$schema;
   }
-  return { openapi: '3.1.0', info: { title: 'Pawl', version: '1' }, paths, components: { schemas } };
+  return {
+    openapi: '3.1.0',
+    info: { title: 'Pawl', version: '1' },
+    paths,
+    components: { schemas, securitySchemes },
+  };
 }
 
 function describe(operation: Operation): object {
-  const { path, summary, query, headers, body } = operation;
+  const { path, summary, roles, query, headers, body } = operation;
+  const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => name);
   return {
     summary,
+    security: security(roles),
     parameters: [
-      ...(path.includes('{id}') ? [ID] : []),
+      ...inPath.map((name) => ({ name, in: 'path', required: true, schema: { type: 'string' } })),
       ...parameters('query', query),
       ...parameters('header', headers),
     ],
@@ -56,6 +72,14 @@ function describe(operation: Operation): object {
   };
 }
 
+/** Each item is one way in. */
+function security(roles: Operation['roles']): object[] {
+  if (roles === 'public') return [];
+  return roles === 'any'
+    ? [{ bearer: [] }]
+    : [...new Set([...roles, 'admin'])].map((role) => ({ bearer: [role] }));
+}
+
 function parameters(place: string, schema: z.ZodObject | undefined): object[] {
   const { properties = {} } = schema ? z.toJSONSchema(schema) : {};
   return Object.entries(properties).map(([name, property]) => {
@@ -65,12 +89,12 @@ function parameters(place: string, schema: z.ZodObject | undefined): object[] {
 }
 
 function successes({ response, accepted, stream }: Operation): object {
-  const json = content('application/json', response);
+  const json = response && content('application/json', response);
   const events = stream && { 'text/event-stream': { schema: { type: 'string', description: stream } } };
   return {
     200: { description: 'Success.', content: { ...json, ...events } },
     ...(accepted && { 202: { description: accepted, content: json } }),
-    ...(stream && { 204: { description: 'A stream was asked for, and no event is left to come.' } }),
+    ...(stream && json && { 204: { description: 'A stream was asked for, and no event is left to come.' } }),
   };
 }
 
@@ -80,7 +104,7 @@ function problems({ method, problems: own = [] }: Operation): object {
     codes.map((code) => {
       const status = STATUS_OF[code];
       const description = codes.filter((other) => STATUS_OF[other] === status).join(', ');
-      return [status, { description, content: content(PROBLEM_JSON, responses.problem) }];
+      return [status, { description, content: content(PROBLEM_JSON, problem) }];
     }),
   );
 }

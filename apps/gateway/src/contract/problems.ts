@@ -1,13 +1,18 @@
+import { z } from 'zod';
+
 /** Each code that the API answers with, and its HTTP status. */
 export const STATUS_OF = {
   INVALID_INPUT: 400,
+  UNAUTHENTICATED: 401,
   FORBIDDEN: 403,
   DEAD_LETTER_NOT_FOUND: 404,
+  DEFINITION_NOT_FOUND: 404,
   ROUTE_NOT_FOUND: 404,
   RUN_NOT_FOUND: 404,
   TASK_NOT_FOUND: 404,
   NO_INCIDENT: 409,
   RUN_ID_CONFLICT: 409,
+  TASK_ALREADY_APPROVED: 409,
   TASK_CHANGED: 409,
   TASK_CLAIMED: 409,
   TASK_CLOSED: 409,
@@ -22,6 +27,14 @@ export const STATUS_OF = {
 export type ProblemCode = keyof typeof STATUS_OF;
 
 export const PROBLEM_JSON = 'application/problem+json';
+
+export const problem = z.object({
+  type: z.string(),
+  title: z.string(),
+  status: z.int(),
+  code: z.string(),
+  detail: z.string(),
+});
 
 export function isProblemCode(code: string): code is ProblemCode {
   return Object.hasOwn(STATUS_OF, code);

@@ -1,9 +1,11 @@
-import { LIMITS, RUN_STATUSES, type Json } from '@pawl/kernel';
+import { LIMITS, RUN_STATUSES, type Json, type JsonObject } from '@pawl/kernel';
 import { z } from 'zod';
 
 export const LONGEST_WAIT_SECONDS = 120;
 const LARGEST_PAGE = 1000;
 const LONGEST_PATH = 4096;
+const LONGEST_GROUP = 256;
+const MOST_GROUPS = 100;
 
 /** Every message continues a sentence that begins with the field's name. */
 const text = z.string({ error: ({ input }) => (input === undefined ? 'is required' : 'must be a string') });
@@ -28,6 +30,11 @@ const paging = {
   cursor: word.optional().describe('The `next` of the page before.'),
 };
 
+const period = {
+  since: time.optional().describe('Created at or after this time.'),
+  until: time.optional().describe('Created before this time.'),
+};
+
 export const nothing = z.strictObject({});
 
 export const pageQuery = z.strictObject(paging);
@@ -47,8 +54,8 @@ export const runsQuery = z.strictObject({
     .optional()
     .describe('Only runs that show an incident.'),
   conversationId: word.optional(),
-  since: time.optional().describe('Created at or after this time.'),
-  until: time.optional().describe('Created before this time.'),
+  startedBy: word.optional(),
+  ...period,
   ...paging,
 });
 
@@ -64,6 +71,7 @@ export const eventsHeaders = z.object({
 export const tasksQuery = z.strictObject({
   runId: word.optional().describe('Finds the tasks of this run and of its descendants.'),
   group: word.optional(),
+  ...period,
   ...paging,
 });
 
@@ -72,23 +80,48 @@ export const definitionFile = z.strictObject({
   source: text,
 });
 
+const comment = upTo(LIMITS.errorChars).optional();
+
+export const reassignment = z.strictObject({
+  groups: z
+    .array(upTo(LONGEST_GROUP).regex(/\S/, 'must not be blank'), 'must be a list of groups')
+    .min(1, 'must name at least one group')
+    .max(MOST_GROUPS, `must name at most ${MOST_GROUPS} groups`),
+  comment,
+});
+
 export const rejection = z.strictObject({
-  comment: upTo(LIMITS.errorChars).optional(),
+  comment,
   revision: z
     .int("must be a task's revision, which is a whole number")
     .optional()
-    .describe('The decision is refused unless the task is at this revision.'),
+    .describe(
+      'The decision is refused unless the task is at this revision. It is needed once the call was edited.',
+    ),
 });
 
 export const reply = rejection.extend({
   value: (z.unknown().nonoptional('is required, though it may be null') as z.ZodType<Json>).describe(
-    'Any JSON. It becomes the result of the call.',
+    "The answer, or the result of the call. It must fit the task's schema.",
   ),
 });
 
 export const approval = rejection.extend({
-  args: z
-    .never('is not supported by this release of Pawl. Approve the call as it is, or reject it')
+  args: (z.looseObject({}, 'must be a JSON object') as z.ZodType<JsonObject>)
     .optional()
-    .describe('Not supported.'),
+    .describe(
+      "In `before` mode, the arguments that the call is to have instead. They must fit the task's schema.",
+    ),
 });
+
+/** The times of a query, in milliseconds since the epoch. */
+export function periodOf({
+  since,
+  until,
+}: {
+  since?: string;
+  until?: string;
+}): Record<'since' | 'until', number | undefined> {
+  const timeOf = (iso?: string): number | undefined => (iso === undefined ? undefined : Date.parse(iso));
+  return { since: timeOf(since), until: timeOf(until) };
+}

@@ -11,17 +11,26 @@ async function statusWith(url, headers) {
   return response.statusCode;
 }
 
-test.each(['127.0.0.1', '127.0.0.2', 'localhost', '::1'])('the gateway may listen on %s', (host) => {
-  expect(GatewayModule.on(host).module).toBe(GatewayModule);
-});
+test.each(['127.0.0.1', '127.0.0.2', 'localhost', '::1'])(
+  'without auth the gateway may listen on %s',
+  async (host) => {
+    expect((await GatewayModule.on({ host })).module).toBe(GatewayModule);
+  },
+);
 
-test.each(['0.0.0.0', '::', '192.0.2.1', 'localhost.example'])('the gateway may not listen on %s', (host) => {
-  expect(() => GatewayModule.on(host)).toThrow(
-    expect.objectContaining({ code: 'INVALID_CONFIG', message: expect.stringContaining('PAWL_HOST') }),
-  );
-});
+test.each(['0.0.0.0', '::', '192.0.2.1', 'localhost.example'])(
+  'only with auth may it listen on %s',
+  async (host) => {
+    await expect(GatewayModule.on({ host })).rejects.toMatchObject({
+      code: 'INVALID_CONFIG',
+      message: expect.stringContaining('Add auth to pawl.yaml'),
+    });
+    const auth = { tokens: [{ secretRef: 'A', user: 'a' }] };
+    expect((await GatewayModule.on({ host, auth }, { read: () => 'token' })).module).toBe(GatewayModule);
+  },
+);
 
-test('the API takes only a loopback Host, and the probes take any', async () => {
+test('without auth, every route takes only a loopback Host', async () => {
   const { url } = await serve();
   for (const host of ['localhost:9000', 'LOCALHOST', '[::1]:7420']) {
     expect(await statusWith(`${url}/v1/runs`, { host })).toBe(200);
@@ -30,7 +39,7 @@ test('the API takes only a loopback Host, and the probes take any', async () => 
     expect(await statusWith(`${url}/v1/runs`, { host })).toBe(403);
   }
   expect(await statusWith(`${url}/%761/runs`, { host: 'site.example' })).toBe(403);
-  expect(await statusWith(`${url}/readyz`, { host: 'site.example' })).toBe(200);
+  expect(await statusWith(`${url}/metrics`, { host: 'site.example' })).toBe(403);
 });
 
 test('the API takes only its own Origin', async () => {

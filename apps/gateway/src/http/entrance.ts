@@ -5,11 +5,20 @@ import { Phase } from '@pawl/host';
 import { PawlError } from '@pawl/kernel';
 import { Core } from '@pawl/runtime';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { authenticate } from './access.ts';
+import { Authenticator } from '../access/authenticator.ts';
+import { requireRole, type User } from '../access/user.ts';
+import type { Operation } from '../contract/operation.ts';
 import { readJsonBodies } from './bodies.ts';
 
 const LOOKS = 80;
 const LOOK_EVERY_MS = 25;
+
+const users = new WeakMap<FastifyRequest, User>();
+
+/** Absent on a public route. */
+export function userOf(request: FastifyRequest): User | undefined {
+  return users.get(request);
+}
 
 /** What a request must pass before its body is read. A Nest guard would run only after that. */
 @Injectable()
@@ -18,6 +27,7 @@ export class Entrance implements OnModuleInit {
     private readonly http: HttpAdapterHost,
     private readonly core: Core,
     private readonly phase: Phase,
+    private readonly authenticator: Authenticator,
   ) {}
 
   onModuleInit(): void {
@@ -27,11 +37,14 @@ export class Entrance implements OnModuleInit {
   }
 
   private async admit(request: FastifyRequest): Promise<void> {
-    // The route's pattern, which no spelling of the path can disguise.
-    const route = request.routeOptions.url;
-    if (route === undefined) throw routeNotFound(request);
-    if (!route.startsWith('/v1/')) return;
-    authenticate(request);
+    this.authenticator.screen(request);
+    if (request.is404) throw routeNotFound(request);
+    const { roles } = request.routeOptions.config as Partial<Pick<Operation, 'roles'>>;
+    if (roles === undefined || roles === 'public') return;
+
+    const user = await this.authenticator.identify(request);
+    if (roles !== 'any') requireRole(user, roles);
+    users.set(request, user);
     if (!this.phase.serving) await this.awaitServing();
   }
 

@@ -1,9 +1,10 @@
+import 'reflect-metadata';
 import { once } from 'node:events';
 import { get } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { fastify } from 'fastify';
 import { expect, onTestFinished, test } from 'vitest';
-import { sendEventStream } from './event-stream.ts';
+import { EventStreams } from './event-stream.ts';
 
 /** Opens a stream of the events, and reads none of it. `tick` is the clock's next callback. */
 async function open(events) {
@@ -17,7 +18,11 @@ async function open(events) {
   const server = fastify({ forceCloseConnections: true });
   server.get('/', (_request, reply) => {
     stream.sent = reply.raw;
-    stream.done = sendEventStream({ reply, clock }, events);
+    stream.done = new EventStreams({ clock }, { identify: async () => undefined }).send(
+      reply,
+      events,
+      ({ seq }) => seq,
+    );
   });
   onTestFinished(() => server.close());
   [stream.received] = await once(get(await server.listen({ host: '127.0.0.1', port: 0 })), 'response');

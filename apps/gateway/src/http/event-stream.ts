@@ -1,8 +1,12 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
-import { every, type Clock } from '@pawl/broker';
-import type { HistoryEvent } from '@pawl/kernel';
+import { isDeepStrictEqual } from 'node:util';
+import { Injectable } from '@nestjs/common';
+import { every } from '@pawl/broker';
+import { Core } from '@pawl/runtime';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { Authenticator } from '../access/authenticator.ts';
+import { userOf } from './entrance.ts';
 import { whileConnected } from './patience.ts';
 
 const KEEP_ALIVE_MS = 15_000;
@@ -11,38 +15,69 @@ export function wantsEventStream({ headers }: FastifyRequest): boolean {
   return /\btext\/event-stream\b/i.test(headers.accept ?? '');
 }
 
-/** Sends server-sent events, no faster than the client reads, until they end or the client hangs up. */
-export async function sendEventStream(
-  { reply, clock }: { reply: FastifyReply; clock: Clock },
-  events: (signal: AbortSignal) => AsyncIterable<HistoryEvent>,
-): Promise<void> {
-  const { raw: response } = reply.hijack();
+@Injectable()
+export class EventStreams {
+  constructor(
+    private readonly core: Core,
+    private readonly authenticator: Authenticator,
+  ) {}
+
+  /**
+   * Sends server-sent events, no faster than the client reads, until they end, the client hangs up, or its token
+   * no longer names the same user. With `idOf`, the client can resume.
+   */
+  async send<E>(
+    reply: FastifyReply,
+    events: (signal: AbortSignal) => AsyncIterable<E>,
+    idOf?: (event: E) => number,
+  ): Promise<void> {
+    const { raw: response } = reply.hijack();
+    const stopKeepAlive = every(this.core.clock, KEEP_ALIVE_MS, () => void this.keepAlive(reply));
+    try {
+      await whileConnected(reply, (hungUp) => {
+        // Asked for first, so that a client which has the headers misses nothing.
+        const source = events(hungUp);
+        open(response);
+        return write(source, idOf, response, hungUp);
+      });
+    } finally {
+      stopKeepAlive();
+    }
+    response.end();
+  }
+
+  private async keepAlive({ request, raw: response }: FastifyReply): Promise<void> {
+    if (!response.writableNeedDrain) response.write(': keep-alive\n\n');
+    const user = await this.authenticator.identify(request).catch(() => undefined);
+    if (!isDeepStrictEqual(user, userOf(request))) response.destroy();
+  }
+}
+
+function open(response: ServerResponse): void {
   response.writeHead(200, {
     'content-type': 'text/event-stream',
     'cache-control': 'no-store',
     'x-accel-buffering': 'no',
   });
   response.flushHeaders();
-  const stopKeepAlive = every(clock, KEEP_ALIVE_MS, () => {
-    if (!response.writableNeedDrain) response.write(': keep-alive\n\n');
-  });
-  try {
-    await whileConnected(reply, (hungUp) => write(events(hungUp), response, hungUp));
-  } finally {
-    stopKeepAlive();
-  }
-  response.end();
 }
 
-async function write(
-  events: AsyncIterable<HistoryEvent>,
+async function write<E>(
+  events: AsyncIterable<E>,
+  idOf: ((event: E) => number) | undefined,
   response: ServerResponse,
   hungUp: AbortSignal,
 ): Promise<void> {
-  for await (const event of events) {
-    if (hungUp.aborted) return;
-    // JSON holds no line break, so an event's text cannot end its message.
-    const hasRoom = response.write(`id: ${event.seq}\ndata: ${JSON.stringify(event)}\n\n`);
-    if (!hasRoom) await once(response, 'drain', { signal: hungUp }).catch(() => undefined);
+  try {
+    for await (const event of events) {
+      hungUp.throwIfAborted();
+      // JSON holds no line break, so an event's text cannot end its message.
+      const hasRoom = response.write(
+        `${idOf ? `id: ${idOf(event)}\n` : ''}data: ${JSON.stringify(event)}\n\n`,
+      );
+      if (!hasRoom) await once(response, 'drain', { signal: hungUp });
+    }
+  } catch (error) {
+    if (!hungUp.aborted) throw error;
   }
 }

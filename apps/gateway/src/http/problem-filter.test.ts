@@ -9,7 +9,7 @@ test('a path that leads nowhere is a problem', async () => {
   const { get, send } = await serve();
   expectProblem(await get('/v1/nope?token=x'), 404, 'ROUTE_NOT_FOUND', /no route GET \/v1\/nope\. /);
   expectProblem(await send('/v1/runs', { method: 'DELETE' }), 404, 'ROUTE_NOT_FOUND');
-  expectProblem(await send('/v1/runs/r1/fork', posting('text/plain', 'x')), 404, 'ROUTE_NOT_FOUND');
+  expectProblem(await send('/v1/runs/r1/nope', posting('text/plain', 'x')), 404, 'ROUTE_NOT_FOUND');
   expectProblem(await get('/v1/runs/'), 404, 'ROUTE_NOT_FOUND');
   expectProblem(await get('/v1/runs/%E0%A4%A'), 400, 'INVALID_INPUT');
   expectProblem(await get(`/v1/runs/${'a'.repeat(9000)}`), 400, 'INVALID_INPUT');

@@ -8,22 +8,25 @@ import {
   UseGuards,
   type ExecutionContext,
 } from '@nestjs/common';
+import { RouteConfig } from '@nestjs/platform-fastify';
 import { parseRequest } from '@pawl/protocol';
 import type { FastifyRequest } from 'fastify';
 import type { z } from 'zod';
-import { OPERATIONS, type Operation, type OperationId } from '../contract/operations.ts';
+import type { User } from '../access/user.ts';
+import type { Operation } from '../contract/operation.ts';
+import { OPERATIONS, type OperationId } from '../contract/operations/index.ts';
 import { nothing } from '../contract/requests.ts';
-import { userOf, type User } from './access.ts';
+import { userOf } from './entrance.ts';
 
 type Part<Id extends OperationId, Name extends string> =
   (typeof OPERATIONS)[Id] extends Record<Name, infer Schema> ? z.output<Schema> : unknown;
 
+type ParamOf<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | ParamOf<Rest> : never;
+
 /** A request that has passed its operation's checks. */
 export interface CheckedRequest<Id extends OperationId> {
-  readonly user: User;
-  readonly params: (typeof OPERATIONS)[Id]['path'] extends `${string}{id}${string}`
-    ? { id: string }
-    : unknown;
+  readonly user: (typeof OPERATIONS)[Id]['roles'] extends 'public' ? undefined : User;
+  readonly params: Record<ParamOf<(typeof OPERATIONS)[Id]['path']>, string>;
   readonly query: Part<Id, 'query'>;
   readonly headers: Part<Id, 'headers'>;
   readonly body: Part<Id, 'body'>;
@@ -31,13 +34,14 @@ export interface CheckedRequest<Id extends OperationId> {
 
 const METHODS = { get: Get, post: Post, delete: Delete };
 
-const checked = new WeakMap<FastifyRequest, CheckedRequest<OperationId>>();
+const checked = new WeakMap<FastifyRequest, object>();
 
 /** Serves an operation with a controller's method. A request that does not fit it is `INVALID_INPUT`. */
 export function Route(id: OperationId): MethodDecorator {
   const operation: Operation = OPERATIONS[id];
   return applyDecorators(
-    METHODS[operation.method](operation.path.replace('{id}', ':id')),
+    METHODS[operation.method](operation.path.replace(/\{(\w+)\}/g, ':$1')),
+    RouteConfig({ roles: operation.roles }),
     HttpCode(200),
     UseGuards({
       canActivate(context) {
@@ -52,7 +56,7 @@ export function Route(id: OperationId): MethodDecorator {
 /** Gives a `@Route` method its `CheckedRequest`. */
 export const Checked = createParamDecorator((_data: unknown, context) => checked.get(requestOf(context)));
 
-function check(request: FastifyRequest, operation: Operation): CheckedRequest<OperationId> {
+function check(request: FastifyRequest, operation: Operation): object {
   const { params, body = {} } = request;
   const query = parseRequest(operation.query ?? nothing, request.query);
   const headers = operation.headers && parseRequest(operation.headers, request.headers);

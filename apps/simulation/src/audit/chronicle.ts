@@ -18,6 +18,7 @@ export type Fact<Type extends KernelEvent['type'] = KernelEvent['type']> = Kerne
 export class History {
   readonly entries: Entry[] = [];
   readonly facts: Fact[] = [];
+  private readonly attempts = new Map<string, number>();
   private folded?: Run;
 
   constructor(readonly id: string) {}
@@ -52,6 +53,11 @@ export class History {
     );
   }
 
+  /** The tick of the entry that made this the effect's current attempt. */
+  attempted(effectId: string, attempt: number): number | undefined {
+    return this.attempts.get(`${effectId}.${attempt}`);
+  }
+
   about(effectId: string): Fact[] {
     return this.facts.filter(({ data }) => 'id' in data && data.id === effectId);
   }
@@ -59,6 +65,9 @@ export class History {
   add(entry: Entry, tick: number): void {
     this.entries.push(entry);
     this.folded = evolve(MACHINES, this.folded, entry.events, entry.at);
+    for (const { id, attempt } of this.folded.pending) {
+      this.attempts.set(`${id}.${attempt}`, this.attempted(id, attempt) ?? tick);
+    }
     const author = this.folded.start.id;
     for (const event of entry.events)
       this.facts.push({ ...(event as KernelEvent), tick, at: entry.at, author });

@@ -1,5 +1,4 @@
 import type { Dispatch } from '@pawl/broker';
-import type { Fact } from './chronicle.ts';
 import { attemptIn, type Evidence } from './evidence.ts';
 
 export function* recordedBeforeDispatch(evidence: Evidence): Iterable<string> {
@@ -8,10 +7,7 @@ export function* recordedBeforeDispatch(evidence: Evidence): Iterable<string> {
     const effect = effectOf(dispatch);
     if (!effect) continue;
     const { runId, effectId, attempt } = effect;
-    const history = chronicle.histories.get(runId);
-    const asks = (fact: Fact): boolean => fact.type === 'call.retried' && fact.data.attempt === attempt;
-    const request = attempt === 1 ? history?.opening(effectId) : history?.about(effectId).find(asks);
-    if (!request || request.tick > tick)
+    if ((chronicle.histories.get(runId)?.attempted(effectId, attempt) ?? Infinity) > tick)
       yield `Attempt ${attempt} at ${runId}.${effectId} was dispatched unrecorded.`;
   }
   for (const { tick, run, refusal } of witness.answers) {

@@ -1,5 +1,6 @@
 import { persist, type Job, type Log } from '@pawl/broker';
 import {
+  Announcer,
   Consumer,
   Core,
   Inbox,
@@ -97,6 +98,8 @@ export class Replica {
       case 'inbox': {
         const inbox = new Inbox(core);
         this.consume(inbox.feed, (job) => inbox.handle(job));
+        const announcer = new Announcer(core);
+        this.consume(announcer.feed, (job) => announcer.handle(job));
         return inbox.keepIndex(signal);
       }
       case 'gateway':

@@ -30,6 +30,7 @@ export function connectCallers(store: Store, link: Link): Callers {
       }
     },
     tell: () => undefined,
+    announce: ({ id, type }) => link.call('answer', `${id} ${type}`, () => undefined),
     answer: (to, run) =>
       link.call('answer', `${to.id} ${run.status}`, () => {
         answered.add(resultSubject(to));

@@ -43,7 +43,8 @@ export class IndexStore implements Server {
   private tasks(query: TaskQuery): Page<string> {
     const tasks = [...this.listings.values()]
       .flatMap((listing) => listing.tasks)
-      .filter(({ groups }) => query.group === undefined || groups.includes(query.group));
+      .filter(({ groups }) => query.groups?.some((group) => groups.includes(group)) ?? true)
+      .filter(({ createdAt }) => isWithin(createdAt, query));
     const { items, next } = this.page('tasks', tasks, query, (a, b) => a < b);
     return { items: items.map(({ id }) => id), next };
   }
@@ -78,15 +79,18 @@ function placeOf({ createdAt, id }: Placed): string {
 }
 
 function matches(run: RunSummary, query: RunQuery): boolean {
-  const { status, ref, code, incident, conversationId, since = -Infinity, until = Infinity } = query;
-  const createdAt = Date.parse(run.createdAt);
+  const { status, ref, code, incident, conversationId, startedBy } = query;
   return (
     (status === undefined || run.status === status) &&
     (ref === undefined || run.ref === ref || run.ref?.split('@')[0] === ref) &&
     (code === undefined || (run.error ?? run.incident)?.code === code) &&
     (!incident || run.incident !== undefined) &&
     (conversationId === undefined || run.conversationId === conversationId) &&
-    createdAt >= since &&
-    createdAt < until
+    (startedBy === undefined || run.startedBy === startedBy) &&
+    isWithin(run.createdAt, query)
   );
+}
+
+function isWithin(time: string, { since = -Infinity, until = Infinity }: RunQuery | TaskQuery): boolean {
+  return Date.parse(time) >= since && Date.parse(time) < until;
 }

@@ -54,10 +54,10 @@ export class Staff {
     await this.act(task, this.decision(task, by), by);
   }
 
-  private decision({ kind, call }: TaskView, by: string): TaskAction {
-    if (kind === 'unknown-outcome')
+  private decision(task: TaskView, by: string): TaskAction {
+    if (task.kind !== 'approval')
       return this.world.random.pick(['approve', 'approve', 'reply', 'reject'] as const);
-    const { stance } = this.world.plan.scripts.step(call.args.label);
+    const { stance } = this.world.plan.scripts.step(task.call.args.label);
     return stance === 'approved' || (stance === 'contested' && by === 'ana') ? 'approve' : 'reject';
   }
 

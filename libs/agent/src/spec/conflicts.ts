@@ -1,5 +1,5 @@
 import type { Fields } from './fields.ts';
-import type { SpecDefaults } from './spec.ts';
+import { hasGate, type SpecDefaults } from './spec.ts';
 
 export interface Conflict {
   readonly key: keyof Fields;
@@ -18,6 +18,8 @@ export function* conflictsIn(fields: Fields, defaults: SpecDefaults): Generator<
         : `or set defaults.${key} in pawl.yaml`;
     yield { key, message: `${key} is missing. Add "${key}: ${EXAMPLES[key]}" to the frontmatter, ${fix}.` };
   }
+
+  yield* gateConflicts(fields);
 
   const { provider, api, baseURL, maxTokensField, outputKey, outputSchema } = fields;
   if (api !== undefined && provider !== 'openai') {
@@ -38,5 +40,25 @@ export function* conflictsIn(fields: Fields, defaults: SpecDefaults): Generator<
     const message =
       'outputKey cannot be "text" with an outputSchema: text holds the unparsed answer. Remove or rename it.';
     yield { key: 'outputKey', message };
+  }
+}
+
+function* gateConflicts(fields: Fields): Generator<Conflict> {
+  const { escalateAfterSeconds, escalateTo } = fields;
+  if (escalateAfterSeconds !== undefined && escalateTo.length === 0) {
+    yield {
+      key: 'escalateAfterSeconds',
+      message: 'escalateAfterSeconds needs escalateTo. Name the groups to ask.',
+    };
+  }
+  if (escalateAfterSeconds === undefined && escalateTo.length > 0) {
+    yield {
+      key: 'escalateTo',
+      message: 'escalateTo needs escalateAfterSeconds. Say how long to wait first.',
+    };
+  }
+  for (const key of ['approvalsRequired', 'escalateAfterSeconds'] as const) {
+    if (fields[key] === undefined || hasGate(fields)) continue;
+    yield { key, message: `${key} is set, but no call is gated. Add approvalNamespaces or approvalWhen.` };
   }
 }

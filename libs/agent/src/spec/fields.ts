@@ -1,3 +1,4 @@
+import { checkExpression } from '@pawl/expression';
 import { NAMESPACE, PROVIDERS, type JsonObject } from '@pawl/kernel';
 import { checkSchema, mapping } from '@pawl/schema';
 import { z } from 'zod';
@@ -7,6 +8,7 @@ import { parseRef, REF } from './ref.ts';
 const MAX_SECONDS = 315_360_000;
 const MAX_DEPTH = 16;
 const MAX_LIST = 1000;
+const MAX_APPROVALS = 100;
 
 const seconds = z.number().min(0).max(MAX_SECONDS);
 const line = z
@@ -64,6 +66,16 @@ const outputSchema = z
     if (reason !== undefined) context.addIssue(`is not a usable JSON Schema: ${reason}`);
   });
 
+/** Bare CEL, or one `${…}` as expressions are written everywhere else. */
+const condition = z
+  .string()
+  .trim()
+  .transform((text) => /^\$\{(.*)\}$/s.exec(text)?.[1] ?? text)
+  .superRefine((source, context) => {
+    const reason = checkExpression(source, ['tool', 'args', 'context']);
+    if (reason !== undefined) context.addIssue(`is not a usable CEL condition: ${reason}.`);
+  });
+
 /** The fields that the configuration's `defaults` may also give. */
 export const DEFAULTABLE = {
   provider: z.enum(PROVIDERS).optional(),
@@ -96,8 +108,12 @@ export const fieldsSchema = mapping({
   instruction: z.string().optional(),
   allowedToolNamespaces: tools,
   approvalNamespaces: tools,
+  approvalWhen: condition.optional(),
   approvers: listOf(line),
+  approvalsRequired: z.int().min(1).max(MAX_APPROVALS).optional(),
   approvalTimeoutSeconds: seconds.default(0),
+  escalateAfterSeconds: seconds.positive().optional(),
+  escalateTo: z.preprocess((value) => (typeof value === 'string' ? [value] : value), listOf(line)),
   outputKey: z
     .string()
     .regex(

@@ -1,14 +1,14 @@
 import { covers, namespaceOf } from '@pawl/kernel';
 import { uncheckedPatterns } from '@pawl/schema';
 import type { Fields } from './fields.ts';
-import type { AgentSpec } from './spec.ts';
+import { hasGate, type AgentSpec } from './spec.ts';
 
 /** Valid CEL, but far more often a shell variable than an input. */
 const SHELL_VARIABLE = /(?<!\\)\$\{([A-Z][A-Z0-9_]{0,63})\}/;
 
 /** What a valid spec does that its author may not expect. `fields` has the configuration's defaults in. */
 export function* noticesFor(spec: AgentSpec, fields: Fields): Generator<string> {
-  if (spec.approvalNamespaces.length > 0) yield* gateNotices(spec, fields);
+  if (hasGate(spec)) yield* gateNotices(spec, fields);
   if (fields['allowed-tools'] !== undefined) {
     yield 'allowed-tools grants nothing in Pawl. List the tools that this agent may call in allowedToolNamespaces.';
   }
@@ -29,6 +29,10 @@ function* gateNotices(spec: AgentSpec, fields: Fields): Generator<string> {
   const { deadlineSeconds, approvalTimeoutSeconds, allowedToolNamespaces: allowed } = spec;
   if (deadlineSeconds > 0 && deadlineSeconds <= approvalTimeoutSeconds) {
     yield `The deadline of ${deadlineSeconds} s leaves people less than the approval timeout of ${approvalTimeoutSeconds} s. Raise deadlineSeconds, or lower approvalTimeoutSeconds.`;
+  }
+  const lifetime = Math.min(deadlineSeconds || Infinity, approvalTimeoutSeconds || Infinity);
+  if (spec.escalation && spec.escalation.afterSeconds >= lifetime) {
+    yield `A task closes after ${lifetime} s at most, so it never escalates. Lower escalateAfterSeconds.`;
   }
   // A gate may be meant for the tools of the agents that this one calls.
   if (spec.subAgents.length > 0 || allowed.some((entry) => namespaceOf(entry) === 'agent')) {

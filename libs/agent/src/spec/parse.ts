@@ -38,7 +38,7 @@ export function parseSpec(text: string, defaults: SpecDefaults): ParsedSpec {
 }
 
 function toSpec(fields: Fields, instruction: string): AgentSpec | undefined {
-  const { provider, model, maxIterations } = fields;
+  const { provider, model, maxIterations, escalateAfterSeconds: afterSeconds } = fields;
   if (provider === undefined || model === undefined || maxIterations === undefined) return undefined;
   return withoutUndefined({
     name: fields.name,
@@ -53,9 +53,12 @@ function toSpec(fields: Fields, instruction: string): AgentSpec | undefined {
     instruction,
     allowedToolNamespaces: fields.allowedToolNamespaces,
     approvalNamespaces: fields.approvalNamespaces,
+    approvalWhen: fields.approvalWhen,
     approvalMode: fields.approvalMode ?? 'after',
     approvers: fields.approvers.length > 0 ? fields.approvers : ['approvers'],
     approvalTimeoutSeconds: fields.approvalTimeoutSeconds,
+    approvalsRequired: fields.approvalsRequired,
+    escalation: afterSeconds === undefined ? undefined : { afterSeconds, groups: fields.escalateTo },
     maxIterations,
     deadlineSeconds: fields.deadlineSeconds ?? 0,
     maxTotalTokens: fields.maxTotalTokens ?? 0,

@@ -1,4 +1,4 @@
-import type { JsonObject, ModelTarget } from '@pawl/kernel';
+import type { Gate, JsonObject, ModelTarget } from '@pawl/kernel';
 
 export type ApprovalMode = 'before' | 'after';
 
@@ -10,11 +10,14 @@ export interface AgentSpec extends ModelTarget {
   readonly instruction: string;
   readonly allowedToolNamespaces: readonly string[];
   readonly approvalNamespaces: readonly string[];
+  readonly approvalWhen?: string;
   readonly approvalMode: ApprovalMode;
   /** Never empty. */
   readonly approvers: readonly string[];
   /** 0 waits until the deadline. */
   readonly approvalTimeoutSeconds: number;
+  readonly approvalsRequired?: number;
+  readonly escalation?: Gate['escalation'];
   readonly maxIterations: number;
   /** 0 is no deadline. */
   readonly deadlineSeconds: number;
@@ -46,3 +49,7 @@ export type SpecDefaults = Partial<
     | 'approvalMode'
   >
 >;
+
+export function hasGate(spec: Pick<AgentSpec, 'approvalNamespaces' | 'approvalWhen'>): boolean {
+  return spec.approvalNamespaces.length > 0 || spec.approvalWhen !== undefined;
+}

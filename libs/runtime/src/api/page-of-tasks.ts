@@ -8,12 +8,14 @@ const CURSOR = /^\d+_/;
 const order = new Intl.Collator('en', { numeric: true });
 
 /** A cursor is the place of a page's last task, so tasks that close between two pages shift nothing. */
-export function pageOfTasks(tasks: readonly TaskView[], { group, limit, cursor }: TaskQuery): Page<TaskView> {
+export function pageOfTasks(tasks: readonly TaskView[], query: TaskQuery): Page<TaskView> {
+  const { groups, since = -Infinity, until = Infinity, limit, cursor } = query;
   if (cursor !== undefined && !CURSOR.test(cursor)) {
     throw invalidInput('cursor must be the `next` of an earlier page of the same list.');
   }
   const rest = tasks
-    .filter((task) => group === undefined || task.groups.includes(group))
+    .filter((task) => groups?.some((group) => task.groups.includes(group)) ?? true)
+    .filter(({ createdAt }) => Date.parse(createdAt) >= since && Date.parse(createdAt) < until)
     .filter((task) => cursor === undefined || order.compare(placeOf(task), cursor) > 0)
     .sort((a, b) => order.compare(placeOf(a), placeOf(b)));
   const last = rest.length > limit ? rest[limit - 1] : undefined;

@@ -39,11 +39,18 @@ export class RunsApi {
    */
   async start(
     request: unknown,
-    startedBy: string,
+    starter: string | Pick<Start, 'startedBy' | 'confined'>,
     until?: AbortSignal,
   ): Promise<{ run: RunView; recorded: boolean }> {
     const { id = randomUUID(), type, input, context, conversationId } = parseStart(request);
-    const start = { id, type, input, context, conversationId, startedBy };
+    const start = {
+      id,
+      type,
+      input,
+      context,
+      conversationId,
+      ...(typeof starter === 'string' ? { startedBy: starter } : starter),
+    };
     const confirmed = await this.send(id, { type: 'start', start });
     const run = await (until ? this.loadWhenEnded(id, until) : this.core.runs.load(id));
     if (!run) return { run: this.queued(start), recorded: false };
@@ -51,13 +58,14 @@ export class RunsApi {
     return { run: viewRun(run), recorded: true };
   }
 
-  /** Gives a start that is still queued until the signal aborts to be recorded. */
-  async expect(id: string, signal: AbortSignal): Promise<void> {
+  /** The start of a run, or one that is still queued. It has until the signal aborts to be recorded. */
+  async expect(id: string, signal: AbortSignal): Promise<Start> {
     if (!RUN_ID.test(id)) throw runNotFound(id);
     for await (const _ of changes(this.core, changedTopic(id), signal)) {
-      if (await this.core.runs.load(id)) return;
+      const run = await this.core.runs.load(id);
+      if (run) return run.start;
     }
-    if (!(await queuedStartOf(this.core, id))) await this.existing(id);
+    return (await queuedStartOf(this.core, id)) ?? (await this.existing(id)).start;
   }
 
   async get(id: string): Promise<RunView> {

@@ -1,3 +1,4 @@
+import { on, EventEmitter } from 'node:events';
 import { Unavailable, type Page, type TaskQuery } from '@pawl/broker';
 import {
   findPending,
@@ -7,15 +8,42 @@ import {
   taskNotFound,
   viewTask,
   wellFormed,
-  type Json,
+  type Decision,
+  type EffectAddress,
+  type Run,
+  type TaskEvent,
   type TaskView,
 } from '@pawl/kernel';
-import { encodeInboxJob, type TaskAction } from '@pawl/protocol';
+import {
+  decodeTaskEvent,
+  encodeInboxJob,
+  invalidInput,
+  TASKS_TOPIC,
+  type InboxJob,
+  type TaskAction,
+} from '@pawl/protocol';
+import { validate } from '@pawl/schema';
 import type { Core } from '../core.ts';
-import { ask, PATIENCE_MS } from '../receipts.ts';
-import { currentIndex } from './current-index.ts';
 import { liveTree } from '../live-tree.ts';
+import { ask, PATIENCE_MS } from '../receipts.ts';
+import { VERDICT_OF } from '../services/inbox.ts';
+import { currentIndex } from './current-index.ts';
 import { pageOfTasks } from './page-of-tasks.ts';
+
+/** Which tasks someone may see and decide. By default, all. */
+export interface TaskUser {
+  readonly groups?: readonly string[];
+  /** Sees the tasks of other groups too, and still decides only their own. */
+  readonly oversees?: boolean;
+}
+
+export interface TaskDecision {
+  readonly id: string;
+  readonly runId: string;
+  readonly verdict: Decision['verdict'];
+}
+
+type Given = Pick<InboxJob, 'by' | 'comment' | 'value' | 'args' | 'revision' | 'groups'>;
 
 /** Lists open tasks, and passes what people do with them to the inbox. Methods throw a `PawlError`. */
 export class TasksApi {
@@ -24,11 +52,17 @@ export class TasksApi {
   ) {}
 
   /** Oldest first. A `runId` finds the tasks of that run and its descendants. */
-  async list({ runId, ...query }: TaskQuery & { runId?: string }): Promise<Page<TaskView>> {
+  async list(
+    { runId, ...asked }: TaskQuery & { runId?: string },
+    user: TaskUser = {},
+  ): Promise<Page<TaskView>> {
+    const groups =
+      asked.groups?.filter((group) => sees(user, [group])) ?? (user.oversees ? undefined : user.groups);
+    const query = { ...asked, groups };
     if (runId !== undefined) return pageOfTasks(await this.ofRun(runId), query);
     const { items, next } = await (await currentIndex(this.core)).tasks(query);
-    const tasks = await Promise.all(items.map((id) => this.find(id)));
-    return { items: tasks.filter((task) => task !== undefined), next };
+    const found = await Promise.all(items.map((id) => this.find(id, user)));
+    return { items: found.flatMap((each) => each?.task ?? []), next };
   }
 
   /** The open tasks of a run and its descendants. It reads journals only, so it works without the index. */
@@ -37,56 +71,114 @@ export class TasksApi {
     return runs.flatMap((run) => openTasks(run).map((task) => viewTask(run, task)));
   }
 
-  /** Throws `TASK_NOT_FOUND` unless the task is open. */
-  async get(id: string): Promise<TaskView> {
-    const task = await this.find(id);
-    if (!task) throw PawlError.of(taskNotFound(id));
-    return task;
+  /** Throws `TASK_NOT_FOUND` unless the task is open. Those who could see it learn how it closed. */
+  async get(id: string, user: TaskUser = {}): Promise<TaskView> {
+    const found = await this.find(id, user);
+    if (found?.task) return found.task;
+    throw found
+      ? new PawlError('TASK_NOT_FOUND', `Task ${id} is closed: ${found.how}.`)
+      : PawlError.of(taskNotFound(id));
   }
 
-  /**
-   * Resolves once the action is in the run's journal. Throws `TASK_NOT_FOUND`, `TASK_CLOSED` or
-   * `TASK_CLAIMED`, and `TASK_CHANGED` for a `revision` that is not the task's.
-   */
-  async act(
+  /** Gives the task as it then is. */
+  async change(
     id: string,
-    action: TaskAction,
-    { revision, ...given }: { by: string; comment?: string; value?: Json; revision?: number },
-  ): Promise<{ id: string; runId: string }> {
-    const address = parseEffectKey(id);
-    if (!address) throw PawlError.of(taskNotFound(id));
-    if (revision !== undefined) await this.checkRevision(id, revision);
+    action: 'claim' | 'release' | 'reassign',
+    given: Given,
+    user: TaskUser = {},
+  ): Promise<TaskView> {
+    await this.act(id, action, given, user);
+    return this.get(id, user);
+  }
+
+  /** An approval leaves the task open if it needs more. */
+  async decide(
+    id: string,
+    action: keyof typeof VERDICT_OF,
+    given: Given,
+    user: TaskUser = {},
+  ): Promise<TaskDecision> {
+    const { runId } = await this.act(id, action, given, user);
+    return { id, runId, verdict: VERDICT_OF[action] };
+  }
+
+  /** Resolves once the action is in the run's journal, and otherwise throws the reason. */
+  async act(id: string, action: TaskAction, given: Given, user: TaskUser = {}): Promise<EffectAddress> {
+    const found = await this.find(id, user);
+    if (!found) throw PawlError.of(taskNotFound(id));
+    const group = action === 'reassign' ? undefined : entitlement(id, user, found.groups);
+    if (found.task) checkFit(found.task, action, given);
+
+    const job = { ...found.address, ...wellFormed(given), action, group };
     const expiresAt = this.core.clock.now() + PATIENCE_MS;
     const recorded = await ask(this.core, async (replyTo) => ({
       kind: 'job',
       queue: 'inbox.commands',
       key: replyTo,
-      body: await encodeInboxJob(this.core.values, {
-        ...address,
-        ...wellFormed(given),
-        action,
-        replyTo,
-        expiresAt,
-      }),
+      body: await encodeInboxJob(this.core.values, { ...job, replyTo, expiresAt }),
     }));
     if (!recorded)
       throw new Unavailable('No inbox answered. Look at the task, and try again if it is unchanged.');
-    return { id, runId: address.runId };
+    return found.address;
   }
 
-  private async checkRevision(id: string, revision: number): Promise<void> {
-    const current = (await this.find(id))?.revision ?? revision;
-    if (current === revision) return;
-    throw new PawlError(
-      'TASK_CHANGED',
-      `Task ${id} is at revision ${current}, not ${revision}. Read it again.`,
+  /** Hears events from the call on, until the signal aborts. None is kept for a reader who was away. */
+  follow(user: TaskUser, signal: AbortSignal): AsyncIterable<TaskEvent> {
+    const { broker, values } = this.core;
+    const heard = new EventEmitter();
+    const bodies = on(heard, 'body', { signal }) as AsyncIterable<[Uint8Array]>;
+    signal.addEventListener(
+      'abort',
+      broker.listen(TASKS_TOPIC, (body) => heard.emit('body', body)),
     );
+    return (async function* () {
+      for await (const [body] of bodies) {
+        const event = await decodeTaskEvent(values, body);
+        if (sees(user, [...event.task.groups, ...(event.formerGroups ?? [])])) yield event;
+      }
+    })();
   }
 
-  private async find(id: string): Promise<TaskView | undefined> {
+  /** A task that the user may see, open or closed. */
+  private async find(id: string, user: TaskUser): Promise<Found | undefined> {
     const address = parseEffectKey(id);
     const run = address && (await this.core.runs.load(address.runId));
-    const task = run && findPending(run, address.effectId);
-    return run && task?.kind === 'task' ? viewTask(run, task) : undefined;
+    const found = run && lookUp(run, address);
+    return found && sees(user, found.groups) ? found : undefined;
   }
+}
+
+type Found = { readonly address: EffectAddress; readonly groups: readonly string[] } & (
+  { readonly task: TaskView; readonly how?: undefined } | { readonly task?: undefined; readonly how: string }
+);
+
+function lookUp(run: Run, address: EffectAddress): Found | undefined {
+  const open = findPending(run, address.effectId);
+  if (open?.kind === 'task') return { address, groups: open.groups, task: viewTask(run, open) };
+  const closed = run.closedTasks.find(({ id }) => id === address.effectId);
+  return closed && { address, groups: closed.groups, how: closed.how };
+}
+
+function sees({ groups, oversees = false }: TaskUser, addressed: readonly string[]): boolean {
+  return oversees || (groups?.some((group) => addressed.includes(group)) ?? true);
+}
+
+/** The inbox checks the group again as it appends, in case the task is reassigned meanwhile. */
+function entitlement(id: string, { groups }: TaskUser, addressed: readonly string[]): string | undefined {
+  const group = groups && addressed.find((each) => groups.includes(each));
+  if (!groups || group !== undefined) return group;
+  throw new PawlError(
+    'FORBIDDEN',
+    `Task ${id} is for ${addressed.join(', ')}, and you are in none of these groups.`,
+  );
+}
+
+/** A task's schema never changes, so what fits it now still does when the inbox gets it. */
+function checkFit(task: TaskView, action: TaskAction, { args, value = null }: Given): void {
+  const refuse = (what: string, problems: string[]): void => {
+    if (problems.length > 0) throw invalidInput(`${what} the task's schema: ${problems.join('; ')}`);
+  };
+  if (task.kind !== 'approval') {
+    if (action === 'reply') refuse('value does not fit', validate(task.schema, value));
+  } else if (args && task.mode === 'before') refuse('args do not fit', validate(task.schema, args));
 }

@@ -6,7 +6,13 @@ import type { Core } from '../core.ts';
 import { reply } from '../receipts.ts';
 
 const INDEX_EVERY_MS = 1000;
-const VERDICTS = { approve: 'approved', reject: 'rejected', reply: 'replied' } as const;
+const CLAIM_SECONDS = 900;
+export const VERDICT_OF = {
+  approve: 'approved',
+  reject: 'rejected',
+  revise: 'revised',
+  reply: 'replied',
+} as const;
 const TOO_LATE: Failure = {
   code: 'UNAVAILABLE',
   message: 'The inbox took too long. Nothing was changed; try again.',
@@ -49,7 +55,7 @@ export class Inbox {
 
   private async record(command: InboxJob, job: Job): Promise<Failure | undefined> {
     const { runId, effectId } = command;
-    const input = inputOf(command);
+    const input = inputOf(command, this.core.settings.claimSeconds ?? CLAIM_SECONDS);
     const { state: run, events, at } = await this.core.runs.apply(runId, input, job);
     if (!run) return taskNotFound(effectKey(runId, effectId));
     if (events.some(({ type }) => type === 'task.missed')) return TOO_LATE;
@@ -57,7 +63,17 @@ export class Inbox {
   }
 }
 
-function inputOf({ action, effectId, by, comment, value, expiresAt: validUntil }: InboxJob): TaskInput {
-  if (action === 'claim' || action === 'release') return { type: action, effectId, by, validUntil };
-  return { type: 'decide', effectId, by, comment, value, validUntil, verdict: VERDICTS[action] };
+function inputOf(job: InboxJob, claimSeconds: number): TaskInput {
+  const { action, effectId, by, group, groups = [], comment, revision, args, value } = job;
+  const common = { effectId, by, group, validUntil: job.expiresAt };
+  switch (action) {
+    case 'claim':
+      return { type: action, ...common, holdMs: Math.ceil(claimSeconds * 1000) };
+    case 'release':
+      return { type: action, ...common };
+    case 'reassign':
+      return { type: action, ...common, groups, comment };
+    default:
+      return { type: 'decide', ...common, verdict: VERDICT_OF[action], comment, revision, args, value };
+  }
 }

@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { createSecrets } from './secrets.ts';
+import { createSecrets } from './index.ts';
 
 let folder;
 const read = (ref, env = {}) => createSecrets({ PAWL_SECRETS_DIR: folder, ...env }).read(ref);

@@ -1,0 +1,35 @@
+import { ROLES, type OidcSettings } from '@pawl/config';
+import { isJsonObject } from '@pawl/kernel';
+import { unauthenticated } from './bearer.ts';
+import type { User } from './user.ts';
+
+/** The user that a verified token describes. Throws `UNAUTHENTICATED` if it names none. */
+export function userOfClaims(claims: Record<string, unknown>, settings: OidcSettings): User {
+  const { userClaim, groupsClaim, rolesClaim, roleGroups, defaultRoles } = settings;
+  const name = claim(claims, userClaim);
+  if (typeof name !== 'string' || name === '') {
+    throw unauthenticated(`The token has no claim ${userClaim}, which names its user.`);
+  }
+  if (userClaim === 'email' && claims.email_verified === false) {
+    throw unauthenticated("The token's issuer has not verified its email address.");
+  }
+  const groups = namesIn(claim(claims, groupsClaim));
+  const given = [...defaultRoles, ...namesIn(claim(claims, rolesClaim))];
+  const roles = ROLES.filter(
+    (role) => given.includes(role) || roleGroups[role]?.some((group) => groups.includes(group)),
+  );
+  return { name: name.toWellFormed(), groups, roles };
+}
+
+/** A claim by its whole name, such as `https://example.com/groups`, or by a path, such as `realm_access.roles`. */
+function claim(claims: Record<string, unknown>, name: string): unknown {
+  if (Object.hasOwn(claims, name)) return claims[name];
+  return name
+    .split('.')
+    .reduce<unknown>((value, key) => (isJsonObject(value) ? value[key] : undefined), claims);
+}
+
+/** Some issuers write a list of one as a plain string. */
+function namesIn(value: unknown): string[] {
+  return [value].flat().filter((each) => typeof each === 'string');
+}

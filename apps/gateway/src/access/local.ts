@@ -1,0 +1,18 @@
+import { isLoopback } from '@pawl/config';
+import { PawlError } from '@pawl/kernel';
+import type { Authenticator } from './authenticator.ts';
+
+/** Without `auth`, whoever is on this machine is the one user, but a web page in their browser is not. */
+export const LOCAL: Authenticator = {
+  /** A page on another site gives itself away by its Origin, or by its Host if its name resolves to loopback. */
+  screen({ host, hostname, headers }) {
+    if (!isLoopback(hostname)) {
+      throw new PawlError('FORBIDDEN', 'The Host header must be localhost or a loopback address.');
+    }
+    if (headers.origin !== undefined && headers.origin !== `http://${host}`) {
+      throw new PawlError('FORBIDDEN', 'Pages of another origin may not call this API.');
+    }
+  },
+  identify: () => Promise.resolve({ name: 'local', roles: ['admin'] }),
+  signIn: () => Promise.resolve({ required: false, tokens: false }),
+};

@@ -1,0 +1,15 @@
+import { ACCESS_OPERATIONS } from './access.ts';
+import { DEAD_LETTER_OPERATIONS } from './dead-letters.ts';
+import { DEFINITION_OPERATIONS } from './definitions.ts';
+import { RUN_OPERATIONS } from './runs.ts';
+import { TASK_OPERATIONS } from './tasks.ts';
+
+export const OPERATIONS = {
+  ...RUN_OPERATIONS,
+  ...TASK_OPERATIONS,
+  ...DEFINITION_OPERATIONS,
+  ...DEAD_LETTER_OPERATIONS,
+  ...ACCESS_OPERATIONS,
+};
+
+export type OperationId = keyof typeof OPERATIONS;

@@ -1,0 +1,35 @@
+import { DEFINITION_KINDS } from '@pawl/definition';
+import type { Capability } from '@pawl/kernel';
+import type { DefinitionSummary, DefinitionView, Publication } from '@pawl/runtime';
+import { z } from 'zod';
+import { object, pageOf, strings, time } from './parts.ts';
+
+const kind = z.enum(DEFINITION_KINDS);
+
+export const definitionSummary = z.object({
+  kind,
+  ref: z.string(),
+  current: z.int().describe('The version that new runs get.'),
+  versions: z.array(z.object({ version: z.int(), publishedAt: time, publishedBy: z.string().optional() })),
+}) satisfies z.ZodType<DefinitionSummary>;
+
+export const definition = definitionSummary.extend({
+  version: z.int(),
+  source: z.string(),
+}) satisfies z.ZodType<DefinitionView>;
+
+export const publication = z.object({
+  kind,
+  ref: z.string(),
+  version: z.int(),
+  notices: strings.describe('What the author should know, though the definition is valid.'),
+}) satisfies z.ZodType<Publication>;
+
+export const capability = z.object({
+  name: z.string(),
+  description: z.string(),
+  schema: object,
+}) satisfies z.ZodType<Capability>;
+
+export const definitionPage = pageOf(definitionSummary);
+export const capabilityPage = pageOf(capability);

@@ -1,0 +1,7 @@
+/** The bodies that the OpenAPI document names. */
+export * from './access.ts';
+export * from './dead-letters.ts';
+export * from './definitions.ts';
+export * from './runs.ts';
+export * from './tasks.ts';
+export { failure } from './parts.ts';

@@ -1,0 +1,62 @@
+import { RUN_STATUSES, RUN_TYPES, type HistoryEvent, type RunSummary, type RunView } from '@pawl/kernel';
+import { JOURNAL_FORMAT, type JournalDocument } from '@pawl/runtime';
+import { z } from 'zod';
+import { failure, object, pageOf, strings, time } from './parts.ts';
+
+export const runSummary = z.object({
+  id: z.string(),
+  type: z.enum(RUN_TYPES),
+  ref: z.string().optional().describe('`name@version`. Absent when the ref did not resolve.'),
+  status: z.enum(RUN_STATUSES),
+  startedBy: z.string().optional(),
+  conversationId: z.string().optional(),
+  parentId: z.string().optional(),
+  rootId: z.string().optional(),
+  forkedFrom: z.object({ runId: z.string(), seq: z.int() }).optional(),
+  createdAt: time,
+  endedAt: time.optional(),
+  usage: z.object({ inputTokens: z.number(), outputTokens: z.number() }),
+  error: failure.optional(),
+  incident: failure
+    .extend({ effectId: z.string(), attempts: z.int(), retryAt: time.optional() })
+    .optional()
+    .describe('A fault that has outlasted the quick retries.'),
+  warnings: strings.optional(),
+}) satisfies z.ZodType<RunSummary>;
+
+export const run = runSummary.extend({
+  output: object.optional().describe('There once the run has completed.'),
+  waitingOn: z
+    .object({
+      tasks: strings,
+      timers: z.array(z.object({ id: z.string(), dueAt: time })),
+      children: strings,
+      resources: strings,
+      queues: strings,
+    })
+    .optional()
+    .describe('There until the run ends.'),
+}) satisfies z.ZodType<RunView>;
+
+export const runEvent = z.object({
+  seq: z.int().describe('Counts from 1, without gaps.'),
+  type: z.string(),
+  at: time,
+  data: object,
+}) satisfies z.ZodType<HistoryEvent>;
+
+export const journal = z.object({
+  format: z.literal(JOURNAL_FORMAT),
+  version: z.int(),
+  runId: z.string(),
+  entries: z.array(
+    z.object({
+      at: z.int().describe('Milliseconds since the epoch.'),
+      input: object.describe('What happened to the run.'),
+      events: z.array(z.object({ type: z.string(), data: object })).describe('What was decided from it.'),
+    }),
+  ),
+}) satisfies z.ZodType<JournalDocument>;
+
+export const runPage = pageOf(runSummary);
+export const runEventPage = pageOf(runEvent);

@@ -1,0 +1,85 @@
+import {
+  cut,
+  type Approval,
+  type Decision,
+  type EffectEvent,
+  type Gate,
+  type Moment,
+  type TaskEffect,
+} from '@pawl/kernel';
+import { fail, type Decided } from './events.ts';
+import { gateAfter, gateBefore } from './gates.ts';
+import { nextGateId, openGateId, reviewId, type Call, type Loop } from './state.ts';
+
+/** How much of the prompt, and of the model's words, a task repeats. */
+const EXCERPT_CHARS = 2000;
+
+/** The task for the next gate that has yet to approve the call. */
+export function hold(loop: Loop, call: Call, now: Moment): EffectEvent | undefined {
+  const gate = gateBefore(loop, call, now);
+  return gate && task(nextGateId(call), gate, approval(loop, call, 'before'), now);
+}
+
+/** In `after` mode, the task for the last gated call that ran in the turn. */
+export function review(loop: Loop, now: Moment): EffectEvent | undefined {
+  if (loop.reviewed) return undefined;
+  for (const call of loop.calls.toReversed()) {
+    const gate = call.dispatched && gateAfter(loop, call, now);
+    if (gate) return task(reviewId(loop.turn), gate, approval(loop, call, 'after'), now);
+  }
+  return undefined;
+}
+
+/** The call does not run, and the model hears why. */
+export function sendBack(loop: Loop, task: TaskEffect, { comment }: Decision): Decided {
+  const why = comment ? `: ${comment}` : '. Try another way.';
+  const error = { code: 'TOOL_SENT_BACK', message: `The call did not run. An approver sent it back${why}` };
+  return loop.calls
+    .filter((call) => openGateId(call) === task.id)
+    .map(({ id, tool }) => ({ type: 'agent.refused', data: { id, tool, error } }));
+}
+
+/** Ends the run for a task that was rejected or, with no decision, expired. */
+export function unapproved({ question, groups }: TaskEffect, decision: Decision | undefined): Decided {
+  const { tool } = (question as Approval).call;
+  if (!decision) {
+    return fail(
+      'AGENT_APPROVAL_TIMEOUT',
+      `Nobody in ${groups.join(', ')} decided the call to ${tool} in time.`,
+    );
+  }
+  const why = decision.comment ? `: ${decision.comment}` : '.';
+  return fail('AGENT_REJECTED', `${decision.by} rejected the call to ${tool}${why}`);
+}
+
+function task(id: string, gate: Gate, question: Approval, now: Moment): EffectEvent {
+  const { groups, timeoutSeconds, required } = gate;
+  const inSeconds = (seconds: number): number => now.at + Math.ceil(seconds * 1000);
+  const expiresAt = timeoutSeconds > 0 ? inSeconds(timeoutSeconds) : undefined;
+  const escalation = gate.escalation && {
+    at: inSeconds(gate.escalation.afterSeconds),
+    groups: gate.escalation.groups,
+  };
+  return { type: 'task.opened', data: { id, groups, expiresAt, required, escalation, question } };
+}
+
+function approval(
+  { setup, messages, said }: Loop,
+  { tool, args, outcome }: Call,
+  mode: Approval['mode'],
+): Approval {
+  const prompt = messages[0]?.role === 'user' ? messages[0].text : '';
+  const offered = setup.tools.find(({ name }) => name === tool);
+  return {
+    kind: 'approval',
+    mode,
+    call: { tool, args, ...outcome },
+    schema: offered?.schema ?? {},
+    payload: {
+      agent: setup.spec.name,
+      description: offered && cut(offered.description, EXCERPT_CHARS),
+      prompt: cut(prompt, EXCERPT_CHARS),
+      text: cut(said, EXCERPT_CHARS),
+    },
+  };
+}

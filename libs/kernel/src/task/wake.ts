@@ -1,0 +1,22 @@
+import { dueAt } from '../effect.ts';
+import type { Reaction } from '../reaction.ts';
+import type { OpenTask } from './refusal.ts';
+
+const EXPIRED = { code: 'TASK_EXPIRED', message: 'Nobody decided the task in time.' };
+
+/** A task has one timer, for the earliest of its expiry, its escalation and the lapse of its claim. */
+export function wakeTask(task: OpenTask): Reaction {
+  const { id, escalation, claimedBy, claimedUntil } = task;
+  const due = dueAt(task);
+  if (escalation && escalation.at === due) {
+    const groups = [...new Set([...task.groups, ...escalation.groups])];
+    return { events: [{ type: 'task.escalated', data: { id, groups } }] };
+  }
+  if (claimedBy !== undefined && claimedUntil === due) {
+    return { events: [{ type: 'task.lapsed', data: { id, by: claimedBy } }] };
+  }
+  return {
+    events: [{ type: 'task.expired', data: { id } }],
+    next: { type: 'resume', effect: task, outcome: { ok: false, error: EXPIRED } },
+  };
+}
