@@ -13,8 +13,8 @@ export function report({ faults, findings }: Outcome): string {
 }
 
 function linesOf(finding: Finding): string[] {
-  const { label, cases } = finding;
-  const line = `${String(cases.length).padStart(6)}  ${label}`;
-  if (!isViolation(finding)) return [line];
-  return [`${line}: VIOLATION`, ...cases.slice(0, EXAMPLES).map((example) => `          ${example}`)];
+  const { label, cases, kind } = finding;
+  const line = `${String(cases.length).padStart(6)}  ${label}${isViolation(finding) ? ': VIOLATION' : ''}`;
+  const examples = kind === 'counted' ? [] : cases.slice(0, EXAMPLES);
+  return [line, ...examples.map((example) => `          ${example}`)];
 }

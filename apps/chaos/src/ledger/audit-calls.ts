@@ -1,7 +1,8 @@
+import { LEASE_SECONDS } from '../deployment/site.ts';
 import { toolOf } from '../scenarios.ts';
 import type { Evidence } from './evidence.ts';
-import { counted, forbidden, type Finding } from './finding.ts';
-import type { Answer, Execution, Ledger } from './ledger.ts';
+import { counted, forbidden, tolerated, type Finding } from './finding.ts';
+import type { Answer, Execution, Ledger, Pause } from './ledger.ts';
 
 /** Compares the requests that reached the outside with the results in the journal. */
 export function auditCalls(ledger: Ledger, { recordedAt }: Pick<Evidence, 'recordedAt'>): Finding[] {
@@ -15,12 +16,8 @@ export function auditCalls(ledger: Ledger, { recordedAt }: Pick<Evidence, 'recor
 
   const recorded = ({ call }: Execution): number => recordedAt.get(call) ?? Infinity;
   const late = executions.filter((execution) => execution.at > recorded(execution));
-  // No check can stop a request whose process is frozen between that check and sending it.
-  const wasFrozen = (execution: Execution): boolean =>
-    ledger.pauses.some(
-      ({ process, from, to }) =>
-        process === execution.by && from <= recorded(execution) && recorded(execution) <= to,
-    );
+  const wasOvertaken = (execution: Execution): boolean =>
+    ledger.pauses.some((pause) => explains(pause, execution, recorded(execution)));
   const describe = (execution: Execution): string =>
     `${execution.call} by ${execution.by}, ${execution.at - recorded(execution)} ms after its result`;
 
@@ -35,8 +32,8 @@ export function auditCalls(ledger: Ledger, { recordedAt }: Pick<Evidence, 'recor
       'calls repeated with another key',
       callsWhere((_, made) => new Set(made.map(({ key }) => key)).size > 1),
     ),
-    forbidden('recorded calls repeated', late.filter((execution) => !wasFrozen(execution)).map(describe)),
-    counted('late requests from a process frozen meanwhile', late.filter(wasFrozen).map(describe)),
+    forbidden('recorded calls repeated', late.filter((execution) => !wasOvertaken(execution)).map(describe)),
+    tolerated('late calls by a worker paused past its lease', late.filter(wasOvertaken).map(describe)),
     forbidden(
       'results of calls that nobody made',
       [...recordedAt.keys()].filter(
@@ -68,6 +65,17 @@ export function auditCalls(ledger: Ledger, { recordedAt }: Pick<Evidence, 'recor
       ),
     ),
   ];
+}
+
+/**
+ * No check can stop a worker that is frozen between that check and its request. So a late request is excused if its
+ * process was paused past its lease, the result was recorded meanwhile, and it came within two leases of waking.
+ */
+function explains({ process, from, to }: Pause, { by, at }: Execution, recordedAt: number): boolean {
+  const lease = LEASE_SECONDS * 1000;
+  return (
+    process === by && to - from > lease && from <= recordedAt && recordedAt <= to && at <= to + 2 * lease
+  );
 }
 
 function callsIn(notes: readonly { readonly call: string }[]): string[] {

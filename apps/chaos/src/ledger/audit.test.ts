@@ -74,18 +74,20 @@ test.each([
 });
 
 test.each([
-  ['its process was frozen when the result was recorded', { process: 'worker.1', from: 190, to: 500 }, 1],
-  ['another process was frozen', { process: 'worker.2', from: 190, to: 500 }, 0],
-  ['its process woke before the result', { process: 'worker.1', from: 110, to: 190 }, 0],
-  ['its process froze after the result', { process: 'worker.1', from: 210, to: 500 }, 0],
-])('a late request is on exactly one line when %s', (_, pause, frozen) => {
+  ['its process was paused past its lease meanwhile', { from: 190, to: 4000 }, 4001, 1],
+  ['the pause was shorter than a lease', { from: 190, to: 500 }, 501, 0],
+  ['another process was paused', { process: 'worker.2', from: 190, to: 4000 }, 4001, 0],
+  ['its process woke before the result', { from: -4000, to: 190 }, 501, 0],
+  ['its process was paused after the result', { from: 210, to: 4000 }, 4001, 0],
+  ['it came long after the pause', { from: 190, to: 4000 }, 20_000, 0],
+])('a late request is on exactly one line when %s', (_, pause, at, excused) => {
   const { counts } = audit(({ ledger }) => {
-    ledger.pauses.push(pause);
-    ledger.note(execution(TURN, 501));
+    ledger.pauses.push({ process: 'worker.1', ...pause });
+    ledger.note(execution(TURN, at));
   });
   expect(counts).toMatchObject({
-    'late requests from a process frozen meanwhile': frozen,
-    'recorded calls repeated': 1 - frozen,
+    'late calls by a worker paused past its lease': excused,
+    'recorded calls repeated': 1 - excused,
   });
 });
 

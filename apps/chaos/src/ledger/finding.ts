@@ -3,21 +3,18 @@ export interface Finding {
   readonly label: string;
   /** The runs or calls that it counts. */
   readonly cases: readonly string[];
-  /** Whether a single case breaks the guarantee. */
-  readonly forbidden: boolean;
+  /** A single forbidden case breaks the guarantee. A tolerated one is the guarantee's stated exception. */
+  readonly kind: 'counted' | 'tolerated' | 'forbidden';
 }
 
-export const counted = (label: string, cases: readonly string[]): Finding => ({
-  label,
-  cases,
-  forbidden: false,
-});
-export const forbidden = (label: string, cases: readonly string[]): Finding => ({
-  label,
-  cases,
-  forbidden: true,
-});
+const finding =
+  (kind: Finding['kind']) =>
+  (label: string, cases: readonly string[]): Finding => ({ label, cases, kind });
 
-export function isViolation({ forbidden, cases }: Finding): boolean {
-  return forbidden && cases.length > 0;
+export const counted = finding('counted');
+export const tolerated = finding('tolerated');
+export const forbidden = finding('forbidden');
+
+export function isViolation({ kind, cases }: Finding): boolean {
+  return kind === 'forbidden' && cases.length > 0;
 }
