@@ -10,7 +10,11 @@ import { CAST, LARGE, RELEASES, shown } from './cast.fixture.ts';
 // `npm run record-release`: keeps what this version stores, for every later one to open.
 
 const folder = join(RELEASES, manifest.version);
-if (existsSync(folder)) throw new Error(`${manifest.version} is already recorded. Raise the version first.`);
+if (existsSync(folder)) {
+  throw new Error(
+    `${manifest.version} is already recorded. Raise the version or, if it was never released, delete ${folder}.`,
+  );
+}
 mkdirSync(folder, { recursive: true });
 
 test('the messages', () => {
