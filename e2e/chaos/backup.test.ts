@@ -59,7 +59,7 @@ async function deploy(start) {
 }
 
 test.each([
-  ['the mesh', startMesh],
+  ['the mesh', (site) => startMesh(site, ['all'])],
   ['embedded mode', startEmbedded],
 ])('%s goes on from a copy of its folders', { timeout: 900_000 }, async (_, start) => {
   const pawl = await deploy(start);

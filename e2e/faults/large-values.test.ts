@@ -64,6 +64,9 @@ onBothStores('a value of 16 MiB', (world) => {
     expect(digest((await world.run(await world.agent(SHOP, [answer]))).output)).toBe(digest(answer));
   });
 
+  // The limit is checked before a value reaches the store, so one store is enough.
+  if (world.store === 'mesh') return;
+
   test('and a byte is refused as a prompt, and starts nothing', async () => {
     const start = world.begin(await world.agent(SHOP, [DONE]), { id: 'big', input: { prompt: text(OVER) } });
     await expect(start).rejects.toMatchObject({

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { freePort, startNats } from '@pawl/servers';
-import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { SERVICES } from '../../apps/cli/src/launch.ts';
 import { calling, DONE, useWorld } from '../world.fixture.ts';
 import { hold, LAB, LEASE_SECONDS, processesOf } from './processes.fixture.ts';
@@ -25,6 +25,8 @@ const allReady = (servers) => Promise.all(servers.map((server) => server.ready()
 describe('six service processes', { timeout: (OUTAGE_SECONDS + 90) * 1000 }, () => {
   const world = useWorld('mesh');
   beforeAll(() => world.stop());
+  // The world replays its runs through a gateway, and those of the tests have ended with them.
+  afterAll(() => world.start(['gateway']));
 
   test('that start before NATS wait for it, and then serve', async () => {
     const port = await freePort();

@@ -8,23 +8,21 @@ import { writeProject, type Site } from './site.ts';
 
 const SERVICES = ['reducer', 'model', 'tool', 'timer', 'inbox', 'gateway'];
 
-/** Three NATS nodes, Redis, and two processes of each service. */
-export async function startMesh(site: Site): Promise<Deployment> {
+/** Three NATS nodes, Redis, and a process for each of `services`: by default, two of each. */
+export async function startMesh(site: Site, services = [...SERVICES, ...SERVICES]): Promise<Deployment> {
   const cluster = await startNatsCluster();
   const redis = await startRedis({ port: await lastingPort() });
   const caller = await NatsCaller.connect(cluster.url);
 
   await writeProject(site, cluster.nodes.length);
   const env = { PAWL_NATS_URL: cluster.url, PAWL_REDIS_URL: redis.url };
-  const processes = await Promise.all(
-    [...SERVICES, ...SERVICES].map((service) => PawlProcess.start(site, service, env)),
-  );
+  const processes = await Promise.all(services.map((service) => PawlProcess.start(site, service, env)));
   const replicasOf = (name: string): PawlProcess[] => processes.filter(({ service }) => service === name);
-  const gateways = new Gateways(replicasOf('gateway').map(({ url }) => url));
+  const gateways = new Gateways(['gateway', 'all'].flatMap(replicasOf).map(({ url }) => url));
 
   return {
     roles: {
-      ...Object.fromEntries(SERVICES.map((service) => [service, replicasOf(service)])),
+      ...Object.fromEntries(services.map((service) => [service, replicasOf(service)])),
       nats: cluster.nodes.map((node, index) => named(`nats-${index + 1}`, node)),
       redis: [named('redis', redis)],
     },
