@@ -1,6 +1,7 @@
 import type { AgentSpec } from '@pawl/agent';
 import { isJsonObject, PawlError } from '@pawl/kernel';
-import { checkKey, createSecrets } from '@pawl/llm';
+import { checkKey } from '@pawl/llm';
+import { createSecrets } from '@pawl/secrets';
 import { loadDefinitions } from '../../definitions.ts';
 import type { Check, Finding } from '../check.ts';
 import type { Patient } from '../patient.ts';
