@@ -104,7 +104,7 @@ describe('on the mesh', () => {
       replicas: like(/^warn: There are no streams yet/),
       sync: like(minor < 10 ? /^warn: .* cannot sync every write/ : /^unknown: /),
       redis: like(/^warn: .*allkeys-lru/),
-      workers: like(/^fail: Nobody is pulling from reducer.inputs.*fail: .* inbox.commands/s),
+      workers: like(/^fail: No process runs the reducer .*fail: .* timer .*fail: .* inbox /s),
     });
     expect(await (await streamsOn(env.PAWL_NATS_URL)).names().next()).toEqual([]);
   });
@@ -112,10 +112,10 @@ describe('on the mesh', () => {
   test.each([
     ['the installed NATS', () => undefined],
     ['a current NATS', currentNats],
-  ])('it sees which queues are pulled from, and notices a killed worker, on %s', async (_, program) => {
+  ])('it sees which services run, and notices a killed worker and timer, on %s', async (_, program) => {
     const env = await mesh({ program: await program() });
     const here = await project({ a: spec('a', 'allowedToolNamespaces: [till]') }, callThenAnswer, env);
-    const tool = here.start(['serve', 'tool']);
+    const tool = here.start(['serve', 'tool', 'timer']);
     const [url] = await Promise.all(
       [here.start(['serve', 'reducer', 'inbox', 'model', 'gateway']), tool].map(readyUrl),
     );
@@ -123,16 +123,18 @@ describe('on the mesh', () => {
       code: 0,
       replicas: like(/^warn: Every stream has fewer than 3 replicas/),
       redis: like(/^ok: /),
-      workers:
-        'ok: Someone is pulling from reducer.inputs, inbox.commands, model.openai, tool.http, tool.till.',
+      workers: 'ok: Running: gateway, inbox, model, reducer, timer, tool.',
     });
 
     await tool.kill('SIGKILL');
     await here.start(['run', 'a', '--prompt', 'Pay.'], { PAWL_URL: url }).shows('till:pay');
 
-    expect((await doctor(here)).workers).toContain(
-      'warn: Nobody is pulling from tool.till. Jobs waiting: 1.',
-    );
+    expect(await doctor(here)).toMatchObject({
+      code: 1,
+      workers: like(
+        /fail: No process runs the timer .*warn: No process serves tool.till. Jobs waiting: 1\./s,
+      ),
+    });
   });
 
   test.each([

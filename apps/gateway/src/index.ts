@@ -7,6 +7,7 @@ import { Authenticator } from './access/authenticator.ts';
 import { authenticatorFor, type AccessOptions } from './access/index.ts';
 import { DeadLettersController } from './dead-letters-controller.ts';
 import { DefinitionsController } from './definitions-controller.ts';
+import { FleetController } from './fleet-controller.ts';
 import { Entrance } from './http/entrance.ts';
 import { EventStreams } from './http/event-stream.ts';
 import { ProblemFilter } from './http/problem-filter.ts';
@@ -21,6 +22,7 @@ import { TasksController } from './tasks-controller.ts';
     TasksController,
     DefinitionsController,
     DeadLettersController,
+    FleetController,
     OpenApiController,
   ],
   providers: [Entrance, EventStreams, { provide: APP_FILTER, useClass: ProblemFilter }],

@@ -15,6 +15,7 @@ class InboxController {
     duties: Duties,
   ) {
     this.inbox = new Inbox(core);
+    duties.services.add('inbox');
     duties.consume('command', this.inbox.feed);
     duties.consume('task-event', announcer.feed);
     duties.keepRunning((signal) => this.inbox.keepIndex(signal));

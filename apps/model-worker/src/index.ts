@@ -11,6 +11,7 @@ class ModelController {
     private readonly worker: Worker,
     duties: Duties,
   ) {
+    duties.services.add('model');
     duties.consume('model', worker.feed);
     duties.keepRunning((signal) => worker.watchAborts(signal));
   }

@@ -12,6 +12,7 @@ class ReducerController {
 
   constructor(core: Core, duties: Duties) {
     this.reducer = new Reducer(core);
+    duties.services.add('reducer');
     duties.consume('input', this.reducer.feed);
     if (core.callers) {
       this.intake = new Intake(core, core.callers, this.reducer);

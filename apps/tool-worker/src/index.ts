@@ -11,6 +11,7 @@ class ToolController {
 
   constructor(core: Core, tools: ToolExecutor, duties: Duties) {
     this.worker = new Worker(core, tools);
+    duties.services.add('tool');
     duties.prepare(() => tools.announce());
     duties.consume('tool', this.worker.feed);
     duties.keepRunning((signal) => this.worker.watchAborts(signal));

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { backlogsContract } from './backlogs-contract.fixture.ts';
 import {
   bytes,
   collect,
@@ -48,6 +49,7 @@ export function brokerContract(name: string, open: OpenBroker) {
     describe('journal', () => journalContract(start));
     describe('retiring a log', () => retirementContract(start));
     describe('queues', () => queuesContract(start));
+    describe('backlogs', () => backlogsContract(start));
     describe('timers', () => timersContract(start));
     describe('signals', () => signalsContract(start));
     describe('blobs', () => blobsContract(start));

@@ -6,4 +6,4 @@ export * from './letter-ids.ts';
 export type * from './listings.ts';
 export type * from './log.ts';
 export * from './persist.ts';
-export type * from './queues.ts';
+export * from './queues.ts';

@@ -28,6 +28,18 @@ export interface Source<J extends Job = Job> {
   pull(max: number, signal: AbortSignal): AsyncIterable<Lease<J>>;
 }
 
+/** What a queue holds. The counts may trail an acknowledgement by a moment. */
+export interface Backlog {
+  /** Jobs that wait for a taker. */
+  readonly waiting: number;
+  /** Jobs on loan. One that was given back, or whose taker died, may count here until it is delivered again. */
+  readonly inFlight: number;
+  /** When the oldest job of either kind was queued, in milliseconds since the epoch. */
+  readonly oldestAt?: number;
+}
+
+export const NO_BACKLOG: Backlog = { waiting: 0, inFlight: 0 };
+
 /** Durable work queues. A queue takes jobs whether or not anyone has ever pulled from it. */
 export interface Queues {
   source(queue: QueueName): Source;
@@ -35,4 +47,6 @@ export interface Queues {
   holds(queue: QueueName, key: string): Promise<boolean>;
   /** The jobs, waiting or on loan, whose keys fit a pattern, oldest first. A `*` stands for one part of a key. */
   find(queue: QueueName, pattern: string): AsyncIterable<{ readonly body: Uint8Array }>;
+  /** Covers these queues, and any other that holds jobs and has ever been pulled from. It takes no job. */
+  backlogs(expected: readonly QueueName[]): Promise<Map<QueueName, Backlog>>;
 }

@@ -5,7 +5,16 @@ import { httpDefinitions, type Definitions } from './definitions.ts';
 import { settingsOf, type ClientOptions } from './options.ts';
 import { HttpRuns, type Runs } from './runs.ts';
 import { httpTasks, type Tasks } from './tasks.ts';
-import type { DefinitionFile, Page, Publication, Run, StartRequest, User, WaitOptions } from './types.ts';
+import type {
+  DefinitionFile,
+  Fleet,
+  Page,
+  Publication,
+  Run,
+  StartRequest,
+  User,
+  WaitOptions,
+} from './types.ts';
 
 /** Talks to a gateway over HTTP. It holds nothing that needs closing. Methods throw a `PawlError`. */
 export class PawlClient {
@@ -43,6 +52,11 @@ export class PawlClient {
   /** Who the token belongs to. */
   me(): Promise<User> {
     return this.#connection.json('GET', '/v1/me');
+  }
+
+  /** The live processes, and what each queue holds. */
+  fleet(): Promise<Fleet> {
+    return this.#connection.json('GET', '/v1/fleet');
   }
 
   /** The registered tools, with their schemas. */

@@ -107,6 +107,31 @@ export interface Definition extends DefinitionSummary {
   readonly source: string;
 }
 
+export interface Fleet {
+  /** Oldest first. */
+  readonly processes: readonly {
+    readonly id: string;
+    readonly host: string;
+    readonly version: string;
+    readonly services: readonly string[];
+    readonly queues: readonly string[];
+    readonly startedAt: string;
+  }[];
+  /** By name. */
+  readonly queues: readonly {
+    readonly name: string;
+    readonly service: string;
+    /** The provider, tool namespace or webhook that it is for. */
+    readonly lane?: string;
+    /** The processes that take its jobs. */
+    readonly workers: number;
+    readonly waiting: number;
+    readonly inFlight: number;
+    /** When its oldest job, waiting or in flight, was queued. */
+    readonly oldestAt?: string;
+  }[];
+}
+
 export interface User {
   readonly name: string;
   readonly roles: readonly ('caller' | 'approver' | 'viewer' | 'admin')[];

@@ -8,6 +8,7 @@ import { Core } from '@pawl/runtime';
 import { Duties, QueueTransport } from '@pawl/transport';
 import { createApp, type ServiceModule } from './create-app.ts';
 import { closePorts, openPorts } from './open-ports.ts';
+import { bePresent } from './presence.ts';
 import { Phase } from './probes.ts';
 
 export interface HostOptions {
@@ -33,9 +34,11 @@ export class Host {
     private readonly core: Core,
     readonly url: string,
   ) {
-    this.transport = new QueueTransport(core, app.get(Duties).feeds);
+    const duties = app.get(Duties);
+    this.transport = new QueueTransport(core, duties.feeds);
     app.connectMicroservice({ strategy: this.transport });
-    this.ready = this.begin(app.get(Duties));
+    duties.keepRunning((signal) => bePresent(core, duties, app.get(Phase), signal));
+    this.ready = this.begin(duties);
   }
 
   /** Resolves as soon as the HTTP port is open. */

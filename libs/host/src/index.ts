@@ -2,4 +2,13 @@ export type { ServiceModule } from './create-app.ts';
 export { Host, type HostOptions } from './host.ts';
 export { storeFile } from './open-ports.ts';
 export { Phase } from './probes.ts';
-export { surveyNats, surveyRedis, surveyStore, type NatsSurvey, type StoreSurvey } from './survey.ts';
+export {
+  surveyFleet,
+  surveyNats,
+  surveyRedis,
+  surveyServedQueues,
+  surveyStore,
+  type Fleet,
+  type NatsSurvey,
+  type StoreSurvey,
+} from './survey.ts';

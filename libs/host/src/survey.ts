@@ -1,12 +1,12 @@
-import type { Log } from '@pawl/broker';
+import type { Log, QueueName } from '@pawl/broker';
 import type { Config } from '@pawl/config';
 import type { NatsSurvey } from '@pawl/jetstream';
 import type { Capability } from '@pawl/kernel';
 import type { RedisSurvey } from '@pawl/redis';
-import { Core } from '@pawl/runtime';
+import { Core, FleetApi, rollCall, type Fleet } from '@pawl/runtime';
 import { closePorts, openPorts } from './open-ports.ts';
 
-export type { NatsSurvey };
+export type { Fleet, NatsSurvey };
 
 export interface StoreSurvey {
   /** The current version of each. */
@@ -26,12 +26,34 @@ export async function surveyRedis(url: string): Promise<RedisSurvey> {
   return (await import('@pawl/redis')).surveyRedis(url, SILENT);
 }
 
+export function surveyStore(config: Config): Promise<StoreSurvey> {
+  return withStore(config, async ({ definitions, registry }) => ({
+    definitions: (await definitions.histories()).map(({ ref, sources, moves }) => {
+      const version = moves.at(-1)?.version ?? 0;
+      return { ref: `${ref}@${version}`, source: sources[version - 1] ?? '' };
+    }),
+    tools: await registry.list(),
+  }));
+}
+
+export function surveyFleet(config: Config): Promise<Fleet> {
+  return withStore(config, (core) => new FleetApi(core).get());
+}
+
+/** The queues that some process takes jobs from. Once `decisive` is among them, it waits for no others. */
+export async function surveyServedQueues(config: Config, decisive: QueueName): Promise<string[]> {
+  const present = await withStore(config, (core) =>
+    rollCall(core, { enough: (answers) => answers.some(({ queues }) => queues.includes(decisive)) }),
+  );
+  return present.flatMap(({ queues }) => queues);
+}
+
 /** Opens the store as a service does: it waits for NATS, and makes a store that is not there. */
-export async function surveyStore(config: Config): Promise<StoreSurvey> {
+async function withStore<T>(config: Config, look: (core: Core) => Promise<T>): Promise<T> {
   const core = new Core(await openPorts(config, SILENT), config);
   try {
     await core.broker.opened;
-    return { definitions: await core.definitions.current(), tools: await core.registry.list() };
+    return await look(core);
   } finally {
     await closePorts(core);
   }

@@ -1,5 +1,5 @@
 import { headers, Match, nanos, type MsgHdrs } from '@nats-io/transport-node';
-import type { Blobs, Source } from '@pawl/broker';
+import type { Backlog, Blobs, Source } from '@pawl/broker';
 import type { HistoryEvent, RunView, TaskEvent } from '@pawl/kernel';
 import {
   blobKey,
@@ -17,6 +17,7 @@ import {
   type IntakeJob,
   type IntakeMessage,
 } from '@pawl/protocol';
+import { intakeBacklog } from './backlogs.ts';
 import type { Connection } from './connection.ts';
 import { removeKey } from './remove.ts';
 import { ConsumerSource } from './source.ts';
@@ -52,6 +53,10 @@ export class JetStreamCallers implements Callers {
       if (message.seq >= sequence) return;
       yield intakeMessage(message, message.header);
     }
+  }
+
+  backlog(): Promise<Backlog> {
+    return this.connection.use(({ manager }) => intakeBacklog(manager));
   }
 
   tell(to: Addressee, event: HistoryEvent): void {

@@ -1,4 +1,5 @@
-import type { QueueName, Queues, Source } from '@pawl/broker';
+import type { Backlog, QueueName, Queues, Source } from '@pawl/broker';
+import { backlogs } from './backlogs.ts';
 import type { Connection } from './connection.ts';
 import { ConsumerSource } from './source.ts';
 import { jobSubject, streamOf } from './streams.ts';
@@ -24,6 +25,10 @@ export class JetStreamQueues implements Queues {
   async *find(queue: QueueName, pattern: string): AsyncGenerator<{ body: Uint8Array }> {
     for await (const { data } of walk(this.connection, streamOf(queue), 0, jobSubject(queue, pattern)))
       yield { body: data };
+  }
+
+  backlogs(expected: readonly QueueName[]): Promise<Map<QueueName, Backlog>> {
+    return this.connection.use(({ manager }) => backlogs(manager, expected));
   }
 
   holds(queue: QueueName, key: string): Promise<boolean> {

@@ -7,16 +7,13 @@ import { hasCode } from './errors.ts';
 import type { JetStreamOptions } from './open.ts';
 import { connectionOptions } from './options.ts';
 import { wantedStreams } from './streams.ts';
-import { surveyQueues, type QueueSurvey } from './survey-queues.ts';
 
-/** What NATS says of itself, and of Pawl's streams and queues. */
+/** What NATS says of itself, and of Pawl's streams. */
 export interface NatsSurvey {
   /** The server that answered, which in a cluster is any one. */
   readonly server: { readonly name: string; readonly version: string };
   /** Those that exist. */
   readonly streams: readonly StreamSurvey[];
-  /** Those that have ever been pulled from. */
-  readonly queues: readonly QueueSurvey[];
 }
 
 interface StreamSurvey {
@@ -44,7 +41,7 @@ export async function surveyNats(
       const streams = await Promise.all(
         wantedStreams().map(({ name }) => surveyStream(manager, name, server.name)),
       );
-      return { server, streams: streams.flat(), queues: await surveyQueues(manager) };
+      return { server, streams: streams.flat() };
     } finally {
       await nats.close();
     }

@@ -1,4 +1,4 @@
-import type { Source } from '@pawl/broker';
+import type { Backlog, Source } from '@pawl/broker';
 import type { HistoryEvent, RunView, TaskEvent } from '@pawl/kernel';
 import type { IntakeJob, IntakeMessage } from './intake.ts';
 import type { Addressee } from './subjects.ts';
@@ -8,6 +8,8 @@ export interface Callers {
   readonly intake: Source<IntakeJob>;
   /** The messages accepted before this one that are not yet acknowledged, oldest first. */
   before(message: IntakeMessage): AsyncIterable<IntakeMessage>;
+  /** What the intake holds. */
+  backlog(): Promise<Backlog>;
 
   /** Best effort. */
   tell(to: Addressee, event: HistoryEvent): void;

@@ -15,6 +15,7 @@ export {
 } from './reducer-job.ts';
 export * from './replies.ts';
 export * from './requests.ts';
+export * from './roll-call.ts';
 export * from './subjects.ts';
 export * from './timer.ts';
 export * from './values.ts';

@@ -53,15 +53,6 @@ export class Definitions {
     });
   }
 
-  /** The current version of every ref. */
-  async current(): Promise<{ ref: string; source: string }[]> {
-    const { refs } = await this.ledger.load(LOG);
-    return [...refs].map(([key, { sources, moves }]) => {
-      const version = moves.at(-1)?.version ?? 0;
-      return { ref: `${key.slice(key.indexOf(':') + 1)}@${version}`, source: sources[version - 1] ?? '' };
-    });
-  }
-
   /**
    * Gives the content's version, and makes it current. Without `reactivate`, content that the store
    * already knows changes nothing, so that an old process which starts up cannot undo a release.

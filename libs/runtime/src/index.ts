@@ -5,6 +5,7 @@ export {
   type DefinitionView,
   type Publication,
 } from './api/definitions-api.ts';
+export { FleetApi, type Fleet, type FleetQueue } from './api/fleet-api.ts';
 export { JOURNAL_FORMAT, journalDocument, type JournalDocument } from './api/journal-document.ts';
 export { RunsApi } from './api/runs-api.ts';
 export { TasksApi, type TaskDecision, type TaskUser } from './api/tasks-api.ts';
@@ -12,6 +13,7 @@ export { Consumer, type Feed, type Handler } from './consumer.ts';
 export { Core } from './core.ts';
 export { MACHINES } from './machines.ts';
 export type { Ports, Settings } from './ports.ts';
+export { answerRollCalls, rollCall } from './roll-call.ts';
 export { runNotFound } from './runs.ts';
 export { Sweeper } from './retention/sweeper.ts';
 export { checkJournal, readJournal } from './replay/read-journal.ts';

@@ -51,7 +51,7 @@ describe('the file', () => {
       'DATA_DIR_TOO_NEW',
       (file: string) => {
         const db = openFile(file);
-        db.exec('PRAGMA store.user_version = 2');
+        db.exec('PRAGMA store.user_version = 1000');
         db.close();
       },
     ],

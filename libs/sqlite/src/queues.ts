@@ -1,10 +1,26 @@
 import { EventEmitter } from 'node:events';
-import type { Clock, Lease, QueueName, Queues, Source } from '@pawl/broker';
+import {
+  NO_BACKLOG,
+  type Backlog,
+  type Clock,
+  type Lease,
+  type QueueName,
+  type Queues,
+  type Source,
+} from '@pawl/broker';
 import { promised, type Connection } from './connection.ts';
 import type { Writer } from './writer.ts';
 
 /** The pause before an acknowledgement or a release that could not be written is tried again. */
 const RETRY_MS = 1000;
+
+/** It counts from the index alone, and reads one job of each queue. */
+const BACKLOGS = `
+  SELECT counts.queue, waiting, inFlight, at AS oldestAt
+  FROM (
+    SELECT queue, sum(1 - lent) AS waiting, sum(lent) AS inFlight, min(id) AS first
+    FROM jobs INDEXED BY jobs_in_line GROUP BY queue
+  ) AS counts JOIN jobs ON jobs.id = first`;
 
 interface Row {
   readonly id: number;
@@ -51,12 +67,21 @@ export class SqliteQueues implements Queues {
     }
   }
 
+  async backlogs(expected: readonly QueueName[]): Promise<Map<QueueName, Backlog>> {
+    const rows = await promised(() => this.db.all<Required<Backlog> & { queue: QueueName }>(BACKLOGS));
+    return new Map([
+      ...expected.map((queue) => [queue, NO_BACKLOG] as const),
+      ...rows.map(({ queue, ...backlog }) => [queue, backlog] as const),
+    ]);
+  }
+
   /** Call it within a write. */
   add(queue: QueueName, key: string, body: Uint8Array): void {
     const { changes } = this.db.run(
-      'INSERT INTO jobs (queue, key, body) VALUES (?, ?, ?) ON CONFLICT DO NOTHING',
+      'INSERT INTO jobs (queue, key, at, body) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING',
       queue,
       key,
+      this.clock.now(),
       body,
     );
     if (changes > 0) this.arrivals.emit(queue);

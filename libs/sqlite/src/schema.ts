@@ -1,8 +1,6 @@
 import { PawlError } from '@pawl/kernel';
 import { STORE, type Connection } from './connection.ts';
 
-const VERSION = 1;
-
 /** "Pawl" in ASCII. It tells our files from other SQLite databases. */
 const APPLICATION_ID = 0x5061776c;
 
@@ -75,12 +73,18 @@ const LISTINGS = `
   CREATE INDEX ${STORE}.tasks_by_run ON tasks (run_id);
 `;
 
-/** Lays out an empty file. Refuses, without changing it, one that this release cannot read. */
+/** Each takes a file to the next format. A new file starts at 1, and goes through them all. */
+const UPGRADES = [
+  `ALTER TABLE ${STORE}.jobs ADD COLUMN at INTEGER; UPDATE jobs SET at = unixepoch() * 1000;`,
+];
+const VERSION = 1 + UPGRADES.length;
+
+/** Lays out an empty file, and upgrades an older one. Refuses, without changing it, one that this release cannot read. */
 export function ensureSchema(db: Connection): void {
   if (db.number(`SELECT count(*) FROM ${STORE}.sqlite_schema`) === 0) {
     db.exec(`${RECORD} ${LISTINGS}
       PRAGMA ${STORE}.application_id = ${APPLICATION_ID};
-      PRAGMA ${STORE}.user_version = ${VERSION};`);
+      PRAGMA ${STORE}.user_version = 1;`);
   }
   if (db.number(`PRAGMA ${STORE}.application_id`) !== APPLICATION_ID) throw notAStore(db.file);
 
@@ -92,6 +96,8 @@ export function ensureSchema(db: Connection): void {
         'Upgrade Pawl, or set PAWL_DATA_DIR to another folder.',
     );
   }
+  if (version < VERSION)
+    db.exec(`${UPGRADES.slice(version - 1).join(' ')} PRAGMA ${STORE}.user_version = ${VERSION};`);
 }
 
 export function notAStore(file: string): PawlError {

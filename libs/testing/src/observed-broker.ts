@@ -21,6 +21,7 @@ export function observed(broker: Broker, activity: Activity): Broker {
     queues: {
       holds: queues.holds.bind(queues),
       find: queues.find.bind(queues),
+      backlogs: queues.backlogs.bind(queues),
       source: (queue) => observedSource(queues.source(queue), activity),
     },
     async dispatch(dispatches) {

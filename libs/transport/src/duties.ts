@@ -3,6 +3,8 @@ import type { Feed } from '@pawl/runtime';
 
 /** What the services of one process have to do. Each adds its part while Nest builds it. */
 export class Duties {
+  /** The names of the services. */
+  readonly services = new Set<string>();
   readonly preparations: (() => Promise<unknown>)[] = [];
   readonly feeds = new Map<string, Feed>();
   readonly loops: ((signal: AbortSignal) => Promise<void>)[] = [];

@@ -1,7 +1,15 @@
 import { existsSync } from 'node:fs';
 import { parseSpec, type AgentSpec } from '@pawl/agent';
 import type { Config } from '@pawl/config';
-import { storeFile, surveyNats, surveyStore, type NatsSurvey, type StoreSurvey } from '@pawl/host';
+import {
+  storeFile,
+  surveyFleet,
+  surveyNats,
+  surveyStore,
+  type Fleet,
+  type NatsSurvey,
+  type StoreSurvey,
+} from '@pawl/host';
 import { findOwner, type Owner } from '../link/owner.ts';
 
 const EMPTY: StoreSurvey = { definitions: [], tools: [] };
@@ -25,6 +33,12 @@ export class Patient {
   async nats(): Promise<NatsSurvey | undefined> {
     const { natsUrl } = this.config;
     return natsUrl === undefined ? undefined : (this.natsSurvey ??= surveyNats(natsUrl, this.config));
+  }
+
+  /** Absent unless the mesh is configured. */
+  async fleet(): Promise<Fleet | undefined> {
+    const nats = await this.nats();
+    return nats && (nats.streams.length === 0 ? { processes: [], queues: [] } : surveyFleet(this.config));
   }
 
   async owner(): Promise<Owner | undefined> {

@@ -1,4 +1,4 @@
-import { surveyNats, type Host } from '@pawl/host';
+import { surveyServedQueues, type Host } from '@pawl/host';
 import { exit, failWith } from '../exit.ts';
 import type { Service } from '../launch.ts';
 import { say } from '../terminal/output.ts';
@@ -11,11 +11,11 @@ type Start = (needs: Needs) => Promise<Route & { host: Host }>;
  * Whatever pulls from a queue takes anyone's jobs, with this process's keys, connectors and defaults.
  * So a command joins the mesh with a private gateway alone, and one that follows a run adds a stand-in.
  */
-export async function joinMesh(natsUrl: string, needs: Needs, start: Start): Promise<Route> {
+export async function joinMesh(needs: Needs, start: Start): Promise<Route> {
   const gateway: Needs = { ...needs, services: ['gateway'], brief: true };
   if (needs.brief) return start(gateway);
 
-  const standIn = new StandIn(natsUrl, needs, start);
+  const standIn = new StandIn(needs, start);
   const takeOver = (): void => void standIn.fillGaps().catch((error: unknown) => (failWith(error), exit()));
   const { client, host } = await start({ ...gateway, modules: [HandOverModule.hearing(takeOver)] });
   const stop = (graceMs: number): Promise<void> => standIn.stop(graceMs).finally(() => host.stop(graceMs));
@@ -36,7 +36,6 @@ class StandIn {
   private stopping = false;
 
   constructor(
-    private readonly natsUrl: string,
     private readonly needs: Needs,
     private readonly start: Start,
   ) {}
@@ -60,10 +59,9 @@ class StandIn {
 
   private async startMissing(): Promise<void> {
     if (this.stopping) return;
-    const { queues } = await surveyNats(this.natsUrl, this.needs.config);
+    const queues = await surveyServedQueues(this.needs.config, 'reducer.inputs');
     const isElsewhere = (service: Service): boolean =>
-      !this.running.has(service) &&
-      queues.some(({ name, pulled }) => pulled && name.startsWith(`${service}.`));
+      !this.running.has(service) && queues.some((name) => name.startsWith(`${service}.`));
     const services = this.needs.services.filter((each) => !this.running.has(each) && !isElsewhere(each));
     if (isElsewhere('reducer') || services.length === 0) return;
 

@@ -56,6 +56,7 @@ test('each route lets in exactly these roles', async () => {
     'listDefinitions',
     'getDefinition',
     'listCapabilities',
+    'getFleet',
   ]);
   expect(beyondEveryone('finance')).toEqual([
     'listTasks',

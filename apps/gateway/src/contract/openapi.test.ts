@@ -86,6 +86,7 @@ test('real requests and responses of every operation match the document', async 
   await check('startRun', 409, { body: echo('Hi.', { id: 'r1' }) });
   await check('getRun', 200, { id: nested.runId });
   await check('getRun', 404, { id: 'no.run' });
+  await check('getFleet', 200);
   await check('listTasks', 200);
   await check('getTask', 200, nested);
   await check('claimTask', 200, first);

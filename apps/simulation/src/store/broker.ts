@@ -6,9 +6,11 @@ import {
   type DeadLetters,
   type Dispatch,
   type Journal,
+  type QueueName,
   type Queues,
 } from '@pawl/broker';
 import type { Link } from '../engine/link.ts';
+import { INTAKE } from './callers.ts';
 import { LinkedSource, type KeyedJob } from './source.ts';
 import type { Store } from './store.ts';
 
@@ -84,6 +86,12 @@ function queues(store: Store, link: Link): Queues {
         deliveries,
       })),
     holds: (name, key) => link.call('look up', key, () => store.queue(name).messages.has(key)),
+    backlogs: (expected) =>
+      link.call('look up', 'backlogs', () => {
+        const busy = [...store.queues].filter(([name, { messages }]) => name !== INTAKE && messages.size > 0);
+        const names = [...expected, ...busy.map(([name]) => name as QueueName)];
+        return new Map(names.map((name) => [name, store.queue(name).backlog()]));
+      }),
     async *find(name, pattern) {
       const fits = new RegExp(`^${pattern.replaceAll('.', '\\.').replaceAll('*', '[^.]+')}$`);
       yield* await link.call('look up', name, () =>

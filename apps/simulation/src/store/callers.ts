@@ -29,6 +29,7 @@ export function connectCallers(store: Store, link: Link): Callers {
         seen = next.sequence;
       }
     },
+    backlog: () => link.call('look up', INTAKE, () => intake.backlog()),
     tell: () => undefined,
     announce: ({ id, type }) => link.call('answer', `${id} ${type}`, () => undefined),
     answer: (to, run) =>

@@ -1,7 +1,9 @@
+import type { Backlog } from '@pawl/broker';
 import type { Faults } from '../engine/faults.ts';
 
 export interface Message {
   readonly sequence: number;
+  readonly at: number;
   readonly key: string;
   readonly body: Uint8Array;
   /** Where a caller sent it. */
@@ -34,10 +36,23 @@ export class Queue {
   /** Gives nothing if the key is taken. */
   add(key: string, body: Uint8Array, subject?: string): Message | undefined {
     if (this.messages.has(key)) return undefined;
-    const message = { sequence: ++this.sequence, key, body, subject, deliveries: 0 };
+    const message = {
+      sequence: ++this.sequence,
+      at: this.faults.clock.now(),
+      key,
+      body,
+      subject,
+      deliveries: 0,
+    };
     this.messages.set(key, message);
     this.offer();
     return message;
+  }
+
+  backlog(): Backlog {
+    const messages = [...this.messages.values()];
+    const inFlight = messages.filter(({ cancelReturn }) => cancelReturn).length;
+    return { waiting: messages.length - inFlight, inFlight, oldestAt: messages[0]?.at };
   }
 
   /** Calls back once, with at least one loan, unless the returned function is called first. */

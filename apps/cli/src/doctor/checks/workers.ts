@@ -1,43 +1,39 @@
-import type { QueueName } from '@pawl/broker';
-import type { NatsSurvey } from '@pawl/host';
+import type { Fleet } from '@pawl/host';
 import type { Check, Finding } from '../check.ts';
 
-type Queue = NatsSurvey['queues'][number];
+/** Without these, runs stall. A pool of workers may be scaled to zero. */
+const VITAL = ['reducer', 'timer', 'inbox'];
 
-/** Without these nothing moves. A pool of workers may be scaled to zero. */
-const VITAL: readonly QueueName[] = ['reducer.inputs', 'inbox.commands'];
-
-/** Looks at the queues that the current specs and the registered tools lead to, and at any that holds jobs. */
+/** Looks for the vital services, and at the queues that specs and tools lead to or that hold jobs. */
 export const workers: Check = async (patient) => {
-  const queues = (await patient.nats())?.queues;
-  const store = queues && (await patient.store());
-  if (!store) return [];
-  const needed = new Set<QueueName>([
-    ...VITAL,
-    ...patient
-      .specsOf(store.definitions)
-      .flatMap(({ spec }) => (spec ? [`model.${spec.provider}` as const] : [])),
-    ...store.tools.map(({ name }) => `tool.${name.slice(0, name.indexOf(':'))}` as const),
-    ...queues.filter(({ waiting, onLoan }) => waiting + onLoan > 0).map(({ name }) => name),
+  const [fleet, store] = await Promise.all([
+    patient.fleet(),
+    patient.nats().then((nats) => nats && patient.store()),
   ]);
-  const all = [...needed].map(
-    (name) => queues.find((queue) => queue.name === name) ?? { name, pulled: false, waiting: 0, onLoan: 0 },
+  if (!fleet || !store) return [];
+  const running = [...new Set(fleet.processes.flatMap(({ services }) => services))].sort();
+  const providers = new Set<unknown>(patient.specsOf(store.definitions).map(({ spec }) => spec?.provider));
+  const needed = fleet.queues.filter(
+    ({ service, lane, waiting, inFlight }) =>
+      waiting + inFlight > 0 || service === 'tool' || (service === 'model' && providers.has(lane)),
   );
-
-  const pulled = all.filter((queue) => queue.pulled).map(({ name }) => name);
-  const problems = all.filter((queue) => !queue.pulled).map(unpulled);
-  if (pulled.length === 0) return problems;
-  return [{ status: 'ok', message: `Someone is pulling from ${pulled.join(', ')}.` }, ...problems];
+  const absent = VITAL.filter((service) => !running.includes(service));
+  return [
+    ...(running.length > 0 ? [{ status: 'ok', message: `Running: ${running.join(', ')}.` } as const] : []),
+    ...absent.map((service): Finding => ({
+      status: 'fail',
+      message: `No process runs the ${service} service.`,
+      fix: `Start "pawl serve ${service}".`,
+    })),
+    ...needed.filter((queue) => queue.workers === 0 && !absent.includes(queue.service)).map(unserved),
+  ];
 };
 
-function unpulled({ name, waiting, onLoan }: Queue): Finding {
-  const serve = `"pawl serve ${name.slice(0, name.indexOf('.'))}"`;
-  const message = `Nobody is pulling from ${name}.${waiting > 0 ? ` Jobs waiting: ${waiting}.` : ''}`;
-  if (VITAL.includes(name)) return { status: 'fail', message, fix: `Start ${serve}.` };
-  if (onLoan === 0) return { status: 'warn', message, fix: `Start ${serve}, unless it is scaled to zero.` };
+function unserved({ name, service, waiting, inFlight }: Fleet['queues'][number]): Finding {
+  const jobs = waiting + inFlight;
   return {
     status: 'warn',
-    message: `${message} Jobs taken: ${onLoan}, so its workers have no free slot, or have died.`,
-    fix: `Start another ${serve}.`,
+    message: `No process serves ${name}.${jobs > 0 ? ` Jobs waiting: ${jobs}.` : ''}`,
+    fix: `Start a "pawl serve ${service}" that is configured for it, unless it is scaled to zero.`,
   };
 }

@@ -1,6 +1,7 @@
 import { ACCESS_OPERATIONS } from './access.ts';
 import { DEAD_LETTER_OPERATIONS } from './dead-letters.ts';
 import { DEFINITION_OPERATIONS } from './definitions.ts';
+import { FLEET_OPERATIONS } from './fleet.ts';
 import { RUN_OPERATIONS } from './runs.ts';
 import { TASK_OPERATIONS } from './tasks.ts';
 
@@ -9,6 +10,7 @@ export const OPERATIONS = {
   ...TASK_OPERATIONS,
   ...DEFINITION_OPERATIONS,
   ...DEAD_LETTER_OPERATIONS,
+  ...FLEET_OPERATIONS,
   ...ACCESS_OPERATIONS,
 };
 

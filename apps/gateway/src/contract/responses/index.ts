@@ -2,6 +2,7 @@
 export * from './access.ts';
 export * from './dead-letters.ts';
 export * from './definitions.ts';
+export * from './fleet.ts';
 export * from './runs.ts';
 export * from './tasks.ts';
 export { failure } from './parts.ts';

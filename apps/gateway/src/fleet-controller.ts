@@ -1,0 +1,19 @@
+import { Controller } from '@nestjs/common';
+import { Core, FleetApi, type Fleet } from '@pawl/runtime';
+import { Duties } from '@pawl/transport';
+import { Route } from './http/route.ts';
+
+@Controller()
+export class FleetController {
+  private readonly fleet: FleetApi;
+
+  constructor(core: Core, duties: Duties) {
+    this.fleet = new FleetApi(core);
+    duties.services.add('gateway');
+  }
+
+  @Route('getFleet')
+  get(): Promise<Fleet> {
+    return this.fleet.get();
+  }
+}

@@ -1,0 +1,90 @@
+import type { Backlog, QueueName } from '@pawl/broker';
+import { iso, PROVIDERS } from '@pawl/kernel';
+import type { Presence } from '@pawl/protocol';
+import type { Core } from '../core.ts';
+import { rollCall } from '../roll-call.ts';
+import { TASK_EVENTS_QUEUE } from '../task-events.ts';
+
+export interface FleetQueue extends Omit<Backlog, 'oldestAt'> {
+  readonly name: string;
+  readonly service: string;
+  /** The provider, tool namespace or webhook that it is for. */
+  readonly lane?: string;
+  /** The processes that take its jobs, whether or not they have a free slot. */
+  readonly workers: number;
+  readonly oldestAt?: string;
+}
+
+export interface Fleet {
+  /** Oldest first. */
+  readonly processes: readonly Presence[];
+  /** By name. */
+  readonly queues: readonly FleetQueue[];
+}
+
+/** The queues that are a whole service's, and no lane's. */
+const SERVICE_QUEUES: readonly QueueName[] = ['reducer.inputs', 'inbox.commands', TASK_EVENTS_QUEUE];
+
+/** The time that a process gets to answer when it is not expected to. */
+const NEWCOMERS_MS = 200;
+
+/** Who is at work, and what waits for them. */
+export class FleetApi {
+  /** The processes that answered last time. */
+  private expected?: readonly string[];
+  private underWay?: Promise<Fleet>;
+
+  constructor(private readonly core: Pick<Core, 'broker' | 'callers' | 'clock' | 'registry'>) {}
+
+  /** Callers that overlap share one look. */
+  get(): Promise<Fleet> {
+    return (this.underWay ??= this.look().finally(() => (this.underWay = undefined)));
+  }
+
+  private async look(): Promise<Fleet> {
+    const { broker, callers, registry } = this.core;
+    const [processes, tools] = await Promise.all([this.processes(), registry.list()]);
+    const served = processes.flatMap(({ queues }) => queues);
+    const backlogs = await broker.queues.backlogs([
+      ...SERVICE_QUEUES,
+      ...PROVIDERS.map((provider) => `model.${provider}` as const),
+      ...tools.map(({ name }) => `tool.${name.slice(0, name.indexOf(':'))}` as const),
+      ...(served.filter((name) => name !== callers?.intake.name) as QueueName[]),
+    ]);
+
+    const view = (name: string, { waiting, inFlight, oldestAt }: Backlog): Omit<FleetQueue, 'service'> => ({
+      name,
+      workers: served.filter((each) => each === name).length,
+      waiting,
+      inFlight,
+      oldestAt: oldestAt === undefined ? undefined : iso(oldestAt),
+    });
+    const queues = [...backlogs].map(([name, backlog]) => ({ ...view(name, backlog), ...placeOf(name) }));
+    if (callers) queues.push({ ...view(callers.intake.name, await callers.backlog()), service: 'reducer' });
+    return {
+      processes,
+      queues: queues.sort((a, b) => a.name.localeCompare(b.name, 'en')),
+    };
+  }
+
+  private async processes(): Promise<Presence[]> {
+    const { expected } = this;
+    const present = await rollCall(this.core, {
+      leastMs: NEWCOMERS_MS,
+      enough: (answers) =>
+        expected !== undefined &&
+        answers.length >= expected.length &&
+        expected.every((id) => answers.some((answer) => answer.id === id)),
+    });
+    this.expected = present.map(({ id }) => id);
+    return present.sort((a, b) => (a.startedAt + a.id).localeCompare(b.startedAt + b.id, 'en'));
+  }
+}
+
+function placeOf(name: QueueName): Pick<FleetQueue, 'service' | 'lane'> {
+  const dot = name.indexOf('.');
+  return {
+    service: name.slice(0, dot),
+    lane: SERVICE_QUEUES.includes(name) ? undefined : name.slice(dot + 1),
+  };
+}
