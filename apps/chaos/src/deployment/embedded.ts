@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import Database from 'libsql';
-import type { Deployment } from './deployment.ts';
+import type { Deployment, Victim } from './deployment.ts';
 import { Gateways } from './gateways.ts';
 import { startOverHttp } from './http-entrance.ts';
 import { PawlProcess } from './pawl-process.ts';
@@ -18,7 +18,7 @@ export async function startEmbedded(site: Site): Promise<Deployment> {
   const gateways = new Gateways([pawl.url]);
   const data = join(site.folder, '.pawl');
   return {
-    roles: { pawl: [pawl] },
+    roles: { pawl: [struckAtWork(pawl)] },
     folders: [data],
     gateways,
     entrances: [(id) => startOverHttp(gateways, id)],
@@ -32,6 +32,22 @@ export async function startEmbedded(site: Site): Promise<Deployment> {
       await pawl.restart();
       await pawl.ready();
       return rows;
+    },
+  };
+}
+
+/** Every fault strikes this one process, so without the wait most would find it still starting. */
+function struckAtWork(pawl: PawlProcess): Victim {
+  return {
+    get name() {
+      return pawl.name;
+    },
+    pause: () => pawl.pause(),
+    resume: () => pawl.resume(),
+    kill: () => pawl.kill(),
+    async restart() {
+      await pawl.restart();
+      await pawl.ready();
     },
   };
 }
