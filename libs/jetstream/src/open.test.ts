@@ -46,6 +46,25 @@ test('services that start together set up one set of streams, and share one cons
   expect(new Set(taken).size).toBe(12);
 });
 
+test('a job whose lease lapsed while its process stood still is not taken on waking', async () => {
+  const { broker } = await opened((await server()).url);
+  await broker.opened;
+  const source = broker.queues.source('tool.crm');
+  const takeOne = async () => {
+    for await (const lease of source.pull(1, new AbortController().signal)) return lease;
+  };
+  await broker.dispatch([{ kind: 'job', queue: 'tool.crm', key: 'k', body: Uint8Array.of(1) }]);
+  (await takeOne()).release(1000);
+
+  // The pull reaches the server, which answers it while this thread is blocked.
+  const pulled = takeOne();
+  await broker.queues.holds('tool.crm', 'k');
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2500);
+
+  expect(await pulled).toBeUndefined();
+  expect((await takeOne()).job.deliveries).toBe(3);
+});
+
 test('it waits for a server that is not there yet, and is not ready while the server is away', async () => {
   const port = await freePort();
   const { broker } = await opened(`nats://127.0.0.1:${port}`);

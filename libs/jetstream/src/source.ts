@@ -12,6 +12,7 @@ import { Unavailable, type Job, type Lease, type Source } from '@pawl/broker';
 import { messageOf } from '@pawl/kernel';
 import type { Connection } from './connection.ts';
 import { hasCode, isOutage } from './errors.ts';
+import { StallWatch } from './stall.ts';
 
 export interface SourceOptions<J extends Job> {
   readonly name: string;
@@ -43,12 +44,18 @@ export class ConsumerSource<J extends Job> implements Source<J> {
     const stop = (): void => messages.stop();
     signal.addEventListener('abort', stop);
     if (signal.aborted) stop();
+    // The server goes on filling the pull of a paused process. After a lease, those jobs may be another's.
+    const watch = new StallWatch(this.options.leaseSeconds * 1000, stop);
     try {
-      for await (const message of messages) yield this.leaseOf(message);
+      for await (const message of messages) {
+        if (watch.hasStalled()) return;
+        yield this.leaseOf(message);
+      }
     } catch (error) {
       this.consumer = undefined;
       throw isOutage(error) ? new Unavailable(`Cannot pull from ${this.name}: ${messageOf(error)}.`) : error;
     } finally {
+      watch.close();
       signal.removeEventListener('abort', stop);
       stop();
     }

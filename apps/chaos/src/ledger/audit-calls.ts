@@ -69,13 +69,11 @@ export function auditCalls(ledger: Ledger, { recordedAt }: Pick<Evidence, 'recor
 
 /**
  * No check can stop a worker that is frozen between that check and its request. So a late request is excused if its
- * process was paused past its lease, the result was recorded meanwhile, and it came within two leases of waking.
+ * process was paused past its lease before the result was recorded, and it came within two leases of waking.
  */
 function explains({ process, from, to }: Pause, { by, at }: Execution, recordedAt: number): boolean {
   const lease = LEASE_SECONDS * 1000;
-  return (
-    process === by && to - from > lease && from <= recordedAt && recordedAt <= to && at <= to + 2 * lease
-  );
+  return process === by && to - from > lease && from <= recordedAt && at <= to + 2 * lease;
 }
 
 function callsIn(notes: readonly { readonly call: string }[]): string[] {

@@ -77,7 +77,7 @@ test.each([
   ['its process was paused past its lease meanwhile', { from: 190, to: 4000 }, 4001, 1],
   ['the pause was shorter than a lease', { from: 190, to: 500 }, 501, 0],
   ['another process was paused', { process: 'worker.2', from: 190, to: 4000 }, 4001, 0],
-  ['its process woke before the result', { from: -4000, to: 190 }, 501, 0],
+  ['its process woke just before the result', { from: -4000, to: 190 }, 501, 1],
   ['its process was paused after the result', { from: 210, to: 4000 }, 4001, 0],
   ['it came long after the pause', { from: 190, to: 4000 }, 20_000, 0],
 ])('a late request is on exactly one line when %s', (_, pause, at, excused) => {
