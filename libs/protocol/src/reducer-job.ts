@@ -58,7 +58,8 @@ export async function encodeReducerJob(
     wire.ReducerJob.encode({ runId, replyTo, ...fields }).finish();
   switch (input.type) {
     case 'start':
-      return encode({ start: await values.encode(runId, input.start) });
+      // A child's start is encoded before its parent's append, which may lose. Nothing would then lead to the child.
+      return encode({ start: await values.encode(input.start.parent?.runId ?? runId, input.start) });
     case 'settle': {
       const { effectId, attempt, outcome } = input;
       const ending = outcome.ok

@@ -52,7 +52,7 @@ export class Trees {
     return undefined;
   }
 
-  /** Each comes after its own. A child that never started is among them, since its start may have left blobs. */
+  /** Each comes after its own. A child that never started is among them, since a try at it may have left blobs. */
   private async descendants({ outline }: Member, id: string): Promise<Member[]> {
     const members: Member[] = [];
     for (const effectId of outline.children) {
