@@ -6,7 +6,7 @@ import ts from 'typescript-eslint';
 
 const SOURCE = ['{apps,libs}/*/src/**/*.ts'];
 const TESTS = ['**/*.test.ts', '**/*.fixture.ts', 'e2e/**/*.ts'];
-const MACHINES = ['libs/{kernel,agent,expression,schema}/src/**/*.ts'];
+const MACHINES = ['libs/{kernel,capability,agent,workflow,expression,schema}/src/**/*.ts'];
 
 /** Each layer and the layers that it may import. docs/architecture.md says what they hold. */
 const LAYERS = {
@@ -31,6 +31,7 @@ const PURE_PACKAGES = [
   're2js',
   '@marcbachmann/cel-js',
   'fastest-levenshtein',
+  '@humanwhocodes/momoa',
 ];
 const IMPURE = 'A machine is pure: time, ids and results arrive in its inputs, and effects leave as events.';
 

@@ -147,6 +147,11 @@ export class World {
     return this.pawl.runs.start({ type: 'agent:run', input: { agentRef, prompt: 'Go.', ...input }, ...rest });
   }
 
+  /** Starts a graph, inline. */
+  flow(workflow, input = {}, rest = {}) {
+    return this.pawl.runs.start({ type: 'workflow:run', input: { workflow, ...input }, ...rest });
+  }
+
   async run(agentRef, start?) {
     return this.end(await this.begin(agentRef, start));
   }

@@ -35,7 +35,7 @@ export async function loadNamed(
     'INVALID_DEFINITION',
     paths.length === 0
       ? 'There are no definitions. Name a file or a folder, or list some under "definitions" in pawl.yaml.'
-      : `There is no SKILL.md, or other .md file with frontmatter, in ${paths.join(' or ')}.`,
+      : `There is no SKILL.md, other .md file with frontmatter, or workflow in ${paths.join(' or ')}.`,
   );
 }
 

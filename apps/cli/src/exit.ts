@@ -1,5 +1,6 @@
 import { inspect } from 'node:util';
-import { PawlError } from '@pawl/kernel';
+import type { Run } from '@pawl/client';
+import { own, PawlError } from '@pawl/kernel';
 import { CommanderError } from 'commander';
 import { say } from './terminal/output.ts';
 
@@ -7,7 +8,25 @@ export const FAILED = 1;
 const USAGE = 2;
 
 /** The errors that a change to the command line, a definition or the configuration mends. */
-const USAGE_CODES = /^(INVALID_.*|RUN_ID_CONFLICT|AGENT_SPEC_ERROR)$/;
+const USAGE_CODES = /^(INVALID_.*|RUN_ID_CONFLICT|AGENT_SPEC_ERROR|DEFINITION_NOT_FOUND)$/;
+
+/** By a workflow's status, whether a guard or a `halt` gave it. */
+const WORKFLOW_EXITS = {
+  stalled: 3,
+  loop_detected: 3,
+  refused: 5,
+  exhausted: 7,
+  exhausted_steps: 7,
+  exhausted_tokens: 7,
+  deadline: 7,
+};
+
+export function exitCodeOfRun({ type, status, output, error }: Run): number {
+  if (status === 'completed') return 0;
+  if (type !== 'workflow:run') return FAILED;
+  if (!output) return USAGE_CODES.test(error?.code ?? '') ? USAGE : FAILED;
+  return own<number>(WORKFLOW_EXITS, (output.halt_status ?? output.workflow_status) as string) ?? FAILED;
+}
 
 /** Reports an error and sets the exit code. Only a bug is shown with its stack. */
 export function failWith(error: unknown): void {

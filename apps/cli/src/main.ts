@@ -9,6 +9,7 @@ import { publish } from './commands/publish.ts';
 import { run } from './commands/run.ts';
 import { runs } from './commands/runs.ts';
 import { serve } from './commands/serve.ts';
+import { signal } from './commands/signal.ts';
 import { tasks } from './commands/tasks.ts';
 import { validate } from './commands/validate.ts';
 import { exit, failWith, watchOutput } from './exit.ts';
@@ -23,7 +24,20 @@ const program = new Command('pawl')
   .version(PAWL_VERSION)
   .configureOutput({ outputError: (message, write) => write(printable(message)) })
   .exitOverride();
-for (const addTo of [demo, init, dev, serve, validate, publish, run, runs, tasks, deadLetters, doctor])
+for (const addTo of [
+  demo,
+  init,
+  dev,
+  serve,
+  validate,
+  publish,
+  run,
+  runs,
+  tasks,
+  signal,
+  deadLetters,
+  doctor,
+])
   addTo(program);
 
 watchOutput();

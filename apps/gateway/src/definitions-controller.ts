@@ -8,6 +8,7 @@ import {
   type DefinitionView,
   type Publication,
 } from '@pawl/runtime';
+import { DIALECT } from '@pawl/workflow';
 import { Checked, Route, type CheckedRequest } from './http/route.ts';
 
 @Controller()
@@ -34,7 +35,11 @@ export class DefinitionsController {
   }
 
   @Route('listCapabilities')
-  async capabilities(): Promise<Page<Capability>> {
-    return { items: await this.definitions.capabilities(), next: null };
+  async capabilities(): Promise<Page<Capability> & { surfaces: object }> {
+    return {
+      items: await this.definitions.capabilities(),
+      next: null,
+      surfaces: { workflow: { dialect: DIALECT } },
+    };
   }
 }

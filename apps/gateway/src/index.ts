@@ -13,12 +13,14 @@ import { EventStreams } from './http/event-stream.ts';
 import { ProblemFilter } from './http/problem-filter.ts';
 import { OpenApiController } from './openapi-controller.ts';
 import { RunsController } from './runs-controller.ts';
+import { SignalsController } from './signals-controller.ts';
 import { TasksController } from './tasks-controller.ts';
 
 @Module({
   controllers: [
     AccessController,
     RunsController,
+    SignalsController,
     TasksController,
     DefinitionsController,
     DeadLettersController,

@@ -1,13 +1,5 @@
-import {
-  LIMITS,
-  messageOf,
-  nestsDeeperThan,
-  wellFormed,
-  type Json,
-  type JsonObject,
-  type Moment,
-} from '@pawl/kernel';
-import { validate } from '@pawl/schema';
+import { wellFormed, type Json, type JsonObject, type Moment } from '@pawl/kernel';
+import { parseAnswer } from '@pawl/schema';
 import { fail, type Decided } from './events.ts';
 import { after } from './evolve.ts';
 import { nextTurn } from './next-turn.ts';
@@ -23,7 +15,7 @@ export function answer(loop: Loop, now: Moment): Decided {
   ];
   if (!outputSchema) return complete({ text }, text);
 
-  const parsed = parse(text, outputSchema);
+  const parsed = parseAnswer(text, outputSchema);
   if ('data' in parsed) return complete({ text, data: parsed.data }, parsed.data);
 
   const problems = parsed.problems.join('; ');
@@ -33,22 +25,4 @@ export function answer(loop: Loop, now: Moment): Decided {
   const reask = `Your answer does not match the required JSON Schema: ${problems}\nAnswer again, with the JSON alone.`;
   const reasked: Decided = [{ type: 'agent.reasked', data: { text: wellFormed(reask) } }];
   return [...reasked, ...nextTurn(after(loop, reasked), now)];
-}
-
-function parse(text: string, schema: JsonObject): { data: Json } | { problems: string[] } {
-  let data: Json;
-  try {
-    data = JSON.parse(unfenced(text.trim())) as Json;
-  } catch (error) {
-    return { problems: [`it is not JSON (${messageOf(error)})`] };
-  }
-  if (nestsDeeperThan(data, LIMITS.nesting))
-    return { problems: [`it nests deeper than ${LIMITS.nesting} levels`] };
-  const problems = validate(schema, data);
-  return problems.length > 0 ? { problems } : { data: wellFormed(data) };
-}
-
-/** Models that lack native structured output tend to wrap their JSON in a Markdown code block. */
-function unfenced(text: string): string {
-  return /^```(?:json)?(.*)```$/is.exec(text)?.[1] ?? text;
 }

@@ -1,3 +1,4 @@
+import { gateTask, sentBack } from '@pawl/capability';
 import {
   cut,
   type Approval,
@@ -7,7 +8,7 @@ import {
   type Moment,
   type TaskEffect,
 } from '@pawl/kernel';
-import { fail, type Decided } from './events.ts';
+import type { Decided } from './events.ts';
 import { gateAfter, gateBefore } from './gates.ts';
 import { nextGateId, openGateId, reviewId, type Call, type Loop } from './state.ts';
 
@@ -31,36 +32,14 @@ export function review(loop: Loop, now: Moment): EffectEvent | undefined {
 }
 
 /** The call does not run, and the model hears why. */
-export function sendBack(loop: Loop, task: TaskEffect, { comment }: Decision): Decided {
-  const why = comment ? `: ${comment}` : '. Try another way.';
-  const error = { code: 'TOOL_SENT_BACK', message: `The call did not run. An approver sent it back${why}` };
+export function sendBack(loop: Loop, task: TaskEffect, decision: Decision): Decided {
   return loop.calls
     .filter((call) => openGateId(call) === task.id)
-    .map(({ id, tool }) => ({ type: 'agent.refused', data: { id, tool, error } }));
-}
-
-/** Ends the run for a task that was rejected or, with no decision, expired. */
-export function unapproved({ question, groups }: TaskEffect, decision: Decision | undefined): Decided {
-  const { tool } = (question as Approval).call;
-  if (!decision) {
-    return fail(
-      'AGENT_APPROVAL_TIMEOUT',
-      `Nobody in ${groups.join(', ')} decided the call to ${tool} in time.`,
-    );
-  }
-  const why = decision.comment ? `: ${decision.comment}` : '.';
-  return fail('AGENT_REJECTED', `${decision.by} rejected the call to ${tool}${why}`);
+    .map(({ id, tool }) => ({ type: 'agent.refused', data: { id, tool, error: sentBack(decision) } }));
 }
 
 function task(id: string, gate: Gate, question: Approval, now: Moment): EffectEvent {
-  const { groups, timeoutSeconds, required } = gate;
-  const inSeconds = (seconds: number): number => now.at + Math.ceil(seconds * 1000);
-  const expiresAt = timeoutSeconds > 0 ? inSeconds(timeoutSeconds) : undefined;
-  const escalation = gate.escalation && {
-    at: inSeconds(gate.escalation.afterSeconds),
-    groups: gate.escalation.groups,
-  };
-  return { type: 'task.opened', data: { id, groups, expiresAt, required, escalation, question } };
+  return { type: 'task.opened', data: { id, ...gateTask(gate, question, now.at) } };
 }
 
 function approval(

@@ -1,3 +1,4 @@
+import { childFor } from '@pawl/capability';
 import {
   covers,
   totalTokens,
@@ -8,7 +9,6 @@ import {
   type ToolEffect,
 } from '@pawl/kernel';
 import { hold } from './approvals.ts';
-import { childFor } from './delegation.ts';
 import type { Decided } from './events.ts';
 import { after } from './evolve.ts';
 import { standingGates } from './gates.ts';

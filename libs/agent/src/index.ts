@@ -1,4 +1,3 @@
-export { RUN_CAPABILITIES } from './delegation.ts';
 export type { AgentEvent } from './events.ts';
 export { agent } from './machine.ts';
 export { setUpAgent, type AgentSetup } from './setup.ts';

@@ -1,3 +1,4 @@
+import { unapproved } from '@pawl/capability';
 import {
   type Decision,
   type Machine,
@@ -6,7 +7,7 @@ import {
   type ModelResponse,
   type Moment,
 } from '@pawl/kernel';
-import { sendBack, unapproved } from './approvals.ts';
+import { sendBack } from './approvals.ts';
 import { callFailure, proceed } from './calls.ts';
 import { fail, type AgentEvent, type Decided } from './events.ts';
 import { after, evolve } from './evolve.ts';
@@ -14,6 +15,7 @@ import { fork } from './fork.ts';
 import { armDeadline, nextTurn, timedOut } from './next-turn.ts';
 import { respond } from './respond.ts';
 import type { AgentSetup } from './setup.ts';
+import { targetOf } from './spec/spec.ts';
 import { CONVERSATION, type AgentState, type Loop } from './state.ts';
 
 /** The reason/act loop, behind both `agent:run` and `ai:generate`. */
@@ -22,7 +24,8 @@ export const agent: Machine<AgentState, AgentEvent, AgentSetup> = {
   evolve,
   decide(state, input) {
     if (input.type === 'start') return start(state, input.setup, input);
-    return input.type === 'fork' ? fork(state as Loop, input) : resume(state as Loop, input);
+    if (input.type === 'fork') return fork(state as Loop, input);
+    return input.type === 'resume' ? resume(state as Loop, input) : [];
   },
   modelCall: (state) => modelCall(state as Loop),
   approvers: (state) => state.setup?.spec.approvers ?? [],
@@ -58,7 +61,9 @@ function resume(loop: Loop, input: MachineInput & { type: 'resume' }): Decided {
       return timedOut(loop);
     case 'task': {
       const decision = outcome.ok ? (outcome.value as Decision) : undefined;
-      if (!decision || decision.verdict === 'rejected') return unapproved(effect, decision);
+      if (!decision || decision.verdict === 'rejected') {
+        return [{ type: 'run.failed', data: { error: unapproved(effect, decision) } }];
+      }
       const sentBack = decision.verdict === 'revised' ? sendBack(loop, effect, decision) : [];
       return [...sentBack, ...proceed(after(loop, sentBack), input)];
     }
@@ -75,15 +80,14 @@ function resume(loop: Loop, input: MachineInput & { type: 'resume' }): Decided {
 }
 
 function modelCall({ setup: { spec, system, tools }, prelude, messages, continues }: Loop): ModelCall {
-  const { provider, model, baseURL, secretRef, api, maxTokens, maxTokensField, outputSchema } = spec;
   return {
     continues,
     request: {
-      target: { provider, model, baseURL, secretRef, api, maxTokens, maxTokensField },
+      target: targetOf(spec),
       system,
       tools: tools.map(({ alias, description, schema }) => ({ name: alias, description, schema })),
       messages: prelude.length > 0 ? [...prelude, ...messages] : messages,
-      outputSchema,
+      outputSchema: spec.outputSchema,
     },
   };
 }

@@ -5,7 +5,8 @@ import { modelId, type Loop } from './state.ts';
 
 /** The top of a turn: the turn cap, a pending review, the deadline and the budget, in that order. */
 export function nextTurn(loop: Loop, now: Moment): Decided {
-  const { name, provider, model, maxIterations } = loop.setup.spec;
+  const { name, provider, model } = loop.setup.spec;
+  const maxIterations = Math.min(loop.setup.spec.maxIterations, grantOf(now.run.start)?.maxTurns ?? Infinity);
   if (loop.turn >= maxIterations) {
     return fail(
       'AGENT_MAX_ITERATIONS',

@@ -1,5 +1,5 @@
-import { covers, cut, LIMITS, type Capability } from '@pawl/kernel';
-import { RUN_CAPABILITIES, subAgentCapability, subAgentOf } from './delegation.ts';
+import { RUN_CAPABILITIES, subAgentCapability, subAgentOf } from '@pawl/capability';
+import { covers, cut, isAgentRun, LIMITS, type Capability } from '@pawl/kernel';
 import type { AgentSetup, Surroundings } from './setup.ts';
 
 /** A capability on offer, and the name under which providers see it. */
@@ -25,7 +25,7 @@ export function offerTools(
 ): { tools: Tool[]; warnings: string[] } {
   const granted = [
     ...capabilities,
-    ...RUN_CAPABILITIES,
+    ...RUN_CAPABILITIES.filter(({ name }) => isAgentRun(name)),
     ...[...subAgents].map(([ref, description]) => subAgentCapability(ref, description)),
   ].filter(({ name }) => allows(spec, name));
 

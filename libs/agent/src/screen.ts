@@ -1,6 +1,15 @@
-import { cut, LIMITS, type Failure, type ModelResponse, type Moment, type ToolCall } from '@pawl/kernel';
+import { childFor } from '@pawl/capability';
+import {
+  covers,
+  cut,
+  grantOf,
+  LIMITS,
+  type Failure,
+  type ModelResponse,
+  type Moment,
+  type ToolCall,
+} from '@pawl/kernel';
 import { validate } from '@pawl/schema';
-import { childFor } from './delegation.ts';
 import type { Decided } from './events.ts';
 import { isGated } from './gates.ts';
 import { allows } from './offer.ts';
@@ -23,7 +32,9 @@ function refusal(loop: Loop, call: Call, asked: ToolCall | undefined, now: Momen
   const invalid = (why: string): Failure =>
     refuse('TOOL_INVALID_ARGUMENTS', `${call.tool} did not run: ${why}`);
 
-  if (!allows(spec, call.tool)) return refuse('TOOL_NOT_ALLOWED', `This agent may not call ${call.tool}.`);
+  const granted = grantOf(now.run.start)?.tools ?? [call.tool];
+  if (!allows(spec, call.tool) || !covers(granted, call.tool))
+    return refuse('TOOL_NOT_ALLOWED', `This agent may not call ${call.tool}.`);
   const tool = tools.find(({ name }) => name === call.tool);
   if (!tool) return refuse('TOOL_UNRESOLVED', `No tool named ${call.tool} is registered.`);
   if (asked && 'malformed' in asked) return invalid(asked.malformed);

@@ -1,7 +1,15 @@
+import { subAgentOf } from '@pawl/capability';
 import { renderTemplate } from '@pawl/expression';
-import { LIMITS, namespaceOf, PawlError, type Capability, type JsonObject, type RunType } from '@pawl/kernel';
+import {
+  covers,
+  LIMITS,
+  namespaceOf,
+  PawlError,
+  type Capability,
+  type JsonObject,
+  type RunType,
+} from '@pawl/kernel';
 import { closest } from 'fastest-levenshtein';
-import { subAgentOf } from './delegation.ts';
 import { allows, offerTools, type Tool } from './offer.ts';
 import type { AgentSpec } from './spec/spec.ts';
 
@@ -19,6 +27,8 @@ export interface Surroundings {
   readonly context: JsonObject;
   /** Every registered tool. */
   readonly capabilities: readonly Capability[];
+  /** If set, the run's parent allows it only what these namespaces and names cover. */
+  readonly granted?: readonly string[];
   /** The description of each sub-agent whose ref resolves. */
   readonly subAgents: ReadonlyMap<string, string | undefined>;
 }
@@ -35,8 +45,17 @@ export function setUpAgent(
   const { instruction, ...spec } = type === 'ai:generate' ? completionOnly(written) : written;
   const { tools, warnings } = offerTools(spec, surroundings);
   checkGates(spec, tools);
+  const { granted } = surroundings;
   const system = renderTemplate(instruction, surroundings);
-  return { setup: { spec, system, tools, toolResultChars: LIMITS.toolResultChars }, warnings };
+  return {
+    setup: {
+      spec,
+      system,
+      tools: tools.filter(({ name }) => !granted || covers(granted, name)),
+      toolResultChars: LIMITS.toolResultChars,
+    },
+    warnings,
+  };
 }
 
 /** A gate that misspells its operation would let the real one through. */

@@ -1,4 +1,5 @@
-import type { Failure, Gate, Json, JsonObject, Message } from '@pawl/kernel';
+import type { Panel } from '@pawl/capability';
+import type { Failure, Json, JsonObject, Message } from '@pawl/kernel';
 import type { AgentSetup } from './setup.ts';
 
 /** Before `agent.started` there is only the prompt. */
@@ -43,8 +44,6 @@ export interface Call {
   readonly dispatched: boolean;
   readonly outcome?: { readonly result: Json } | { readonly error: Failure };
 }
-
-export type Panel = Pick<Gate, 'groups' | 'required'>;
 
 export const CONVERSATION = 'conversation';
 

@@ -9,6 +9,8 @@ export interface Listing {
     readonly groups: readonly string[];
     readonly createdAt: string;
   }[];
+  /** The keys under which `watchers` finds the run. */
+  readonly watches?: readonly string[];
 }
 
 /** Takes a run and its tasks out of every list. */
@@ -66,5 +68,7 @@ export interface Index {
   runs(query: RunQuery): Promise<Page<RunSummary>>;
   /** The ids of open tasks, oldest first. */
   tasks(query: TaskQuery): Promise<Page<string>>;
+  /** The ids of all the runs that are listed under this key, oldest first. */
+  watchers(key: string): Promise<string[]>;
   close(): Promise<void>;
 }

@@ -11,6 +11,7 @@ import type {
   Page,
   Publication,
   Run,
+  SignalRequest,
   StartRequest,
   User,
   WaitOptions,
@@ -47,6 +48,11 @@ export class PawlClient {
   /** Stores a definition and makes it current. The same content keeps its version. */
   publish({ file, source }: DefinitionFile): Promise<Publication> {
     return this.#connection.json('POST', '/v1/definitions', { body: { file, source } });
+  }
+
+  /** Resolves with the ids of the runs that heard it. */
+  async signal(signal: SignalRequest): Promise<string[]> {
+    return (await this.#connection.json<{ runs: string[] }>('POST', '/v1/signals', { body: signal })).runs;
   }
 
   /** Who the token belongs to. */

@@ -69,7 +69,7 @@ describe('loadConfig', () => {
   });
 
   it.each([
-    ...['mcp', 'workflows', 'quotas'].map((key) => [`${key}: {}`, `${key} is not supported`]),
+    ...['mcp', 'quotas'].map((key) => [`${key}: {}`, `${key} is not supported`]),
     ['streams: { retentionDays: 0 }', 'streams.retentionDays must be at least 0.00001'],
     ['\ndefinition: [a]', 'pawl.yaml:2:1: Unknown key "definition". Did you mean "definitions"?'],
     [

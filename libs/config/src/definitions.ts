@@ -4,10 +4,16 @@ import { attempt, readStart, readTextFile } from './text-file.ts';
 
 const CODE = 'INVALID_DEFINITION';
 const SKILL = /^skill\.md$/i;
-const MARKDOWN = /\.md$/i;
 const README = /^readme(\.[\w-]+)?\.md$/i;
-/** As bytes, in UTF-16 too: a spec in the wrong encoding is to be refused, never passed over. */
-const OPENS_WITH_FRONTMATTER = /^[\xEF\xBB\xBF\xFE\xFF\0\s]*-\0?-\0?-[\0 \t]*[\r\n]/;
+const OPENS_WITH_FRONTMATTER = /^[\xEF\xBB\xBF\xFE\xFF\s]*---[ \t]*[\r\n]/;
+/** An exported journal holds a graph too. */
+const HAS_NODES = /^(?!\W*format\W+pawl-journal).*"nodes"\s*:\s*\{/s;
+
+/** Which files of a folder are definitions, by their names and then by their first bytes. */
+const FORMS = [
+  { name: /\.md$/i, bytes: 1024, content: OPENS_WITH_FRONTMATTER },
+  { name: /(?<!\.schema)\.json$/i, bytes: 8192, content: HAS_NODES },
+];
 
 /**
  * Reads the named files, and the definitions in the named folders: each once, in a stable order.
@@ -25,7 +31,7 @@ export async function readDefinitions(paths: readonly string[]): Promise<{ file:
   return [...definitions.values()];
 }
 
-/** Below a SKILL.md, other Markdown files are that skill's references. */
+/** Below a SKILL.md, other files are that skill's references. */
 async function* definitionsIn(
   folder: string,
   belowSkill: boolean,
@@ -43,15 +49,17 @@ async function* definitionsIn(
 
   for (const name of names) {
     const path = join(folder, name);
-    const candidate = SKILL.test(name) || (!inSkill && MARKDOWN.test(name) && !README.test(name));
+    const form = inSkill || README.test(name) ? undefined : FORMS.find((each) => each.name.test(name));
+    const candidate = SKILL.test(name) || form !== undefined;
     // A broken link matters only where it could have been a definition.
     const stats = await (candidate ? attempt(CODE, path, stat(path)) : stat(path).catch(() => undefined));
     if (stats?.isDirectory()) yield* definitionsIn(path, inSkill, visited);
-    else if (candidate && stats?.isFile() && (SKILL.test(name) || (await opensWithFrontmatter(path))))
+    else if (candidate && stats?.isFile() && (SKILL.test(name) || (form && (await fits(path, form)))))
       yield path;
   }
 }
 
-async function opensWithFrontmatter(file: string): Promise<boolean> {
-  return OPENS_WITH_FRONTMATTER.test((await readStart(CODE, file, 1024)).toString('latin1'));
+/** As bytes, in UTF-16 too: a definition in the wrong encoding is to be refused, never passed over. */
+async function fits(file: string, { bytes, content }: (typeof FORMS)[number]): Promise<boolean> {
+  return content.test((await readStart(CODE, file, bytes)).toString('latin1').replaceAll('\0', ''));
 }

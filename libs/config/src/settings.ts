@@ -1,4 +1,5 @@
 import { specDefaultsSchema } from '@pawl/agent';
+import { parseRef } from '@pawl/capability';
 import { PawlError } from '@pawl/kernel';
 import { formatProblem, mapping, readYaml } from '@pawl/schema';
 import { z } from 'zod';
@@ -7,6 +8,7 @@ import { readTextFile } from './text-file.ts';
 import { isPlainUrl } from './variables.ts';
 
 const text = z.string().min(1);
+const ref = text.refine((value) => parseRef(value), 'must be the name of an agent, or name@version.');
 const slots = z.int().min(1).max(100_000);
 const unsupported = z.never('is not supported by this release of Pawl. Remove it.').optional();
 
@@ -21,6 +23,7 @@ const settingsSchema = mapping({
   http: mapping({ allow: z.array(text).default([]) }).prefault({}),
   kb: mapping({ dir: text }).optional(),
   defaults: specDefaultsSchema.prefault({}),
+  workflows: mapping({ agentRef: ref.optional(), inlineTools: z.array(text).default([]) }).optional(),
   leaseSeconds: z.number().min(0.1).max(86_400).default(30),
   slots: mapping({ model: slots.default(256), tool: slots.default(64), reducer: slots.default(64) }).prefault(
     {},
@@ -36,7 +39,6 @@ const settingsSchema = mapping({
     .default([]),
   auth: authSchema.optional(),
   mcp: unsupported,
-  workflows: unsupported,
   quotas: unsupported,
 });
 

@@ -1,8 +1,10 @@
-import { normalizeSource, parseSpec, type SpecDefaults } from '@pawl/agent';
-import { PawlError } from '@pawl/kernel';
-import { formatProblem } from '@pawl/schema';
+import { parseSpec, type SpecDefaults } from '@pawl/agent';
+import { REF } from '@pawl/capability';
+import { PawlError, type RunType } from '@pawl/kernel';
+import { formatProblem, normalizeSource, type Problem } from '@pawl/schema';
+import { parseGraph } from '@pawl/workflow';
 
-export const DEFINITION_KINDS = ['agent'] as const;
+export const DEFINITION_KINDS = ['agent', 'workflow'] as const;
 export type DefinitionKind = (typeof DEFINITION_KINDS)[number];
 
 export interface DefinitionFile {
@@ -20,17 +22,52 @@ export interface Definition {
   readonly notices: readonly string[];
 }
 
+interface Format {
+  readonly extension: string;
+  readonly runType: RunType;
+  check(file: DefinitionFile, defaults: SpecDefaults): Pick<Definition, 'ref' | 'notices'> | Problem[];
+}
+
+export const FORMATS: Readonly<Record<DefinitionKind, Format>> = {
+  agent: {
+    extension: '.md',
+    runType: 'agent:run',
+    check({ source }, defaults) {
+      const parsed = parseSpec(source, defaults);
+      return parsed.ok ? { ref: parsed.spec.name, notices: parsed.notices } : parsed.problems;
+    },
+  },
+  workflow: {
+    extension: '.json',
+    runType: 'workflow:run',
+    check({ file, source }) {
+      const parsed = parseGraph(source);
+      if (!parsed.ok) return parsed.problems;
+      const ref = file.split(/[/\\]/).at(-1)?.slice(0, -'.json'.length) ?? '';
+      if (REF.test(ref)) return { ref, notices: parsed.notices };
+      return [
+        {
+          message:
+            'A workflow is named after its file. Name that with up to 64 letters, digits, "-" and "_".',
+        },
+      ];
+    },
+  },
+};
+
 /** Throws `INVALID_DEFINITION`, with one `file:line:column: problem` on each line of the message. */
 export function checkDefinition({ file, source }: DefinitionFile, defaults: SpecDefaults): Definition {
-  if (!/\.md$/i.test(file)) {
-    throw new PawlError('INVALID_DEFINITION', `${file}: expected an agent spec, whose name ends in .md.`);
-  }
-  const parsed = parseSpec(source, defaults);
-  if (!parsed.ok) {
-    throw new PawlError(
-      'INVALID_DEFINITION',
-      parsed.problems.map((problem) => formatProblem(file, problem)).join('\n'),
-    );
-  }
-  return { kind: 'agent', ref: parsed.spec.name, source: normalizeSource(source), notices: parsed.notices };
+  const kind = DEFINITION_KINDS.find((each) => file.toLowerCase().endsWith(FORMATS[each].extension));
+  const known = DEFINITION_KINDS.map((each) => `${FORMATS[each].extension} (${each})`).join(', ');
+  if (!kind) throw invalid(file, [{ message: `A definition's name ends in one of ${known}.` }]);
+  const checked = FORMATS[kind].check({ file, source }, defaults);
+  if (Array.isArray(checked)) throw invalid(file, checked);
+  return { kind, ...checked, source: normalizeSource(source) };
+}
+
+function invalid(file: string, problems: readonly Problem[]): PawlError {
+  return new PawlError(
+    'INVALID_DEFINITION',
+    problems.map((problem) => formatProblem(file, problem)).join('\n'),
+  );
 }

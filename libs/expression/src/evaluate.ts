@@ -16,9 +16,11 @@ export function evaluatorFor(scope: Scope): (source: string) => Json {
   return evaluatorOver(new Map(inputs).set('inputs', inputs).set('context', toCelMap(scope.context)));
 }
 
-export function evaluatorOver(variables: Map<string, unknown>): (source: string) => Json {
+export function evaluatorOver(
+  variables: Map<string, unknown>,
+  meter = new Meter(),
+): (source: string) => Json {
   for (const name of TYPE_NAMES) variables.set(INPUT_PREFIX + name, variables.get(name));
-  const meter = new Meter();
   return (source) => {
     const value = interpret(compile(source), variables, meter);
     meter.charge(meter.sizeOf(value));

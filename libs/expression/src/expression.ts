@@ -1,6 +1,7 @@
 import { PawlError, type Json, type JsonObject } from '@pawl/kernel';
 import { compile } from './compile.ts';
 import { evaluatorOver, reasonOf } from './evaluate.ts';
+import type { Meter } from './meter.ts';
 import { MAX_EXPRESSION_CHARS } from './spans.ts';
 import { toCelMap } from './values.ts';
 
@@ -15,10 +16,10 @@ export function checkExpression(source: string, names?: readonly string[]): stri
   }
 }
 
-/** Throws a `PawlError` with the code `EXPRESSION_ERROR`. */
-export function evaluate(source: string, variables: JsonObject): Json {
+/** Throws a `PawlError` with the code `EXPRESSION_ERROR`. Expressions that are given one meter share its budget. */
+export function evaluate(source: string, variables: JsonObject, meter?: Meter): Json {
   try {
-    return evaluatorOver(toCelMap(variables))(source);
+    return evaluatorOver(toCelMap(variables), meter)(source);
   } catch (error) {
     const reason = reasonOf(error, (name) => `"${name}" is not set`);
     throw new PawlError('EXPRESSION_ERROR', `The expression failed: ${reason}.`, { cause: error });
@@ -26,9 +27,9 @@ export function evaluate(source: string, variables: JsonObject): Json {
 }
 
 /** Nothing, if the expression fails or gives anything but a boolean. */
-export function truthOf(source: string, variables: JsonObject): boolean | undefined {
+export function truthOf(source: string, variables: JsonObject, meter?: Meter): boolean | undefined {
   try {
-    const value = evaluate(source, variables);
+    const value = evaluate(source, variables, meter);
     return typeof value === 'boolean' ? value : undefined;
   } catch {
     return undefined;

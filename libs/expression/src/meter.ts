@@ -11,6 +11,11 @@ export class Meter {
   #exhausted: Error | undefined;
   readonly #sizes = new WeakMap<object, number>();
 
+  /** The part of the budget that is spent, from 0 to 1. */
+  get used(): number {
+    return Math.min(1 - this.#left / BUDGET, 1);
+  }
+
   /** Once it has thrown it always throws, so `||` and `exists` cannot absorb the error. */
   charge(cost: number): void {
     this.#left -= cost;

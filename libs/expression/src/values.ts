@@ -1,12 +1,16 @@
 import { Optional } from '@marcbachmann/cel-js';
 import { Duration, UnsignedInt } from '@marcbachmann/cel-js/evaluator';
-import { isJsonObject, type Json, type JsonObject } from '@pawl/kernel';
+import { type Json, type JsonObject } from '@pawl/kernel';
+
+/** Values never change, so a large one that many expressions see is converted once. */
+const converted = new WeakMap<object, unknown>();
 
 /** Whole numbers become ints. Objects become Maps, in which no key has a meaning of its own. */
 export function toCel(value: Json): unknown {
   if (typeof value === 'number') return Number.isSafeInteger(value) ? BigInt(value) : value;
-  if (Array.isArray(value)) return value.map(toCel);
-  return isJsonObject(value) ? toCelMap(value) : value;
+  if (typeof value !== 'object' || value === null) return value;
+  if (!converted.has(value)) converted.set(value, Array.isArray(value) ? value.map(toCel) : toCelMap(value));
+  return converted.get(value);
 }
 
 export function toCelMap(object: JsonObject): Map<string, unknown> {

@@ -1,14 +1,16 @@
-import type { ChildEffect } from './effect.ts';
+import type { ChildEffect, Pending } from './effect.ts';
 import type { Ending } from './event.ts';
 import { childId } from './ids.ts';
+import { least } from './least.ts';
 import type { Outcome } from './outcome.ts';
 import { deadlineOf, rootOf, type Run } from './run.ts';
-import type { Start } from './start.ts';
+import { isAgentRun, type Start } from './start.ts';
 import type { Usage } from './usage.ts';
 
 /** The start of a child. Its context, revision and deadline come from the parent, never from a machine. */
-export function childStart(run: Run, child: ChildEffect): Start {
-  const { id, startedBy, reply, parent } = run.start;
+export function childStart(run: Run, child: Pending<ChildEffect>): Start {
+  const { id, type, startedBy, reply, parent } = run.start;
+  const { withinMs } = child.grant;
   return {
     id: childId(id, child.id),
     type: child.type,
@@ -21,9 +23,9 @@ export function childStart(run: Run, child: ChildEffect): Start {
       runId: id,
       effectId: child.id,
       rootId: rootOf(run),
-      depth: (parent?.depth ?? 0) + 1,
+      depth: (parent?.depth ?? 0) + Number(isAgentRun(type)),
       revision: run.revision ?? 0,
-      deadlineAt: deadlineOf(run),
+      deadlineAt: least(deadlineOf(run), withinMs && child.requestedAt + withinMs),
     },
   };
 }
@@ -34,7 +36,7 @@ export function childOutcome(end: Ending, usage: Usage): Outcome {
     case 'run.completed':
       return { ok: true, value: end.data.output, usage };
     case 'run.failed':
-      return { ok: false, error: end.data.error, usage };
+      return { ok: false, error: end.data.error, output: end.data.output, usage };
     case 'run.cancelled':
       return { ok: false, error: { code: 'RUN_CANCELLED', message: 'The child run was cancelled.' }, usage };
   }

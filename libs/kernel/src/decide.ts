@@ -1,5 +1,5 @@
 import { claimCall } from './doubt.ts';
-import { isEnding, type Event } from './event.ts';
+import { isEnding, type Event, type KernelEvent } from './event.ts';
 import { evolve } from './evolve.ts';
 import { fork } from './fork.ts';
 import type { CancelInput, StartInput, Timed } from './input.ts';
@@ -8,6 +8,7 @@ import { IGNORED, warned, type Reaction } from './reaction.ts';
 import { retryNow } from './retry.ts';
 import type { Run } from './run.ts';
 import { settle } from './settle.ts';
+import { receiveSignal } from './signal.ts';
 import { workOnTask } from './task/work.ts';
 import { wake } from './wake.ts';
 
@@ -21,7 +22,9 @@ export function decide(machines: Machines, run: Run | undefined, input: Timed): 
   const answer = next
     ? machines[informed.start.type].decide(informed.state, { ...next, at: input.at, run: informed })
     : [];
-  const decided = cancelBeforeEnding(machines, run, [...events, ...answer], input);
+  const decided = cancelBeforeEnding(machines, run, [...events, ...answer], input.at).map((event) =>
+    withUsage(event, input),
+  );
   if (input.type !== 'fork' || !input.redo) return decided;
   // It came in time when it was first decided.
   const redo = { ...input.redo, validUntil: undefined, at: input.at };
@@ -37,6 +40,8 @@ function react(machines: Machines, run: Run | undefined, input: Timed): Reaction
       return fork(run, input);
     case 'settle':
       return settle(run, input, approvers);
+    case 'signal':
+      return receiveSignal(run, input);
     case 'claim-call':
       return claimCall(run, input, approvers);
     case 'wake':
@@ -80,16 +85,17 @@ function forestall({ start, by }: CancelInput): Reaction {
 }
 
 /** However a run ends, whatever it was still waiting for is cancelled first. */
-function cancelBeforeEnding(
-  machines: Machines,
-  run: Run | undefined,
-  events: Event[],
-  { at, spent }: Timed,
-): Event[] {
+function cancelBeforeEnding(machines: Machines, run: Run | undefined, events: Event[], at: number): Event[] {
   const last = events.at(-1);
   if (!last || !isEnding(last)) return events;
   const earlier = events.slice(0, -1);
   const { pending } = evolve(machines, run, earlier, at);
-  const cancelled = pending.map(({ id }) => ({ type: 'effect.cancelled', data: { id, usage: spent?.[id] } }));
+  const cancelled = pending.map(({ id }) => ({ type: 'effect.cancelled', data: { id } }));
   return [...earlier, ...cancelled, last];
+}
+
+/** A child that is cancelled will not report what it used. */
+function withUsage(event: Event, { spent }: Timed): Event {
+  const { type, data } = event as KernelEvent;
+  return type === 'effect.cancelled' && spent ? { type, data: { ...data, usage: spent[data.id] } } : event;
 }

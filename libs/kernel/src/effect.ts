@@ -114,6 +114,10 @@ export interface WatchEffect {
   readonly kind: 'watch';
   readonly id: string;
   readonly uri: string;
+  /** It hears every signal for its URI, until it is cancelled. A run has at most one for each URI. */
+  readonly standing?: true;
+  /** The tool namespace whose server owns the URI. Then only that server's updates reach it. */
+  readonly through?: string;
 }
 
 /** An effect that has been recorded and has not ended. */
@@ -137,6 +141,10 @@ export interface Progress {
   readonly edits?: number;
   /** The approvals of a task's present revision. */
   readonly approvals?: readonly Assent[];
+  /** The ids of the last signals that a standing watch heard. */
+  readonly heard?: readonly string[];
+  /** What the watched resource was when it was last read. */
+  readonly version?: string;
   /** The task that asks what became of a call. Until it closes, the call is not dispatched. */
   readonly doubt?: string;
   /** Set on an effect that was under way when the run was forked, and that the other run may have carried out. */

@@ -32,7 +32,7 @@ type About<Type extends string, Data = unknown> = Event<Type, { readonly id: str
 
 export type Ending =
   | Event<'run.completed', { readonly output: JsonObject }>
-  | Event<'run.failed', { readonly error: Failure }>
+  | Event<'run.failed', { readonly error: Failure; readonly output?: JsonObject }>
   | Event<'run.cancelled', { readonly by?: string }>;
 
 export function isEnding({ type }: Pick<Event, 'type'>): boolean {
@@ -59,7 +59,7 @@ export type Settlement =
   | About<'resource.updated', { value: Json }>
   | About<
       'model.failed' | 'tool.failed' | 'child.failed' | 'resource.failed',
-      { error: Failure; usage?: Usage }
+      { error: Failure; output?: Json; usage?: Usage }
     >
   | About<'timer.fired' | 'task.expired'>
   | About<'task.decided', Decision>;
@@ -88,7 +88,14 @@ export type TaskChange =
   | About<'task.edited', { args: JsonObject; by: string; comment?: string }>
   | About<'task.approved', Assent>;
 
+/** Something reached a standing watch. Without a `value`, it only says which version the resource is at. */
+export type SignalReceived = About<
+  'signal.received',
+  { uri: string; signalId: string; version?: string; value?: Json; by?: string }
+>;
+
 export type KernelEvent =
+  | SignalReceived
   | RunStarted
   | RunForked
   | EffectEvent

@@ -3,6 +3,7 @@ import type { Event, KernelEvent, RunStarted } from './event.ts';
 import { forked } from './fork.ts';
 import type { Machines } from './machine.ts';
 import { findPending, type Run } from './run.ts';
+import { hearing } from './signal.ts';
 import { changeTask, howDecided } from './task/change.ts';
 import { addUsage, NO_USAGE, type Usage } from './usage.ts';
 
@@ -69,6 +70,9 @@ function apply(run: Run, event: KernelEvent, at: number): Run {
       return close(run, event.data.id, leavesTrace, howDecided(event.data));
     case 'effect.cancelled':
       return close(spend(run, event.data.usage), event.data.id, () => true, 'its run withdrew it');
+
+    case 'signal.received':
+      return update(run, event.data.id, (watch) => hearing(watch, event));
 
     case 'call.deferred': {
       const { id, retryAt, discarded, incident, error, usage } = event.data;

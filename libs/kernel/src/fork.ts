@@ -4,12 +4,12 @@ import type { ForkInput } from './input.ts';
 import { warned, type Reaction } from './reaction.ts';
 import { idempotencyKey, type Run } from './run.ts';
 
-export function fork(run: Run, { start, asOf, admission, prelude }: ForkInput): Reaction {
+export function fork(run: Run, { start, asOf, admission, variables, prelude }: ForkInput): Reaction {
   const { ref, revision } = admission ?? run;
   const warnings = admission?.warnings.filter((warning) => !run.warnings.includes(warning)) ?? [];
   return {
     events: [{ type: 'run.forked', data: { start, asOf, ref, revision } }, ...warned(warnings)],
-    next: { type: 'fork', setup: admission?.setup, prelude },
+    next: { type: 'fork', setup: admission?.setup, variables, prelude },
   };
 }
 

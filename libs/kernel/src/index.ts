@@ -1,5 +1,6 @@
 export * from './child.ts';
 export * from './decide.ts';
+export * from './draft.ts';
 export * from './effect.ts';
 export * from './event.ts';
 export * from './evolve.ts';
@@ -14,6 +15,7 @@ export * from './model.ts';
 export type * from './outcome.ts';
 export * from './replay.ts';
 export * from './run.ts';
+export { standingWatches, type SignalRequest } from './signal.ts';
 export * from './start.ts';
 export * from './task/notices.ts';
 export { taskNotFound, taskRefusal } from './task/refusal.ts';

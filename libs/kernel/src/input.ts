@@ -7,7 +7,15 @@ import type { Usage } from './usage.ts';
 
 /** Something that happens to a run. Any input may arrive late, or more than once. */
 export type Input =
-  StartInput | ForkInput | SettleInput | WakeInput | ClaimCallInput | RetryInput | CancelInput | TaskInput;
+  | StartInput
+  | ForkInput
+  | SettleInput
+  | SignalInput
+  | WakeInput
+  | ClaimCallInput
+  | RetryInput
+  | CancelInput
+  | TaskInput;
 
 export interface StartInput {
   readonly type: 'start';
@@ -23,6 +31,8 @@ export interface ForkInput {
   readonly asOf: number;
   /** Set when the fork has another definition or other inputs. */
   readonly admission?: Admitted;
+  /** What the operator set. An agent's are in its admission too. */
+  readonly variables?: JsonObject;
   /** The transcript that the run continues, if it was part of a conversation. */
   readonly prelude: readonly Message[];
   /** The input that ended the other run, to be decided again. */
@@ -48,6 +58,19 @@ export interface SettleInput {
   readonly effectId: string;
   readonly attempt: number;
   readonly outcome: Outcome<unknown>;
+}
+
+/** For the run's standing watch on a URI, if it has one. */
+export interface SignalInput {
+  readonly type: 'signal';
+  readonly uri: string;
+  /** The same whenever this signal is sent again. */
+  readonly signalId: string;
+  readonly value?: Json;
+  readonly by?: string;
+  /** With `version`, when it comes from the server that owns the URI. */
+  readonly through?: string;
+  readonly version?: string;
 }
 
 /** Says that the time which an effect was waiting for has come. */

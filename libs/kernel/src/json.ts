@@ -27,11 +27,40 @@ export function wellFormed(value: unknown): unknown {
 
 /** Deep equality that ignores the order of keys, and keys set to `undefined`. */
 export function sameJson(a: Json | undefined, b: Json | undefined): boolean {
+  if (a === b) return true;
   if (Array.isArray(a) && Array.isArray(b)) {
     return a.length === b.length && a.every((item, index) => sameJson(item, b[index]));
   }
-  if (!isJsonObject(a) || !isJsonObject(b)) return a === b;
-  const own = (object: JsonObject, key: string): Json | undefined =>
-    Object.hasOwn(object, key) ? object[key] : undefined;
+  if (!isJsonObject(a) || !isJsonObject(b)) return false;
   return Object.keys({ ...a, ...b }).every((key) => sameJson(own(a, key), own(b, key)));
+}
+
+/** The value under a key that someone else chose, such as `constructor`. */
+export function own<T>(record: Readonly<Record<string, T>>, key: string): T | undefined {
+  return Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
+const ASCII = /^[ -~]*$/;
+const UTF8 = new TextEncoder();
+
+/** The length of a value as JSON in UTF-8. It stops counting past `limit`, so parts that repeat cost no more than that. */
+export function jsonSize(value: Json, limit: number): number {
+  let size = 0;
+  const count = (part: Json): void => {
+    if (typeof part !== 'object' || part === null) {
+      const text = JSON.stringify(part);
+      size += ASCII.test(text) ? text.length : UTF8.encode(text).length;
+      return;
+    }
+    const items = Array.isArray(part)
+      ? part
+      : Object.entries(part).flatMap(([key, item]) => (item === undefined ? [] : [key, item]));
+    size += 1 + Math.max(items.length, 1);
+    for (const item of items) {
+      if (size > limit) return;
+      count(item);
+    }
+  };
+  count(value);
+  return size;
 }

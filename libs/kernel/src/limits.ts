@@ -9,6 +9,12 @@ export const LIMITS = {
   nesting: 64,
   /** A definition or a configuration file. */
   fileBytes: MIB,
+  /** The value of a signal. */
+  signalBytes: MIB,
+  /** The URI of a signal or a watch. */
+  uriChars: 2 * KIB,
+  /** Runs inside one another. */
+  runDepth: 16,
   /** The part of one tool result that a model is shown. */
   toolResultChars: 100_000,
   /** The message of an error that a tool or a provider reported. */

@@ -1,5 +1,6 @@
 import type { Effect } from './effect.ts';
 import type { EffectEvent, Event, KernelEvent } from './event.ts';
+import type { Json, JsonObject } from './json.ts';
 import type { Message, ModelRequest } from './model.ts';
 import type { Outcome } from './outcome.ts';
 import type { Run } from './run.ts';
@@ -9,7 +10,14 @@ import type { RunType } from './start.ts';
 export type Cue<Setup = unknown> =
   | { readonly type: 'start'; readonly setup: Setup }
   /** The run goes on under a new id, with no deadline until the machine arms one. `setup` replaces the old. */
-  | { readonly type: 'fork'; readonly setup?: Setup; readonly prelude: readonly Message[] }
+  | {
+      readonly type: 'fork';
+      readonly setup?: Setup;
+      readonly variables?: JsonObject;
+      readonly prelude: readonly Message[];
+    }
+  /** A standing watch has heard something, and stands on. */
+  | { readonly type: 'signal'; readonly uri: string; readonly value: Json }
   /** An effect has ended for good: retries are over, and its settlement is already in the state. */
   | { readonly type: 'resume'; readonly effect: Effect; readonly outcome: Outcome<unknown> };
 

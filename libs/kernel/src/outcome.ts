@@ -15,6 +15,8 @@ export interface Success<Value = Json> {
 export interface Fault {
   readonly ok: false;
   readonly error: Failure;
+  /** What a child run gave although it failed. */
+  readonly output?: Json;
   /**
    * `transient`: retry until it works. `bounded`: retry a few times, then give up.
    * `slow`: as `transient`, but it is an incident at once.

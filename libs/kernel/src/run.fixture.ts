@@ -4,7 +4,7 @@ import { viewRun } from './view.ts';
 
 /** Drives one run through a machine, as a reducer would. Every entry goes through JSON, as in a journal. */
 export function drive(machine, { setup, start = {}, at = 0 }) {
-  const machines = { 'agent:run': machine };
+  const machines = { [start.type ?? 'agent:run']: machine };
   let run;
   const send = (input, time = at) => {
     const events = JSON.parse(JSON.stringify(decide(machines, run, { ...input, at: time })));

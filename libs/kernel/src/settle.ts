@@ -10,6 +10,7 @@ export function settle(run: Run, input: Timed<SettleInput>, approvers: readonly 
   const { effectId, attempt, outcome, at } = input;
   const effect = findPending(run, effectId);
   if (!effect || effect.kind === 'task' || effect.kind === 'timer') return IGNORED;
+  if (effect.kind === 'watch' && effect.standing && outcome.ok) return IGNORED;
 
   // A success is worth having from any attempt, however late. A fault only counts once.
   if (!outcome.ok) {

@@ -17,7 +17,7 @@ function settlement(effect: Reported, outcome: Outcome<unknown>): Settlement {
   if (!outcome.ok) {
     return {
       type: `${kind === 'watch' ? 'resource' : kind}.failed`,
-      data: { id, error: outcome.error, usage },
+      data: { id, error: outcome.error, output: outcome.output, usage },
     };
   }
   const value = outcome.value as Json;

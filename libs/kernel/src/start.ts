@@ -1,14 +1,54 @@
 import type { Failure } from './failure.ts';
 import { sameJson, type JsonObject } from './json.ts';
 
-export const RUN_TYPES = ['agent:run', 'ai:generate'] as const;
+export const RUN_TYPES = ['agent:run', 'ai:generate', 'workflow:run'] as const;
 export type RunType = (typeof RUN_TYPES)[number];
 
+interface InputKeys {
+  /** Names the definition. */
+  readonly ref: string;
+  /** Holds a definition in its place. */
+  readonly inline?: string;
+  /** Holds the values that the run starts with. An agent's are the inputs themselves. */
+  readonly variables?: string;
+}
+
+export const RUN_INPUTS: Readonly<Record<RunType, InputKeys>> = {
+  'agent:run': { ref: 'agentRef' },
+  'ai:generate': { ref: 'agentRef' },
+  'workflow:run': { ref: 'workflowRef', inline: 'workflow', variables: 'board' },
+};
+
+export function isAgentRun(type: RunType): type is 'agent:run' | 'ai:generate' {
+  return RUN_INPUTS[type].ref === 'agentRef';
+}
+
 /** A start as a caller writes it. */
-export interface StartRequest extends Pick<Start, 'type' | 'context' | 'conversationId'> {
-  readonly input: JsonObject & { readonly agentRef: string; readonly prompt: string };
+export type StartRequest = Pick<Start, 'context' | 'conversationId'> & {
   /** 1 to 128 of `A-Z a-z 0-9 _ -`. The same start again returns the same run. Chosen for you by default. */
   readonly id?: string;
+} & (
+    | { readonly type: 'agent:run' | 'ai:generate'; readonly input: AgentInput }
+    | { readonly type: 'workflow:run'; readonly input: WorkflowInput }
+  );
+
+export interface AgentInput extends JsonObject {
+  readonly agentRef: string;
+  readonly prompt: string;
+}
+
+/** It has either a `workflowRef` or a `workflow`. */
+export interface WorkflowInput extends JsonObject {
+  readonly workflowRef?: string;
+  readonly workflow?: JsonObject;
+  readonly board?: JsonObject;
+  readonly maxSteps?: number;
+  readonly maxTokens?: number;
+  readonly deadlineSeconds?: number;
+  /** The checkpoint to go on from, as `server:key` or `server:key@seq`. */
+  readonly resume?: string;
+  /** Resumes even though the checkpoint was taken from another graph. */
+  readonly resumeForce?: boolean;
 }
 
 /** A fork as an operator asks for it. */
@@ -19,7 +59,7 @@ export interface ForkRequest {
   readonly id?: string;
   /** Another spec, or another version of it, as `name` or `name@3`. */
   readonly ref?: string;
-  /** Inputs to add or replace. */
+  /** Inputs, or values of a workflow's board, to add or replace. */
   readonly variables?: JsonObject;
 }
 
@@ -66,7 +106,7 @@ export interface Parent extends Grant {
   /** The parent's effect that the child's end settles. */
   readonly effectId: string;
   readonly rootId: string;
-  /** 1 for the child of a root run. */
+  /** How many of the run's ancestors are agents. */
   readonly depth: number;
   readonly revision: number;
   readonly deadlineAt?: number;
@@ -76,7 +116,15 @@ export interface Parent extends Grant {
 export interface Grant {
   /** Absent is no cap. */
   readonly maxTokens?: number;
+  /** Lowers an agent's `maxIterations`. */
+  readonly maxTurns?: number;
+  /** How long the child may take, from when it was asked for. */
+  readonly withinMs?: number;
   readonly gates: readonly Gate[];
+  /** If set, the child may call only what these namespaces and tool names cover. */
+  readonly tools?: readonly string[];
+  /** The child's inline graph is a part of its parent's own, and as trusted as that. */
+  readonly vouched?: true;
 }
 
 /** Calls that a person must approve. */
@@ -98,8 +146,8 @@ export type Admission<Setup = unknown> = Admitted<Setup> | { readonly ok: false;
 
 export interface Admitted<Setup = unknown> {
   readonly ok: true;
-  /** The definition, as `name@version`. */
-  readonly ref: string;
+  /** The definition, as `name@version`. Absent for one that came inline. */
+  readonly ref?: string;
   /** The definition store's revision, at which descendants resolve their refs. */
   readonly revision: number;
   readonly context: JsonObject;

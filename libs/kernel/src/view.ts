@@ -33,7 +33,7 @@ export interface RunSummary {
 
 /** A run as its callers see it. */
 export interface RunView extends RunSummary {
-  /** An agent's has `text`, and `data` if its spec has an `outputSchema`. */
+  /** An agent's has `text`, and `data` if its spec has an `outputSchema`. A workflow has one even if it failed. */
   readonly output?: JsonObject & { readonly text?: string };
   readonly waitingOn?: WaitingOn;
 }
@@ -105,7 +105,7 @@ export function summarize(run: Run): RunSummary {
 export function viewRun(run: Run): RunView {
   return {
     ...summarize(run),
-    output: run.end?.type === 'run.completed' ? run.end.data.output : undefined,
+    output: run.end?.type === 'run.cancelled' ? undefined : run.end?.data.output,
     waitingOn: run.end ? undefined : waitingOn(run),
   };
 }

@@ -68,8 +68,8 @@ function fromProtobuf(verb: 'start' | 'cancel', body: Uint8Array): JsonObject {
   return {
     ...(start.inputsJson?.length ? jsonObject('inputs_json', start.inputsJson) : {}),
     id: start.id,
-    agentRef: start.agentRef,
-    prompt: start.prompt,
+    ...(start.agentRef && { agentRef: start.agentRef }),
+    ...(start.prompt && { prompt: start.prompt }),
     context: start.contextJson?.length ? jsonObject('context_json', start.contextJson) : undefined,
     conversationId: start.conversationId,
   };

@@ -4,10 +4,12 @@ import {
   type ClaimCallInput,
   type EffectAddress,
   type Fault,
+  type Json,
   type JsonObject,
   type Outcome,
   type RetryInput,
   type SettleInput,
+  type SignalInput,
   type Start,
   type WakeInput,
 } from '@pawl/kernel';
@@ -21,6 +23,7 @@ export interface ReducerJob {
     | { readonly type: 'start'; readonly start: Start }
     | { readonly type: 'fork'; readonly fork: ForkOrder }
     | SettleInput
+    | SignalInput
     | WakeInput
     | ClaimCallInput
     | RetryInput
@@ -56,6 +59,8 @@ export async function encodeReducerJob(
 ): Promise<Uint8Array> {
   const encode = (fields: wire.ReducerJob.$Properties): Uint8Array =>
     wire.ReducerJob.encode({ runId, replyTo, ...fields }).finish();
+  const optional = async (value: Json | undefined): Promise<wire.Value.$Properties | undefined> =>
+    value === undefined ? undefined : values.encode(runId, value);
   switch (input.type) {
     case 'start':
       // A child's start is encoded before its parent's append, which may lose. Nothing would then lead to the child.
@@ -66,11 +71,14 @@ export async function encodeReducerJob(
         ? { value: await values.encode(runId, outcome.value) }
         : {
             error: outcome.error,
+            output: await optional(outcome.output),
             retry: outcome.retry && RETRIES[outcome.retry],
             retryAfterMs: outcome.retryAfterMs,
           };
       return encode({ settle: { effectId, attempt, usage: outcome.usage, ...ending } });
     }
+    case 'signal':
+      return encode({ signal: { ...input, value: await optional(input.value) } });
     case 'fork':
       return encode({ fork: await values.encode(runId, input.fork) });
     case 'claim-call':
@@ -108,9 +116,10 @@ export function runIdOf({ runId }: { runId: string }): string {
 }
 
 async function inputOf(values: Values, job: wire.ReducerJob): Promise<ReducerJob['input']> {
-  const { start, settle, wake, claimCall, retry, fork, cancel, leave } = job;
+  const { start, settle, signal, wake, claimCall, retry, fork, cancel, leave } = job;
   if (start) return { type: 'start', start: (await values.decode(start)) as Start };
   if (settle) return { type: 'settle', ...attemptOf(settle), outcome: await outcomeOf(values, settle) };
+  if (signal) return signalOf(values, signal);
   if (wake) return { type: 'wake', ...attemptOf(wake) };
   if (claimCall) return { type: 'claim-call', ...attemptOf(claimCall), by: claimCall.by ?? '' };
   if (retry) return { type: 'retry', by: retry.by ?? '' };
@@ -134,8 +143,21 @@ async function outcomeOf(values: Values, settle: wire.Settle.$Properties): Promi
   return {
     ok: false,
     error: toFailure(settle.error),
+    output: settle.output ? ((await values.decode(settle.output)) as Json) : undefined,
     retry,
     retryAfterMs: int64(settle.retryAfterMs) || undefined,
     usage,
+  };
+}
+
+async function signalOf(values: Values, signal: wire.Signal.$Properties): Promise<SignalInput> {
+  return {
+    type: 'signal',
+    uri: signal.uri ?? '',
+    signalId: signal.signalId ?? '',
+    value: signal.value ? ((await values.decode(signal.value)) as Json) : undefined,
+    by: signal.by ?? undefined,
+    through: signal.through ?? undefined,
+    version: signal.version ?? undefined,
   };
 }

@@ -1,3 +1,4 @@
+import { RUN_TYPES } from '@pawl/kernel';
 import { expect, test } from 'vitest';
 import { parseStart } from './requests.ts';
 
@@ -5,7 +6,7 @@ const START = { type: 'agent:run', input: { agentRef: 'a', prompt: 'Go.' } };
 
 test.each([
   [null, 'The request must be a JSON object.'],
-  [{ ...START, type: 'agent.run' }, 'type must be agent:run or ai:generate.'],
+  [{ ...START, type: 'agent.run' }, `type must be one of ${RUN_TYPES.join(', ')}.`],
   [{ type: 'agent:run' }, 'input must be an object.'],
   [{ ...START, input: { prompt: 'Go.' } }, 'input.agentRef is required.'],
   [{ ...START, input: { agentRef: 'a', prompt: 7 } }, 'input.prompt must be a string.'],
@@ -15,7 +16,7 @@ test.each([
   [{ ...START, parent: {} }, 'The request has an unknown field "parent".'],
   [
     { ...START, type: 'ai:generate', conversationId: 'c' },
-    'conversationId needs agent:run, because ai:generate keeps no memory.',
+    'conversationId needs agent:run, because no other run keeps a memory.',
   ],
 ])('%j is refused: %s', (body, message) => {
   expect(() => parseStart(body)).toThrow(expect.objectContaining({ code: 'INVALID_INPUT', message }));

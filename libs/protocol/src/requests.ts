@@ -1,16 +1,20 @@
 import {
   CALLER_ID,
+  jsonSize,
   LIMITS,
   nestsDeeperThan,
   PawlError,
   RUN_TYPES,
   wellFormed,
   type ForkRequest,
+  type Json,
+  type SignalRequest,
   type StartRequest,
 } from '@pawl/kernel';
 import { z } from 'zod';
 
 const LONGEST_NAME = 256;
+const TEN_YEARS = 315_360_000;
 const NOT_AN_OBJECT = 'must be an object';
 
 const text = z
@@ -18,22 +22,78 @@ const text = z
   .regex(/\S/, 'must not be empty');
 const name = text.max(LONGEST_NAME, `must have at most ${LONGEST_NAME} characters`);
 
-export const startSchema = z
-  .strictObject({
-    type: z.enum(RUN_TYPES, `must be ${RUN_TYPES.join(' or ')}`),
-    input: z.looseObject({ agentRef: name, prompt: text }, NOT_AN_OBJECT),
-    id: text.regex(CALLER_ID, 'must be 1 to 128 letters, digits, "_" or "-"').optional(),
-    context: z.looseObject({}, NOT_AN_OBJECT).optional(),
-    conversationId: name.optional(),
-  })
-  .refine(({ type, conversationId }) => type !== 'ai:generate' || conversationId === undefined, {
-    path: ['conversationId'],
-    error: 'needs agent:run, because ai:generate keeps no memory',
-  });
+const id = text.regex(CALLER_ID, 'must be 1 to 128 letters, digits, "_" or "-"').optional();
+const object = z.looseObject({}, NOT_AN_OBJECT);
+const count = z.int('must be a whole number').min(1, 'must be at least 1').optional();
+
+const anyStart = { id, context: object.optional() };
+const noConversation = z.never('needs agent:run, because no other run keeps a memory').optional();
+const agentInput = z.looseObject({ agentRef: name, prompt: text }, NOT_AN_OBJECT);
+
+const workflowInput = z
+  .strictObject(
+    {
+      workflowRef: name.optional(),
+      workflow: object.optional(),
+      board: object.optional(),
+      maxSteps: count,
+      maxTokens: count,
+      deadlineSeconds: z
+        .number('must be a number')
+        .positive('must be more than 0')
+        .max(TEN_YEARS, 'must be at most ten years')
+        .optional(),
+      resume: text.max(LIMITS.uriChars, 'is too long').optional(),
+      resumeForce: z.boolean('must be true or false').optional(),
+    },
+    NOT_AN_OBJECT,
+  )
+  .refine(
+    (input) => (input.workflowRef === undefined) !== (input.workflow === undefined),
+    'needs either a workflowRef or a workflow',
+  );
+
+export const startSchema = z.discriminatedUnion(
+  'type',
+  [
+    z.strictObject({
+      type: z.literal('agent:run'),
+      input: agentInput,
+      ...anyStart,
+      conversationId: name.optional(),
+    }),
+    z.strictObject({
+      type: z.literal('ai:generate'),
+      input: agentInput,
+      ...anyStart,
+      conversationId: noConversation,
+    }),
+    z.strictObject({
+      type: z.literal('workflow:run'),
+      input: workflowInput,
+      ...anyStart,
+      conversationId: noConversation,
+    }),
+  ],
+  `must be one of ${RUN_TYPES.join(', ')}`,
+);
+
+export const signalSchema = z.strictObject({
+  uri: text.max(LIMITS.uriChars, `must have at most ${LIMITS.uriChars} characters`),
+  value: z
+    .unknown()
+    .refine(
+      (value = null) => jsonSize(value as Json, LIMITS.signalBytes) <= LIMITS.signalBytes,
+      `must be at most ${LIMITS.signalBytes} bytes as JSON`,
+    )
+    .optional(),
+  id: id.describe('A run hears the signals with one id once. Choose one if you may retry.'),
+  runId: text.optional().describe('Only this run and its descendants hear it.'),
+});
 
 export const forkSchema = z.strictObject({
   at: z.int('must be the seq of an event').min(1, 'must be at least 1'),
-  id: startSchema.shape.id,
+  id,
   ref: name.optional(),
   variables: z
     .looseObject(
@@ -46,6 +106,11 @@ export const forkSchema = z.strictObject({
 export function parseFork(body: unknown): ForkRequest {
   parseRequest(forkSchema, body);
   return wellFormed(body as ForkRequest);
+}
+
+export function parseSignal(body: unknown): SignalRequest {
+  parseRequest(signalSchema, body);
+  return wellFormed(body as SignalRequest);
 }
 
 export function parseStart(body: unknown): StartRequest {

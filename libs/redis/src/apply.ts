@@ -41,9 +41,13 @@ export async function applyChanges(
   await redis.call('EVAL', [SCRIPT, 3, keys.cursor, keys.summaries, keys.places, from, to, ...args]);
 }
 
-function placesOf({ run, tasks }: Listing, keys: Keys): (readonly [list: string, place: string])[] {
+function placesOf(
+  { run, tasks, watches = [] }: Listing,
+  keys: Keys,
+): (readonly [list: string, place: string])[] {
   return [
     ...keys.listsOf(run).map((list) => [list, placeOf(run.createdAt, run.id)] as const),
+    ...watches.map((key) => [keys.watchers(key), placeOf(run.createdAt, run.id)] as const),
     ...tasks.flatMap(({ id, groups, createdAt }) =>
       [undefined, ...groups].map((group) => [keys.tasks(group), placeOf(createdAt, id)] as const),
     ),

@@ -43,6 +43,9 @@ export function openRedisIndex(options: { url: string; journalId: () => Promise<
       return { items: places.slice(0, limit).map(idAt), next: nextCursor('tasks', places, limit) };
     },
 
+    watchers: async (key) =>
+      (await use((redis, keys) => redis.zrangebylex(keys.watchers(key), '-', '+'))).map(idAt),
+
     close() {
       connection.close();
       return Promise.resolve();

@@ -45,6 +45,10 @@ export class Keys {
     return this.list('tasks', group);
   }
 
+  watchers(key: string): string {
+    return this.list('watchers', key);
+  }
+
   private filtered({ status, ref, code, incident, conversationId, startedBy }: Partial<RunQuery>): string[] {
     return Object.entries({
       status,

@@ -1,6 +1,6 @@
 import type { Broker, Clock, Index, Log } from '@pawl/broker';
 import { Values, type Callers } from '@pawl/protocol';
-import { Admissions } from './admissions.ts';
+import { Admissions } from './admissions/admissions.ts';
 import { Conversations } from './conversations.ts';
 import { Definitions } from './definitions.ts';
 import { Indexer } from './indexer.ts';
@@ -45,7 +45,7 @@ export class Core implements Ports {
     this.definitions = new Definitions(store);
     this.registry = new Registry(store);
     this.conversations = new Conversations(store, broker, this.jobs);
-    this.admissions = new Admissions(this.definitions, this.registry, this.conversations, settings.defaults);
+    this.admissions = new Admissions(this.definitions, this.registry, this.conversations, settings);
     this.indexer = new Indexer(broker.journal, index);
   }
 }

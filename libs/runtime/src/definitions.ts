@@ -1,4 +1,4 @@
-import { parseRef } from '@pawl/agent';
+import { parseRef } from '@pawl/capability';
 import type { Definition, DefinitionKind } from '@pawl/definition';
 import type { Event } from '@pawl/kernel';
 import { Ledger, type Store } from './ledger.ts';

@@ -1,12 +1,16 @@
 import {
   childId,
   grantOf,
+  isAgentRun,
   isEnding,
   PawlError,
+  RUN_INPUTS,
   type Admitted,
   type Entry,
   type ForkInput,
+  type Grant,
   type Input,
+  type JsonObject,
   type Pending,
   type Run,
   type Start,
@@ -38,23 +42,25 @@ export class Forks {
 
     const shared = entriesThrough(entries, seq);
     const then = foldRun(shared) ?? whole;
-    const { type, input } = then.start;
-    const grant = grantOf(then.start);
+    const { type } = then.start;
     const start: Start = {
       id,
       type,
-      input: { ...input, ...variables, agentRef: ref ?? then.ref ?? input.agentRef },
+      input: inputOf(then, ref, variables),
       context: then.context,
       startedBy: by,
-      fork: { runId, seq, grant: grant && { maxTokens: grant.maxTokens, gates: grant.gates } },
+      fork: { runId, seq, grant: lasting(grantOf(then.start)) },
     };
     const from = continuing(start, shared);
     if (!from) return { start };
 
-    const revised = ref !== undefined || variables !== undefined;
+    // An agent's variables are in its instruction, so it is set up again.
+    const revised = ref !== undefined || (variables !== undefined && isAgentRun(type));
     const admission = revised
       ? await this.admit(start, ref === undefined ? then.revision : undefined)
       : from.input.admission;
+    if (!isAgentRun(type))
+      return { start, from: { ...from, input: { ...from.input, admission, variables } } };
     const prelude = await this.prelude(entries, from.prefix.length, whole);
     return { start, from: { ...from, input: { ...from.input, admission, prelude } } };
   }
@@ -86,6 +92,28 @@ export class Forks {
   }
 }
 
+function inputOf(
+  { start: { type, input }, ref: pinned }: Run,
+  ref = pinned,
+  variables: JsonObject = {},
+): JsonObject {
+  const keys = RUN_INPUTS[type];
+  const varied =
+    keys.variables === undefined
+      ? variables
+      : { [keys.variables]: { ...(input[keys.variables] as JsonObject), ...variables } };
+  const named =
+    ref === undefined ? {} : { [keys.ref]: ref, ...(keys.inline && { [keys.inline]: undefined }) };
+  return { ...input, ...varied, ...named };
+}
+
+/** A fork has a fresh deadline, and is bound by the rest of its grant. */
+function lasting(grant: Grant | undefined): Grant | undefined {
+  if (!grant) return undefined;
+  const { maxTokens, maxTurns, gates, tools, vouched } = grant;
+  return { maxTokens, maxTurns, gates, tools, vouched };
+}
+
 /** An entry that ended the run is left out. A result or a decision in it is decided again; a cancel or a timeout is not. */
 function continuing(start: Start, shared: readonly Entry[], asOf = shared.at(-1)?.at ?? 0): ForkPlan['from'] {
   const last = shared.at(-1);
@@ -95,7 +123,7 @@ function continuing(start: Start, shared: readonly Entry[], asOf = shared.at(-1)
 
   const { redo: cause, admission } =
     ending?.type === 'fork' ? ending : { redo: ending, admission: undefined };
-  const redo = cause?.type === 'settle' || cause?.type === 'decide' ? cause : undefined;
+  const redo = cause && ['settle', 'decide', 'signal'].includes(cause.type) ? cause : undefined;
   return { prefix, input: { type: 'fork', start, asOf, admission, prelude: [], redo } };
 }
 

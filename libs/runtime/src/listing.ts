@@ -1,5 +1,13 @@
 import type { Listing } from '@pawl/broker';
-import { effectKey, iso, openTasks, summarize, type Run } from '@pawl/kernel';
+import {
+  effectKey,
+  iso,
+  openTasks,
+  standingWatches,
+  summarize,
+  type Run,
+  type WatchEffect,
+} from '@pawl/kernel';
 
 /** The run's listing if lists should change. Usage alone does not count, or every turn would rewrite it. */
 export function changedListing(run: Run, before: Run | undefined): Listing | undefined {
@@ -7,7 +15,13 @@ export function changedListing(run: Run, before: Run | undefined): Listing | und
   return before && gist(listingOf(before)) === gist(listing) ? undefined : listing;
 }
 
+/** A signal finds its runs by its URI, and a tool worker by the namespace of its server. */
+export function watchKey({ uri, through }: Partial<Pick<WatchEffect, 'uri' | 'through'>>): string {
+  return through === undefined ? `uri ${uri ?? ''}` : `through ${through}`;
+}
+
 function listingOf(run: Run): Listing {
+  const watches = [...new Set(standingWatches(run).map(watchKey))];
   return {
     run: summarize(run),
     tasks: openTasks(run).map(({ id, groups, requestedAt }) => ({
@@ -15,9 +29,10 @@ function listingOf(run: Run): Listing {
       groups,
       createdAt: iso(requestedAt),
     })),
+    watches: watches.length > 0 ? watches : undefined,
   };
 }
 
-function gist({ run, tasks }: Listing): string {
-  return JSON.stringify([run.status, run.incident, run.warnings, tasks]);
+function gist({ run, tasks, watches }: Listing): string {
+  return JSON.stringify([run.status, run.incident, run.warnings, tasks, watches]);
 }

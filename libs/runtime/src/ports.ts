@@ -13,6 +13,12 @@ export interface Ports {
 
 export interface Settings {
   readonly defaults: SpecDefaults;
+  readonly workflows?: {
+    /** For the nodes that name no agent of their own. */
+    readonly agentRef?: string;
+    /** What a graph may use that does not come from an admin or a definition. */
+    readonly inlineTools: readonly string[];
+  };
   /** A silent worker's job is delivered again after this. */
   readonly leaseSeconds: number;
   /** A person's claim on a task lapses after this, unless they renew it. */

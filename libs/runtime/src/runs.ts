@@ -3,7 +3,6 @@ import {
   addUsage,
   childId,
   decide,
-  isEnding,
   NO_USAGE,
   evolve,
   iso,
@@ -16,6 +15,7 @@ import {
   type HistoryEvent,
   type Input,
   type JsonObject,
+  type KernelEvent,
   type Run,
   type Usage,
 } from '@pawl/kernel';
@@ -28,7 +28,7 @@ import type { Outbox } from './outbox.ts';
 import { missedTaskEventJobs, taskEventJobs } from './task-events.ts';
 
 /** The events that callers on NATS hear of as they happen. */
-const PROGRESS = /^(agent\.(turn|refused)|tool\.|child\.|task\.|call\.deferred|run\.warned)/;
+const PROGRESS = /^(agent\.(turn|refused)|workflow\.left|tool\.|child\.|task\.|call\.deferred|run\.warned)/;
 
 export type Delivery = Pick<Job, 'deliveries'>;
 
@@ -131,15 +131,18 @@ export class Runs {
     return { events, next: { head, seq: from.seq + events.length } };
   }
 
-  /** A run that ends hears no more from its children, so what they have used is looked up and recorded with the input. */
+  /** A run hears no more from a child that it cancels, so what that has used is looked up and recorded with the input. */
   private async decide(
     run: Run | undefined,
     input: Input,
     at: number,
   ): Promise<{ input: unknown; events: Event[] }> {
     const events = decide(MACHINES, run, { ...input, at });
-    const children = run?.pending.filter(({ kind }) => kind === 'child') ?? [];
-    if (!run || children.length === 0 || !events.some(isEnding)) return { input, events };
+    const cancelled = (events as KernelEvent[]).flatMap(({ type, data }) =>
+      type === 'effect.cancelled' ? data.id : [],
+    );
+    const children = run?.pending.filter(({ kind, id }) => kind === 'child' && cancelled.includes(id)) ?? [];
+    if (!run || children.length === 0) return { input, events };
 
     const spent: Record<string, Usage> = {};
     for (const { id } of children) {

@@ -1,4 +1,4 @@
-import { PawlError, type Message, type ModelCall, type Run } from '@pawl/kernel';
+import { isAgentRun, PawlError, type Message, type ModelCall, type Run } from '@pawl/kernel';
 import { MACHINES } from './machines.ts';
 import type { Runs } from './runs.ts';
 
@@ -8,6 +8,7 @@ export function modelCallOf(run: Run, effectId = ''): ModelCall {
 
 /** The transcript of the finished runs that a run continues. Throws `RUN_NOT_FOUND` if one is gone. */
 export async function transcriptBefore(runs: Runs, run: Run): Promise<Message[]> {
+  if (!isAgentRun(run.start.type)) return [];
   const parts: (readonly Message[])[] = [];
   for (let later = run, id = modelCallOf(run).continues; id !== undefined;) {
     const earlier = await runs.continuedBy(later, id);

@@ -1,4 +1,7 @@
-export { formatProblem, type Problem } from './problem.ts';
+export { formatProblem, MAX_PROBLEMS, type Problem } from './problem.ts';
 export { checkSchema, uncheckedPatterns, validate } from './json-schema/validate.ts';
-export { mapping } from './yaml/issues.ts';
+export { mapping, type Issue, type Path } from './issues.ts';
+export { readJson } from './json/read.ts';
+export { jsonIssues, jsonPath } from './json/shape.ts';
 export { checkFileSize, normalizeSource, readYaml, type Locate, type YamlResult } from './yaml/read.ts';
+export { parseAnswer } from './json/answer.ts';

@@ -36,9 +36,11 @@ export class SqliteIndex implements Index {
       for (const [id, change] of latest) {
         this.db.run('DELETE FROM runs WHERE id = ?', id);
         this.db.run('DELETE FROM tasks WHERE run_id = ?', id);
+        this.db.run('DELETE FROM watches WHERE run_id = ?', id);
         if ('expired' in change) continue;
         this.putRun(change.run);
         this.putTasks(change);
+        this.putWatches(change);
       }
     });
   }
@@ -84,6 +86,11 @@ export class SqliteIndex implements Index {
     });
   }
 
+  watchers(key: string): Promise<string[]> {
+    const sql = 'SELECT run_id AS id FROM watches WHERE key = ? ORDER BY created_at, run_id';
+    return promised(() => this.db.all<{ id: string }>(sql, quoted(key)).map(({ id }) => id));
+  }
+
   /** The file is the broker's to close. */
   close(): Promise<void> {
     return Promise.resolve();
@@ -113,6 +120,12 @@ export class SqliteIndex implements Index {
           run.id,
         );
       }
+    }
+  }
+
+  private putWatches({ run, watches }: Listing): void {
+    for (const key of new Set(watches)) {
+      this.db.run('INSERT INTO watches VALUES (?, ?, ?)', quoted(key), Date.parse(run.createdAt), run.id);
     }
   }
 

@@ -71,6 +71,14 @@ const LISTINGS = `
     PRIMARY KEY (inbox, created_at, id)
   ) WITHOUT ROWID;
   CREATE INDEX ${STORE}.tasks_by_run ON tasks (run_id);
+
+  CREATE TABLE ${STORE}.watches (
+    key TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    run_id TEXT NOT NULL,
+    PRIMARY KEY (key, created_at, run_id)
+  ) WITHOUT ROWID;
+  CREATE INDEX ${STORE}.watches_by_run ON watches (run_id);
 `;
 
 /** Each takes a file to the next format. A new file starts at 1, and goes through them all. */

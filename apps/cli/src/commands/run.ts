@@ -1,18 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { loadConfig } from '@pawl/config';
-import { PawlError, RUN_TYPES, type JsonObject, type RunType } from '@pawl/kernel';
+import { FORMATS } from '@pawl/definition';
+import { RUN_TYPES, type JsonObject, type RunType, type StartRequest } from '@pawl/kernel';
 import { Option, type Command } from 'commander';
 import { isPath, onlyDefinition } from '../definitions.ts';
 import { attend, keepStdoutForTheAnswer } from '../follow/see-through.ts';
 import { jsonObject } from '../json-option.ts';
 import { SERVICES } from '../launch.ts';
 import { Link } from '../link/link.ts';
+import { count, seconds } from '../number-option.ts';
 import { publishFile } from '../publication.ts';
+import { inputOf, typeOfRef, type InputOptions } from '../start.ts';
 
-interface RunOptions {
-  readonly type: RunType;
-  readonly prompt?: string;
-  readonly input?: JsonObject;
+interface RunOptions extends InputOptions {
+  readonly type?: RunType;
   readonly context?: JsonObject;
   readonly id?: string;
   readonly conversation?: string;
@@ -25,7 +26,7 @@ export function run(program: Command): void {
     .description('start a run and follow it to its answer')
     .argument('<file-or-ref>', 'a file to publish and run, or a ref such as refund or refund@3')
     .option('--prompt <text>', "the agent's task")
-    .option('--input <json>', 'further inputs, as an object', jsonObject('--input'))
+    .option('--input <json>', "an agent's further inputs, or a workflow's board", jsonObject('--input'))
     .option(
       '--context <json>',
       'facts for tools and approvers that no model can change',
@@ -33,28 +34,31 @@ export function run(program: Command): void {
     )
     .option('--id <id>', "the run's id; the same start again follows the same run")
     .option('--conversation <id>', 'continue the transcript of the runs with this id')
-    .addOption(new Option('--type <type>', 'the kind of run').choices(RUN_TYPES).default('agent:run'))
+    .option('--max-steps <n>', "a workflow's step budget", count)
+    .option('--max-tokens <n>', "a workflow's token pool", count)
+    .option('--deadline <time>', 'how long a workflow may take, such as 90s or 2h', seconds)
+    .option('--workflow-resume <server:key[@seq]>', 'go on from a checkpoint')
+    .option('--workflow-resume-force', 'resume although the graph has changed')
+    .addOption(new Option('--type <type>', "the kind of run; by default the definition's").choices(RUN_TYPES))
     .option('--json', 'print the final run instead of its answer')
     .action(async (target: string, options: RunOptions) => {
       const config = await loadConfig(process.env, process.cwd());
       const file = isPath(target) ? await onlyDefinition(target, config) : undefined;
-      // Checked first, so that a start which would be refused publishes nothing.
+      const { context, id = randomUUID(), conversation: conversationId } = options;
       const { parseStart } = await import('@pawl/protocol');
-      const start = parseStart(startOf(file?.ref ?? target, options));
+      const startOf = (type: RunType, ref: string): StartRequest =>
+        parseStart({ type, id, context, conversationId, input: inputOf(type, ref, options) });
+
+      // Checked first, so that a start which would be refused publishes nothing.
+      const known = options.type ?? (file && FORMATS[file.kind].runType);
+      if (known) startOf(known, file?.ref ?? target);
 
       keepStdoutForTheAnswer();
       await Link.during({ config, services: SERVICES }, async (link) => {
-        const input = { ...start.input, agentRef: file ? await publishFile(link, file) : target };
-        const { id } = await link.use(({ runs }) => runs.start({ ...start, input }));
+        const type = known ?? (await typeOfRef(link, target));
+        const start = startOf(type, file ? await publishFile(link, file) : target);
+        await link.use(({ runs }) => runs.start(start));
         await attend(link, id, options);
       });
     });
-}
-
-function startOf(agentRef: string, options: RunOptions): object {
-  const { type, input, prompt = input?.prompt, context, id = randomUUID(), conversation } = options;
-  if (prompt === undefined) {
-    throw new PawlError('INVALID_INPUT', 'The agent needs a task. Give it one with --prompt.');
-  }
-  return { type, id, context, conversationId: conversation, input: { ...input, agentRef, prompt } };
 }

@@ -1,10 +1,11 @@
 import type { AgentEvent } from '@pawl/agent';
-import { iso, toolOf, type Failure, type KernelEvent } from '@pawl/kernel';
+import { isAgentRun, iso, toolOf, type Failure, type KernelEvent } from '@pawl/kernel';
+import type { WorkflowEvent } from '@pawl/workflow';
 import { describeFailure, describeUsage } from '../show/run.ts';
 import { say, type Style } from '../terminal/output.ts';
 import { excerpt, indent, oneLine } from '../terminal/text.ts';
 
-export type KnownEvent = KernelEvent | AgentEvent;
+export type KnownEvent = KernelEvent | AgentEvent | WorkflowEvent;
 
 interface Line {
   /** A `brief` line is cut to the terminal's width. */
@@ -16,6 +17,7 @@ interface Line {
 const COLUMNS_PER_LEVEL = 4;
 const COLUMNS_WITHOUT_TERMINAL = 200;
 const NARROWEST = 40;
+const QUESTION = 'the question';
 const DECIDED = { approved: 'approved', replied: 'answered', rejected: 'rejected', revised: 'sent back' };
 const ON_DOUBT = {
   ...DECIDED,
@@ -42,6 +44,7 @@ export class Narrator {
   /** The tasks that ask about an unknown outcome. */
   private readonly doubts = new Set<string>();
   private turns = 0;
+  private isAgent = true;
 
   constructor(private readonly depth: number) {}
 
@@ -57,16 +60,29 @@ export class Narrator {
   private linesFor({ type, data }: KnownEvent): Line[] {
     switch (type) {
       case 'run.started':
+        this.isAgent = isAgentRun(data.start.type);
         return heading(`${data.ref ?? data.start.type} · run ${data.start.id}`, 'bold');
       case 'run.forked':
         return heading(`${data.ref ?? data.start.type} · forked here as run ${data.start.id}`, 'bold');
       case 'run.warned':
         return full(`warning: ${data.message}`, 'yellow');
       case 'resource.watched':
-        return full(`queued on ${data.uri}`, 'dim');
+        return full(`${data.standing ? 'listens to' : 'queued on'} ${data.uri}`, 'dim');
+      case 'signal.received':
+        return data.value === undefined ? [] : brief(`← ${data.uri} ${JSON.stringify(data.value)}`, 'dim');
+      case 'workflow.entered':
+        return heading(
+          data.frame === 'main' ? data.node : `${data.frame.slice('main/'.length)} ${data.node}`,
+        );
+      case 'workflow.answered':
+        return brief(`← ${data.response.text}`, 'dim');
+      case 'workflow.retried':
+        return problem('! trying again', data.error, 'yellow');
+      case 'workflow.resumed':
+        return full(`resumed from checkpoint ${data.seq}`, 'dim');
       case 'model.requested':
         this.subjects.set(data.id, data.model);
-        return heading(`turn ${this.turns + 1} · ${data.model}`);
+        return this.isAgent ? heading(`turn ${this.turns + 1} · ${data.model}`) : brief(`→ ${data.model}`);
       case 'agent.turn': {
         this.turns = data.turn;
         const { text, calls, usage } = data.response;
@@ -101,7 +117,7 @@ export class Narrator {
         this.doubts.add(data.taskId);
         return [];
       case 'task.opened':
-        this.subjects.set(data.id, toolOf(data.question) ?? 'the question');
+        this.subjects.set(data.id, toolOf(data.question) ?? QUESTION);
         return [];
       case 'task.edited':
         return full(
@@ -119,7 +135,10 @@ export class Narrator {
         return verdict === 'rejected' ? full(`✗ ${decision}`, 'red') : full(`✓ ${decision}`, 'green');
       }
       case 'task.expired':
-        return full(`✗ the approval of ${this.subject(data)} expired`, 'red');
+        return full(
+          `✗ ${this.subject(data) === QUESTION ? QUESTION : `the approval of ${this.subject(data)}`} expired`,
+          'red',
+        );
       default:
         return [];
     }

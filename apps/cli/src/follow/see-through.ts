@@ -1,8 +1,8 @@
 import { Console } from 'node:console';
 import type { Run } from '@pawl/client';
-import { FAILED } from '../exit.ts';
+import { exitCodeOfRun } from '../exit.ts';
 import type { Link } from '../link/link.ts';
-import { describeFailure, describeUsage } from '../show/run.ts';
+import { answerOf, describeFailure, describeUsage } from '../show/run.ts';
 import { exitCodeOf, nextSignal, type Signal } from '../signals.ts';
 import { print, printJson, say } from '../terminal/output.ts';
 import { commandFor, fields, indent, oneLine } from '../terminal/text.ts';
@@ -36,7 +36,7 @@ export async function seeThrough(
   }
 
   const run = await link.use(({ runs }) => runs.get(id));
-  if (run.status !== 'completed') process.exitCode = FAILED;
+  process.exitCode = exitCodeOfRun(run);
   return run;
 }
 
@@ -47,7 +47,7 @@ export function printEnding(run: Run, { json }: { json?: boolean }): void {
   else say(error ? `failed · ${oneLine(describeFailure(error))}` : status, 'red');
 
   if (json) printJson(run);
-  else if (output) print(typeof output.text === 'string' ? output.text : JSON.stringify(output));
+  else if (output) print(answerOf(run));
 }
 
 /** Shows a run to the person who asked for it. If they leave first, it says how to come back. */

@@ -1,5 +1,5 @@
 import type { Failure, Page, Run, RunSummary, Usage } from '@pawl/client';
-import { totalTokens, type Incident } from '@pawl/kernel';
+import { isAgentRun, totalTokens, type Incident } from '@pawl/kernel';
 import { fields, table } from '../terminal/text.ts';
 
 export function describeUsage({ inputTokens, outputTokens }: Usage): string {
@@ -8,6 +8,11 @@ export function describeUsage({ inputTokens, outputTokens }: Usage): string {
 
 export function describeFailure({ code, reason, message }: Failure): string {
   return `${code}${reason ? ` (${reason})` : ''}: ${message}`;
+}
+
+/** An agent's text, and any other run's output as JSON. */
+export function answerOf({ type, output }: Run): string {
+  return isAgentRun(type) && typeof output?.text === 'string' ? output.text : JSON.stringify(output);
 }
 
 export function describeRun(run: Run): string {
@@ -36,7 +41,7 @@ export function describeRun(run: Run): string {
     warnings: run.warnings?.join('\n'),
     incident: run.incident && describeIncident(run.incident),
     error: run.error && describeFailure(run.error),
-    answer: typeof output?.text === 'string' ? output.text : undefined,
+    answer: output && answerOf(run),
   });
 }
 

@@ -43,6 +43,12 @@ function detailOf({ type, data }: KnownEvent): string {
       return `${data.question.kind} ${toolOf(data.question) ?? ''}`;
     case 'task.decided':
       return `${data.verdict} by ${data.by}`;
+    case 'workflow.entered':
+      return `${data.frame} ${data.node}`;
+    case 'workflow.wrote':
+      return `${data.key} ${JSON.stringify(data.value)}`;
+    case 'workflow.left':
+      return `${data.label} → ${data.to}`;
     case 'run.warned':
       return data.message;
     case 'timer.armed':
@@ -50,6 +56,6 @@ function detailOf({ type, data }: KnownEvent): string {
     case 'effect.cancelled':
       return data.id;
     default:
-      return 'error' in data ? describeFailure(data.error) : '';
+      return 'error' in data && data.error ? describeFailure(data.error) : '';
   }
 }

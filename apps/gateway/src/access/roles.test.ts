@@ -46,6 +46,7 @@ test('each route lets in exactly these roles', async () => {
     'listRunEvents',
     'cancelRun',
     'getRunJournal',
+    'sendSignal',
     'listCapabilities',
   ]);
   expect(beyondEveryone('auditor')).toEqual([

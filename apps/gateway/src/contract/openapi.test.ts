@@ -79,6 +79,7 @@ test('real requests and responses of every operation match the document', async 
   await check('listCapabilities', 200);
   await check('getSignIn', 200);
   await check('getUser', 200);
+  await check('sendSignal', 200, { body: { uri: 'door://front', value: 1 } });
   await check('startRun', 200, {
     query: '?wait=30',
     body: echo('Hi.', { conversationId: 'c', context: {} }),

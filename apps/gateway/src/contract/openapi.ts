@@ -1,4 +1,4 @@
-import { forkSchema, startSchema } from '@pawl/protocol';
+import { forkSchema, signalSchema, startSchema } from '@pawl/protocol';
 import { z } from 'zod';
 import type { Operation } from './operation.ts';
 import { OPERATIONS } from './operations/index.ts';
@@ -21,6 +21,7 @@ const NAMED = {
   ...responses,
   startRequest: startSchema,
   forkRequest: forkSchema,
+  signalRequest: signalSchema,
   definitionFile,
   approval,
   reassignment,

@@ -22,6 +22,7 @@ export class IndexStore implements Server {
         link.call('index', `apply ${changes.length}`, () => this.apply(from, to, changes)),
       runs: (query) => link.call('index', 'runs', () => this.runs(query)),
       tasks: (query) => link.call('index', 'tasks', () => this.tasks(query)),
+      watchers: (key) => link.call('index', 'watchers', () => this.watchers(key)),
       close: () => Promise.resolve(),
     };
   }
@@ -47,6 +48,13 @@ export class IndexStore implements Server {
       .filter(({ createdAt }) => isWithin(createdAt, query));
     const { items, next } = this.page('tasks', tasks, query, (a, b) => a < b);
     return { items: items.map(({ id }) => id), next };
+  }
+
+  private watchers(key: string): string[] {
+    const runs = [...this.listings.values()]
+      .filter(({ watches }) => watches?.includes(key))
+      .map(({ run }) => run);
+    return runs.sort((a, b) => (placeOf(a) < placeOf(b) ? -1 : 1)).map(({ id }) => id);
   }
 
   private page<Item extends Placed>(

@@ -1,8 +1,8 @@
+import { parseRef, REF } from '@pawl/capability';
 import { checkExpression } from '@pawl/expression';
 import { NAMESPACE, PROVIDERS, type JsonObject } from '@pawl/kernel';
 import { checkSchema, mapping } from '@pawl/schema';
 import { z } from 'zod';
-import { parseRef, REF } from './ref.ts';
 
 /** Ten years. */
 const MAX_SECONDS = 315_360_000;

@@ -1,5 +1,3 @@
-export { normalizeSource } from '@pawl/schema';
 export { specDefaultsSchema } from './defaults.ts';
 export { parseSpec, type ParsedSpec } from './parse.ts';
-export { parseRef, REF } from './ref.ts';
-export type { AgentSpec, ApprovalMode, SpecDefaults } from './spec.ts';
+export { targetOf, type AgentSpec, type ApprovalMode, type SpecDefaults } from './spec.ts';

@@ -1,7 +1,7 @@
-import { formatProblem, readYaml } from '@pawl/schema';
+import { formatProblem, normalizeSource, readYaml } from '@pawl/schema';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { normalizeSource, parseRef, parseSpec, specDefaultsSchema } from './index.ts';
+import { parseSpec, specDefaultsSchema } from './index.ts';
 
 const DEFAULTS = { provider: 'anthropic', model: 'default-model', maxIterations: 20 };
 const file = (fields, body = 'Help.') => `---\nname: clerk\n${fields}\n---\n${body}\n`;
@@ -238,18 +238,5 @@ describe('notices', () => {
   it('say how to escape what looks like a shell variable', () => {
     const { notices } = parseSpec(file('', 'Run `cd \\${PWD}; ls ${HOME}`.'), DEFAULTS);
     expect(notices).toEqual([expect.stringContaining('write \\${HOME}')]);
-  });
-});
-
-describe('parseRef', () => {
-  it('reads a name, with or without a version', () => {
-    expect([parseRef('clerk'), parseRef('2-clerk@31')]).toEqual([
-      { name: 'clerk' },
-      { name: '2-clerk', version: 31 },
-    ]);
-  });
-
-  it.each(['', '@1', 'a@', 'a@0', 'a@01', 'a@1@2', 'a.b', 'a\n', 'a'.repeat(65)])('refuses %j', (ref) => {
-    expect(parseRef(ref)).toBeUndefined();
   });
 });

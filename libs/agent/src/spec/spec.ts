@@ -53,3 +53,15 @@ export type SpecDefaults = Partial<
 export function hasGate(spec: Pick<AgentSpec, 'approvalNamespaces' | 'approvalWhen'>): boolean {
   return spec.approvalNamespaces.length > 0 || spec.approvalWhen !== undefined;
 }
+
+export function targetOf({
+  provider,
+  model,
+  baseURL,
+  secretRef,
+  api,
+  maxTokens,
+  maxTokensField,
+}: ModelTarget): ModelTarget {
+  return { provider, model, baseURL, secretRef, api, maxTokens, maxTokensField };
+}

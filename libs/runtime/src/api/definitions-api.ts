@@ -1,4 +1,4 @@
-import { parseRef, RUN_CAPABILITIES } from '@pawl/agent';
+import { parseRef, RUN_CAPABILITIES } from '@pawl/capability';
 import { checkDefinition, type DefinitionFile, type DefinitionKind } from '@pawl/definition';
 import { iso, PawlError, type Capability } from '@pawl/kernel';
 import type { Core } from '../core.ts';

@@ -1,13 +1,15 @@
-import {
-  parseSpec,
-  RUN_CAPABILITIES,
-  setUpAgent,
-  type AgentEvent,
-  type AgentSetup,
-  type SpecDefaults,
-} from '@pawl/agent';
+import { parseSpec, setUpAgent, type AgentEvent, type AgentSetup, type SpecDefaults } from '@pawl/agent';
+import { RUN_CAPABILITIES } from '@pawl/capability';
 import type { DefinitionFile } from '@pawl/definition';
-import { PawlError, type Admitted, type Entry, type Event, type Input, type Start } from '@pawl/kernel';
+import {
+  isAgentRun,
+  PawlError,
+  type Admitted,
+  type Entry,
+  type Event,
+  type Input,
+  type Start,
+} from '@pawl/kernel';
 import { formatProblem } from '@pawl/schema';
 
 export interface TrialSpec extends DefinitionFile {
@@ -30,9 +32,15 @@ export function underSpec(entries: readonly Entry[], spec: TrialSpec): Entry[] {
   if (!last) {
     throw new PawlError('INVALID_INPUT', 'The run failed before it had a spec, so there is none to replace.');
   }
+  if (!isAgentRun(last.start.type)) {
+    throw new PawlError(
+      'INVALID_INPUT',
+      `Only an agent's run replays under a spec, and this is a ${last.start.type}.`,
+    );
+  }
   return entries.map((entry) => {
     const beginning = beginningOf(entry);
-    if (beginning?.admission.ref !== last.admission.ref) return entry;
+    if (!beginning || beginning.admission.ref !== last.admission.ref) return entry;
     const setup = setUp(beginning, spec);
     return {
       at: entry.at,

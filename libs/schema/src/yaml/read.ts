@@ -2,7 +2,7 @@ import { LIMITS, nestsDeeperThan } from '@pawl/kernel';
 import { isMap, isNode, isScalar, isSeq, LineCounter, type Document } from 'yaml';
 import type { z } from 'zod';
 import { MAX_PROBLEMS, type Problem } from '../problem.ts';
-import { checkShape, type Path } from './issues.ts';
+import { checkShape, type Path } from '../issues.ts';
 import { parseSyntax, TOO_DEEP } from './syntax.ts';
 
 /** Where a key or an item is written; for one that is absent, where its nearest parent is. */

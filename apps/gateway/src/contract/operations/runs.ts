@@ -1,4 +1,4 @@
-import { forkSchema, startSchema } from '@pawl/protocol';
+import { forkSchema, signalSchema, startSchema } from '@pawl/protocol';
 import type { Operation } from '../operation.ts';
 import * as requests from '../requests.ts';
 import * as responses from '../responses/runs.ts';
@@ -67,7 +67,14 @@ export const RUN_OPERATIONS = {
     roles: ['admin'],
     body: forkSchema,
     response: responses.run,
-    problems: ['RUN_NOT_FOUND', 'RUN_ID_CONFLICT', 'AGENT_SPEC_ERROR'],
+    problems: [
+      'RUN_NOT_FOUND',
+      'RUN_ID_CONFLICT',
+      'AGENT_SPEC_ERROR',
+      'DEFINITION_NOT_FOUND',
+      'TOOL_NOT_ALLOWED',
+      'VALUE_TOO_LARGE',
+    ],
   },
   getRunJournal: {
     method: 'get',
@@ -76,5 +83,13 @@ export const RUN_OPERATIONS = {
     roles: ['caller', 'viewer'],
     response: responses.journal,
     problems: ['RUN_NOT_FOUND'],
+  },
+  sendSignal: {
+    method: 'post',
+    path: '/v1/signals',
+    summary: 'Send a value to the runs that listen to a URI',
+    roles: ['caller'],
+    body: signalSchema,
+    response: responses.signalled,
   },
 } as const satisfies Record<string, Operation>;

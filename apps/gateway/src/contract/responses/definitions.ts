@@ -32,4 +32,6 @@ export const capability = z.object({
 }) satisfies z.ZodType<Capability>;
 
 export const definitionPage = pageOf(definitionSummary);
-export const capabilityPage = pageOf(capability);
+export const capabilityPage = pageOf(capability).extend({
+  surfaces: z.object({ workflow: z.object({ dialect: z.int() }) }),
+});

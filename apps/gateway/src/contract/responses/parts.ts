@@ -6,7 +6,7 @@ export const object = z.looseObject({}) as z.ZodType<JsonObject>;
 export const strings = z.array(z.string());
 export const time = z.iso.datetime();
 
-export function pageOf(item: z.ZodType): z.ZodType {
+export function pageOf(item: z.ZodType): z.ZodObject {
   return z.object({ items: z.array(item), next: z.string().nullable().describe('Null on the last page.') });
 }
 

@@ -25,7 +25,7 @@ export const runSummary = z.object({
 }) satisfies z.ZodType<RunSummary>;
 
 export const run = runSummary.extend({
-  output: object.optional().describe('There once the run has completed.'),
+  output: object.optional().describe('There once the run has completed, and for a workflow that failed.'),
   waitingOn: z
     .object({
       tasks: strings,
@@ -60,3 +60,5 @@ export const journal = z.object({
 
 export const runPage = pageOf(runSummary);
 export const runEventPage = pageOf(runEvent);
+
+export const signalled = z.object({ runs: strings.describe('The runs that heard it.') });

@@ -20,6 +20,22 @@ export const RUN_CAPABILITIES: readonly (Capability & { name: RunType })[] = [
     description: 'Asks an agent for one completion, without tools.',
     schema: START_SCHEMA,
   },
+  {
+    name: 'workflow:run',
+    description: 'Runs a workflow graph to its end, and returns its status and result.',
+    schema: {
+      type: 'object',
+      properties: {
+        workflowRef: { type: 'string', pattern: '^[^@]+$', description: 'The name of a published workflow.' },
+        workflow: { type: 'object', description: 'A graph to run instead.' },
+        board: { type: 'object', description: 'The values that the blackboard starts with.' },
+        maxSteps: { type: 'integer', minimum: 1 },
+        maxTokens: { type: 'integer', minimum: 1 },
+        deadlineSeconds: { type: 'number', exclusiveMinimum: 0 },
+      },
+      additionalProperties: false,
+    },
+  },
 ];
 
 export function subAgentCapability(ref: string, description: string | undefined): Capability {

@@ -1,7 +1,7 @@
 import { isJsonObject } from '@pawl/kernel';
 import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
-import { excerpt, MAX_PROBLEMS } from '../problem.ts';
+import { excerpt, MAX_PROBLEMS } from './problem.ts';
 
 export type Path = readonly PropertyKey[];
 
@@ -23,38 +23,61 @@ export function mapping<Shape extends z.core.$ZodLooseShape>(
 }
 
 /** Checks `value`, and words each issue for the author of a file. No message repeats a value. */
-export function checkShape<T>(schema: z.ZodType<T>, value: unknown): { value: T } | { issues: Issue[] } {
-  const result = schema.safeParse(value, { error: demandOf });
+export function checkShape<T>(
+  schema: z.ZodType<T>,
+  value: unknown,
+  wording = YAML,
+): { value: T } | { issues: Issue[] } {
+  const result = schema.safeParse(value, { error: (issue) => demandOf(issue, wording) });
   if (result.success) return { value: result.data };
   const issues = result.error.issues.slice(0, MAX_PROBLEMS).flatMap((issue): Issue[] => {
     if (issue.code !== 'unrecognized_keys') {
-      return [{ path: issue.path, message: `${nameOf(issue.path)} ${issue.message}` }];
+      return [{ path: issue.path, message: `${wording.name(issue.path)} ${issue.message}` }];
     }
     const messages = issue.message.split('\n');
-    return messages.map((message, index) => ({ path: [...issue.path, issue.keys[index] ?? ''], message }));
+    return messages.map((message, index) => ({
+      path: [...issue.path, issue.keys[index] ?? ''],
+      message: `${wording.within(issue.path)}${message}`,
+    }));
   });
   return { issues };
 }
 
-const KINDS: Record<string, string> = {
-  string: 'text; put it in quotes',
-  number: 'a number, without quotes or a unit',
-  int: 'a whole number',
-  boolean: 'true or false',
-  array: 'a list, such as [a, b]',
-  object: 'a mapping of "key: value" lines',
-  record: 'a mapping of "key: value" lines',
+/** How messages speak of one file format. */
+export interface Wording {
+  readonly kinds: Readonly<Record<string, string>>;
+  name(path: Path): string;
+  /** What comes before a sentence about a key of this object. */
+  within(path: Path): string;
+}
+
+const YAML: Wording = {
+  kinds: {
+    string: 'text; put it in quotes',
+    number: 'a number, without quotes or a unit',
+    int: 'a whole number',
+    boolean: 'true or false',
+    array: 'a list, such as [a, b]',
+    object: 'a mapping of "key: value" lines',
+    record: 'a mapping of "key: value" lines',
+  },
+  name: nameOf,
+  within: () => '',
 };
 
 /** The rest of a sentence that starts with the key's name; for unknown keys, one whole line each. */
-function demandOf(issue: z.core.$ZodRawIssue): string | undefined {
+function demandOf(issue: z.core.$ZodRawIssue, { kinds }: Wording): string | undefined {
   switch (issue.code) {
     case 'invalid_type':
       return issue.input === undefined
         ? 'is missing.'
-        : `must be ${KINDS[issue.expected] ?? issue.expected}.`;
+        : `must be ${kinds[issue.expected] ?? issue.expected}.`;
     case 'invalid_value':
       return `must be one of: ${issue.values.map(String).join(', ')}.`;
+    case 'invalid_union':
+      return Array.isArray(issue.options) ? `must be one of: ${issue.options.join(', ')}.` : undefined;
+    case 'invalid_key':
+      return 'is not a usable name.';
     case 'too_small':
       if (issue.origin === 'string' && issue.minimum === 1) return 'must not be empty.';
       return `must be ${issue.inclusive ? 'at least' : 'more than'} ${String(issue.minimum)}${unitOf(issue.origin)}.`;

@@ -1,0 +1,54 @@
+import { FORMATS } from '@pawl/definition';
+import { isAgentRun, PawlError, RUN_INPUTS, type JsonObject, type RunType } from '@pawl/kernel';
+import { hasCode } from './has-code.ts';
+import type { Link } from './link/link.ts';
+
+/** What the command line says of a run's input. */
+export interface InputOptions {
+  readonly prompt?: string;
+  readonly input?: JsonObject;
+  readonly maxSteps?: number;
+  readonly maxTokens?: number;
+  readonly deadline?: number;
+  readonly workflowResume?: string;
+  readonly workflowResumeForce?: boolean;
+}
+
+/** An agent takes `--input` and `--prompt` as its inputs. Any other run starts with them as its variables. */
+export function inputOf(type: RunType, ref: string, options: InputOptions): JsonObject {
+  const { input, prompt = input?.prompt, maxSteps, maxTokens, deadline } = options;
+  const { workflowResume: resume, workflowResumeForce: resumeForce } = options;
+  const ofWorkflows = { maxSteps, maxTokens, deadlineSeconds: deadline, resume, resumeForce };
+  if (type !== 'workflow:run' && Object.values(ofWorkflows).some((value) => value !== undefined)) {
+    throw invalid(
+      "--max-steps, --max-tokens, --deadline and --workflow-resume are for workflows. An agent's limits are in its spec.",
+    );
+  }
+  if (resumeForce && resume === undefined) throw invalid('--workflow-resume-force needs --workflow-resume.');
+  if (isAgentRun(type) && prompt === undefined) {
+    throw invalid('The agent needs a task. Give it one with --prompt.');
+  }
+
+  const keys = RUN_INPUTS[type];
+  const values = prompt === undefined ? input : { ...input, prompt };
+  if (keys.variables === undefined) return { ...values, [keys.ref]: ref };
+  return { [keys.ref]: ref, [keys.variables]: values, ...(type === 'workflow:run' && ofWorkflows) };
+}
+
+/** What is published under a ref tells the type. Where that is nothing, or cannot be seen, it is an agent's. */
+export async function typeOfRef(link: Link, ref: string): Promise<RunType> {
+  const published = await link
+    .use(({ definitions }) => definitions.list())
+    .catch((error: unknown) => {
+      if (hasCode(error, 'FORBIDDEN')) return [];
+      throw error;
+    });
+  const [name] = ref.split('@');
+  const types = published.filter((each) => each.ref === name).map(({ kind }) => FORMATS[kind].runType);
+  if (types.length > 1) throw invalid(`${name} names several definitions. Add --type ${types.join(' or ')}.`);
+  return types[0] ?? 'agent:run';
+}
+
+function invalid(message: string): PawlError {
+  return new PawlError('INVALID_INPUT', message);
+}

@@ -1,0 +1,18 @@
+import { Controller } from '@nestjs/common';
+import { Core, SignalsApi } from '@pawl/runtime';
+import { maySteer } from './access/user.ts';
+import { Checked, Route, type CheckedRequest } from './http/route.ts';
+
+@Controller()
+export class SignalsController {
+  private readonly signals: SignalsApi;
+
+  constructor(core: Core) {
+    this.signals = new SignalsApi(core);
+  }
+
+  @Route('sendSignal')
+  send(@Checked() { body, user }: CheckedRequest<'sendSignal'>): Promise<{ runs: string[] }> {
+    return this.signals.send(body, { name: user.name, may: (start) => maySteer(user, start) });
+  }
+}

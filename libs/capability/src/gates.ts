@@ -1,0 +1,50 @@
+import { truthOf } from '@pawl/expression';
+import { covers, sameJson, type Approval, type Gate, type JsonObject, type TaskEffect } from '@pawl/kernel';
+import { childFor } from './children.ts';
+import { parseRef } from './ref.ts';
+
+/** A call as a gate's condition sees it. */
+export interface GatedCall {
+  readonly tool: string;
+  readonly args: JsonObject;
+  readonly context: JsonObject;
+}
+
+/** Who a task was for. */
+export type Panel = Pick<Gate, 'groups' | 'required'>;
+
+/** A gate on `agent:x` holds for every way to start x: at any version, and through `agent:run`. */
+export function guards({ tools, when }: Gate, { tool, args, context }: GatedCall): boolean {
+  const agentRef = childFor(tool, args)?.input.agentRef;
+  const name = typeof agentRef === 'string' ? parseRef(agentRef)?.name : undefined;
+  const named =
+    tools.length === 0 || covers(tools, tool) || (name !== undefined && tools.includes(`agent:${name}`));
+  return named && (when === undefined || truthOf(when, { tool, args, context }) !== false);
+}
+
+/** The next gate that has yet to approve the call. The same people are asked once, on the strictest terms. */
+export function nextGate(
+  gates: readonly Gate[],
+  call: GatedCall,
+  cleared: readonly Panel[],
+): Gate | undefined {
+  const open = gates.filter((gate) => !cleared.some((panel) => speaksFor(panel, gate)) && guards(gate, call));
+  return open.find((gate) => !open.some((other) => speaksFor(other, gate) && !speaksFor(gate, other)));
+}
+
+/** The task by which a gate asks its people. */
+export function gateTask(gate: Gate, question: Approval, at: number): Omit<TaskEffect, 'kind' | 'id'> {
+  const { groups, timeoutSeconds, required, escalation } = gate;
+  const inSeconds = (seconds: number): number => at + Math.ceil(seconds * 1000);
+  return {
+    groups,
+    expiresAt: timeoutSeconds > 0 ? inSeconds(timeoutSeconds) : undefined,
+    required,
+    escalation: escalation && { at: inSeconds(escalation.afterSeconds), groups: escalation.groups },
+    question,
+  };
+}
+
+function speaksFor(a: Panel, b: Panel): boolean {
+  return sameJson(a.groups.toSorted(), b.groups.toSorted()) && (a.required ?? 0) >= (b.required ?? 0);
+}

@@ -1,0 +1,5 @@
+export * from './children.ts';
+export * from './gates.ts';
+export * from './ref.ts';
+export * from './spawns.ts';
+export * from './verdicts.ts';

@@ -1,0 +1,54 @@
+import { parseSpec, type ParsedSpec } from '@pawl/agent';
+import type { DefinitionKind } from '@pawl/definition';
+import type { Admitted, Capability, Start } from '@pawl/kernel';
+import { parseGraph, type ParsedGraph } from '@pawl/workflow';
+import { LRUCache } from 'lru-cache';
+import type { Revision } from '../definitions.ts';
+import type { Settings } from '../ports.ts';
+
+interface Parsed {
+  readonly agent: ParsedSpec;
+  readonly workflow: ParsedGraph;
+}
+
+const PARSERS: { readonly [Kind in DefinitionKind]: (source: string, settings: Settings) => Parsed[Kind] } = {
+  agent: (source, { defaults }) => parseSpec(source, defaults),
+  workflow: parseGraph,
+};
+
+/** Sets up one type of run. A `PawlError` that it throws fails the run. */
+export type Admit = (start: Start, catalogue: Catalogue) => Pick<Admitted, 'ref' | 'setup' | 'warnings'>;
+
+/** By kind and `name@version`, whose content never changes. */
+export type ParsedCache = LRUCache<string, Parsed[DefinitionKind]>;
+
+export function parsedCache(): ParsedCache {
+  return new LRUCache({ max: 1000 });
+}
+
+/** What a start can refer to: the definitions at one revision, and the tools that are registered now. */
+export class Catalogue {
+  constructor(
+    private readonly definitions: Revision,
+    readonly capabilities: readonly Capability[],
+    readonly settings: Settings,
+    private readonly cache: ParsedCache,
+  ) {}
+
+  find<Kind extends DefinitionKind>(
+    kind: Kind,
+    wanted: string,
+  ): { ref: string; parsed: Parsed[Kind] } | undefined {
+    const found = this.definitions.resolve(kind, wanted);
+    if (!found) return undefined;
+    const key = `${kind}:${found.ref}`;
+    const parsed =
+      (this.cache.get(key) as Parsed[Kind] | undefined) ?? PARSERS[kind](found.source, this.settings);
+    this.cache.set(key, parsed);
+    return { ref: found.ref, parsed };
+  }
+}
+
+export function notPublished(kind: DefinitionKind, ref: string): string {
+  return `No ${kind} ${JSON.stringify(ref)} is published. Publish it with \`pawl publish\`.`;
+}

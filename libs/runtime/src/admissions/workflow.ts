@@ -1,0 +1,67 @@
+import { createHash } from 'node:crypto';
+import { targetOf } from '@pawl/agent';
+import { covers, grantOf, PawlError, type Start, type WorkflowInput } from '@pawl/kernel';
+import { formatProblem } from '@pawl/schema';
+import { checkGraph, setUpWorkflow, type Graph } from '@pawl/workflow';
+import canonical from 'safe-stable-stringify';
+import { notPublished, type Admit, type Catalogue } from './catalogue.ts';
+
+export const admitWorkflow: Admit = (start, catalogue) => {
+  const input = start.input as WorkflowInput;
+  const { agentRef, inlineTools = [] } = catalogue.settings.workflows ?? {};
+  const { ref, graph } = graphOf(input, catalogue);
+  const trusted = isTrusted(start);
+
+  // A checkpoint holds another run's board.
+  if (
+    input.resume !== undefined &&
+    !trusted &&
+    !covers(inlineTools, input.resume.replace(/:.*/s, ':state.get'))
+  ) {
+    throw new PawlError(
+      'FORBIDDEN',
+      'Only an admin may resume a checkpoint, unless its server is in workflows.inlineTools.',
+    );
+  }
+  const ready = setUpWorkflow(graph, {
+    input,
+    agentRef,
+    hash: createHash('sha256').update(canonical(graph)).digest('hex'),
+    allowed: grantOf(start)?.tools ?? (ref !== undefined || trusted ? undefined : inlineTools),
+    capabilities: catalogue.capabilities,
+    modelOf(agent) {
+      const parsed = catalogue.find('agent', agent)?.parsed;
+      return parsed?.ok ? targetOf(parsed.spec) : undefined;
+    },
+    ownerOf: () => undefined,
+  });
+  return { ref, ...ready };
+};
+
+function graphOf(
+  { workflowRef, workflow }: WorkflowInput,
+  catalogue: Catalogue,
+): { ref?: string; graph: Graph } {
+  if (workflow && workflowRef === undefined) {
+    const checked = checkGraph(workflow);
+    if (checked.ok) return checked;
+    throw new PawlError('INVALID_DEFINITION', checked.issues.map(({ message }) => message).join('\n'));
+  }
+  if (workflow || workflowRef === undefined)
+    throw new PawlError('INVALID_INPUT', 'Give either a workflowRef or a workflow.');
+
+  const found = catalogue.find('workflow', workflowRef);
+  if (!found) throw new PawlError('DEFINITION_NOT_FOUND', notPublished('workflow', workflowRef));
+  const { ref, parsed } = found;
+  if (parsed.ok) return { ref, graph: parsed.graph };
+  throw new PawlError(
+    'INVALID_DEFINITION',
+    parsed.problems.map((problem) => formatProblem(ref, problem)).join('\n'),
+  );
+}
+
+/** Whether an admin stands behind the start. Nobody on NATS is one, and a child's graph may have come from anywhere. */
+function isTrusted(start: Start): boolean {
+  const grant = grantOf(start);
+  return grant ? grant.vouched === true : !start.confined && start.reply === undefined;
+}

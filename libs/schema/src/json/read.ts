@@ -1,0 +1,62 @@
+import { parse, type MemberNode, type StringNode, type ValueNode } from '@humanwhocodes/momoa';
+import { LIMITS, messageOf, nestsDeeperThan, wellFormed, type Json } from '@pawl/kernel';
+import type { Path } from '../issues.ts';
+import { excerpt, MAX_PROBLEMS, type Problem } from '../problem.ts';
+import { checkFileSize, normalizeSource, type Locate } from '../yaml/read.ts';
+import { jsonPath } from './shape.ts';
+
+const TOO_DEEP = { message: `The JSON nests deeper than ${LIMITS.nesting} levels.` };
+
+/** Reads a JSON file. Unlike `JSON.parse`, it says where a fault is, and refuses a key that is written twice. */
+export function readJson(
+  file: string,
+): { ok: true; value: Json; locate: Locate } | { ok: false; problems: Problem[] } {
+  const oversized = checkFileSize(file);
+  if (oversized) return { ok: false, problems: [oversized] };
+
+  const source = normalizeSource(file);
+  try {
+    const { body } = parse(source, { mode: 'json' });
+    const value = JSON.parse(source) as Json;
+    if (nestsDeeperThan(value, LIMITS.nesting)) return { ok: false, problems: [TOO_DEEP] };
+    const problems = [...repeatedKeys(body, [])].slice(0, MAX_PROBLEMS);
+    if (problems.length > 0) return { ok: false, problems };
+    return { ok: true, value: wellFormed(value), locate: (path) => locate(body, path) };
+  } catch (error) {
+    if (error instanceof RangeError) return { ok: false, problems: [TOO_DEEP] };
+    const { line, column } = error as Problem;
+    const why = excerpt(messageOf(error).replace(/ \(\d+:\d+\)$/, ''), 200);
+    return { ok: false, problems: [{ line, column, message: `This is not JSON. ${why}` }] };
+  }
+}
+
+function* repeatedKeys(node: ValueNode, path: Path): Generator<Problem> {
+  if (node.type === 'Array') {
+    for (const [index, { value }] of node.elements.entries()) yield* repeatedKeys(value, [...path, index]);
+  }
+  if (node.type !== 'Object') return;
+  const seen = new Set<string>();
+  for (const member of node.members) {
+    const [key, { line, column }] = [keyOf(member), member.loc.start];
+    if (seen.has(key)) yield { line, column, message: `${jsonPath([...path, key])} is written twice.` };
+    seen.add(key);
+    yield* repeatedKeys(member.value, [...path, key]);
+  }
+}
+
+function locate(root: ValueNode, path: Path): ReturnType<Locate> {
+  let found: Pick<MemberNode, 'loc' | 'value'> = { loc: root.loc, value: root };
+  for (const step of path) {
+    const { value } = found;
+    const next =
+      (value.type === 'Object' && value.members.find((member) => keyOf(member) === step)) ||
+      (value.type === 'Array' && value.elements[Number(step)]);
+    if (!next) break;
+    found = next;
+  }
+  return { line: found.loc.start.line, column: found.loc.start.column };
+}
+
+function keyOf({ name }: MemberNode): string {
+  return (name as StringNode).value;
+}

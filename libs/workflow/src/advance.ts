@@ -1,0 +1,49 @@
+import { exhaustion } from './budget.ts';
+import { saveIfDue } from './checkpoint/save.ts';
+import { endFrame, endRun, placeOf } from './ending.ts';
+import { runaway } from './guards.ts';
+import { forgetListeners, tendWatches } from './listening.ts';
+import { kindOf } from './nodes/index.ts';
+import { MAIN, type Frame } from './state.ts';
+import type { Stride } from './stride.ts';
+import { Visit } from './visit.ts';
+
+const MOVES_PER_STRIDE = 256;
+
+/**
+ * Moves every frame on until each waits for something. A graph can compute for a long time without a call,
+ * so after a bounded effort the run sets a timer for now, which lets other runs have the reducer.
+ */
+export function advance(stride: Stride): void {
+  while (!stride.ended && stride.effort < 1 && stride.state.frames.some((frame) => move(stride, frame))) {
+    stride.effort += 1 / MOVES_PER_STRIDE;
+  }
+  if (stride.effort >= 1 && stride.state.pause === undefined) {
+    stride.record({ type: 'workflow.paused', data: { timer: stride.timer(0) } });
+  }
+  tendWatches(stride);
+}
+
+/** Whether the frame could do something. */
+function move(stride: Stride, frame: Frame): boolean {
+  const before = stride.events.length;
+  if (!frame.doing) enter(stride, frame);
+  else if (frame.doing.on === 'world' || frame.doing.on === 'fan' || frame.doing.on === 'join') {
+    const visit = new Visit(stride, frame.id);
+    visit.attempt(() => kindOf(visit.node).poll?.(visit));
+  }
+  return stride.events.length > before;
+}
+
+function enter(stride: Stride, frame: Frame): void {
+  if (frame.id === MAIN && saveIfDue(stride)) return;
+  const spent = exhaustion(stride);
+  if (spent) return endRun(stride, { status: 'exhausted', reason: `${spent}, at ${placeOf(frame)}.` });
+  const looping = runaway(frame);
+  if (looping) return endFrame(stride, frame, looping);
+
+  forgetListeners(stride, frame);
+  stride.record({ type: 'workflow.entered', data: { frame: frame.id, node: frame.cursor } });
+  const visit = new Visit(stride, frame.id);
+  visit.attempt(() => kindOf(visit.node).enter(visit));
+}

@@ -1,0 +1,35 @@
+import { own, type Json, type Outcome } from '@pawl/kernel';
+import { endRun, REFUSED } from '../ending.ts';
+import { MAIN } from '../state.ts';
+import type { Stride } from '../stride.ts';
+import { envelopeIn, stateTool } from './envelope.ts';
+
+/** Fetches the checkpoint that the start names, if it names one. */
+export function beginRestore(stride: Stride): void {
+  const { resume, tools } = stride.state.setup;
+  if (!resume) return;
+  const tool = stateTool(resume, 'get');
+  if (!own(tools, tool)) return refuse(stride, `no tool named ${tool} is registered.`);
+  const effects = [stride.request('tool.requested', { tool, args: { key: resume.key, seq: resume.seq } })];
+  stride.record({ type: 'workflow.waiting', data: { frame: MAIN, doing: { on: 'restore', effects } } });
+}
+
+/** The board and the spent budget carry over. Forcing it onto another graph resets only the loop guards. */
+export function restore(stride: Stride, outcome: Outcome<unknown>): void {
+  const { resume, hash, graph } = stride.state.setup;
+  if (!outcome.ok) return refuse(stride, outcome.error.message);
+  const envelope = envelopeIn(outcome.value as Json);
+  if (!envelope) return refuse(stride, `there is no checkpoint of version 1 at ${resume?.key ?? ''}.`);
+
+  const { seq, state } = envelope;
+  const foreign = envelope.workflow_hash !== hash;
+  if (foreign && !resume?.force)
+    return refuse(stride, 'the checkpoint was taken from another graph. Force it if that is meant.');
+  if (!own(graph.nodes, state.cursor))
+    return refuse(stride, `the graph has no node ${JSON.stringify(state.cursor)}.`);
+  stride.record({ type: 'workflow.resumed', data: { ...state, visits: foreign ? {} : state.visits, seq } });
+}
+
+function refuse(stride: Stride, why: string): void {
+  endRun(stride, { ...REFUSED, reason: `resume: ${why}` });
+}

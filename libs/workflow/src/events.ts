@@ -1,0 +1,34 @@
+import type { Event, Failure, Json, JsonObject, ModelResponse } from '@pawl/kernel';
+import type { Slice } from './checkpoint/envelope.ts';
+import type { WriteMode } from './graph/graph.ts';
+import type { WorkflowSetup } from './setup.ts';
+import type { Activity, Return } from './state.ts';
+
+type In<Type extends string, Data = unknown> = Event<Type, { readonly frame: string } & Readonly<Data>>;
+
+/** What happens in one frame. A write records its value, never the board. */
+export type FrameEvent =
+  | In<'workflow.entered', { node: string }>
+  | In<'workflow.waiting', { doing: Activity }>
+  | In<'workflow.answered', { response: ModelResponse }>
+  | In<'workflow.retried', { error: Failure }>
+  | In<'workflow.wrote', { key: string; mode: WriteMode; value: Json }>
+  /** `woke` says that the node had waited for the world, which resets the guards. */
+  | In<'workflow.left', { node: string; label: string; to: string; woke?: true }>
+  | In<'workflow.listened', { uri: string }>
+  /** The node at the cursor has taken the first of its mail. */
+  | In<'workflow.took'>
+  | In<'workflow.unlistened', { node: string }>;
+
+export type WorkflowEvent =
+  | FrameEvent
+  /** It comes again in a fork that has another graph. */
+  | Event<'workflow.started', WorkflowSetup>
+  | In<'workflow.branched', { parent: string; path: readonly string[]; seeds?: JsonObject }>
+  | In<'workflow.returned', Return & { bytes: number }>
+  /** A frame was given up, because another beside it failed. */
+  | In<'workflow.dropped'>
+  | Event<'workflow.spawned', { readonly handle: string; readonly at: number }>
+  | Event<'workflow.paused', { readonly timer: string }>
+  | Event<'workflow.checkpointed', { readonly seq: number; readonly error?: Failure }>
+  | Event<'workflow.resumed', Slice & { readonly seq: number }>;

@@ -1,0 +1,98 @@
+import { DEADLINE, least, type Machine, type MachineInput } from '@pawl/kernel';
+import { advance } from './advance.ts';
+import { beginRestore, restore } from './checkpoint/restore.ts';
+import { saved, verified } from './checkpoint/save.ts';
+import { endRun, REFUSED } from './ending.ts';
+import type { WorkflowEvent } from './events.ts';
+import { MOST_MAIL } from './evolve-effects.ts';
+import { evolve, INITIAL } from './evolve.ts';
+import { fork } from './fork.ts';
+import { modelCallOf } from './nodes/asking.ts';
+import { kindOf } from './nodes/index.ts';
+import type { Settled } from './nodes/kind.ts';
+import type { WorkflowSetup } from './setup.ts';
+import { nodeOf, type Flow, type Frame } from './state.ts';
+import { Stride } from './stride.ts';
+import { Visit } from './visit.ts';
+
+const OVERFLOW = `More than ${MOST_MAIL} signals waited for one node, and the oldest were dropped.`;
+
+/** The driver of workflow graphs. */
+export const workflow: Machine<Flow, WorkflowEvent, WorkflowSetup> = {
+  initial: INITIAL,
+  evolve,
+  decide(flow, input) {
+    const stride = new Stride(flow, input);
+    react(stride, input);
+    advance(stride);
+    return stride.events;
+  },
+  modelCall(flow, effectId) {
+    const frame = waitingFor(flow, effectId);
+    const node = frame && nodeOf(flow, frame);
+    const question = node && kindOf(node).question?.(node);
+    if (!frame || !question) throw new Error(`The workflow does not wait for a model as ${effectId}.`);
+    return modelCallOf(flow, frame, question);
+  },
+  approvers: () => ['approvers'],
+};
+
+function react(stride: Stride, input: MachineInput<WorkflowSetup>): void {
+  switch (input.type) {
+    case 'start':
+      stride.record({ type: 'workflow.started', data: input.setup });
+      armDeadline(stride);
+      return beginRestore(stride);
+    case 'fork':
+      fork(stride, input);
+      return armDeadline(stride);
+    case 'signal': {
+      const listeners = stride.state.frames.flatMap((frame) => frame.listeners);
+      if (listeners.some(({ mail }) => mail.length >= MOST_MAIL)) stride.warn(OVERFLOW);
+      return;
+    }
+    case 'resume':
+      return resume(stride, input);
+  }
+}
+
+function resume(stride: Stride, settled: Settled): void {
+  const { effect, outcome } = settled;
+  if (effect.id === DEADLINE)
+    return endRun(stride, { status: 'exhausted', reason: 'deadline: the run took too long.' });
+  if (effect.kind === 'watch' && !outcome.ok)
+    return endRun(stride, { status: 'crashed', reason: outcome.error.message });
+  // Delegation is no way round a gate: below an agent, a rejection ends the graph as it will end the agent.
+  if (
+    effect.kind === 'child' &&
+    !outcome.ok &&
+    outcome.error.code === 'AGENT_REJECTED' &&
+    stride.now.run.start.parent?.depth
+  ) {
+    return endRun(stride, REFUSED, outcome.error);
+  }
+
+  const frame = waitingFor(stride.state, effect.id);
+  if (!frame?.doing) return;
+  if (frame.doing.on === 'restore') return restore(stride, outcome);
+  if (frame.doing.on === 'save') return saved(stride, settled);
+  if (frame.doing.on === 'verify') return verified(stride, settled, frame.doing.envelope);
+
+  const visit = new Visit(stride, frame.id);
+  const kind = kindOf(visit.node);
+  visit.attempt(() => (frame.doing?.on === 'backoff' ? kind.enter(visit) : kind.resume?.(visit, settled)));
+}
+
+function armDeadline(stride: Stride): void {
+  const { at, run } = stride.now;
+  const { deadlineSeconds } = stride.state.setup;
+  const dueAt = least(
+    deadlineSeconds && at + Math.ceil(deadlineSeconds * 1000),
+    run.start.parent?.deadlineAt,
+  );
+  if (dueAt !== undefined) stride.record({ type: 'timer.armed', data: { id: DEADLINE, dueAt } });
+}
+
+function waitingFor({ frames }: Flow, effectId: string): Frame | undefined {
+  return frames.find(({ doing }) => doing?.effects.includes(effectId));
+}

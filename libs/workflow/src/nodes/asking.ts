@@ -1,0 +1,64 @@
+import {
+  LIMITS,
+  own,
+  PawlError,
+  type JsonObject,
+  type Message,
+  type ModelCall,
+  type ModelTarget,
+} from '@pawl/kernel';
+import { pick } from '../board/template.ts';
+import type { WorkflowSetup } from '../setup.ts';
+import { boardOf, type Flow, type Frame } from '../state.ts';
+import type { Visit } from '../visit.ts';
+import type { Question } from './kind.ts';
+
+/** The node's own agent, or else the configured one. Throws `AGENT_SPEC_ERROR`. */
+export function agentOf(
+  { agentRef: configured, models }: WorkflowSetup,
+  agentRef = configured,
+): { agentRef: string; target: ModelTarget } {
+  if (agentRef === undefined) {
+    throw new PawlError(
+      'AGENT_SPEC_ERROR',
+      'The node has no model. Set workflows.agentRef in pawl.yaml, or its own agentRef.',
+    );
+  }
+  const target = own(models, agentRef);
+  if (!target)
+    throw new PawlError('AGENT_SPEC_ERROR', `No valid agent ${JSON.stringify(agentRef)} is published.`);
+  return { agentRef, target };
+}
+
+/** The values that a node reads. Throws `VALUE_TOO_LARGE`. */
+export function readBy(visit: Visit, reads: readonly string[] | undefined): JsonObject {
+  const values = pick(visit.board, reads);
+  visit.weigh(values, 'What the node reads', LIMITS.valueBytes / 4);
+  return values;
+}
+
+/** As JSON, a value cannot pass for the end of the data or for more of the task. */
+export function withValues(prompt: string, values: JsonObject): string {
+  if (Object.keys(values).length === 0) return prompt;
+  return `${prompt}\n\nThe data to work with, as JSON:\n${JSON.stringify(values)}`;
+}
+
+/** Makes one model call without tools. */
+export function ask(visit: Visit, question: Question, exchanges: readonly Message[] = []): void {
+  const { stride } = visit;
+  const { provider, model } = agentOf(stride.state.setup, question.agentRef).target;
+  readBy(visit, question.reads);
+  visit.wait({ on: 'model', exchanges, effects: [stride.request('model.requested', { provider, model })] });
+}
+
+/** The request is made from the board, which stands still while the frame waits. */
+export function modelCallOf(
+  flow: Flow,
+  frame: Frame,
+  { agentRef, system, prompt, reads }: Question,
+): ModelCall {
+  const text = withValues(prompt, pick(boardOf(flow, frame), reads));
+  const exchanges = frame.doing?.on === 'model' ? frame.doing.exchanges : [];
+  const { target } = agentOf(flow.setup, agentRef);
+  return { request: { target, system, tools: [], messages: [{ role: 'user', text }, ...exchanges] } };
+}

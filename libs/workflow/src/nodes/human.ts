@@ -1,0 +1,53 @@
+import type { Decision, Json } from '@pawl/kernel';
+import { z } from 'zod';
+import { milliseconds, template, text, uri, writing } from '../graph/fields.ts';
+import { wakeCondition } from '../graph/predicate.ts';
+import type { Visit } from '../visit.ts';
+import { nodeKind } from './kind.ts';
+import { listen, takeMail, unlisten } from './mail.ts';
+
+/** Asks a person. The first of a reply to its task, an update of `reply_uri` and the timeout wins. */
+export const human = nodeKind({
+  schema: z.strictObject({
+    kind: z.literal('human'),
+    payload: template.optional(),
+    approvers: z.array(text.max(256)).max(100).optional(),
+    reply_uri: uri.optional(),
+    condition: wakeCondition.optional(),
+    timeout_ms: milliseconds,
+    ...writing,
+  }),
+  labels: ['replied', 'timeout', 'error'],
+  predicates: ({ condition }) => (condition ? [condition] : []),
+  needs: ({ reply_uri }) => ({ uri: reply_uri }),
+
+  enter(visit) {
+    const {
+      stride,
+      node: { payload = null, approvers = [], reply_uri, timeout_ms },
+    } = visit;
+    const question = { kind: 'input', schema: {}, payload: visit.resolve(payload, 'The payload') } as const;
+    const groups = approvers.length > 0 ? approvers : ['approvers'];
+    if (reply_uri !== undefined) listen(visit, reply_uri);
+    visit.wait({
+      on: 'world',
+      effects: [stride.request('task.opened', { groups, expiresAt: stride.now.at + timeout_ms, question })],
+    });
+  },
+
+  poll(visit) {
+    const reply = takeMail(visit, visit.node.condition);
+    if (reply !== undefined) answered(visit, reply);
+  },
+
+  resume: (visit, { outcome }) =>
+    answered(visit, outcome.ok ? ((outcome.value as Decision).value ?? null) : undefined),
+});
+
+/** It stops listening, so that no late reply answers the next question. */
+function answered(visit: Visit, reply: Json | undefined): void {
+  unlisten(visit);
+  visit.woke = true;
+  if (reply === undefined) visit.leave('timeout');
+  else visit.succeed(reply, 'replied');
+}

@@ -1,0 +1,110 @@
+import {
+  childFor,
+  gateTask,
+  nextGate,
+  RUN_CAPABILITIES,
+  sentBack,
+  unapproved,
+  type Panel,
+} from '@pawl/capability';
+import {
+  grantOf,
+  isJsonObject,
+  own,
+  PawlError,
+  type Decision,
+  type Json,
+  type JsonObject,
+  type TaskEffect,
+} from '@pawl/kernel';
+import { validate } from '@pawl/schema';
+import { z } from 'zod';
+import { typeOf } from '../board/reduce.ts';
+import { grantFor } from '../budget.ts';
+import { endRun, placeOf, REFUSED } from '../ending.ts';
+import { name, namespace, retry, template, writing } from '../graph/fields.ts';
+import type { Visit } from '../visit.ts';
+import { nodeKind } from './kind.ts';
+
+const schema = z.strictObject({
+  kind: z.literal('tool'),
+  server: namespace,
+  tool: name,
+  args: template.optional(),
+  retry,
+  ...writing,
+});
+type Tool = z.output<typeof schema>;
+
+/** Calls `server:tool` in the registry, once every gate that the run inherited has approved. */
+export const tool = nodeKind({
+  schema,
+  labels: ['ok', 'error'],
+  needs: (node) => ({ tool: nameOf(node) }),
+
+  enter(visit) {
+    const args = visit.resolve(visit.node.args ?? {}, 'The arguments');
+    if (!isJsonObject(args)) throw invalid(visit.node, `its args are ${typeOf(args)}, not an object.`);
+    proceed(visit, args, []);
+  },
+
+  resume(visit, { effect, outcome }) {
+    if (effect.kind === 'task')
+      return decided(visit, effect, outcome.ok ? (outcome.value as Decision) : undefined);
+    return outcome.ok ? visit.succeed(outcome.value as Json) : visit.fault(outcome.error);
+  },
+});
+
+function nameOf(node: Tool): string {
+  return `${node.server}:${node.tool}`;
+}
+
+function proceed(visit: Visit<Tool>, args: JsonObject, cleared: readonly Panel[]): void {
+  const { stride, node, frame } = visit;
+  const { start, context } = stride.now.run;
+  const call = { tool: nameOf(node), args };
+  const child = childFor(call.tool, args);
+  const runs = RUN_CAPABILITIES.find(
+    (each) => each.name === (call.tool.startsWith('agent:') ? 'agent:run' : call.tool),
+  );
+  const argsSchema = child ? runs?.schema : own(stride.state.setup.tools, call.tool);
+  if (!argsSchema) throw new PawlError('TOOL_UNRESOLVED', `No tool named ${call.tool} is registered.`);
+
+  // A connector checks its own arguments. These calls meet a person, or no connector at all.
+  const gate = nextGate(grantOf(start)?.gates ?? [], { ...call, context }, cleared);
+  const problems = (gate ?? child) ? validate(argsSchema, child?.input ?? args) : [];
+  if (problems.length > 0) throw invalid(node, problems.join('; '));
+
+  if (gate) {
+    const payload = { text: `A workflow makes this call at ${placeOf(frame)}.` };
+    const task = gateTask(
+      gate,
+      { kind: 'approval', mode: 'before', call, schema: argsSchema, payload },
+      stride.now.at,
+    );
+    return visit.wait({
+      on: 'gate',
+      args,
+      cleared,
+      asking: { groups: gate.groups, required: gate.required },
+      effects: [stride.request('task.opened', task)],
+    });
+  }
+  const id = child
+    ? stride.request('child.started', { ...child, grant: grantFor(stride) })
+    : stride.request('tool.requested', call);
+  visit.wait({ on: 'call', effects: [id] });
+}
+
+function decided(visit: Visit<Tool>, task: TaskEffect, decision: Decision | undefined): void {
+  const { doing } = visit.frame;
+  if (!decision || decision.verdict === 'rejected' || doing?.on !== 'gate') {
+    return endRun(visit.stride, REFUSED, unapproved(task, decision));
+  }
+  if (decision.verdict === 'revised') return visit.fail(sentBack(decision));
+  proceed(visit, doing.args, [...doing.cleared, doing.asking]);
+}
+
+function invalid(node: Tool, why: string): PawlError {
+  return new PawlError('TOOL_INVALID_ARGUMENTS', `${nameOf(node)} did not run: ${why}`);
+}

@@ -1,0 +1,138 @@
+import { childFor, parseRef } from '@pawl/capability';
+import {
+  covers,
+  namespaceOf,
+  PawlError,
+  type Capability,
+  type JsonObject,
+  type ModelTarget,
+  type WorkflowInput,
+} from '@pawl/kernel';
+import { jsonPath, type Path } from '@pawl/schema';
+import { clamp } from './board/reduce.ts';
+import { parseResume, stateTool, type Resume } from './checkpoint/envelope.ts';
+import type { Graph } from './graph/graph.ts';
+import { allNodes } from './graph/walk.ts';
+import { kindOf } from './nodes/index.ts';
+import type { Needs } from './nodes/kind.ts';
+
+/** Everything that a run of a graph fixes when it starts. */
+export interface WorkflowSetup extends Pick<WorkflowInput, 'maxSteps' | 'maxTokens' | 'deadlineSeconds'> {
+  readonly graph: Graph;
+  /** SHA-256 of the graph as canonical JSON. */
+  readonly hash: string;
+  /** For the nodes that name no agent of their own. */
+  readonly agentRef?: string;
+  /** The model of each agent that the graph names and that is published. */
+  readonly models: Readonly<Record<string, ModelTarget>>;
+  /** The schema of each tool that the graph names and that is registered. */
+  readonly tools: Readonly<Record<string, JsonObject>>;
+  /** The namespace of each of its URIs that a server owns. Any other is a signal's. */
+  readonly owners: Readonly<Record<string, string>>;
+  /** If set, the run and its children may use only what these namespaces and tool names cover. */
+  readonly allowed?: readonly string[];
+  readonly resume?: Resume;
+}
+
+export interface Surroundings extends Pick<WorkflowSetup, 'hash' | 'agentRef' | 'allowed'> {
+  readonly input: WorkflowInput;
+  readonly capabilities: readonly Capability[];
+  modelOf(agentRef: string): ModelTarget | undefined;
+  ownerOf(uri: string): string | undefined;
+}
+
+/** Throws a `PawlError` for a graph that reaches past what is allowed, or an input that it cannot start with. */
+export function setUpWorkflow(
+  graph: Graph,
+  surroundings: Surroundings,
+): { setup: WorkflowSetup; warnings: string[] } {
+  const { input, hash, agentRef, allowed, capabilities } = surroundings;
+  const { maxSteps, maxTokens, deadlineSeconds, board = {} } = input;
+  for (const [key, value = null] of Object.entries(board)) clamp(value, jsonPath(['board', key]));
+  const resume = input.resume === undefined ? undefined : parseResume(input.resume, input.resumeForce);
+
+  const needs = needsOf(graph, resume);
+  if (allowed) checkReach(needs, allowed, (uri) => surroundings.ownerOf(uri));
+
+  const all = needs.map(([, need]) => need);
+  const refs = all.flatMap(({ model }) => (model ? (model.agentRef ?? agentRef ?? []) : []));
+  const models = found(refs, (ref) => surroundings.modelOf(ref));
+  const named = all.flatMap(({ tool }) => (tool === undefined || childFor(tool, {}) ? [] : tool));
+  const schemas = new Map(capabilities.map(({ name, schema }) => [name, schema]));
+  const tools = found(named, (tool) => schemas.get(tool));
+  const owners = found(
+    all.flatMap(({ uri }) => uri ?? []),
+    (uri) => surroundings.ownerOf(uri),
+  );
+
+  const modelless = agentRef === undefined && all.some(({ model }) => model && model.agentRef === undefined);
+  return {
+    setup: {
+      graph,
+      hash,
+      agentRef,
+      models,
+      tools,
+      owners,
+      allowed,
+      resume,
+      maxSteps,
+      maxTokens,
+      deadlineSeconds,
+    },
+    warnings: [
+      ...(modelless
+        ? ['Some nodes have no model. Set workflows.agentRef in pawl.yaml, or give them an agentRef.']
+        : []),
+      ...missing('The graph names agents that are not published', refs, models),
+      ...missing('The graph names tools that no worker has registered', named, tools),
+    ],
+  };
+}
+
+export function needsOf(graph: Graph, resume?: Resume): [Path, Needs][] {
+  const { checkpoint } = graph;
+  const needs = [...allNodes(graph)].map(([path, node]): [Path, Needs] => [
+    path,
+    kindOf(node).needs?.(node) ?? {},
+  ]);
+  if (checkpoint)
+    needs.push(
+      [['checkpoint'], { tool: stateTool(checkpoint, 'put') }],
+      [['checkpoint'], { tool: stateTool(checkpoint, 'get') }],
+    );
+  if (resume) needs.push([['resume'], { tool: stateTool(resume, 'get') }]);
+  return needs;
+}
+
+/** Throws `TOOL_NOT_ALLOWED`. A server's resources are within reach of whoever may call one of its tools. */
+export function checkReach(
+  needs: [Path, Needs][],
+  allowed: readonly string[],
+  ownerOf: (uri: string) => string | undefined,
+): void {
+  for (const [path, { tool, uri, model }] of needs) {
+    const refuse = (what: string): never => {
+      throw new PawlError(
+        'TOOL_NOT_ALLOWED',
+        `${jsonPath(path)} uses ${what}, which its author may not use.`,
+      );
+    };
+    if (tool !== undefined && !covers(allowed, tool)) refuse(tool);
+    const owner = uri === undefined ? undefined : ownerOf(uri);
+    if (owner !== undefined && !allowed.some((entry) => namespaceOf(entry) === owner))
+      refuse(`a resource of ${owner}`);
+    const agent = model?.agentRef === undefined ? undefined : `agent:${parseRef(model.agentRef)?.name ?? ''}`;
+    if (agent !== undefined && !covers(allowed, agent) && !covers(allowed, 'agent:run')) refuse(agent);
+  }
+}
+
+function found<T>(names: readonly string[], find: (name: string) => T | undefined): Record<string, T> {
+  const entries = [...new Set(names)].map((name) => [name, find(name)] as const);
+  return Object.fromEntries(entries.filter((entry): entry is [string, T] => entry[1] !== undefined));
+}
+
+function missing(problem: string, names: readonly string[], known: object): string[] {
+  const absent = [...new Set(names)].filter((name) => !Object.hasOwn(known, name));
+  return absent.length > 0 ? [`${problem}: ${absent.join(', ')}.`] : [];
+}
