@@ -47,6 +47,9 @@ describe('a caller with only the `nats` package', () => {
     await expect.poll(() => results).toEqual([await world.end({ id: 'r1' })]);
     expect(await result('agent.result.r1')).toEqual(results[0]);
     expect(events.map(({ type }) => type)).toEqual(expect.arrayContaining(['agent.turn', 'task.opened']));
+    const pieces = events.filter(({ type }) => type === 'agent.text').map(({ data }) => data);
+    expect(pieces[0]).toMatchObject({ attempt: 1, offset: 0 });
+    expect(pieces.map(({ text }) => text).join('')).toBe(DONE.text);
     expect([world.requests(agentRef)[0].system, world.calls[0].context]).toEqual([
       'Speak Welsh.',
       { tenant: 't1' },

@@ -73,6 +73,16 @@ export class RunsController {
     );
   }
 
+  @Route('followRunText')
+  async text(
+    @Checked() { params: { id }, user }: CheckedRequest<'followRunText'>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    await this.expect(id, user, reply);
+    if (await this.runs.isOver(id, Infinity)) return void reply.status(204).send();
+    await this.streams.send(reply, (hungUp) => this.runs.followText(id, hungUp));
+  }
+
   @Route('cancelRun')
   async cancel(
     @Checked() { params: { id }, user }: CheckedRequest<'cancelRun'>,

@@ -1,9 +1,8 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
-import type { RunEvent } from './types.ts';
 
 /** Yields the whole events of one stream, until it ends or breaks. Leaving early closes the stream. */
-export async function* readEvents(body: ReadableStream<Uint8Array>): AsyncGenerator<RunEvent> {
-  for await (const data of messages(body)) yield JSON.parse(data) as RunEvent;
+export async function* readEvents<E>(body: ReadableStream<Uint8Array>): AsyncGenerator<E> {
+  for await (const data of messages(body)) yield JSON.parse(data) as E;
 }
 
 async function* messages(body: ReadableStream<Uint8Array>): AsyncGenerator<string> {

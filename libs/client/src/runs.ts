@@ -9,6 +9,7 @@ import type {
   RunEvent,
   RunQuery,
   StartRequest,
+  TextPiece,
   WaitOptions,
   WatchOptions,
 } from './types.ts';
@@ -25,6 +26,8 @@ export interface Runs {
   events(id: string): Promise<RunEvent[]>;
   /** Yields each event once and in order, first the past ones and then live, and ends with the run. */
   watch(id: string, options?: WatchOptions): AsyncIterable<RunEvent>;
+  /** Yields the model's text as it is written, from now on, and ends with the run. Pieces can be missed. */
+  text(id: string, options?: WaitOptions): AsyncIterable<TextPiece>;
   /** Cancels a run and its descendants. A run that has ended stays as it is. */
   cancel(id: string): Promise<Run>;
   /** Makes the incidents of a run and its descendants try again now. Throws `NO_INCIDENT` if there is none. */
@@ -89,12 +92,25 @@ export class HttpRuns implements Runs {
         signal,
       );
       if (!body) return;
-      for await (const event of readEvents(body)) {
+      for await (const event of readEvents<RunEvent>(body)) {
         signal?.throwIfAborted();
         yield event;
         if (isEnding(event)) return;
         after = event.seq;
       }
+      await pause(signal);
+    }
+  }
+
+  async *text(id: string, { signal }: WaitOptions = {}): AsyncGenerator<TextPiece> {
+    for (;;) {
+      const body = await this.reach(
+        id,
+        () => this.connection.stream(`${pathOf(id)}/text`, { signal }),
+        signal,
+      );
+      if (!body) return;
+      yield* readEvents<TextPiece>(body);
       await pause(signal);
     }
   }

@@ -148,3 +148,13 @@ export interface WatchOptions extends WaitOptions {
   /** The `seq` of the last event that was seen. 0 by default. */
   readonly after?: number;
 }
+
+/** A piece of what a model is writing. */
+export interface TextPiece {
+  /** The model call. Each of its attempts writes a text of its own. */
+  readonly effectId: string;
+  readonly attempt: number;
+  /** The length of that text before this piece. */
+  readonly offset: number;
+  readonly text: string;
+}

@@ -24,6 +24,7 @@ const settingsSchema = mapping({
   kb: mapping({ dir: text }).optional(),
   defaults: specDefaultsSchema.prefault({}),
   workflows: mapping({ agentRef: ref.optional(), inlineTools: z.array(text).default([]) }).optional(),
+  liveText: z.boolean().default(true),
   leaseSeconds: z.number().min(0.1).max(86_400).default(30),
   slots: mapping({ model: slots.default(256), tool: slots.default(64), reducer: slots.default(64) }).prefault(
     {},

@@ -59,6 +59,8 @@ export interface SeenResult {
 export type Reply = TurnReply | HttpReply | { readonly hangUp: true };
 
 export interface TurnReply {
+  /** A streamed turn waits for this after half of its text. If it rejects, the stream ends there. */
+  readonly midway?: () => Promise<unknown>;
   readonly text?: string;
   readonly calls?: readonly ReplyCall[];
   /** Sent signed or encrypted, and demanded back unchanged with the turn's calls. */

@@ -8,7 +8,8 @@ import { anthropic } from './formats/anthropic.ts';
 import { chat } from './formats/chat.ts';
 import { gemini } from './formats/gemini.ts';
 import { responses } from './formats/responses.ts';
-import type { HttpReply, Reply, SeenRequest } from './script.ts';
+import type { HttpReply, Reply, SeenRequest, TurnReply } from './script.ts';
+import { MIDWAY, STREAMS, type StreamEvent } from './streams.ts';
 import { checkPairing, ReasoningRecord } from './transcript-rules.ts';
 import { completeTurn } from './turn.ts';
 
@@ -37,6 +38,10 @@ export interface FakeProvider {
   close(): Promise<void>;
 }
 
+interface Streamed extends Pick<TurnReply, 'midway'> {
+  readonly events: readonly StreamEvent[];
+}
+
 const FORMATS = [anthropic, responses, chat, gemini];
 
 /** Serves all four wire formats on a free loopback port, and rejects what the real servers are known to. */
@@ -46,7 +51,10 @@ export async function startFakeProvider({ apiKey, reply }: FakeProviderOptions):
   const reasoning = new ReasoningRecord();
   let connections = 0;
 
-  async function answer(incoming: IncomingMessage, signal: AbortSignal): Promise<HttpReply | undefined> {
+  async function answer(
+    incoming: IncomingMessage,
+    signal: AbortSignal,
+  ): Promise<HttpReply | Streamed | undefined> {
     const { url = '', headers, method } = incoming;
     const format = FORMATS.find(({ path }) => method === 'POST' && path.test(url.replace(/\?.*/, '')));
     const reject = (status: number, message: string): HttpReply => {
@@ -65,7 +73,11 @@ export async function startFakeProvider({ apiKey, reply }: FakeProviderOptions):
       if ('status' in scripted) return { body: format.error(scripted.status, 'Scripted error'), ...scripted };
       const turn = completeTurn(scripted, format, serial);
       reasoning.note(request, turn);
-      return { status: 200, body: format.write(turn, request) };
+      const body = format.write(turn, request);
+      const streams = request.body.stream === true || url.includes(':streamGenerateContent?alt=sse');
+      return streams
+        ? { events: STREAMS[format.name](body), midway: scripted.midway }
+        : { status: 200, body };
     } catch (error) {
       return signal.aborted ? undefined : reject(400, messageOf(error));
     }
@@ -76,7 +88,9 @@ export async function startFakeProvider({ apiKey, reply }: FakeProviderOptions):
     outgoing.on('close', () => {
       if (!outgoing.writableEnded) hangUp.abort();
     });
-    void answer(incoming, hangUp.signal).then((result) => send(outgoing, result));
+    void answer(incoming, hangUp.signal).then((result) =>
+      result && 'events' in result ? stream(outgoing, result) : send(outgoing, result),
+    );
   });
   server.on('connection', () => (connections += 1));
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -119,4 +133,22 @@ function send(outgoing: ServerResponse, reply: HttpReply | undefined): void {
   const { status, headers, body } = reply;
   outgoing.writeHead(status, { 'content-type': 'application/json', ...headers });
   outgoing.end(typeof body === 'string' ? body : JSON.stringify(body));
+}
+
+async function stream(outgoing: ServerResponse, { events, midway }: Streamed): Promise<void> {
+  outgoing.writeHead(200, { 'content-type': 'text/event-stream' });
+  let unsent = '';
+  for (const event of events) {
+    if (event !== MIDWAY) {
+      const name =
+        typeof event === 'object' && typeof event.type === 'string' ? `event: ${event.type}\n` : '';
+      unsent += `${name}data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`;
+    } else if (midway) {
+      outgoing.write(unsent);
+      unsent = '';
+      const [waited] = await Promise.allSettled([midway()]);
+      if (waited.status === 'rejected') break;
+    }
+  }
+  outgoing.end(unsent);
 }

@@ -1,6 +1,6 @@
 import { headers, Match, nanos, type MsgHdrs } from '@nats-io/transport-node';
 import type { Backlog, Blobs, Source } from '@pawl/broker';
-import type { HistoryEvent, RunView, TaskEvent } from '@pawl/kernel';
+import type { RunView, TaskEvent } from '@pawl/kernel';
 import {
   blobKey,
   encodeEvent,
@@ -16,6 +16,7 @@ import {
   type Callers,
   type IntakeJob,
   type IntakeMessage,
+  type RunEvent,
 } from '@pawl/protocol';
 import { intakeBacklog } from './backlogs.ts';
 import type { Connection } from './connection.ts';
@@ -59,7 +60,7 @@ export class JetStreamCallers implements Callers {
     return this.connection.use(({ manager }) => intakeBacklog(manager));
   }
 
-  tell(to: Addressee, event: HistoryEvent): void {
+  tell(to: Addressee, event: RunEvent): void {
     if (!this.connection.isReady()) return;
     const whole = encodeEvent(event, to.reply);
     const body =

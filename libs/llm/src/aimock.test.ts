@@ -15,11 +15,16 @@ beforeAll(async () => {
 });
 afterAll(() => mock.stop());
 
-describe.each(Object.entries(TARGETS))('%s', (_, target) => {
+const WAYS = Object.entries(TARGETS).flatMap(([name, target]) => [
+  [name, target, undefined],
+  [`${name}, streamed`, target, () => undefined],
+]);
+
+describe.each(WAYS)('%s', (_, target, onText) => {
   function ask(...messages) {
     const baseURL = target.provider === 'openai' ? `${mock.url}/v1` : mock.url;
     const request = { target: { ...target, baseURL }, system: 'Be brief.', tools: [FETCH], messages };
-    return createProvider({}).generate(request, { signal: new AbortController().signal });
+    return createProvider({}).generate(request, { signal: new AbortController().signal, onText });
   }
 
   test('a call and its result lead to an answer', async () => {

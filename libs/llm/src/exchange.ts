@@ -1,10 +1,17 @@
-import { isJsonObject, LIMITS, messageOf, wellFormed } from '@pawl/kernel';
+import { isJsonObject, LIMITS, messageOf, wellFormed, type JsonObject } from '@pawl/kernel';
 import { Agent, errors } from 'undici';
+import { parseJson } from './adapters/body.ts';
 import type { Endpoint } from './endpoint.ts';
 import { BOUNDED, CallFailure } from './failure.ts';
 import { httpFailure, quote } from './http-failure.ts';
+import { readStream, type Listener } from './streams/read.ts';
 
 export type Fetch = (url: string | URL | Request, init?: RequestInit) => Promise<Response>;
+
+interface Post {
+  readonly path: string;
+  readonly body: string;
+}
 
 /** A turn that is not streamed sends nothing until it is complete, which can take far over Node's 5 minutes. */
 export const TIMEOUT_MS = 60 * 60 * 1000;
@@ -28,18 +35,21 @@ const dispatcher = new Agent({
 /**
  * Runs one SDK call on a `fetch` that posts to the endpoint. Failures are classified below the SDKs, because
  * each of them drops something that matters: headers, an unfamiliar error body, or the cause of a timeout.
+ * With a listener the turn is streamed, also below the SDK, which gets the same body either way.
  */
 export async function exchange(
   endpoint: Endpoint,
   signal: AbortSignal,
   call: (fetch: Fetch) => Promise<unknown>,
+  listener?: Listener,
 ): Promise<unknown> {
   let sent: Promise<unknown> | undefined;
   try {
     return await call(async (url, init) => {
       // All three SDKs pass the URL and the JSON body as strings.
       const path = (url as string).slice(PLACEHOLDER.baseURL.length);
-      sent = post(endpoint, path, withoutLoneSurrogates(init?.body as string), signal);
+      const request = { path, body: withoutLoneSurrogates(init?.body as string) };
+      sent = post(endpoint, listener ? asStream(request, listener) : request, signal, listener);
       return parsedResponse(await sent);
     });
   } catch (error) {
@@ -49,21 +59,33 @@ export async function exchange(
   }
 }
 
-async function post(endpoint: Endpoint, path: string, body: string, signal: AbortSignal): Promise<unknown> {
+function asStream({ path, body }: Post, { streaming }: Listener): Post {
+  const request = streaming.ask({ path, body: JSON.parse(body) as JsonObject });
+  return { path: request.path, body: JSON.stringify(request.body) };
+}
+
+async function post(
+  endpoint: Endpoint,
+  { path, body }: Post,
+  signal: AbortSignal,
+  listener: Listener | undefined,
+): Promise<unknown> {
   const { origin, basePath, query, headers } = endpoint;
   let response, text;
   try {
     response = await dispatcher.request({
       method: 'POST',
       origin,
-      path: basePath + path + query,
+      path: basePath + path + (path.includes('?') ? query.replace('?', '&') : query),
       headers,
       body,
       signal,
     });
+    const streams = /^text\/event-stream/i.test(String(response.headers['content-type']));
+    if (listener && streams && response.statusCode < 300) return await readStream(response.body, listener);
     text = await response.body.text();
   } catch (error) {
-    throw connectionFailure(origin, error);
+    throw error instanceof CallFailure ? error : connectionFailure(origin, error);
   }
   const json = parseJson(text);
   if (response.statusCode < 300 && isJsonObject(json)) return json;
@@ -82,14 +104,6 @@ function connectionFailure(origin: string, error: unknown): CallFailure {
   return new CallFailure('unavailable', `No response from ${origin}: ${messageOf(cause)}`, {
     retry: 'transient',
   });
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** `JSON.stringify` writes half a surrogate pair as `\udXXX`, so a body without that needs no walk. */

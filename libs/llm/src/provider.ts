@@ -20,15 +20,18 @@ import type { Environment } from '@pawl/secrets';
 export interface Provider {
   /**
    * Asks for one turn, with at most one HTTP request. Failure is returned, and says whether a retry can help.
-   * Rejects only with the reason of an aborted `signal`.
+   * Rejects only with the reason of an aborted `signal`. With `onText`, the turn is streamed.
    */
-  generate(request: ModelRequest, options: { signal: AbortSignal }): Promise<Outcome<ModelResponse>>;
+  generate(
+    request: ModelRequest,
+    options: { signal: AbortSignal; onText?: (text: string) => void },
+  ): Promise<Outcome<ModelResponse>>;
 }
 
 /** A provider that routes each request by its target. Keys are read from `env` at every call. */
 export function createProvider(env: Environment): Provider {
   return {
-    async generate(request, { signal }) {
+    async generate(request, { signal, onText }) {
       let endpoint: Endpoint | undefined;
       let usage: ModelUsage | undefined;
       try {
@@ -37,7 +40,8 @@ export function createProvider(env: Environment): Provider {
         const adapter = await loadAdapter(request.target);
         const messages = rebuildTurns(request.messages, (turn) => adapter.rebuild(turn, request.target));
         const prompt = preparePrompt({ ...request, messages }, adapter.dialect);
-        const body = await exchange(endpoint, signal, (fetch) => adapter.send(prompt, fetch));
+        const listener = onText && { streaming: adapter.streaming, onText };
+        const body = await exchange(endpoint, signal, (fetch) => adapter.send(prompt, fetch), listener);
         usage = adapter.readUsage(body);
         const response = readResponse(adapter, prompt, body);
         return { ok: true, value: { ...response, ...(usage && { usage }) }, ...spent(usage) };

@@ -1,6 +1,7 @@
 import type { Backlog, Source } from '@pawl/broker';
-import type { HistoryEvent, RunView, TaskEvent } from '@pawl/kernel';
+import type { RunView, TaskEvent } from '@pawl/kernel';
 import type { IntakeJob, IntakeMessage } from './intake.ts';
+import type { RunEvent } from './replies.ts';
 import type { Addressee } from './subjects.ts';
 
 /** The services that talk to Pawl over NATS. Embedded mode has none. */
@@ -12,7 +13,7 @@ export interface Callers {
   backlog(): Promise<Backlog>;
 
   /** Best effort. */
-  tell(to: Addressee, event: HistoryEvent): void;
+  tell(to: Addressee, event: RunEvent): void;
   /** Publishes a task event, which is not kept. */
   announce(event: TaskEvent): Promise<void>;
   /** Publishes a finished run, and keeps it for late readers. */

@@ -21,3 +21,4 @@ export * from './timer.ts';
 export * from './values.ts';
 export { jsonBytes, parseJson, Unreadable } from './wire.ts';
 export * from './task-event.ts';
+export * from './text-piece.ts';

@@ -7,8 +7,8 @@ export interface RunResult extends RunView {
   readonly outputRef?: string;
 }
 
-/** An event as it is published. One that is too large for a message comes without its data. */
-export type RunEvent = Omit<HistoryEvent, 'data'> & Partial<Pick<HistoryEvent, 'data'>>;
+/** An event as it is published. One that is too large for a message comes without its data, and live text has no `seq`. */
+export type RunEvent = Pick<HistoryEvent, 'type' | 'at'> & Partial<HistoryEvent>;
 
 export function encodeResult(result: RunResult, reply: Reply | undefined): Uint8Array {
   if (!reply?.protobuf) return jsonBytes(result);
@@ -22,5 +22,5 @@ export function encodeResult(result: RunResult, reply: Reply | undefined): Uint8
 
 export function encodeEvent(event: RunEvent, reply: Reply | undefined): Uint8Array {
   if (!reply?.protobuf) return jsonBytes(event);
-  return wire.RunEvent.encode({ ...event, dataJson: event.data && jsonBytes(event.data) }).finish();
+  return wire.RunEvent.encode({ seq: 0, ...event, dataJson: event.data && jsonBytes(event.data) }).finish();
 }

@@ -23,6 +23,8 @@ export interface Settings {
   readonly leaseSeconds: number;
   /** A person's claim on a task lapses after this, unless they renew it. */
   readonly claimSeconds?: number;
+  /** Whether turns are streamed, and their text is published as it comes. */
+  readonly liveText?: boolean;
   /** Jobs in flight in this process. */
   readonly slots: { readonly reducer: number; readonly model: number; readonly tool: number };
   /** Without it, nothing expires. */

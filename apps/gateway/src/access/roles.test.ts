@@ -44,6 +44,7 @@ test('each route lets in exactly these roles', async () => {
     'listRuns',
     'getRun',
     'listRunEvents',
+    'followRunText',
     'cancelRun',
     'getRunJournal',
     'sendSignal',
@@ -53,6 +54,7 @@ test('each route lets in exactly these roles', async () => {
     'listRuns',
     'getRun',
     'listRunEvents',
+    'followRunText',
     'getRunJournal',
     'listDefinitions',
     'getDefinition',
@@ -93,7 +95,7 @@ test("a caller reaches its own runs and their children, and another's are as goo
   expect((await billing.get(`/v1/runs/${child}`)).body.startedBy).toBe('billing');
   expect(ids(await shipping.get('/v1/runs'))).toEqual([]);
   expect(ids(await shipping.get('/v1/runs?startedBy=billing'))).toEqual([]);
-  for (const path of ['mine', 'mine/events', 'mine/journal', child]) {
+  for (const path of ['mine', 'mine/events', 'mine/text', 'mine/journal', child]) {
     expectProblem(await shipping.get(`/v1/runs/${path}`), 404, 'RUN_NOT_FOUND');
   }
   expect((await shipping.listen('/v1/runs/mine/events')).status).toBe(404);

@@ -89,13 +89,13 @@ function parameters(place: string, schema: z.ZodObject | undefined): object[] {
   });
 }
 
-function successes({ response, accepted, stream }: Operation): object {
+function successes({ response, accepted, stream, ends }: Operation): object {
   const json = response && content('application/json', response);
   const events = stream && { 'text/event-stream': { schema: { type: 'string', description: stream } } };
   return {
     200: { description: 'Success.', content: { ...json, ...events } },
     ...(accepted && { 202: { description: accepted, content: json } }),
-    ...(stream && json && { 204: { description: 'A stream was asked for, and no event is left to come.' } }),
+    ...(ends && { 204: { description: 'A stream was asked for, and no event is left to come.' } }),
   };
 }
 

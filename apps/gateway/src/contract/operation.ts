@@ -22,4 +22,6 @@ export interface Operation {
   readonly accepted?: string;
   /** What the route streams to a client that accepts server-sent events. */
   readonly stream?: string;
+  /** Whether that stream comes to an end, after which the answer is 204. */
+  readonly ends?: boolean;
 }

@@ -33,6 +33,7 @@ const Message = z.strictObject({
 });
 const Request = z.strictObject({
   model: z.string(),
+  stream: z.boolean().optional(),
   max_tokens: z.int().positive(),
   cache_control,
   system: prose.optional(),

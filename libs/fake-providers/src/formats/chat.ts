@@ -25,6 +25,8 @@ const Assistant = z.strictObject({
 });
 const Request = z.strictObject({
   model: z.string(),
+  stream: z.boolean().optional(),
+  stream_options: z.strictObject({ include_usage: z.literal(true) }).optional(),
   max_tokens: z.int().positive().optional(),
   max_completion_tokens: z.int().positive().optional(),
   tools: z

@@ -43,13 +43,13 @@ export const PLACEHOLDERS = ['skip_thought_signature_validator', 'context_engine
 
 export const gemini: Format = {
   name: 'gemini',
-  path: /^\/v1beta\/models\/[^/]+:generateContent$/,
+  path: /^\/v1beta\/models\/[^/]+:(generate|streamGenerate)Content$/,
   keyOf: (headers) => headers['x-goog-api-key']?.toString(),
   denial: [400, INVALID_KEY],
   stops: { text: 'STOP', calls: 'STOP', truncated: 'MAX_TOKENS', refused: 'SAFETY', paused: 'CONTINUATION' },
 
   read({ url, body }) {
-    const model = /models\/(.+):generateContent/.exec(url)?.[1] ?? '';
+    const model = /models\/(.+):\w+Content/.exec(url)?.[1] ?? '';
     const { contents, systemInstruction, generationConfig, continuationToken, ...request } = parse(
       Request,
       body,

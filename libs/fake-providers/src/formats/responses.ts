@@ -40,7 +40,7 @@ type Item = z.infer<typeof Item>;
 const Request = z.strictObject({
   model: z.string(),
   store: z.literal(false),
-  stream: z.literal(false).optional(),
+  stream: z.boolean().optional(),
   max_output_tokens: z.int().min(16).optional(),
   instructions: z.string().default(''),
   tools: z

@@ -2,10 +2,12 @@ import type { Json, ModelTarget, ModelUsage, ToolCall } from '@pawl/kernel';
 import type { Fetch } from '../exchange.ts';
 import type { Dialect, Prompt } from '../prompt.ts';
 import type { PlainTurn } from '../rebuild.ts';
+import type { Streaming } from '../streams/stream.ts';
 
 /** One wire format. It keeps no state between calls. */
 export interface Adapter {
   readonly dialect: Dialect;
+  readonly streaming: Streaming;
   /** Makes one request with the SDK, on `fetch`, and gives the response's body. */
   send(prompt: Prompt, fetch: Fetch): Promise<unknown>;
   /** Never throws, since a response that is discarded still counts. */

@@ -2,6 +2,7 @@ import Anthropic from '@anthropic-ai/sdk';
 import type { Message, ToolCall, ToolResult } from '@pawl/kernel';
 import { z } from 'zod';
 import type { Dialect } from '../prompt.ts';
+import { streaming } from '../streams/anthropic.ts';
 import type { Adapter } from './adapter.ts';
 import { anyJson, label, parseBody, withoutNulls } from './body.ts';
 import { CallIds, readCall } from './calls.ts';
@@ -54,6 +55,7 @@ const client = new Anthropic({ ...CLIENT_OPTIONS, openTelemetry: false });
 /** The Messages API. `raw` is the turn's content blocks. */
 export const adapter: Adapter = {
   dialect,
+  streaming,
 
   send({ target, system, tools, messages, outputSchema }, fetch) {
     const ids = new CallIds();

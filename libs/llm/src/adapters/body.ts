@@ -23,3 +23,12 @@ export function parseBody<T>(schema: z.ZodType<T>, body: unknown): T {
 export function withoutNulls(object: object): JsonObject {
   return Object.fromEntries(Object.entries(object as JsonObject).filter(([, value]) => value != null));
 }
+
+/** Gives nothing for text that is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

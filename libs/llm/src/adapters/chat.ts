@@ -3,6 +3,7 @@ import type OpenAI from 'openai';
 import { z } from 'zod';
 import { CallFailure } from '../failure.ts';
 import { embeddedFailure } from '../http-failure.ts';
+import { streaming } from '../streams/chat.ts';
 import type { Adapter } from './adapter.ts';
 import { anyJson, label, parseBody, withoutNulls } from './body.ts';
 import { CallIds, NO_SIGNATURE, readTextCall } from './calls.ts';
@@ -47,6 +48,7 @@ const Reply = z.object({
 /** Chat Completions. `raw` is the assistant's message, without its role and the `type` of its calls. */
 export const adapter: Adapter = {
   dialect,
+  streaming,
 
   send({ target, system, tools, messages, outputSchema }, fetch) {
     const ids = new CallIds();

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { PLACEHOLDER } from '../exchange.ts';
 import { BOUNDED, CallFailure } from '../failure.ts';
 import type { Dialect } from '../prompt.ts';
+import { streaming } from '../streams/gemini.ts';
 import type { Adapter } from './adapter.ts';
 import { anyJson, label, parseBody, withoutNulls } from './body.ts';
 import { NO_SIGNATURE, pair, readCall } from './calls.ts';
@@ -79,6 +80,7 @@ const client = new GoogleGenAI({
 /** `generateContent`. `raw` is the turn's parts, and the token that resumes it if it is paused. */
 export const adapter: Adapter = {
   dialect,
+  streaming,
 
   send({ target, system, tools, messages, outputSchema }, fetch) {
     const functionDeclarations = tools.map(({ name, description, schema }) => ({

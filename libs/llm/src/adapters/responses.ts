@@ -2,6 +2,7 @@ import type { Message, ToolCall } from '@pawl/kernel';
 import type OpenAI from 'openai';
 import { z } from 'zod';
 import { BOUNDED, CallFailure } from '../failure.ts';
+import { streaming } from '../streams/responses.ts';
 import type { Adapter } from './adapter.ts';
 import { anyJson, label, parseBody, withoutNulls } from './body.ts';
 import { CallIds, readTextCall } from './calls.ts';
@@ -39,6 +40,7 @@ const OutputMessage = z.object({
 /** The Responses API, with nothing stored at OpenAI. `raw` is the turn's output items. */
 export const adapter: Adapter = {
   dialect,
+  streaming,
 
   send({ target: { model, maxTokens }, system, tools, messages, outputSchema }, fetch) {
     const ids = new CallIds();

@@ -16,9 +16,10 @@ import {
   type RunView,
   type Start,
 } from '@pawl/kernel';
-import { parseFork, parseStart, type ReducerJob } from '@pawl/protocol';
+import { parseFork, parseStart, type ReducerJob, type TextPiece } from '@pawl/protocol';
 import { changes } from '../changes.ts';
 import type { Core } from '../core.ts';
+import { hearText } from '../live-text.ts';
 import { liveTree } from '../live-tree.ts';
 import { changedTopic, endedTopic } from '../outbox.ts';
 import { queuedStartOf, startKey } from '../queued-starts.ts';
@@ -105,6 +106,11 @@ export class RunsApi {
       yield* events.filter((event) => event.seq > seq);
       if (events.some(isEnding)) return;
     }
+  }
+
+  /** What the run's model writes from now on, until the run ends or the signal aborts. */
+  followText(id: string, signal: AbortSignal): AsyncIterable<TextPiece> {
+    return hearText(this.core.broker, id, () => this.loadWhenEnded(id, signal));
   }
 
   /** Cancels a run and its descendants, or a start that is still queued. A run that has ended stays as it is. */

@@ -2,6 +2,7 @@ import { PROVIDERS, type Outcome, type Run } from '@pawl/kernel';
 import type { Provider } from '@pawl/llm';
 import type { CallJob } from '@pawl/protocol';
 import type { Core } from '../core.ts';
+import { LiveText } from '../live-text.ts';
 import { modelCallOf, transcriptBefore } from '../transcripts.ts';
 import type { Executor } from './worker.ts';
 
@@ -11,15 +12,22 @@ export class ModelExecutor implements Executor {
   readonly slots: number;
 
   constructor(
-    private readonly core: Pick<Core, 'runs' | 'settings'>,
+    private readonly core: Pick<Core, 'runs' | 'settings' | 'broker' | 'callers' | 'clock'>,
     private readonly provider: Provider,
   ) {
     this.slots = core.settings.slots.model;
   }
 
-  async execute({ effectId }: CallJob, run: Run, signal: AbortSignal): Promise<Outcome<unknown>> {
-    const { request } = modelCallOf(run, effectId);
+  async execute(call: CallJob, run: Run, signal: AbortSignal): Promise<Outcome<unknown>> {
+    const { request } = modelCallOf(run, call.effectId);
     const earlier = await transcriptBefore(this.core.runs, run);
-    return this.provider.generate({ ...request, messages: [...earlier, ...request.messages] }, { signal });
+    const messages = [...earlier, ...request.messages];
+    const live = new LiveText(this.core, run.start, call);
+    const onText = this.core.settings.liveText ? (text: string) => live.add(text) : undefined;
+    try {
+      return await this.provider.generate({ ...request, messages }, { signal, onText });
+    } finally {
+      live.flush();
+    }
   }
 }

@@ -42,6 +42,16 @@ export const RUN_OPERATIONS = {
     response: responses.runEventPage,
     stream:
       "Each message's `data` is one RunEvent, and its `id` is that event's `seq`. It ends with the run.",
+    ends: true,
+    problems: ['RUN_NOT_FOUND'],
+  },
+  followRunText: {
+    method: 'get',
+    path: '/v1/runs/{id}/text',
+    summary: "Follow the text that a run's model is writing",
+    roles: ['caller', 'viewer'],
+    stream: "Each message's `data` is one TextPiece. Nothing is replayed. It ends with the run.",
+    ends: true,
     problems: ['RUN_NOT_FOUND'],
   },
   cancelRun: {

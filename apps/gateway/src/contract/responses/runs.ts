@@ -1,4 +1,5 @@
 import { RUN_STATUSES, RUN_TYPES, type HistoryEvent, type RunSummary, type RunView } from '@pawl/kernel';
+import type { TextPiece } from '@pawl/protocol';
 import { JOURNAL_FORMAT, type JournalDocument } from '@pawl/runtime';
 import { z } from 'zod';
 import { failure, object, pageOf, strings, time } from './parts.ts';
@@ -44,6 +45,13 @@ export const runEvent = z.object({
   at: time,
   data: object,
 }) satisfies z.ZodType<HistoryEvent>;
+
+export const textPiece = z.object({
+  effectId: z.string().describe('The model call.'),
+  attempt: z.int().describe('Each attempt at the call writes a text of its own.'),
+  offset: z.int().describe('How many UTF-16 code units of that text come before this piece.'),
+  text: z.string(),
+}) satisfies z.ZodType<TextPiece>;
 
 export const journal = z.object({
   format: z.literal(JOURNAL_FORMAT),
