@@ -207,6 +207,45 @@ describe('defaults', () => {
   });
 });
 
+describe('the fields of a gate', () => {
+  const gate = 'allowedToolNamespaces: [pay]\napprovalMode: before\napprovalWhen: args.amount > 100';
+
+  it('are read, with one group standing for a list', () => {
+    expect(
+      parse(`${gate}\napprovalsRequired: 2\nescalateAfterSeconds: 60\nescalateTo: leads`).spec,
+    ).toMatchObject({
+      approvalWhen: 'args.amount > 100',
+      approvalsRequired: 2,
+      escalation: { afterSeconds: 60, groups: ['leads'] },
+    });
+  });
+
+  it.each([
+    ['approvalWhen: args.amount >', /:3:\d+: .*approvalWhen/],
+    ['approvalWhen: [args]', /:3:\d+: .*approvalWhen/],
+    [`${gate}\napprovalsRequired: 0`, /:6:\d+: .*approvalsRequired/],
+    [`${gate}\napprovalsRequired: 1.5`, /:6:\d+: .*approvalsRequired/],
+    [`${gate}\napprovalsRequired: 1000`, /:6:\d+: .*approvalsRequired/],
+    [`${gate}\nescalateAfterSeconds: 0\nescalateTo: leads`, /:6:\d+: .*escalateAfterSeconds/],
+    [`${gate}\nescalateAfterSeconds: 60`, /:6:\d+: escalateAfterSeconds needs escalateTo/],
+    [`${gate}\nescalateTo: [leads]`, /:6:\d+: escalateTo needs escalateAfterSeconds/],
+    ['approvalsRequired: 2', /:3:\d+: approvalsRequired is set, but no call is gated/],
+    [
+      'escalateAfterSeconds: 60\nescalateTo: leads',
+      /:3:\d+: escalateAfterSeconds is set, but no call is gated/,
+    ],
+  ])('refuse %j at its line', (fields, problem) => {
+    expect(problemsOf(parse(fields))).toEqual([expect.stringMatching(problem)]);
+  });
+
+  it('warn of an escalation that comes after the timeout', () => {
+    const { notices } = parse(
+      `${gate}\napprovalTimeoutSeconds: 30\nescalateAfterSeconds: 60\nescalateTo: leads`,
+    );
+    expect(notices).toEqual([expect.stringContaining('never escalates')]);
+  });
+});
+
 describe('notices', () => {
   const gated = 'allowedToolNamespaces: [http]\napprovalNamespaces: [http]';
   const before = { approvalMode: 'before' };
