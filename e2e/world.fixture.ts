@@ -42,21 +42,23 @@ export class World {
   ) {}
 
   async open() {
+    if (this.store === 'mesh') [this.nats, this.redis] = await Promise.all([startNats(), startRedis()]);
+    await this.prepare({ PAWL_NATS_URL: this.nats?.url, PAWL_REDIS_URL: this.redis?.url });
+    await this.start();
+  }
+
+  /** All but the servers and the services. */
+  async prepare(env) {
     process.env.PAWL_SECRET_PROVIDER = API_KEY;
     this.folder = await mkdtemp(join(tmpdir(), 'pawl-e2e-'));
     this.provider = await startFakeProvider({
       apiKey: API_KEY,
       reply: (seen) => this.scripts.get(seen.model)(seen),
     });
-    if (this.store === 'mesh') [this.nats, this.redis] = await Promise.all([startNats(), startRedis()]);
-    const config = await loadConfig(
-      { PAWL_NATS_URL: this.nats?.url, PAWL_REDIS_URL: this.redis?.url },
-      this.folder,
-    );
+    const config = await loadConfig(env, this.folder);
     this.config = { ...config, leaseSeconds: 2, defaults: this.defaults, ...this.settings() };
     for (const { secretRef, user } of this.config.auth?.tokens ?? [])
       process.env[`PAWL_SECRET_${secretRef}`] = user;
-    await this.start();
   }
 
   get defaults() {

@@ -7,3 +7,4 @@ export type * from './listings.ts';
 export type * from './log.ts';
 export * from './persist.ts';
 export * from './queues.ts';
+export type * from './tls-files.ts';

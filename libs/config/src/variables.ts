@@ -1,6 +1,8 @@
 import { isIP } from 'node:net';
 import { resolve } from 'node:path';
+import type { TlsFiles } from '@pawl/broker';
 import { PawlError } from '@pawl/kernel';
+import { readTls } from './tls.ts';
 
 export type Env = Record<string, string | undefined>;
 
@@ -10,6 +12,8 @@ export interface Variables {
   natsUrl?: string;
   redisUrl?: string;
   natsCreds?: string;
+  natsTls?: TlsFiles;
+  redisTls?: TlsFiles;
   dataDir: string;
   host: string;
   /** 0 picks a free port. Absent, the port follows from the services. */
@@ -77,11 +81,20 @@ export function readVariables(env: Env, cwd: string): Variables {
       `${missing} is not set. Set both PAWL_NATS_URL and PAWL_REDIS_URL for the mesh, or neither for embedded mode.`,
     );
   }
+  const redisTls = readTls('PAWL_REDIS', readPath);
+  if (redisTls && redisUrl !== undefined && new URL(redisUrl).protocol !== 'rediss:') {
+    throw new PawlError(
+      'INVALID_CONFIG',
+      'PAWL_REDIS_URL must begin with rediss:// when PAWL_REDIS_CA or PAWL_REDIS_CERT is set.',
+    );
+  }
 
   return {
     natsUrl,
     redisUrl,
     natsCreds: readPath('PAWL_NATS_CREDS'),
+    natsTls: readTls('PAWL_NATS', readPath),
+    redisTls,
     dataDir: readPath('PAWL_DATA_DIR') ?? resolve(cwd, '.pawl'),
     host: read('PAWL_HOST') ?? '127.0.0.1',
     port: port === undefined ? undefined : Number(port),

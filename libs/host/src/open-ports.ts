@@ -22,11 +22,18 @@ export async function openPorts(config: Config, log: Log): Promise<Ports> {
   const { broker, callers, journalId } = await openJetStream({
     url: natsUrl,
     credsFile: config.natsCreds,
+    tls: config.natsTls,
     replicas: config.streams.replicas,
     leaseSeconds: config.leaseSeconds,
     log,
   });
-  return { broker, callers, index: openRedisIndex({ url: redisUrl, journalId, log }), clock, log };
+  return {
+    broker,
+    callers,
+    index: openRedisIndex({ url: redisUrl, tls: config.redisTls, journalId, log }),
+    clock,
+    log,
+  };
 }
 
 export async function closePorts({ index, broker }: Ports): Promise<void> {

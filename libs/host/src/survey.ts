@@ -17,13 +17,13 @@ export interface StoreSurvey {
 /** A survey throws what went wrong, so it has nothing to log. */
 const SILENT: Log = { info: () => undefined, warn: () => undefined, error: () => undefined };
 
-export async function surveyNats(url: string, { natsCreds, streams }: Config): Promise<NatsSurvey> {
+export async function surveyNats(url: string, { natsCreds, natsTls, streams }: Config): Promise<NatsSurvey> {
   const jetstream = await import('@pawl/jetstream');
-  return jetstream.surveyNats({ url, credsFile: natsCreds, replicas: streams.replicas });
+  return jetstream.surveyNats({ url, credsFile: natsCreds, tls: natsTls, replicas: streams.replicas });
 }
 
-export async function surveyRedis(url: string): Promise<RedisSurvey> {
-  return (await import('@pawl/redis')).surveyRedis(url, SILENT);
+export async function surveyRedis(url: string, { redisTls }: Config): Promise<RedisSurvey> {
+  return (await import('@pawl/redis')).surveyRedis(url, SILENT, redisTls);
 }
 
 export function surveyStore(config: Config): Promise<StoreSurvey> {

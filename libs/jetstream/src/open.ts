@@ -1,4 +1,4 @@
-import type { Broker, Log } from '@pawl/broker';
+import type { Broker, Log, TlsFiles } from '@pawl/broker';
 import { messageOf } from '@pawl/kernel';
 import type { Callers } from '@pawl/protocol';
 import { JetStreamBlobs } from './blobs.ts';
@@ -15,6 +15,7 @@ import { watchTimers } from './timers.ts';
 export interface JetStreamOptions {
   readonly url: string;
   readonly credsFile?: string;
+  readonly tls?: TlsFiles;
   readonly replicas: number;
   readonly leaseSeconds: number;
   readonly log: Log;
@@ -30,11 +31,12 @@ export interface JetStream {
 export async function openJetStream({
   url,
   credsFile,
+  tls,
   replicas,
   leaseSeconds,
   log,
 }: JetStreamOptions): Promise<JetStream> {
-  const connection = new Connection(await connectionOptions(url, credsFile), replicas, log);
+  const connection = new Connection(await connectionOptions(url, { credsFile, tls }), replicas, log);
   // A refusal may come before anyone awaits `opened`. It still reaches whoever does.
   connection.opened.catch(() => undefined);
   const blobs = new JetStreamBlobs(connection);

@@ -1,11 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { credsAuthenticator, type ConnectionOptions } from '@nats-io/transport-node';
+import type { TlsFiles } from '@pawl/broker';
 import { messageOf, PawlError } from '@pawl/kernel';
 
 /** `url` lists servers with commas. The first may carry `user:password@` or `token@`, which the client would ignore. */
 export async function connectionOptions(
   url: string,
-  credsFile: string | undefined,
+  { credsFile, tls }: { credsFile?: string; tls?: TlsFiles },
 ): Promise<ConnectionOptions> {
   const servers = url.split(',').map((server) => new URL(server.trim()));
   const [user, pass] = [servers[0]?.username, servers[0]?.password].map(
@@ -15,7 +16,7 @@ export async function connectionOptions(
     name: 'pawl',
     servers: servers.map(({ host }) => host),
     ...(pass ? { user, pass } : user ? { token: user } : {}),
-    ...(servers.some(({ protocol }) => protocol === 'tls:') ? { tls: {} } : {}),
+    ...(tls || servers.some(({ protocol }) => protocol === 'tls:') ? { tls: { ...tls } } : {}),
     ...(credsFile === undefined ? {} : { authenticator: credsAuthenticator(await readCreds(credsFile)) }),
     timeout: 5000,
     maxReconnectAttempts: -1,

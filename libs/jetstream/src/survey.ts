@@ -27,11 +27,11 @@ interface StreamSurvey {
 
 /** Looks, and changes nothing. Throws `INVALID_CONFIG` where a service would, and otherwise `Unavailable`. */
 export async function surveyNats(
-  options: Pick<JetStreamOptions, 'url' | 'credsFile' | 'replicas'>,
+  options: Pick<JetStreamOptions, 'url' | 'credsFile' | 'tls' | 'replicas'>,
 ): Promise<NatsSurvey> {
   try {
     const nats = await connect({
-      ...(await connectionOptions(options.url, options.credsFile)),
+      ...(await connectionOptions(options.url, options)),
       reconnect: false,
     });
     try {

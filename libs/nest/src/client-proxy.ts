@@ -1,5 +1,6 @@
 import { connect, type NatsConnection } from '@nats-io/transport-node';
 import { ClientProxy, type ReadPacket, type WritePacket } from '@nestjs/microservices';
+import type { TlsFiles } from '@pawl/broker';
 import { connectionOptions } from '@pawl/jetstream';
 import { messageOf, PawlError } from '@pawl/kernel';
 import { awaitResult } from './await-result.ts';
@@ -10,6 +11,8 @@ export interface PawlClientProxyOptions {
   readonly url?: string;
   /** A NATS credentials file. By default `PAWL_NATS_CREDS`. */
   readonly credsFile?: string;
+  /** By default `PAWL_NATS_CA`, `PAWL_NATS_CERT` and `PAWL_NATS_KEY`. */
+  readonly tls?: TlsFiles;
   /** This service's name. Its runs are `startedBy` it, and use the subjects that end in it. */
   readonly caller?: string;
 }
@@ -79,10 +82,16 @@ export class PawlClientProxy extends ClientProxy {
     const {
       url = fromEnv('PAWL_NATS_URL') ?? 'nats://127.0.0.1:4222',
       credsFile = fromEnv('PAWL_NATS_CREDS'),
+      tls = tlsFromEnv(),
     } = this.options;
-    this.connection = await connect(await connectionOptions(url, credsFile));
+    this.connection = await connect(await connectionOptions(url, { credsFile, tls }));
     return this.connection;
   }
+}
+
+function tlsFromEnv(): TlsFiles | undefined {
+  const [caFile, certFile, keyFile] = ['PAWL_NATS_CA', 'PAWL_NATS_CERT', 'PAWL_NATS_KEY'].map(fromEnv);
+  return (caFile ?? certFile) === undefined ? undefined : { caFile, certFile, keyFile };
 }
 
 function fromEnv(name: string): string | undefined {

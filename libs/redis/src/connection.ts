@@ -1,5 +1,7 @@
 import { once } from 'node:events';
-import { Unavailable, type Log } from '@pawl/broker';
+import { readFileSync } from 'node:fs';
+import { isIP } from 'node:net';
+import { Unavailable, type Log, type TlsFiles } from '@pawl/broker';
 import { messageOf, PawlError } from '@pawl/kernel';
 import { Redis, type RedisOptions } from 'ioredis';
 
@@ -32,9 +34,10 @@ export class Connection {
   constructor(
     url: string,
     private readonly log: Log,
+    tls: TlsFiles = {},
   ) {
     this.address = addressOf(url);
-    this.redis = new Redis(url, OPTIONS);
+    this.redis = new Redis(url, { ...OPTIONS, ...tlsOptions(new URL(url), tls) });
     this.redis.on('error', (error) => this.lost(this.reasonOf(error)));
     this.redis.on('reconnecting', () => this.lost('the connection was closed'));
     this.redis.on('ready', () => this.regained());
@@ -80,6 +83,17 @@ export class Connection {
     // Redis quotes the arguments of a command that it does not know, and AUTH may be one.
     return message.replace(/, with args beginning with.*/s, '');
   }
+}
+
+/** ioredis sends no server name by itself, and hosted servers route by it. */
+function tlsOptions(
+  { protocol, hostname }: URL,
+  { caFile, certFile, keyFile }: TlsFiles,
+): Pick<RedisOptions, 'tls'> {
+  if (protocol !== 'rediss:') return {};
+  const [ca, cert, key] = [caFile, certFile, keyFile].map((file) => file && readFileSync(file));
+  const isAddress = hostname.startsWith('[') || isIP(hostname) !== 0;
+  return { tls: { ca, cert, key, servername: isAddress ? undefined : hostname } };
 }
 
 /** A password with a bare `/`, `?` or `#` in it would be read as the host, and so be shown. */

@@ -1,4 +1,4 @@
-import type { Index, Log } from '@pawl/broker';
+import type { Index, Log, TlsFiles } from '@pawl/broker';
 import type { Redis } from 'ioredis';
 import { applyChanges } from './apply.ts';
 import { Connection } from './connection.ts';
@@ -13,8 +13,13 @@ export { surveyRedis, type RedisSurvey } from './survey.ts';
  * Opens the lists of one journal in Redis. It returns at once, and connects in the background.
  * `journalId` is asked on every call, so a journal that is replaced gets a new index straight away.
  */
-export function openRedisIndex(options: { url: string; journalId: () => Promise<string>; log: Log }): Index {
-  const connection = new Connection(options.url, options.log);
+export function openRedisIndex(options: {
+  url: string;
+  tls?: TlsFiles;
+  journalId: () => Promise<string>;
+  log: Log;
+}): Index {
+  const connection = new Connection(options.url, options.log, options.tls);
 
   async function use<Result>(command: (redis: Redis, keys: Keys) => Promise<Result>): Promise<Result> {
     const keys = new Keys(await options.journalId());

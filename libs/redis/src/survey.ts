@@ -1,4 +1,4 @@
-import type { Log } from '@pawl/broker';
+import type { Log, TlsFiles } from '@pawl/broker';
 import { Connection } from './connection.ts';
 
 export interface RedisSurvey {
@@ -8,8 +8,8 @@ export interface RedisSurvey {
 }
 
 /** Asks with `INFO`, which hosted servers allow even where they hide `CONFIG`. Throws `Unavailable`. */
-export async function surveyRedis(url: string, log: Log): Promise<RedisSurvey> {
-  const connection = new Connection(url, log);
+export async function surveyRedis(url: string, log: Log, tls?: TlsFiles): Promise<RedisSurvey> {
+  const connection = new Connection(url, log, tls);
   try {
     const info = await connection.use((redis) => redis.info());
     const field = (name: string): string => new RegExp(`^${name}:(.*)`, 'm').exec(info)?.[1] ?? 'unknown';

@@ -1,4 +1,5 @@
 export { afterExit } from './after-exit.ts';
+export { makeCertificate } from './certificate.ts';
 export { startNatsCluster, type NatsCluster } from './cluster.ts';
 export { currentNats } from './current-nats.ts';
 export { freePort, lastingPort } from './free-port.ts';

@@ -1,3 +1,4 @@
+import type { TlsFiles } from '@pawl/broker';
 import { messageOf } from '@pawl/kernel';
 import { freePort } from './free-port.ts';
 import { launch } from './launch.ts';
@@ -7,21 +8,32 @@ import { startServer, type Listening, type Server } from './server.ts';
 /** Each write reaches the system before its reply, so it survives SIGKILL without a sync. */
 const PERSISTENCE = ['--save', '', '--appendonly', 'yes', '--appendfsync', 'no'];
 
-export function startRedis(options: { port?: number } = {}): Promise<Server> {
-  return startServer('redis', options.port, (dir, port) => (port ? listen(dir, port) : listenAnywhere(dir)));
+/** With `tls` it speaks nothing else, and verifies its clients. */
+export function startRedis({
+  port: wanted,
+  tls,
+}: { port?: number; tls?: Required<TlsFiles> } = {}): Promise<Server> {
+  return startServer('redis', wanted, (dir, port) =>
+    port ? listen(dir, port, tls) : listenAnywhere(dir, tls),
+  );
 }
 
-async function listen(dir: string, port: number): Promise<Listening> {
-  const args = ['--bind', '127.0.0.1', '--port', String(port), '--dir', dir, ...PERSISTENCE];
+async function listen(dir: string, port: number, tls?: Required<TlsFiles>): Promise<Listening> {
+  const ports = tls ? ['--port', '0', '--tls-port', String(port), ...tlsArgs(tls)] : ['--port', String(port)];
+  const args = ['--bind', '127.0.0.1', ...ports, '--dir', dir, ...PERSISTENCE];
   return { ...(await launch(installed('redis-server'), args, /Ready to accept connections/)), port };
 }
 
 /** Redis cannot pick its own port, and another process may take ours first. */
-async function listenAnywhere(dir: string, attempts = 5): Promise<Listening> {
+async function listenAnywhere(dir: string, tls?: Required<TlsFiles>, attempts = 5): Promise<Listening> {
   try {
-    return await listen(dir, await freePort());
+    return await listen(dir, await freePort(), tls);
   } catch (error) {
     if (attempts === 1 || !/Address (already )?in use/.test(messageOf(error))) throw error;
-    return listenAnywhere(dir, attempts - 1);
+    return listenAnywhere(dir, tls, attempts - 1);
   }
+}
+
+function tlsArgs({ caFile, certFile, keyFile }: Required<TlsFiles>): string[] {
+  return ['--tls-ca-cert-file', caFile, '--tls-cert-file', certFile, '--tls-key-file', keyFile];
 }

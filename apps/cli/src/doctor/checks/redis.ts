@@ -1,9 +1,10 @@
 import { surveyRedis } from '@pawl/host';
 import type { Check } from '../check.ts';
 
-export const redis: Check = async ({ config: { redisUrl } }) => {
+export const redis: Check = async ({ config }) => {
+  const { redisUrl } = config;
   if (redisUrl === undefined) return [];
-  const { version, evictionPolicy, isReplica } = await surveyRedis(redisUrl);
+  const { version, evictionPolicy, isReplica } = await surveyRedis(redisUrl, config);
   const message = `Redis is at ${version}, with maxmemory-policy ${evictionPolicy}.`;
   if (isReplica) {
     return [
