@@ -1,10 +1,11 @@
 import js from '@eslint/js';
 import nx from '@nx/eslint-plugin';
 import { defineConfig } from 'eslint/config';
+import hooks from 'eslint-plugin-react-hooks';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
-const SOURCE = ['{apps,libs}/*/src/**/*.ts'];
+const SOURCE = ['{apps,libs}/*/src/**/*.{ts,tsx}'];
 const TESTS = ['**/*.test.ts', '**/*.fixture.ts', 'e2e/**/*.ts'];
 const MACHINES = ['libs/{kernel,capability,agent,workflow,expression,schema}/src/**/*.ts'];
 
@@ -17,6 +18,7 @@ const LAYERS = {
   edge: ['pure', 'contract', 'core', 'adapter', 'edge'],
   service: ['pure', 'contract', 'core', 'edge'],
   app: ['pure', 'contract', 'core', 'edge', 'service'],
+  browser: ['pure', 'core'],
   harness: ['pure', 'contract', 'harness'],
   proof: ['pure', 'contract', 'core'],
 };
@@ -66,6 +68,25 @@ export default defineConfig(
             onlyDependOnLibsWithTags: below.map((name) => `layer:${name}`),
             bannedExternalImports: FREE_OF_NEST.includes(layer) ? ['@nestjs/*'] : [],
           })),
+        },
+      ],
+    },
+  },
+  {
+    files: ['apps/console/src/**/*.{ts,tsx}'],
+    ignores: TESTS,
+    extends: [hooks.configs.flat.recommended],
+    rules: {
+      '@typescript-eslint/no-restricted-imports': [
+        'error',
+        {
+          patterns: [
+            {
+              regex: '^(node:|@pawl/(?!kernel$))',
+              allowTypeImports: true,
+              message: 'The console runs in a browser.',
+            },
+          ],
         },
       ],
     },

@@ -5,6 +5,7 @@ import type { Secrets } from '@pawl/secrets';
 import { AccessController } from './access-controller.ts';
 import { Authenticator } from './access/authenticator.ts';
 import { authenticatorFor, type AccessOptions } from './access/index.ts';
+import { ConsoleController } from './console/console-controller.ts';
 import { DeadLettersController } from './dead-letters-controller.ts';
 import { DefinitionsController } from './definitions-controller.ts';
 import { FleetController } from './fleet-controller.ts';
@@ -26,6 +27,7 @@ import { TasksController } from './tasks-controller.ts';
     DeadLettersController,
     FleetController,
     OpenApiController,
+    ConsoleController,
   ],
   providers: [Entrance, EventStreams, { provide: APP_FILTER, useClass: ProblemFilter }],
 })

@@ -42,7 +42,10 @@ export class Connection {
   }
 
   /** Opens a stream of server-sent events. Gives nothing when the gateway says that no more will come. */
-  async stream(path: string, options: RequestOptions): Promise<ReadableStream<Uint8Array> | undefined> {
+  async stream(
+    path: string,
+    options: RequestOptions,
+  ): Promise<ReadableStream<Uint8Array<ArrayBuffer>> | undefined> {
     const response = await this.send('GET', path, 'text/event-stream', options);
     if (response.status === 204) return undefined;
     if (response.body && response.headers.get('content-type')?.startsWith('text/event-stream')) {

@@ -10,7 +10,7 @@ import { Phase, ProbesController } from './probes.ts';
 export type ServiceModule = Type | DynamicModule;
 
 /** Task ids and the ids of nested children are longer than Fastify expects a path segment to be. */
-const LONGEST_ID = 4096;
+export const LONGEST_ID = 4096;
 
 @Module({ controllers: [ProbesController] })
 class HostModule {}

@@ -1,4 +1,4 @@
-export type { ServiceModule } from './create-app.ts';
+export { LONGEST_ID, type ServiceModule } from './create-app.ts';
 export { Host, type HostOptions } from './host.ts';
 export { storeFile } from './open-ports.ts';
 export { Phase } from './probes.ts';

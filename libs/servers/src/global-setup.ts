@@ -1,1 +1,6 @@
-export { ensureServers as setup } from './install.ts';
+import { ensureInstalled, ensureServers } from './install.ts';
+
+export async function setup(): Promise<void> {
+  await ensureServers();
+  await ensureInstalled(['chromium']);
+}

@@ -1,5 +1,6 @@
 export { afterExit } from './after-exit.ts';
 export { makeCertificate } from './certificate.ts';
+export { startChromium } from './chromium.ts';
 export { startNatsCluster, type NatsCluster } from './cluster.ts';
 export { currentNats } from './current-nats.ts';
 export { freePort, lastingPort } from './free-port.ts';

@@ -13,6 +13,10 @@ test('apt-get updates its lists, then installs only what is missing', () => {
   ]);
 });
 
+test('apt-get installs Chromium as its headless shell', () => {
+  expect(lines(['apt-get'], { programs: ['chromium'] })[1]).toMatch(/ chromium-headless-shell$/);
+});
+
 test.each([
   ['dnf', 'sudo -n dnf install -y nats-server redis'],
   ['apk', 'sudo -n apk add --no-cache nats-server redis'],

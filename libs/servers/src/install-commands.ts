@@ -9,8 +9,8 @@ export interface System {
 
 interface Manager {
   readonly name: string;
-  /** The package that holds `redis-server`. */
-  readonly redis: string;
+  /** The packages that are not named after their program. */
+  readonly packages: Partial<Record<Program, string>>;
   readonly needsRoot: boolean;
   readonly commands: (packages: string[]) => Command[];
 }
@@ -21,7 +21,7 @@ const APT = ['env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get', '-o', 'DPkg::Lo
 const MANAGERS: readonly Manager[] = [
   {
     name: 'apt-get',
-    redis: 'redis-server',
+    packages: { chromium: 'chromium-headless-shell' },
     needsRoot: true,
     commands: (packages) => [
       [...APT, 'update'],
@@ -30,25 +30,25 @@ const MANAGERS: readonly Manager[] = [
   },
   {
     name: 'dnf',
-    redis: 'redis',
+    packages: { 'redis-server': 'redis' },
     needsRoot: true,
     commands: (packages) => [['dnf', 'install', '-y', ...packages]],
   },
   {
     name: 'apk',
-    redis: 'redis',
+    packages: { 'redis-server': 'redis' },
     needsRoot: true,
     commands: (packages) => [['apk', 'add', '--no-cache', ...packages]],
   },
   {
     name: 'pacman',
-    redis: 'redis',
+    packages: { 'redis-server': 'redis' },
     needsRoot: true,
     commands: (packages) => [['pacman', '-Sy', '--noconfirm', '--needed', ...packages]],
   },
   {
     name: 'brew',
-    redis: 'redis',
+    packages: { 'redis-server': 'redis' },
     needsRoot: false,
     commands: (packages) => [['brew', 'install', ...packages]],
   },
@@ -58,7 +58,7 @@ const MANAGERS: readonly Manager[] = [
 export function installCommands(programs: readonly Program[], system: System): Command[] {
   const manager = MANAGERS.find(({ name }) => system.has(name));
   if (!manager) return [];
-  const packages = programs.map((program) => (program === 'redis-server' ? manager.redis : program));
+  const packages = programs.map((program) => manager.packages[program] ?? program);
   const sudo = manager.needsRoot && !system.root;
   return manager.commands(packages).map((command) => (sudo ? ['sudo', '-n', ...command] : command));
 }

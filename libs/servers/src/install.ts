@@ -2,12 +2,17 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { messageOf } from '@pawl/kernel';
 import { installCommands } from './install-commands.ts';
-import { locate, OVERRIDES, PROGRAMS, which, type Program } from './locate.ts';
+import { locate, OVERRIDES, SERVERS, which, type Program } from './locate.ts';
 
 const INSTALL_OPTIONS = { timeout: 10 * 60_000, maxBuffer: Infinity };
 
-/** Finds nats-server and redis-server, or installs them with the system's package manager. */
-export async function ensureServers(): Promise<void> {
+export function ensureServers(): Promise<void> {
+  return ensureInstalled(SERVERS);
+}
+
+/** Finds the programs, or installs them with the system's package manager. */
+export async function ensureInstalled(programs: readonly Program[]): Promise<void> {
+  const missing = (): Program[] => programs.filter((program) => locate(program) === undefined);
   const wanted = missing();
   if (wanted.length === 0) return;
 
@@ -28,8 +33,4 @@ export async function ensureServers(): Promise<void> {
     (program) => `Could not install ${program}. Install it, or set ${OVERRIDES[program]} to its path.`,
   );
   if (advice.length > 0) throw new Error([...advice, ...problems].join('\n'));
-}
-
-function missing(): Program[] {
-  return PROGRAMS.filter((program) => locate(program) === undefined);
 }

@@ -1,13 +1,26 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 
-export const PROGRAMS = ['nats-server', 'redis-server'] as const;
-export type Program = (typeof PROGRAMS)[number];
+export const SERVERS = ['nats-server', 'redis-server'] as const;
+export type Program = (typeof SERVERS)[number] | 'chromium';
 
 /** The variable that names the binary to test against. */
 export const OVERRIDES: Record<Program, string> = {
   'nats-server': 'PAWL_TEST_NATS_SERVER',
   'redis-server': 'PAWL_TEST_REDIS_SERVER',
+  chromium: 'PAWL_TEST_CHROMIUM',
+};
+
+/** In order of preference. The headless shell builds no window for a page, and is much the fastest. */
+const NAMES: Partial<Record<Program, string[]>> = {
+  chromium: [
+    'chromium-headless-shell',
+    'chromium',
+    'chromium-browser',
+    'google-chrome',
+    '/Applications/Chromium.app/Contents/MacOS/Chromium',
+    '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+  ],
 };
 
 /** Where packages put servers, often outside an ordinary user's PATH. */
@@ -32,7 +45,7 @@ export function which(command: string): string | undefined {
 /** An override that names nothing is an error: another binary would test another version. */
 export function locate(program: Program): string | undefined {
   const override = process.env[OVERRIDES[program]];
-  if (!override) return which(program);
+  if (!override) return (NAMES[program] ?? [program]).map(which).find(Boolean);
   const path = which(override);
   if (path) return path;
   throw new Error(`${OVERRIDES[program]} is ${override}, which is not a program. Correct or unset it.`);
@@ -40,7 +53,7 @@ export function locate(program: Program): string | undefined {
 
 export function installed(program: Program): string {
   const path = locate(program);
-  if (!path) throw new Error(`${program} is not installed. Call ensureServers() first.`);
+  if (!path) throw new Error(`${program} is not installed. npm test installs it.`);
   return path;
 }
 

@@ -8,7 +8,7 @@ import { readableLog as log } from '../terminal/logs.ts';
 export function dev(program: Command): void {
   program
     .command('dev')
-    .description('run every service, and publish definitions whenever they change')
+    .description('run every service and the console, and publish definitions whenever they change')
     .action(async () => {
       const config = await loadConfig(process.env, process.cwd());
       const { Republisher } = await import('../republisher.ts');

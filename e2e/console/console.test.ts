@@ -1,0 +1,14 @@
+import { describe } from 'vitest';
+import { useDesk } from './desk.fixture.ts';
+import { inbox } from './inbox.suite.ts';
+import { pages } from './pages.suite.ts';
+import { runs } from './runs.suite.ts';
+import { signIn } from './sign-in.suite.ts';
+
+// One file, so that the suites share a browser and a Pawl.
+const desk = useDesk();
+
+describe('signing in', () => signIn(desk));
+describe('the inbox', () => inbox(desk));
+describe('runs', () => runs(desk));
+describe('every page', () => pages(desk));
