@@ -82,7 +82,7 @@ export default defineConfig(
         {
           patterns: [
             {
-              regex: '^(node:|@pawl/(?!kernel$))',
+              regex: '^(node:|@pawl/(?!(kernel|workflow)$))',
               allowTypeImports: true,
               message: 'The console runs in a browser.',
             },

@@ -4,6 +4,7 @@ import { inbox } from './inbox.suite.ts';
 import { pages } from './pages.suite.ts';
 import { runs } from './runs.suite.ts';
 import { signIn } from './sign-in.suite.ts';
+import { workflows } from './workflows.suite.ts';
 
 // One file, so that the suites share a browser and a Pawl.
 const desk = useDesk();
@@ -11,4 +12,5 @@ const desk = useDesk();
 describe('signing in', () => signIn(desk));
 describe('the inbox', () => inbox(desk));
 describe('runs', () => runs(desk));
+describe('workflows', () => workflows(desk));
 describe('every page', () => pages(desk));

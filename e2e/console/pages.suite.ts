@@ -13,7 +13,7 @@ export function pages({ world, open }) {
     'is accessible and fits its screen, in light and dark, on a desktop and a phone',
     { timeout: 240_000 },
     async () => {
-      const { done, before, twice, after, unknown, failed } = await showcase(world);
+      const { done, before, twice, after, unknown, failed, asking } = await showcase(world);
       const run = `/runs/${done.run.id}`;
       const tour = [
         ['inbox', '/inbox', 'Orders › Refund'],
@@ -22,15 +22,18 @@ export function pages({ world, open }) {
         ['task-twice', `/inbox/${twice.task.id}`, 'cleo approved', 'Reject'],
         ['task-after', `/inbox/${after.task.id}`, 'The result'],
         ['task-unknown', `/inbox/${unknown.task.id}`, 'Why it is unknown'],
+        ['task-question', `/inbox/${asking.task.id}`, 'The question', 'Answer'],
         ['inbox-empty', '/inbox?age=day', 'No task matches'],
         ['runs', '/runs', 'payroll@1'],
         ['run', run, 'policy@1'],
         ['run-timeline', `${run}/timeline`, 'Waiting for a person'],
         ['run-events', `/runs/${failed.run.id}/events`, 'run.failed'],
         ['run-cancel', `/runs/${before.run.id}`, 'Approval of', 'Cancel run'],
+        ['run-workflow', `/runs/${asking.run.id}`, 'Inside look_up'],
         ['start', '/start', 'Prompt'],
         ['definitions', '/definitions', 'payroll'],
         ['definition', '/definitions/agent/refund?against=1', 'Ask policy'],
+        ['definition-workflow', '/definitions/workflow/claims', 'Inside look_up'],
         ['tools', '/tools', 'orders:refund'],
         ['fleet', '/fleet', 'Processes'],
         ['not-found', '/nowhere', 'There is nothing'],

@@ -37,6 +37,24 @@ export function runs({ world, open, held, offences }) {
     expect((await world.pawl.runs.list({ ref: agent })).items).toHaveLength(2);
   });
 
+  test("the model's text appears as it is written", async () => {
+    let listen, finish;
+    const listening = new Promise((resolve) => (listen = resolve));
+    const finished = new Promise((resolve) => (finish = resolve));
+    const turn = { text: '<b>First</b> half, then the other', midway: () => finished };
+    const run = await world.begin(await world.agent({}, () => listening.then(() => turn)));
+    const page = await open('vera', '/runs');
+    page.on('response', (response) => response.url().endsWith('/text') && listen());
+    await link(page, run.id).click();
+    await shows(page, '<b>First</b>', '.writing');
+    expect(await page.locator('main').innerText()).not.toContain('the other');
+
+    finish();
+    await shows(page, 'Completed', '.page-head');
+    await shows(page, turn.text);
+    expect(await page.locator('.writing').count()).toBe(0);
+  });
+
   test("a child's incident is found by filter and retried, and a run is cancelled", async () => {
     let healthy = false;
     const child = await world.agent({}, ({ model }) =>

@@ -1,5 +1,6 @@
 import { calling, delegate, mail, pay } from '../world.fixture.ts';
 import { GATED, refund } from './desk.fixture.ts';
+import { BOARD, publishClaims } from './workflow.fixture.ts';
 
 const lookup = (orderId) => ({ name: 'orders__lookup', args: { orderId } });
 const usage = (inputTokens, outputTokens) => ({ inputTokens, outputTokens });
@@ -59,5 +60,11 @@ export async function showcase(world) {
   const unknown = await once('reminders', {}, mail('Reminder for invoice 2240'));
   const failed = await once('payouts', {}, pay('Bonus'));
   await world.pawl.tasks.reject(failed.task.id, { comment: 'Not agreed.' });
-  return { done, before, twice, after, unknown, failed };
+  await publishClaims(world);
+  const run = await world.pawl.runs.start({
+    type: 'workflow:run',
+    input: { workflowRef: 'claims', board: BOARD },
+  });
+  const asking = { run, task: (await world.tasks(run))[0] };
+  return { done, before, twice, after, unknown, failed, asking };
 }

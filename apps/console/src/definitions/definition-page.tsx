@@ -1,14 +1,15 @@
 import type { Definition } from '@pawl/client';
 import { Play } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { Suspense, type ReactNode } from 'react';
 import { Link, useParams } from 'wouter';
 import { path, withQuery } from '../api/request.ts';
+import { RUN_TYPES } from '../runs/run-types.ts';
 import { hasRole, useUser } from '../session/user.ts';
 import { words } from '../ui/format.ts';
 import { Badge } from '../ui/notice.tsx';
 import { Page } from '../ui/page.tsx';
 import { Select } from '../ui/select.tsx';
-import { Loaded } from '../ui/states.tsx';
+import { Loaded, Loading } from '../ui/states.tsx';
 import { Inline } from '../ui/text.tsx';
 import { When } from '../ui/time.tsx';
 import { useFilters } from '../ui/use-filters.ts';
@@ -19,6 +20,7 @@ export function DefinitionPage(): ReactNode {
   const { kind, ref } = useParams<{ kind: string; ref: string }>();
   const [{ version, against }, change] = useFilters();
   const query = useDefinition(kind, ref, version);
+  const { Picture } = Object.values(RUN_TYPES).find(({ definition }) => definition.kind === kind) ?? {};
   const actions = (
     <>
       <Link className="button" href={withQuery('/runs', { q: ref })}>
@@ -60,6 +62,11 @@ export function DefinitionPage(): ReactNode {
                     />
                   )}
                 </div>
+                {Picture && !against && (
+                  <Suspense fallback={<Loading />}>
+                    <Picture source={definition.source} />
+                  </Suspense>
+                )}
                 {against ? (
                   <Comparison definition={definition} against={against} />
                 ) : (

@@ -1,5 +1,5 @@
 import type { Run } from '@pawl/client';
-import { useMemo, type ReactNode } from 'react';
+import { Suspense, useMemo, type ReactNode } from 'react';
 import { Link, useParams } from 'wouter';
 import { path, withQuery } from '../api/request.ts';
 import { hasRole, useUser } from '../session/user.ts';
@@ -62,7 +62,9 @@ function KnownRun({ run, view }: { run: Run; view?: string }): ReactNode {
               </Link>
             ))}
           </nav>
-          {events.length > 0 ? <View run={run} events={events} spans={spans} /> : <Loading />}
+          <Suspense fallback={<Loading />}>
+            {events.length > 0 ? <View run={run} events={events} spans={spans} /> : <Loading />}
+          </Suspense>
         </div>
         <div className="stack">
           <About run={run} />

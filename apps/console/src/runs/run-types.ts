@@ -1,5 +1,5 @@
 import type { JsonObject, Run, RunEvent } from '@pawl/client';
-import type { ComponentType } from 'react';
+import { lazy, type ComponentType } from 'react';
 import { EventLog } from './event-log.tsx';
 import type { Span } from './spans.ts';
 import { Transcript } from './transcript.tsx';
@@ -20,12 +20,20 @@ export interface RunType {
   readonly definition: { readonly kind: string; readonly label: string; readonly input: string };
   /** JSON Schema of the other inputs that the start form asks for. */
   readonly inputs: JsonObject;
+  /** The schemas of the options that only this type of start has. Those under `inputs` join its input. */
+  readonly options?: JsonObject;
   readonly views: Views;
+  /** Draws a definition, above its source. */
+  readonly Picture?: ComponentType<{ source: string }>;
 }
 
 const AGENT = {
   definition: { kind: 'agent', label: 'Agent', input: 'agentRef' },
   inputs: { properties: { prompt: { type: 'string' } }, required: ['prompt'] },
+  options: {
+    inputs: { type: 'object', title: 'Other inputs', description: 'Values for the ${…} in the definition.' },
+    conversationId: { type: 'string', description: 'Runs that share it continue one transcript.' },
+  },
   views: { Transcript },
 };
 
@@ -33,6 +41,20 @@ const AGENT = {
 export const RUN_TYPES: Readonly<Record<string, RunType>> = {
   'agent:run': { ...AGENT, label: 'An agent, with its tools' },
   'ai:generate': { ...AGENT, label: 'One completion, without tools' },
+  'workflow:run': {
+    label: 'A workflow',
+    definition: { kind: 'workflow', label: 'Workflow', input: 'workflowRef' },
+    inputs: {
+      properties: {
+        board: { type: 'object', description: 'The values that the graph starts with.' },
+        maxSteps: { type: 'integer', minimum: 1, title: 'Step limit' },
+        maxTokens: { type: 'integer', minimum: 1, title: 'Token limit' },
+        deadlineSeconds: { type: 'number', title: 'Deadline in seconds' },
+      },
+    },
+    views: { Graph: lazy(() => import('../workflow/run-view.tsx')) },
+    Picture: lazy(() => import('../workflow/definition-view.tsx')),
+  },
 };
 
 export function viewsOf({ type }: Run): Views {

@@ -28,7 +28,10 @@ export interface Span {
 const OPENINGS: Partial<Record<string, [SpanKind, (data: RunEvent['data']) => string | undefined]>> = {
   'model.requested': ['model', ({ model }) => textOf(model)],
   'tool.requested': ['tool', ({ tool }) => textOf(tool)],
-  'child.started': ['child', ({ input, type }) => textOf(schemaOf(input).agentRef) ?? textOf(type)],
+  'child.started': [
+    'child',
+    ({ input, type }) => textOf(schemaOf(input).agentRef ?? schemaOf(input).workflowRef) ?? textOf(type),
+  ],
   'task.opened': ['wait', () => 'Waiting for a person'],
   'timer.armed': ['wait', () => 'Timer'],
   'resource.watched': ['wait', ({ uri }) => textOf(uri)],

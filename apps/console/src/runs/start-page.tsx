@@ -14,15 +14,11 @@ import { useFilters } from '../ui/use-filters.ts';
 import { RUN_TYPES, type RunType } from './run-types.ts';
 
 const OPTIONS = {
-  properties: {
-    inputs: { type: 'object', title: 'Other inputs', description: 'Values for the ${…} in the definition.' },
-    context: {
-      type: 'object',
-      description: 'Facts that tools and tasks receive, and that no model can change.',
-    },
-    conversationId: { type: 'string', description: 'Runs that share it continue one transcript.' },
-    id: { type: 'string', title: 'Run ID', description: 'The same start under the same ID is one run.' },
+  context: {
+    type: 'object',
+    description: 'Facts that tools and tasks receive, and that no model can change.',
   },
+  id: { type: 'string', title: 'Run ID', description: 'The same start under the same ID is one run.' },
 };
 
 export function StartPage(): ReactNode {
@@ -55,6 +51,7 @@ function StartForm({
   type,
   definition,
   inputs: schema,
+  options: ownOptions,
   suggested,
 }: RunType & { type: string; suggested: string }): ReactNode {
   const [, navigate] = useLocation();
@@ -92,7 +89,11 @@ function StartForm({
       <details>
         <summary>More options</summary>
         <div className="stack">
-          <Fields schema={OPTIONS} value={options} onChange={setOptions} />
+          <Fields
+            schema={{ properties: { ...ownOptions, ...OPTIONS } }}
+            value={options}
+            onChange={setOptions}
+          />
         </div>
       </details>
       <Problem error={start.error} />

@@ -1,5 +1,6 @@
 import { X } from 'lucide-react';
 import { useEffect, useId, useRef, useState, type ReactNode } from 'react';
+import { Inline } from './text.tsx';
 
 interface Props {
   readonly title: string;
@@ -14,7 +15,9 @@ export function Dialog({ title, onClose, children }: Props): ReactNode {
   useEffect(() => dialog.current?.showModal(), []);
   return (
     <dialog ref={dialog} aria-labelledby={id} onClose={onClose}>
-      <h2 id={id}>{title}</h2>
+      <h2 id={id}>
+        <Inline>{title}</Inline>
+      </h2>
       {children}
       <button className="icon" aria-label="Close" onClick={() => dialog.current?.close()}>
         <X />
