@@ -62,6 +62,8 @@ export default defineConfig(
       '@nx/enforce-module-boundaries': [
         'error',
         {
+          // Nx takes the package's own manifest for a project.
+          allow: ['pawl/package.json'],
           checkDynamicDependenciesExceptions: ['@pawl/*'],
           depConstraints: Object.entries(LAYERS).map(([layer, below]) => ({
             sourceTag: `layer:${layer}`,

@@ -38,7 +38,8 @@ export async function replayJournal(
 
 async function trialSpec({ spec, config, defaults }: ReplayOptions): Promise<TrialSpec | undefined> {
   if (spec === undefined) return undefined;
-  const [file, another] = isPath(spec) ? await readDefinitions([pathOf(spec)]) : [spec];
+  const files = isPath(spec) ? await readDefinitions([pathOf(spec)]) : [spec];
+  const [file, another] = files;
   if (!file || another)
     throw new PawlError('INVALID_INPUT', 'spec must be a file, or a folder with one spec.');
   const configured = config

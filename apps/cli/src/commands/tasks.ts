@@ -87,8 +87,10 @@ function decide(decision: (pawl: PawlClient) => Promise<TaskDecision>): Promise<
   return briefly(['inbox'], async (link) => {
     const { id, verdict, runId } = await link.use(decision);
     const stillOpen = verdict === 'approved' && (await openTask(link, id));
-    if (stillOpen)
-      return print(`Task ${id} stays open. Approvals: ${describeApprovals(stillOpen) ?? 'none'}.`);
+    if (stillOpen) {
+      print(`Task ${id} stays open. Approvals: ${describeApprovals(stillOpen) ?? 'none'}.`);
+      return;
+    }
     print(`Task ${id} is ${DONE[verdict]}.`);
     await sayIfStranded(link, runId);
   });

@@ -1,16 +1,18 @@
 import { PawlError } from '@pawl/kernel';
 import type { FastifyRequest } from 'fastify';
-import type { Authenticator, SignIn } from './authenticator.ts';
+import { Authenticator, type SignIn } from './authenticator.ts';
 import type { Issuer } from './issuer.ts';
 import type { StaticTokens } from './static-tokens.ts';
 import type { User } from './user.ts';
 
 /** Knows users by the `Authorization` header, which no page of another site can make a browser send. */
-export class Bearer implements Authenticator {
+export class Bearer extends Authenticator {
   constructor(
     private readonly tokens: StaticTokens,
     private readonly issuer?: Issuer,
-  ) {}
+  ) {
+    super();
+  }
 
   screen(): void {
     // Any name may lead here, and no cookie is read.

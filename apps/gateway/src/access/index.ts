@@ -3,7 +3,7 @@ import { PawlError } from '@pawl/kernel';
 import type { Secrets } from '@pawl/secrets';
 import type { Authenticator } from './authenticator.ts';
 import { Bearer } from './bearer.ts';
-import { LOCAL } from './local.ts';
+import { Local } from './local.ts';
 import { StaticTokens } from './static-tokens.ts';
 
 export interface AccessOptions {
@@ -18,7 +18,7 @@ export async function authenticatorFor(
   options: AccessOptions,
 ): Promise<Authenticator> {
   if (!auth) {
-    if (isLoopback(host)) return LOCAL;
+    if (isLoopback(host)) return new Local();
     throw new PawlError(
       'INVALID_CONFIG',
       `The gateway has no authentication, so it listens on loopback only, not on ${host}. Add auth to pawl.yaml, or unset PAWL_HOST.`,

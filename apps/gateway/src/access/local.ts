@@ -1,18 +1,26 @@
 import { isLoopback } from '@pawl/config';
 import { PawlError } from '@pawl/kernel';
-import type { Authenticator } from './authenticator.ts';
+import type { FastifyRequest } from 'fastify';
+import { Authenticator, type SignIn } from './authenticator.ts';
+import type { User } from './user.ts';
 
 /** Without `auth`, whoever is on this machine is the one user, but a web page in their browser is not. */
-export const LOCAL: Authenticator = {
+export class Local extends Authenticator {
   /** A page on another site gives itself away by its Origin, or by its Host if its name resolves to loopback. */
-  screen({ host, hostname, headers }) {
+  screen({ host, hostname, headers }: FastifyRequest): void {
     if (!isLoopback(hostname)) {
       throw new PawlError('FORBIDDEN', 'The Host header must be localhost or a loopback address.');
     }
     if (headers.origin !== undefined && headers.origin !== `http://${host}`) {
       throw new PawlError('FORBIDDEN', 'Pages of another origin may not call this API.');
     }
-  },
-  identify: () => Promise.resolve({ name: 'local', roles: ['admin'] }),
-  signIn: () => Promise.resolve({ required: false, tokens: false }),
-};
+  }
+
+  identify(): Promise<User> {
+    return Promise.resolve({ name: 'local', roles: ['admin'] });
+  }
+
+  signIn(): Promise<SignIn> {
+    return Promise.resolve({ required: false, tokens: false });
+  }
+}

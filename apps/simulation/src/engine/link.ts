@@ -37,38 +37,50 @@ export class Link {
           const result = effect();
           return () => resolve(result);
         } catch (error) {
-          return () => reject(error as Error);
+          return () => reject(error);
         }
       };
       const complete = (): void => void process.after(faults.latency(), perform());
       const arrive = (): void => {
-        if (!this.isUp()) return fail();
+        if (!this.isUp()) {
+          fail();
+          return;
+        }
         const mishap = process.alive ? faults.mishap(operation, process.hasFrozen) : undefined;
         if (mishap) trace.say('FAULT', `${process.name}: ${mishap} ${operation} ${detail}`);
         switch (mishap) {
           case undefined:
-            return complete();
+            complete();
+            break;
           case 'crash before':
-            return process.kill();
+            process.kill();
+            break;
           case 'crash after':
             perform();
-            return process.kill();
+            process.kill();
+            break;
           case 'pause before':
             process.freeze(faults.spell());
-            return void process.after(0, arrive);
+            process.after(0, arrive);
+            break;
           case 'pause after':
             process.freeze(faults.spell());
-            return complete();
+            complete();
+            break;
           case 'failure before':
-            return fail();
+            fail();
+            break;
           case 'failure after':
             perform();
-            return fail();
+            fail();
+            break;
           case 'straggling':
             clock.after(faults.spell(), perform);
-            return fail();
+            fail();
+            break;
           case 'slow':
-            return void clock.after(faults.spell(random.between(1, faults.climate.leaseMs)), arrive);
+            clock.after(faults.spell(random.between(1, faults.climate.leaseMs)), arrive);
+            break;
         }
       };
       if (process.alive) clock.after(faults.latency(), arrive);

@@ -76,8 +76,7 @@ export class Mesh {
         .finally(forget)
         .then(
           (value) => resolve({ value }),
-          (error: unknown) =>
-            error instanceof PawlError ? resolve({ code: error.code }) : reject(error as Error),
+          (error: unknown) => (error instanceof PawlError ? resolve({ code: error.code }) : reject(error)),
         );
     });
   }

@@ -74,7 +74,8 @@ export class Replica {
         const reducer = new Reducer(core);
         this.consume(reducer.feed, (job) => reducer.handle(job));
         const intake = core.callers && new Intake(core, core.callers, reducer);
-        return intake && this.consume(intake.feed, (job) => intake.handle(job));
+        if (intake) this.consume(intake.feed, (job) => intake.handle(job));
+        return;
       }
       case 'model':
         return this.work(
@@ -93,7 +94,8 @@ export class Replica {
       case 'timer': {
         const { streams } = core.settings;
         const sweeping = streams && new Sweeper(core, streams.retentionDays).run(signal);
-        return void (await Promise.all([new Timers(core).run(signal), sweeping]));
+        await Promise.all([new Timers(core).run(signal), sweeping]);
+        return;
       }
       case 'inbox': {
         const inbox = new Inbox(core);

@@ -47,15 +47,18 @@ export class Store implements Server {
     this.witness.dispatches.push({ tick: this.witness.tick(), dispatch });
     switch (dispatch.kind) {
       case 'job':
-        return void this.queue(dispatch.queue).add(dispatch.key, dispatch.body);
+        this.queue(dispatch.queue).add(dispatch.key, dispatch.body);
+        break;
       case 'recall': {
         const queue = this.queue(dispatch.queue);
-        return queue.remove(queue.messages.get(dispatch.key));
+        queue.remove(queue.messages.get(dispatch.key));
+        break;
       }
       case 'timer':
-        return this.timers.set(dispatch);
+        this.timers.set(dispatch);
+        break;
       case 'signal':
-        return this.signal(dispatch.topic, dispatch.body ?? new Uint8Array());
+        this.signal(dispatch.topic, dispatch.body ?? new Uint8Array());
     }
   }
 
