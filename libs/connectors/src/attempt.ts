@@ -4,11 +4,17 @@ import type { CallContext } from './define.ts';
 import { toJson } from './to-json.ts';
 
 /** Validates, runs, and turns whatever happens into an outcome. Never rejects. */
-export async function attempt(tool: Tool, args: JsonObject, call: CallContext): Promise<Outcome> {
+export async function attempt(
+  tool: Tool,
+  args: JsonObject,
+  call: CallContext,
+  confirm?: () => Promise<void>,
+): Promise<Outcome> {
   const { name } = tool.capability;
   const parsed = await parseArguments(tool, args);
   if (!parsed.ok) return parsed;
   try {
+    await confirm?.();
     call.signal.throwIfAborted();
     // The caller caches the context and the arguments, so the handler gets copies.
     return returned(name, await tool.run(parsed.value, { ...call, context: structuredClone(call.context) }));

@@ -1,4 +1,5 @@
 import { getEventListeners } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
 import { LIMITS } from '@pawl/kernel';
 import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
@@ -158,4 +159,21 @@ test('a finished call leaves no listener on its signal', async () => {
   const { signal } = new AbortController();
   await call(() => 1, { signal });
   expect(getEventListeners(signal, 'abort')).toEqual([]);
+});
+
+test('a call is confirmed after its arguments are checked, and does not run if that aborts it', async () => {
+  const steps = [];
+  const input = z.object({}).refine(async () => steps.push('checked'));
+  const operations = { count: { description: 'Counts.', input, run: () => steps.push('ran') } };
+  const toolbox = createToolbox([{ namespace: 'stock', operations }]);
+  const controller = new AbortController();
+  const confirm = async () => {
+    await setImmediate();
+    steps.push('asked');
+    controller.abort();
+  };
+  const called = toolbox.call('stock:count', {}, callContext({ signal: controller.signal }), confirm);
+
+  await expect(called).rejects.toThrow('aborted');
+  expect(steps.slice(-2)).toEqual(['checked', 'asked']);
 });

@@ -14,8 +14,11 @@ export interface Toolbox {
   repeatable(tool: string): boolean;
   /** The fault with which `call` would end before it reached the handler, if any. Never rejects. */
   check(tool: string, args: JsonObject): Promise<Fault | undefined>;
-  /** Failure is an outcome. Rejects only when the signal aborts, without waiting for the handler. */
-  call(tool: string, args: JsonObject, context: CallContext): Promise<Outcome>;
+  /**
+   * Failure is an outcome. Rejects only when the signal aborts, without waiting for the handler.
+   * `confirm` is awaited once the arguments are checked, as a last chance to abort the signal.
+   */
+  call(tool: string, args: JsonObject, context: CallContext, confirm?: () => Promise<void>): Promise<Outcome>;
 }
 
 /** Throws `INVALID_CONNECTOR`, naming the cause. */
@@ -40,11 +43,11 @@ export function createToolbox(connectors: readonly Connector[]): Toolbox {
       const parsed = tool ? await parseArguments(tool, args) : unresolved(name);
       return parsed.ok ? undefined : parsed;
     },
-    async call(name, args, context) {
+    async call(name, args, context, confirm) {
       context.signal.throwIfAborted();
       const tool = byName.get(name);
       if (!tool) return unresolved(name);
-      return unlessAborted(attempt(tool, args, context), context.signal);
+      return unlessAborted(attempt(tool, args, context, confirm), context.signal);
     },
   };
 }

@@ -41,7 +41,12 @@ export async function serve(format, ...replies) {
   const target = { ...TARGETS[format], baseURL: fake.baseURL(TARGETS[format].provider), secretRef: 'KEY' };
 
   /** Every call has a provider of its own, as after a restart. */
-  const ask = ({ signal = new AbortController().signal, onText = undefined, ...request } = {}) =>
+  const ask = ({
+    signal = new AbortController().signal,
+    onText = undefined,
+    confirm = undefined,
+    ...request
+  } = {}) =>
     createProvider(env).generate(
       {
         system: 'Be brief.',
@@ -50,7 +55,7 @@ export async function serve(format, ...replies) {
         ...request,
         target: { ...target, ...request.target },
       },
-      { signal, onText },
+      { signal, onText, confirm },
     );
 
   /** Takes one turn for each of `inputs`, and stores each response as a journal does. */

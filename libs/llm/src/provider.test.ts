@@ -1,4 +1,5 @@
 import { getEventListeners, once } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
 import { LIMITS } from '@pawl/kernel';
 import { describe, expect, test } from 'vitest';
 import { CALL, FETCH, FORMATS, nested, results, serve, user } from './provider.fixture.ts';
@@ -18,6 +19,14 @@ describe.each(FORMATS)('%s', (format) => {
     expect(fake.requests).toMatchObject([
       { format, system: 'Be brief.', tools: [FETCH], messages: [user('Go.')], maxTokens: 64_000 },
     ]);
+  });
+
+  test('a request that is not confirmed is not sent', async () => {
+    const { fake, ask } = await serve(format, { text: 'Done.' });
+    const call = new AbortController();
+    const confirm = () => setImmediate().then(() => call.abort());
+    await expect(ask({ signal: call.signal, confirm })).rejects.toThrow('aborted');
+    expect(fake.connections).toBe(0);
   });
 
   test('an empty system prompt and an empty list of tools are left out', async () => {

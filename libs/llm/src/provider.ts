@@ -21,17 +21,18 @@ export interface Provider {
   /**
    * Asks for one turn, with at most one HTTP request. Failure is returned, and says whether a retry can help.
    * Rejects only with the reason of an aborted `signal`. With `onText`, the turn is streamed.
+   * `confirm` is awaited once the request is ready, as a last chance to abort the signal.
    */
   generate(
     request: ModelRequest,
-    options: { signal: AbortSignal; onText?: (text: string) => void },
+    options: { signal: AbortSignal; onText?: (text: string) => void; confirm?: () => Promise<void> },
   ): Promise<Outcome<ModelResponse>>;
 }
 
 /** A provider that routes each request by its target. Keys are read from `env` at every call. */
 export function createProvider(env: Environment): Provider {
   return {
-    async generate(request, { signal, onText }) {
+    async generate(request, { signal, onText, confirm }) {
       let endpoint: Endpoint | undefined;
       let usage: ModelUsage | undefined;
       try {
@@ -41,6 +42,8 @@ export function createProvider(env: Environment): Provider {
         const messages = rebuildTurns(request.messages, (turn) => adapter.rebuild(turn, request.target));
         const prompt = preparePrompt({ ...request, messages }, adapter.dialect);
         const listener = onText && { streaming: adapter.streaming, onText };
+        await confirm?.();
+        signal.throwIfAborted();
         const body = await exchange(endpoint, signal, (fetch) => adapter.send(prompt, fetch), listener);
         usage = adapter.readUsage(body);
         const response = readResponse(adapter, prompt, body);

@@ -27,7 +27,7 @@ export async function startServices(
     new Worker(core, {
       queues: PROVIDERS.map((provider) => `model.${provider}` as const),
       slots: core.settings.slots.model,
-      execute: (call, run, signal) => new ModelExecutor(core, providerFor(run)).execute(call, run, signal),
+      execute: (call, run, permit) => new ModelExecutor(core, providerFor(run)).execute(call, run, permit),
     }),
   ];
   const running = new AbortController();

@@ -82,8 +82,8 @@ export class Replica {
           new Worker(core, {
             queues: ['model.openai'],
             slots: core.settings.slots.model,
-            execute: (call, run, abort) =>
-              new ModelExecutor(core, outside.provider(process, call)).execute(call, run, abort),
+            execute: (call, run, permit) =>
+              new ModelExecutor(core, outside.provider(process, call)).execute(call, run, permit),
           }),
         );
       case 'tool': {

@@ -23,7 +23,8 @@ export class Outside {
 
   provider(process: Process, { runId, effectId }: EffectAddress): Provider {
     return {
-      generate: async ({ messages }, { signal }) => {
+      generate: async ({ messages }, { signal, confirm }) => {
+        await confirm?.();
         signal.throwIfAborted();
         const prompts = messages.flatMap((message) => (message.role === 'user' ? [message.text.trim()] : []));
         const own = messages.slice(messages.findLastIndex(({ role }) => role === 'user'));

@@ -9,6 +9,7 @@ import { changedTopic } from '../outbox.ts';
 /** Decides whether one delivery of a job may make its call. */
 export class Clearance {
   private readonly claimant = randomUUID();
+  private lookedAt = -Infinity;
 
   constructor(
     private readonly core: Pick<Core, 'broker' | 'runs' | 'jobs' | 'clock' | 'settings'>,
@@ -22,6 +23,15 @@ export class Clearance {
     const verdict = first === 'unclaimed' ? await this.claim(signal) : first;
     signal.throwIfAborted();
     return verdict;
+  }
+
+  /**
+   * Whether the call is still to be made, now that it is ready. Another worker may have answered meanwhile if the
+   * job was `redelivered`, or if getting ready took so long that its lease may have lapsed.
+   */
+  async stillHolds(redelivered: boolean, signal: AbortSignal): Promise<boolean> {
+    if (!redelivered && this.isFresh()) return true;
+    return (await persist(this.core.clock, signal, () => this.look())) !== undefined;
   }
 
   /** Giving up halfway would leave a claim with no result, and so a question for a person. */
@@ -40,14 +50,18 @@ export class Clearance {
 
   /** A process that was paused while it looked may have lost the job to another, so it looks again. */
   private async look(): Promise<Run | 'unclaimed' | undefined> {
-    const { broker, runs, clock, settings } = this.core;
+    const { broker, runs, clock } = this.core;
     for (;;) {
-      const began = clock.now();
+      this.lookedAt = clock.now();
       // A result leaves the queue only after it is in the journal, so looking in this order cannot miss it.
       if (await broker.queues.holds('reducer.inputs', settleKey(this.attempt))) return undefined;
       const run = await runs.load(this.attempt.runId);
-      if (clock.now() - began < (settings.leaseSeconds * 1000) / 2) return run && this.judge(run);
+      if (this.isFresh()) return run && this.judge(run);
     }
+  }
+
+  private isFresh(): boolean {
+    return this.core.clock.now() - this.lookedAt < (this.core.settings.leaseSeconds * 1000) / 2;
   }
 
   private judge(run: Run): Run | 'unclaimed' | undefined {

@@ -4,7 +4,7 @@ import type { CallJob } from '@pawl/protocol';
 import type { Core } from '../core.ts';
 import { LiveText } from '../live-text.ts';
 import { modelCallOf, transcriptBefore } from '../transcripts.ts';
-import type { Executor } from './worker.ts';
+import type { Executor, Permit } from './worker.ts';
 
 /** Builds a model's request from the journal, and makes one provider call with it. */
 export class ModelExecutor implements Executor {
@@ -18,14 +18,14 @@ export class ModelExecutor implements Executor {
     this.slots = core.settings.slots.model;
   }
 
-  async execute(call: CallJob, run: Run, signal: AbortSignal): Promise<Outcome<unknown>> {
+  async execute(call: CallJob, run: Run, permit: Permit): Promise<Outcome<unknown>> {
     const { request } = modelCallOf(run, call.effectId);
     const earlier = await transcriptBefore(this.core.runs, run);
     const messages = [...earlier, ...request.messages];
     const live = new LiveText(this.core, run.start, call);
     const onText = this.core.settings.liveText ? (text: string) => live.add(text) : undefined;
     try {
-      return await this.provider.generate({ ...request, messages }, { signal, onText });
+      return await this.provider.generate({ ...request, messages }, { ...permit, onText });
     } finally {
       live.flush();
     }

@@ -3,7 +3,7 @@ import type { Toolbox } from '@pawl/connectors';
 import type { Outcome, Run } from '@pawl/kernel';
 import { Unreadable, type CallJob } from '@pawl/protocol';
 import type { Core } from '../core.ts';
-import type { Executor } from './worker.ts';
+import type { Executor, Permit } from './worker.ts';
 
 /** Runs the connectors of one toolbox. */
 export class ToolExecutor implements Executor {
@@ -31,11 +31,11 @@ export class ToolExecutor implements Executor {
     return (await this.toolbox.check(toolCall.tool, toolCall.args)) === undefined;
   }
 
-  async execute({ runId, toolCall }: CallJob, _run: Run, signal: AbortSignal): Promise<Outcome> {
+  async execute({ runId, toolCall }: CallJob, _run: Run, { signal, confirm }: Permit): Promise<Outcome> {
     if (!toolCall) throw new Unreadable('The job on a tool queue names no tool.');
     const { tool, args, context, idempotencyKey } = toolCall;
     if (this.toolbox.has(tool))
-      return this.toolbox.call(tool, args, { context, runId, idempotencyKey, signal });
+      return this.toolbox.call(tool, args, { context, runId, idempotencyKey, signal }, confirm);
 
     // During a rollout, a newer worker on the same queue may have the tool.
     const registered = (await this.core.registry.list()).some(({ name }) => name === tool);

@@ -39,9 +39,51 @@ test('a job that comes again to the worker that is running it is not run twice',
   expect(execute).toHaveBeenCalledOnce();
 });
 
+test.each([
+  ['came to it a second time', 2, 0],
+  ['took it half a lease to get ready', 1, 15_000],
+])(
+  'a call that is answered elsewhere while its worker gets ready is not made, if the job %s',
+  async (_, deliveries, readyMs) => {
+    const { store, job, worker, execute: rival } = await withJob();
+    const core = store.process();
+    const made = vi.fn(() => ANSWER);
+    const execute = async (_call, _run, { signal, confirm }) => {
+      await worker().handle(job, NEVER);
+      const later = vi.spyOn(core.clock, 'now').mockReturnValue(Date.now() + readyMs);
+      await confirm().finally(() => later.mockRestore());
+      signal.throwIfAborted();
+      return made();
+    };
+    await new Worker(core, { queues: [], slots: 1, execute }).handle({ ...job, deliveries }, NEVER);
+
+    expect(rival).toHaveBeenCalledOnce();
+    expect(made).not.toHaveBeenCalled();
+  },
+);
+
+test.each([
+  [1, 1],
+  [2, 2],
+])(
+  'delivery %i of a job that nobody else answers makes its call, after %i looks',
+  async (deliveries, looks) => {
+    const { store, job, worker } = await withJob(async (_call, _run, { signal, confirm }) => {
+      await confirm();
+      signal.throwIfAborted();
+      return ANSWER;
+    });
+    const holds = vi.spyOn(store.broker.queues, 'holds');
+    await worker().handle({ ...job, deliveries }, NEVER);
+
+    expect(holds).toHaveBeenCalledTimes(looks);
+    expect(await store.broker.queues.holds('reducer.inputs', 'r.t1.1.settle')).toBe(true);
+  },
+);
+
 test('a call that is aborted by a shutdown reports nothing, and fails its job', async () => {
   const stopping = new AbortController();
-  const { store, job, worker } = await withJob(async (_call, _run, signal) => {
+  const { store, job, worker } = await withJob(async (_call, _run, { signal }) => {
     stopping.abort();
     signal.throwIfAborted();
   });

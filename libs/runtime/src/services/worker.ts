@@ -8,12 +8,22 @@ import { attemptKey } from '../jobs.ts';
 import { Turns } from '../turns.ts';
 import { Clearance } from './clearance.ts';
 
+/** An executor's leave to make one call. */
+export interface Permit {
+  readonly signal: AbortSignal;
+  /** To be awaited just before the call goes out. Aborts the signal if it is no longer to be made. Never rejects. */
+  readonly confirm: () => Promise<void>;
+}
+
+/** Aborts the call if the answer is no. A question that fails leaves it be. */
+type AbortUnless = (wanted: Promise<boolean>) => Promise<void>;
+
 /** Makes one kind of call. Failure is data: `execute` rejects only if the signal aborts or the broker fails. */
 export interface Executor {
   readonly queues: readonly QueueName[];
   readonly slots: number;
   mustNotRepeat?(call: CallJob): Promise<boolean>;
-  execute(call: CallJob, run: Run, signal: AbortSignal): Promise<Outcome<unknown>>;
+  execute(call: CallJob, run: Run, permit: Permit): Promise<Outcome<unknown>>;
 }
 
 /** A job that comes back this often is probably what kills its workers. */
@@ -63,10 +73,12 @@ export class Worker {
   private async attempt(call: CallJob, { deliveries }: Job, stopping: AbortSignal): Promise<void> {
     const { broker, jobs, clock } = this.core;
     const poisoned = deliveries > MOST_DELIVERIES;
-    const outcome = await this.whileWanted(call, stopping, async (signal) => {
+    const outcome = await this.whileWanted(call, stopping, async (signal, abortUnless) => {
       const single = !poisoned && ((await this.executor.mustNotRepeat?.(call)) ?? false);
-      const run = await new Clearance(this.core, call, single).obtain(signal);
-      return run && (poisoned ? WORKERS_LOST : this.executor.execute(call, run, signal));
+      const clearance = new Clearance(this.core, call, single);
+      const run = await clearance.obtain(signal);
+      const confirm = (): Promise<void> => abortUnless(clearance.stillHolds(deliveries > 1, signal));
+      return run && (poisoned ? WORKERS_LOST : this.executor.execute(call, run, { signal, confirm }));
     });
     // Giving the job back now would mean making the call again.
     if (outcome)
@@ -77,7 +89,7 @@ export class Worker {
   private async whileWanted<T>(
     call: CallJob,
     stopping: AbortSignal,
-    work: (signal: AbortSignal) => Promise<T>,
+    work: (signal: AbortSignal, abortUnless: AbortUnless) => Promise<T>,
   ): Promise<T | undefined> {
     const { clock, settings, log } = this.core;
     stopping.throwIfAborted();
@@ -85,21 +97,27 @@ export class Worker {
     const abort = (): void => controller.abort();
     stopping.addEventListener('abort', abort);
     this.inFlight.set(controller, effectKey(call.runId, call.effectId));
+    const abortUnless: AbortUnless = async (wanted) => {
+      try {
+        if (!(await wanted)) abort();
+      } catch (error) {
+        log.warn({ runId: call.runId, error: messageOf(error) }, 'Cannot check on a call.');
+      }
+    };
     // An abort is a signal, and is lost on a worker that is reconnecting.
-    const stopChecking = every(clock, settings.leaseSeconds * 1000, () => {
-      this.isWanted(call).then(
-        (wanted) => wanted || abort(),
-        (error: unknown) =>
-          log.warn({ runId: call.runId, error: messageOf(error) }, 'Cannot check on a call.'),
-      );
-    });
+    const stopChecking = every(
+      clock,
+      settings.leaseSeconds * 1000,
+      () => void abortUnless(this.isWanted(call)),
+    );
     try {
-      return await work(controller.signal);
+      return await work(controller.signal, abortUnless);
     } catch (error) {
       if (controller.signal.aborted && !stopping.aborted) return undefined;
       throw error;
     } finally {
       stopChecking();
+      stopping.removeEventListener('abort', abort);
       this.inFlight.delete(controller);
     }
   }
