@@ -10,8 +10,11 @@ function run(command) {
   });
 }
 
-// The trials mostly wait, so they run side by side, from one build.
-beforeAll(async () => expect(await run('npm run chaos -- --help')).toMatchObject({ code: 0 }));
+// The trials mostly wait, so they run side by side, from one build. `npm run chaos` would also build
+// `dist` again, under the tests that are using it.
+beforeAll(async () =>
+  expect(await run('npx tsdown --config apps/chaos/tsdown.config.js')).toMatchObject({ code: 0 }),
+);
 const chaos = (options) => run(`node apps/chaos/dist/main.js ${options}`);
 
 // The trial bounds its own time. 24 faults strike each part of the mesh once in each way.

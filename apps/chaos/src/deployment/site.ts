@@ -5,6 +5,8 @@ import type { Outside } from '../outside/outside.ts';
 import { AGENTS, specOf } from '../scenarios.ts';
 
 export const LEASE_SECONDS = 3;
+/** A worker must get round all its jobs within a lease, and this one is a tenth of the default. */
+const SLOTS = { model: 24, tool: 24 };
 
 /** What the processes of one trial share. */
 export interface Site {
@@ -23,6 +25,7 @@ export async function writeProject({ folder, outside }: Site, replicas: number):
     connectors: [resolve('apps/chaos/connector.mjs')],
     defaults: { provider: 'openai', model: 'scripted', baseURL: outside.modelUrl, secretRef: 'MODEL' },
     leaseSeconds: LEASE_SECONDS,
+    slots: SLOTS,
     streams: { replicas },
   };
   await writeFile(join(folder, 'pawl.yaml'), JSON.stringify(config));
