@@ -38,9 +38,15 @@ function move(stride: Stride, frame: Frame): boolean {
 function enter(stride: Stride, frame: Frame): void {
   if (frame.id === MAIN && saveIfDue(stride)) return;
   const spent = exhaustion(stride);
-  if (spent) return endRun(stride, { status: 'exhausted', reason: `${spent}, at ${placeOf(frame)}.` });
+  if (spent) {
+    endRun(stride, { status: 'exhausted', reason: `${spent}, at ${placeOf(frame)}.` });
+    return;
+  }
   const looping = runaway(frame);
-  if (looping) return endFrame(stride, frame, looping);
+  if (looping) {
+    endFrame(stride, frame, looping);
+    return;
+  }
 
   forgetListeners(stride, frame);
   stride.record({ type: 'workflow.entered', data: { frame: frame.id, node: frame.cursor } });

@@ -52,7 +52,10 @@ export function endRun(stride: Stride, end: End, error = failureOf(end)): void {
 
 /** Ends one graph. The main frame's end is the run's. */
 export function endFrame(stride: Stride, frame: Frame, end: End): void {
-  if (frame.id === MAIN) return endRun(stride, end);
+  if (frame.id === MAIN) {
+    endRun(stride, end);
+    return;
+  }
   const { result = null } = end;
   const bytes = jsonSize(result, MOST.valueBytes);
   stride.effort += bytes / (4 * MOST.valueBytes);

@@ -11,8 +11,10 @@ export function fork(stride: Stride, { setup, variables = {} }: Cue<WorkflowSetu
   const lost = before.frames.find(
     (frame) => nodeOf(stride.state, frame)?.kind !== nodeOf(before, frame)?.kind,
   );
-  if (lost)
-    return endRun(stride, { status: 'crashed', reason: `The new graph has no such ${placeOf(lost)}.` });
+  if (lost) {
+    endRun(stride, { status: 'crashed', reason: `The new graph has no such ${placeOf(lost)}.` });
+    return;
+  }
 
   for (const [key, value = null] of Object.entries(variables)) {
     stride.record({ type: 'workflow.wrote', data: { frame: MAIN, key, mode: 'overwrite', value } });

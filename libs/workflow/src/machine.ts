@@ -42,26 +42,32 @@ function react(stride: Stride, input: MachineInput<WorkflowSetup>): void {
     case 'start':
       stride.record({ type: 'workflow.started', data: input.setup });
       armDeadline(stride);
-      return beginRestore(stride);
+      beginRestore(stride);
+      return;
     case 'fork':
       fork(stride, input);
-      return armDeadline(stride);
+      armDeadline(stride);
+      return;
     case 'signal': {
       const listeners = stride.state.frames.flatMap((frame) => frame.listeners);
       if (listeners.some(({ mail }) => mail.length >= MOST_MAIL)) stride.warn(OVERFLOW);
       return;
     }
     case 'resume':
-      return resume(stride, input);
+      resume(stride, input);
   }
 }
 
 function resume(stride: Stride, settled: Settled): void {
   const { effect, outcome } = settled;
-  if (effect.id === DEADLINE)
-    return endRun(stride, { status: 'exhausted', reason: 'deadline: the run took too long.' });
-  if (effect.kind === 'watch' && !outcome.ok)
-    return endRun(stride, { status: 'crashed', reason: outcome.error.message });
+  if (effect.id === DEADLINE) {
+    endRun(stride, { status: 'exhausted', reason: 'deadline: the run took too long.' });
+    return;
+  }
+  if (effect.kind === 'watch' && !outcome.ok) {
+    endRun(stride, { status: 'crashed', reason: outcome.error.message });
+    return;
+  }
   // Delegation is no way round a gate: below an agent, a rejection ends the graph as it will end the agent.
   if (
     effect.kind === 'child' &&
@@ -69,14 +75,24 @@ function resume(stride: Stride, settled: Settled): void {
     outcome.error.code === 'AGENT_REJECTED' &&
     stride.now.run.start.parent?.depth
   ) {
-    return endRun(stride, REFUSED, outcome.error);
+    endRun(stride, REFUSED, outcome.error);
+    return;
   }
 
   const frame = waitingFor(stride.state, effect.id);
   if (!frame?.doing) return;
-  if (frame.doing.on === 'restore') return restore(stride, outcome);
-  if (frame.doing.on === 'save') return saved(stride, settled);
-  if (frame.doing.on === 'verify') return verified(stride, settled, frame.doing.envelope);
+  if (frame.doing.on === 'restore') {
+    restore(stride, outcome);
+    return;
+  }
+  if (frame.doing.on === 'save') {
+    saved(stride, settled);
+    return;
+  }
+  if (frame.doing.on === 'verify') {
+    verified(stride, settled, frame.doing.envelope);
+    return;
+  }
 
   const visit = new Visit(stride, frame.id);
   const kind = kindOf(visit.node);

@@ -80,16 +80,25 @@ export class Visit<N extends Node = Node> {
   /** A call or a model has failed. The node's `retry` may make it try again within this visit. */
   fault(error: Failure): void {
     const { stride, node, frame } = this;
-    if (error.code === 'AGENT_REJECTED' || frame.retries >= (node.retry?.max ?? 0)) return this.fail(error);
+    if (error.code === 'AGENT_REJECTED' || frame.retries >= (node.retry?.max ?? 0)) {
+      this.fail(error);
+      return;
+    }
     const spent = exhaustion(stride);
-    if (spent) return endRun(stride, { status: 'exhausted', reason: `${spent}, at ${placeOf(frame)}.` });
+    if (spent) {
+      endRun(stride, { status: 'exhausted', reason: `${spent}, at ${placeOf(frame)}.` });
+      return;
+    }
     stride.record({ type: 'workflow.retried', data: { frame: this.id, error } });
     this.wait({ on: 'backoff', effects: [stride.timer(node.retry?.backoff_ms ?? 0)] });
   }
 
   leave(label: string, error?: Failure): void {
     const to = own(this.node.edges ?? {}, label);
-    if (to !== undefined) return this.go(label, to);
+    if (to !== undefined) {
+      this.go(label, to);
+      return;
+    }
     const why = error ? `: ${error.message}` : '.';
     this.stride.withdraw(this.frame);
     endFrame(this.stride, this.frame, {

@@ -37,7 +37,8 @@ export class Link {
           const result = effect();
           return () => resolve(result);
         } catch (error) {
-          return () => reject(error);
+          const failure = error as Error;
+          return () => reject(failure);
         }
       };
       const complete = (): void => void process.after(faults.latency(), perform());

@@ -76,8 +76,12 @@ export class Mesh {
         .finally(forget)
         .then(
           (value) => resolve({ value }),
-          (error: unknown) => (error instanceof PawlError ? resolve({ code: error.code }) : reject(error)),
-        );
+          (error: unknown) => {
+            if (!(error instanceof PawlError)) throw error;
+            resolve({ code: error.code });
+          },
+        )
+        .catch(reject);
     });
   }
 

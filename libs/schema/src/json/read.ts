@@ -49,8 +49,9 @@ function locate(root: ValueNode, path: Path): ReturnType<Locate> {
   for (const step of path) {
     const { value } = found;
     const next =
-      (value.type === 'Object' && value.members.find((member) => keyOf(member) === step)) ||
-      (value.type === 'Array' && value.elements[Number(step)]);
+      value.type === 'Object'
+        ? value.members.find((member) => keyOf(member) === step)
+        : value.type === 'Array' && value.elements[Number(step)];
     if (!next) break;
     found = next;
   }

@@ -9,7 +9,10 @@ export function beginRestore(stride: Stride): void {
   const { resume, tools } = stride.state.setup;
   if (!resume) return;
   const tool = stateTool(resume, 'get');
-  if (!own(tools, tool)) return refuse(stride, `no tool named ${tool} is registered.`);
+  if (!own(tools, tool)) {
+    refuse(stride, `no tool named ${tool} is registered.`);
+    return;
+  }
   const effects = [stride.request('tool.requested', { tool, args: { key: resume.key, seq: resume.seq } })];
   stride.record({ type: 'workflow.waiting', data: { frame: MAIN, doing: { on: 'restore', effects } } });
 }
@@ -17,16 +20,26 @@ export function beginRestore(stride: Stride): void {
 /** The board and the spent budget carry over. Forcing it onto another graph resets only the loop guards. */
 export function restore(stride: Stride, outcome: Outcome<unknown>): void {
   const { resume, hash, graph } = stride.state.setup;
-  if (!outcome.ok) return refuse(stride, outcome.error.message);
+  if (!outcome.ok) {
+    refuse(stride, outcome.error.message);
+    return;
+  }
   const envelope = envelopeIn(outcome.value as Json);
-  if (!envelope) return refuse(stride, `there is no checkpoint of version 1 at ${resume?.key ?? ''}.`);
+  if (!envelope) {
+    refuse(stride, `there is no checkpoint of version 1 at ${resume?.key ?? ''}.`);
+    return;
+  }
 
   const { seq, state } = envelope;
   const foreign = envelope.workflow_hash !== hash;
-  if (foreign && !resume?.force)
-    return refuse(stride, 'the checkpoint was taken from another graph. Force it if that is meant.');
-  if (!own(graph.nodes, state.cursor))
-    return refuse(stride, `the graph has no node ${JSON.stringify(state.cursor)}.`);
+  if (foreign && !resume?.force) {
+    refuse(stride, 'the checkpoint was taken from another graph. Force it if that is meant.');
+    return;
+  }
+  if (!own(graph.nodes, state.cursor)) {
+    refuse(stride, `the graph has no node ${JSON.stringify(state.cursor)}.`);
+    return;
+  }
   stride.record({ type: 'workflow.resumed', data: { ...state, visits: foreign ? {} : state.visits, seq } });
 }
 

@@ -45,8 +45,14 @@ export function saveIfDue(stride: Stride): boolean {
 export function saved(stride: Stride, settled: Settled): void {
   const answer = answerOf(stride, settled);
   if (answer === undefined) return;
-  if (!isJsonObject(answer) || answer.ok !== false) return done(stride);
-  if (answer.latest !== seqOf(stride) || settled.effect.kind !== 'tool') return splitBrain(stride);
+  if (!isJsonObject(answer) || answer.ok !== false) {
+    done(stride);
+    return;
+  }
+  if (answer.latest !== seqOf(stride) || settled.effect.kind !== 'tool') {
+    splitBrain(stride);
+    return;
+  }
 
   // A put that was made again after a crash is refused because of its own first attempt.
   const { seq, ts_ms, run_id } = settled.effect.args.state as Envelope;
@@ -80,9 +86,9 @@ function keyOf(stride: Stride): string {
 function call(stride: Stride, operation: 'put' | 'get', more: JsonObject, doing: Activity): void {
   const tool = stateTool(policyOf(stride), operation);
   if (!own(stride.state.setup.tools, tool)) {
-    return operation === 'get'
-      ? splitBrain(stride)
-      : failed(stride, { code: 'TOOL_UNRESOLVED', message: `No tool named ${tool} is registered.` });
+    if (operation === 'get') splitBrain(stride);
+    else failed(stride, { code: 'TOOL_UNRESOLVED', message: `No tool named ${tool} is registered.` });
+    return;
   }
   stride.withdraw(frameOf(stride.state, MAIN));
   const args = { key: keyOf(stride), seq: seqOf(stride), ...more };

@@ -24,9 +24,15 @@ export function checkGraph(value: Json): Checked {
 }
 
 function* issuesIn(value: unknown, at: Path, depth: number): Generator<Issue> {
-  if (depth > MOST.nesting) return yield issue(at, `nests graphs deeper than ${MOST.nesting} levels.`);
+  if (depth > MOST.nesting) {
+    yield issue(at, `nests graphs deeper than ${MOST.nesting} levels.`);
+    return;
+  }
   const misshapen = jsonIssues(graphSchema, value, at);
-  if (misshapen.length > 0) return yield* misshapen;
+  if (misshapen.length > 0) {
+    yield* misshapen;
+    return;
+  }
 
   const graph = value as Graph;
   if (depth > 0 && graph.checkpoint)

@@ -42,9 +42,15 @@ export const branch = nodeKind({
     const { cases = [] } = node;
     const index = cases.findIndex(({ when }) => holds(when, board, meter));
     const [hit, question] = [cases[index], questionOf(node)];
-    if (hit) return visit.go(`case ${index}`, hit.goto);
+    if (hit) {
+      visit.go(`case ${index}`, hit.goto);
+      return;
+    }
     try {
-      if (question) return ask(visit, question);
+      if (question) {
+        ask(visit, question);
+        return;
+      }
     } catch (error) {
       if (!(error instanceof PawlError)) throw error;
       visit.stride.warn(`A semantic branch took its default: ${error.message}`);
@@ -54,7 +60,10 @@ export const branch = nodeKind({
 
   resume(visit, { outcome }) {
     const { node, stride, frame } = visit;
-    if (!outcome.ok) return visit.go('default', node.default);
+    if (!outcome.ok) {
+      visit.go('default', node.default);
+      return;
+    }
     const response = outcome.value as ModelResponse;
     stride.record({ type: 'workflow.answered', data: { frame: frame.id, response } });
     const choices = node.semantic?.choices ?? {};

@@ -30,21 +30,28 @@ export const infer = nodeKind({
   enter: (visit) => ask(visit, questionOf(visit.node)),
 
   resume(visit, { outcome }) {
-    if (!outcome.ok) return visit.fault(outcome.error);
+    if (!outcome.ok) {
+      visit.fault(outcome.error);
+      return;
+    }
     const { node, stride, frame } = visit;
     const response = outcome.value as ModelResponse;
     stride.record({ type: 'workflow.answered', data: { frame: frame.id, response } });
 
     const judged = judge(visit, response);
-    if ('data' in judged) return visit.succeed(judged.data);
+    if ('data' in judged) {
+      visit.succeed(judged.data);
+      return;
+    }
     const problems = wellFormed(judged.problems.join('; '));
     const earlier = frame.doing?.on === 'model' ? frame.doing.exchanges : [];
     if (earlier.length / 2 >= (node.retries ?? 1) || response.calls.length > 0 || exhaustion(stride)) {
-      return visit.fault({
+      visit.fault({
         code: 'LLM_ERROR',
         reason: 'invalid_output',
         message: `The answer does not fit: ${problems}`,
       });
+      return;
     }
     const exchange: Message[] = [
       { role: 'assistant', response },

@@ -40,7 +40,10 @@ function spawn(visit: Visit<z.output<typeof schema>>): void {
   const { spawns, spawnTimes, setup } = stride.state;
   const { at } = stride.now;
   const refusal = spawnRefusal(spawns.filter(({ returned }) => !returned).length, spawnTimes, at);
-  if (refusal) return visit.fail(refusal);
+  if (refusal) {
+    visit.fail(refusal);
+    return;
+  }
 
   const maxSteps = setup.maxSteps && Math.max(stepsLeft(stride), 1);
   const handle = stride.request('child.started', {

@@ -49,9 +49,9 @@ export const tool = nodeKind({
   },
 
   resume(visit, { effect, outcome }) {
-    if (effect.kind === 'task')
-      return decided(visit, effect, outcome.ok ? (outcome.value as Decision) : undefined);
-    return outcome.ok ? visit.succeed(outcome.value as Json) : visit.fault(outcome.error);
+    if (effect.kind === 'task') decided(visit, effect, outcome.ok ? (outcome.value as Decision) : undefined);
+    else if (outcome.ok) visit.succeed(outcome.value as Json);
+    else visit.fault(outcome.error);
   },
 });
 
@@ -82,13 +82,14 @@ function proceed(visit: Visit<Tool>, args: JsonObject, cleared: readonly Panel[]
       { kind: 'approval', mode: 'before', call, schema: argsSchema, payload },
       stride.now.at,
     );
-    return visit.wait({
+    visit.wait({
       on: 'gate',
       args,
       cleared,
       asking: { groups: gate.groups, required: gate.required },
       effects: [stride.request('task.opened', task)],
     });
+    return;
   }
   const id = child
     ? stride.request('child.started', { ...child, grant: grantFor(stride) })
@@ -99,10 +100,9 @@ function proceed(visit: Visit<Tool>, args: JsonObject, cleared: readonly Panel[]
 function decided(visit: Visit<Tool>, task: TaskEffect, decision: Decision | undefined): void {
   const { doing } = visit.frame;
   if (!decision || decision.verdict === 'rejected' || doing?.on !== 'gate') {
-    return endRun(visit.stride, REFUSED, unapproved(task, decision));
-  }
-  if (decision.verdict === 'revised') return visit.fail(sentBack(decision));
-  proceed(visit, doing.args, [...doing.cleared, doing.asking]);
+    endRun(visit.stride, REFUSED, unapproved(task, decision));
+  } else if (decision.verdict === 'revised') visit.fail(sentBack(decision));
+  else proceed(visit, doing.args, [...doing.cleared, doing.asking]);
 }
 
 function invalid(node: Tool, why: string): PawlError {
