@@ -48,8 +48,12 @@ export default defineConfig([
       alwaysBundle: [/^@nestjs\/microservices/],
       onlyBundle: false,
     },
-    // Libraries read the names of classes, which the bundler would otherwise change where two are the same.
-    outputOptions: { keepNames: true },
+    outputOptions: {
+      // Libraries read the names of classes, which the bundler would otherwise change where two are the same.
+      keepNames: true,
+      // In the source, ESLint would rewrite this line, and so compile the whole repository a second time.
+      banner: ({ isEntry }) => (isEntry ? '#!/usr/bin/env node' : ''),
+    },
   },
   {
     ...base,

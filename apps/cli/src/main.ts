@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command } from 'commander';
 import { deadLetters } from './commands/dead-letters.ts';
 import { demo } from './commands/demo.ts';
