@@ -41,4 +41,19 @@ export function workflows({ world, open }) {
     expect(await page.locator('small.taken').allInnerTexts()).toEqual(['claimed > 50', 'default', 'replied']);
     expect(await page.locator('.board').innerText()).toMatch(/claimed\s+42/);
   });
+
+  test('a large graph is drawn only when asked', async () => {
+    const cases = Array.from({ length: 100 }, (_, value) => ({
+      when: { op: 'eq', key: 'n', value },
+      goto: 'end',
+    }));
+    const nodes = {
+      pick: { kind: 'branch', cases, default: 'end' },
+      end: { kind: 'halt', status: 'completed' },
+    };
+    const run = await world.flow({ start: 'pick', nodes }, { board: { n: 7 } });
+    const page = await open('vera', `/runs/${run.id}`);
+    await button(page, 'Draw it').click();
+    await shows(page, 'n = 7', 'small.taken');
+  });
 }

@@ -51,7 +51,8 @@ export function Diagram({ label, drawing: { width, height, shapes, arrows }, tra
           return (
             <button
               key={shape.id}
-              className={`shape ${shape.outline} ${mark ? `marked ${STATES[mark.state].tone}` : ''}`}
+              data-outline={shape.outline}
+              className={`shape ${mark ? `marked ${STATES[mark.state].tone}` : ''}`}
               style={shape.box}
               onClick={() => open(shape)}
             >

@@ -1,13 +1,16 @@
 import type { JsonObject } from '@pawl/kernel';
-import { useMemo, type ReactNode } from 'react';
+import { useMemo, useState, type ReactNode } from 'react';
 import { Diagram } from '../diagram/diagram.tsx';
 import type { Trail } from '../diagram/figure.ts';
 import { layOut } from '../diagram/lay-out.ts';
+import { Notice } from '../ui/notice.tsx';
 import { useFirst } from '../ui/states.tsx';
 import { Inline } from '../ui/text.tsx';
 import { figuresOf, type GraphFigure } from './figures.ts';
 
 const FIGURES = 6;
+/** Laying out more arrows than this can hold the page up for seconds, so it waits to be asked. */
+const ARROWS = 100;
 
 /** A workflow's graph, then those that its nodes hold. */
 export function Graphs({
@@ -32,7 +35,9 @@ export function Graphs({
 }
 
 function OneGraph({ figure, trail }: { figure: GraphFigure; trail?: Trail }): ReactNode {
-  const drawing = useMemo(() => layOut(figure), [figure]);
+  const [asked, ask] = useState<GraphFigure>();
+  const isWanted = figure.arrows.length <= ARROWS || asked === figure;
+  const drawing = useMemo(() => isWanted && layOut(figure), [figure, isWanted]);
   const title = figure.within.length > 0 ? `Inside ${figure.within.join(' › ')}` : undefined;
   return (
     <section className="part">
@@ -41,7 +46,13 @@ function OneGraph({ figure, trail }: { figure: GraphFigure; trail?: Trail }): Re
           <Inline>{title}</Inline>
         </h2>
       )}
-      <Diagram label={title ?? 'Graph'} drawing={drawing} trail={trail} />
+      {drawing ? (
+        <Diagram label={title ?? 'Graph'} drawing={drawing} trail={trail} />
+      ) : (
+        <Notice tone="info" action={<button onClick={() => ask(figure)}>Draw it</button>}>
+          This graph is large. The page will not respond while it is being drawn.
+        </Notice>
+      )}
     </section>
   );
 }
