@@ -167,7 +167,14 @@ describe('a call that must not repeat', () => {
 });
 
 describe('a task', () => {
-  const act = (type, by, holdMs: 1000, at = 0) => ({ type, effectId: 'task', by, verdict: 'approved', holdMs: 1000, at });
+  const act = (type, by, holdMs: 1000, at = 0) => ({
+    type,
+    effectId: 'task',
+    by,
+    verdict: 'approved',
+    holdMs: 1000,
+    at,
+  });
 
   test('is claimed by whoever decides it', () => {
     expect(types(waitingFor(TASK).send(act('decide', 'a')))).toEqual([
