@@ -1,10 +1,6 @@
 import { expect, test } from 'vitest';
-import { assign, call, from, row } from '../../libs/workflow/src/graphs.fixture.ts';
+import { assign, call, DAY, each, from, listen, row } from '../../libs/workflow/src/graphs.fixture.ts';
 import { calling, DONE, onBothStores, pay, toolError } from '../world.fixture.ts';
-
-const DAY = 86_400_000;
-const listen = (on_uri, more = {}) => ({ kind: 'wait', on_uri, timeout_ms: DAY, writes: 'heard', ...more });
-const each = (items, body, more = {}) => ({ kind: 'foreach', items, body, writes: 'all', ...more });
 
 onBothStores('workflows', (world) => {
   const resultOf = async (run) => (await world.end(await run)).output.result;

@@ -1,4 +1,6 @@
-import type { JsonObject } from '@pawl/kernel';
+import type { JsonObject, RunType } from '@pawl/kernel';
+import { allOf } from '@pawl/plots';
+import { CAST, graphFor, partNamed, plotOf } from './plots.ts';
 
 export type Tool = 'shop:look' | 'shop:ship' | 'shop:pay' | 'agent:helper';
 
@@ -33,7 +35,14 @@ const SCENARIOS: Record<string, Scenario> = {
 };
 
 export const AGENTS = Object.keys(SCENARIOS);
-export const ROOT_AGENTS = AGENTS.filter((agent) => agent !== 'helper');
+/** Stands for a random graph where an agent's name would. */
+const GRAPH = 'graph';
+export const ROOT_AGENTS = [...AGENTS.filter((agent) => agent !== 'helper'), GRAPH];
+
+export function startOf(id: string): { type: RunType; input: JsonObject } {
+  if (agentOf(id) === GRAPH) return { type: 'workflow:run', input: { workflow: graphFor(id) } };
+  return { type: 'agent:run', input: { agentRef: agentOf(id), prompt: id } };
+}
 
 /** A run's prompt begins with its agent's name, and a call's name with its run's prompt. */
 export function agentOf(name: string): string {
@@ -41,7 +50,7 @@ export function agentOf(name: string): string {
 }
 
 export function scenarioOf(name: string): Scenario {
-  const scenario = SCENARIOS[agentOf(name)];
+  const scenario = agentOf(name) === GRAPH ? { turns: [] } : SCENARIOS[agentOf(name)];
   if (!scenario) throw new Error(`${name} belongs to no scenario.`);
   return scenario;
 }
@@ -60,12 +69,22 @@ export function callsOf(prompt: string, turn: number): { tool: Tool; name: strin
 
 /** Gives nothing for a model call. */
 export function toolOf(call: string): Tool | undefined {
+  const part = agentOf(call) === GRAPH ? partNamed(call) : undefined;
+  if (part?.kind === 'call') return part.tool as Tool;
   const [, turn, position] = /t(\d+)c(\d+)$/.exec(call) ?? [];
   return scenarioOf(call).turns[Number(turn) - 1]?.[Number(position) - 1];
 }
 
 /** The code that a run must fail with, or the text that it must answer. */
 export function expectedEnding(prompt: string): string {
+  if (agentOf(prompt) === GRAPH) {
+    return allOf(plotOf(prompt))
+      .map(({ kind, name }) => {
+        if (kind === 'agent') return expectedEnding(CAST.promptOf(name));
+        return kind === 'call' || kind === 'ask' ? receiptOf(name) : '';
+      })
+      .join('');
+  }
   const { error, turns } = scenarioOf(prompt);
   if (error !== undefined) return error;
   return turns

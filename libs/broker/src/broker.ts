@@ -34,6 +34,8 @@ export interface Blobs {
   put(key: string, content: Uint8Array): Promise<void>;
   /** Throws when there is no such blob. */
   get(key: string): Promise<Uint8Array>;
+  /** A number that divides the puts so far from all later ones, also those of a key that is there already. */
+  mark(): Promise<number>;
 }
 
 export interface DeadLetter {

@@ -34,8 +34,11 @@ export function ownerOf(log: string): string {
 
 /** Append-only logs. A log is named `kind.id`, from `[A-Za-z0-9_~-]` on both sides of the dot. */
 export interface Journal {
-  /** The entries after a known head, oldest first. Never stale: every finished commit is in it. */
-  read(log: string, after: Head): Promise<Tail>;
+  /**
+   * The entries after a known head, oldest first. Never stale: every finished commit is in it. They begin later
+   * if earlier ones were trimmed, and no earlier than the last entry for which `suffices` holds.
+   */
+  read(log: string, after: Head, suffices?: (entry: Uint8Array) => boolean): Promise<Tail>;
 
   /**
    * Appends an entry if `after` is still the head, then dispatches; otherwise does neither and gives nothing.
@@ -68,6 +71,12 @@ export interface Journal {
    * was committed or put since. If it is cut short, by the signal or otherwise, another call carries on.
    */
   erase(log: string, signal: AbortSignal): Promise<void>;
+
+  /**
+   * Deletes a log's entries before the one at `sequence`, oldest first, and then its blobs that were last put by
+   * the mark. If it is cut short, another call carries on.
+   */
+  trim(log: string, sequence: number, blobMark: number, signal: AbortSignal): Promise<void>;
 
   /** Deletes a notice, once its log has been erased and `LEAST_NOTICE_MS` have passed. */
   forget(sequence: number): Promise<void>;

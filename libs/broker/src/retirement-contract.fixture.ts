@@ -125,4 +125,37 @@ export function retirementContract(start: StartBroker) {
     await append(broker, LOG, 'C');
     expect((await read(broker, LOG)).entries).toEqual(['A', 'B', 'C']);
   });
+
+  test('a read goes back no further than the last entry that suffices', async () => {
+    const { broker } = await start();
+    const known = await append(broker, LOG, 'one');
+    await append(broker, LOG, 'BASE', 'three', 'BASE', 'five');
+    for (const after of [EMPTY_LOG, known]) {
+      const { entries, restarted } = await broker.journal.read(LOG, after, (entry) => text(entry) === 'BASE');
+      expect([entries.map(text), restarted]).toEqual([['BASE', 'five'], false]);
+    }
+  });
+
+  test('a trim frees the earlier entries, and the blobs that were not put again, and the log goes on', async () => {
+    const { broker } = await start();
+    const known = await append(broker, LOG, 'one');
+    for (const key of ['a.old', 'a.again', 'ab.other']) await broker.blobs.put(key, bytes(key));
+    const mark = await broker.blobs.mark();
+    await broker.blobs.put('a.again', bytes('a.again'));
+    const { sequence } = await append(broker, LOG, 'two', 'three');
+    await Promise.all(range(2).map(() => broker.journal.trim(LOG, sequence, mark, NEVER)));
+    const head = await append(broker, LOG, 'four');
+
+    expect([await held(broker), head.position]).toEqual([['three', 'four'], 4]);
+    expect(await broker.journal.read(LOG, known)).toMatchObject({
+      entries: { length: 2 },
+      head,
+      restarted: false,
+    });
+    expect(await Promise.all(['a.old', 'a.again', 'ab.other'].map((key) => has(broker, key)))).toEqual([
+      false,
+      true,
+      true,
+    ]);
+  });
 }

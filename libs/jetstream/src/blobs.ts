@@ -32,6 +32,14 @@ export class JetStreamBlobs implements Blobs {
   get(key: string): Promise<Uint8Array> {
     return this.connection.use(({ manager }) => readBlob(manager, key));
   }
+
+  mark(): Promise<number> {
+    return this.connection.use(({ manager }) => lastBlob(manager));
+  }
+}
+
+export async function lastBlob({ streams }: JetStreamManager): Promise<number> {
+  return (await streams.info(BLOBS)).state.last_seq;
 }
 
 export async function readBlob(manager: JetStreamManager, key: string): Promise<Uint8Array> {

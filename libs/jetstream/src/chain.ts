@@ -54,11 +54,12 @@ export async function lastLink({ streams }: JetStreamManager, log: string): Prom
 }
 
 /** Gives nothing at the start of the chain, or of what is left of it. */
-export async function linkBefore(
-  { streams }: JetStreamManager,
-  { previous }: Link,
-): Promise<Link | undefined> {
-  return previous === 0 ? undefined : linkOf(await streams.getMessage(JOURNAL, { seq: previous }));
+export async function linkBefore(manager: JetStreamManager, { previous }: Link): Promise<Link | undefined> {
+  return previous === 0 ? undefined : linkAt(manager, previous);
+}
+
+export async function linkAt({ streams }: JetStreamManager, seq: number): Promise<Link | undefined> {
+  return linkOf(await streams.getMessage(JOURNAL, { seq }));
 }
 
 function linkOf(message: StoredMsg | null): Link | undefined {

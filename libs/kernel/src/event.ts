@@ -23,6 +23,8 @@ export interface Event<Type extends string = string, Data = unknown> {
 /** One step of a journal: an input, and the events that were decided from it at that time. */
 export interface Entry<E extends Event = Event> {
   readonly at: number;
+  /** The run as it was before this step, after `seq` events. A journal can be read from here. */
+  readonly snapshot?: { readonly seq: number };
   readonly input: unknown;
   readonly events: readonly E[];
 }

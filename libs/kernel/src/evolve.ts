@@ -1,9 +1,10 @@
 import { dueAt, type Effect, type Pending, type Progress } from './effect.ts';
-import type { Event, KernelEvent, RunStarted } from './event.ts';
+import type { Entry, Event, KernelEvent, RunStarted } from './event.ts';
 import { forked } from './fork.ts';
 import type { Machines } from './machine.ts';
 import { findPending, type Run } from './run.ts';
 import { hearing } from './signal.ts';
+import { basisOf } from './snapshot.ts';
 import { changeTask, howDecided } from './task/change.ts';
 import { addUsage, NO_USAGE, type Usage } from './usage.ts';
 
@@ -19,16 +20,22 @@ export function evolve(machines: Machines, run: Run | undefined, events: readonl
   );
 }
 
+export function foldEntry(machines: Machines, run: Run | undefined, entry: Entry): Run {
+  return evolve(machines, basisOf(entry, run), entry.events, entry.at);
+}
+
 function created(machines: Machines, { data }: RunStarted, at: number): Run {
   return {
     ...data,
     createdAt: at,
     starters: data.start.startedBy === undefined ? [] : [data.start.startedBy],
     seq: 0,
+    snapshotSeq: 0,
     usage: NO_USAGE,
     warnings: [],
     pending: [],
     abandoned: [],
+    children: [],
     closedTasks: [],
     state: machines[data.start.type].initial,
   };
@@ -48,7 +55,11 @@ function apply(run: Run, event: KernelEvent, at: number): Run {
     case 'task.opened':
       return open(run, { kind: 'task', ...event.data }, at);
     case 'child.started':
-      return open(run, { kind: 'child', ...event.data }, at);
+      return open(
+        { ...run, children: [...run.children, event.data.id] },
+        { kind: 'child', ...event.data },
+        at,
+      );
     case 'resource.watched':
       return open(run, { kind: 'watch', ...event.data }, at);
 

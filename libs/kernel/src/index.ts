@@ -16,6 +16,7 @@ export type * from './outcome.ts';
 export * from './replay.ts';
 export * from './run.ts';
 export { standingWatches, type SignalRequest } from './signal.ts';
+export * from './snapshot.ts';
 export * from './start.ts';
 export * from './task/notices.ts';
 export { taskNotFound, taskRefusal } from './task/refusal.ts';

@@ -31,6 +31,8 @@ export interface Moment {
 /** One kind of run. All three functions are pure. */
 export interface Machine<State = unknown, Own extends Event = Event, Setup = unknown> {
   readonly initial: State;
+  /** Its state is JSON that does not grow with the run's history. Snapshots store it, which makes it a format. */
+  readonly bounded?: true;
   /** What happens now. An event that ends the run comes last. */
   decide(state: State, input: MachineInput<Setup>): (Own | EffectEvent)[];
   /** Sees every event of the run. It never decides and never fails. */

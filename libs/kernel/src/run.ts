@@ -5,7 +5,7 @@ import type { JsonObject } from './json.ts';
 import type { Start } from './start.ts';
 import type { Usage } from './usage.ts';
 
-/** A run's journal, folded. */
+/** A run's journal, folded. Snapshots store it, so its fields keep their names and their meaning. */
 export interface Run {
   readonly start: Start;
   readonly context: JsonObject;
@@ -17,12 +17,16 @@ export interface Run {
   readonly starters: readonly string[];
   /** How many events have been folded. */
   readonly seq: number;
+  /** What `seq` was at the last snapshot. */
+  readonly snapshotSeq: number;
   /** Includes discarded responses and children that have ended. */
   readonly usage: Usage;
   readonly warnings: readonly string[];
   readonly pending: readonly Pending[];
   /** Effects that ended while a timer, a worker or a child may still have been busy with them. */
   readonly abandoned: readonly Pending[];
+  /** The effects that were children at any time since the last snapshot. */
+  readonly children: readonly string[];
   /** How each closed task ended, in words for someone who comes too late. */
   readonly closedTasks: readonly (Pick<TaskEffect, 'id' | 'groups'> & { readonly how: string })[];
   readonly end?: Ending & { readonly at: number };

@@ -15,14 +15,16 @@ export interface StoredEntry<E extends Event = Event> extends Entry<E> {
 export async function encodeEntry(
   values: Values,
   owner: string,
-  { at, prefix, input, events }: StoredEntry,
+  { at, snapshot, prefix, input, events }: StoredEntry,
   listing?: Listing,
 ): Promise<Uint8Array> {
+  const label = snapshot && { seq: snapshot.seq, blobMark: await values.mark() };
   return wire.Entry.encode({
     formatVersion: FORMAT_VERSION,
     at,
-    body: await values.encode(owner, { prefix, input, events }, { deflate: true }),
+    body: await values.encode(owner, { snapshot, prefix, input, events }, { deflate: true }),
     listing: listing && jsonBytes(listing),
+    snapshot: label,
   }).finish();
 }
 
@@ -43,6 +45,12 @@ export function encodeNotice(at: number): Uint8Array {
 export function skimEntry(bytes: Uint8Array): { at: number; retired: boolean; listing?: Listing } {
   const { at, retired, listing } = envelope(bytes);
   return { at: int64(at), retired, listing: listing ? (parseJson(listing) as Listing) : undefined };
+}
+
+/** Gives nothing for an entry that holds no snapshot. */
+export function skimSnapshot(bytes: Uint8Array): { seq: number; blobMark: number } | undefined {
+  const { snapshot } = envelope(bytes);
+  return snapshot ? { seq: int64(snapshot.seq ?? 0), blobMark: int64(snapshot.blobMark ?? 0) } : undefined;
 }
 
 function envelope(bytes: Uint8Array): wire.Entry {

@@ -46,6 +46,11 @@ export class Values {
     return toValue(light, deflate);
   }
 
+  /** See `Blobs.mark`. */
+  mark(): Promise<number> {
+    return this.blobs.mark();
+  }
+
   decode(value: Value | null | undefined): Promise<unknown> {
     return this.resolve(value ?? {}, new Map());
   }

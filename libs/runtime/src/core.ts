@@ -41,7 +41,13 @@ export class Core implements Ports {
     this.values = new Values(broker.blobs);
     const store = { journal: broker.journal, values: this.values, clock };
     this.jobs = new Jobs(this.values);
-    this.runs = new Runs(store, new Outbox(this.values, this.jobs), broker, callers);
+    this.runs = new Runs(
+      store,
+      new Outbox(this.values, this.jobs),
+      broker,
+      callers,
+      settings.eventsBetweenSnapshots,
+    );
     this.definitions = new Definitions(store);
     this.registry = new Registry(store);
     this.conversations = new Conversations(store, broker, this.jobs);

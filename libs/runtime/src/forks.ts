@@ -34,11 +34,14 @@ export class Forks {
   /** Throws a `PawlError` for an order that cannot be carried out. */
   async plan(id: string, { runId, seq, by, ref, variables }: ForkOrder): Promise<ForkPlan> {
     const { runs } = this.core;
-    const entries = await runs.entries(runId);
+    const entries = await runs.entries(runId, seq);
     const whole = foldRun(entries);
     if (!whole) throw runNotFound(runId);
     if (seq > whole.seq)
       throw invalidInput(`Run ${runId} has ${whole.seq} events, so it cannot be forked at ${seq}.`);
+
+    const gone = entries[0]?.snapshot?.seq ?? 0;
+    if (seq <= gone) throw invalidInput(`The first ${gone} events of run ${runId} have expired.`);
 
     const shared = entriesThrough(entries, seq);
     const then = foldRun(shared) ?? whole;
@@ -118,7 +121,13 @@ function lasting(grant: Grant | undefined): Grant | undefined {
 function continuing(start: Start, shared: readonly Entry[], asOf = shared.at(-1)?.at ?? 0): ForkPlan['from'] {
   const last = shared.at(-1);
   const ending = last?.events.some(isEnding) ? (last.input as Input) : undefined;
-  const prefix = ending ? shared.slice(0, -1) : shared;
+  const kept = ending ? shared.slice(0, -1) : shared;
+  const prefix = kept.slice(
+    Math.max(
+      kept.findLastIndex(({ snapshot }) => snapshot),
+      0,
+    ),
+  );
   if (prefix.length === 0) return undefined;
 
   const { redo: cause, admission } =
@@ -128,6 +137,6 @@ function continuing(start: Start, shared: readonly Entry[], asOf = shared.at(-1)
 }
 
 function entriesThrough(entries: readonly Entry[], seq: number): readonly Entry[] {
-  let events = 0;
+  let events = entries[0]?.snapshot?.seq ?? 0;
   return entries.slice(0, entries.findIndex((entry) => (events += entry.events.length) >= seq) + 1);
 }

@@ -10,7 +10,7 @@ import {
   type Tail,
 } from '@pawl/broker';
 import type { Entry, Event } from '@pawl/kernel';
-import { decodeEntry, encodeEntry, weigh, type Values } from '@pawl/protocol';
+import { decodeEntry, encodeEntry, skimSnapshot, weigh, type Values } from '@pawl/protocol';
 import { LRUCache } from 'lru-cache';
 import { Turns } from './turns.ts';
 
@@ -31,6 +31,7 @@ export interface Book<State, E extends Event> {
 export interface Change<State, E extends Event> {
   /** Entries of another log, which this one begins with. They are stored in the same append. */
   readonly prefix?: readonly Entry<E>[];
+  readonly snapshot?: Entry['snapshot'];
   readonly input: unknown;
   readonly events: readonly E[];
   consequences?(after: State): Promise<{ dispatches: readonly Dispatch[]; listing?: Listing }>;
@@ -104,18 +105,30 @@ export class Ledger<State, E extends Event = Event> {
     });
   }
 
-  async read(id: string, after: Head): Promise<Tail<Entry<E>>> {
+  /**
+   * Where entries are left out, those that are given begin with a snapshot. It is the last one that stands for
+   * no more than `seq` events, or else the first that is still kept.
+   */
+  async read(id: string, after: Head, seq = Infinity): Promise<Tail<Entry<E>>> {
     const { journal, values } = this.store;
-    const tail = await journal.read(this.logOf(id), after);
+    const log = this.logOf(id);
+    const look = (): Promise<Tail> =>
+      journal.read(log, after, (entry) => (skimSnapshot(entry)?.seq ?? NaN) <= seq);
+    const tail = await look();
+    const whole = tail.entries.length === tail.head.position - (tail.restarted ? 0 : after.position);
+    const first = whole ? 0 : tail.entries.findIndex(skimSnapshot);
     const entries: Entry<E>[] = [];
     try {
-      for (const bytes of tail.entries) {
+      if (first < 0) throw new Error(`The journal of ${log} lacks its entry ${firstPosition(tail) - 1}.`);
+      for (const bytes of tail.entries.slice(first)) {
         const { prefix = [], ...entry } = await decodeEntry<E>(values, bytes);
         entries.push(...prefix, entry);
       }
     } catch (error) {
-      // A log that expires while it is read takes its blobs with it.
-      if ((await journal.read(this.logOf(id), tail.head)).restarted) return this.read(id, after);
+      // Entries that expire while they are read take their blobs with them.
+      const expired =
+        (await journal.read(log, tail.head)).restarted || firstPosition(await look()) !== firstPosition(tail);
+      if (expired) return this.read(id, after, seq);
       throw error;
     }
     return { ...tail, entries };
@@ -127,8 +140,8 @@ export class Ledger<State, E extends Event = Event> {
     change: Change<State, E>,
     at: number,
   ): Promise<Folded<State> | undefined> {
-    const { prefix, input, events } = change;
-    const entry = { at, input, events };
+    const { snapshot, prefix, input, events } = change;
+    const entry = { at, snapshot, input, events };
     const folded = this.fold(known, [...(prefix ?? []), entry]);
     const { dispatches = [], listing } = (await change.consequences?.(folded.state)) ?? {};
     const bytes = await encodeEntry(
@@ -152,7 +165,10 @@ export class Ledger<State, E extends Event = Event> {
     return {
       ...known,
       state: entries.reduce((state, entry) => this.book.fold(state, entry), known.state),
-      weight: entries.reduce((weight, { events }) => weight + weigh(events), known.weight),
+      weight: entries.reduce(
+        (weight, { snapshot, events }) => (snapshot ? weigh(snapshot) : weight) + weigh(events),
+        known.weight,
+      ),
     };
   }
 
@@ -173,4 +189,8 @@ export class Ledger<State, E extends Event = Event> {
   private logOf(id: string): string {
     return `${this.book.kind}.${id}`;
   }
+}
+
+function firstPosition({ head, entries }: Tail): number {
+  return head.position - entries.length + 1;
 }

@@ -4,6 +4,7 @@ import {
   childOutcome,
   childStart,
   dueAt,
+  findPending,
   idempotencyKey,
   isQueued,
   queueOf,
@@ -46,12 +47,17 @@ export class Outbox {
   }
 
   /** Only the part of that which takes something back. */
-  withdrawals(run: Run, before: Run): Promise<Dispatch[]> {
+  withdrawals(run: Run, before?: Run): Promise<Dispatch[]> {
     return made(this.abandoned(run, before));
   }
 
   private abandoned(run: Run, before: Run | undefined): Making[] {
-    return run.abandoned.slice(before?.abandoned.length).flatMap((effect) => this.withdraw(run, effect));
+    // A snapshot has forgotten what was abandoned before it, so all that has ended since is taken for that.
+    const effects =
+      before && before.snapshotSeq !== run.snapshotSeq
+        ? before.pending.filter(({ id, attempt }) => findPending(run, id)?.attempt !== attempt)
+        : run.abandoned.slice(before?.abandoned.length);
+    return effects.flatMap((effect) => this.withdraw(run, effect));
   }
 
   private request(run: Run, effect: Pending): Making[] {

@@ -25,6 +25,8 @@ export interface Settings {
   readonly claimSeconds?: number;
   /** Whether turns are streamed, and their text is published as it comes. */
   readonly liveText?: boolean;
+  /** Tests lower it. */
+  readonly eventsBetweenSnapshots?: number;
   /** Jobs in flight in this process. */
   readonly slots: { readonly reducer: number; readonly model: number; readonly tool: number };
   /** Without it, nothing expires. */

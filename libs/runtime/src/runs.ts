@@ -4,7 +4,9 @@ import {
   childId,
   decide,
   NO_USAGE,
-  evolve,
+  dueSnapshot,
+  foldEntry,
+  isEnding,
   iso,
   openTasks,
   PawlError,
@@ -35,7 +37,14 @@ export type Delivery = Pick<Job, 'deliveries'>;
 /** How far a run's history has been read. */
 export interface Bookmark {
   readonly head: Head;
+  /** How many events there are up to `head`. */
+  readonly folded: number;
+  /** The last event that is not wanted. */
   readonly seq: number;
+}
+
+export function bookmarkAt(seq: number): Bookmark {
+  return { head: EMPTY_LOG, folded: 0, seq };
 }
 
 /** The journals of runs. Every input takes the one path in `apply`: fold, decide, append, dispatch. */
@@ -48,11 +57,12 @@ export class Runs {
     private readonly outbox: Outbox,
     private readonly broker: Broker,
     private readonly callers: Callers | undefined,
+    private readonly eventsBetweenSnapshots?: number,
   ) {
     this.ledger = new Ledger<Run | undefined>(store, {
       kind: 'run',
       initial: undefined,
-      fold: (run, { events, at }) => evolve(MACHINES, run, events, at),
+      fold: (run, entry) => foldEntry(MACHINES, run, entry),
     });
   }
 
@@ -87,15 +97,21 @@ export class Runs {
     const update = await this.ledger.update(id, async (before, at) => {
       const basis = prefix ? foldRun(prefix) : before;
       const decided = prefix && before ? { input, events: [] } : await this.decide(basis, input, at);
+      const goesOn = decided.events.length > 0 && !decided.events.some(isEnding);
+      const snapshot = before && goesOn ? await this.snapshot(before) : undefined;
       return {
+        snapshot,
         prefix,
         ...decided,
         consequences: async (run) => ({
           dispatches: [
-            ...(run ? await this.outbox.owed(run, deliveries > 1 ? undefined : before, input) : []),
+            ...(run
+              ? await this.outbox.owed(run, deliveries > 1 ? undefined : (snapshot ?? before), input)
+              : []),
             ...(await taskEventJobs(this.store.values, basis, { ...decided, at })),
           ],
-          listing: run && changedListing(run, before),
+          // An index that is rebuilt may find no earlier entry.
+          listing: run && changedListing(run, snapshot ? undefined : before),
         }),
       };
     });
@@ -115,20 +131,28 @@ export class Runs {
     if (run) await this.redispatch(run);
   }
 
-  /** A run's whole journal. Empty if there is no such run. */
-  async entries(id: string): Promise<Entry[]> {
-    return RUN_ID.test(id) ? (await this.ledger.read(id, EMPTY_LOG)).entries : [];
+  /** A run's journal, as far back as it is kept, or back to a snapshot before event `seq`. Empty if there is no such run. */
+  async entries(id: string, seq = 0): Promise<Entry[]> {
+    return RUN_ID.test(id) ? (await this.ledger.read(id, EMPTY_LOG, seq - 1)).entries : [];
   }
 
-  async history(
-    id: string,
-    from: Bookmark = { head: EMPTY_LOG, seq: 0 },
-  ): Promise<{ events: HistoryEvent[]; next: Bookmark }> {
-    const { entries, head, restarted } = await this.ledger.read(id, from.head);
+  /** The events after the bookmark's `seq` that are still kept. */
+  async history(id: string, from: Bookmark): Promise<{ events: HistoryEvent[]; next: Bookmark }> {
+    const { entries, head, restarted } = await this.ledger.read(id, from.head, from.seq);
     if (restarted) throw runNotFound(id);
-    const events: HistoryEvent[] = [];
-    for (const entry of entries) events.push(...numbered(entry.events, entry.at, from.seq + events.length));
-    return { events, next: { head, seq: from.seq + events.length } };
+    let folded = from.folded;
+    const events = entries.flatMap(({ snapshot, events, at }) => {
+      const before = snapshot?.seq ?? folded;
+      folded = before + events.length;
+      return numbered(events, at, before).filter(({ seq }) => seq > from.seq);
+    });
+    return { events, next: { head, folded, seq: Math.max(from.seq, folded) } };
+  }
+
+  private async snapshot(run: Run): Promise<Run | undefined> {
+    const snapshot = dueSnapshot(MACHINES, run, this.eventsBetweenSnapshots);
+    if (snapshot) await this.broker.dispatch(await this.outbox.withdrawals(run));
+    return snapshot;
   }
 
   /** A run hears no more from a child that it cancels, so what that has used is looked up and recorded with the input. */
@@ -163,7 +187,7 @@ export class Runs {
     input: Input,
   ): Promise<void> {
     if (!before || (before.closedTasks.length === 0 && openTasks(before).length === 0)) return;
-    const entries = await this.entries(before.start.id);
+    const entries = await this.entries(before.start.id, before.snapshotSeq);
     const earlier = events.length > 0 ? entries.slice(0, -1) : entries;
     await this.broker.dispatch(await missedTaskEventJobs(this.store.values, earlier, input));
   }

@@ -1,5 +1,5 @@
 import type { Dispatch } from '@pawl/broker';
-import { evolve, taskEvents, type Entry, type Input, type Run, type TaskEvent } from '@pawl/kernel';
+import { basisOf, evolve, taskEvents, type Entry, type Input, type Run, type TaskEvent } from '@pawl/kernel';
 import { encodeTaskEvent, type Values } from '@pawl/protocol';
 import { MACHINES } from './machines.ts';
 
@@ -22,6 +22,7 @@ export function missedTaskEventJobs(
   const missed: TaskEvent[] = [];
   let run: Run | undefined;
   for (const entry of entries) {
+    run = basisOf(entry, run);
     if (identityOf(entry.input as Input) === identityOf(input))
       missed.push(...taskEvents(MACHINES, run, entry));
     run = evolve(MACHINES, run, entry.events, entry.at);

@@ -5,9 +5,7 @@ import type { Writer } from './writer.ts';
 export function sqliteBlobs(db: Connection, writer: Writer): Blobs {
   return {
     async put(key, content) {
-      await writer.write(() =>
-        db.run('INSERT INTO blobs (key, content) VALUES (?, ?) ON CONFLICT DO NOTHING', key, content),
-      );
+      await writer.write(() => db.run('REPLACE INTO blobs (key, content) VALUES (?, ?)', key, content));
     },
 
     get: (key) =>
@@ -16,5 +14,7 @@ export function sqliteBlobs(db: Connection, writer: Writer): Blobs {
         if (!row) throw new Error(`${db.file} has no blob ${key}.`);
         return new Uint8Array(row.content);
       }),
+
+    mark: () => promised(() => db.number('SELECT coalesce(max(id), 0) FROM blobs')),
   };
 }

@@ -7,6 +7,8 @@ interface Row {
   readonly body: ArrayBuffer;
 }
 
+const PAGE = 200;
+
 /** A log's entries have the positions from 1. Its notice, if it has one, has position 0. */
 export class SqliteJournal implements Journal {
   constructor(
@@ -15,17 +17,19 @@ export class SqliteJournal implements Journal {
     private readonly dispatcher: Dispatcher,
   ) {}
 
-  read(log: string, after: Head): ReturnType<Journal['read']> {
+  read(log: string, after: Head, suffices?: (entry: Uint8Array) => boolean): ReturnType<Journal['read']> {
     return promised(() => {
-      const restarted =
+      const head = this.headOf(log);
+      if (head.sequence === after.sequence) return { entries: [], head, restarted: false };
+      const lost =
         after.position > 0 &&
         this.db.all('SELECT 1 FROM entries WHERE sequence = ? AND log = ?', after.sequence, log).length === 0;
-      const rows = this.db.all<Row>(
-        'SELECT body FROM entries WHERE log = ? AND position > ? ORDER BY position',
-        log,
-        restarted ? 0 : after.position,
-      );
-      return { entries: rows.map(bodyOf), head: this.headOf(log), restarted };
+      const entries: Uint8Array[] = [];
+      for (const entry of this.backwards(log, head.position, lost ? 0 : after.position)) {
+        entries.push(entry);
+        if (suffices?.(entry)) break;
+      }
+      return { entries: entries.reverse(), head, restarted: lost && entries.length === head.position };
     });
   }
 
@@ -74,9 +78,7 @@ export class SqliteJournal implements Journal {
   retire(log: string, head: Head, notice: Uint8Array): Promise<boolean> {
     return this.writer.write(() => {
       if (!this.endsAt(log, head)) return false;
-      const owner = ownerOf(log);
-      // The slash is the character after the dot.
-      this.db.run('DELETE FROM blobs WHERE key > ? AND key < ?', `${owner}.`, `${owner}/`);
+      this.deleteBlobs(log, Number.MAX_SAFE_INTEGER);
       this.db.run('DELETE FROM entries WHERE log = ?', log);
       this.insert(log, 0, notice);
       return true;
@@ -88,8 +90,40 @@ export class SqliteJournal implements Journal {
     return this.writer.write(() => this.db.exec(`PRAGMA ${STORE}.incremental_vacuum`));
   }
 
+  async trim(log: string, sequence: number, blobMark: number): Promise<void> {
+    await this.writer.write(() => {
+      const position = '(SELECT position FROM entries WHERE sequence = ?)';
+      this.db.run(
+        `DELETE FROM entries WHERE log = ? AND position > 0 AND position < ${position}`,
+        log,
+        sequence,
+      );
+      this.deleteBlobs(log, blobMark);
+    });
+  }
+
   async forget(sequence: number): Promise<void> {
     await this.writer.write(() => this.db.run('DELETE FROM entries WHERE sequence = ?', sequence));
+  }
+
+  /** A log's entries from position `last` down to the one above `floor`, or as many as are left. */
+  private *backwards(log: string, last: number, floor: number): Generator<Uint8Array> {
+    for (let top = last; top > floor; top -= PAGE) {
+      const rows = this.db.all<Row>(
+        'SELECT body FROM entries WHERE log = ? AND position <= ? AND position > ? ORDER BY position DESC',
+        log,
+        top,
+        Math.max(top - PAGE, floor),
+      );
+      yield* rows.map(bodyOf);
+      if (rows.length < PAGE) return;
+    }
+  }
+
+  private deleteBlobs(log: string, mark: number): void {
+    const owner = ownerOf(log);
+    // The slash is the character after the dot.
+    this.db.run('DELETE FROM blobs WHERE key > ? AND key < ? AND id <= ?', `${owner}.`, `${owner}/`, mark);
   }
 
   private headOf(log: string): Head {

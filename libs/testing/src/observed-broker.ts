@@ -11,6 +11,7 @@ export function observed(broker: Broker, activity: Activity): Broker {
       lookUp: journal.lookUp.bind(journal),
       retire: journal.retire.bind(journal),
       erase: journal.erase.bind(journal),
+      trim: journal.trim.bind(journal),
       forget: journal.forget.bind(journal),
       async commit(log, after, entry, dispatches) {
         const head = await journal.commit(log, after, entry, dispatches);

@@ -1,3 +1,5 @@
+export const DAY = 86_400_000;
+
 export const halt = (result_from?, status = 'completed') => ({ kind: 'halt', status, result_from });
 export const from = ($from, pointer?) => ({ $from, pointer });
 export const assign = (writes, value, more = {}) => ({ kind: 'assign', writes, value, ...more });
@@ -9,6 +11,15 @@ export const call = (tag, more = {}) => ({
   args: { tag },
   ...more,
 });
+
+export const listen = (on_uri, more = {}) => ({
+  kind: 'wait',
+  on_uri,
+  timeout_ms: DAY,
+  writes: 'heard',
+  ...more,
+});
+export const each = (items, body, more = {}) => ({ kind: 'foreach', items, body, writes: 'all', ...more });
 
 const WAYS_ON = { wait: ['updated'], human: ['replied'], branch: [], halt: [] };
 

@@ -20,6 +20,7 @@ const OVERFLOW = `More than ${MOST_MAIL} signals waited for one node, and the ol
 /** The driver of workflow graphs. */
 export const workflow: Machine<Flow, WorkflowEvent, WorkflowSetup> = {
   initial: INITIAL,
+  bounded: true,
   evolve,
   decide(flow, input) {
     const stride = new Stride(flow, input);

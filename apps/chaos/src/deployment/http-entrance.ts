@@ -1,7 +1,7 @@
-import { agentOf } from '../scenarios.ts';
+import { startOf } from '../scenarios.ts';
 import type { Gateways } from './gateways.ts';
 
 export async function startOverHttp(gateways: Gateways, id: string): Promise<void> {
-  const start = { type: 'agent:run', id, input: { agentRef: agentOf(id), prompt: id } };
+  const start = { id, ...startOf(id) };
   if (!(await gateways.request('/v1/runs', start))) throw new Error('The gateway has no route for starts.');
 }

@@ -1,7 +1,7 @@
 import { jetstreamManager, type JetStreamManager, type MsgRequest, type StoredMsg } from '@nats-io/jetstream';
 import { connect, type NatsConnection } from '@nats-io/transport-node';
 import type { RunView } from '@pawl/kernel';
-import { agentOf } from '../scenarios.ts';
+import { startOf } from '../scenarios.ts';
 
 /** The streams that are empty once every run has ended. */
 const TRANSIENT = ['INTAKE', 'REDUCER', 'INBOX', 'MODEL', 'TOOL', 'TIMERS', 'DEAD_LETTERS'];
@@ -19,9 +19,8 @@ export class NatsCaller {
   }
 
   async start(id: string): Promise<void> {
-    await this.manager
-      .jetstream()
-      .publish('agent.run', JSON.stringify({ id, agentRef: agentOf(id), prompt: id }));
+    const { type, input } = startOf(id);
+    await this.manager.jetstream().publish(type.replace(':', '.'), JSON.stringify({ id, ...input }));
   }
 
   async results(): Promise<Map<string, RunView>> {

@@ -24,6 +24,7 @@ export async function writeProject({ folder, outside }: Site, replicas: number):
     definitions: ['agents'],
     connectors: [resolve('apps/chaos/connector.mjs')],
     defaults: { provider: 'openai', model: 'scripted', baseURL: outside.modelUrl, secretRef: 'MODEL' },
+    workflows: { inlineTools: ['shop', 'agent'] },
     leaseSeconds: LEASE_SECONDS,
     slots: SLOTS,
     streams: { replicas },

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RunView } from '@pawl/kernel';
+import { trailIn } from '@pawl/plots';
 import { expectedEnding } from '../scenarios.ts';
 import type { Evidence } from './evidence.ts';
 import { counted, forbidden, type Finding } from './finding.ts';
@@ -15,7 +16,8 @@ export function auditRuns(ledger: Ledger, evidence: Evidence): Finding[] {
   const unpublished = ended.filter((run) => !isDeepStrictEqual(results?.get(run.id), run));
   return [
     counted('runs accepted', accepted),
-    counted('sub-agent runs', idsOf(children)),
+    counted('random graphs among them', idsOf(ended.filter(({ type }) => type === 'workflow:run'))),
+    counted('child runs', idsOf(children)),
     forbidden(
       'runs lost',
       [...accepted, ...idsOf(children)].filter((id) => runs.get(id)?.endedAt === undefined),
@@ -40,7 +42,7 @@ function misListed({ runs, listedRuns }: Evidence): string[] {
 }
 
 function endingOf({ error, output, status }: RunView): unknown {
-  return error?.code ?? output?.text ?? status;
+  return error?.code ?? output?.text ?? (output ? (trailIn(output.result) as string[]).join('') : status);
 }
 
 function idsOf(runs: readonly RunView[]): string[] {

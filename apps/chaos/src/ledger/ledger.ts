@@ -19,7 +19,7 @@ export interface Pause {
 /** What someone did about a task. It is noted before it is sent, since it may count even if no answer comes. */
 export interface Answer {
   readonly call: string;
-  readonly kind: 'approval' | 'unknown-outcome';
+  readonly kind: 'approval' | 'input' | 'unknown-outcome';
   readonly action: 'approve' | 'reject' | 'reply';
   readonly at: number;
 }

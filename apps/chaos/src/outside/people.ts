@@ -8,7 +8,9 @@ interface Task {
   readonly id: string;
   readonly kind: Answer['kind'];
   readonly createdAt: string;
-  readonly call: { readonly args: { readonly call: string } };
+  /** A question's name. */
+  readonly payload: unknown;
+  readonly call?: { readonly args: { readonly call: string } };
 }
 
 const LOOK_EVERY_MS = 500;
@@ -32,10 +34,10 @@ export class People {
     }
   }
 
-  private async answer({ id, kind, createdAt, call: { args } }: Task): Promise<void> {
-    const { call } = args;
-    const action =
-      kind === 'approval' ? scenarioOf(call).verdict : this.chance.pick(['approve', 'reply'] as const, id);
+  private async answer({ id, kind, createdAt, payload, call: made }: Task): Promise<void> {
+    const call = made?.args.call ?? (payload as string);
+    const choices = kind === 'input' ? (['reply'] as const) : (['approve', 'reply'] as const);
+    const action = kind === 'approval' ? scenarioOf(call).verdict : this.chance.pick(choices, id);
     if (!action) return;
 
     const task = `${id} ${createdAt}`;

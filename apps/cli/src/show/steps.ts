@@ -8,7 +8,7 @@ const DETAIL_CHARS = 70;
 
 /** A row for each event. Only the first of a step shows the time, which makes the steps stand out. */
 export function describeSteps({ runId, entries }: Journal): string {
-  let seq = 0;
+  let seq = entries[0]?.snapshot?.seq ?? 0;
   const rows = entries.flatMap(({ at, events }) =>
     events.map((event, index) => [
       String((seq += 1)),

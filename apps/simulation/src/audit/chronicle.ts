@@ -1,4 +1,12 @@
-import { evolve, isEnding, type Entry, type KernelEvent, type Run } from '@pawl/kernel';
+import {
+  foldEntry,
+  isAgentRun,
+  isEnding,
+  type Entry,
+  type JsonObject,
+  type KernelEvent,
+  type Run,
+} from '@pawl/kernel';
 import { decodeEntry, Values } from '@pawl/protocol';
 import { MACHINES } from '@pawl/runtime';
 import type { World } from '../world.ts';
@@ -14,6 +22,11 @@ export type Fact<Type extends KernelEvent['type'] = KernelEvent['type']> = Kerne
   readonly author: string;
 };
 
+/** An agent's prompt names its script, and a graph's start its plot. */
+export function labelOf({ prompt, workflow }: JsonObject): string {
+  return ((prompt ?? (workflow as JsonObject).start) as string).trim();
+}
+
 /** One run's journal, as the witness saw it being written. */
 export class History {
   readonly entries: Entry[] = [];
@@ -28,9 +41,12 @@ export class History {
     return this.folded;
   }
 
-  /** An agent's prompt names its script. */
+  get isAgent(): boolean {
+    return isAgentRun(this.run.start.type);
+  }
+
   get label(): string {
-    return (this.run.start.input.prompt as string).trim();
+    return labelOf(this.run.start.input);
   }
 
   get ending(): Fact | undefined {
@@ -64,7 +80,7 @@ export class History {
 
   add(entry: Entry, tick: number): void {
     this.entries.push(entry);
-    this.folded = evolve(MACHINES, this.folded, entry.events, entry.at);
+    this.folded = foldEntry(MACHINES, this.folded, entry);
     for (const { id, attempt } of this.folded.pending) {
       this.attempts.set(`${id}.${attempt}`, this.attempted(id, attempt) ?? tick);
     }
@@ -83,6 +99,7 @@ export class Chronicle {
   constructor(private readonly world: World) {
     this.values = new Values({
       put: () => Promise.reject(new Error('The chronicle only reads.')),
+      mark: () => Promise.resolve(0),
       get: (key) => Promise.resolve(world.witness.blobs.get(key) ?? new Uint8Array()),
     });
   }
@@ -99,7 +116,17 @@ export class Chronicle {
       const history = this.histories.get(id) ?? new History(id);
       this.histories.set(id, history);
       const { prefix = [], ...entry } = await decodeEntry(this.values, bytes);
-      for (const each of [...prefix, entry]) history.add(each, tick);
+      for (const each of [...this.behind(prefix[0]), ...prefix, entry]) history.add(each, tick);
     }
+  }
+
+  /** The entries that a fork's snapshot stands for. */
+  private behind(first: Entry | undefined): Entry[] {
+    const snapshot = first?.snapshot as Run | undefined;
+    const entries = this.histories.get(snapshot?.start.id ?? '')?.entries ?? [];
+    return entries.slice(
+      0,
+      entries.findIndex((entry) => entry.snapshot?.seq === snapshot?.seq),
+    );
   }
 }

@@ -3,8 +3,10 @@ import type { Evidence } from './evidence.ts';
 
 /** Counts what the runs went through, so that a batch can show that it was no walk in the park. */
 export function countExperiences({ chronicle, witness, trace }: Evidence): void {
-  for (const { id, facts, run } of chronicle.all) {
+  for (const { id, facts, run, entries } of chronicle.all) {
     trace.count('run');
+    trace.count(`run of type ${run.start.type}`);
+    if (entries.some(({ snapshot }) => snapshot)) trace.count('snapshot');
     if (run.start.parent) trace.count('child run');
     for (const fact of facts) {
       const experience = fact.author === id ? experienceOf(fact) : undefined;
@@ -25,6 +27,7 @@ function experienceOf(fact: Fact): string | undefined {
     case 'run.completed':
     case 'run.cancelled':
     case 'run.forked':
+    case 'signal.received':
       return fact.type.replace('.', ' ');
     case 'run.failed':
       return `run failed with ${fact.data.error.code}`;

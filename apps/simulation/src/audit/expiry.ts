@@ -1,3 +1,4 @@
+import { childrenBefore } from '@pawl/kernel';
 import type { History } from './chronicle.ts';
 import type { Evidence } from './evidence.ts';
 
@@ -9,9 +10,18 @@ export function* nothingExpiresEarly({ witness, chronicle }: Evidence): Iterable
     const parent = chronicle.histories.get(history.run.start.parent?.runId ?? '');
     return parent ? rootOf(parent) : history;
   };
+  /** A child that ended before a snapshot of its parent goes with the entries before that. */
+  const lastSpokenOf = ({ run: { start } }: History): number => {
+    const parent = chronicle.histories.get(start.parent?.runId ?? '');
+    if (!parent) return Infinity;
+    const after = parent.entries.find(
+      ({ snapshot }) => snapshot && childrenBefore(snapshot).includes(start.parent?.effectId ?? ''),
+    );
+    return Math.min(after?.at ?? Infinity, lastSpokenOf(parent));
+  };
   for (const { log, at } of witness.retirements) {
     const expired = chronicle.all.find(({ id }) => log === `run.${id}`);
-    if (!expired) continue;
+    if (!expired || lastSpokenOf(expired) + RETENTION_MS <= at) continue;
     const root = rootOf(expired);
     const { conversationId } = root.run.start;
     const keepers = chronicle.all.filter(

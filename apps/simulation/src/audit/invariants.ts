@@ -6,6 +6,7 @@ import type { Check, Evidence } from './evidence.ts';
 import { nothingExpiresEarly, nothingOutlastsRetention } from './expiry.ts';
 import { conversationsKeepOrder, recordedBeforeDispatch } from './order.ts';
 import { outcomesFollowScripts } from './outcomes.ts';
+import { outcomesFollowPlots } from './plots.ts';
 import { childrenEndWithParents, indexMatchesJournals, journalsReplay, nothingIsLeft } from './remains.ts';
 
 export interface Violation {
@@ -21,6 +22,7 @@ const EXPLAINED: Readonly<Record<string, Check>> = {
 export const INVARIANTS: Readonly<Record<string, Check>> = {
   'every run ends, and is cancelled only on request': runsEnd,
   'every agent ends as its script implies': outcomesFollowScripts,
+  'every graph ends as its plot implies': outcomesFollowPlots,
   'every caller is answered': callersAreAnswered,
   'an effect is recorded before it is dispatched': recordedBeforeDispatch,
   'no call starts after its result': noCallAfterItsResult,

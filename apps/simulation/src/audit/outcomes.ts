@@ -7,7 +7,7 @@ import type { Evidence } from './evidence.ts';
 
 /** Each agent is judged by its script, by what people did, and by how its children ended, which are judged in turn. */
 export function* outcomesFollowScripts(evidence: Evidence): Iterable<string> {
-  for (const history of evidence.chronicle.all.filter(({ run }) => run.start.type === 'agent:run')) {
+  for (const history of evidence.chronicle.all.filter(({ isAgent }) => isAgent)) {
     const { id, run, label } = history;
     const script = evidence.plan.scripts.script(label);
     if (run.end?.type === 'run.completed') {
@@ -25,17 +25,22 @@ export function* outcomesFollowScripts(evidence: Evidence): Iterable<string> {
   }
 }
 
-function expectedResult(step: Step, history: History, evidence: Evidence): string {
-  const closing = history.closing(step.effectId);
+export function expectedResult(
+  step: Step,
+  history: History,
+  evidence: Evidence,
+  effectId = step.effectId ?? '',
+): string {
+  const closing = history.closing(effectId);
   if (!closing) return 'a call that was never made';
   if (step.child) {
-    const end = childOf(history, step.effectId, evidence)?.run.end;
+    const end = childOf(history, effectId, evidence)?.run.end;
     if (end?.type === 'run.completed') return end.data.output.text as string;
     return end?.type === 'run.failed' ? end.data.error.code : 'a child that failed or completed';
   }
 
   const { data: word } =
-    history.all('task.decided').findLast(({ data }) => data.id.startsWith(`${step.effectId}u`)) ?? {};
+    history.all('task.decided').findLast(({ data }) => data.id.startsWith(`${effectId}u`)) ?? {};
   if (word?.verdict === 'replied') return suppliedResult(word.comment ?? '');
   if (word?.verdict === 'rejected') return 'TOOL_OUTCOME_UNKNOWN';
   const made = evidence.witness.toolCalls.some(
@@ -46,7 +51,7 @@ function expectedResult(step: Step, history: History, evidence: Evidence): strin
 }
 
 /** The child whose end a run recorded. A fork may have the end of its origin's child. */
-function childOf(history: History, effectId: string, { chronicle }: Evidence): History | undefined {
+export function childOf(history: History, effectId: string, { chronicle }: Evidence): History | undefined {
   const closing = history.closing(effectId);
   if (!closing) return undefined;
   const lineage = history.facts.slice(0, history.facts.indexOf(closing) + 1).map(({ author }) => author);
@@ -97,6 +102,6 @@ function earliestDeadline(history: History, evidence: Evidence): number {
   const parent = evidence.chronicle.histories.get(history.run.start.parent?.runId ?? '');
   return Math.min(
     deadlineSeconds > 0 ? from + deadlineSeconds * 1000 : Infinity,
-    parent ? earliestDeadline(parent, evidence) : Infinity,
+    parent?.isAgent ? earliestDeadline(parent, evidence) : Infinity,
   );
 }

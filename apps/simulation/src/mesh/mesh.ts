@@ -1,5 +1,5 @@
 import { PawlError } from '@pawl/kernel';
-import { DefinitionsApi, RunsApi, TasksApi, type Core, type Settings } from '@pawl/runtime';
+import { DefinitionsApi, RunsApi, SignalsApi, TasksApi, type Core, type Settings } from '@pawl/runtime';
 import { delay } from '../engine/scheduler.ts';
 import type { World } from '../world.ts';
 import { Replica, SERVICES, type Service } from './replica.ts';
@@ -10,6 +10,7 @@ export type Tamper = (core: Core) => void;
 export interface Gateway {
   readonly runs: RunsApi;
   readonly tasks: TasksApi;
+  readonly signals: SignalsApi;
   readonly definitions: DefinitionsApi;
 }
 
@@ -46,6 +47,8 @@ export class Mesh {
     const slots = random.pick([1, 4, 16]);
     this.settings = {
       defaults: { provider: 'openai', model: 'scripted', maxIterations: 10 },
+      workflows: { inlineTools: ['shop', 'post', 'agent'] },
+      eventsBetweenSnapshots: random.pick([10, 40, 2000]),
       leaseSeconds: faults.climate.leaseMs / 1000,
       slots: { reducer: slots, model: slots, tool: slots },
     };
@@ -67,6 +70,7 @@ export class Mesh {
     const gateway = {
       runs: new RunsApi(core),
       tasks: new TasksApi(core),
+      signals: new SignalsApi(core),
       definitions: new DefinitionsApi(core),
     };
     return new Promise((resolve, reject) => {

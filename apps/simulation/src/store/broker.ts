@@ -47,10 +47,10 @@ function describe(dispatch: Dispatch): string {
 function journal(store: Store, link: Link): Journal {
   const { witness } = store;
   return {
-    read: (log, after) =>
+    read: (log, after, suffices) =>
       link.call('read', `${log} after ${after.position}`, () => {
         witness.reads.push({ tick: witness.tick(), process: link.process.name, log });
-        return store.journal.read(log, after);
+        return store.journal.read(log, after, suffices);
       }),
     async commit(log, after, bytes, dispatches) {
       const head = await link.call('append', `${log} after ${after.position}`, () => {
@@ -71,6 +71,10 @@ function journal(store: Store, link: Link): Journal {
       }),
     async erase(log, signal) {
       while (await link.call('sweep', `erase ${log}`, () => store.journal.eraseOne(log)))
+        signal.throwIfAborted();
+    },
+    async trim(log, sequence, blobMark, signal) {
+      while (await link.call('sweep', `trim ${log}`, () => store.journal.trimOne(log, sequence, blobMark)))
         signal.throwIfAborted();
     },
     forget: (sequence) => link.call('sweep', `forget ${sequence}`, () => void store.journal.delete(sequence)),
@@ -114,6 +118,7 @@ function blobs({ journal: stored, witness }: Store, link: Link): Blobs {
         if (!blob) throw new Error(`There is no blob ${key}.`);
         return blob.content;
       }),
+    mark: () => link.call('blob', 'mark', () => stored.puts),
   };
 }
 

@@ -7,23 +7,26 @@ type Answer<Method extends keyof Journal> = Awaited<ReturnType<Journal[Method]>>
 
 /** One stream of entries, and the blobs that they refer to. Only the expected sequence guards an append. */
 export class JournalStore {
-  /** Each blob, and how far the stream had got when it was last put. */
-  readonly blobs = new Map<string, { readonly content: Uint8Array; readonly after: number }>();
+  /** Each blob, how far the stream had got when it was last put, and the number of that put. */
+  readonly blobs = new Map<
+    string,
+    { readonly content: Uint8Array; readonly after: number; readonly put: number }
+  >();
+  puts = 0;
   /** By sequence, in order. */
   readonly stream = new Map<number, Stored>();
   private readonly logs = new Map<string, Stored[]>();
   private sequence = 0;
 
-  read(log: string, after: Head): Tail {
+  read(log: string, after: Head, suffices: (entry: Uint8Array) => boolean = () => false): Tail {
     const all = this.of(log);
     const current = all.slice(all.findLastIndex(({ position }) => position === 0) + 1);
     const known = current.findIndex(({ sequence }) => sequence === after.sequence);
+    const unread = current.slice(known + 1).map(({ entry }) => entry);
+    const entries = unread.slice(Math.max(unread.findLastIndex(suffices), 0));
     const { position, sequence } = all.at(-1) ?? EMPTY_LOG;
-    return {
-      entries: current.slice(known + 1).map(({ entry }) => entry),
-      head: { position, sequence },
-      restarted: after.position > 0 && known < 0,
-    };
+    const restarted = after.position > 0 && known < 0 && entries.length === position;
+    return { entries, head: { position, sequence }, restarted };
   }
 
   append(log: string, after: Head, entry: Uint8Array, position = after.position + 1): Head | undefined {
@@ -47,7 +50,7 @@ export class JournalStore {
   }
 
   put(key: string, content: Uint8Array): void {
-    this.blobs.set(key, { content, after: this.sequence });
+    this.blobs.set(key, { content, after: this.sequence, put: ++this.puts });
   }
 
   /** Deletes the next of the things that a log's retirement left behind. False once there is none. */
@@ -60,6 +63,16 @@ export class JournalStore {
     if (blob) return this.blobs.delete(blob[0]);
     const [oldest = notice] = this.of(log);
     return oldest !== notice && this.delete(oldest.sequence);
+  }
+
+  /** Deletes the next of the things that a trim frees. False once there is none. */
+  trimOne(log: string, sequence: number, blobMark: number): boolean {
+    const oldest = this.of(log).find(({ position }) => position > 0);
+    if (oldest && oldest.sequence < sequence) return this.delete(oldest.sequence);
+    const blob = [...this.blobs].find(
+      ([key, { put }]) => key.startsWith(`${ownerOf(log)}.`) && put <= blobMark,
+    );
+    return blob !== undefined && this.blobs.delete(blob[0]);
   }
 
   delete(sequence: number): boolean {

@@ -1,6 +1,14 @@
 import { sleep } from '@pawl/broker';
 import { createToolbox, ToolError, type CallContext, type Connector, type Toolbox } from '@pawl/connectors';
-import type { EffectAddress, Failure, Message, ModelResponse, Outcome, ToolCall } from '@pawl/kernel';
+import {
+  parseEffectKey,
+  type EffectAddress,
+  type Failure,
+  type Message,
+  type ModelResponse,
+  type Outcome,
+  type ToolCall,
+} from '@pawl/kernel';
 import type { Provider } from '@pawl/llm';
 import type { Witness } from '../audit/witness.ts';
 import type { Process } from '../engine/process.ts';
@@ -72,7 +80,7 @@ export class Outside {
     { runId, idempotencyKey, signal }: CallContext,
   ): Promise<string> {
     if (!process.alive) return NEVER;
-    const { label, effectId } = step;
+    const { label, effectId = parseEffectKey(idempotencyKey)?.effectId ?? '' } = step;
     const tick = this.witness.tick();
     this.witness.toolCalls.push({ tick, process: process.name, runId, effectId, label, idempotencyKey });
 

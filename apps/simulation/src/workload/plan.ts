@@ -2,6 +2,7 @@ import type { DefinitionFile } from '@pawl/definition';
 import type { Random } from '../engine/random.ts';
 import { drawAgents, specOf, type Agent } from './agents.ts';
 import type { Order } from './order.ts';
+import { Plots } from './plots.ts';
 import { orderOf, Scripts } from './scripts.ts';
 
 /** What one caller does with one run id. Times are milliseconds after the step before. */
@@ -23,6 +24,7 @@ export interface Plan {
   readonly definitions: readonly DefinitionFile[];
   readonly agents: readonly Agent[];
   readonly scripts: Scripts;
+  readonly plots: Plots;
   /** The errands of a thread start one after another, each once the one before was accepted. */
   readonly threads: readonly (readonly Errand[])[];
   /** Whether an operator retries incidents, or they wait out their backoff. */
@@ -32,6 +34,7 @@ export interface Plan {
 export function drawPlan(random: Random): Plan {
   const agents = drawAgents(random);
   const scripts = new Scripts(agents, random);
+  const plots = new Plots(scripts, random);
   const sometimes = (chance: number): number | undefined =>
     random.chance(chance) ? random.between(0, random.pick([50, 2000, 15_000])) : undefined;
 
@@ -46,7 +49,10 @@ export function drawPlan(random: Random): Plan {
         id,
         door,
         conversationId,
-        order: orderOf(scripts.draw(id, level, { misspelt: !conversationId && random.chance(0.02) })),
+        order:
+          !conversationId && random.chance(0.3)
+            ? plots.draw(id)
+            : orderOf(scripts.draw(id, level, { misspelt: !conversationId && random.chance(0.02) })),
         startAfter: random.between(0, random.pick([10, 3000])),
         repeatAfter: sometimes(0.2),
         rival:
@@ -58,5 +64,12 @@ export function drawPlan(random: Random): Plan {
       };
     });
   });
-  return { definitions: agents.map(specOf), agents, scripts, threads, retriesIncidents: random.chance(0.6) };
+  return {
+    definitions: agents.map(specOf),
+    agents,
+    scripts,
+    plots,
+    threads,
+    retriesIncidents: random.chance(0.6),
+  };
 }

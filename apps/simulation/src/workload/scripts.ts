@@ -33,8 +33,8 @@ export interface Script extends Conduct {
 /** One call that the model makes. */
 export interface Step extends Conduct {
   readonly label: string;
-  /** As docs/agents.md derives it from turn and position. */
-  readonly effectId: string;
+  /** As docs/agents.md derives it from turn and position. Only an agent's can be foretold. */
+  readonly effectId?: string;
   readonly tool: string;
   readonly child?: Script;
   /** Whether the tool ends with a coded error. */
@@ -94,7 +94,12 @@ export class Scripts {
     return script;
   }
 
-  private drawStep(label: string, effectId: string, child: Script | undefined): Step {
+  /** A call that no model makes. */
+  drawCall(label: string, tool: string): void {
+    this.steps.set(label, { ...this.drawStep(label), tool });
+  }
+
+  private drawStep(label: string, effectId?: string, child?: Script): Step {
     const { random } = this;
     const step: Step = {
       ...this.drawConduct(),

@@ -1,4 +1,5 @@
 import type { TaskView } from '@pawl/kernel';
+import { BELL } from '@pawl/plots';
 import type { TaskAction } from '@pawl/protocol';
 import type { ActionSeen } from '../audit/witness.ts';
 import { delay } from '../engine/scheduler.ts';
@@ -26,6 +27,7 @@ export class Staff {
       await delay(clock, random.between(200, 3000));
       const { value } = await this.mesh.request(({ tasks }) => tasks.list(PAGE));
       for (const task of value?.items ?? []) this.take(task);
+      if (random.chance(0.3)) void this.world.background('the bell', this.ring());
       if (plan.retriesIncidents && random.chance(0.4)) await this.retryIncidents();
     }
   }
@@ -55,6 +57,7 @@ export class Staff {
   }
 
   private decision(task: TaskView, by: string): TaskAction {
+    if (task.kind === 'input') return 'reply';
     if (task.kind !== 'approval')
       return this.world.random.pick(['approve', 'approve', 'reply', 'reject'] as const);
     const { stance } = this.world.plan.scripts.step(task.call.args.label);
@@ -71,6 +74,11 @@ export class Staff {
     const { code } = await this.mesh.request(({ tasks }) => tasks.act(id, action, { by, comment, value }));
     seen.confirmed = code === undefined;
     if (code === 'TASK_CLOSED' || code === 'TASK_CLAIMED') trace.count('approver who came second');
+  }
+
+  private ring(): Promise<unknown> {
+    const id = `ring${this.world.witness.tick()}`;
+    return this.mesh.request(({ signals }) => signals.send({ uri: BELL, id }, { name: 'operator' }));
   }
 
   private async retryIncidents(): Promise<void> {

@@ -17,6 +17,6 @@ export function journalDocument(runId: string, entries: readonly Entry[]): Journ
     format: JOURNAL_FORMAT,
     version: JOURNAL_VERSION,
     runId,
-    entries: entries.map(({ at, input, events }) => ({ at, input, events })),
+    entries: entries.map(({ at, snapshot, input, events }) => ({ at, snapshot, input, events })),
   };
 }

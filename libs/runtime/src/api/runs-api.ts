@@ -24,7 +24,7 @@ import { liveTree } from '../live-tree.ts';
 import { changedTopic, endedTopic } from '../outbox.ts';
 import { queuedStartOf, startKey } from '../queued-starts.ts';
 import { ask } from '../receipts.ts';
-import { runNotFound, type Bookmark } from '../runs.ts';
+import { bookmarkAt, runNotFound } from '../runs.ts';
 import { currentIndex } from './current-index.ts';
 
 /** Starts, reads and cancels runs. Methods throw a `PawlError`; an unknown id is `RUN_NOT_FOUND`. */
@@ -87,7 +87,7 @@ export class RunsApi {
   /** The events after `seq`. */
   async history(id: string, seq = 0): Promise<HistoryEvent[]> {
     await this.existing(id);
-    return (await this.core.runs.history(id)).events.slice(seq);
+    return (await this.core.runs.history(id, bookmarkAt(seq))).events;
   }
 
   /** Whether the run has ended, and has no event after `seq`. */
@@ -99,12 +99,12 @@ export class RunsApi {
   /** Yields the events after `seq`, then each new one, until the run ends or the signal aborts. */
   async *follow(id: string, seq: number, signal: AbortSignal): AsyncGenerator<HistoryEvent> {
     await this.existing(id);
-    let bookmark: Bookmark | undefined;
+    let bookmark = bookmarkAt(seq);
     for await (const _ of changes(this.core, changedTopic(id), signal)) {
       const { events, next } = await this.core.runs.history(id, bookmark);
       bookmark = next;
-      yield* events.filter((event) => event.seq > seq);
-      if (events.some(isEnding)) return;
+      yield* events;
+      if (events.some(isEnding) || (next.folded <= seq && (await this.isOver(id, seq)))) return;
     }
   }
 

@@ -15,6 +15,7 @@ const shape = z.object({
     .array(
       z.object({
         at: z.int(),
+        snapshot: z.object({ seq: z.int() }).optional(),
         input: z.object({ type: z.string() }),
         events: z.array(z.object({ type: z.string(), data: z.object({}) })).min(1),
       }),
@@ -56,7 +57,8 @@ export function checkJournal(value: unknown, name: string): JournalDocument {
   if (issue) throw damaged(`${z.core.toDotPath(issue.path)}: ${issue.message}`);
 
   const journal = value as unknown as JournalDocument;
-  if (journal.entries[0]?.events[0]?.type !== 'run.started')
+  const [first] = journal.entries;
+  if (!first?.snapshot && first?.events[0]?.type !== 'run.started')
     throw damaged('it does not begin with run.started');
   return journal;
 }

@@ -1,11 +1,11 @@
 import type { Journal } from '@pawl/broker';
-import { skimEntry } from '@pawl/protocol';
+import { skimEntry, skimSnapshot } from '@pawl/protocol';
 
 const BATCH = 200;
 
 /** An entry from which retention is counted. */
 export interface Milestone {
-  readonly kind: 'ending' | 'conversation' | 'notice';
+  readonly kind: 'ending' | 'snapshot' | 'conversation' | 'notice';
   readonly log: string;
   /** The log's name without its kind. */
   readonly id: string;
@@ -31,7 +31,10 @@ export class Agenda {
         const milestone = (kind: Milestone['kind']): Milestone[] => [{ kind, log, id, sequence, at }];
         if (retired) return milestone('notice');
         if (book === 'conversation') return milestone('conversation');
-        return listing?.run.endedAt === undefined ? [] : milestone('ending');
+        return [
+          ...(skimSnapshot(entry) ? milestone('snapshot') : []),
+          ...(listing?.run.endedAt === undefined ? [] : milestone('ending')),
+        ];
       });
       ({ cursor: this.cursor, done } = batch);
     }

@@ -88,6 +88,7 @@ export class Sweeper {
 
   private async settle(milestone: Milestone, cutoff: number, signal: AbortSignal): Promise<void> {
     const { kind, log, id } = milestone;
+    if (kind === 'snapshot') return this.trim(milestone, signal);
     if (kind === 'conversation' && !(await this.endConversation(milestone))) return;
     if (kind === 'ending' && CALLER_ID.test(id)) await this.expire(id, cutoff, signal);
 
@@ -98,6 +99,11 @@ export class Sweeper {
 
     if (kind === 'conversation') await this.core.broker.journal.erase(log, signal);
     if (kind === 'notice') this.notices.add(milestone);
+  }
+
+  private async trim(snapshot: Milestone, signal: AbortSignal): Promise<void> {
+    this.notices.written();
+    await this.trees.trim(snapshot, this.retentionMs, signal);
   }
 
   private async expire(rootId: string, cutoff: number, signal: AbortSignal): Promise<string | undefined> {

@@ -1,7 +1,9 @@
 import type { Head } from '@pawl/broker';
-import { childId, type KernelEvent } from '@pawl/kernel';
+import { childId, childrenBefore, type KernelEvent } from '@pawl/kernel';
+import { decodeEntry, skimSnapshot } from '@pawl/protocol';
 import type { Core } from '../core.ts';
 import { Ledger } from '../ledger.ts';
+import type { Milestone } from './agenda.ts';
 import { OUTLINES, type Outline } from './outline.ts';
 import { movedOn, retire } from './retire.ts';
 
@@ -40,7 +42,7 @@ export class Trees {
 
     const conversation = await conversations.logHolding(start);
     if (conversation !== undefined) return conversation;
-    const descendants = await this.descendants(root, rootId);
+    const descendants = await this.descendants(root.outline.children, rootId);
     const kept = descendants.find((member) => isKept(member, cutoff));
     if (kept) return kept.log;
 
@@ -52,12 +54,28 @@ export class Trees {
     return undefined;
   }
 
+  /** Expires all that lies before a snapshot: entries, their blobs, and the children of which only they speak. */
+  async trim({ log, id, sequence, at }: Milestone, retentionMs: number, signal: AbortSignal): Promise<void> {
+    const { broker, values } = this.core;
+    const { entry } = await broker.journal.lookUp(sequence);
+    const label = entry && skimSnapshot(entry);
+    const { snapshot } = entry ? await decodeEntry(values, entry) : {};
+    if (!label || !snapshot) return;
+
+    const children = await this.descendants(childrenBefore(snapshot), id);
+    // A child of a later run with this id cannot have ended so soon.
+    const kept = children.find((member) => isKept(member, at + retentionMs - 1));
+    if (kept) throw new Error(`Its child ${kept.log} had not ended in time.`);
+    for (const member of children) await this.remove(member, signal);
+    await broker.journal.trim(log, sequence, label.blobMark, signal);
+  }
+
   /** Each comes after its own. A child that never started is among them, since a try at it may have left blobs. */
-  private async descendants({ outline }: Member, id: string): Promise<Member[]> {
+  private async descendants(children: readonly string[], id: string): Promise<Member[]> {
     const members: Member[] = [];
-    for (const effectId of outline.children) {
+    for (const effectId of children) {
       const child = await this.load(childId(id, effectId));
-      members.push(...(await this.descendants(child, childId(id, effectId))), child);
+      members.push(...(await this.descendants(child.outline.children, childId(id, effectId))), child);
     }
     return members;
   }

@@ -1,23 +1,35 @@
-import type { Json } from '@pawl/kernel';
+import type { Json, JsonObject } from '@pawl/kernel';
 
-/** Values never change, so an array that grows by one item costs one item's text. */
+/** Values never change, so each is read once. */
 const known = new WeakMap<object, number>();
 
-/** 53 bits that equal values share, whatever the order of their keys. */
+/** 53 bits that equal values share, whatever the order of their keys. Snapshots store them. */
 export function fingerprint(value: Json | undefined): number {
   if (typeof value !== 'object' || value === null) return hash(`${typeof value}:${String(value)}`);
-  const print =
-    known.get(value) ??
-    hash(
-      Array.isArray(value)
-        ? `[${value.map(fingerprint).join()}`
-        : `{${Object.entries(value)
-            .map(([key, item]) => hash(`${fingerprint(item)}:${key}`))
-            .sort()
-            .join()}`,
-    );
+  const print = known.get(value) ?? (Array.isArray(value) ? value.reduce(followedBy, 0) : ofObject(value));
   known.set(value, print);
   return print;
+}
+
+/** A longer array, whose fingerprint costs only the new item's text. */
+export function appended(items: Json[], item: Json): Json[] {
+  const longer = [...items, item];
+  known.set(longer, followedBy(fingerprint(items), item));
+  return longer;
+}
+
+function followedBy(print: number, item: Json): number {
+  return hash(`${print},${fingerprint(item)}`);
+}
+
+function ofObject(object: JsonObject): number {
+  const members = Object.entries(object).filter(([, item]) => item !== undefined);
+  return hash(
+    `{${members
+      .map(([key, item]) => hash(`${fingerprint(item)}:${key}`))
+      .sort()
+      .join()}`,
+  );
 }
 
 /** Two lanes of FNV-1a with different primes, each folded on itself so that high bits reach low ones. */

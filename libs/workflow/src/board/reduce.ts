@@ -8,6 +8,7 @@ import {
   type Json,
 } from '@pawl/kernel';
 import { MOST, type WriteMode } from '../graph/graph.ts';
+import { appended } from './fingerprint.ts';
 
 /** What a key holds after a write. Throws `WRITE_MISMATCH` if the mode does not fit the values. */
 export function reduce(mode: WriteMode, current: Json | undefined, value: Json): Json {
@@ -19,7 +20,9 @@ export function reduce(mode: WriteMode, current: Json | undefined, value: Json):
   }
   if (current === undefined) return [value];
   if (!Array.isArray(current)) throw mismatch(mode, `an array on the board, and found ${typeOf(current)}`);
-  return mode === 'union' && current.some((item) => sameJson(item, value)) ? current : [...current, value];
+  return mode === 'union' && current.some((item) => sameJson(item, value))
+    ? current
+    : appended(current, value);
 }
 
 /** Gives the value's size as JSON. Throws `VALUE_TOO_LARGE` past the bytes, or past the limit on nesting. */

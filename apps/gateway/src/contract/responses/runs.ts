@@ -60,6 +60,10 @@ export const journal = z.object({
   entries: z.array(
     z.object({
       at: z.int().describe('Milliseconds since the epoch.'),
+      snapshot: z
+        .looseObject({ seq: z.int() })
+        .optional()
+        .describe('The run before this entry, after `seq` events.'),
       input: object.describe('What happened to the run.'),
       events: z.array(z.object({ type: z.string(), data: object })).describe('What was decided from it.'),
     }),

@@ -1,0 +1,9 @@
+definitions: [./definitions]
+connectors: [./tools.mjs]
+workflows: { agentRef: editor }
+
+# The key comes from ANTHROPIC_API_KEY.
+defaults:
+  provider: anthropic
+  model: claude-sonnet-5
+  maxIterations: 10
