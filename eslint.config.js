@@ -7,7 +7,7 @@ import ts from 'typescript-eslint';
 
 const SOURCE = ['{apps,libs}/*/src/**/*.{ts,tsx}'];
 const TESTS = ['**/*.test.ts', '**/*.fixture.ts', 'e2e/**/*.ts'];
-const MACHINES = ['libs/{kernel,capability,agent,workflow,expression,schema}/src/**/*.ts'];
+const MACHINES = ['libs/{kernel,capability,agent,workflow,notation,bpmn,cmmn,expression,schema}/src/**/*.ts'];
 
 /** Each layer and the layers that it may import. docs/architecture.md says what they hold. */
 const LAYERS = {
@@ -34,6 +34,8 @@ const PURE_PACKAGES = [
   '@marcbachmann/cel-js',
   'fastest-levenshtein',
   '@humanwhocodes/momoa',
+  'feelin',
+  'temporal-polyfill',
 ];
 const IMPURE = 'A machine is pure: time, ids and results arrive in its inputs, and effects leave as events.';
 

@@ -19,7 +19,7 @@ export async function loadDefinitions(
   paths: readonly string[],
   defaults: PossibleDefaults,
 ): Promise<CheckedFile[]> {
-  const { valid, problems } = checkFiles(await readDefinitions(paths), defaults);
+  const { valid, problems } = await checkFiles(await readDefinitions(paths), defaults);
   if (problems.length > 0) throw new PawlError('INVALID_DEFINITION', problems.join('\n'));
   return valid;
 }
@@ -51,15 +51,15 @@ export async function onlyDefinition(path: string, config: Config): Promise<Chec
 }
 
 /** Of two files that define the same ref, neither is valid. */
-export function checkFiles(
+export async function checkFiles(
   files: readonly DefinitionFile[],
   defaults: PossibleDefaults,
-): { valid: CheckedFile[]; problems: string[] } {
+): Promise<{ valid: CheckedFile[]; problems: string[] }> {
   const problems: string[] = [];
   const firsts = new Map<string, CheckedFile>();
   const contested = new Set<CheckedFile>();
   for (const file of files) {
-    const checked = check(file, defaults);
+    const checked = await check(file, defaults);
     if (checked instanceof PawlError) {
       problems.push(checked.message);
       continue;
@@ -74,9 +74,12 @@ export function checkFiles(
   return { valid: [...firsts.values()].filter((checked) => !contested.has(checked)), problems };
 }
 
-function check(file: DefinitionFile, [defaults, next, ...rest]: PossibleDefaults): CheckedFile | PawlError {
+async function check(
+  file: DefinitionFile,
+  [defaults, next, ...rest]: PossibleDefaults,
+): Promise<CheckedFile | PawlError> {
   try {
-    return { ...checkDefinition(file, defaults), file: file.file };
+    return { ...(await checkDefinition(file, defaults)), file: file.file };
   } catch (error) {
     if (!(error instanceof PawlError)) throw error;
     return next ? check(file, [next, ...rest]) : error;

@@ -55,13 +55,13 @@ export class Republisher {
   /** A broken file keeps its last good version, and holds up no other. */
   private async publishChanges(): Promise<void> {
     const { definitions, defaults } = this.config;
-    const { valid, problems } = checkFiles(await readDefinitions(definitions), [defaults]);
+    const { valid, problems } = await checkFiles(await readDefinitions(definitions), [defaults]);
     for (const problem of problems) this.log.error({}, problem);
 
-    for (const { file, ref, source } of valid) {
-      if (this.published.get(ref) === source) continue;
+    for (const { file, kind, ref, source } of valid) {
+      if (this.published.get(`${kind}:${ref}`) === source) continue;
       const { version, notices } = await this.pawl.publish({ file, source });
-      this.published.set(ref, source);
+      this.published.set(`${kind}:${ref}`, source);
       this.log.info({ file }, `published ${ref}@${version}`);
       for (const notice of notices) this.log.warn({ file }, notice);
     }

@@ -110,7 +110,7 @@ export async function serve({
     config,
     log,
     port,
-    definitions: SPECS.map((file) => checkDefinition(file, {})),
+    definitions: await Promise.all(SPECS.map((file) => checkDefinition(file, {}))),
     services: [
       ...(reducer ? [ReducerModule] : []),
       TimerModule,

@@ -1,10 +1,11 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { attempt, readStart, readTextFile } from './text-file.ts';
+import { attempt, readStart, readTextFile, readXmlFile } from './text-file.ts';
 
 const CODE = 'INVALID_DEFINITION';
 const SKILL = /^skill\.md$/i;
 const README = /^readme(\.[\w-]+)?\.md$/i;
+const XML = /\.(bpmn|cmmn)$/i;
 const OPENS_WITH_FRONTMATTER = /^[\xEF\xBB\xBF\xFE\xFF\s]*---[ \t]*[\r\n]/;
 /** An exported journal holds a graph too. */
 const HAS_NODES = /^(?!\W*format\W+pawl-journal).*"nodes"\s*:\s*\{/s;
@@ -13,6 +14,7 @@ const HAS_NODES = /^(?!\W*format\W+pawl-journal).*"nodes"\s*:\s*\{/s;
 const FORMS = [
   { name: /\.md$/i, bytes: 1024, content: OPENS_WITH_FRONTMATTER },
   { name: /(?<!\.schema)\.json$/i, bytes: 8192, content: HAS_NODES },
+  { name: XML, bytes: 1, content: /^/ },
 ];
 
 /**
@@ -25,7 +27,8 @@ export async function readDefinitions(paths: readonly string[]): Promise<{ file:
     const isFolder = (await attempt(CODE, path, stat(path))).isDirectory();
     for await (const file of isFolder ? definitionsIn(path, false, new Set()) : [path]) {
       const real = await attempt(CODE, file, realpath(file));
-      if (!definitions.has(real)) definitions.set(real, { file, source: await readTextFile(CODE, file) });
+      const read = XML.test(file) ? readXmlFile : readTextFile;
+      if (!definitions.has(real)) definitions.set(real, { file, source: await read(CODE, file) });
     }
   }
   return [...definitions.values()];

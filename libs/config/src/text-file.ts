@@ -29,12 +29,38 @@ export function readStart(code: string, file: string, bytes: number): Promise<Bu
 
 /** Reads a UTF-8 file within the limit on size. Throws a `PawlError` with `code`. */
 export async function readTextFile(code: string, file: string): Promise<string> {
-  const bytes = await readStart(code, file, LIMITS.fileBytes + 1);
-  const refusal = (message: string): PawlError => new PawlError(code, formatProblem(file, { message }));
-  if (bytes.length > LIMITS.fileBytes)
-    throw refusal(`The file is larger than ${LIMITS.fileBytes} bytes. Shorten it.`);
-  if (!isUtf8(bytes)) throw refusal('The file is not UTF-8 text. Save it as UTF-8.');
+  const bytes = await readWhole(code, file);
+  if (!isUtf8(bytes)) throw refusal(code, file, 'The file is not UTF-8 text. Save it as UTF-8.');
   if (bytes.includes(0))
-    throw refusal('The file is not UTF-8 text: it holds NUL bytes. Save it as UTF-8, without them.');
+    throw refusal(
+      code,
+      file,
+      'The file is not UTF-8 text: it holds NUL bytes. Save it as UTF-8, without them.',
+    );
   return bytes.toString();
+}
+
+/** The same for XML, in the encoding that its byte order mark or its declaration names. */
+export async function readXmlFile(code: string, file: string): Promise<string> {
+  const bytes = await readWhole(code, file);
+  const [{ getEncoding }, { TextDecoder }] = await Promise.all([
+    import('encoding-sniffer/sniffer'),
+    import('@exodus/bytes/encoding.js'),
+  ]);
+  const encoding = getEncoding(bytes, { defaultEncoding: 'UTF-8' });
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    throw refusal(code, file, `The file is not ${encoding} text. Save it as that, or declare its encoding.`);
+  }
+}
+
+async function readWhole(code: string, file: string): Promise<Buffer> {
+  const bytes = await readStart(code, file, LIMITS.fileBytes + 1);
+  if (bytes.length <= LIMITS.fileBytes) return bytes;
+  throw refusal(code, file, `The file is larger than ${LIMITS.fileBytes} bytes. Shorten it.`);
+}
+
+function refusal(code: string, file: string, message: string): PawlError {
+  return new PawlError(code, formatProblem(file, { message }));
 }

@@ -22,10 +22,12 @@ export interface Definition {
   readonly notices: readonly string[];
 }
 
+type Checked = Pick<Definition, 'ref' | 'notices'> | Problem[];
+
 interface Format {
   readonly extension: string;
   readonly runType: RunType;
-  check(file: DefinitionFile, defaults: SpecDefaults): Pick<Definition, 'ref' | 'notices'> | Problem[];
+  check(file: DefinitionFile, defaults: SpecDefaults): Checked | Promise<Checked>;
 }
 
 export const FORMATS: Readonly<Record<DefinitionKind, Format>> = {
@@ -56,11 +58,14 @@ export const FORMATS: Readonly<Record<DefinitionKind, Format>> = {
 };
 
 /** Throws `INVALID_DEFINITION`, with one `file:line:column: problem` on each line of the message. */
-export function checkDefinition({ file, source }: DefinitionFile, defaults: SpecDefaults): Definition {
+export async function checkDefinition(
+  { file, source }: DefinitionFile,
+  defaults: SpecDefaults,
+): Promise<Definition> {
   const kind = DEFINITION_KINDS.find((each) => file.toLowerCase().endsWith(FORMATS[each].extension));
   const known = DEFINITION_KINDS.map((each) => `${FORMATS[each].extension} (${each})`).join(', ');
   if (!kind) throw invalid(file, [{ message: `A definition's name ends in one of ${known}.` }]);
-  const checked = FORMATS[kind].check({ file, source }, defaults);
+  const checked = await FORMATS[kind].check({ file, source }, defaults);
   if (Array.isArray(checked)) throw invalid(file, checked);
   return { kind, ...checked, source: normalizeSource(source) };
 }

@@ -11,9 +11,9 @@ export interface Scope {
 }
 
 /** Evaluates expressions against one scope. They share one budget. */
-export function evaluatorFor(scope: Scope): (source: string) => Json {
+export function evaluatorFor(scope: Scope, meter?: Meter): (source: string) => Json {
   const inputs = toCelMap(scope.inputs);
-  return evaluatorOver(new Map(inputs).set('inputs', inputs).set('context', toCelMap(scope.context)));
+  return evaluatorOver(new Map(inputs).set('inputs', inputs).set('context', toCelMap(scope.context)), meter);
 }
 
 export function evaluatorOver(

@@ -1,6 +1,7 @@
-import { LIMITS, PawlError } from '@pawl/kernel';
+import { LIMITS, PawlError, type Json } from '@pawl/kernel';
 import { compile } from './compile.ts';
 import { evaluatorFor, reasonOf, type Scope } from './evaluate.ts';
+import type { Meter } from './meter.ts';
 import { MAX_EXPRESSION_CHARS, spansOf } from './spans.ts';
 
 export interface TemplateProblem {
@@ -33,7 +34,7 @@ export function checkTemplate(template: string): TemplateProblem[] {
  * Replaces each `${…}` with its value: a string as it is, anything else as JSON.
  * Throws a `PawlError` with the code `EXPRESSION_ERROR`.
  */
-export function renderTemplate(template: string, scope: Scope): string {
+export function renderTemplate(template: string, scope: Scope, meter?: Meter): string {
   let evaluate: ReturnType<typeof evaluatorFor> | undefined;
   let rendered = '';
   for (const span of spansOf(template)) {
@@ -43,7 +44,7 @@ export function renderTemplate(template: string, scope: Scope): string {
       continue;
     }
     try {
-      const value = (evaluate ??= evaluatorFor(scope))(span.source);
+      const value = (evaluate ??= evaluatorFor(scope, meter))(span.source);
       rendered += typeof value === 'string' ? value : JSON.stringify(value);
       if (rendered.length > LIMITS.valueBytes) {
         throw new Error(`it makes the text longer than ${LIMITS.valueBytes} characters`);
@@ -53,6 +54,19 @@ export function renderTemplate(template: string, scope: Scope): string {
     }
   }
   return rendered;
+}
+
+/** A template that is one expression, with only space around it, has that expression's value. Any other is text. */
+export function valueOfTemplate(template: string, scope: Scope, meter?: Meter): Json {
+  const [only, another] = [...spansOf(template.trim())].filter(
+    (span) => span.kind !== 'text' || span.text !== '',
+  );
+  if (only?.kind !== 'expression' || another) return renderTemplate(template, scope, meter);
+  try {
+    return evaluatorFor(scope, meter)(only.source);
+  } catch (error) {
+    throw new PawlError('EXPRESSION_ERROR', explain(only.source, 'failed', error), { cause: error });
+  }
 }
 
 function explain(source: string, verdict: string, error: unknown): string {

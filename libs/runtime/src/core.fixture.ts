@@ -1,5 +1,4 @@
 import { systemClock } from '@pawl/broker';
-import { checkDefinition } from '@pawl/definition';
 import { openSqlite } from '@pawl/sqlite';
 import { onTestFinished } from 'vitest';
 import { Core } from './core.ts';
@@ -47,8 +46,12 @@ export function openStore() {
   };
 }
 
-export const spec = (fields = '', body = '') =>
-  checkDefinition({ file: 'SKILL.md', source: `---\nname: a\n${fields}\n---\n${body}` }, SETTINGS.defaults);
+export const spec = (fields = '', body = '') => ({
+  kind: 'agent',
+  ref: 'a',
+  source: `---\nname: a\n${fields}\n---\n${body}`,
+  notices: [],
+});
 
 export const start = (id, rest?) => ({
   id,

@@ -59,7 +59,7 @@ export async function loadProject(options: TestPawlOptions): Promise<Project> {
     ({ namespace }) => !connectors.some((given) => given.namespace === namespace),
   );
   return {
-    definitions: files.map((file) => checkDefinition(file, defaults)),
+    definitions: await Promise.all(files.map((file) => checkDefinition(file, defaults))),
     toolbox: createToolbox([...kept, ...connectors]),
     defaults,
   };

@@ -46,7 +46,7 @@ export class Admissions {
       this.registry.list(),
     ]);
     try {
-      const ready = ADMIT[start.type](
+      const ready = await ADMIT[start.type](
         start,
         new Catalogue(definitions, capabilities, this.settings, this.parsed),
       );

@@ -17,7 +17,8 @@ const PARSERS: { readonly [Kind in DefinitionKind]: (source: string, settings: S
 };
 
 /** Sets up one type of run. A `PawlError` that it throws fails the run. */
-export type Admit = (start: Start, catalogue: Catalogue) => Pick<Admitted, 'ref' | 'setup' | 'warnings'>;
+export type Admit = (start: Start, catalogue: Catalogue) => Ready | Promise<Ready>;
+type Ready = Pick<Admitted, 'ref' | 'setup' | 'warnings'>;
 
 /** By kind and `name@version`, whose content never changes. */
 export type ParsedCache = LRUCache<string, Parsed[DefinitionKind]>;

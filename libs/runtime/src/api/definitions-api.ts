@@ -35,7 +35,7 @@ export class DefinitionsApi {
 
   /** Stores a definition and makes it current. Throws `INVALID_DEFINITION`. */
   async publish(file: DefinitionFile, by?: string): Promise<Publication> {
-    const definition = checkDefinition(file, this.core.settings.defaults);
+    const definition = await checkDefinition(file, this.core.settings.defaults);
     const version = await this.core.definitions.publish(definition, { reactivate: true, by });
     return { kind: definition.kind, ref: definition.ref, version, notices: definition.notices };
   }

@@ -1,0 +1,57 @@
+import { iso, messageOf, PawlError, type Json, type JsonObject } from '@pawl/kernel';
+import { date, dateAndTime, evaluate } from 'feelin';
+import { RE2JS } from 're2js';
+import type { Surroundings } from '../term.ts';
+import { shapeOf } from './shape.ts';
+
+/** What one node of an expression costs for each value that it meets, in the meter's units. */
+const VISIT = 16;
+const CHARS_A_VALUE = 256;
+
+/** The library counts nothing, so the most that an expression could cost is charged before it runs. */
+export function evaluateFeel(source: string, { variables, context, at, meter }: Surroundings): Json {
+  try {
+    const { problem, loops, doublings, nodes } = shapeOf(source);
+    if (problem) throw new Error(problem);
+    const words = source.replace(/\s+/g, ' ');
+    const named = Object.entries<Json | undefined>({ ...variables, context }).filter(([name]) =>
+      words.includes(name),
+    );
+    const scope: JsonObject = Object.fromEntries(named);
+    const values = weightOf(scope) + nodes / 4;
+    meter.charge(VISIT * nodes * 2 ** doublings * values ** Math.max(loops, 1));
+
+    const { value, warnings } = evaluate(source, { ...functionsAt(at), ...scope });
+    const fault = warnings.find(({ type }) => type === 'NO_FUNCTION_FOUND' || type === 'UNSUPPORTED');
+    if (fault) throw new Error(fault.message);
+    // Dates, times and durations become their ISO 8601 text.
+    return (JSON.parse(JSON.stringify([value])) as [Json])[0];
+  } catch (error) {
+    const message = `=${source.slice(0, 80)} failed: ${messageOf(error).slice(0, 200)}.`;
+    throw new PawlError('EXPRESSION_ERROR', message, { cause: error });
+  }
+}
+
+/** These replace the library's own, which read the system's clock, and match by backtracking. */
+function functionsAt(at: number): Record<string, unknown> {
+  const regex = (pattern: string, flags = ''): RE2JS =>
+    RE2JS.compile(flags ? `(?${flags})${pattern}` : pattern);
+  const onText =
+    (work: (...texts: [string, string, string, string]) => Json) =>
+    (...texts: [string, string, string, string]): Json =>
+      texts.every((text) => typeof text === 'string') ? work(...texts) : null;
+  return {
+    now: () => dateAndTime(iso(at)),
+    today: () => date(iso(at).slice(0, 10)),
+    matches: onText((input, pattern, flags) => regex(pattern, flags).matcher(input).find()),
+    replace: onText((input, pattern, by, flags) => regex(pattern, flags).matcher(input).replaceAll(by)),
+    split: onText((input, pattern) => regex(pattern).split(input, -1)),
+  };
+}
+
+/** How many values there are in one. */
+function weightOf(value: Json | undefined): number {
+  if (typeof value === 'string') return 1 + value.length / CHARS_A_VALUE;
+  if (typeof value !== 'object' || value === null) return 1;
+  return Object.values(value).reduce<number>((sum, item) => sum + weightOf(item), 1);
+}

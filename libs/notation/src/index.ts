@@ -1,0 +1,3 @@
+export * from './schedule.ts';
+export * from './task-definition.ts';
+export * from './term.ts';

@@ -1,0 +1,4 @@
+export * from './element.ts';
+export * from './findings.ts';
+export * from './read.ts';
+export * from './task-definition.ts';

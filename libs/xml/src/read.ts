@@ -1,0 +1,74 @@
+import { LIMITS, messageOf } from '@pawl/kernel';
+import { checkFileSize, type Problem } from '@pawl/schema';
+import type { Element } from './element.ts';
+import { Findings } from './findings.ts';
+
+/** What a moddle package gives for a document. */
+export interface Document {
+  readonly rootElement: Element;
+  readonly warnings: readonly Warning[];
+}
+
+interface Warning {
+  readonly message: string;
+  readonly element?: Element;
+}
+
+export type Read =
+  | { readonly ok: true; readonly root: Element; readonly findings: Findings }
+  | { readonly ok: false; readonly problems: Problem[] };
+
+/** Comments and character data, or else the start of a declaration or a tag. */
+const MARKUP = /<!--[^]*?(?:-->|$)|<!\[CDATA\[[^]*?(?:\]\]>|$)|<!|<\/|<[^?]|\/>/g;
+/** The text is decoded by then, and a diagram changes nothing that runs. */
+const HARMLESS = /^unsupported document encoding/;
+const DIAGRAM = /^(bpmndi|cmmndi|dc|di):/;
+
+/** Reads a model with `parse`. What that passes over becomes a problem, since it may be something that should run. */
+export async function readXml(source: string, parse: (xml: string) => Promise<Document>): Promise<Read> {
+  const refusal = checkFileSize(source) ?? screen(source);
+  if (refusal) return { ok: false, problems: [refusal] };
+  try {
+    const { rootElement, warnings } = await parse(source.trimStart());
+    const findings = new Findings(source);
+    const skipped = linesBefore(source, source.length - source.trimStart().length) - 1;
+    for (const { message, element } of warnings) {
+      if (HARMLESS.test(message) || DIAGRAM.test(element?.$type ?? '')) continue;
+      if (element) findings.refuse(element, `${message}.`);
+      else findings.problems.push(problemIn(message, skipped));
+    }
+    return { ok: true, root: rootElement, findings };
+  } catch (error) {
+    const [first] = (error as Partial<Document>).warnings ?? [];
+    return { ok: false, problems: [problemIn(first?.message ?? messageOf(error), 0)] };
+  }
+}
+
+function screen(source: string): Problem | undefined {
+  let depth = 0;
+  for (const { 0: token, index } of source.matchAll(MARKUP)) {
+    const refuse = (message: string): Problem => ({ line: linesBefore(source, index), message });
+    if (token === '<!')
+      return refuse('A model may have no DOCTYPE and declare no entity. Remove the declaration.');
+    if (token.length === 2) depth += token.includes('/') ? -1 : 1;
+    if (depth > LIMITS.nesting) return refuse(`Elements nest deeper than ${LIMITS.nesting} levels.`);
+  }
+  return undefined;
+}
+
+/** moddle puts the place, counted from 0, into the message. */
+function problemIn(message: string, skipped: number): Problem {
+  const line = /\n\tline: (\d+)/.exec(message)?.[1];
+  const words = message
+    .replace(/\n\t(line|column): \d+/g, '')
+    .replace('\n\tnested error:', ':')
+    .slice(0, 300);
+  return {
+    line: line === undefined ? undefined : Number(line) + 1 + skipped,
+    message: `The XML cannot be read: ${words}.`,
+  };
+}
+
+function linesBefore(source: string, index: number): number {
+  return source.slice(0, index).split('\n').length;
+}
