@@ -20,6 +20,7 @@ const LAYERS = {
   app: ['pure', 'contract', 'core', 'edge', 'service'],
   browser: ['pure', 'core'],
   harness: ['pure', 'contract', 'harness'],
+  bench: ['pure', 'contract', 'core', 'adapter', 'harness'],
   proof: ['pure', 'contract', 'core', 'harness'],
 };
 const FREE_OF_NEST = ['pure', 'contract', 'adapter', 'core'];

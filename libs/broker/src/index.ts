@@ -1,6 +1,7 @@
 export * from './broker.ts';
 export * from './clock.ts';
 export type * from './dispatch.ts';
+export * from './filter-groups.ts';
 export * from './journal.ts';
 export * from './letter-ids.ts';
 export type * from './listings.ts';

@@ -92,6 +92,7 @@ describe('keys', () => {
         { status: 'running' },
         { code: 'RARE' },
         { status: 'running', ref: 'rare' },
+        { status: 'failed', ref: 'steady' },
       ] as const) {
         await index.runs({ ...query, limit: 2 });
       }
@@ -101,7 +102,11 @@ describe('keys', () => {
 
     await index.apply('', '1', [listing('a', { ref: 'rare@1' }), ...runs('few', 5)]);
     const amongFew = await commands();
-    await index.apply('1', '2', runs('many', 3000));
+    await index.apply('1', '2', [
+      ...runs('many', 1200),
+      ...Array.from({ length: 50 }, (_, n) => listing(`failed${n}`, { status: 'failed' })),
+      ...Array.from({ length: 50 }, (_, n) => listing(`steady${n}`, { ref: 'steady@1' })),
+    ]);
     expect(await commands()).toBe(amongFew);
   });
 });

@@ -1,5 +1,7 @@
-import type { RunQuery } from '@pawl/broker';
+import { groupFilters, PAIRED_FIELDS, STATE_FIELDS, type RunFilter, type RunQuery } from '@pawl/broker';
 import type { RunSummary } from '@pawl/kernel';
+
+type Filter = RunFilter<string | true>;
 
 /** The keys of one journal's index. They share a hash tag, so one script may touch them all. */
 export class Keys {
@@ -20,48 +22,47 @@ export class Keys {
 
   /** Every list that a run is in. */
   listsOf({ status, ref, error, incident, conversationId, startedBy }: RunSummary): string[] {
-    return [
-      this.list('runs'),
-      ...this.filtered({
-        status,
-        ref,
-        code: (error ?? incident)?.code,
-        incident: incident && true,
-        conversationId,
-        startedBy,
-      }),
-      ...this.filtered({ ref: ref?.split('@')[0] }),
-    ];
+    const filters = filtersOf({
+      status,
+      ref,
+      name: ref?.split('@')[0],
+      code: (error ?? incident)?.code,
+      incident: incident && true,
+      conversation: conversationId,
+      starter: startedBy,
+    });
+    const among = (fields: string[]): Filter[] => filters.filter(({ field }) => fields.includes(field));
+    const pairs = among(PAIRED_FIELDS).flatMap((filter) =>
+      among(STATE_FIELDS).map((state) => [filter, state]),
+    );
+    return [[], ...filters.map((filter) => [filter]), ...pairs].map((group) => this.runs(group));
   }
 
   /** The lists that a run must be in, all of them, to match. */
-  listsFor(query: RunQuery): string[] {
-    const lists = this.filtered(query);
-    return lists.length > 0 ? lists : [this.list('runs')];
-  }
-
-  /** The open tasks of one group, or of all. */
-  tasks(group?: string): string {
-    return this.list('tasks', group);
-  }
-
-  watchers(key: string): string {
-    return this.list('watchers', key);
-  }
-
-  private filtered({ status, ref, code, incident, conversationId, startedBy }: Partial<RunQuery>): string[] {
-    return Object.entries({
+  listsFor({ status, ref, code, incident, conversationId, startedBy }: RunQuery): string[] {
+    const filters = filtersOf({
       status,
-      ref,
+      [ref?.includes('@') ? 'ref' : 'name']: ref,
       code,
       incident,
       conversation: conversationId,
       starter: startedBy,
-    }).flatMap(([field, value]) => (value === undefined ? [] : this.list(`runs:${field}`, value)));
+    });
+    return (filters.length > 0 ? groupFilters(filters) : [[]]).map((group) => this.runs(group));
+  }
+
+  /** The open tasks of one group, or of all. */
+  tasks(group?: string): string {
+    return `${this.prefix}:tasks${group === undefined ? '' : `:${JSON.stringify(group)}`}`;
   }
 
   /** A sorted set of places. As JSON, a value keeps even half of a surrogate pair. */
-  private list(name: string, value?: string | true): string {
-    return `${this.prefix}:${name}${value === undefined ? '' : `:${JSON.stringify(value)}`}`;
+  private runs(filters: readonly Filter[]): string {
+    const parts = filters.map(({ field, value }) => `:${field}:${JSON.stringify(value)}`);
+    return `${this.prefix}:runs${parts.join('')}`;
   }
+}
+
+function filtersOf(values: Record<string, Filter['value'] | undefined>): Filter[] {
+  return Object.entries(values).flatMap(([field, value]) => (value === undefined ? [] : [{ field, value }]));
 }

@@ -1,4 +1,13 @@
-import type { Delisting, Index, Listing, Page, RunQuery, TaskQuery } from '@pawl/broker';
+import {
+  groupFilters,
+  type Delisting,
+  type Index,
+  type Listing,
+  type Page,
+  type RunFilter,
+  type RunQuery,
+  type TaskQuery,
+} from '@pawl/broker';
 import type { RunSummary } from '@pawl/kernel';
 import { promised, type Connection } from './connection.ts';
 import { pageOf, placeOf, type Place } from './paging.ts';
@@ -13,11 +22,8 @@ const SAMPLE = 1000;
 /** What the `incident` column holds for a run that shows one. */
 const SHOWN = 'shown';
 
-interface Filter {
-  /** Each has an index, `runs_by_<column>`. */
-  readonly column: string;
-  readonly value: string;
-}
+/** Its field is a column. Each group of them has an index, such as `runs_by_name_status`. */
+type Filter = RunFilter<string>;
 
 export class SqliteIndex implements Index {
   constructor(
@@ -51,7 +57,7 @@ export class SqliteIndex implements Index {
       const end = endOf(query);
       const rows = this.db.all<Place & { summary: string }>(
         `SELECT created_at AS time, id, summary FROM runs INDEXED BY runs_by_${this.rarest(filters)}
-         WHERE ${filters.map(({ column }) => `${column} = ? AND`).join(' ')}
+         WHERE ${filters.map(({ field }) => `${field} = ? AND`).join(' ')}
            created_at >= ? AND (created_at, id) < (?, ?)
          ORDER BY created_at DESC, id DESC LIMIT ?`,
         ...filters.map(({ value }) => value),
@@ -131,14 +137,20 @@ export class SqliteIndex implements Index {
 
   /** SQLite keeps no counts by value, so left alone it might walk every waiting run to find one conversation. */
   private rarest(filters: readonly Filter[]): string {
-    const counted = filters.map(({ column, value }) => ({
-      column,
-      count: this.db.number(
-        `SELECT count(*) FROM (SELECT 1 FROM runs WHERE ${column} = ? LIMIT ${SAMPLE})`,
-        value,
-      ),
+    const groups = groupFilters(filters);
+    const counted = groups.map((group) => ({
+      index: group.map(({ field }) => field).join('_'),
+      count: groups.length > 1 ? this.sample(group) : 0,
     }));
-    return counted.sort((a, b) => a.count - b.count)[0]?.column ?? 'time';
+    return counted.sort((a, b) => a.count - b.count)[0]?.index ?? 'time';
+  }
+
+  private sample(filters: readonly Filter[]): number {
+    const matches = filters.map(({ field }) => `${field} = ?`).join(' AND ');
+    return this.db.number(
+      `SELECT count(*) FROM (SELECT 1 FROM runs WHERE ${matches} LIMIT ${SAMPLE})`,
+      ...filters.map(({ value }) => value),
+    );
   }
 }
 
@@ -151,9 +163,9 @@ function filtersOf({ conversationId, startedBy, code, incident, ref, status }: R
     [ref?.includes('@') ? 'ref' : 'name']: ref,
     status,
   };
-  return Object.entries(wanted).flatMap(([column, text]) => {
+  return Object.entries(wanted).flatMap(([field, text]) => {
     const value = quoted(text);
-    return value === null ? [] : [{ column, value }];
+    return value === null ? [] : [{ field, value }];
   });
 }
 

@@ -88,6 +88,15 @@ const LISTINGS = `
 /** Each takes a file to the next format. A new file starts at 1, and goes through them all. */
 const UPGRADES = [
   `ALTER TABLE ${STORE}.jobs ADD COLUMN at INTEGER; UPDATE jobs SET at = unixepoch() * 1000;`,
+  ['name', 'ref', 'starter', 'code']
+    .map(
+      (field) =>
+        `CREATE INDEX IF NOT EXISTS ${STORE}.runs_by_${field}_status ON runs (${field}, status, created_at, id)
+           WHERE ${field} IS NOT NULL;
+         CREATE INDEX IF NOT EXISTS ${STORE}.runs_by_${field}_incident ON runs (${field}, incident, created_at, id)
+           WHERE incident IS NOT NULL;`,
+    )
+    .join(' '),
 ];
 const VERSION = 1 + UPGRADES.length;
 

@@ -1,0 +1,59 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { ensureServers } from '@pawl/servers';
+import { fill } from './fill.ts';
+import { startGateway, type Gateway } from './gateway.ts';
+import { measure } from './measure.ts';
+import { parkedJournal } from './parked-run.ts';
+import { close, STORES, type Store } from './stores.ts';
+
+// `npm run bench:lists [-- sqlite|redis]`: exits 0 only if ten times the runs make no list more than twice as slow.
+
+const RUNS = 100_000;
+const MOST_RATIO = 2;
+
+const [only] = process.argv.slice(2);
+const stores = Object.entries(STORES).filter(([name]) => name === (only ?? name));
+if (stores.length === 0) throw new Error(`Name one of ${Object.keys(STORES).join(', ')}, or none for both.`);
+
+const now = Date.now();
+const parked = await parkedJournal();
+await ensureServers();
+
+for (const [name, open] of stores) {
+  const [small, large] = await Promise.all([serve(open, RUNS / 10), serve(open, RUNS)]);
+  const measurements = await measure(small.url, large.url, now).finally(() =>
+    Promise.all([small.stop(), large.stop()]),
+  );
+  console.log(`\n${name}: median ms with ${RUNS / 10} runs, and with ${RUNS}`);
+  const rows = measurements.map(({ list, items, smallMs, largeMs }) => {
+    if (largeMs > MOST_RATIO * smallMs) process.exitCode = 1;
+    return [
+      list,
+      { items, small: rounded(smallMs), large: rounded(largeMs), ratio: rounded(largeMs / smallMs) },
+    ] as const;
+  });
+  console.table(Object.fromEntries(rows));
+}
+console.log(process.exitCode ? `A ratio is above ${MOST_RATIO}.` : `No ratio is above ${MOST_RATIO}.`);
+
+async function serve(open: (folder: string) => Promise<Store>, runs: number): Promise<Gateway> {
+  const folder = await mkdtemp(join(tmpdir(), 'pawl-lists-'));
+  const store = await open(folder);
+  await fill(store.core, runs, parked, now);
+  await close(store.core);
+  const gateway = await startGateway(folder, store.env);
+  return {
+    url: gateway.url,
+    async stop() {
+      await gateway.stop();
+      await store.stop();
+      await rm(folder, { recursive: true });
+    },
+  };
+}
+
+function rounded(value: number): number {
+  return Number(value.toFixed(2));
+}
