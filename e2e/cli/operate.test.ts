@@ -55,6 +55,31 @@ test('retry takes an id or a filter, and touches only incidents', async () => {
   expect(await Promise.all(['a1', 'a2', 'b1'].map(retries))).toEqual([2, 1, 0]);
 });
 
+test('a task is reassigned, sent back, or approved with other arguments at the revision that was read', async () => {
+  const { begin, pawl, runs } = await served({ a: gated('a') });
+  const taskOf = async (id) => {
+    await begin(id, 'a');
+    await expect.poll(async () => (await runs.get(id)).waitingOn.tasks).toHaveLength(1);
+    return (await runs.get(id)).waitingOn.tasks[0];
+  };
+  const [first, second] = await Promise.all(['a1', 'a2'].map(taskOf));
+
+  expect((await pawl('tasks', 'reassign', first, 'legal', 'risk')).stdout).toContain(
+    'addressed to legal, risk.',
+  );
+  expect((await pawl('tasks', 'revise', first, '--comment', 'Ask for less.')).stdout).toContain(
+    'is sent back.',
+  );
+  expect((await runs.wait('a1')).output.text).toContain('Ask for less.');
+
+  const approve = (revision) =>
+    pawl('tasks', 'approve', second, '--args', '{"amount":3}', '--revision', revision);
+  expect(await approve('first')).toMatchObject({ code: 2, stderr: expect.stringContaining('whole number') });
+  expect(await approve('2')).toMatchObject({ code: 1, stderr: expect.stringContaining('revision') });
+  expect((await approve('1')).stdout).toContain('is approved.');
+  expect((await runs.wait('a2')).output.text).toContain('{"paid":3}');
+});
+
 test('a dead letter is listed, shown as text or as it came, and dropped', async () => {
   const env = await mesh();
   const { json, pawl, start } = await folder(env);

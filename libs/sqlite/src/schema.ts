@@ -18,6 +18,7 @@ const RECORD = `
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     queue TEXT NOT NULL,
     key TEXT NOT NULL,
+    at INTEGER NOT NULL,
     lent INTEGER NOT NULL DEFAULT 0,
     deliveries INTEGER NOT NULL DEFAULT 0,
     body BLOB NOT NULL,
@@ -85,27 +86,21 @@ const LISTINGS = `
   CREATE INDEX ${STORE}.watches_by_run ON watches (run_id);
 `;
 
-/** Each takes a file to the next format. A new file starts at 1, and goes through them all. */
-const UPGRADES = [
-  `ALTER TABLE ${STORE}.jobs ADD COLUMN at INTEGER; UPDATE jobs SET at = unixepoch() * 1000;`,
-  ['name', 'ref', 'starter', 'code']
-    .map(
-      (field) =>
-        `CREATE INDEX IF NOT EXISTS ${STORE}.runs_by_${field}_status ON runs (${field}, status, created_at, id)
-           WHERE ${field} IS NOT NULL;
-         CREATE INDEX IF NOT EXISTS ${STORE}.runs_by_${field}_incident ON runs (${field}, incident, created_at, id)
-           WHERE incident IS NOT NULL;`,
-    )
-    .join(' '),
-];
-const VERSION = 1 + UPGRADES.length;
+const PAIRS = ['name', 'ref', 'starter', 'code'].map(
+  (field) => `
+    CREATE INDEX ${STORE}.runs_by_${field}_status ON runs (${field}, status, created_at, id) WHERE ${field} IS NOT NULL;
+    CREATE INDEX ${STORE}.runs_by_${field}_incident ON runs (${field}, incident, created_at, id) WHERE incident IS NOT NULL;`,
+);
 
-/** Lays out an empty file, and upgrades an older one. Refuses, without changing it, one that this release cannot read. */
+/** Raise it with any change to the tables, and migrate the files of every earlier version. */
+const VERSION = 1;
+
+/** Lays out an empty file. Refuses, without changing it, one that this release cannot read. */
 export function ensureSchema(db: Connection): void {
   if (db.number(`SELECT count(*) FROM ${STORE}.sqlite_schema`) === 0) {
-    db.exec(`${RECORD} ${LISTINGS}
+    db.exec(`${RECORD} ${LISTINGS} ${PAIRS.join('')}
       PRAGMA ${STORE}.application_id = ${APPLICATION_ID};
-      PRAGMA ${STORE}.user_version = 1;`);
+      PRAGMA ${STORE}.user_version = ${VERSION};`);
   }
   if (db.number(`PRAGMA ${STORE}.application_id`) !== APPLICATION_ID) throw notAStore(db.file);
 
@@ -117,8 +112,6 @@ export function ensureSchema(db: Connection): void {
         'Upgrade Pawl, or set PAWL_DATA_DIR to another folder.',
     );
   }
-  if (version < VERSION)
-    db.exec(`${UPGRADES.slice(version - 1).join(' ')} PRAGMA ${STORE}.user_version = ${VERSION};`);
 }
 
 export function notAStore(file: string): PawlError {

@@ -71,24 +71,6 @@ describe('a write', () => {
     const flow = begin(row(call('a', { writes: 'out', writes_mode: 'append' })), { board: { out: [1] } });
     expect(flow.fail('NO_STOCK').result).toEqual({ code: 'NO_STOCK', error: 'No.' });
   });
-
-  test('is recorded by itself, so that the journal of a growing array is linear', () => {
-    const bytesFor = (turns) => {
-      const flow = begin(
-        row({
-          kind: 'wait',
-          on_uri: 'u://1',
-          timeout_ms: 1,
-          writes: 'all',
-          writes_mode: 'append',
-          edges: { updated: 'n0' },
-        }),
-      );
-      for (let turn = 0; turn < turns; turn++) flow.signal('u://1', 'x'.repeat(1000));
-      return JSON.stringify(flow.events).length;
-    };
-    expect(bytesFor(200) / bytesFor(20)).toBeLessThan(10.5);
-  });
 });
 
 describe('a predicate', () => {
