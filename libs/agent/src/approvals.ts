@@ -5,11 +5,13 @@ import {
   type Decision,
   type EffectEvent,
   type Gate,
+  type JsonObject,
   type Moment,
   type TaskEffect,
 } from '@pawl/kernel';
 import type { Decided } from './events.ts';
 import { gateAfter, gateBefore } from './gates.ts';
+import { definedGraph } from './planning/graphs.ts';
 import { nextGateId, openGateId, reviewId, type Call, type Loop } from './state.ts';
 
 /** How much of the prompt, and of the model's words, a task repeats. */
@@ -42,23 +44,22 @@ function task(id: string, gate: Gate, question: Approval, now: Moment): EffectEv
   return { type: 'task.opened', data: { id, ...gateTask(gate, question, now.at) } };
 }
 
-function approval(
-  { setup, messages, said }: Loop,
-  { tool, args, outcome }: Call,
-  mode: Approval['mode'],
-): Approval {
+function approval(loop: Loop, call: Call, mode: Approval['mode']): Approval {
+  const { setup, messages, said } = loop;
+  const { tool, args, outcome } = call;
   const prompt = messages[0]?.role === 'user' ? messages[0].text : '';
   const offered = setup.tools.find(({ name }) => name === tool);
   return {
     kind: 'approval',
     mode,
-    call: { tool, args, ...outcome },
+    call: { tool, args, ...(outcome && 'error' in outcome ? { error: outcome.error } : outcome) },
     schema: offered?.schema ?? {},
     payload: {
       agent: setup.spec.name,
       description: offered && cut(offered.description, EXCERPT_CHARS),
       prompt: cut(prompt, EXCERPT_CHARS),
       text: cut(said, EXCERPT_CHARS),
+      workflow: definedGraph(loop, call) as JsonObject | undefined,
     },
   };
 }

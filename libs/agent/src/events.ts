@@ -15,7 +15,18 @@ export type AgentEvent =
   /** A call that never reached its tool. The model gets the error. */
   | Event<'agent.refused', { readonly id: string; readonly tool: string; readonly error: Failure }>
   /** The model is told why its structured answer was not accepted. */
-  | Event<'agent.reasked', { readonly text: string }>;
+  | Event<'agent.reasked', { readonly text: string }>
+  | PlanningEvent;
+
+/** What a call of a planning tool did. `id` is the call's. */
+export type PlanningEvent =
+  | Event<
+      'agent.defined' | 'agent.patched',
+      { readonly id: string; readonly workflowId: string; readonly notices: readonly string[] }
+    >
+  /** The call does not wait for the child that it has just started. */
+  | Event<'agent.spawned', { readonly id: string; readonly at: number }>
+  | Event<'agent.awaited' | 'agent.polled', { readonly id: string; readonly handle: string }>;
 
 export type Decided = (AgentEvent | EffectEvent)[];
 

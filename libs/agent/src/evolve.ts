@@ -1,17 +1,18 @@
-import { DEADLINE, type JsonObject, type KernelEvent, type Message, type ModelResponse } from '@pawl/kernel';
+import {
+  DEADLINE,
+  isAgentRun,
+  type Failure,
+  type Json,
+  type JsonObject,
+  type KernelEvent,
+  type Message,
+  type ModelResponse,
+} from '@pawl/kernel';
+import { change, finish, ownId } from './change.ts';
 import type { AgentEvent } from './events.ts';
 import { toolNamed } from './offer.ts';
-import {
-  callId,
-  nextGateId,
-  openGateId,
-  reviewId,
-  type AgentState,
-  type Call,
-  type Floor,
-  type Loop,
-} from './state.ts';
-import { toolResult } from './tool-result.ts';
+import { planned, spawnEnded } from './planning/evolve.ts';
+import { callId, nextGateId, openGateId, reviewId, type AgentState, type Floor, type Loop } from './state.ts';
 
 type AnyEvent = AgentEvent | KernelEvent;
 
@@ -30,6 +31,9 @@ export function evolve(state: AgentState, event: AnyEvent): AgentState {
         calls: [],
         reviewed: false,
         reasks: 0,
+        graphs: {},
+        spawns: [],
+        spawnTimes: [],
       };
     default:
       return state;
@@ -79,16 +83,26 @@ function advance(loop: Loop, event: AnyEvent): Loop {
       }));
 
     case 'tool.requested':
-    case 'child.started':
       return change(loop, ownId, event.data.id, () => ({ busy: true, dispatched: true }));
+    case 'child.started': {
+      const child = { type: event.data.type, granted: event.data.grant.maxTokens };
+      return change(loop, ownId, event.data.id, () => ({ busy: true, dispatched: true, child }));
+    }
     case 'tool.completed':
       return finish(loop, event.data.id, { result: event.data.result });
     case 'child.completed':
-      return finish(loop, event.data.id, { result: (event.data.output as JsonObject).text ?? null });
-    case 'tool.failed':
     case 'child.failed':
+      return childEnded(loop, event.data);
+    case 'tool.failed':
     case 'agent.refused':
       return finish(loop, event.data.id, { error: event.data.error });
+
+    case 'agent.defined':
+    case 'agent.patched':
+    case 'agent.spawned':
+    case 'agent.awaited':
+    case 'agent.polled':
+      return planned(loop, event);
     default:
       return loop;
   }
@@ -137,21 +151,12 @@ function answered(loop: Loop, turn: number, response: ModelResponse): Loop {
   };
 }
 
-const ownId = (call: Call): string => call.id;
-
-function change(
-  loop: Loop,
-  idOf: (call: Call) => string,
-  id: string,
-  to: (call: Call) => Partial<Call>,
-): Loop {
-  return { ...loop, calls: loop.calls.map((call) => (idOf(call) === id ? { ...call, ...to(call) } : call)) };
-}
-
-/** Results join the transcript together, in call order, when the last of them is in. */
-function finish(loop: Loop, id: string, outcome: Call['outcome']): Loop {
-  const next = change(loop, ownId, id, () => ({ busy: false, outcome }));
-  if (next.calls.some((call) => !call.outcome)) return next;
-  const results = next.calls.map((call) => toolResult(call, loop.setup.toolResultChars));
-  return { ...next, messages: [...next.messages, { role: 'tool', results }] };
+/** An agent gives its text, and a workflow its whole output. */
+function childEnded(loop: Loop, ending: { id: string; output?: Json; error?: Failure }): Loop {
+  const { id, error } = ending;
+  const output = ending.output as JsonObject | undefined;
+  const spawn = loop.spawns.find((each) => each.id === id);
+  const { child } = spawn ?? loop.calls.find((call) => call.id === id) ?? {};
+  const result = (child && isAgentRun(child.type) ? output?.text : output) ?? null;
+  return (spawn ? spawnEnded : finish)(loop, id, error ? { error, output } : { result });
 }

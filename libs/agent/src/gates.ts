@@ -1,5 +1,5 @@
 import { guards, nextGate, type GatedCall } from '@pawl/capability';
-import { grantOf, type Gate, type Moment } from '@pawl/kernel';
+import { grantOf, sameJson, type Gate, type Json, type Moment } from '@pawl/kernel';
 import { hasGate } from './spec/spec.ts';
 import type { Call, Loop } from './state.ts';
 
@@ -23,11 +23,22 @@ export function standingGates(loop: Loop, now: Moment): readonly Gate[] {
   return [...(grantOf(now.run.start)?.gates ?? []), ...ownGates(loop, 'before')];
 }
 
+/** Those, and the spec's `after` gate. Nobody reviews a spawned child's turns, so there it holds the call. */
+export function everyGate(loop: Loop, now: Moment): Gate[] {
+  return [...standingGates(loop, now), ...reviewingGates(loop, now)];
+}
+
+/** A spawned copy of an agent inherits its own gate, which has then asked before the call. */
+function reviewingGates(loop: Loop, now: Moment): Gate[] {
+  const inherited = (grantOf(now.run.start)?.gates ?? []) as unknown as Json[];
+  return ownGates(loop, 'after').filter(
+    (own) => !inherited.some((gate) => sameJson(gate, own as unknown as Json)),
+  );
+}
+
 /** Whether a person will see the call, before it runs or after. */
 export function isGated(loop: Loop, call: Call, now: Moment): boolean {
-  return [...standingGates(loop, now), ...ownGates(loop, 'after')].some((gate) =>
-    guards(gate, gated(call, now)),
-  );
+  return everyGate(loop, now).some((gate) => guards(gate, gated(call, now)));
 }
 
 export function gateBefore(loop: Loop, call: Call, now: Moment): Gate | undefined {
@@ -35,7 +46,7 @@ export function gateBefore(loop: Loop, call: Call, now: Moment): Gate | undefine
 }
 
 export function gateAfter(loop: Loop, call: Call, now: Moment): Gate | undefined {
-  return ownGates(loop, 'after').find((gate) => guards(gate, gated(call, now)));
+  return reviewingGates(loop, now).find((gate) => guards(gate, gated(call, now)));
 }
 
 function gated({ tool, args }: Call, { run: { context } }: Moment): GatedCall {

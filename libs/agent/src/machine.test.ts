@@ -1,32 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { stringify } from 'yaml';
 import { drive, types } from '../../kernel/src/run.fixture.ts';
+import { ending, loop, RESULT, setUp, tool, turn } from './loop.fixture.ts';
 import { agent } from './machine.ts';
-import { setUpAgent } from './setup.ts';
-import { parseSpec } from './spec/index.ts';
 
-const DEFAULTS = { provider: 'openai', model: 'm', maxIterations: 5 };
-const tool = (name) => ({ name, description: '', schema: { type: 'object' } });
-
-function setUp(fields, capabilities = [tool('pay:send')]) {
-  const { spec } = parseSpec(
-    `---\n${stringify({ name: 'a', allowedToolNamespaces: ['pay'], ...fields })}---\n`,
-    DEFAULTS,
-  );
-  const subAgents = new Map(spec.subAgents.map((ref) => [ref, undefined]));
-  return setUpAgent('agent:run', spec, { inputs: {}, context: {}, capabilities, subAgents }).setup;
-}
-
-const loop = (fields, start?) => drive(agent, { setup: setUp(fields), start });
-const USAGE = { inputTokens: 90, outputTokens: 10 };
-const turn = (response, usage = USAGE) => ({
-  ok: true,
-  usage,
-  value: { text: '', calls: [], raw: null, finishReason: 'stop', usage, ...response },
-});
 const calling = (...names) => turn({ calls: names.map((name) => ({ name, args: { prompt: 'Help.' } })) });
-const RESULT = { ok: true, value: 'sent' };
-const ending = (events) => events.at(-1).data.error?.code ?? events.at(-1).type;
 
 describe('the top of a turn', () => {
   const spent = { maxIterations: 1, approvalNamespaces: ['pay'], deadlineSeconds: 1, maxTotalTokens: 1 };

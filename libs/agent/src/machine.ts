@@ -16,7 +16,7 @@ import { armDeadline, nextTurn, timedOut } from './next-turn.ts';
 import { respond } from './respond.ts';
 import type { AgentSetup } from './setup.ts';
 import { targetOf } from './spec/spec.ts';
-import { CONVERSATION, type AgentState, type Loop } from './state.ts';
+import { CONVERSATION, reviewId, type AgentState, type Loop } from './state.ts';
 
 /** The reason/act loop, behind both `agent:run` and `ai:generate`. */
 export const agent: Machine<AgentState, AgentEvent, AgentSetup> = {
@@ -68,8 +68,14 @@ function resume(loop: Loop, input: MachineInput & { type: 'resume' }): Decided {
       return [...sentBack, ...proceed(after(loop, sentBack), input)];
     }
     case 'tool':
-    case 'child':
-      return (outcome.ok ? undefined : callFailure(loop, effect, outcome.error)) ?? proceed(loop, input);
+    case 'child': {
+      const failure = outcome.ok ? undefined : callFailure(loop, effect, outcome.error);
+      // A spawned child may end while the loop waits for its model, or for a review.
+      const between = input.run.pending.some(
+        ({ kind, id }) => kind === 'model' || id === reviewId(loop.turn),
+      );
+      return failure ?? (between ? [] : proceed(loop, input));
+    }
     case 'model':
     case 'watch':
       if (!outcome.ok) return [{ type: 'run.failed', data: { error: outcome.error } }];

@@ -1,6 +1,7 @@
 import { DEADLINE, grantOf, least, iso, totalTokens, type Moment } from '@pawl/kernel';
 import { review } from './approvals.ts';
 import { fail, type Decided } from './events.ts';
+import { freeTokens, tokenBudget } from './grants.ts';
 import { modelId, type Loop } from './state.ts';
 
 /** The top of a turn: the turn cap, a pending review, the deadline and the budget, in that order. */
@@ -24,6 +25,8 @@ export function nextTurn(loop: Loop, now: Moment): Decided {
   if (budget !== undefined && spent >= budget) {
     return fail('AGENT_TOKEN_BUDGET', `${name} has used ${spent} tokens of its budget of ${budget}.`);
   }
+  // What is left is with spawned children, so the turn waits until one gives some back.
+  if ((freeTokens(loop, now) ?? 1) <= 0) return [];
 
   return [{ type: 'model.requested', data: { id: modelId(loop.turn + 1), provider, model } }];
 }
@@ -43,9 +46,4 @@ export function isOverdue(loop: Loop, now: Moment): boolean {
 
 export function timedOut({ setup, deadlineAt = 0 }: Loop): Decided {
   return fail('AGENT_TIMEOUT', `${setup.spec.name} did not finish by its deadline, ${iso(deadlineAt)}.`);
-}
-
-/** The lower of the spec's cap and the parent's grant. */
-export function tokenBudget(loop: Loop, now: Moment): number | undefined {
-  return least(loop.setup.spec.maxTotalTokens || undefined, grantOf(now.run.start)?.maxTokens);
 }

@@ -1,5 +1,5 @@
-import { RUN_CAPABILITIES, subAgentCapability, subAgentOf } from '@pawl/capability';
-import { covers, cut, isAgentRun, LIMITS, type Capability } from '@pawl/kernel';
+import { OWN_CAPABILITIES, subAgentCapability, subAgentOf } from '@pawl/capability';
+import { covers, cut, LIMITS, namespaceOf, type Capability, type Grant } from '@pawl/kernel';
 import type { AgentSetup, Surroundings } from './setup.ts';
 
 /** A capability on offer, and the name under which providers see it. */
@@ -18,6 +18,11 @@ export function allows(spec: Allowlist, tool: string): boolean {
     : spec.subAgents.includes(subAgent);
 }
 
+/** Only a root agent, which has no grant, gets the workflow tools. */
+export function isGranted(grant: Grant | undefined, tool: string): boolean {
+  return !grant || (namespaceOf(tool) !== 'workflow' && covers(grant.tools ?? [tool], tool));
+}
+
 /** The tools that the allowlist grants, and warnings about the entries that grant none. */
 export function offerTools(
   spec: Allowlist,
@@ -25,7 +30,7 @@ export function offerTools(
 ): { tools: Tool[]; warnings: string[] } {
   const granted = [
     ...capabilities,
-    ...RUN_CAPABILITIES.filter(({ name }) => isAgentRun(name)),
+    ...OWN_CAPABILITIES,
     ...[...subAgents].map(([ref, description]) => subAgentCapability(ref, description)),
   ].filter(({ name }) => allows(spec, name));
 

@@ -4,7 +4,7 @@ import { turnAttributes } from './attributes.ts';
 import { proceed } from './calls.ts';
 import type { Decided } from './events.ts';
 import { after } from './evolve.ts';
-import { tokenBudget } from './next-turn.ts';
+import { tokenBudget } from './grants.ts';
 import { screen } from './screen.ts';
 import type { Loop } from './state.ts';
 

@@ -1,6 +1,5 @@
-import { childFor } from '@pawl/capability';
+import { childFor, isPlanningTool } from '@pawl/capability';
 import {
-  covers,
   cut,
   grantOf,
   LIMITS,
@@ -12,7 +11,7 @@ import {
 import { validate } from '@pawl/schema';
 import type { Decided } from './events.ts';
 import { isGated } from './gates.ts';
-import { allows } from './offer.ts';
+import { allows, isGranted } from './offer.ts';
 import type { Call, Loop } from './state.ts';
 
 /** Refuses the calls of a turn that must not reach a tool or an approver. */
@@ -32,15 +31,15 @@ function refusal(loop: Loop, call: Call, asked: ToolCall | undefined, now: Momen
   const invalid = (why: string): Failure =>
     refuse('TOOL_INVALID_ARGUMENTS', `${call.tool} did not run: ${why}`);
 
-  const granted = grantOf(now.run.start)?.tools ?? [call.tool];
-  if (!allows(spec, call.tool) || !covers(granted, call.tool))
+  if (!allows(spec, call.tool) || !isGranted(grantOf(now.run.start), call.tool))
     return refuse('TOOL_NOT_ALLOWED', `This agent may not call ${call.tool}.`);
   const tool = tools.find(({ name }) => name === call.tool);
   if (!tool) return refuse('TOOL_UNRESOLVED', `No tool named ${call.tool} is registered.`);
   if (asked && 'malformed' in asked) return invalid(asked.malformed);
 
   // A connector checks its own arguments. These calls meet a person, or no connector at all.
-  const checkedHere = isGated(loop, call, now) || childFor(call.tool, call.args) !== undefined;
+  const checkedHere =
+    isGated(loop, call, now) || isPlanningTool(call.tool) || childFor(call.tool, call.args) !== undefined;
   const problems = checkedHere ? validate(tool.schema, call.args) : [];
   return problems.length > 0 ? invalid(problems.join('; ')) : undefined;
 }

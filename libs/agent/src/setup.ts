@@ -1,16 +1,17 @@
 import { subAgentOf } from '@pawl/capability';
 import { renderTemplate } from '@pawl/expression';
 import {
-  covers,
   LIMITS,
   namespaceOf,
   PawlError,
   type Capability,
+  type Grant,
   type JsonObject,
   type RunType,
 } from '@pawl/kernel';
 import { closest } from 'fastest-levenshtein';
-import { allows, offerTools, type Tool } from './offer.ts';
+import { allows, isGranted, offerTools, type Tool } from './offer.ts';
+import { withPrimer } from './planning/primer.ts';
 import type { AgentSpec } from './spec/spec.ts';
 
 /** Everything that a loop freezes when it starts, so that each request only extends the one before. */
@@ -20,6 +21,8 @@ export interface AgentSetup {
   readonly tools: readonly Tool[];
   /** The part of one tool result that the model is shown. */
   readonly toolResultChars: number;
+  /** If it may spawn: the input, but for a prompt, that starts this very agent again. */
+  readonly twin?: JsonObject;
 }
 
 export interface Surroundings {
@@ -27,8 +30,10 @@ export interface Surroundings {
   readonly context: JsonObject;
   /** Every registered tool. */
   readonly capabilities: readonly Capability[];
-  /** If set, the run's parent allows it only what these namespaces and names cover. */
-  readonly granted?: readonly string[];
+  /** The spec, as `name@version`. */
+  readonly ref?: string;
+  /** Absent for a root run. */
+  readonly grant?: Grant;
   /** The description of each sub-agent whose ref resolves. */
   readonly subAgents: ReadonlyMap<string, string | undefined>;
 }
@@ -45,14 +50,17 @@ export function setUpAgent(
   const { instruction, ...spec } = type === 'ai:generate' ? completionOnly(written) : written;
   const { tools, warnings } = offerTools(spec, surroundings);
   checkGates(spec, tools);
-  const { granted } = surroundings;
+  const { grant, inputs, ref = spec.name } = surroundings;
+  const granted = tools.filter(({ name }) => isGranted(grant, name));
+  const spawns = granted.some(({ name }) => name === 'subagent:spawn');
   const system = renderTemplate(instruction, surroundings);
   return {
     setup: {
       spec,
       system,
-      tools: tools.filter(({ name }) => !granted || covers(granted, name)),
+      tools: withPrimer(granted),
       toolResultChars: LIMITS.toolResultChars,
+      ...(spawns && { twin: { ...inputs, agentRef: ref, prompt: '' } }),
     },
     warnings,
   };

@@ -1,5 +1,6 @@
 import type { Panel } from '@pawl/capability';
-import type { Failure, Json, JsonObject, Message } from '@pawl/kernel';
+import type { Failure, Json, JsonObject, Message, RunType } from '@pawl/kernel';
+import type { Graph } from '@pawl/workflow';
 import type { AgentSetup } from './setup.ts';
 
 /** Before `agent.started` there is only the prompt. */
@@ -23,7 +24,15 @@ export interface Loop {
   /** Whether a person has reviewed the last turn, in `after` mode. */
   readonly reviewed: boolean;
   readonly reasks: number;
+  /** The graphs that the model has defined, by their `workflow_id`. */
+  readonly graphs: Readonly<Record<string, Graph>>;
+  readonly spawns: readonly Spawn[];
+  /** The times of the spawns that count against the rate. */
+  readonly spawnTimes: readonly number[];
 }
+
+/** A child that goes on beside the loop. Its handle is the id of the call that started it. */
+export type Spawn = Pick<Call, 'id' | 'tool' | 'child' | 'outcome'>;
 
 export interface Call {
   /** The id of its effect: turn and position. */
@@ -42,8 +51,19 @@ export interface Call {
   readonly busy: boolean;
   /** Whether it was handed to its tool. */
   readonly dispatched: boolean;
-  readonly outcome?: { readonly result: Json } | { readonly error: Failure };
+  /** The run that it started, and the tokens that it gave that run. */
+  readonly child?: { readonly type: RunType; readonly granted?: number };
+  /** The handle of the spawn that it waits for. */
+  readonly awaits?: string;
+  readonly outcome?: CallOutcome;
 }
+
+/** A workflow has an `output` however it ends. */
+export type CallOutcome =
+  { readonly result: Json } | { readonly error: Failure; readonly output?: JsonObject };
+
+export const unfinished = (loop: Loop): Call[] => loop.calls.filter(({ outcome }) => !outcome);
+export const runningSpawns = (loop: Loop): Spawn[] => loop.spawns.filter(({ outcome }) => !outcome);
 
 export const CONVERSATION = 'conversation';
 

@@ -1,8 +1,12 @@
 import type { Capability, JsonObject, RunType } from '@pawl/kernel';
 
-const PROMPT = { type: 'string', pattern: '\\S', description: 'The task, with all that is needed to do it.' };
+export const PROMPT = {
+  type: 'string',
+  pattern: '\\S',
+  description: 'The task, with all that is needed to do it.',
+};
 
-const START_SCHEMA = {
+export const START_SCHEMA = {
   type: 'object',
   properties: {
     // No `@version`: a model could otherwise pick one from before a gate was added.
@@ -10,6 +14,15 @@ const START_SCHEMA = {
     prompt: PROMPT,
   },
   required: ['agentRef', 'prompt'],
+};
+
+export const WORKFLOW_INPUTS = {
+  workflowRef: { type: 'string', pattern: '^[^@]+$', description: 'The name of a published workflow.' },
+  workflow: { type: 'object', description: 'A graph to run.' },
+  board: { type: 'object', description: 'The values that the blackboard starts with.' },
+  maxSteps: { type: 'integer', minimum: 1 },
+  maxTokens: { type: 'integer', minimum: 1 },
+  deadlineSeconds: { type: 'number', exclusiveMinimum: 0 },
 };
 
 /** The capabilities that Pawl serves itself, each as a child run. */
@@ -25,14 +38,7 @@ export const RUN_CAPABILITIES: readonly (Capability & { name: RunType })[] = [
     description: 'Runs a workflow graph to its end, and returns its status and result.',
     schema: {
       type: 'object',
-      properties: {
-        workflowRef: { type: 'string', pattern: '^[^@]+$', description: 'The name of a published workflow.' },
-        workflow: { type: 'object', description: 'A graph to run instead.' },
-        board: { type: 'object', description: 'The values that the blackboard starts with.' },
-        maxSteps: { type: 'integer', minimum: 1 },
-        maxTokens: { type: 'integer', minimum: 1 },
-        deadlineSeconds: { type: 'number', exclusiveMinimum: 0 },
-      },
+      properties: WORKFLOW_INPUTS,
       additionalProperties: false,
     },
   },

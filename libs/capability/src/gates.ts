@@ -13,13 +13,25 @@ export interface GatedCall {
 /** Who a task was for. */
 export type Panel = Pick<Gate, 'groups' | 'required'>;
 
-/** A gate on `agent:x` holds for every way to start x: at any version, and through `agent:run`. */
-export function guards({ tools, when }: Gate, { tool, args, context }: GatedCall): boolean {
+/**
+ * A gate on `agent:x` holds for every way to start x: at any version, and through `agent:run`. Likewise, one on
+ * `workflow:run` holds for a graph that is spawned.
+ */
+export function guards(gate: Gate, { tool, args, context }: GatedCall): boolean {
+  const { tools, when } = gate;
   const agentRef = childFor(tool, args)?.input.agentRef;
   const name = typeof agentRef === 'string' ? parseRef(agentRef)?.name : undefined;
+  const spawnsGraph = tool === 'subagent:spawn' && args.workflow !== undefined;
   const named =
-    tools.length === 0 || covers(tools, tool) || (name !== undefined && tools.includes(`agent:${name}`));
+    mayGuard(gate, tool) ||
+    (spawnsGraph && covers(tools, 'workflow:run')) ||
+    (name !== undefined && tools.includes(`agent:${name}`));
   return named && (when === undefined || truthOf(when, { tool, args, context }) !== false);
+}
+
+/** Whether some arguments could make the gate hold a call of this tool. */
+export function mayGuard({ tools }: Gate, tool: string): boolean {
+  return tools.length === 0 || covers(tools, tool);
 }
 
 /** The next gate that has yet to approve the call. The same people are asked once, on the strictest terms. */

@@ -31,14 +31,16 @@ export function exhaustion(stride: Stride): string | undefined {
 export function grantFor(stride: Stride, { beside = 0 } = {}): Grant {
   const { state, now } = stride;
   const gates = grantOf(now.run.start)?.gates ?? [];
+  const tools = state.setup.allowed;
   const pool = poolOf(stride);
-  if (pool === undefined) return { gates };
+  if (pool === undefined) return { gates, tools };
   const granted = Object.values(state.open).reduce((sum, { granted = 0 }) => sum + granted, 0);
   const claimants = leavesOf(state).filter(
     ({ doing }) => !doing?.effects.some((id) => state.open[id]?.granted !== undefined),
   );
   return {
     gates,
+    tools,
     maxTokens: Math.max(0, Math.floor((pool - tokensSpent(stride) - granted) / (claimants.length + beside))),
   };
 }

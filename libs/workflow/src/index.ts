@@ -1,9 +1,10 @@
 export { boardAfter } from './board-after.ts';
 export type { WorkflowOutput } from './ending.ts';
 export type { WorkflowEvent } from './events.ts';
-export { checkGraph } from './graph/check.ts';
+export { checkGraph, type Checked } from './graph/check.ts';
 export { DIALECT, type Graph } from './graph/graph.ts';
 export { parseGraph, type ParsedGraph } from './graph/parse.ts';
+export { checkPatch, patched, type Patch } from './graph/patch.ts';
 export { workflow } from './machine.ts';
-export { setUpWorkflow, type WorkflowSetup } from './setup.ts';
+export { needsOf, overreach, setUpWorkflow, type WorkflowSetup } from './setup.ts';
 export { MAIN } from './state.ts';

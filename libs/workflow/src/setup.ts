@@ -1,14 +1,15 @@
-import { childFor, parseRef } from '@pawl/capability';
+import { childFor, mayGuard } from '@pawl/capability';
 import {
   covers,
   namespaceOf,
   PawlError,
   type Capability,
+  type Gate,
   type JsonObject,
   type ModelTarget,
   type WorkflowInput,
 } from '@pawl/kernel';
-import { jsonPath, type Path } from '@pawl/schema';
+import { jsonPath, MAX_PROBLEMS, type Path } from '@pawl/schema';
 import { clamp } from './board/reduce.ts';
 import { parseResume, stateTool, type Resume } from './checkpoint/envelope.ts';
 import type { Graph } from './graph/graph.ts';
@@ -36,6 +37,8 @@ export interface WorkflowSetup extends Pick<WorkflowInput, 'maxSteps' | 'maxToke
 
 export interface Surroundings extends Pick<WorkflowSetup, 'hash' | 'agentRef' | 'allowed'> {
   readonly input: WorkflowInput;
+  /** Those that the run inherits. */
+  readonly gates?: readonly Gate[];
   readonly capabilities: readonly Capability[];
   modelOf(agentRef: string): ModelTarget | undefined;
   ownerOf(uri: string): string | undefined;
@@ -52,7 +55,8 @@ export function setUpWorkflow(
   const resume = input.resume === undefined ? undefined : parseResume(input.resume, input.resumeForce);
 
   const needs = needsOf(graph, resume);
-  if (allowed) checkReach(needs, allowed, (uri) => surroundings.ownerOf(uri));
+  const faults = overreach(needs, surroundings);
+  if (faults.length > 0) throw new PawlError('TOOL_NOT_ALLOWED', faults.join('\n'));
 
   const all = needs.map(([, need]) => need);
   const refs = all.flatMap(({ model }) => (model ? (model.agentRef ?? agentRef ?? []) : []));
@@ -98,33 +102,44 @@ export function needsOf(graph: Graph, resume?: Resume): [Path, Needs][] {
   ]);
   if (checkpoint)
     needs.push(
-      [['checkpoint'], { tool: stateTool(checkpoint, 'put') }],
-      [['checkpoint'], { tool: stateTool(checkpoint, 'get') }],
+      [['checkpoint'], { tool: stateTool(checkpoint, 'put'), unattended: true }],
+      [['checkpoint'], { tool: stateTool(checkpoint, 'get'), unattended: true }],
     );
-  if (resume) needs.push([['resume'], { tool: stateTool(resume, 'get') }]);
+  if (resume) needs.push([['resume'], { tool: stateTool(resume, 'get'), unattended: true }]);
   return needs;
 }
 
-/** Throws `TOOL_NOT_ALLOWED`. A server's resources are within reach of whoever may call one of its tools. */
-export function checkReach(
+/**
+ * Where a graph goes past what it is allowed, or round a gate. A server's resources are within reach of whoever
+ * may call one of its tools unasked.
+ */
+export function overreach(
   needs: [Path, Needs][],
-  allowed: readonly string[],
-  ownerOf: (uri: string) => string | undefined,
-): void {
-  for (const [path, { tool, uri, model }] of needs) {
-    const refuse = (what: string): never => {
-      throw new PawlError(
-        'TOOL_NOT_ALLOWED',
-        `${jsonPath(path)} uses ${what}, which its author may not use.`,
-      );
-    };
-    if (tool !== undefined && !covers(allowed, tool)) refuse(tool);
-    const owner = uri === undefined ? undefined : ownerOf(uri);
-    if (owner !== undefined && !allowed.some((entry) => namespaceOf(entry) === owner))
-      refuse(`a resource of ${owner}`);
-    const agent = model?.agentRef === undefined ? undefined : `agent:${parseRef(model.agentRef)?.name ?? ''}`;
-    if (agent !== undefined && !covers(allowed, agent) && !covers(allowed, 'agent:run')) refuse(agent);
-  }
+  bounds: Pick<Surroundings, 'allowed' | 'gates' | 'ownerOf'>,
+): string[] {
+  const { allowed, gates = [] } = bounds;
+  if (!allowed) return [];
+  const gated = (tool: string): boolean => gates.some((gate) => mayGuard(gate, tool));
+  const barred = (what: string): string => `uses ${what}, which its author may not use.`;
+
+  const faultOf = ({ tool, unattended, uri, model }: Needs): string | undefined => {
+    if (tool !== undefined && !covers(allowed, tool)) return barred(tool);
+    if (tool !== undefined && unattended && gated(tool))
+      return `uses ${tool}, which needs an approval that only a tool node can wait for.`;
+    const owner = uri === undefined ? undefined : bounds.ownerOf(uri);
+    if (owner !== undefined && !allowed.some((entry) => namespaceOf(entry) === owner && !gated(entry)))
+      return barred(`a resource of ${owner}`);
+    const ref = model?.agentRef;
+    // `agent:run` reaches no pinned version, which might be one from before a gate.
+    if (ref === undefined || (covers(allowed, 'agent:run') && !ref.includes('@'))) return undefined;
+    return covers(allowed, `agent:${ref}`) ? undefined : barred(`agent:${ref}`);
+  };
+  return needs
+    .flatMap(([path, need]) => {
+      const fault = faultOf(need);
+      return fault === undefined ? [] : `${jsonPath(path)} ${fault}`;
+    })
+    .slice(0, MAX_PROBLEMS);
 }
 
 function found<T>(names: readonly string[], find: (name: string) => T | undefined): Record<string, T> {

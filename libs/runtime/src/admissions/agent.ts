@@ -18,10 +18,10 @@ export const admitAgent: Admit = (start, catalogue) => {
   }
   const { capabilities } = catalogue;
   try {
-    const granted = grantOf(start)?.tools;
+    const grant = grantOf(start);
     return {
       ref,
-      ...setUpAgent(type, parsed.spec, { inputs: input, context, capabilities, subAgents, granted }),
+      ...setUpAgent(type, parsed.spec, { inputs: input, context, capabilities, subAgents, ref, grant }),
     };
   } catch (error) {
     throw error instanceof PawlError ? specError(`${ref}: ${error.message}`) : error;

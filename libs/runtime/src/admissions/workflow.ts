@@ -28,6 +28,7 @@ export const admitWorkflow: Admit = (start, catalogue) => {
     agentRef,
     hash: createHash('sha256').update(canonical(graph)).digest('hex'),
     allowed: grantOf(start)?.tools ?? (ref !== undefined || trusted ? undefined : inlineTools),
+    gates: grantOf(start)?.gates,
     capabilities: catalogue.capabilities,
     modelOf(agent) {
       const parsed = catalogue.find('agent', agent)?.parsed;

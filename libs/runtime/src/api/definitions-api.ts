@@ -1,4 +1,4 @@
-import { parseRef, RUN_CAPABILITIES } from '@pawl/capability';
+import { OWN_CAPABILITIES, parseRef } from '@pawl/capability';
 import { checkDefinition, type DefinitionFile, type DefinitionKind } from '@pawl/definition';
 import { iso, PawlError, type Capability } from '@pawl/kernel';
 import type { Core } from '../core.ts';
@@ -63,7 +63,7 @@ export class DefinitionsApi {
   }
 
   async capabilities(): Promise<Capability[]> {
-    return [...RUN_CAPABILITIES, ...(await this.core.registry.list())];
+    return [...OWN_CAPABILITIES, ...(await this.core.registry.list())];
   }
 }
 

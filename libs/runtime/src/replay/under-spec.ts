@@ -1,7 +1,8 @@
 import { parseSpec, setUpAgent, type AgentEvent, type AgentSetup, type SpecDefaults } from '@pawl/agent';
-import { RUN_CAPABILITIES } from '@pawl/capability';
+import { OWN_CAPABILITIES } from '@pawl/capability';
 import type { DefinitionFile } from '@pawl/definition';
 import {
+  grantOf,
   isAgentRun,
   PawlError,
   type Admitted,
@@ -56,7 +57,7 @@ function beginningOf(entry: Entry): Beginning | undefined {
   return sets ? (input as Beginning) : undefined;
 }
 
-function setUp({ start, admission: { setup, context } }: Beginning, trial: TrialSpec): AgentSetup {
+function setUp({ start, admission: { setup, context, ref } }: Beginning, trial: TrialSpec): AgentSetup {
   const { name, provider, model, maxIterations } = setup.spec;
   const parsed = parseSpec(trial.source, { provider, model, maxIterations, ...trial.defaults });
   if (!parsed.ok) {
@@ -67,12 +68,14 @@ function setUp({ start, admission: { setup, context } }: Beginning, trial: Trial
   // Events repeat the names, which decide nothing. A conversation's instruction took its first run's inputs.
   const instruction = start.conversationId === undefined ? parsed.spec.instruction : '';
   const spec = { ...parsed.spec, name, provider, model, instruction };
-  const offered = setup.tools.filter((tool) => !RUN_CAPABILITIES.some((own) => own.name === tool.name));
+  const offered = setup.tools.filter((tool) => !OWN_CAPABILITIES.some((own) => own.name === tool.name));
   const subAgents = offered.filter((tool) => tool.name.startsWith(SUB_AGENT));
   try {
     return setUpAgent(start.type, spec, {
       inputs: start.input,
       context,
+      ref,
+      grant: grantOf(start),
       capabilities: offered.filter((tool) => !subAgents.includes(tool)),
       subAgents: new Map(subAgents.map((tool) => [tool.name.slice(SUB_AGENT.length), tool.description])),
     }).setup;

@@ -32,6 +32,8 @@ export type Exit = [path: Path, to: string];
 
 export interface Needs {
   readonly tool?: string;
+  /** The tool is called where no person can be asked first. */
+  readonly unattended?: true;
   readonly uri?: string;
   readonly model?: { readonly agentRef?: string };
 }

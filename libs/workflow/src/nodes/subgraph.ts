@@ -49,7 +49,7 @@ function spawn(visit: Visit<z.output<typeof schema>>): void {
   const handle = stride.request('child.started', {
     type: 'workflow:run',
     input: { workflow: node.graph as unknown as JsonObject, maxSteps },
-    grant: { ...grantFor(stride, { beside: 1 }), tools: setup.allowed, vouched: true },
+    grant: { ...grantFor(stride, { beside: 1 }), vouched: true },
   });
   stride.record({ type: 'workflow.spawned', data: { handle, at } });
   visit.succeed({ handle });

@@ -1,29 +1,12 @@
-import {
-  childFor,
-  gateTask,
-  nextGate,
-  RUN_CAPABILITIES,
-  sentBack,
-  unapproved,
-  type Panel,
-} from '@pawl/capability';
-import {
-  grantOf,
-  isJsonObject,
-  own,
-  PawlError,
-  type Decision,
-  type Json,
-  type JsonObject,
-  type TaskEffect,
-} from '@pawl/kernel';
+import { childFor, RUN_CAPABILITIES, type Panel } from '@pawl/capability';
+import { isJsonObject, own, PawlError, type Json, type JsonObject } from '@pawl/kernel';
 import { validate } from '@pawl/schema';
 import { z } from 'zod';
 import { typeOf } from '../board/reduce.ts';
 import { grantFor } from '../budget.ts';
-import { endRun, placeOf, REFUSED } from '../ending.ts';
 import { name, namespace, retry, template, writing } from '../graph/fields.ts';
 import type { Visit } from '../visit.ts';
+import { decided, gateOn, hold } from './gated.ts';
 import { nodeKind } from './kind.ts';
 
 const schema = z.strictObject({
@@ -49,7 +32,7 @@ export const tool = nodeKind({
   },
 
   resume(visit, { effect, outcome }) {
-    if (effect.kind === 'task') decided(visit, effect, outcome.ok ? (outcome.value as Decision) : undefined);
+    if (effect.kind === 'task') decided(visit, effect, outcome, proceed);
     else if (outcome.ok) visit.succeed(outcome.value as Json);
     else visit.fault(outcome.error);
   },
@@ -60,8 +43,7 @@ function nameOf(node: Tool): string {
 }
 
 function proceed(visit: Visit<Tool>, args: JsonObject, cleared: readonly Panel[]): void {
-  const { stride, node, frame } = visit;
-  const { start, context } = stride.now.run;
+  const { stride, node } = visit;
   const call = { tool: nameOf(node), args };
   const child = childFor(call.tool, args);
   const runs = RUN_CAPABILITIES.find(
@@ -71,38 +53,18 @@ function proceed(visit: Visit<Tool>, args: JsonObject, cleared: readonly Panel[]
   if (!argsSchema) throw new PawlError('TOOL_UNRESOLVED', `No tool named ${call.tool} is registered.`);
 
   // A connector checks its own arguments. These calls meet a person, or no connector at all.
-  const gate = nextGate(grantOf(start)?.gates ?? [], { ...call, context }, cleared);
+  const gate = gateOn(visit, { ...call, cleared });
   const problems = (gate ?? child) ? validate(argsSchema, child?.input ?? args) : [];
   if (problems.length > 0) throw invalid(node, problems.join('; '));
 
   if (gate) {
-    const payload = { text: `A workflow makes this call at ${placeOf(frame)}.` };
-    const task = gateTask(
-      gate,
-      { kind: 'approval', mode: 'before', call, schema: argsSchema, payload },
-      stride.now.at,
-    );
-    visit.wait({
-      on: 'gate',
-      args,
-      cleared,
-      asking: { groups: gate.groups, required: gate.required },
-      effects: [stride.request('task.opened', task)],
-    });
+    hold(visit, gate, { ...call, cleared }, argsSchema);
     return;
   }
   const id = child
     ? stride.request('child.started', { ...child, grant: grantFor(stride) })
     : stride.request('tool.requested', call);
   visit.wait({ on: 'call', effects: [id] });
-}
-
-function decided(visit: Visit<Tool>, task: TaskEffect, decision: Decision | undefined): void {
-  const { doing } = visit.frame;
-  if (!decision || decision.verdict === 'rejected' || doing?.on !== 'gate') {
-    endRun(visit.stride, REFUSED, unapproved(task, decision));
-  } else if (decision.verdict === 'revised') visit.fail(sentBack(decision));
-  else proceed(visit, doing.args, [...doing.cleared, doing.asking]);
 }
 
 function invalid(node: Tool, why: string): PawlError {
