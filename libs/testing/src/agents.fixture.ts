@@ -15,8 +15,8 @@ export function agent(name, fields = {}, instruction = 'Help.') {
   return { file: `${name}.md`, source: `---\n${JSON.stringify({ name, ...fields })}\n---\n${instruction}` };
 }
 
-export function door(run = () => 'opened') {
-  return { namespace: 'door', operations: { open: { description: 'Opens the door.', run } } };
+export function door(run = () => 'opened', input?) {
+  return { namespace: 'door', operations: { open: { description: 'Opens the door.', input, run } } };
 }
 
 /** Starts Pawl with these agents, by name, and closes it after the test. */

@@ -214,3 +214,28 @@ describe('closing', () => {
     expect(await refusal).toMatchObject({ code: 'CLOSED' });
   });
 });
+
+describe('a call that is held', () => {
+  async function held() {
+    const opened = [];
+    const connectors = [door((args) => opened.push(args), { type: 'object' })];
+    const { pawl, model } = await start({ main: GATED }, [OPEN, { text: 'Done.' }], { connectors });
+    const [task] = await pawl.tasks((await pawl.run(GO)).id);
+    return { pawl, task, opened, heard: () => model.requests[1].messages.at(-1) };
+  }
+
+  test('can be sent back to the model, with a comment', async () => {
+    const { pawl, task, opened, heard } = await held();
+    expect((await pawl.revise(task.id, { comment: 'Knock first.' })).status).toBe('completed');
+    expect([opened, heard()]).toMatchObject([
+      [],
+      { isError: true, text: expect.stringContaining('Knock first.') },
+    ]);
+  });
+
+  test('can be approved with other arguments', async () => {
+    const { pawl, task, opened } = await held();
+    expect((await pawl.approve(task.id, { args: { width: 'ajar' } })).status).toBe('completed');
+    expect(opened).toEqual([{ width: 'ajar' }]);
+  });
+});

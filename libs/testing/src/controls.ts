@@ -1,13 +1,13 @@
 import type { StartRequest } from '@pawl/client';
 import { parseEffectKey, PawlError, type RunView } from '@pawl/kernel';
-import { journalDocument, RunsApi, TasksApi, type Core } from '@pawl/runtime';
+import { journalDocument, RunsApi, SignalsApi, TasksApi, type Core } from '@pawl/runtime';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import type { Activity } from './activity.ts';
 import { check } from './check.ts';
 import { millisecondsIn } from './duration.ts';
 import type { ManualClock } from './manual-clock.ts';
-import type { TestApproval, TestPawl, TestReply, TestStart } from './test-pawl.ts';
+import type { TestApproval, TestPawl, TestReply, TestStart, TestWorkflowStart } from './test-pawl.ts';
 
 const USER = 'test';
 const replySchema = z.object({ value: z.json('expected any JSON, or null') }, 'expected { value }');
@@ -21,6 +21,7 @@ export function controls(
 ): TestPawl {
   const runs = new RunsApi(core);
   const tasks = new TasksApi(core);
+  const signals = new SignalsApi(core);
   const oneAtATime = pLimit(1);
   let closing: Promise<void> | undefined;
 
@@ -39,7 +40,11 @@ export function controls(
   ): Promise<RunView> {
     const { revision } = (await read(() => tasks.get(taskId)).catch(() => undefined)) ?? {};
     await activity.afterRequest(() => tasks.decide(taskId, action, { by, comment, revision, args, value }));
-    const run = await get(parseEffectKey(taskId)?.runId ?? taskId);
+    return rootOf(parseEffectKey(taskId)?.runId ?? taskId);
+  }
+
+  async function rootOf(runId: string): Promise<RunView> {
+    const run = await get(runId);
     return run.rootId === undefined ? run : get(run.rootId);
   }
 
@@ -79,6 +84,11 @@ export function controls(
       check('The reply', replySchema, reply);
       return decide(taskId, 'reply', reply);
     },
+    async signal(signal) {
+      const heard = await activity.afterRequest(() => signals.send(signal, { name: USER }));
+      const roots = await Promise.all(heard.runs.map(rootOf));
+      return [...new Map(roots.map((run) => [run.id, run])).values()];
+    },
     async retry(runId) {
       await activity.afterRequest(() => runs.retry(runId, USER));
       return get(runId);
@@ -92,9 +102,10 @@ export function controls(
   };
 }
 
-function nested(start: TestStart | StartRequest): object {
+function nested(start: TestStart | TestWorkflowStart | StartRequest): object {
   if ('input' in start && !('agentRef' in start)) return start;
-  const { type = 'agent:run', id, context, conversationId, ...input } = start;
+  const isWorkflow = !('agentRef' in start) && ('workflowRef' in start || 'workflow' in start);
+  const { type = isWorkflow ? 'workflow:run' : 'agent:run', id, context, conversationId, ...input } = start;
   return { type, id, context, conversationId, input };
 }
 

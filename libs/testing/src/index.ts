@@ -12,4 +12,12 @@ export type {
 } from './script.ts';
 export { scriptedModel } from './scripted-model.ts';
 export { startTestPawl } from './start.ts';
-export type { TestApproval, TestClock, TestDecision, TestPawl, TestReply, TestStart } from './test-pawl.ts';
+export type {
+  TestApproval,
+  TestClock,
+  TestDecision,
+  TestPawl,
+  TestReply,
+  TestStart,
+  TestWorkflowStart,
+} from './test-pawl.ts';

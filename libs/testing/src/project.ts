@@ -3,6 +3,7 @@ import { loadConfig, readDefinitions } from '@pawl/config';
 import { createToolbox, loadConnectors, type Toolbox } from '@pawl/connectors';
 import type { Connector } from '@pawl/connectors/define';
 import { checkDefinition, type Definition } from '@pawl/definition';
+import type { Settings } from '@pawl/runtime';
 import { z } from 'zod';
 import { check } from './check.ts';
 import { isPath, pathOf, pathSchema, sourceSchema } from './locations.ts';
@@ -11,14 +12,16 @@ import type { ScriptedModel } from './script.ts';
 export interface TestPawlOptions {
   /** Answers for every provider. */
   readonly model: ScriptedModel;
-  /** A `pawl.yaml` whose definitions, connectors and defaults to start from. None is read otherwise. */
+  /** A `pawl.yaml` whose definitions, connectors, defaults and `workflows` to start from. None is read otherwise. */
   readonly config?: string | URL;
-  /** Files, folders or sources. Each replaces an earlier agent of the same name. */
+  /** Files, folders or sources. Each replaces an earlier agent or workflow of the same name. */
   readonly definitions?: readonly (string | URL | { readonly file: string; readonly source: string })[];
   /** Each replaces a configured or built-in connector of the same namespace. */
   readonly connectors?: readonly Connector[];
   /** Values for specs that leave them out, over those of `config`. */
   readonly defaults?: SpecDefaults;
+  /** `agentRef` is for the nodes that name no agent, over that of `config`. */
+  readonly workflows?: { readonly agentRef: string };
   /** Where the clock starts. By default, the real time. */
   readonly now?: Date;
 }
@@ -28,9 +31,16 @@ export interface Project {
   readonly definitions: readonly Definition[];
   readonly toolbox: Toolbox;
   readonly defaults: SpecDefaults;
+  readonly workflows: Settings['workflows'];
 }
 
-const NO_CONFIG = { definitions: [], connectors: [], http: { allow: [] }, defaults: {} };
+const NO_CONFIG = {
+  definitions: [],
+  connectors: [],
+  http: { allow: [] },
+  defaults: {},
+  workflows: undefined,
+};
 
 const optionsSchema = z.strictObject({
   model: z.object({ respond: z.function() }, 'expected what scriptedModel() returns'),
@@ -38,6 +48,7 @@ const optionsSchema = z.strictObject({
   definitions: z.array(sourceSchema).optional(),
   connectors: z.array(z.looseObject({}, 'expected a connector')).optional(),
   defaults: z.looseObject({}).optional(),
+  workflows: z.strictObject({ agentRef: z.string() }).optional(),
   now: z.date().optional(),
 });
 
@@ -62,5 +73,6 @@ export async function loadProject(options: TestPawlOptions): Promise<Project> {
     definitions: await Promise.all(files.map((file) => checkDefinition(file, defaults))),
     toolbox: createToolbox([...kept, ...connectors]),
     defaults,
+    workflows: { inlineTools: [], ...config.workflows, ...options.workflows },
   };
 }

@@ -43,7 +43,7 @@ export type ModelErrorReason =
 
 /** What the model sees, with tools named as scripts name them. */
 export interface ScriptedRequest {
-  /** The name of the agent that asks. */
+  /** The name of the agent or the workflow that asks. An inline graph's is `workflow`. */
   readonly agent: string;
   readonly runId: string;
   readonly provider: string;

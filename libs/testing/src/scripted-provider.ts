@@ -1,17 +1,23 @@
 import { once } from 'node:events';
 import type { AgentSetup } from '@pawl/agent';
-import type { Message, ModelRequest, Run, ToolCall } from '@pawl/kernel';
+import { parseRef } from '@pawl/capability';
+import { isAgentRun, type Message, type ModelRequest, type Run, type ToolCall } from '@pawl/kernel';
 import type { Provider } from '@pawl/llm';
 import type { Activity } from './activity.ts';
 import type { ScriptedCall, ScriptedMessage, ScriptedModel, ScriptedRequest } from './script.ts';
 import { outcomeOf } from './turn.ts';
 
+interface Asker {
+  readonly name: string;
+  readonly tools: AgentSetup['tools'];
+}
+
 /** Puts one run's question to the script. A fault of the script fails the test, and is never the run's. */
 export function scriptedProvider(model: ScriptedModel, run: Run, activity: Activity): Provider {
-  const { setup } = run.state as { setup: AgentSetup };
+  const asker = askerOf(run);
   const aliased = (call: ToolCall): ToolCall => ({
     ...call,
-    name: setup.tools.find(({ name }) => name === call.name)?.alias ?? call.name,
+    name: asker.tools.find(({ name }) => name === call.name)?.alias ?? call.name,
   });
 
   return {
@@ -19,10 +25,10 @@ export function scriptedProvider(model: ScriptedModel, run: Run, activity: Activ
       try {
         signal.throwIfAborted();
         const turn = await Promise.race([
-          model.respond(seen(request, run.start.id, setup)),
+          model.respond(seen(request, run.start.id, asker)),
           once(signal, 'abort').then(() => ({ hang: true }) as const),
         ]);
-        const outcome = outcomeOf(turn, `The turn that the script gave ${setup.spec.name}`);
+        const outcome = outcomeOf(turn, `The turn that the script gave ${asker.name}`);
         if (outcome?.ok) {
           return { ...outcome, value: { ...outcome.value, calls: outcome.value.calls.map(aliased) } };
         }
@@ -35,15 +41,22 @@ export function scriptedProvider(model: ScriptedModel, run: Run, activity: Activ
   };
 }
 
+/** A workflow asks for its `infer` nodes and semantic branches, under its own name. */
+function askerOf({ start, ref = 'workflow', state }: Run): Asker {
+  if (!isAgentRun(start.type)) return { name: parseRef(ref)?.name ?? ref, tools: [] };
+  const { spec, tools } = (state as { setup: AgentSetup }).setup;
+  return { name: spec.name, tools };
+}
+
 /** A copy, so that a script cannot change the run. */
-function seen(request: ModelRequest, runId: string, { spec, tools }: AgentSetup): ScriptedRequest {
+function seen(request: ModelRequest, runId: string, { name: agent, tools }: Asker): ScriptedRequest {
   const { target, system, outputSchema } = request;
   const scripted = (call: ToolCall): ScriptedCall => ({
     tool: tools.find(({ alias }) => alias === call.name)?.name ?? call.name,
     args: 'args' in call ? call.args : {},
   });
   return structuredClone({
-    agent: spec.name,
+    agent,
     runId,
     provider: target.provider,
     model: target.model,

@@ -1,12 +1,12 @@
-import type { Journal, Run, RunEvent, StartRequest, Task } from '@pawl/client';
-import type { Json, JsonObject, RunType } from '@pawl/kernel';
+import type { Journal, Run, RunEvent, SignalRequest, StartRequest, Task } from '@pawl/client';
+import type { Json, JsonObject, RunType, WorkflowInput } from '@pawl/kernel';
 import type { Duration } from './duration.ts';
 
 /** Pawl inside a test. A method that changes something resolves once nothing more happens by itself. */
 export interface TestPawl extends AsyncDisposable {
   readonly clock: TestClock;
   /** Starts a run, and gives it as it is when it has ended or can go no further. */
-  run(start: TestStart | StartRequest): Promise<Run>;
+  run(start: TestStart | TestWorkflowStart | StartRequest): Promise<Run>;
   get(runId: string): Promise<Run>;
   events(runId: string): Promise<RunEvent[]>;
   /** What `pawl runs export` would write, and `replayJournal` takes. */
@@ -21,6 +21,8 @@ export interface TestPawl extends AsyncDisposable {
   revise(taskId: string, decision?: TestDecision): Promise<Run>;
   /** Answers a question, or supplies the result of a call whose outcome is unknown. Gives the root run. */
   reply(taskId: string, reply: TestReply): Promise<Run>;
+  /** Gives the root of each run that was listening to the URI. */
+  signal(signal: SignalRequest): Promise<Run[]>;
   cancel(runId: string): Promise<Run>;
   /** Makes the incidents of a run and its sub-agents try again now. Rejects with `NO_INCIDENT` if there is none. */
   retry(runId: string): Promise<Run>;
@@ -46,6 +48,12 @@ export interface TestStart {
   readonly conversationId?: string;
   /** Any other key is an input that the agent's instruction can use. */
   readonly [input: string]: Json | undefined;
+}
+
+/** A workflow's start with its input flat. It has a `workflowRef` or a `workflow`. */
+export interface TestWorkflowStart extends WorkflowInput {
+  readonly id?: string;
+  readonly context?: JsonObject;
 }
 
 export interface TestDecision {
