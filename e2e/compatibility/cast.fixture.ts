@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { call, DAY, each, listen, row } from '../../libs/workflow/src/graphs.fixture.ts';
 import { calling, delegate, DONE, mail, pay, shop } from '../world.fixture.ts';
 
 /** A folder for each release, with what it stored. Nothing in one is ever changed or removed. */
@@ -22,6 +23,22 @@ export const CAST = {
   deferred: [TOOLS, once(shop('deferred'))],
   queued: [TOOLS, once(shop('queued'))],
   talker: [{}, [{ reasoning: 'Hm.', ...DONE }]],
+};
+
+const ASK = row({ kind: 'human', timeout_ms: 3650 * DAY, writes: 'out' });
+
+/** Runs of the other machines. Each is recorded past a snapshot, with questions open, and ends with their answers. */
+export const ASKERS = {
+  graph: {
+    type: 'workflow:run',
+    input: {
+      workflow: row(
+        call('graph'),
+        listen('u://1', { timeout_ms: 1, edges: { timeout: 'n2' } }),
+        each([1, 2], ASK, { parallel: 2 }),
+      ),
+    },
+  },
 };
 
 export const LARGE = 'large '.repeat(100_000);

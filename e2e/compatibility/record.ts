@@ -5,7 +5,7 @@ import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
 import { World } from '../world.fixture.ts';
-import { CAST, LARGE, RELEASES, shown } from './cast.fixture.ts';
+import { ASKERS, CAST, LARGE, RELEASES, shown } from './cast.fixture.ts';
 
 // `npm run record-release`: keeps what this version stores, for every later one to open.
 
@@ -23,7 +23,7 @@ test('the messages', () => {
 });
 
 test.each(['embedded', 'mesh'])('runs in every state, %s', async (store) => {
-  const world = new World(store);
+  const world = new World(store, () => ({ eventsBetweenSnapshots: 3 }));
   await world.open();
   onTestFinished(() => world.close());
   for (const [name, [fields, script]] of Object.entries(CAST)) await world.agent({ name, ...fields }, script);
@@ -32,6 +32,9 @@ test.each(['embedded', 'mesh'])('runs in every state, %s', async (store) => {
   await world.end(await begin('plain'));
   await world.end(await begin('talker', { conversationId: 'talk', input: { prompt: 'First.' } }));
   await world.run('nobody', { id: 'failed' });
+
+  for (const [id, start] of Object.entries(ASKERS))
+    await world.tasks(await world.pawl.runs.start({ id, ...start }), 2);
 
   // With no timer service, the timeout and the retry stay armed.
   await world.restart(['reducer', 'model', 'tool', 'inbox', 'gateway']);

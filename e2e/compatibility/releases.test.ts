@@ -8,7 +8,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
 import { SERVICES } from '../../apps/cli/src/launch.ts';
 import { World } from '../world.fixture.ts';
-import { CAST, LARGE, RELEASES, shown } from './cast.fixture.ts';
+import { ASKERS, CAST, LARGE, RELEASES, shown } from './cast.fixture.ts';
 
 const releases = readdirSync(RELEASES);
 
@@ -50,8 +50,17 @@ describe.each(releases)('what %s left behind', (release) => {
     await world.stop();
     await world.start(SERVICES, { config, provider: redirected(world) });
     expect((await world.end({ id: 'overdue' })).error.code).toBe('AGENT_APPROVAL_TIMEOUT');
-    for (const { id } of (await world.pawl.tasks.list()).items) await world.pawl.tasks.approve(id);
-    const live = ids.filter((id) => id !== 'overdue' && id !== 'failed');
+    for (const { id, kind } of (await world.pawl.tasks.list()).items) {
+      await (kind === 'input'
+        ? world.pawl.tasks.reply(id, { value: { said: 'Yes.' } })
+        : world.pawl.tasks.approve(id));
+    }
+    for (const id of ids.filter((each) => each in ASKERS)) {
+      expect(await world.end({ id })).toSatisfy(
+        ({ status, output }) => status === 'completed' && JSON.stringify(output).includes('Yes.'),
+      );
+    }
+    const live = ids.filter((id) => id !== 'overdue' && id !== 'failed' && !(id in ASKERS));
     const ended = await Promise.all(live.map((id) => world.end({ id })));
     expect(ended.filter(({ output }) => output?.text !== 'Done.')).toEqual([]);
 
