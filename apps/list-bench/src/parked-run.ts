@@ -22,7 +22,8 @@ Handle refunds.
 export async function parkedJournal(): Promise<Entry[]> {
   const core = sqliteCore(':memory:');
   const { definitions, registry, admissions, runs } = core;
-  await definitions.publish(checkDefinition({ file: 'SKILL.md', source: SPEC }, {}), { reactivate: true });
+  const definition = await checkDefinition({ file: 'SKILL.md', source: SPEC }, {});
+  await definitions.publish(definition, { reactivate: true });
   await registry.register('shop', [
     { name: 'shop:refund', description: 'Refunds.', schema: { type: 'object' } },
   ]);

@@ -24,6 +24,18 @@ export function indexContract(name: string, open: OpenIndex) {
     describe('applying', () => applyingContract(start));
     describe('filters', () => filtersContract(start));
     describe('paging', () => pagingContract(start));
+
+    test('a run is found by what it watches, until it stops or expires', async () => {
+      const watching = (id: string, ...watches: string[]) => ({ ...listing(id), watches });
+      const { index } = await start([
+        watching('a', 'uri x', 'uri "y"'),
+        watching('b', 'uri x'),
+        listing('c'),
+      ]);
+      expect((await index.watchers('uri x')).toSorted()).toEqual(['a', 'b']);
+      await index.apply('1', '2', [watching('a', 'uri "y"'), { expired: 'b' }]);
+      expect([await index.watchers('uri x'), await index.watchers('uri "y"')]).toEqual([[], ['a']]);
+    });
   });
 }
 

@@ -56,6 +56,11 @@ export class Keys {
     return `${this.prefix}:tasks${group === undefined ? '' : `:${JSON.stringify(group)}`}`;
   }
 
+  /** The runs that watch what this key names. */
+  watchers(key: string): string {
+    return `${this.prefix}:watchers:${JSON.stringify(key)}`;
+  }
+
   /** A sorted set of places. As JSON, a value keeps even half of a surrogate pair. */
   private runs(filters: readonly Filter[]): string {
     const parts = filters.map(({ field, value }) => `:${field}:${JSON.stringify(value)}`);
