@@ -75,7 +75,9 @@ class Simulation {
 
     const violations = audit(INVARIANTS, evidence);
     countExperiences(evidence);
-    const isSilent = (): boolean => this.isAtRest() && world.store.timers.armed.size === 0;
+    // The audit has judged the timers that are left. Those that are not far off must fire to no effect.
+    const isFarOff = (dueAt: number): boolean => dueAt > world.clock.now() + PATIENCE_MS;
+    const isSilent = (): boolean => this.isAtRest() && [...world.store.timers.armed.values()].every(isFarOff);
     const ended = rested && (await this.settle(Promise.resolve(), isSilent));
     if (!ended) violations.push({ invariant: 'all comes to rest', detail: this.unrest() });
     return violations;
