@@ -7,6 +7,7 @@ import type { Provider } from '@pawl/llm';
 import { createSecrets } from '@pawl/secrets';
 import { loadDefinitions } from './definitions.ts';
 import { leaveNote } from './link/owner.ts';
+import { loadTools } from './tools.ts';
 
 export const SERVICES = ['reducer', 'model', 'tool', 'timer', 'inbox', 'gateway'] as const;
 export type Service = (typeof SERVICES)[number];
@@ -50,10 +51,10 @@ const MODULES: Record<Service, (launch: Launch) => Promise<ServiceModule>> = {
     return ModelWorkerModule.calling(provider ?? (await import('@pawl/llm')).createProvider(process.env));
   },
 
-  async tool({ config, connectors = [] }) {
+  async tool({ config, log, connectors }) {
     const { ToolWorkerModule } = await import('@pawl/tool-worker');
-    const { createToolbox, loadConnectors } = await import('@pawl/connectors');
-    return ToolWorkerModule.serving(createToolbox([...(await loadConnectors(config)), ...connectors]));
+    const { toolbox, servers } = await loadTools(config, log, connectors);
+    return ToolWorkerModule.serving(toolbox, servers);
   },
 };
 

@@ -1,20 +1,29 @@
-import { Controller, Module, type DynamicModule } from '@nestjs/common';
+import { Controller, Module, type DynamicModule, type OnModuleDestroy } from '@nestjs/common';
 import { Ctx, Payload } from '@nestjs/microservices';
 import type { Job } from '@pawl/broker';
-import type { Toolbox } from '@pawl/connectors';
+import type { Toolbox, ToolServer } from '@pawl/connectors';
 import { Core, ToolExecutor, Worker } from '@pawl/runtime';
 import { Duties, OnJob } from '@pawl/transport';
 
 @Controller()
-class ToolController {
+class ToolController implements OnModuleDestroy {
   private readonly worker: Worker;
 
-  constructor(core: Core, tools: ToolExecutor, duties: Duties) {
+  constructor(
+    core: Core,
+    private readonly tools: ToolExecutor,
+    duties: Duties,
+  ) {
     this.worker = new Worker(core, tools);
     duties.services.add('tool');
     duties.prepare(() => tools.announce());
     duties.consume('tool', this.worker.feed);
     duties.keepRunning((signal) => this.worker.watchAborts(signal));
+    duties.keepRunning((signal) => tools.attendServers(signal));
+  }
+
+  onModuleDestroy(): Promise<void> {
+    return this.tools.closeServers();
   }
 
   @OnJob('tool')
@@ -25,8 +34,8 @@ class ToolController {
 
 @Module({ controllers: [ToolController] })
 export class ToolWorkerModule {
-  static serving(toolbox: Toolbox): DynamicModule {
-    const useFactory = (core: Core): ToolExecutor => new ToolExecutor(core, toolbox);
+  static serving(toolbox: Toolbox, servers: readonly ToolServer[] = []): DynamicModule {
+    const useFactory = (core: Core): ToolExecutor => new ToolExecutor(core, toolbox, servers);
     return { module: ToolWorkerModule, providers: [{ provide: ToolExecutor, inject: [Core], useFactory }] };
   }
 }

@@ -71,7 +71,16 @@ describe('loadConfig', () => {
   });
 
   it.each([
-    ...['mcp', 'quotas'].map((key) => [`${key}: {}`, `${key} is not supported`]),
+    ['quotas: {}', 'quotas is not supported'],
+    ['mcp: { crm: {} }', 'mcp.crm needs either a command or a url'],
+    ['mcp: { crm: { command: a, url: "https://crm.example" } }', 'mcp.crm needs either a command or a url'],
+    ['mcp: { crm: { command: a, secretRef: A } }', 'mcp.crm.secretRef is for a server with a url'],
+    [
+      'mcp: { crm: { url: "https://crm.example", args: [a] } }',
+      'mcp.crm.args is for a server with a command',
+    ],
+    ['mcp: { crm: { url: "https://a:b@crm.example" } }', 'without a user or a password'],
+    ['mcp: { my.crm: { command: a } }', 'is not usable as a tool namespace'],
     ['streams: { retentionDays: 0 }', 'streams.retentionDays must be at least 0.00001'],
     ['\ndefinition: [a]', 'pawl.yaml:2:1: Unknown key "definition". Did you mean "definitions"?'],
     [

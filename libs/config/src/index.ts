@@ -1,5 +1,6 @@
 export { loadConfig, type Config } from './config.ts';
 export { readDefinitions } from './definitions.ts';
+export type { McpServerSettings } from './mcp.ts';
 export {
   isLoopback,
   ROLES,

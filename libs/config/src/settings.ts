@@ -4,6 +4,7 @@ import { PawlError } from '@pawl/kernel';
 import { formatProblem, mapping, readYaml } from '@pawl/schema';
 import { z } from 'zod';
 import { authSchema } from './auth.ts';
+import { mcpSchema } from './mcp.ts';
 import { readTextFile } from './text-file.ts';
 import { isPlainUrl } from './variables.ts';
 
@@ -39,7 +40,7 @@ const settingsSchema = mapping({
     .refine((all) => new Set(all.map(({ url }) => url)).size === all.length, 'names one URL twice.')
     .default([]),
   auth: authSchema.optional(),
-  mcp: unsupported,
+  mcp: mcpSchema.optional(),
   quotas: unsupported,
 });
 

@@ -12,7 +12,7 @@ export interface Tool {
 }
 
 /** Namespaces whose tools are runs, which Pawl starts itself. */
-const RESERVED = ['agent', 'ai', 'workflow', 'subagent', 'process', 'case'];
+export const RESERVED_NAMESPACES = ['agent', 'ai', 'workflow', 'subagent', 'process', 'case'];
 
 export function invalidConnector(message: string, options?: ErrorOptions): PawlError {
   return new PawlError('INVALID_CONNECTOR', message, options);
@@ -22,9 +22,9 @@ export function invalidConnector(message: string, options?: ErrorOptions): PawlE
 export function compileConnector(connector: unknown): { namespace: string; tools: Tool[] } {
   const { namespace, operations } = fields('A connector', connector, ['namespace', 'operations']);
   checkName("A connector's namespace", namespace);
-  if (RESERVED.includes(namespace)) {
+  if (RESERVED_NAMESPACES.includes(namespace)) {
     throw invalidConnector(
-      `The namespace "${namespace}" is reserved. Choose none of ${RESERVED.join(', ')}.`,
+      `The namespace "${namespace}" is reserved. Choose none of ${RESERVED_NAMESPACES.join(', ')}.`,
     );
   }
   if (!isJsonObject(operations) || Object.keys(operations).length === 0) {

@@ -56,7 +56,7 @@ function unresolved(name: string): Fault {
   return fault('TOOL_UNRESOLVED', `No connector has the tool ${name}.`);
 }
 
-async function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+export async function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   let listener: Disposable | undefined;
   await Promise.race([work, new Promise((resolve) => (listener = addAbortListener(signal, resolve)))]);
   listener?.[Symbol.dispose]();

@@ -116,7 +116,10 @@ export interface WatchEffect {
   readonly uri: string;
   /** It hears every signal for its URI, until it is cancelled. A run has at most one for each URI. */
   readonly standing?: true;
-  /** The tool namespace whose server owns the URI. Then only that server's updates reach it. */
+  /**
+   * The tool namespace whose server owns the URI. Then only that server's updates reach it. It begins as a call
+   * on the namespace's queue, whose result is the version that the resource starts from.
+   */
   readonly through?: string;
 }
 
@@ -145,6 +148,8 @@ export interface Progress {
   readonly heard?: readonly string[];
   /** What the watched resource was when it was last read. */
   readonly version?: string;
+  /** How many versions of the watched resource have been recorded. */
+  readonly readings?: number;
   /** The task that asks what became of a call. Until it closes, the call is not dispatched. */
   readonly doubt?: string;
   /** Set on an effect that was under way when the run was forked, and that the other run may have carried out. */

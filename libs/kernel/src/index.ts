@@ -15,7 +15,7 @@ export * from './model.ts';
 export type * from './outcome.ts';
 export * from './replay.ts';
 export * from './run.ts';
-export { standingWatches, type SignalRequest } from './signal.ts';
+export { nextReadingId, standingWatches, type SignalRequest } from './signal.ts';
 export * from './snapshot.ts';
 export * from './start.ts';
 export * from './task/notices.ts';

@@ -4,13 +4,14 @@ import { IGNORED, preceded, type Reaction } from './reaction.ts';
 import { defer } from './retry.ts';
 import { findPending, type Run } from './run.ts';
 import { conclude } from './settlement.ts';
+import { baseline } from './signal.ts';
 
 /** Takes a worker's, a child's or a resource's report. No report can settle a task or a timer. */
 export function settle(run: Run, input: Timed<SettleInput>, approvers: readonly string[]): Reaction {
   const { effectId, attempt, outcome, at } = input;
   const effect = findPending(run, effectId);
   if (!effect || effect.kind === 'task' || effect.kind === 'timer') return IGNORED;
-  if (effect.kind === 'watch' && effect.standing && outcome.ok) return IGNORED;
+  if (effect.kind === 'watch' && effect.standing && outcome.ok) return baseline(run, effect, outcome.value);
 
   // A success is worth having from any attempt, however late. A fault only counts once.
   if (!outcome.ok) {

@@ -1,4 +1,4 @@
-import { dueAt, type ModelEffect, type Pending, type ToolEffect } from './effect.ts';
+import { dueAt, type ModelEffect, type Pending, type ToolEffect, type WatchEffect } from './effect.ts';
 import type { Failure } from './failure.ts';
 import { childId, effectKey } from './ids.ts';
 import type { JsonObject } from './json.ts';
@@ -63,16 +63,21 @@ export interface HistoryEvent {
 
 const ENDED = { 'run.completed': 'completed', 'run.failed': 'failed', 'run.cancelled': 'cancelled' } as const;
 
-/** Whether a worker has this call, or will as soon as one is free. */
-export function isQueued(effect: Pending): effect is Pending<ModelEffect | ToolEffect> {
-  return (
-    (effect.kind === 'model' || effect.kind === 'tool') &&
-    effect.retryAt === undefined &&
-    effect.doubt === undefined
-  );
+/** What a worker does: a model's call, a tool's, or the first read of a server's resource. */
+export type Call = ModelEffect | ToolEffect | (WatchEffect & { readonly through: string });
+
+export function isCall(effect: Pending): effect is Pending<Call> {
+  if (effect.kind === 'watch') return effect.through !== undefined && effect.version === undefined;
+  return effect.kind === 'model' || effect.kind === 'tool';
 }
 
-export function queueOf(call: ModelEffect | ToolEffect): `${'model' | 'tool'}.${string}` {
+/** Whether a worker has this call, or will as soon as one is free. */
+export function isQueued(effect: Pending): effect is Pending<Call> {
+  return isCall(effect) && effect.retryAt === undefined && effect.doubt === undefined;
+}
+
+export function queueOf(call: Call): `${'model' | 'tool'}.${string}` {
+  if (call.kind === 'watch') return `tool.${call.through}`;
   return call.kind === 'model' ? `model.${call.provider}` : `tool.${namespaceOf(call.tool)}`;
 }
 

@@ -6,13 +6,13 @@ import {
   dueAt,
   findPending,
   idempotencyKey,
+  isCall,
   isQueued,
   queueOf,
+  type Call,
   type Input,
-  type ModelEffect,
   type Pending,
   type Run,
-  type ToolEffect,
 } from '@pawl/kernel';
 import { ABORT_TOPIC, encodeAbort, encodeCallJob, type ReducerJob, type Values } from '@pawl/protocol';
 import { attemptKey, type Attempt, type Jobs } from './jobs.ts';
@@ -72,7 +72,7 @@ export class Outbox {
   private withdraw(run: Run, effect: Pending): Making[] {
     const attempt = attemptOf(run, effect);
     if (dueAt(effect) !== undefined) return [{ kind: 'timer', key: attemptKey(attempt) }];
-    if (effect.kind === 'model' || effect.kind === 'tool') {
+    if (isCall(effect)) {
       return [
         { kind: 'recall', queue: queueOf(effect), key: attemptKey(attempt) },
         { kind: 'signal', topic: ABORT_TOPIC, body: encodeAbort(attempt) },
@@ -96,7 +96,7 @@ export class Outbox {
     return owed;
   }
 
-  private async call(run: Run, effect: Pending<ModelEffect | ToolEffect>): Promise<Dispatch> {
+  private async call(run: Run, effect: Pending<Call>): Promise<Dispatch> {
     const attempt = attemptOf(run, effect);
     const toolCall =
       effect.kind === 'tool'

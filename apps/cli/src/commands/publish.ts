@@ -1,43 +1,43 @@
-import { loadConfig, type Config } from '@pawl/config';
-import type { Toolbox } from '@pawl/connectors';
-import { PawlError, sameJson } from '@pawl/kernel';
+import { loadConfig } from '@pawl/config';
+import { PawlError, sameJson, type Capability } from '@pawl/kernel';
 import type { Command } from 'commander';
 import { defaultsAtTarget, loadDefinitions, loadNamed } from '../definitions.ts';
 import { Link } from '../link/link.ts';
 import { publishFile } from '../publication.ts';
 import { print } from '../terminal/output.ts';
+import { describeTools } from '../tools.ts';
 
 export function publish(program: Command): void {
   program
     .command('publish')
     .description('store definitions and make them current')
     .argument('[path...]', 'files or folders; by default the configured ones')
-    .option('--tools', "also register the configured connectors' schemas")
+    .option('--tools', 'also register the tools of the configured connectors and MCP servers')
     .action(async (paths: string[], { tools }: { tools?: boolean }) => {
       const config = await loadConfig(process.env, process.cwd());
       const load = tools && paths.length === 0 ? loadDefinitions : loadNamed;
       const files = await load(paths.length > 0 ? paths : config.definitions, defaultsAtTarget(config));
-      const toolbox = tools ? await loadToolbox(config) : undefined;
-      const modules = toolbox && [(await import('../link/announce-module.ts')).AnnounceModule.of(toolbox)];
+      const offerings = tools ? await describeTools(config) : undefined;
+      const modules = offerings && [
+        (await import('../link/announce-module.ts')).AnnounceModule.of(offerings),
+      ];
 
       await Link.during({ config, services: ['gateway'], modules, brief: true }, async (link) => {
-        if (toolbox) await confirmRegistered(link, toolbox);
+        if (offerings)
+          await confirmRegistered(
+            link,
+            [...offerings.values()].flatMap(({ capabilities }) => capabilities),
+          );
         for (const file of files) print(`published ${await publishFile(link, file)} from ${file.file}`);
       });
     });
 }
 
-async function loadToolbox(config: Config): Promise<Toolbox> {
-  const { createToolbox, loadConnectors } = await import('@pawl/connectors');
-  return createToolbox(await loadConnectors(config));
-}
-
 /** Tools are registered in the store itself. Another process's gateway can only say whether they are. */
-async function confirmRegistered(link: Link, toolbox: Toolbox): Promise<void> {
+async function confirmRegistered(link: Link, tools: readonly Capability[]): Promise<void> {
   const registered = new Map(
     (await link.use((pawl) => pawl.capabilities())).map((tool) => [tool.name, tool]),
   );
-  const tools = toolbox.namespaces.flatMap((namespace) => toolbox.capabilities(namespace));
   const missing = tools.find(({ name, description, schema }) => {
     const known = registered.get(name);
     return known?.description !== description || !sameJson(known.schema, schema);

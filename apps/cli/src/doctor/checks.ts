@@ -2,6 +2,7 @@ import { PawlError } from '@pawl/kernel';
 import type { Check, Finding } from './check.ts';
 import { dataFolder } from './checks/data-folder.ts';
 import { gateway } from './checks/gateway.ts';
+import { mcp } from './checks/mcp.ts';
 import { nats } from './checks/nats.ts';
 import { redis } from './checks/redis.ts';
 import { replicas } from './checks/replicas.ts';
@@ -19,6 +20,7 @@ const CHECKS: Record<string, Check> = {
   redis,
   workers,
   secrets,
+  mcp,
 };
 
 export type Report = (Finding & { readonly check: string })[];

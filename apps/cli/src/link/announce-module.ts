@@ -1,17 +1,19 @@
-import { Module, type DynamicModule } from '@nestjs/common';
-import type { Toolbox } from '@pawl/connectors';
-import { Core, ToolExecutor } from '@pawl/runtime';
+import { Inject, Module, type DynamicModule } from '@nestjs/common';
+import type { Offering } from '@pawl/connectors';
+import { Core } from '@pawl/runtime';
 import { Duties } from '@pawl/transport';
 
-/** Registers a toolbox's schemas as its worker would, and takes none of its jobs. */
+const OFFERINGS = Symbol('offerings');
+
+/** Registers namespaces as their workers would, and takes none of their jobs. */
 @Module({})
 export class AnnounceModule {
-  constructor(tools: ToolExecutor, duties: Duties) {
-    duties.prepare(() => tools.announce());
+  constructor(core: Core, duties: Duties, @Inject(OFFERINGS) offerings: Map<string, Offering>) {
+    for (const [namespace, { capabilities, prefixes }] of offerings)
+      duties.prepare(() => core.registry.register(namespace, capabilities, prefixes));
   }
 
-  static of(toolbox: Toolbox): DynamicModule {
-    const useFactory = (core: Core): ToolExecutor => new ToolExecutor(core, toolbox);
-    return { module: AnnounceModule, providers: [{ provide: ToolExecutor, inject: [Core], useFactory }] };
+  static of(offerings: Map<string, Offering>): DynamicModule {
+    return { module: AnnounceModule, providers: [{ provide: OFFERINGS, useValue: offerings }] };
   }
 }

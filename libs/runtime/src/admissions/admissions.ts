@@ -41,14 +41,11 @@ export class Admissions {
   /** Resolves a start by itself, whatever its conversation. By default, at the latest revision or its parent's. */
   async resolve(start: Start, revision = start.parent?.revision): Promise<Admission> {
     if (start.id.split('~').length - 1 > LIMITS.runDepth) return { ok: false, error: TOO_DEEP };
-    const [definitions, capabilities] = await Promise.all([
-      this.definitions.at(revision),
-      this.registry.list(),
-    ]);
+    const [definitions, tools] = await Promise.all([this.definitions.at(revision), this.registry.now()]);
     try {
       const ready = await ADMIT[start.type](
         start,
-        new Catalogue(definitions, capabilities, this.settings, this.parsed),
+        new Catalogue(definitions, tools, this.settings, this.parsed),
       );
       return { ok: true, revision: definitions.revision, context: start.context ?? {}, ...ready };
     } catch (error) {

@@ -16,7 +16,7 @@ export const admitAgent: Admit = (start, catalogue) => {
     const subAgent = catalogue.find('agent', name)?.parsed;
     if (subAgent) subAgents.set(name, subAgent.ok ? subAgent.spec.description : undefined);
   }
-  const { capabilities } = catalogue;
+  const { capabilities } = catalogue.tools;
   try {
     const grant = grantOf(start);
     return {

@@ -1,10 +1,11 @@
 import { parseSpec, type ParsedSpec } from '@pawl/agent';
 import type { DefinitionKind } from '@pawl/definition';
-import type { Admitted, Capability, Start } from '@pawl/kernel';
+import type { Admitted, Start } from '@pawl/kernel';
 import { parseGraph, type ParsedGraph } from '@pawl/workflow';
 import { LRUCache } from 'lru-cache';
 import type { Revision } from '../definitions.ts';
 import type { Settings } from '../ports.ts';
+import type { Tools } from '../registry.ts';
 
 interface Parsed {
   readonly agent: ParsedSpec;
@@ -31,7 +32,7 @@ export function parsedCache(): ParsedCache {
 export class Catalogue {
   constructor(
     private readonly definitions: Revision,
-    readonly capabilities: readonly Capability[],
+    readonly tools: Tools,
     readonly settings: Settings,
     private readonly cache: ParsedCache,
   ) {}

@@ -29,12 +29,12 @@ export const admitWorkflow: Admit = (start, catalogue) => {
     hash: createHash('sha256').update(canonical(graph)).digest('hex'),
     allowed: grantOf(start)?.tools ?? (ref !== undefined || trusted ? undefined : inlineTools),
     gates: grantOf(start)?.gates,
-    capabilities: catalogue.capabilities,
+    capabilities: catalogue.tools.capabilities,
     modelOf(agent) {
       const parsed = catalogue.find('agent', agent)?.parsed;
       return parsed?.ok ? targetOf(parsed.spec) : undefined;
     },
-    ownerOf: () => undefined,
+    ownerOf: (uri) => catalogue.tools.ownerOf(uri),
   });
   return { ref, ...ready };
 };

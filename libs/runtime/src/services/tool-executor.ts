@@ -1,50 +1,84 @@
+import { setMaxListeners } from 'node:events';
 import type { QueueName } from '@pawl/broker';
-import type { Toolbox } from '@pawl/connectors';
-import type { Outcome, Run } from '@pawl/kernel';
+import type { Toolbox, ToolServer } from '@pawl/connectors';
+import { findPending, namespaceOf, type Outcome, type Run } from '@pawl/kernel';
 import { Unreadable, type CallJob } from '@pawl/protocol';
-import type { Core } from '../core.ts';
+import { ServerAttendant, type AttendantCore } from '../servers/attendant.ts';
 import type { Executor, Permit } from './worker.ts';
 
-/** Runs the connectors of one toolbox. */
+/** Runs the connectors of one toolbox, and the tools of some servers. */
 export class ToolExecutor implements Executor {
   readonly queues: QueueName[];
   readonly slots: number;
+  private readonly attendants: ReadonlyMap<string, ServerAttendant>;
 
   constructor(
-    private readonly core: Pick<Core, 'registry' | 'settings'>,
+    private readonly core: AttendantCore,
     private readonly toolbox: Toolbox,
+    servers: readonly ToolServer[] = [],
   ) {
-    this.queues = toolbox.namespaces.map((namespace) => `tool.${namespace}` as const);
+    this.attendants = new Map(servers.map((server) => [server.namespace, new ServerAttendant(core, server)]));
+    this.queues = [...toolbox.namespaces, ...this.attendants.keys()].map(
+      (namespace) => `tool.${namespace}` as const,
+    );
     this.slots = core.settings.slots.tool;
   }
 
-  /** Registers what the toolbox serves, so that runs which start from now on can be offered it. */
+  /** Registers what is served, so that runs which start from now on can be offered it. */
   async announce(): Promise<void> {
     for (const namespace of this.toolbox.namespaces) {
       await this.core.registry.register(namespace, this.toolbox.capabilities(namespace));
     }
+    await Promise.all([...this.attendants.values()].map((attendant) => attendant.announce()));
+  }
+
+  /** Follows the servers' tools and resources until the signal aborts. */
+  async attendServers(signal: AbortSignal): Promise<void> {
+    setMaxListeners(Infinity, signal);
+    await Promise.all([...this.attendants.values()].map((attendant) => attendant.attend(signal)));
+  }
+
+  async closeServers(): Promise<void> {
+    await Promise.all([...this.attendants.values()].map(({ server }) => server.close()));
   }
 
   /** A call with invalid arguments will not run, so nobody need ever be asked about it. */
   async mustNotRepeat({ toolCall }: CallJob): Promise<boolean> {
-    if (!toolCall || this.toolbox.repeatable(toolCall.tool)) return false;
+    if (!toolCall) return false;
+    const server = this.serverOf(toolCall.tool);
+    if (server) return !server.repeatable(toolCall.tool);
+    if (this.toolbox.repeatable(toolCall.tool)) return false;
     return (await this.toolbox.check(toolCall.tool, toolCall.args)) === undefined;
   }
 
-  async execute({ runId, toolCall }: CallJob, _run: Run, { signal, confirm }: Permit): Promise<Outcome> {
+  async execute(
+    { runId, effectId, toolCall }: CallJob,
+    run: Run,
+    { signal, confirm }: Permit,
+  ): Promise<Outcome> {
+    const effect = findPending(run, effectId);
+    if (effect?.kind === 'watch') {
+      const attendant = this.attendants.get(effect.through ?? '');
+      return attendant?.watches.begin(runId, effect, signal) ?? lacking(`the server of ${effect.uri}`);
+    }
     if (!toolCall) throw new Unreadable('The job on a tool queue names no tool.');
     const { tool, args, context, idempotencyKey } = toolCall;
-    if (this.toolbox.has(tool))
-      return this.toolbox.call(tool, args, { context, runId, idempotencyKey, signal }, confirm);
+    const callee = this.toolbox.has(tool) ? this.toolbox : this.serverOf(tool);
+    if (callee) return callee.call(tool, args, { context, runId, idempotencyKey, signal }, confirm);
 
     // During a rollout, a newer worker on the same queue may have the tool.
     const registered = (await this.core.registry.list()).some(({ name }) => name === tool);
     return registered
-      ? {
-          ok: false,
-          error: { code: 'TOOL_FAILED', message: `This worker does not have ${tool}.` },
-          retry: 'transient',
-        }
+      ? lacking(tool)
       : { ok: false, error: { code: 'TOOL_UNRESOLVED', message: `${tool} is no longer registered.` } };
   }
+
+  private serverOf(tool: string): ToolServer | undefined {
+    return this.attendants.get(namespaceOf(tool))?.server;
+  }
+}
+
+function lacking(what: string): Outcome {
+  const message = `This worker does not have ${what}.`;
+  return { ok: false, error: { code: 'TOOL_FAILED', message }, retry: 'transient' };
 }

@@ -3,17 +3,20 @@ import { endRun, REFUSED } from '../ending.ts';
 import { MAIN } from '../state.ts';
 import type { Stride } from '../stride.ts';
 import { envelopeIn, stateTool } from './envelope.ts';
+import { obstacleTo } from './tool.ts';
 
 /** Fetches the checkpoint that the start names, if it names one. */
 export function beginRestore(stride: Stride): void {
-  const { resume, tools } = stride.state.setup;
+  const { resume } = stride.state.setup;
   if (!resume) return;
   const tool = stateTool(resume, 'get');
-  if (!own(tools, tool)) {
-    refuse(stride, `no tool named ${tool} is registered.`);
+  const args = { key: resume.key, seq: resume.seq };
+  const obstacle = obstacleTo(stride, tool, args);
+  if (obstacle) {
+    refuse(stride, obstacle.message);
     return;
   }
-  const effects = [stride.request('tool.requested', { tool, args: { key: resume.key, seq: resume.seq } })];
+  const effects = [stride.request('tool.requested', { tool, args })];
   stride.record({ type: 'workflow.waiting', data: { frame: MAIN, doing: { on: 'restore', effects } } });
 }
 

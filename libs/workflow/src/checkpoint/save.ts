@@ -1,4 +1,4 @@
-import { isJsonObject, jsonSize, LIMITS, own, type Failure, type Json, type JsonObject } from '@pawl/kernel';
+import { isJsonObject, jsonSize, LIMITS, type Failure, type Json, type JsonObject } from '@pawl/kernel';
 import { tokensSpent } from '../budget.ts';
 import { endRun } from '../ending.ts';
 import type { CheckpointPolicy } from '../graph/graph.ts';
@@ -6,6 +6,7 @@ import type { Settled } from '../nodes/kind.ts';
 import { boardOf, frameOf, MAIN, nodeOf, type Activity } from '../state.ts';
 import type { Stride } from '../stride.ts';
 import { envelopeIn, stateTool, type Envelope } from './envelope.ts';
+import { obstacleTo } from './tool.ts';
 
 /** A server that does not answer in this time has failed, so that `on_error` decides and no incident holds the run. */
 const PATIENCE_MS = 10_000;
@@ -85,19 +86,22 @@ function keyOf(stride: Stride): string {
 
 function call(stride: Stride, operation: 'put' | 'get', more: JsonObject, doing: Activity): void {
   const tool = stateTool(policyOf(stride), operation);
-  if (!own(stride.state.setup.tools, tool)) {
+  const args = { key: keyOf(stride), seq: seqOf(stride), ...more };
+  const obstacle = obstacleTo(stride, tool, args);
+  if (obstacle) {
     if (operation === 'get') splitBrain(stride);
-    else failed(stride, { code: 'TOOL_UNRESOLVED', message: `No tool named ${tool} is registered.` });
+    else failed(stride, obstacle);
     return;
   }
   stride.withdraw(frameOf(stride.state, MAIN));
-  const args = { key: keyOf(stride), seq: seqOf(stride), ...more };
   const effects = [stride.request('tool.requested', { tool, args }), stride.timer(PATIENCE_MS)];
   stride.record({ type: 'workflow.waiting', data: { frame: MAIN, doing: { ...doing, effects } } });
 }
 
-/** Gives nothing if the write has failed, which is then dealt with. */
+/** Gives nothing if the write has failed, which is then dealt with. A refusal counts even if it is marked as an error. */
 function answerOf(stride: Stride, { effect, outcome }: Settled): Json | undefined {
+  if (!outcome.ok && isJsonObject(outcome.output) && outcome.output.latest !== undefined)
+    return { ...outcome.output, ok: false };
   if (!outcome.ok) failed(stride, outcome.error);
   else if (effect.kind === 'timer')
     failed(stride, { code: 'TOOL_TIMEOUT', message: `The server gave no answer in ${PATIENCE_MS} ms.` });

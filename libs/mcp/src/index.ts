@@ -1,0 +1,1 @@
+export { McpToolServer } from './server.ts';

@@ -1,0 +1,174 @@
+import { EmptyResultSchema, McpError } from '@modelcontextprotocol/sdk/types.js';
+import { createSecrets } from '@pawl/secrets';
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { DeskServer, EVERYTHING, saying } from './server.fixture.ts';
+import { McpToolServer } from './server.ts';
+
+const SECRET = 'a-token-that-must-not-leak';
+const NEVER = new AbortController().signal;
+
+let desk;
+beforeEach(() => (desk = new DeskServer()).start());
+afterEach(() => desk.stop());
+
+function connect(settings = {}, env = { PAWL_SECRET_DESK: SECRET }) {
+  const log = { info: vi.fn(), warn: vi.fn(), error: vi.fn() };
+  const server = new McpToolServer(
+    'desk',
+    settings.command ? settings : { url: desk.url, ...settings },
+    createSecrets(env),
+    log,
+  );
+  onTestFinished(() => server.close());
+  const call = (name, args = {}, signal = NEVER) =>
+    server.call(`desk:${name}`, args, { context: {}, runId: 'r', idempotencyKey: 'r.e1', signal });
+  return { server, call, log };
+}
+
+const text = (text) => ({ type: 'text', text });
+const IMAGE = { type: 'image', data: 'AAAA', mimeType: 'image/png' };
+
+test('a result becomes a value to point into', async () => {
+  desk.tools.set('give', { run: (result) => result });
+  const { call } = connect();
+  for (const [result, value] of [
+    [{ content: [text('Sunny.')], structuredContent: { sky: 'clear' } }, { sky: 'clear' }],
+    [saying('{"ids":[1]}'), { ids: [1] }],
+    [saying('42'), 42],
+    [saying('12345678901234567890'), '12345678901234567890'],
+    [saying('Sunny \ud83d'), 'Sunny \ufffd'],
+    [{ content: [text('[1]'), IMAGE] }, [[1], IMAGE]],
+    [{ content: [] }, null],
+  ])
+    expect(await call('give', result)).toEqual({ ok: true, value });
+  expect((await call('give', saying('['.repeat(99) + ']'.repeat(99)))).error.code).toBe(
+    'TOOL_INVALID_RESULT',
+  );
+});
+
+test('an error that the server answers with is coded, and is not retried', async () => {
+  desk.tools.set('give', { run: (result) => result });
+  desk.tools.set('throw', {
+    inputSchema: { type: 'object', required: ['code'] },
+    run: ({ code }) => Promise.reject(new McpError(code, 'No.')),
+  });
+  const { call } = connect();
+  for (const [name, args, code, message] of [
+    ['give', saying('Sold out.', { isError: true }), 'MCP_TOOL_ERROR', 'Sold out.'],
+    ['give', saying({ code: 'NO_STOCK', message: 'Sold out.' }, { isError: true }), 'NO_STOCK', 'Sold out.'],
+    ['throw', { code: -32000 }, 'MCP_TOOL_ERROR', 'No.'],
+    ['throw', { code: -32602 }, 'TOOL_INVALID_ARGUMENTS', 'Invalid arguments for desk:throw: No.'],
+    ['throw', {}, 'TOOL_INVALID_ARGUMENTS', expect.stringContaining('code')],
+    ['absent', {}, 'TOOL_UNRESOLVED', expect.stringContaining('desk:absent')],
+  ]) {
+    const { error, retry } = await call(name, args);
+    expect({ error, retry }).toEqual({ error: { code, message } });
+  }
+  expect(desk.calls).toHaveLength(4);
+});
+
+test('a tool that runs for 90 s and reports progress is not cut off, and one that goes silent is', async () => {
+  let running;
+  desk.tools.set('slow', { run: (_, extra) => new Promise((finish) => (running = { finish, ...extra })) });
+  const [usual, strict] = [connect(), connect({ timeoutSeconds: 40 })];
+  await Promise.all([usual.server.describe(), strict.server.describe()]);
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => vi.useRealTimers());
+  const begin = async ({ call }) => {
+    running = undefined;
+    const outcome = call('slow');
+    while (!running) await new Promise(setImmediate);
+    return { outcome };
+  };
+
+  for (const client of [usual, strict]) {
+    const { outcome } = await begin(client);
+    for (let progress = 1; progress <= 3; progress++) {
+      vi.advanceTimersByTime(30_000);
+      const params = { progressToken: running._meta.progressToken, progress };
+      await running.sendNotification({ method: 'notifications/progress', params });
+      // The answer shows that the client has read what came before on this stream.
+      await running.sendRequest({ method: 'ping' }, EmptyResultSchema);
+    }
+    running.finish(saying('Done.'));
+    expect(await outcome).toEqual({ ok: true, value: 'Done.' });
+  }
+
+  const { outcome } = await begin(strict);
+  vi.advanceTimersByTime(40_000);
+  expect(await outcome).toMatchObject({
+    retry: 'transient',
+    error: { message: expect.stringContaining('timed out') },
+  });
+});
+
+test('a tool that cannot be used leaves the others in the list', async () => {
+  desk.tools.set('b', { description: 'Second.' });
+  desk.tools.set('broken', { inputSchema: 'none' });
+  desk.tools.set('a', { inputSchema: { anyOf: [{ required: ['id'] }] } });
+  const { server, log } = connect();
+  expect((await server.describe()).value).toEqual({
+    capabilities: [
+      { name: 'desk:a', description: 'a', schema: { anyOf: [{ required: ['id'] }] } },
+      { name: 'desk:b', description: 'Second.', schema: { type: 'object' } },
+    ],
+    prefixes: ['desk:', 'desk://tickets/'],
+  });
+  expect(log.info.mock.calls).toEqual([[{ server: 'desk', tool: 'broken' }, expect.any(String)]]);
+});
+
+test('a token is read for each request, and is in no error', async () => {
+  desk.token = 'the-rotated-token';
+  const env = {};
+  const { server } = connect({ secretRef: 'DESK' }, env);
+  const problem = async () => (await server.describe()).error?.message;
+  expect(await problem()).toContain('Set PAWL_SECRET_DESK');
+  env.PAWL_SECRET_DESK = SECRET;
+  await expect.poll(problem).toContain('Not for Bearer [secret] (HTTP 401)');
+  env.PAWL_SECRET_DESK = desk.token;
+  await expect.poll(problem).toBeUndefined();
+});
+
+test('a command that is missing, or that ends at once, says why', async () => {
+  const problem = async (settings) => (await connect(settings).server.describe()).error.message;
+  expect(await problem({ command: 'no-such-mcp-server' })).toContain('spawn no-such-mcp-server ENOENT');
+  const args = ['-c', 'echo "Bad key $KEY" >&2'];
+  expect(await problem({ command: 'sh', args, env: { KEY: { secretRef: 'DESK' } } })).toContain(
+    'Bad key [secret]',
+  );
+});
+
+test('a call in flight when its server dies is a transient fault', async () => {
+  desk.tools.set('hang', { run: () => new Promise(() => undefined) });
+  const outcome = connect().call('hang');
+  await expect.poll(() => desk.calls).toHaveLength(1);
+  await desk.stop();
+  expect(await outcome).toMatchObject({ retry: 'transient', error: { code: 'MCP_UNAVAILABLE' } });
+  await desk.start();
+});
+
+test('a resource is polled if its server takes no subscriptions', async () => {
+  desk.subscribable = false;
+  const hints = [];
+  const { server } = connect();
+  const subscription = server.subscribe('desk://a', (hint) => hints.push(hint));
+  expect(await subscription.read(NEVER)).toEqual({ ok: true, value: { version: 'absent' } });
+  // One hint comes from the opening of the stream.
+  await expect.poll(() => hints).toEqual(['unsure', 'unsure']);
+  expect(desk.subscribers('desk://a')).toBe(0);
+  subscription.end();
+});
+
+test('a child that dies is started again, and its subscribers are told to look', async () => {
+  const args = ['-c', 'echo $$ >&2; exec "$@"', 'sh', EVERYTHING.command, ...EVERYTHING.args];
+  const { server, call, log } = connect({ command: 'sh', args });
+  const listener = vi.fn();
+  const subscription = server.subscribe('demo://resource/static/document/features.md', listener);
+  const before = await subscription.read(NEVER);
+
+  process.kill(Number(log.info.mock.calls[0][0].line), 'SIGKILL');
+  await expect.poll(() => listener.mock.calls).toEqual([['unsure']]);
+  await expect.poll(() => call('echo', { message: 'back' })).toEqual({ ok: true, value: 'Echo: back' });
+  expect(await subscription.read(NEVER)).toEqual(before);
+  subscription.end();
+});

@@ -1,0 +1,160 @@
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
+import {
+  ErrorCode,
+  McpError,
+  ResourceListChangedNotificationSchema,
+  ResourceUpdatedNotificationSchema,
+  ToolListChangedNotificationSchema,
+  type ClientRequest,
+} from '@modelcontextprotocol/sdk/types.js';
+import type { McpServerSettings } from '@pawl/config';
+import { cut, LIMITS, messageOf } from '@pawl/kernel';
+import { z } from 'zod';
+import { createTransport } from './transports.ts';
+import type { Vault } from './vault.ts';
+
+export interface SessionEvents {
+  listChanged(): void;
+  updated(uri: string): void;
+  /** Notifications may have been lost. */
+  interrupted(): void;
+  closed(): void;
+  said(line: string): void;
+}
+
+/** The server is there, and answered with an error. */
+export class Refusal extends Error {
+  constructor(
+    readonly code: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+const PING_MS = 30_000;
+const FAREWELL_MS = 1000;
+const TIMED_OUT: number = ErrorCode.RequestTimeout;
+
+/** One initialised connection. Once it has closed, it stays closed. */
+export class Session {
+  private readonly client = new Client({ name: 'pawl', version: '1' });
+  private streaming = false;
+  private closed = false;
+  private closing?: Promise<void>;
+  private probing = false;
+  private pings?: NodeJS.Timeout;
+  private lastWords?: string;
+
+  constructor(
+    private readonly settings: McpServerSettings,
+    private readonly vault: Vault,
+    private readonly events: SessionEvents,
+  ) {
+    const { client } = this;
+    client.setNotificationHandler(ToolListChangedNotificationSchema, () => events.listChanged());
+    client.setNotificationHandler(ResourceListChangedNotificationSchema, () => events.listChanged());
+    client.setNotificationHandler(ResourceUpdatedNotificationSchema, ({ params }) =>
+      events.updated(params.uri),
+    );
+    client.onclose = () => this.ended();
+  }
+
+  get capabilities(): NonNullable<ReturnType<Client['getServerCapabilities']>> {
+    return this.client.getServerCapabilities() ?? {};
+  }
+
+  /** Whether the server has a way to send notifications of its own accord. */
+  get hears(): boolean {
+    return (
+      this.settings.url === undefined || (this.streaming && this.client.transport?.sessionId !== undefined)
+    );
+  }
+
+  async open(): Promise<this> {
+    try {
+      const transport = await createTransport(this.settings, this.vault, {
+        said: (line) => this.events.said((this.lastWords = cut(this.vault.hide(line), LIMITS.errorChars))),
+        streaming: (open) => {
+          this.streaming = open;
+          if (open) this.events.interrupted();
+        },
+      });
+      if (this.closed) throw new Error('The connection was closed.');
+      await this.client.connect(transport);
+    } catch (cause) {
+      await this.close();
+      const said = this.lastWords ? ` Its last output: ${this.lastWords}` : '';
+      throw new Error(`${reasonOf(cause)}${said}`, { cause });
+    }
+    // A child's end is seen at once. An HTTP server's is seen only by asking.
+    if (this.settings.url !== undefined && !this.closing) {
+      this.client.onerror = () => void this.probe();
+      this.pings = setInterval(() => void this.probe(), PING_MS).unref();
+    }
+    return this;
+  }
+
+  /** Throws a `Refusal` if the server answered with an error, and anything else if it gave no answer. */
+  async request(request: ClientRequest, { signal, ...options }: RequestOptions = {}): Promise<unknown> {
+    // The SDK goes on listening to a signal after the answer, and would cancel a request that has ended.
+    const during = new AbortController();
+    const abort = (): void => during.abort('The run no longer waits for this.');
+    signal?.throwIfAborted();
+    signal?.addEventListener('abort', abort);
+    try {
+      return await this.client.request(request, z.unknown(), { ...options, signal: during.signal });
+    } catch (error) {
+      if (!(error instanceof McpError) || this.closed || error.code === TIMED_OUT) throw error;
+      throw new Refusal(error.code, reasonOf(error));
+    } finally {
+      signal?.removeEventListener('abort', abort);
+    }
+  }
+
+  close(): Promise<void> {
+    return (this.closing ??= this.leave());
+  }
+
+  private async leave(): Promise<void> {
+    const { transport } = this.client;
+    this.ended();
+    if (transport instanceof StreamableHTTPClientTransport) {
+      const impatience = setTimeout(() => void this.client.close(), FAREWELL_MS);
+      await transport.terminateSession().catch(() => undefined);
+      clearTimeout(impatience);
+    }
+    await this.client.close();
+  }
+
+  private ended(): void {
+    if (this.closed) return;
+    this.closed = true;
+    clearInterval(this.pings);
+    this.events.closed();
+  }
+
+  /** A server that is only slow keeps its session, and the calls that it is working on. */
+  private async probe(): Promise<void> {
+    if (this.probing || this.closed) return;
+    this.probing = true;
+    const lost = await this.client.ping().then(
+      () => false,
+      (error: unknown) => !(error instanceof McpError),
+    );
+    this.probing = false;
+    if (lost) await this.close();
+  }
+}
+
+/** One sentence, with the cause that `fetch` and the SDK keep aside. */
+export function reasonOf(error: unknown): string {
+  const { cause, code } = Object(error) as { cause?: unknown; code?: unknown };
+  const message = messageOf(error).replace(/^(MCP error -?\d+: )+/, '');
+  const status =
+    typeof code === 'number' && code >= 300 && !(error instanceof Refusal) ? ` (HTTP ${code})` : '';
+  const detail = error instanceof TypeError && cause ? ` (${messageOf(cause)})` : status;
+  return `${message.trimEnd().replace(/[.:]$/, '')}${detail}.`;
+}

@@ -1,0 +1,54 @@
+import { Unavailable } from '@pawl/broker';
+import type { ToolServer } from '@pawl/connectors';
+import { messageOf } from '@pawl/kernel';
+import type { Core } from '../core.ts';
+import { Alarm } from './alarm.ts';
+import { Watches, type WatchesCore } from './watches.ts';
+
+export type AttendantCore = WatchesCore & Pick<Core, 'registry'>;
+
+/** Keeps the registry, and the runs that watch its resources, in step with one server. */
+export class ServerAttendant {
+  readonly watches: Watches;
+  private complaint?: string;
+
+  constructor(
+    private readonly core: AttendantCore,
+    readonly server: ToolServer,
+  ) {
+    this.watches = new Watches(core, server);
+  }
+
+  /** Whether the server answered. One that is away keeps what it registered before. */
+  async announce(): Promise<boolean> {
+    const { namespace } = this.server;
+    const offering = await this.server.describe();
+    if (offering.ok) {
+      await this.core.registry.register(namespace, offering.value.capabilities, offering.value.prefixes);
+      this.complaint = undefined;
+    } else this.complain(offering.error.message);
+    return offering.ok;
+  }
+
+  /** Runs until the signal aborts. */
+  async attend(signal: AbortSignal): Promise<void> {
+    const alarm = new Alarm(this.core.clock);
+    this.server.follow(() => alarm.ring());
+    // Closing also ends a request that the server has not answered.
+    signal.addEventListener('abort', () => void this.server.close());
+    // The server may have changed since the worker first announced it.
+    alarm.ring();
+    const announce = (): Promise<boolean> =>
+      this.announce().catch((error: unknown) => {
+        if (!(error instanceof Unavailable)) this.complain(messageOf(error));
+        return false;
+      });
+    await Promise.all([alarm.answer(signal, announce), this.watches.keep(signal)]);
+  }
+
+  private complain(error: string): void {
+    if (error !== this.complaint)
+      this.core.log.warn({ server: this.server.namespace, error }, "Cannot register a server's tools.");
+    this.complaint = error;
+  }
+}
