@@ -2,6 +2,7 @@ import { Module, type DynamicModule } from '@nestjs/common';
 import { APP_FILTER } from '@nestjs/core';
 import type { Config } from '@pawl/config';
 import type { Secrets } from '@pawl/secrets';
+import { A2aController } from './a2a-controller.ts';
 import { AccessController } from './access-controller.ts';
 import { Authenticator } from './access/authenticator.ts';
 import { authenticatorFor, type AccessOptions } from './access/index.ts';
@@ -12,6 +13,7 @@ import { FleetController } from './fleet-controller.ts';
 import { Entrance } from './http/entrance.ts';
 import { EventStreams } from './http/event-stream.ts';
 import { ProblemFilter } from './http/problem-filter.ts';
+import { McpController } from './mcp-controller.ts';
 import { OpenApiController } from './openapi-controller.ts';
 import { RunsController } from './runs-controller.ts';
 import { SignalsController } from './signals-controller.ts';
@@ -28,6 +30,8 @@ import { TasksController } from './tasks-controller.ts';
     FleetController,
     OpenApiController,
     ConsoleController,
+    A2aController,
+    McpController,
   ],
   providers: [Entrance, EventStreams, { provide: APP_FILTER, useClass: ProblemFilter }],
 })

@@ -1,16 +1,13 @@
 import { Controller, Res } from '@nestjs/common';
 import type { Clock, Page } from '@pawl/broker';
-import { PawlError, type HistoryEvent, type RunSummary, type RunView, type Start } from '@pawl/kernel';
+import type { HistoryEvent, RunSummary, RunView, Start } from '@pawl/kernel';
 import { Core, journalDocument, runNotFound, RunsApi, type JournalDocument } from '@pawl/runtime';
 import type { FastifyReply } from 'fastify';
-import { asStarter, hasRole, mayRead, maySteer, type User } from './access/user.ts';
+import { asStarter, hasRole, mayRead, requireSteering, type User } from './access/user.ts';
 import { LONGEST_WAIT_SECONDS, periodOf } from './contract/requests.ts';
 import { EventStreams, wantsEventStream } from './http/event-stream.ts';
-import { within } from './http/patience.ts';
+import { GRACE_SECONDS, within } from './http/patience.ts';
 import { Checked, Route, type CheckedRequest } from './http/route.ts';
-
-/** A start may be accepted a moment before it is recorded, so an unknown id is given this long. */
-const GRACE_SECONDS = 2;
 
 @Controller()
 export class RunsController {
@@ -88,9 +85,7 @@ export class RunsController {
     @Checked() { params: { id }, user }: CheckedRequest<'cancelRun'>,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<RunView> {
-    if (!maySteer(user, await this.expect(id, user, reply))) {
-      throw new PawlError('FORBIDDEN', `Only its starter or an admin may cancel run ${id}.`);
-    }
+    requireSteering(user, await this.expect(id, user, reply));
     return this.runs.cancel(id, user.name);
   }
 

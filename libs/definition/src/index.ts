@@ -28,6 +28,8 @@ interface Format {
   readonly extension: string;
   readonly runType: RunType;
   check(file: DefinitionFile, defaults: SpecDefaults): Checked | Promise<Checked>;
+  /** What its author says that it is for. */
+  describe?(source: string, defaults: SpecDefaults): string | undefined;
 }
 
 export const FORMATS: Readonly<Record<DefinitionKind, Format>> = {
@@ -37,6 +39,10 @@ export const FORMATS: Readonly<Record<DefinitionKind, Format>> = {
     check({ source }, defaults) {
       const parsed = parseSpec(source, defaults);
       return parsed.ok ? { ref: parsed.spec.name, notices: parsed.notices } : parsed.problems;
+    },
+    describe(source, defaults) {
+      const parsed = parseSpec(source, defaults);
+      return parsed.ok ? parsed.spec.description : undefined;
     },
   },
   workflow: {

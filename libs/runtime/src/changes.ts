@@ -4,15 +4,15 @@ import type { Core } from './core.ts';
 /** A signal can be lost, so a watcher also looks this often. */
 const POLL_MS = 2000;
 
-/** Yields at once, and again whenever the topic may have been signalled since, until the signal aborts. */
+/** Yields at once, and again whenever a topic may have been signalled since, until the signal aborts. */
 export async function* changes(
   { broker, clock }: Pick<Core, 'broker' | 'clock'>,
-  topic: string,
+  topics: string | readonly string[],
   signal: AbortSignal,
 ): AsyncGenerator<void> {
   let alarm = new AbortController();
   const ring = (): void => alarm.abort();
-  const stopListening = broker.listen(topic, ring);
+  const stops = [topics].flat().map((topic) => broker.listen(topic, ring));
   signal.addEventListener('abort', ring);
   try {
     do {
@@ -22,6 +22,6 @@ export async function* changes(
     } while (!signal.aborted);
   } finally {
     signal.removeEventListener('abort', ring);
-    stopListening();
+    for (const stopListening of stops) stopListening();
   }
 }

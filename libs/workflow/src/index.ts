@@ -6,5 +6,6 @@ export { DIALECT, type Graph } from './graph/graph.ts';
 export { parseGraph, type ParsedGraph } from './graph/parse.ts';
 export { checkPatch, patched, type Patch } from './graph/patch.ts';
 export { workflow } from './machine.ts';
+export { positionOf, type Position } from './position.ts';
 export { needsOf, overreach, setUpWorkflow, type WorkflowSetup } from './setup.ts';
 export { MAIN } from './state.ts';

@@ -1,6 +1,9 @@
 import type { Clock } from '@pawl/broker';
 import type { FastifyReply } from 'fastify';
 
+/** A start may be accepted a moment before it is recorded, so an unknown id is given this long. */
+export const GRACE_SECONDS = 2;
+
 /** Runs `work` with a signal that aborts when the client hangs up. */
 export function whileConnected<T>(
   reply: FastifyReply,

@@ -38,7 +38,7 @@ export class ProblemFilter implements ExceptionFilter {
 }
 
 /** What the caller may know. Anything unexpected goes to the log instead. */
-function explain(error: unknown, request: FastifyRequest, log: Log): Refusal {
+export function explain(error: unknown, request: FastifyRequest, log: Log): Refusal {
   const cause = error instanceof HttpException ? fromFramework(error, request) : error;
   if (cause instanceof PawlError && isProblemCode(cause.code)) {
     return { code: cause.code, detail: cause.message };

@@ -1,0 +1,36 @@
+import type { FastifyRequest } from 'fastify';
+import type { Offer } from '../peer/offer.ts';
+
+export const PROTOCOL_VERSION = '1.0';
+
+const MODES = ['text/plain', 'application/json'];
+
+const BEARER = {
+  securitySchemes: { bearer: { httpAuthSecurityScheme: { scheme: 'Bearer' } } },
+  securityRequirements: [{ schemes: { bearer: { list: [] } } }],
+};
+
+/** An offer's agent card, as JSON. An `open` gateway asks for no token. */
+export function cardOf(offer: Offer, request: FastifyRequest, { open }: { open: boolean }): object {
+  const { kind, name, ref, version } = offer;
+  const description = offer.describe();
+  const url = `${originOf(request)}/a2a/${kind}/${ref}`;
+  return {
+    name,
+    description,
+    version: String(version),
+    supportedInterfaces: [{ url, protocolBinding: 'JSONRPC', protocolVersion: PROTOCOL_VERSION }],
+    capabilities: { streaming: true, pushNotifications: false },
+    defaultInputModes: MODES,
+    defaultOutputModes: MODES,
+    skills: [{ id: name, name, description, tags: [kind] }],
+    ...(open ? {} : BEARER),
+  };
+}
+
+/** The gateway as this client reached it. A client that lies about that misleads only itself. */
+function originOf({ headers, host }: FastifyRequest): string {
+  const forwarded = (name: string): string | undefined =>
+    headers[`x-forwarded-${name}`]?.toString().split(',')[0]?.trim();
+  return `${forwarded('proto') === 'https' ? 'https' : 'http'}://${forwarded('host') ?? host}`;
+}

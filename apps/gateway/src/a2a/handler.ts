@@ -1,0 +1,125 @@
+import type { SendMessageRequest, StreamResponse, Task } from '@a2a-js/sdk';
+import {
+  PushNotificationNotSupportedError,
+  RequestMalformedError,
+  TaskNotCancelableError,
+  UnsupportedOperationError,
+} from '@a2a-js/sdk/errors';
+import type { A2ARequestHandler } from '@a2a-js/sdk/server';
+import { parseRef } from '@pawl/capability';
+import { isAgentRun, RUN_INPUTS, type Start } from '@pawl/kernel';
+import { runNotFound } from '@pawl/runtime';
+import { LONGEST_WAIT_SECONDS } from '../contract/requests.ts';
+import type { Offer } from '../peer/offer.ts';
+import type { Peer } from '../peer/peer.ts';
+import { beginTask, contextIdOf } from './begin.ts';
+import { replyTo } from './reply.ts';
+import { awaitsPerson, outlineOf, questionFor, questionsOf, taskOf, type Subject } from './task.ts';
+import { updatesOf } from './updates.ts';
+
+const ID_CHARS = 256;
+const NO_PUSH = 'This gateway sends no push notifications. Use SubscribeToTask.';
+
+/** A2A's methods for one request to one offer. A task is a run, so nothing is kept here. */
+export class Handler implements A2ARequestHandler {
+  /** That of the method which was called, unless it streams. */
+  outcome?: Promise<unknown>;
+
+  constructor(
+    private readonly peer: Peer,
+    private readonly offer: Offer,
+    private readonly hungUp: AbortSignal,
+  ) {}
+
+  sendMessage(request: SendMessageRequest): Promise<Task> {
+    return this.record(async () => {
+      const subject = await this.accept(request);
+      if (!subject.readable) return outlineOf(subject);
+      const seconds = request.configuration?.returnImmediately ? 0 : LONGEST_WAIT_SECONDS;
+      return taskOf(subject, await this.peer.wait(subject.id, seconds, awaitsPerson));
+    });
+  }
+
+  async *sendMessageStream(request: SendMessageRequest): AsyncGenerator<StreamResponse, void, undefined> {
+    const subject = await this.accept(request);
+    if (subject.readable) yield* this.follow(subject, 'question');
+    else yield { payload: { $case: 'task', value: outlineOf(subject) } };
+  }
+
+  getTask({ id }: { id: string }): Promise<Task> {
+    return this.record(async () => {
+      const subject = this.subjectOf(await this.peer.find(id));
+      const now = await this.peer.progress.get(id);
+      if (subject.readable) return taskOf(subject, now);
+      const question = now && questionFor(subject.user, questionsOf(now));
+      if (!question) throw runNotFound(id);
+      return outlineOf(subject, question);
+    });
+  }
+
+  async *resubscribe({ id }: { id: string }): AsyncGenerator<StreamResponse, void, undefined> {
+    const subject = this.subjectOf(await this.peer.expect(id));
+    if (await this.hasEnded(id)) throw new UnsupportedOperationError(`Task ${id} has ended. Use GetTask.`);
+    yield* this.follow(subject, 'end');
+  }
+
+  cancelTask({ id }: { id: string }): Promise<Task> {
+    return this.record(async () => {
+      const start = await this.peer.expect(id);
+      const subject = this.subjectOf(start);
+      const { status } = await this.peer.cancel(start);
+      if (status !== 'cancelled') throw new TaskNotCancelableError(`Task ${id} has ${status} already.`);
+      return taskOf(subject, await this.peer.progress.get(id));
+    });
+  }
+
+  readonly listTasks = this.refusal(UnsupportedOperationError, 'List runs with GET /v1/runs.');
+  readonly getAgentCard = this.refusal(UnsupportedOperationError, 'There is only the well-known card.');
+  readonly getAuthenticatedExtendedAgentCard = this.getAgentCard;
+  readonly createTaskPushNotificationConfig = this.refusal(PushNotificationNotSupportedError, NO_PUSH);
+  readonly getTaskPushNotificationConfig = this.createTaskPushNotificationConfig;
+  readonly listTaskPushNotificationConfigs = this.createTaskPushNotificationConfig;
+  readonly deleteTaskPushNotificationConfig = this.createTaskPushNotificationConfig;
+
+  /** A message begins a task, or replies to the one that it names. */
+  private async accept({ message, configuration, metadata }: SendMessageRequest): Promise<Subject> {
+    if (!message) throw new RequestMalformedError('message is required.');
+    if (Math.max(message.messageId.length, message.contextId.length) > ID_CHARS) {
+      throw new RequestMalformedError(`messageId and contextId must have at most ${ID_CHARS} characters.`);
+    }
+    if (configuration?.taskPushNotificationConfig) throw new PushNotificationNotSupportedError(NO_PUSH);
+    const id = message.taskId || (await beginTask(this.peer, this.offer, message, metadata?.context));
+    const subject = this.subjectOf(await this.peer.find(id));
+    if (message.taskId) await replyTo(this.peer, subject, message);
+    return subject;
+  }
+
+  /** An endpoint knows only the runs of its own definition, in any version. */
+  private subjectOf(start: Start): Subject {
+    const { id, type, input } = start;
+    const ref = input[RUN_INPUTS[type].ref];
+    if (type !== this.offer.type || typeof ref !== 'string' || parseRef(ref)?.name !== this.offer.name) {
+      throw runNotFound(id);
+    }
+    return { id, contextId: contextIdOf(start), user: this.peer.user, readable: this.peer.reads(start) };
+  }
+
+  private follow(
+    subject: Subject,
+    until: 'end' | 'question',
+  ): AsyncIterable<StreamResponse, void, undefined> {
+    return updatesOf(this.peer, subject, { until, hungUp: this.hungUp, drafts: isAgentRun(this.offer.type) });
+  }
+
+  private async hasEnded(id: string): Promise<boolean> {
+    return (await this.peer.progress.get(id))?.run.endedAt !== undefined;
+  }
+
+  private record<T>(method: () => Promise<T>): Promise<T> {
+    return (this.outcome = method());
+  }
+
+  private refusal(Refusal: new (message: string) => Error, message: string): () => Promise<never> {
+    return () => Promise.reject(new Refusal(message));
+  }
+}

@@ -1,0 +1,43 @@
+import type { Message } from '@a2a-js/sdk';
+import { ContentTypeNotSupportedError } from '@a2a-js/sdk/errors';
+import { isJsonObject, LIMITS, type Json, type JsonObject } from '@pawl/kernel';
+import { invalidInput } from '@pawl/protocol';
+import { opensMoreThan } from '../http/nesting.ts';
+
+/** What a run begins with: the fields of the data parts, and the text as `prompt`. */
+export function valuesOf(message: Message): JsonObject {
+  const { text, data } = contentOf(message);
+  if (!data.every(isJsonObject)) throw invalidInput('A data part that begins a task must hold an object.');
+  const fields = Object.fromEntries(data.flatMap((each) => Object.entries(each)));
+  return text === undefined ? fields : { ...fields, prompt: text };
+}
+
+/** The value of a reply: its data part, or its text, which is parsed if it is JSON. */
+export function replyOf(message: Message): Json {
+  const { text, data } = contentOf(message);
+  if (data.length > (text === undefined ? 1 : 0))
+    throw invalidInput('A reply is either text or one data part.');
+  if (text === undefined) return data[0] ?? null;
+  if (opensMoreThan(Buffer.from(text), LIMITS.nesting)) {
+    throw invalidInput(`The reply nests deeper than ${LIMITS.nesting} levels.`);
+  }
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return text;
+  }
+}
+
+function contentOf({ parts }: Message): { text?: string; data: Json[] } {
+  if (parts.length === 0) throw invalidInput('message.parts must hold at least one part.');
+  const texts: string[] = [];
+  const data: Json[] = [];
+  for (const { content } of parts) {
+    if (content?.$case === 'text') texts.push(content.value);
+    else if (content?.$case === 'data') data.push(content.value as Json);
+    else if (content)
+      throw new ContentTypeNotSupportedError('Send text and data parts. Files are not taken.');
+    else throw invalidInput('Each of message.parts must have text or data.');
+  }
+  return { text: texts.length > 0 ? texts.join('\n') : undefined, data };
+}

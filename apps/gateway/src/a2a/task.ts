@@ -1,0 +1,109 @@
+import { Artifact, Message, TaskState, type Task, type TaskStatus } from '@a2a-js/sdk';
+import type { Failure, JsonObject, RunView, TaskView } from '@pawl/kernel';
+import type { Progress } from '@pawl/runtime';
+import { hasRole, type User } from '../access/user.ts';
+import { answerOf, textOf } from '../peer/offer.ts';
+
+/** An A2A task, and who looks at it. */
+export interface Subject {
+  readonly id: string;
+  readonly contextId: string;
+  readonly user: User;
+  /** Whether the user may read its run. If not, they see only what the inbox shows them. */
+  readonly readable: boolean;
+}
+
+/** The id of a task's one artifact. */
+export const RESULT = 'result';
+
+/** The task as a reader of its run sees it. Without `now`, its start is still queued. */
+export function taskOf(subject: Subject, now: Progress | undefined): Task {
+  if (!now) return bare(subject, status(TaskState.TASK_STATE_SUBMITTED));
+  const { run } = now;
+  const parts = [{ text: answerOf(run) }, { data: run.output }];
+  return {
+    ...bare(subject, statusOf(subject, now)),
+    artifacts: run.output ? [Artifact.fromJSON({ artifactId: RESULT, name: RESULT, parts })] : [],
+    metadata: { ref: run.ref, usage: run.usage, warnings: run.warnings },
+  };
+}
+
+/** The task for someone who is asked by it, and may know nothing else of it. */
+export function outlineOf(subject: Subject, question?: TaskView): Task {
+  return bare(subject, question ? asking(subject, question) : status(TaskState.TASK_STATE_WORKING));
+}
+
+export function awaitsPerson({ tasks }: Progress): boolean {
+  return tasks.some(({ kind }) => kind !== 'unknown-outcome');
+}
+
+export function questionsOf({ tasks }: Progress): TaskView[] {
+  return tasks.filter(({ kind }) => kind === 'input');
+}
+
+/** The first of these that the user may answer. */
+export function questionFor(user: User, questions: readonly TaskView[]): TaskView | undefined {
+  return questions.find(({ groups }) => isAddressee(user, groups));
+}
+
+export function isAddressee(user: User, groups: readonly string[]): boolean {
+  return hasRole(user, 'approver') && groups.some((group) => user.groups?.includes(group) ?? true);
+}
+
+function statusOf(subject: Subject, now: Progress): TaskStatus {
+  const { run, tasks } = now;
+  if (run.endedAt !== undefined) return endOf(subject, run);
+
+  const questions = questionsOf(now);
+  const question = questionFor(subject.user, questions) ?? questions[0];
+  if (question) return asking(subject, question);
+
+  const task = tasks.find(({ kind }) => kind === 'approval') ?? tasks[0];
+  if (!task) return status(TaskState.TASK_STATE_WORKING);
+  const state = task.kind === 'approval' ? TaskState.TASK_STATE_AUTH_REQUIRED : TaskState.TASK_STATE_WORKING;
+  const text = `It waits for a decision by ${task.groups.join(' or ')}, in the inbox.`;
+  return status(state, task.createdAt, said(subject, task.id, text, inboxFacts(task)));
+}
+
+function endOf(subject: Subject, { id, status: how, endedAt, error }: RunView): TaskStatus {
+  if (!error) {
+    return status(
+      how === 'cancelled' ? TaskState.TASK_STATE_CANCELED : TaskState.TASK_STATE_COMPLETED,
+      endedAt,
+    );
+  }
+  const state = isRefusal(error) ? TaskState.TASK_STATE_REJECTED : TaskState.TASK_STATE_FAILED;
+  return status(state, endedAt, said(subject, `${id}.error`, error.message, { code: error.code }));
+}
+
+function isRefusal({ code, reason }: Failure): boolean {
+  return (
+    code === 'FORBIDDEN' || code === 'AGENT_REJECTED' || (code === 'WORKFLOW_HALTED' && reason === 'refused')
+  );
+}
+
+function asking(subject: Subject, question: TaskView): TaskStatus {
+  const message = said(subject, question.id, textOf(question.payload), inboxFacts(question));
+  return status(TaskState.TASK_STATE_INPUT_REQUIRED, question.createdAt, message);
+}
+
+function inboxFacts({ id, groups, expiresAt }: TaskView): JsonObject {
+  return { inboxTaskId: id, groups: [...groups], expiresAt };
+}
+
+function said(
+  { id: taskId, contextId }: Subject,
+  messageId: string,
+  text: string,
+  metadata: JsonObject,
+): Message {
+  return Message.fromJSON({ messageId, taskId, contextId, role: 'ROLE_AGENT', parts: [{ text }], metadata });
+}
+
+function status(state: TaskState, timestamp?: string, message?: Message): TaskStatus {
+  return { state, timestamp, message };
+}
+
+function bare({ id, contextId }: Subject, status: TaskStatus): Task {
+  return { id, contextId, status, artifacts: [], history: [], metadata: undefined };
+}

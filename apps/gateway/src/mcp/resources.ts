@@ -1,0 +1,86 @@
+import {
+  McpError,
+  type ReadResourceResult,
+  type Resource,
+  type ResourceTemplate,
+} from '@modelcontextprotocol/sdk/types.js';
+import { RUN_ID } from '@pawl/kernel';
+import type { Progress } from '@pawl/runtime';
+import { hasRole } from '../access/user.ts';
+import type { Peer } from '../peer/peer.ts';
+
+const ROOT = 'agent://workflow';
+const mimeType = 'application/json';
+const RESOURCE_NOT_FOUND = -32002;
+/** The most workflows that the root resource shows. */
+const MOST = 100;
+const PAGE = 1000;
+
+export const RESOURCES: Resource[] = [
+  {
+    uri: ROOT,
+    name: 'workflows',
+    description: 'The state of each workflow run that has not ended.',
+    mimeType,
+  },
+];
+
+export const TEMPLATES: ResourceTemplate[] = [
+  {
+    uriTemplate: `${ROOT}/{id}`,
+    name: 'workflow',
+    description: 'The state of one workflow run: driving, suspended or terminal.',
+    mimeType,
+  },
+];
+
+export async function readResource(peer: Peer, uri: string): Promise<ReadResourceResult> {
+  const content = uri === ROOT ? await liveWorkflows(peer) : await workflowAt(peer, uri);
+  if (!content) throw new McpError(RESOURCE_NOT_FOUND, 'There is no such resource.', { uri });
+  return { contents: [{ uri, mimeType, text: JSON.stringify(content) }] };
+}
+
+async function workflowAt(peer: Peer, uri: string): Promise<object | undefined> {
+  const id = uri.startsWith(`${ROOT}/`) ? uri.slice(ROOT.length + 1) : '';
+  const now = RUN_ID.test(id) ? await peer.progress.get(id) : undefined;
+  return now?.position && peer.reads(now.run) ? stateOf(now) : undefined;
+}
+
+async function liveWorkflows(peer: Peer): Promise<object> {
+  const ids = new Set<string>();
+  for await (const id of liveIds(peer)) if (ids.add(id).size > MOST) break;
+  const found = await Promise.all([...ids].slice(0, MOST).map((id) => peer.progress.get(id)));
+  return { workflows: found.flatMap((now) => (now ? stateOf(now) : [])), truncated: ids.size > MOST };
+}
+
+async function* liveIds({ runs, user }: Peer): AsyncGenerator<string> {
+  const startedBy = hasRole(user, 'viewer') ? undefined : user.name;
+  for (const status of ['running', 'waiting'] as const) {
+    let cursor: string | undefined;
+    do {
+      const { items, next } = await runs.list({ status, startedBy, limit: PAGE, cursor });
+      yield* items.filter(({ type }) => type === 'workflow:run').map(({ id }) => id);
+      cursor = next ?? undefined;
+    } while (cursor !== undefined);
+  }
+}
+
+function stateOf({ run, busy, tasks, watching, position }: Progress): object {
+  const { id, ref, status, output, error } = run;
+  const facts = { uri: `${ROOT}/${id}`, id, ref, budget: position?.budget };
+  if (run.endedAt !== undefined) return { ...facts, state: 'terminal', status, output, error };
+  const suspended = !busy && (tasks.length > 0 || watching.length > 0);
+  return {
+    ...facts,
+    state: suspended ? 'suspended' : 'driving',
+    nodes: position?.nodes,
+    watching,
+    tasks: tasks.map(({ id, kind, groups, payload, expiresAt }) => ({
+      id,
+      kind,
+      groups,
+      payload,
+      expiresAt,
+    })),
+  };
+}

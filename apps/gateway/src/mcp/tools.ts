@@ -1,0 +1,165 @@
+import {
+  ErrorCode,
+  McpError,
+  type CallToolRequest,
+  type CallToolResult,
+  type ListToolsResult,
+  type ToolAnnotations,
+} from '@modelcontextprotocol/sdk/types.js';
+import { own, PawlError, RUN_INPUTS, type JsonObject, type RunView } from '@pawl/kernel';
+import { parseRequest } from '@pawl/protocol';
+import type { Progress } from '@pawl/runtime';
+import { z } from 'zod';
+import { hasRole } from '../access/user.ts';
+import { LONGEST_WAIT_SECONDS } from '../contract/requests.ts';
+import { answerOf, converses, findOffer, listOffers, type Offer } from '../peer/offer.ts';
+import type { Peer } from '../peer/peer.ts';
+
+type Call = CallToolRequest['params'];
+
+interface Tool {
+  readonly description: string;
+  readonly input: z.ZodObject;
+  readonly annotations?: ToolAnnotations;
+  run(peer: Peer, call: Call): Promise<CallToolResult>;
+}
+
+/** The official clients give up on a request after 60 seconds. */
+const WAIT_SECONDS = 50;
+
+const text = z.string({ error: ({ input }) => (input === undefined ? 'is required' : 'must be a string') });
+const values = z.looseObject({}, 'must be an object').optional();
+const id = text.describe('The id of the run.');
+const waitSeconds = z
+  .number('must be a number')
+  .min(0, 'must not be negative')
+  .max(LONGEST_WAIT_SECONDS, `must be at most ${LONGEST_WAIT_SECONDS}`)
+  .default(WAIT_SECONDS)
+  .describe('How long to wait for the result. The run goes on afterwards.');
+
+const meta = z.object({
+  _meta: z.object({ idempotencyKey: text.optional(), context: values }).optional(),
+});
+
+const getInput = z.strictObject({ id, waitSeconds });
+const cancelInput = z.strictObject({ id });
+
+/** The tools that take a run which has been started. */
+const RUN_TOOLS = {
+  runs__get: {
+    description: 'Waits for a run to end, and gives its result, or says what it still waits for.',
+    input: getInput,
+    annotations: { readOnlyHint: true },
+    async run(peer, call) {
+      const args = parseRequest(getInput, call.arguments ?? {});
+      await peer.expect(args.id);
+      return resultOf(args.id, await peer.wait(args.id, args.waitSeconds, () => false));
+    },
+  },
+  runs__cancel: {
+    description: 'Cancels a run, with everything that it has started.',
+    input: cancelInput,
+    annotations: { idempotentHint: true },
+    async run(peer, call) {
+      const run = await peer.cancel(await peer.expect(parseRequest(cancelInput, call.arguments ?? {}).id));
+      return result(`Run ${run.id} has ended: ${run.status}.`, run);
+    },
+  },
+} satisfies Record<string, Tool>;
+
+/** Only those that the peer may call. */
+export async function listTools(peer: Peer): Promise<ListToolsResult> {
+  const tools: [string, Tool][] = hasRole(peer.user, 'caller')
+    ? [
+        ...(await listOffers(peer.core)).map((offer): [string, Tool] => [
+          `${offer.kind}__${offer.name}`,
+          toolOf(offer),
+        ]),
+        ...Object.entries(RUN_TOOLS),
+      ]
+    : [['runs__get', RUN_TOOLS.runs__get]];
+  return {
+    tools: tools.map(([name, { description, input, annotations }]) => ({
+      name,
+      description,
+      annotations,
+      inputSchema: z.toJSONSchema(input, { io: 'input' }) as { type: 'object' },
+    })),
+  };
+}
+
+/** A refusal is a result, so that the model which made the call reads it. An outage is not: the call may be repeated. */
+export async function callTool(peer: Peer, call: Call): Promise<CallToolResult> {
+  try {
+    return await (await findTool(peer, call.name)).run(peer, call);
+  } catch (error) {
+    if (!(error instanceof PawlError) || error.code === 'UNAVAILABLE') throw error;
+    if (error.code !== 'DEFINITION_NOT_FOUND') return result(error.message, { error: error.failure }, true);
+    throw new McpError(ErrorCode.InvalidParams, `There is no tool ${JSON.stringify(call.name)}.`);
+  }
+}
+
+async function findTool({ core }: Peer, name: string): Promise<Tool> {
+  const [, kind = '', ref = ''] = /^([a-z]+)__(.+)$/.exec(name) ?? [];
+  return own<Tool>(RUN_TOOLS, name) ?? toolOf(await findOffer(core, { kind, ref }));
+}
+
+function toolOf(offer: Offer): Tool {
+  const { variables = 'inputs' } = RUN_INPUTS[offer.type];
+  const conversation = {
+    prompt: text.describe('What the agent is asked.'),
+    conversationId: text.optional().describe('Calls that share it continue one conversation.'),
+  };
+  const input = z.strictObject({
+    ...(converses(offer) ? conversation : {}),
+    [variables]: values.describe('The values that the run begins with.'),
+    waitSeconds,
+  });
+  return {
+    description: offer.describe(),
+    input,
+    async run(peer, call) {
+      const args = parseRequest(input, call.arguments ?? {}) as Arguments;
+      const { _meta } = parseRequest(meta, call);
+      const { id: runId } = await peer.start(offer, {
+        id: peer.runId('mcp', offer, _meta?.idempotencyKey),
+        // As they came, because zod's copy would lose a key named `__proto__`.
+        values: {
+          ...(call.arguments?.[variables] as JsonObject),
+          ...(converses(offer) && { prompt: args.prompt }),
+        },
+        // No argument sets the context, since a model writes those.
+        context: call._meta?.context,
+        conversationId: args.conversationId,
+      });
+      return resultOf(runId, await peer.wait(runId, args.waitSeconds, ({ tasks }) => tasks.length > 0));
+    },
+  };
+}
+
+interface Arguments {
+  readonly prompt?: string;
+  readonly conversationId?: string;
+  readonly waitSeconds: number;
+}
+
+function resultOf(runId: string, now: Progress | undefined): CallToolResult {
+  if (now?.run.endedAt !== undefined) return endOf(now.run);
+  const groups = new Set(now?.tasks.flatMap((task) => task.groups));
+  const state = groups.size > 0 ? `waits for ${[...groups].join(', ')} in the inbox` : 'has not ended yet';
+  const advice = `Run ${runId} ${state}. Call runs__get with this id for its result, and do not start it again.`;
+  return result(advice, now?.run ?? { id: runId, status: 'waiting' });
+}
+
+function endOf(run: RunView): CallToolResult {
+  if (run.status === 'completed') return result(answerOf(run), run);
+  return result(
+    run.error ? `${run.error.code}: ${run.error.message}` : `Run ${run.id} was cancelled.`,
+    run,
+    true,
+  );
+}
+
+function result(said: string, data: object, isError = false): CallToolResult {
+  return { content: [{ type: 'text', text: said }], structuredContent: { ...data }, isError };
+}

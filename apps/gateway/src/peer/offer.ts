@@ -1,0 +1,58 @@
+import { FORMATS, type DefinitionKind } from '@pawl/definition';
+import { RUN_INPUTS, type Json, type JsonObject, type RunType, type RunView } from '@pawl/kernel';
+import { DefinitionsApi, type Core } from '@pawl/runtime';
+
+/** A published definition, as A2A and MCP offer it. */
+export interface Offer {
+  readonly kind: DefinitionKind;
+  readonly name: string;
+  /** `name`, or `name@3` if that version was asked for. */
+  readonly ref: string;
+  readonly version: number;
+  readonly type: RunType;
+  describe(): string;
+}
+
+/** Throws `DEFINITION_NOT_FOUND`. */
+export async function findOffer(core: Core, wanted: { kind: string; ref: string }): Promise<Offer> {
+  const { kind, ref: name, version, source } = await new DefinitionsApi(core).get(wanted.kind, wanted.ref);
+  const format = FORMATS[kind];
+  return {
+    kind,
+    name,
+    ref: wanted.ref,
+    version,
+    type: format.runType,
+    describe: () => format.describe?.(source, core.settings.defaults) ?? `Runs the ${kind} ${name}.`,
+  };
+}
+
+export async function listOffers(core: Core): Promise<Offer[]> {
+  const offers: Offer[] = [];
+  for (const published of await new DefinitionsApi(core).list())
+    offers.push(await findOffer(core, published));
+  return offers;
+}
+
+/** The input of a run that begins with these values. They can name neither another definition nor an inline one. */
+export function inputFor({ type, ref }: Offer, values: JsonObject): JsonObject {
+  const keys = RUN_INPUTS[type];
+  return { ...(keys.variables === undefined ? values : { [keys.variables]: values }), [keys.ref]: ref };
+}
+
+/** Whether its runs can continue one another. */
+export function converses({ type }: Offer): boolean {
+  return type === 'agent:run';
+}
+
+/** The field of the output that is the answer, for the types of run that have one. */
+const ANSWERS: Partial<Record<RunType, string>> = { 'agent:run': 'text', 'workflow:run': 'result' };
+
+export function answerOf({ type, output = {} }: RunView): string {
+  const field = ANSWERS[type];
+  return textOf(field === undefined ? output : (output[field] ?? null));
+}
+
+export function textOf(value: Json): string {
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}

@@ -1,0 +1,82 @@
+import { createHash, randomUUID } from 'node:crypto';
+import type { JsonObject, RunView, Start } from '@pawl/kernel';
+import { ProgressApi, runNotFound, RunsApi, type Core, type Progress } from '@pawl/runtime';
+import type { FastifyReply } from 'fastify';
+import { asStarter, hasRole, mayRead, requireRole, requireSteering, type User } from '../access/user.ts';
+import { userOf } from '../http/entrance.ts';
+import { GRACE_SECONDS, within } from '../http/patience.ts';
+import { inputFor, type Offer } from './offer.ts';
+
+/** What a peer asks of an offer. */
+export interface Order {
+  readonly id: string;
+  readonly values: JsonObject;
+  /** Unchecked, like the rest: `RunsApi` checks the start that is made of it. */
+  readonly context?: unknown;
+  readonly conversationId?: string;
+}
+
+/** The sender of one A2A or MCP request, who may do with runs what the HTTP API would let them. */
+export class Peer {
+  readonly user: User;
+  readonly runs: RunsApi;
+  readonly progress: ProgressApi;
+
+  constructor(
+    readonly core: Core,
+    readonly reply: FastifyReply,
+  ) {
+    const user = userOf(reply.request);
+    if (!user) throw new Error('A route that serves peers must name its roles.');
+    this.user = user;
+    this.runs = new RunsApi(core);
+    this.progress = new ProgressApi(core);
+  }
+
+  /** The same for one user, offer and key on every replica, so that a request that is repeated starts nothing twice. */
+  runId(protocol: 'a2a' | 'mcp', { kind, name }: Offer, key: string = randomUUID()): string {
+    const hash = createHash('sha256').update(JSON.stringify([this.user.name, kind, name, key]));
+    return `${protocol}-${hash.digest('hex').slice(0, 32)}`;
+  }
+
+  async start(offer: Offer, { values, ...order }: Order): Promise<RunView> {
+    requireRole(this.user, ['caller']);
+    const request = { ...order, type: offer.type, input: inputFor(offer, values) };
+    return (await this.runs.start(request, asStarter(this.user))).run;
+  }
+
+  reads(run: Pick<Start, 'startedBy'>): boolean {
+    return hasRole(this.user, 'caller', 'viewer') && mayRead(this.user, run);
+  }
+
+  /** The start of any run, whether or not they may read it. */
+  find(id: string): Promise<Start> {
+    return this.within(GRACE_SECONDS, (until) => this.runs.expect(id, until));
+  }
+
+  /** A run that they may not read is as good as unknown. */
+  async expect(id: string): Promise<Start> {
+    const start = await this.find(id);
+    if (!this.reads(start)) throw runNotFound(id);
+    return start;
+  }
+
+  async cancel(start: Start): Promise<RunView> {
+    requireRole(this.user, ['caller']);
+    requireSteering(this.user, start);
+    return this.runs.cancel(start.id, this.user.name);
+  }
+
+  /** The run once it has ended or `enough` holds, or as it is when the time is up. */
+  wait(id: string, seconds: number, enough: (now: Progress) => boolean): Promise<Progress | undefined> {
+    return this.within(seconds, async (until) => {
+      let now: Progress | undefined;
+      for await (now of this.progress.follow(id, until)) if (now && enough(now)) break;
+      return now;
+    });
+  }
+
+  private within<T>(seconds: number, work: (until: AbortSignal) => Promise<T>): Promise<T> {
+    return within(seconds, { reply: this.reply, clock: this.core.clock }, work);
+  }
+}
