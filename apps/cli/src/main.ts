@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { cases } from './commands/cases.ts';
 import { deadLetters } from './commands/dead-letters.ts';
 import { demo } from './commands/demo.ts';
 import { dev } from './commands/dev.ts';
@@ -34,6 +35,7 @@ for (const addTo of [
   runs,
   tasks,
   signal,
+  cases,
   deadLetters,
   doctor,
 ])

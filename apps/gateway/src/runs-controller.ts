@@ -1,9 +1,10 @@
 import { Controller, Res } from '@nestjs/common';
 import type { Clock, Page } from '@pawl/broker';
+import type { Plan } from '@pawl/cmmn';
 import type { HistoryEvent, RunSummary, RunView, Start } from '@pawl/kernel';
-import { Core, journalDocument, runNotFound, RunsApi, type JournalDocument } from '@pawl/runtime';
+import { CasesApi, Core, journalDocument, runNotFound, RunsApi, type JournalDocument } from '@pawl/runtime';
 import type { FastifyReply } from 'fastify';
-import { asStarter, hasRole, mayRead, requireSteering, type User } from './access/user.ts';
+import { asStarter, hasRole, mayRead, maySteer, requireSteering, type User } from './access/user.ts';
 import { LONGEST_WAIT_SECONDS, periodOf } from './contract/requests.ts';
 import { EventStreams, wantsEventStream } from './http/event-stream.ts';
 import { GRACE_SECONDS, within } from './http/patience.ts';
@@ -12,6 +13,7 @@ import { Checked, Route, type CheckedRequest } from './http/route.ts';
 @Controller()
 export class RunsController {
   private readonly runs: RunsApi;
+  private readonly cases: CasesApi;
   private readonly clock: Clock;
 
   constructor(
@@ -19,6 +21,7 @@ export class RunsController {
     private readonly streams: EventStreams,
   ) {
     this.runs = new RunsApi(core);
+    this.cases = new CasesApi(core);
     this.clock = core.clock;
   }
 
@@ -111,6 +114,25 @@ export class RunsController {
   ): Promise<JournalDocument> {
     await this.expect(id, user, reply);
     return journalDocument(id, await this.runs.journal(id));
+  }
+
+  @Route('getPlan')
+  async plan(
+    @Checked() { params: { id }, user }: CheckedRequest<'getPlan'>,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<Plan> {
+    const steers = maySteer(user, await this.expect(id, user, reply));
+    const plan = await this.cases.plan(id, user.groups);
+    return steers ? plan : { ...plan, items: plan.items.map((item) => ({ ...item, actions: [] })) };
+  }
+
+  @Route('commandCase')
+  async command(
+    @Checked() { params: { id }, body, user }: CheckedRequest<'commandCase'>,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<Plan> {
+    requireSteering(user, await this.expect(id, user, reply), 'command');
+    return this.cases.command(id, body, { by: user.name, groups: user.groups });
   }
 
   /** A run that the user may not read is as good as unknown. */

@@ -11,6 +11,7 @@ import {
 } from '@pawl/kernel';
 import type { Decided } from './events.ts';
 import { gateAfter, gateBefore } from './gates.ts';
+import { toolsOf, wholeSchema } from './governed.ts';
 import { definedGraph } from './planning/graphs.ts';
 import { nextGateId, openGateId, reviewId, type Call, type Loop } from './state.ts';
 
@@ -48,12 +49,12 @@ function approval(loop: Loop, call: Call, mode: Approval['mode']): Approval {
   const { setup, messages, said } = loop;
   const { tool, args, outcome } = call;
   const prompt = messages[0]?.role === 'user' ? messages[0].text : '';
-  const offered = setup.tools.find(({ name }) => name === tool);
+  const offered = toolsOf(loop).find(({ name }) => name === (call.item ?? tool));
   return {
     kind: 'approval',
     mode,
     call: { tool, args, ...(outcome && 'error' in outcome ? { error: outcome.error } : outcome) },
-    schema: offered?.schema ?? {},
+    schema: wholeSchema(loop, call) ?? offered?.schema ?? {},
     payload: {
       agent: setup.spec.name,
       description: offered && cut(offered.description, EXCERPT_CHARS),

@@ -1,4 +1,4 @@
-import { childFor, isPlanningTool } from '@pawl/capability';
+import { childFor, DECLINED, isPlanningTool } from '@pawl/capability';
 import {
   covers,
   grantOf,
@@ -6,12 +6,14 @@ import {
   type EffectEvent,
   type Failure,
   type Moment,
+  type RequestEffect,
   type ToolEffect,
 } from '@pawl/kernel';
 import { hold } from './approvals.ts';
 import type { Decided } from './events.ts';
 import { after } from './evolve.ts';
 import { standingGates } from './gates.ts';
+import { askToCall } from './governed.ts';
 import { tokenShare } from './grants.ts';
 import { isOverdue, nextTurn, timedOut } from './next-turn.ts';
 import { mustWait } from './planning/graphs.ts';
@@ -38,12 +40,16 @@ export function proceed(start: Loop, now: Moment): Decided {
 /** Ends the run if a call's error is one that the model does not get to handle. */
 export function callFailure(
   loop: Loop,
-  effect: ToolEffect | ChildEffect,
+  effect: ToolEffect | ChildEffect | RequestEffect,
   error: Failure,
 ): Decided | undefined {
   const tool = [...loop.calls, ...loop.spawns].find(({ id }) => id === effect.id)?.tool ?? '';
-  const rejected = effect.kind === 'child' && error.code === 'AGENT_REJECTED';
-  const propagated = covers(loop.setup.spec.propagateToolErrors, tool) && !FOR_THE_MODEL.includes(error.code);
+  if (effect.kind === 'request' && error.reason === DECLINED) return undefined;
+  const item = loop.calls.find(({ id }) => id === effect.id)?.item ?? tool;
+  const rejected = effect.kind !== 'tool' && error.code === 'AGENT_REJECTED';
+  const propagated =
+    [tool, item].some((name) => covers(loop.setup.spec.propagateToolErrors, name)) &&
+    !FOR_THE_MODEL.includes(error.code);
   return rejected || propagated ? [{ type: 'run.failed', data: { error } }] : undefined;
 }
 
@@ -55,7 +61,7 @@ function step(loop: Loop, now: Moment): Decided {
   if (asked.length > 0) return asked;
 
   const due = loop.setup.spec.parallelToolCalls ? free : free.filter((call) => call === open[0]);
-  const planning = due.find(({ tool }) => isPlanningTool(tool));
+  const planning = due.find(({ tool, item }) => item === undefined && isPlanningTool(tool));
   return planning ? serve(loop, planning, now) : due.map((call) => dispatch(loop, call, now));
 }
 
@@ -63,16 +69,19 @@ function step(loop: Loop, now: Moment): Decided {
 function ask(loop: Loop, call: Call, now: Moment): Decided {
   const task = hold(loop, call, now);
   if (!task) return [];
+  if (call.item !== undefined) return [task];
   return [serve(loop, call, now).find(({ type }) => type === 'agent.refused') ?? task];
 }
 
-function dispatch(loop: Loop, { id, tool, args }: Call, now: Moment): EffectEvent {
+function dispatch(loop: Loop, call: Call, now: Moment): EffectEvent {
+  const { id, tool, args, item } = call;
   const child = childFor(tool, args);
-  if (!child) return { type: 'tool.requested', data: { id, tool, args } };
+  if (!child && item === undefined) return { type: 'tool.requested', data: { id, tool, args } };
   const grant = {
     maxTokens: tokenShare(loop, now),
     gates: standingGates(loop, now),
     tools: grantOf(now.run.start)?.tools,
   };
+  if (!child || item !== undefined) return askToCall(loop, call, grant);
   return { type: 'child.started', data: { id, ...child, grant } };
 }

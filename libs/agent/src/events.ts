@@ -1,4 +1,5 @@
 import type { EffectEvent, Event, Failure, JsonObject, Message, ModelResponse } from '@pawl/kernel';
+import type { TurnOffer } from './governed.ts';
 import type { AgentSetup } from './setup.ts';
 
 export type AgentEvent =
@@ -12,6 +13,7 @@ export type AgentEvent =
       'agent.forked',
       { readonly prelude: readonly Message[]; readonly setup?: AgentSetup; readonly prompt?: string }
     >
+  | Event<'agent.offered', TurnOffer>
   /** A call that never reached its tool. The model gets the error. */
   | Event<'agent.refused', { readonly id: string; readonly tool: string; readonly error: Failure }>
   /** The model is told why its structured answer was not accepted. */

@@ -1,6 +1,8 @@
+import { DECLINED } from '@pawl/capability';
 import {
   DEADLINE,
   isAgentRun,
+  sameJson,
   type Failure,
   type Json,
   type JsonObject,
@@ -10,6 +12,7 @@ import {
 } from '@pawl/kernel';
 import { change, finish, ownId } from './change.ts';
 import type { AgentEvent } from './events.ts';
+import { asItemCall, offerId, toolsOf, type TurnOffer } from './governed.ts';
 import { toolNamed } from './offer.ts';
 import { planned, spawnEnded } from './planning/evolve.ts';
 import { callId, nextGateId, openGateId, reviewId, type AgentState, type Floor, type Loop } from './state.ts';
@@ -53,6 +56,8 @@ function advance(loop: Loop, event: AnyEvent): Loop {
       return event.data.id === DEADLINE ? { ...loop, deadlineAt: event.data.dueAt } : loop;
     case 'agent.forked':
       return forked(loop, event.data);
+    case 'agent.offered':
+      return offered(loop, event.data);
     case 'agent.turn':
       return answered(loop, event.data.turn, event.data.response);
     case 'agent.reasked':
@@ -83,6 +88,7 @@ function advance(loop: Loop, event: AnyEvent): Loop {
       }));
 
     case 'tool.requested':
+    case 'request.sent':
       return change(loop, ownId, event.data.id, () => ({ busy: true, dispatched: true }));
     case 'child.started': {
       const child = { type: event.data.type, granted: event.data.grant.maxTokens };
@@ -90,6 +96,19 @@ function advance(loop: Loop, event: AnyEvent): Loop {
     }
     case 'tool.completed':
       return finish(loop, event.data.id, { result: event.data.result });
+    case 'request.completed':
+      return event.data.id === offerId(loop.turn + 1)
+        ? loop
+        : finish(loop, event.data.id, { result: event.data.value });
+    case 'request.failed': {
+      const { id, error } = event.data;
+      if (id === offerId(loop.turn + 1)) return loop;
+      return finish(
+        change(loop, ownId, id, () => ({ dispatched: error.reason !== DECLINED })),
+        id,
+        { error },
+      );
+    }
     case 'child.completed':
     case 'child.failed':
       return childEnded(loop, event.data);
@@ -123,6 +142,13 @@ function forked(
   return { ...alone, setup, prelude: alone.prelude.map(portable), messages: messages.map(portable) };
 }
 
+function offered(loop: Loop, offer: TurnOffer): Loop {
+  const seen = (tools: ReturnType<typeof toolsOf>): Json =>
+    tools.map(({ alias, description, schema }) => [alias, description, schema]);
+  const isSame = sameJson(seen(toolsOf(loop)), seen(offer.tools));
+  return { ...loop, offer, messages: isSame ? loop.messages : loop.messages.map(portable) };
+}
+
 /** A provider's own form of a turn is valid only for that provider, behind the very prompt and tools that led to it. */
 function portable(message: Message): Message {
   return message.role === 'assistant'
@@ -139,15 +165,17 @@ function answered(loop: Loop, turn: number, response: ModelResponse): Loop {
     said: resumed ? loop.said + response.text : response.text,
     reviewed: false,
     messages: [...loop.messages, { role: 'assistant', response }],
-    calls: response.calls.map((call, position) => ({
-      id: callId(turn, position),
-      tool: toolNamed(loop.setup.tools, call.name),
-      args: 'args' in call ? call.args : {},
-      asked: 0,
-      cleared: [],
-      busy: false,
-      dispatched: false,
-    })),
+    calls: response.calls.map((call, position) =>
+      asItemCall(loop, {
+        id: callId(turn, position),
+        tool: toolNamed(toolsOf(loop), call.name),
+        args: 'args' in call ? call.args : {},
+        asked: 0,
+        cleared: [],
+        busy: false,
+        dispatched: false,
+      }),
+    ),
   };
 }
 

@@ -49,6 +49,6 @@ export function gateAfter(loop: Loop, call: Call, now: Moment): Gate | undefined
   return reviewingGates(loop, now).find((gate) => guards(gate, gated(call, now)));
 }
 
-function gated({ tool, args }: Call, { run: { context } }: Moment): GatedCall {
-  return { tool, args, context };
+function gated({ tool, args, item }: Call, { run: { context } }: Moment): GatedCall {
+  return { tool, args, context, item };
 }

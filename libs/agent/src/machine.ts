@@ -1,4 +1,4 @@
-import { unapproved } from '@pawl/capability';
+import { unapproved, type Offer } from '@pawl/capability';
 import {
   type Decision,
   type Machine,
@@ -12,6 +12,7 @@ import { callFailure, proceed } from './calls.ts';
 import { fail, type AgentEvent, type Decided } from './events.ts';
 import { after, evolve } from './evolve.ts';
 import { fork } from './fork.ts';
+import { narrowed, offerId, toolsOf, ungoverned } from './governed.ts';
 import { armDeadline, nextTurn, timedOut } from './next-turn.ts';
 import { respond } from './respond.ts';
 import type { AgentSetup } from './setup.ts';
@@ -23,8 +24,13 @@ export const agent: Machine<AgentState, AgentEvent, AgentSetup> = {
   initial: { messages: [] },
   evolve,
   decide(state, input) {
-    if (input.type === 'start') return start(state, input.setup, input);
-    if (input.type === 'fork') return fork(state as Loop, input);
+    if (input.type === 'start') return ungoverned(input.setup, input) ?? start(state, input.setup, input);
+    if (input.type === 'fork') {
+      const loop = state as Loop;
+      return (
+        ungoverned(loop.setup, input) ?? ungoverned(input.setup ?? loop.setup, input) ?? fork(loop, input)
+      );
+    }
     return input.type === 'resume' ? resume(state as Loop, input) : [];
   },
   modelCall: (state) => modelCall(state as Loop),
@@ -67,8 +73,10 @@ function resume(loop: Loop, input: MachineInput & { type: 'resume' }): Decided {
       const sentBack = decision.verdict === 'revised' ? sendBack(loop, effect, decision) : [];
       return [...sentBack, ...proceed(after(loop, sentBack), input)];
     }
+    case 'request':
     case 'tool':
     case 'child': {
+      if (effect.id === offerId(loop.turn + 1)) return takeOffer(loop, input);
       const failure = outcome.ok ? undefined : callFailure(loop, effect, outcome.error);
       // A spawned child may end while the loop waits for its model, or for a review.
       const between = input.run.pending.some(
@@ -85,13 +93,25 @@ function resume(loop: Loop, input: MachineInput & { type: 'resume' }): Decided {
   }
 }
 
-function modelCall({ setup: { spec, system, tools }, prelude, messages, continues }: Loop): ModelCall {
+function takeOffer(loop: Loop, { outcome, ...now }: MachineInput & { type: 'resume' }): Decided {
+  if (!outcome.ok) return [{ type: 'run.failed', data: { error: outcome.error } }];
+  const offered: Decided = [{ type: 'agent.offered', data: narrowed(loop, outcome.value as Offer) }];
+  return [...offered, ...nextTurn(after(loop, offered), now)];
+}
+
+function modelCall(loop: Loop): ModelCall {
+  const {
+    setup: { spec, system },
+    prelude,
+    messages,
+    continues,
+  } = loop;
   return {
     continues,
     request: {
       target: targetOf(spec),
       system,
-      tools: tools.map(({ alias, description, schema }) => ({ name: alias, description, schema })),
+      tools: toolsOf(loop).map(({ alias, description, schema }) => ({ name: alias, description, schema })),
       messages: prelude.length > 0 ? [...prelude, ...messages] : messages,
       outputSchema: spec.outputSchema,
     },

@@ -1,6 +1,7 @@
 import { DEADLINE, grantOf, least, iso, totalTokens, type Moment } from '@pawl/kernel';
 import { review } from './approvals.ts';
 import { fail, type Decided } from './events.ts';
+import { askForOffer } from './governed.ts';
 import { freeTokens, tokenBudget } from './grants.ts';
 import { modelId, type Loop } from './state.ts';
 
@@ -28,7 +29,12 @@ export function nextTurn(loop: Loop, now: Moment): Decided {
   // What is left is with spawned children, so the turn waits until one gives some back.
   if ((freeTokens(loop, now) ?? 1) <= 0) return [];
 
-  return [{ type: 'model.requested', data: { id: modelId(loop.turn + 1), provider, model } }];
+  return [
+    askForOffer(loop, now) ?? {
+      type: 'model.requested',
+      data: { id: modelId(loop.turn + 1), provider, model },
+    },
+  ];
 }
 
 /** The deadline counts from here, so time spent behind other runs of a conversation is free. */

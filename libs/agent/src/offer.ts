@@ -50,7 +50,7 @@ function warning(problem: string, names: readonly string[]): string[] {
 }
 
 /** `ns:op` becomes `ns__op`. A name that must be mangled to fit, or that then clashes, gets a number. */
-function withAliases(capabilities: readonly Capability[]): Tool[] {
+export function withAliases<C extends Capability>(capabilities: readonly C[]): (C & Tool)[] {
   const taken = new Set<string>();
   return capabilities.map((capability) => {
     const plain = capability.name.replace(':', '__').replace(/[^A-Za-z0-9_-]/g, '_');

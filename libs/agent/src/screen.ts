@@ -31,6 +31,13 @@ function refusal(loop: Loop, call: Call, asked: ToolCall | undefined, now: Momen
   const invalid = (why: string): Failure =>
     refuse('TOOL_INVALID_ARGUMENTS', `${call.tool} did not run: ${why}`);
 
+  if (loop.offer) {
+    const offered = loop.offer.tools.find(({ name }) => name === call.item);
+    if (!offered || !asked) return refuse('TOOL_NOT_ALLOWED', `The case does not offer ${call.tool} now.`);
+    const problems = 'malformed' in asked ? [asked.malformed] : validate(offered.schema, asked.args);
+    return problems.length > 0 ? invalid(problems.join('; ')) : undefined;
+  }
+
   if (!allows(spec, call.tool) || !isGranted(grantOf(now.run.start), call.tool))
     return refuse('TOOL_NOT_ALLOWED', `This agent may not call ${call.tool}.`);
   const tool = tools.find(({ name }) => name === call.tool);

@@ -48,8 +48,12 @@ export function setUpAgent(
   surroundings: Surroundings,
 ): { setup: AgentSetup; warnings: string[] } {
   const { instruction, ...spec } = type === 'ai:generate' ? completionOnly(written) : written;
-  const { tools, warnings } = offerTools(spec, surroundings);
-  checkGates(spec, tools);
+  // In case mode any registered tool may come to be offered, and none is until the case says so.
+  const governed = spec.mode === 'case';
+  const { tools, warnings } = governed ? { tools: [], warnings: [] } : offerTools(spec, surroundings);
+  if (governed)
+    checkGates({ ...spec, allowedToolNamespaces: spec.approvalNamespaces }, surroundings.capabilities);
+  else checkGates(spec, tools);
   const { grant, inputs, ref = spec.name } = surroundings;
   const granted = tools.filter(({ name }) => isGranted(grant, name));
   const spawns = granted.some(({ name }) => name === 'subagent:spawn');
@@ -67,7 +71,7 @@ export function setUpAgent(
 }
 
 /** A gate that misspells its operation would let the real one through. */
-function checkGates(spec: AgentSetup['spec'], tools: readonly Tool[]): void {
+function checkGates(spec: AgentSetup['spec'], tools: readonly Capability[]): void {
   for (const gate of spec.approvalNamespaces) {
     const offered = tools.map(({ name }) => name).filter((name) => namespaceOf(name) === namespaceOf(gate));
     if (

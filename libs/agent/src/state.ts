@@ -1,6 +1,7 @@
 import type { Panel } from '@pawl/capability';
 import type { Failure, Json, JsonObject, Message, RunType } from '@pawl/kernel';
 import type { Graph } from '@pawl/workflow';
+import type { TurnOffer } from './governed.ts';
 import type { AgentSetup } from './setup.ts';
 
 /** Before `agent.started` there is only the prompt. */
@@ -24,6 +25,8 @@ export interface Loop {
   /** Whether a person has reviewed the last turn, in `after` mode. */
   readonly reviewed: boolean;
   readonly reasks: number;
+  /** In case mode, the last offer. It takes the place of the setup's tools. */
+  readonly offer?: TurnOffer;
   /** The graphs that the model has defined, by their `workflow_id`. */
   readonly graphs: Readonly<Record<string, Graph>>;
   readonly spawns: readonly Spawn[];
@@ -39,6 +42,8 @@ export interface Call {
   readonly id: string;
   readonly tool: string;
   readonly args: JsonObject;
+  /** In case mode, the plan item by which the tool is called, as `case:<item>`. */
+  readonly item?: string;
   /** Set once an approver has changed `args`. */
   readonly edit?: { readonly comment?: string };
   /** How many tasks it has had. */

@@ -8,6 +8,8 @@ export interface GatedCall {
   readonly tool: string;
   readonly args: JsonObject;
   readonly context: JsonObject;
+  /** The plan item by which it is made. A gate may name that instead of the tool. */
+  readonly item?: string;
 }
 
 /** Who a task was for. */
@@ -17,13 +19,14 @@ export type Panel = Pick<Gate, 'groups' | 'required'>;
  * A gate on `agent:x` holds for every way to start x: at any version, and through `agent:run`. Likewise, one on
  * `workflow:run` holds for a graph that is spawned.
  */
-export function guards(gate: Gate, { tool, args, context }: GatedCall): boolean {
+export function guards(gate: Gate, { tool, args, context, item = tool }: GatedCall): boolean {
   const { tools, when } = gate;
   const agentRef = childFor(tool, args)?.input.agentRef;
   const name = typeof agentRef === 'string' ? parseRef(agentRef)?.name : undefined;
   const spawnsGraph = tool === 'subagent:spawn' && args.workflow !== undefined;
   const named =
     mayGuard(gate, tool) ||
+    mayGuard(gate, item) ||
     (spawnsGraph && covers(tools, 'workflow:run')) ||
     (name !== undefined && tools.includes(`agent:${name}`));
   return named && (when === undefined || truthOf(when, { tool, args, context }) !== false);

@@ -1,5 +1,6 @@
 export * from './children.ts';
 export * from './gates.ts';
+export * from './governed.ts';
 export * from './planning.ts';
 export * from './ref.ts';
 export * from './spawns.ts';

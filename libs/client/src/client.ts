@@ -1,4 +1,5 @@
 import type { Capability } from '@pawl/kernel';
+import { httpCases, type Cases } from './cases.ts';
 import { Connection } from './connection.ts';
 import { httpDeadLetters, type DeadLetters } from './dead-letters.ts';
 import { httpDefinitions, type Definitions } from './definitions.ts';
@@ -21,6 +22,7 @@ import type {
 export class PawlClient {
   readonly url: string;
   readonly tasks: Tasks;
+  readonly cases: Cases;
   readonly definitions: Definitions;
   readonly deadLetters: DeadLetters;
   readonly #runs: HttpRuns;
@@ -32,6 +34,7 @@ export class PawlClient {
     this.#connection = new Connection(settings);
     this.#runs = new HttpRuns(this.#connection);
     this.tasks = httpTasks(this.#connection);
+    this.cases = httpCases(this.#connection);
     this.definitions = httpDefinitions(this.#connection);
     this.deadLetters = httpDeadLetters(this.#connection);
   }

@@ -15,6 +15,7 @@ export {
   type RunSummary,
   type Usage,
 } from '@pawl/kernel';
+export type { Cases } from './cases.ts';
 export { PawlClient } from './client.ts';
 export type { DeadLetters } from './dead-letters.ts';
 export type { Definitions } from './definitions.ts';

@@ -3,6 +3,7 @@ import type { DefinitionKind } from '@pawl/definition';
 import type { Decision, Entry, HistoryEvent, Json, JsonObject, RunView, TaskView } from '@pawl/kernel';
 
 export type { Page } from '@pawl/broker';
+export type { CaseCommand, Plan, PlanItem } from '@pawl/cmmn';
 export type { ForkRequest, SignalRequest, StartRequest, TaskEvent } from '@pawl/kernel';
 
 export type Run = RunView;

@@ -1,10 +1,11 @@
 import { parseSpec, type SpecDefaults } from '@pawl/agent';
 import { REF } from '@pawl/capability';
+import type { ParsedCase } from '@pawl/cmmn-reader';
 import { PawlError, type RunType } from '@pawl/kernel';
 import { formatProblem, normalizeSource, type Problem } from '@pawl/schema';
 import { parseGraph } from '@pawl/workflow';
 
-export const DEFINITION_KINDS = ['agent', 'workflow'] as const;
+export const DEFINITION_KINDS = ['agent', 'workflow', 'case'] as const;
 export type DefinitionKind = (typeof DEFINITION_KINDS)[number];
 
 export interface DefinitionFile {
@@ -61,7 +62,20 @@ export const FORMATS: Readonly<Record<DefinitionKind, Format>> = {
       ];
     },
   },
+  case: {
+    extension: '.cmmn',
+    runType: 'case:start',
+    async check({ source }) {
+      const parsed = await readCase(source);
+      return parsed.ok ? { ref: parsed.model.id, notices: parsed.notices } : parsed.problems;
+    },
+  },
 };
+
+/** The reader is loaded by the first case, so that nothing else waits for it. */
+export async function readCase(source: string): Promise<ParsedCase> {
+  return (await import('@pawl/cmmn-reader')).parseCase(source);
+}
 
 /** Throws `INVALID_DEFINITION`, with one `file:line:column: problem` on each line of the message. */
 export async function checkDefinition(

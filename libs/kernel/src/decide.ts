@@ -1,3 +1,4 @@
+import { obey } from './command.ts';
 import { claimCall } from './doubt.ts';
 import { isEnding, type Event, type KernelEvent } from './event.ts';
 import { evolve } from './evolve.ts';
@@ -5,6 +6,7 @@ import { fork } from './fork.ts';
 import type { CancelInput, StartInput, Timed } from './input.ts';
 import type { Machines } from './machine.ts';
 import { IGNORED, warned, type Reaction } from './reaction.ts';
+import { receiveRequest } from './request.ts';
 import { retryNow } from './retry.ts';
 import type { Run } from './run.ts';
 import { settle } from './settle.ts';
@@ -42,6 +44,10 @@ function react(machines: Machines, run: Run | undefined, input: Timed): Reaction
       return settle(run, input, approvers);
     case 'signal':
       return receiveSignal(run, input);
+    case 'command':
+      return obey(machines[run.start.type], run, input);
+    case 'request':
+      return receiveRequest(run, input);
     case 'claim-call':
       return claimCall(run, input, approvers);
     case 'wake':

@@ -2,6 +2,7 @@ import type { Failure } from './failure.ts';
 import type { Json, JsonObject } from './json.ts';
 import { least } from './least.ts';
 import type { ProviderName } from './model.ts';
+import type { Outcome } from './outcome.ts';
 import type { Grant, RunType } from './start.ts';
 
 /** The id of the timer that is a run's deadline. No task or child of the run outlasts it. */
@@ -11,7 +12,8 @@ export const DEADLINE = 'deadline';
  * Everything that a machine can ask of the world. The machine chooses each effect's `id`:
  * unique in the run, from `[A-Za-z0-9_-]{1,64}`, and the same whenever the run is replayed.
  */
-export type Effect = ModelEffect | ToolEffect | TimerEffect | TaskEffect | ChildEffect | WatchEffect;
+export type Effect =
+  ModelEffect | ToolEffect | TimerEffect | TaskEffect | ChildEffect | WatchEffect | RequestEffect;
 
 /** The request itself is read from the machine's state, so no transcript is stored twice. */
 export interface ModelEffect {
@@ -123,6 +125,21 @@ export interface WatchEffect {
   readonly through?: string;
 }
 
+/** Asks the run's parent, whose machine answers when it will. Only a `governed` run may. */
+export interface RequestEffect {
+  readonly kind: 'request';
+  readonly id: string;
+  readonly body: JsonObject;
+}
+
+/** What a child has asked of its parent in its latest round. */
+export interface Dialogue {
+  readonly round: number;
+  /** How many events the child is known to have. */
+  readonly seq: number;
+  readonly requests: readonly { readonly id: string; readonly outcome?: Outcome }[];
+}
+
 /** An effect that has been recorded and has not ended. */
 export type Pending<E extends Effect = Effect> = E & Progress;
 
@@ -150,6 +167,9 @@ export interface Progress {
   readonly version?: string;
   /** How many versions of the watched resource have been recorded. */
   readonly readings?: number;
+  /** Requests that are open together share it. A later one is higher. */
+  readonly round?: number;
+  readonly dialogue?: Dialogue;
   /** The task that asks what became of a call. Until it closes, the call is not dispatched. */
   readonly doubt?: string;
   /** Set on an effect that was under way when the run was forked, and that the other run may have carried out. */

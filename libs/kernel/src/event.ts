@@ -4,6 +4,7 @@ import type {
   Decision,
   Effect,
   ModelEffect,
+  RequestEffect,
   TaskEffect,
   TimerEffect,
   ToolEffect,
@@ -11,6 +12,7 @@ import type {
 } from './effect.ts';
 import type { Failure } from './failure.ts';
 import type { Json, JsonObject } from './json.ts';
+import type { Outcome } from './outcome.ts';
 import type { Start } from './start.ts';
 import type { Usage } from './usage.ts';
 
@@ -49,6 +51,8 @@ export type EffectEvent =
   | Requested<'task.opened', TaskEffect>
   | Requested<'child.started', ChildEffect>
   | Requested<'resource.watched', WatchEffect>
+  | Requested<'request.sent', RequestEffect>
+  | RequestAnswered
   | About<'effect.cancelled', { usage?: Usage }>
   | Event<'run.warned', { readonly message: string }>
   | Ending;
@@ -58,9 +62,9 @@ export type Settlement =
   | About<'model.completed', { usage?: Usage }>
   | About<'tool.completed', { tool: string; result: Json }>
   | About<'child.completed', { output: Json; usage?: Usage }>
-  | About<'resource.updated', { value: Json }>
+  | About<'resource.updated' | 'request.completed', { value: Json }>
   | About<
-      'model.failed' | 'tool.failed' | 'child.failed' | 'resource.failed',
+      'model.failed' | 'tool.failed' | 'child.failed' | 'resource.failed' | 'request.failed',
       { error: Failure; output?: Json; usage?: Usage }
     >
   | About<'timer.fired' | 'task.expired'>
@@ -96,7 +100,17 @@ export type SignalReceived = About<
   { uri: string; signalId: string; version?: string; value?: Json; by?: string }
 >;
 
+/** `child` is an effect of this run, and `id` an effect of that child. */
+export type RequestReceived = About<'request.received', { child: string; round: number; seq: number }>;
+export type RequestAnswered = About<'request.answered', { child: string; outcome: Outcome }>;
+
+export type CommandAnswered =
+  | About<'command.accepted', { by: string; command: JsonObject }>
+  | About<'command.refused', { by: string; error: Failure }>;
+
 export type KernelEvent =
+  | CommandAnswered
+  | RequestReceived
   | SignalReceived
   | RunStarted
   | RunForked

@@ -1,7 +1,9 @@
+import { remember } from './command.ts';
 import { dueAt, type Effect, type Pending, type Progress } from './effect.ts';
 import type { Entry, Event, KernelEvent, RunStarted } from './event.ts';
 import { forked } from './fork.ts';
 import type { Machines } from './machine.ts';
+import { conversed, roundOf } from './request.ts';
 import { findPending, type Run } from './run.ts';
 import { hearing } from './signal.ts';
 import { basisOf } from './snapshot.ts';
@@ -62,6 +64,8 @@ function apply(run: Run, event: KernelEvent, at: number): Run {
       );
     case 'resource.watched':
       return open(run, { kind: 'watch', ...event.data }, at);
+    case 'request.sent':
+      return open(run, { kind: 'request', ...event.data, round: roundOf(run) }, at);
 
     case 'model.completed':
     case 'model.failed':
@@ -69,9 +73,11 @@ function apply(run: Run, event: KernelEvent, at: number): Run {
     case 'child.completed':
     case 'child.failed':
     case 'resource.failed':
+    case 'request.failed':
       return close(spend(run, event.data.usage), event.data.id, leavesTrace);
     case 'tool.completed':
     case 'resource.updated':
+    case 'request.completed':
       return close(run, event.data.id, leavesTrace);
     case 'timer.fired':
       return close(run, event.data.id, () => false);
@@ -84,6 +90,12 @@ function apply(run: Run, event: KernelEvent, at: number): Run {
 
     case 'signal.received':
       return update(run, event.data.id, (watch) => hearing(watch, event));
+    case 'request.received':
+    case 'request.answered':
+      return update(run, event.data.child, (child) => conversed(child, event));
+    case 'command.accepted':
+    case 'command.refused':
+      return remember(run, event);
 
     case 'call.deferred': {
       const { id, retryAt, discarded, incident, error, usage } = event.data;
@@ -121,7 +133,7 @@ function apply(run: Run, event: KernelEvent, at: number): Run {
   }
 }
 
-function open(run: Run, effect: Effect, requestedAt: number): Run {
+function open(run: Run, effect: Effect & Partial<Progress>, requestedAt: number): Run {
   return { ...run, pending: [...run.pending, { ...effect, requestedAt, attempt: 1, discarded: 0 }] };
 }
 

@@ -1,4 +1,5 @@
 export * from './child.ts';
+export { commandRefusal } from './command.ts';
 export * from './decide.ts';
 export * from './draft.ts';
 export * from './effect.ts';
@@ -14,6 +15,7 @@ export type * from './machine.ts';
 export * from './model.ts';
 export type * from './outcome.ts';
 export * from './replay.ts';
+export { isConsidering } from './request.ts';
 export * from './run.ts';
 export { nextReadingId, standingWatches, type SignalRequest } from './signal.ts';
 export * from './snapshot.ts';

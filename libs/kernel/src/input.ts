@@ -11,6 +11,8 @@ export type Input =
   | ForkInput
   | SettleInput
   | SignalInput
+  | CommandInput
+  | RequestInput
   | WakeInput
   | ClaimCallInput
   | RetryInput
@@ -71,6 +73,33 @@ export interface SignalInput {
   /** With `version`, when it comes from the server that owns the URI. */
   readonly through?: string;
   readonly version?: string;
+}
+
+/** What a person tells a run's machine to do. */
+export interface Order {
+  readonly command: JsonObject;
+  readonly by: string;
+  /** The groups that they are in. Absent for someone who is in all. */
+  readonly groups?: readonly string[];
+}
+
+export interface CommandInput extends Order {
+  readonly type: 'command';
+  /** The same whenever this command is sent again. */
+  readonly commandId: string;
+}
+
+/** A child asks something of the run. */
+export interface RequestInput {
+  readonly type: 'request';
+  /** The run's effect that is the child. */
+  readonly child: string;
+  /** The child's effect that the answer settles. */
+  readonly effectId: string;
+  readonly round: number;
+  /** How many events the child had. */
+  readonly seq: number;
+  readonly body: JsonObject;
 }
 
 /** Says that the time which an effect was waiting for has come. */

@@ -1,5 +1,7 @@
 import type { Effect } from './effect.ts';
 import type { EffectEvent, Event, KernelEvent } from './event.ts';
+import type { Failure } from './failure.ts';
+import type { Order } from './input.ts';
 import type { Json, JsonObject } from './json.ts';
 import type { Message, ModelRequest } from './model.ts';
 import type { Outcome } from './outcome.ts';
@@ -18,6 +20,10 @@ export type Cue<Setup = unknown> =
     }
   /** A standing watch has heard something, and stands on. */
   | { readonly type: 'signal'; readonly uri: string; readonly value: Json }
+  /** A command that the machine did not refuse. */
+  | ({ readonly type: 'command' } & Order)
+  /** A child waits for a `request.answered`, in this decision or a later one. */
+  | { readonly type: 'request'; readonly child: string; readonly id: string; readonly body: JsonObject }
   /** An effect has ended for good: retries are over, and its settlement is already in the state. */
   | { readonly type: 'resume'; readonly effect: Effect; readonly outcome: Outcome<unknown> };
 
@@ -37,6 +43,8 @@ export interface Machine<State = unknown, Own extends Event = Event, Setup = unk
   decide(state: State, input: MachineInput<Setup>): (Own | EffectEvent)[];
   /** Sees every event of the run. It never decides and never fails. */
   evolve(state: State, event: Own | KernelEvent): State;
+  /** Why a command cannot be carried out now. A machine without this takes none. */
+  refusal?(state: State, order: Order & Moment): Failure | undefined;
   /** What a pending model effect asks. */
   modelCall(state: State, effectId: string): ModelCall;
   /** The groups that are asked when the kernel needs a person. */

@@ -1,10 +1,10 @@
-import type { ChildEffect, ModelEffect, ToolEffect, WatchEffect } from './effect.ts';
+import type { ChildEffect, ModelEffect, RequestEffect, ToolEffect, WatchEffect } from './effect.ts';
 import type { Settlement } from './event.ts';
 import type { Json } from './json.ts';
 import type { Outcome } from './outcome.ts';
 import type { Reaction } from './reaction.ts';
 
-type Reported = ModelEffect | ToolEffect | ChildEffect | WatchEffect;
+type Reported = ModelEffect | ToolEffect | ChildEffect | WatchEffect | RequestEffect;
 
 /** Ends an effect for good, and tells the machine. */
 export function conclude(effect: Reported, outcome: Outcome<unknown>): Reaction {
@@ -28,6 +28,8 @@ function settlement(effect: Reported, outcome: Outcome<unknown>): Settlement {
       return { type: 'tool.completed', data: { id, tool: effect.tool, result: value } };
     case 'child':
       return { type: 'child.completed', data: { id, output: value, usage } };
+    case 'request':
+      return { type: 'request.completed', data: { id, value } };
     case 'watch':
       return { type: 'resource.updated', data: { id, value } };
   }

@@ -1,7 +1,7 @@
 import type { Failure } from './failure.ts';
 import { sameJson, type JsonObject } from './json.ts';
 
-export const RUN_TYPES = ['agent:run', 'ai:generate', 'workflow:run'] as const;
+export const RUN_TYPES = ['agent:run', 'ai:generate', 'workflow:run', 'case:start'] as const;
 export type RunType = (typeof RUN_TYPES)[number];
 
 interface InputKeys {
@@ -17,6 +17,7 @@ export const RUN_INPUTS: Readonly<Record<RunType, InputKeys>> = {
   'agent:run': { ref: 'agentRef' },
   'ai:generate': { ref: 'agentRef' },
   'workflow:run': { ref: 'workflowRef', inline: 'workflow', variables: 'board' },
+  'case:start': { ref: 'caseRef', variables: 'variables' },
 };
 
 export function isAgentRun(type: RunType): type is 'agent:run' | 'ai:generate' {
@@ -30,6 +31,7 @@ export type StartRequest = Pick<Start, 'context' | 'conversationId'> & {
 } & (
     | { readonly type: 'agent:run' | 'ai:generate'; readonly input: AgentInput }
     | { readonly type: 'workflow:run'; readonly input: WorkflowInput }
+    | { readonly type: 'case:start'; readonly input: CaseInput }
   );
 
 export interface AgentInput extends JsonObject {
@@ -49,6 +51,11 @@ export interface WorkflowInput extends JsonObject {
   readonly resume?: string;
   /** Resumes even though the checkpoint was taken from another graph. */
   readonly resumeForce?: boolean;
+}
+
+export interface CaseInput extends JsonObject {
+  readonly caseRef: string;
+  readonly variables?: JsonObject;
 }
 
 /** A fork as an operator asks for it. */
@@ -125,6 +132,8 @@ export interface Grant {
   readonly tools?: readonly string[];
   /** The child's inline graph is a part of its parent's own, and as trusted as that. */
   readonly vouched?: true;
+  /** The parent is a case, which answers the child's requests. */
+  readonly governed?: true;
 }
 
 /** Calls that a person must approve. */

@@ -1,3 +1,4 @@
+export * from './people.ts';
 export * from './schedule.ts';
 export * from './task-definition.ts';
 export * from './term.ts';

@@ -68,19 +68,11 @@ export function requestOf(
 ): Request {
   const { type: tool, inputs } = definition;
   const schema = schemaOf(definition, tools);
-  const args: JsonObject = Object.fromEntries(
-    inputs
-      .map(
-        ({ name, value }) =>
-          [
-            name,
-            value === undefined
-              ? own(given, name)
-              : argumentOf(value, propertyOf(schema, name), surroundings),
-          ] as const,
-      )
-      .filter(([, value]) => value !== undefined),
-  );
+  const open = inputs.filter(({ name, value }) => value === undefined && own(given, name) !== undefined);
+  const args: JsonObject = {
+    ...boundOf(definition, surroundings, tools),
+    ...Object.fromEntries(open.map(({ name }) => [name, given[name]])),
+  };
   const child = childFor(tool, args);
   if (!child) return { type: 'tool.requested', data: { tool, args } };
 
@@ -94,6 +86,20 @@ export function requestOf(
   if (problems.length > 0)
     throw new PawlError('TOOL_INVALID_ARGUMENTS', `${tool} did not run: ${problems.join('; ')}`);
   return { type: 'child.started', data: { type: child.type, input, grant: { gates: [] } } };
+}
+
+/** The arguments that the model itself sets. Throws a `PawlError`. */
+export function boundOf(
+  definition: TaskDefinition,
+  surroundings: Surroundings,
+  tools: ToolSchemas,
+): JsonObject {
+  const schema = schemaOf(definition, tools);
+  return Object.fromEntries(
+    definition.inputs.flatMap(({ name, value }) =>
+      value === undefined ? [] : [[name, argumentOf(value, propertyOf(schema, name), surroundings)]],
+    ),
+  );
 }
 
 /** The variables that a task's result sets. Throws `EXPRESSION_ERROR`. */

@@ -1,5 +1,6 @@
 export * from './call-job.ts';
 export type * from './callers.ts';
+export * from './case-command.ts';
 export * from './dead-letter.ts';
 export * from './entry.ts';
 export * from './inbox-job.ts';

@@ -2,11 +2,13 @@ import {
   RUN_ID,
   type CancelInput,
   type ClaimCallInput,
+  type CommandInput,
   type EffectAddress,
   type Fault,
   type Json,
   type JsonObject,
   type Outcome,
+  type RequestInput,
   type RetryInput,
   type SettleInput,
   type SignalInput,
@@ -24,6 +26,8 @@ export interface ReducerJob {
     | { readonly type: 'fork'; readonly fork: ForkOrder }
     | SettleInput
     | SignalInput
+    | CommandInput
+    | RequestInput
     | WakeInput
     | ClaimCallInput
     | RetryInput
@@ -81,6 +85,9 @@ export async function encodeReducerJob(
       return encode({ signal: { ...input, value: await optional(input.value) } });
     case 'fork':
       return encode({ fork: await values.encode(runId, input.fork) });
+    case 'command':
+    case 'request':
+      return encode({ [input.type]: await values.encode(runId, input) });
     case 'claim-call':
       return encode({ claimCall: input });
     case 'retry':
@@ -116,10 +123,12 @@ export function runIdOf({ runId }: { runId: string }): string {
 }
 
 async function inputOf(values: Values, job: wire.ReducerJob): Promise<ReducerJob['input']> {
-  const { start, settle, signal, wake, claimCall, retry, fork, cancel, leave } = job;
+  const { start, settle, signal, command, request, wake, claimCall, retry, fork, cancel, leave } = job;
   if (start) return { type: 'start', start: (await values.decode(start)) as Start };
   if (settle) return { type: 'settle', ...attemptOf(settle), outcome: await outcomeOf(values, settle) };
   if (signal) return signalOf(values, signal);
+  if (command) return { ...((await values.decode(command)) as CommandInput), type: 'command' };
+  if (request) return { ...((await values.decode(request)) as RequestInput), type: 'request' };
   if (wake) return { type: 'wake', ...attemptOf(wake) };
   if (claimCall) return { type: 'claim-call', ...attemptOf(claimCall), by: claimCall.by ?? '' };
   if (retry) return { type: 'retry', by: retry.by ?? '' };

@@ -74,6 +74,12 @@ export const startSchema = z.discriminatedUnion(
       ...anyStart,
       conversationId: noConversation,
     }),
+    z.strictObject({
+      type: z.literal('case:start'),
+      input: z.strictObject({ caseRef: name, variables: object.optional() }, NOT_AN_OBJECT),
+      ...anyStart,
+      conversationId: noConversation,
+    }),
   ],
   `must be one of ${RUN_TYPES.join(', ')}`,
 );

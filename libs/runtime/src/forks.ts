@@ -69,11 +69,14 @@ export class Forks {
   }
 
   /** A child that was under way when its parent was forked goes on from where it then was. */
-  async planChild(start: Start, { id, inherited }: Pending): Promise<ForkPlan> {
+  async planChild(start: Start, { id, inherited, dialogue }: Pending): Promise<ForkPlan> {
     if (!inherited) return { start };
     const entries = await this.core.runs.entries(childId(inherited.from, id));
     const later = entries.findIndex(({ at }) => at >= inherited.asOf);
-    return { start, from: continuing(start, later < 0 ? entries : entries.slice(0, later), inherited.asOf) };
+    // Whatever the clocks say, it has asked all that its parent has heard.
+    const heard = dialogue ? entriesThrough(entries, dialogue.seq).length : 0;
+    const shared = later < 0 ? entries : entries.slice(0, Math.max(later, heard));
+    return { start, from: continuing(start, shared, inherited.asOf) };
   }
 
   private async admit(start: Start, revision: number | undefined): Promise<Admitted> {
@@ -132,7 +135,7 @@ function continuing(start: Start, shared: readonly Entry[], asOf = shared.at(-1)
 
   const { redo: cause, admission } =
     ending?.type === 'fork' ? ending : { redo: ending, admission: undefined };
-  const redo = cause && ['settle', 'decide', 'signal'].includes(cause.type) ? cause : undefined;
+  const redo = cause && ['settle', 'decide', 'signal', 'command'].includes(cause.type) ? cause : undefined;
   return { prefix, input: { type: 'fork', start, asOf, admission, prelude: [], redo } };
 }
 

@@ -9,6 +9,7 @@ export { FleetApi, type Fleet, type FleetQueue } from './api/fleet-api.ts';
 export { JOURNAL_FORMAT, journalDocument, type JournalDocument } from './api/journal-document.ts';
 export { ProgressApi, type Progress } from './api/progress-api.ts';
 export { RunsApi } from './api/runs-api.ts';
+export { CasesApi } from './api/cases-api.ts';
 export { SignalsApi } from './api/signals-api.ts';
 export { TasksApi, type TaskDecision, type TaskUser } from './api/tasks-api.ts';
 export { Consumer, type Feed, type Handler } from './consumer.ts';

@@ -4,6 +4,7 @@ import {
   childOutcome,
   childStart,
   dueAt,
+  effectKey,
   findPending,
   idempotencyKey,
   isCall,
@@ -12,6 +13,7 @@ import {
   type Call,
   type Input,
   type Pending,
+  type RequestEffect,
   type Run,
 } from '@pawl/kernel';
 import { ABORT_TOPIC, encodeAbort, encodeCallJob, type ReducerJob, type Values } from '@pawl/protocol';
@@ -40,6 +42,7 @@ export class Outbox {
     const owed = [
       ...this.abandoned(run, before),
       ...run.pending.filter(moved).flatMap((effect) => this.request(run, effect)),
+      ...run.pending.flatMap((effect) => this.answers(run, effect, earlier.get(effect.id))),
       ...this.farewells(run, cause),
       { kind: 'signal', topic: changedTopic(run.start.id) } as const,
     ];
@@ -64,9 +67,25 @@ export class Outbox {
     const due = dueAt(effect);
     if (due !== undefined) return [{ kind: 'timer', key: attemptKey(attemptOf(run, effect)), dueAt: due }];
     if (isQueued(effect)) return [this.call(run, effect)];
+    if (effect.kind === 'request') return this.ask(run, effect);
     if (effect.kind !== 'child') return [];
     const start = childStart(run, effect);
     return [this.input(start.id, { type: 'start', start })];
+  }
+
+  private ask({ start, seq }: Run, { id, round = 0, body }: Pending<RequestEffect>): Making[] {
+    if (!start.parent) return [];
+    const { runId, effectId: child } = start.parent;
+    const input = { type: 'request', child, effectId: id, round, seq, body } as const;
+    return [this.jobs.input(`${effectKey(start.id, id)}.request`, { runId, input })];
+  }
+
+  private answers(run: Run, { id: child, dialogue }: Pending, was: Pending | undefined): Making[] {
+    const runId = childId(run.start.id, child);
+    const given = was?.dialogue?.requests.filter(({ outcome }) => outcome).map(({ id }) => id);
+    return (dialogue?.requests ?? []).flatMap(({ id, outcome }) =>
+      outcome && !given?.includes(id) ? this.jobs.settle({ runId, effectId: id, attempt: 1 }, outcome) : [],
+    );
   }
 
   private withdraw(run: Run, effect: Pending): Making[] {

@@ -6,6 +6,7 @@ import {
   NO_USAGE,
   dueSnapshot,
   foldEntry,
+  isConsidering,
   isEnding,
   iso,
   openTasks,
@@ -30,7 +31,8 @@ import type { Outbox } from './outbox.ts';
 import { missedTaskEventJobs, taskEventJobs } from './task-events.ts';
 
 /** The events that callers on NATS hear of as they happen. */
-const PROGRESS = /^(agent\.(turn|refused)|workflow\.left|tool\.|child\.|task\.|call\.deferred|run\.warned)/;
+const PROGRESS =
+  /^(agent\.(turn|refused)|workflow\.left|case\.moved|tool\.|child\.|task\.|call\.deferred|run\.warned)/;
 
 export type Delivery = Pick<Job, 'deliveries'>;
 
@@ -178,8 +180,16 @@ export class Runs {
 
   /** An input that decides nothing may be one whose entry was appended by a process that then died. */
   private async redispatch(run: Run, cause?: Input): Promise<void> {
-    await this.broker.dispatch(await this.outbox.owed(run, undefined, cause));
+    await this.broker.dispatch(await this.outbox.owed(await this.unheard(run), undefined, cause));
     if (run.end && !(await this.callers?.hasAnswered(run.start))) await this.inform(run, []);
+  }
+
+  /** The run without the requests that its parent is at work on, or the two would remind each other without end. */
+  private async unheard(run: Run): Promise<Run> {
+    const link = run.pending.some(({ kind }) => kind === 'request') ? run.start.parent : undefined;
+    const parent = link && (await this.load(link.runId));
+    if (!parent) return run;
+    return { ...run, pending: run.pending.filter(({ id }) => !isConsidering(parent, link.effectId, id)) };
   }
 
   private async resendTaskEvents(

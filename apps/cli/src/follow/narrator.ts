@@ -1,11 +1,12 @@
 import type { AgentEvent } from '@pawl/agent';
+import type { CaseEvent } from '@pawl/cmmn';
 import { isAgentRun, iso, toolOf, type Failure, type KernelEvent } from '@pawl/kernel';
 import type { WorkflowEvent } from '@pawl/workflow';
 import { describeFailure, describeUsage } from '../show/run.ts';
 import { say, type Style } from '../terminal/output.ts';
 import { excerpt, indent, oneLine } from '../terminal/text.ts';
 
-export type KnownEvent = KernelEvent | AgentEvent | WorkflowEvent;
+export type KnownEvent = KernelEvent | AgentEvent | WorkflowEvent | CaseEvent;
 
 interface Line {
   /** A `brief` line is cut to the terminal's width. */
@@ -80,6 +81,12 @@ export class Narrator {
         return problem('! trying again', data.error, 'yellow');
       case 'workflow.resumed':
         return full(`resumed from checkpoint ${data.seq}`, 'dim');
+      case 'case.moved':
+        return data.error
+          ? problem(`✗ ${data.item}`, data.error, 'red')
+          : heading(`${data.item} · ${data.to}`);
+      case 'command.accepted':
+        return brief(`${data.by}: ${JSON.stringify(data.command)}`, 'dim');
       case 'model.requested':
         this.subjects.set(data.id, data.model);
         return this.isAgent ? heading(`turn ${this.turns + 1} · ${data.model}`) : brief(`→ ${data.model}`);

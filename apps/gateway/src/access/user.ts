@@ -32,9 +32,9 @@ export function maySteer(user: User, { startedBy }: Pick<Start, 'startedBy'>): b
   return hasRole(user, 'admin') || startedBy === user.name;
 }
 
-export function requireSteering(user: User, start: Pick<Start, 'id' | 'startedBy'>): void {
+export function requireSteering(user: User, start: Pick<Start, 'id' | 'startedBy'>, verb = 'cancel'): void {
   if (maySteer(user, start)) return;
-  throw new PawlError('FORBIDDEN', `Only its starter or an admin may cancel run ${start.id}.`);
+  throw new PawlError('FORBIDDEN', `Only its starter or an admin may ${verb} run ${start.id}.`);
 }
 
 export function asStarter(user: User): Pick<Start, 'startedBy' | 'confined'> {

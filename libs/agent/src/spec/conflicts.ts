@@ -20,6 +20,7 @@ export function* conflictsIn(fields: Fields, defaults: SpecDefaults): Generator<
   }
 
   yield* gateConflicts(fields);
+  yield* modeConflicts(fields);
 
   const { provider, api, baseURL, maxTokensField, outputKey, outputSchema } = fields;
   if (api !== undefined && provider !== 'openai') {
@@ -40,6 +41,20 @@ export function* conflictsIn(fields: Fields, defaults: SpecDefaults): Generator<
     const message =
       'outputKey cannot be "text" with an outputSchema: text holds the unparsed answer. Remove or rename it.';
     yield { key: 'outputKey', message };
+  }
+}
+
+function* modeConflicts({ mode, discretionaryItems, subAgents }: Fields): Generator<Conflict> {
+  if (mode !== 'case' && discretionaryItems !== undefined) {
+    const message =
+      'discretionaryItems is for case mode, and on a static spec is an AGENT_SPEC_ERROR. Add "mode: case", or remove it.';
+    yield { key: 'discretionaryItems', message };
+  }
+  if (mode === 'case' && subAgents.length > 0) {
+    yield {
+      key: 'subAgents',
+      message: 'In case mode the case decides the tools. Make each of subAgents a task of the case.',
+    };
   }
 }
 

@@ -95,14 +95,8 @@ export const fieldsSchema = mapping({
     .string()
     .regex(REF, 'must be up to 64 letters, digits, - and _, starting with a letter or a digit.'),
   description: z.string().trim().optional(),
-  mode: z
-    .enum(['static'], {
-      error: ({ input }) =>
-        input === 'case'
-          ? 'is "case", and such an agent cannot run outside a case. Remove the key, and list its tools in allowedToolNamespaces.'
-          : 'must be static, or left out.',
-    })
-    .optional(),
+  mode: z.enum(['static', 'case'], 'must be static or case, or left out.').optional(),
+  discretionaryItems: z.boolean().optional(),
   ...DEFAULTABLE,
   maxTokensField: z.enum(['max_tokens', 'max_completion_tokens']).optional(),
   instruction: z.string().optional(),

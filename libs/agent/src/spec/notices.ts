@@ -34,6 +34,7 @@ function* gateNotices(spec: AgentSpec, fields: Fields): Generator<string> {
   if (spec.escalation && spec.escalation.afterSeconds >= lifetime) {
     yield `A task closes after ${lifetime} s at most, so it never escalates. Lower escalateAfterSeconds.`;
   }
+  if (spec.mode === 'case') return;
   // A gate may be meant for the tools of the agents that this one calls.
   if (spec.subAgents.length > 0 || allowed.some((entry) => namespaceOf(entry) === 'agent')) {
     if (spec.approvalMode === 'after') {

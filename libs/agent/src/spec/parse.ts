@@ -43,6 +43,8 @@ function toSpec(fields: Fields, instruction: string): AgentSpec | undefined {
   return withoutUndefined({
     name: fields.name,
     description: fields.description,
+    mode: fields.mode === 'case' ? fields.mode : undefined,
+    discretionaryItems: fields.discretionaryItems,
     provider,
     model,
     baseURL: fields.baseURL,

@@ -6,6 +6,10 @@ export type ApprovalMode = 'before' | 'after';
 export interface AgentSpec extends ModelTarget {
   readonly name: string;
   readonly description?: string;
+  /** Absent for a static agent. With `case`, its case decides its tools on every turn. */
+  readonly mode?: 'case';
+  /** In case mode, whether discretionary items are offered too. They are by default. */
+  readonly discretionaryItems?: boolean;
   /** The system prompt, as a template. */
   readonly instruction: string;
   readonly allowedToolNamespaces: readonly string[];

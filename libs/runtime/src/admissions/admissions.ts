@@ -5,6 +5,7 @@ import type { Definitions } from '../definitions.ts';
 import type { Settings } from '../ports.ts';
 import type { Registry } from '../registry.ts';
 import { admitAgent } from './agent.ts';
+import { admitCase } from './case.ts';
 import { Catalogue, parsedCache, type Admit } from './catalogue.ts';
 import { admitWorkflow } from './workflow.ts';
 
@@ -12,6 +13,7 @@ const ADMIT: Record<RunType, Admit> = {
   'agent:run': admitAgent,
   'ai:generate': admitAgent,
   'workflow:run': admitWorkflow,
+  'case:start': admitCase,
 };
 
 const TOO_DEEP = { code: 'AGENT_DEPTH_EXCEEDED', message: `Runs may nest ${LIMITS.runDepth} levels deep.` };

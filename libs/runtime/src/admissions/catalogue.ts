@@ -1,5 +1,5 @@
 import { parseSpec, type ParsedSpec } from '@pawl/agent';
-import type { DefinitionKind } from '@pawl/definition';
+import { readCase, type DefinitionKind } from '@pawl/definition';
 import type { Admitted, Start } from '@pawl/kernel';
 import { parseGraph, type ParsedGraph } from '@pawl/workflow';
 import { LRUCache } from 'lru-cache';
@@ -10,11 +10,13 @@ import type { Tools } from '../registry.ts';
 interface Parsed {
   readonly agent: ParsedSpec;
   readonly workflow: ParsedGraph;
+  readonly case: ReturnType<typeof readCase>;
 }
 
 const PARSERS: { readonly [Kind in DefinitionKind]: (source: string, settings: Settings) => Parsed[Kind] } = {
   agent: (source, { defaults }) => parseSpec(source, defaults),
   workflow: parseGraph,
+  case: readCase,
 };
 
 /** Sets up one type of run. A `PawlError` that it throws fails the run. */

@@ -1,5 +1,6 @@
 import { Unavailable, type Job } from '@pawl/broker';
 import {
+  commandRefusal,
   findPending,
   PawlError,
   sameStart,
@@ -17,7 +18,7 @@ import type { Core } from '../core.ts';
 import { Forks, type ForkPlan } from '../forks.ts';
 import { queuedInConversation, queuedStartOf } from '../queued-starts.ts';
 import { reply } from '../receipts.ts';
-import type { Delivery } from '../runs.ts';
+import { runNotFound, type Delivery } from '../runs.ts';
 import { Turns } from '../turns.ts';
 
 /** `repeated` says that a run with the same id and the same start was already there. */
@@ -88,6 +89,10 @@ export class Reducer {
       case 'cancel':
         await this.cancel(runId, input, delivery);
         return undefined;
+      case 'command': {
+        const { state } = await this.core.runs.apply(runId, input, delivery);
+        return state ? commandRefusal(state, input.commandId) : runNotFound(runId).failure;
+      }
       default:
         await this.core.runs.apply(runId, input, delivery);
         return undefined;

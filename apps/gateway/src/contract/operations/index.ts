@@ -1,4 +1,5 @@
 import { ACCESS_OPERATIONS } from './access.ts';
+import { CASE_OPERATIONS } from './cases.ts';
 import { DEAD_LETTER_OPERATIONS } from './dead-letters.ts';
 import { DEFINITION_OPERATIONS } from './definitions.ts';
 import { FLEET_OPERATIONS } from './fleet.ts';
@@ -7,6 +8,7 @@ import { TASK_OPERATIONS } from './tasks.ts';
 
 export const OPERATIONS = {
   ...RUN_OPERATIONS,
+  ...CASE_OPERATIONS,
   ...TASK_OPERATIONS,
   ...DEFINITION_OPERATIONS,
   ...DEAD_LETTER_OPERATIONS,

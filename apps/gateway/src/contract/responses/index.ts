@@ -1,5 +1,6 @@
 /** The bodies that the OpenAPI document names. */
 export * from './access.ts';
+export * from './cases.ts';
 export * from './dead-letters.ts';
 export * from './definitions.ts';
 export * from './fleet.ts';

@@ -1,0 +1,115 @@
+import { DEADLINE, type JsonObject, type KernelEvent } from '@pawl/kernel';
+import type { CaseEvent, Move } from './events.ts';
+import { hear } from './hearing.ts';
+import { hasEnded, instanceOf, type Case, type Instance } from './state.ts';
+
+export const INITIAL: Case = {
+  model: { id: '', root: '', items: {} },
+  tools: {},
+  variables: {},
+  instances: [],
+  created: 0,
+  moves: 0,
+  open: [],
+  faults: [],
+};
+
+export function evolve(state: Case, event: CaseEvent | KernelEvent): Case {
+  switch (event.type) {
+    case 'run.started':
+      return { ...state, variables: (event.data.start.input.variables ?? {}) as JsonObject };
+    case 'case.started':
+      return revised({ ...state, ...event.data });
+    case 'case.set':
+      return { ...state, variables: { ...state.variables, ...event.data.variables } };
+    case 'case.planned': {
+      const { stage, instances } = event.data;
+      const fresh = instances.map((each): Instance => ({
+        ...each,
+        stage,
+        state: 'available',
+        starts: 0,
+        heard: [],
+      }));
+      const created = state.created + fresh.length;
+      const planned = {
+        ...state,
+        instances: [...state.instances, ...fresh],
+        created,
+        moves: state.moves + 1,
+      };
+      return hear(planned, fresh, { transition: 'create' });
+    }
+    case 'case.moved':
+      return moved(state, event.data);
+    case 'case.scheduled':
+      return change(state, event.data.instance, { schedule: event.data.schedule });
+    case 'case.paused':
+      return { ...state, pause: event.data };
+
+    case 'tool.requested':
+    case 'child.started':
+    case 'task.opened':
+    case 'timer.armed':
+      return event.data.id === DEADLINE ? state : { ...state, open: [...state.open, event.data.id] };
+    case 'tool.completed':
+    case 'tool.failed':
+    case 'child.completed':
+    case 'child.failed':
+    case 'task.decided':
+    case 'task.expired':
+    case 'timer.fired':
+    case 'effect.cancelled':
+      return { ...state, open: state.open.filter((id) => id !== event.data.id) };
+    default:
+      return state;
+  }
+}
+
+/** A fork's model may lack items, whose instances are then dropped. */
+function revised(state: Case): Case {
+  return without(state, ({ item }) => !Object.hasOwn(state.model.items, item));
+}
+
+function moved(state: Case, move: Move): Case {
+  const before = instanceOf(state, move.instance);
+  if (!before) return state;
+  const { item, to, cause, error } = move;
+  const finishes = before.state === 'active' || to === 'terminated';
+  const changed = change({ ...state, moves: state.moves + 1 }, before.id, {
+    state: to,
+    starts: before.starts + Number(to === 'active'),
+    cause: cause ?? before.cause,
+    error,
+    summons:
+      move.summons ?? (finishes ? before.summons && { inputs: before.summons.inputs } : before.summons),
+  });
+
+  const takenUp = [cause?.item, (before.state === 'failed' || error) && item];
+  const faults = state.faults.filter((fault) => !takenUp.includes(fault.item));
+  if (error && !before.summons?.request) faults.push({ ...error, item });
+
+  const heard = hear({ ...changed, faults }, [before], move);
+  if (to !== 'completed' && to !== 'terminated' && to !== 'failed') return heard;
+  const isSpent = (each: Instance): boolean => hasEnded(each) || each.state === 'failed';
+  return without(
+    heard,
+    (each) => each.item === item && each.stage === before.stage && each.id !== before.id && isSpent(each),
+  );
+}
+
+function change(state: Case, id: number, fields: Partial<Instance>): Case {
+  return {
+    ...state,
+    instances: state.instances.map((each) => (each.id === id ? { ...each, ...fields } : each)),
+  };
+}
+
+/** Drops instances, and all that they hold. A stage is older than its children, so one pass finds them. */
+function without(state: Case, isDropped: (instance: Instance) => boolean): Case {
+  const dropped = new Set<number | undefined>();
+  for (const each of state.instances) if (dropped.has(each.stage) || isDropped(each)) dropped.add(each.id);
+  return dropped.size === 0
+    ? state
+    : { ...state, instances: state.instances.filter(({ id }) => !dropped.has(id)) };
+}

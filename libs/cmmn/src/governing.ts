@@ -1,0 +1,96 @@
+import { DECLINED, type CaseRequest, type OfferedItem } from '@pawl/capability';
+import { own, PawlError, sameJson, type Cue, type Json, type JsonObject, type Outcome } from '@pawl/kernel';
+import { validate } from '@pawl/schema';
+import { choicesOf, openInputsOf, summon, type Choice } from './commands.ts';
+import { kindOf } from './kinds/index.ts';
+import { valuesOf } from './kinds/kind.ts';
+import { occurs } from './model.ts';
+import { effectOf } from './state.ts';
+import { failureOf, type Stride } from './stride.ts';
+
+type Call = CaseRequest & { readonly ask: 'call' };
+
+/** Answers an agent in case mode. A call that the case takes up is answered when its item ends. */
+export function govern(stride: Stride, { child, id, body }: Cue & { type: 'request' }): void {
+  const request = body as unknown as CaseRequest;
+  const answer = (outcome: Outcome): void =>
+    stride.record({ type: 'request.answered', data: { child, id, outcome } });
+  const choices = startableBy(stride, child);
+  if (request.ask === 'offer') {
+    const items = offerOf(
+      stride,
+      choices.filter(({ instance }) => instance ?? request.discretionary),
+    );
+    answer({ ok: true, value: { at: stride.now.at, items } as unknown as Json });
+    return;
+  }
+
+  const choice = choices.find(({ item }) => nameOf(item) === request.name);
+  let inputs: JsonObject = {};
+  const error = failureOf(() => {
+    inputs = inputsOf(stride, choice, request);
+  });
+  if (error) answer({ ok: false, error: { ...error, reason: DECLINED } });
+  else if (choice) summon(stride, choice, { inputs, request: { child, id }, grant: request.grant });
+}
+
+/** What the agent's stage has enabled or leaves to discretion. An item that names roles is for people. */
+function startableBy(stride: Stride, child: string): Choice[] {
+  const agent = stride.state.instances.find((instance) => effectOf(instance) === child);
+  if (!agent) return [];
+  return choicesOf(stride).filter(
+    ({ item, stage, actions }) =>
+      stage === agent.stage &&
+      actions.includes('start') &&
+      item.roles.length === 0 &&
+      !occurs(item) &&
+      item.id !== agent.item,
+  );
+}
+
+/** An item whose inputs have no value yet, or whose tool is not registered, is left out with a warning. */
+function offerOf(stride: Stride, choices: readonly Choice[]): OfferedItem[] {
+  const offered = new Map<string, OfferedItem>();
+  for (const choice of choices) {
+    const { id } = choice.item;
+    const error = failureOf(() => offered.set(id, offered.get(id) ?? toolOf(stride, choice, stride.now.at)));
+    if (error) stride.warn(`${id} was not offered to an agent: ${error.message}`);
+  }
+  return [...offered.values()];
+}
+
+function toolOf(stride: Stride, { item, instance }: Choice, at: number): OfferedItem {
+  const surroundings = { ...stride.surroundings(instance?.cause), at };
+  return {
+    name: nameOf(item),
+    description: item.documentation ?? item.name ?? item.id,
+    schema: openInputsOf(stride, item),
+    calls: item.kind === 'task' ? item.type : undefined,
+    bound:
+      'inputs' in item
+        ? (kindOf(item).bound?.(item, surroundings, stride.state.tools) ?? valuesOf(item, surroundings))
+        : {},
+  };
+}
+
+/** Checks a call against the case as it is now, and gives the inputs that were left to the agent. */
+function inputsOf(stride: Stride, choice: Choice | undefined, { name, args, offeredAt }: Call): JsonObject {
+  if (!choice) throw new PawlError('TOOL_NOT_ALLOWED', `The case no longer allows ${name}.`);
+  const { bound, schema } = toolOf(stride, choice, offeredAt);
+  const changed = Object.keys(bound).find((key) => !sameJson(bound[key], own(args, key)));
+  if (changed !== undefined) {
+    throw new PawlError(
+      'TOOL_NOT_ALLOWED',
+      `${name} did not run: the case sets its ${changed}, and now to another value.`,
+    );
+  }
+  const inputs = Object.fromEntries(Object.entries(args).filter(([key]) => !Object.hasOwn(bound, key)));
+  const problems = validate(schema, inputs);
+  if (problems.length > 0)
+    throw new PawlError('TOOL_INVALID_ARGUMENTS', `${name} did not run: ${problems.join('; ')}`);
+  return inputs;
+}
+
+function nameOf({ id }: Choice['item']): string {
+  return `case:${id}`;
+}

@@ -1,0 +1,8 @@
+export { ITEM_ACTIONS, type CaseCommand, type ItemAction } from './commands.ts';
+export type { CaseEvent } from './events.ts';
+export { cmmn } from './machine.ts';
+export * from './model.ts';
+export * from './plan.ts';
+export { setUpCase } from './setup.ts';
+export { ITEM_STATES } from './state.ts';
+export { MOST_ITEMS } from './transitions.ts';

@@ -1,0 +1,23 @@
+import { own, PawlError, sameJson, type ChildEffect, type JsonObject, type RunType } from '@pawl/kernel';
+import { valueOf } from '@pawl/notation';
+import type { ItemOf } from '../model.ts';
+import { handed, type Kind } from './kind.ts';
+
+/** Runs a process or a case as a child. Unless the model maps its outputs, it gives back the variables that it changed. */
+export function call(type: RunType, key: string): Kind<ItemOf<'processTask' | 'caseTask'>> {
+  return {
+    request(item, setting) {
+      const ref = valueOf(item.ref, setting.surroundings);
+      if (typeof ref !== 'string') throw new PawlError('EXPRESSION_ERROR', `Its ${key} is not text.`);
+      const input = { [key]: ref, variables: handed(item, setting) };
+      return { type: 'child.started', data: { type, input, grant: { gates: [] } } };
+    },
+    unmapped(result, effect) {
+      const given = (effect as ChildEffect).input.variables as JsonObject;
+      const changed = Object.entries(result as JsonObject).filter(
+        ([name, value]) => !sameJson(value, own(given, name)),
+      );
+      return Object.fromEntries(changed);
+    },
+  };
+}

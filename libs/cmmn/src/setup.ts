@@ -1,0 +1,14 @@
+import type { Capability } from '@pawl/kernel';
+import { toolsFor } from '@pawl/notation';
+import type { CaseModel, CaseSetup } from './model.ts';
+
+export function setUpCase(
+  model: CaseModel,
+  capabilities: readonly Capability[],
+): { setup: CaseSetup; warnings: string[] } {
+  const calls = Object.values(model.items).flatMap((item) =>
+    item.kind === 'task' && item.type !== undefined ? { ...item, type: item.type } : [],
+  );
+  const { tools, warnings } = toolsFor(calls, capabilities);
+  return { setup: { model, tools }, warnings };
+}

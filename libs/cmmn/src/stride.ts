@@ -1,0 +1,84 @@
+import { Meter } from '@pawl/expression';
+import { Draft, jsonSize, LIMITS, PawlError, type Failure, type JsonObject, type Moment } from '@pawl/kernel';
+import { holds, type Surroundings, type Term } from '@pawl/notation';
+import type { CaseEvent } from './events.ts';
+import { evolve } from './evolve.ts';
+import type { Item } from './model.ts';
+import { instanceOf, itemOf, type Case, type Fault, type Instance } from './state.ts';
+
+/** All that a case does on one input, which may be many transitions. */
+export class Stride extends Draft<Case, CaseEvent> {
+  /** Shared by the expressions of one step. */
+  meter = new Meter();
+  private readonly truths = new Map<Term, boolean>();
+
+  constructor(
+    state: Case,
+    readonly now: Moment,
+  ) {
+    super(evolve, state);
+  }
+
+  item({ item }: Pick<Instance, 'item'>): Item {
+    return itemOf(this.state, item);
+  }
+
+  /** The instance as it is now. */
+  latest(instance: Instance): Instance {
+    return instanceOf(this.state, instance.id) ?? instance;
+  }
+
+  surroundings(fault?: Fault): Surroundings {
+    const { variables } = this.state;
+    return {
+      variables: fault ? { ...variables, fault: { ...fault } } : variables,
+      context: this.now.run.context,
+      at: this.now.at,
+      meter: this.meter,
+    };
+  }
+
+  /** Whether a rule or an if-part of the item holds. An absent one does not. Throws `EXPRESSION_ERROR`. */
+  holds({ id, kind }: Item, term: Term | undefined, fault?: Fault): boolean {
+    if (term === undefined) return false;
+    try {
+      if (fault) return holds(term, this.surroundings(fault));
+      const truth = this.truths.get(term) ?? holds(term, this.surroundings());
+      this.truths.set(term, truth);
+      return truth;
+    } catch (error) {
+      if (!(error instanceof PawlError)) throw error;
+      throw new PawlError(error.code, `${kind} "${id}": ${error.message}`, { cause: error });
+    }
+  }
+
+  /** Throws `CASE_TOO_LARGE`. */
+  set(variables: JsonObject): void {
+    if (Object.keys(variables).length === 0) return;
+    if (jsonSize({ ...this.state.variables, ...variables }, LIMITS.valueBytes) > LIMITS.valueBytes) {
+      throw new PawlError(
+        'CASE_TOO_LARGE',
+        `The variables would be more than ${LIMITS.valueBytes} bytes as JSON.`,
+      );
+    }
+    this.truths.clear();
+    this.record({ type: 'case.set', data: { variables } });
+  }
+
+  warn(message: string): void {
+    const said = this.events.some(({ type, data }) => type === 'run.warned' && data.message === message);
+    if (!said && !this.now.run.warnings.includes(message))
+      this.record({ type: 'run.warned', data: { message } });
+  }
+}
+
+/** The failure that the action throws, if it is one that a user can mend. */
+export function failureOf(action: () => void): Failure | undefined {
+  try {
+    action();
+    return undefined;
+  } catch (error) {
+    if (error instanceof PawlError) return error.failure;
+    throw error;
+  }
+}

@@ -1,0 +1,38 @@
+import { randomUUID } from 'node:crypto';
+import { Unavailable } from '@pawl/broker';
+import { viewPlan, type Plan } from '@pawl/cmmn';
+import type { CommandInput, Order, Run } from '@pawl/kernel';
+import { invalidInput, parseCaseCommand } from '@pawl/protocol';
+import type { Core } from '../core.ts';
+import { ask } from '../receipts.ts';
+import { runNotFound } from '../runs.ts';
+
+/** Shows the plans of cases, and takes people's commands to them. Methods throw a `PawlError`. */
+export class CasesApi {
+  constructor(private readonly core: Pick<Core, 'broker' | 'clock' | 'runs' | 'jobs'>) {}
+
+  /** Its actions are those that a member of `groups` may take. */
+  async plan(id: string, groups: Order['groups']): Promise<Plan> {
+    return viewPlan(await this.existing(id), this.core.clock.now(), groups);
+  }
+
+  /** Gives the plan as it is once the command has been carried out. */
+  async command(runId: string, request: unknown, { by, groups }: Omit<Order, 'command'>): Promise<Plan> {
+    const { id: commandId = randomUUID(), ...command } = parseCaseCommand(request);
+    await this.existing(runId);
+    const input: CommandInput = { type: 'command', commandId, command, by, groups };
+    if (await ask(this.core, (replyTo) => this.core.jobs.input(replyTo, { runId, replyTo, input }))) {
+      return this.plan(runId, groups);
+    }
+    throw new Unavailable(
+      'No reducer answered. The command is queued, and takes effect when one does, if it then applies.',
+    );
+  }
+
+  private async existing(id: string): Promise<Run> {
+    const run = await this.core.runs.load(id);
+    if (!run) throw runNotFound(id);
+    if (run.start.type !== 'case:start') throw invalidInput(`Run ${id} is not a case, so it has no plan.`);
+    return run;
+  }
+}
