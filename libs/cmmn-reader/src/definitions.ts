@@ -52,7 +52,13 @@ export const DEFINITIONS: Readonly<Record<string, Reader>> = {
     ref: refOf(element, 'caseRef', reading),
     ...work(element, reading),
   }),
-  milestone: () => ({ kind: 'milestone' }),
+  milestone(element, reading) {
+    const { inputs, outputs } = work(element, reading);
+    if (inputs.length > 0 || outputs.some(({ source = '' }) => isLiteral(source))) {
+      reading.findings.refuse(element, 'Its mapping takes only outputs, whose sources are expressions.');
+    }
+    return { kind: 'milestone', outputs };
+  },
   userEventListener: () => ({ kind: 'userEventListener' }),
   timerEventListener(element, reading) {
     const timer = reading.term(element, 'timerExpression', expressionOf(element, 'timerExpression') ?? '');

@@ -203,6 +203,18 @@ describe('kinds', () => {
     expect(run.view.output).toEqual({ x: 2, y: 3 });
   });
 
+  test('a milestone sets its outputs when it is reached', async () => {
+    const noted = item(
+      'milestone',
+      'm',
+      { entry: 'a.fault' },
+      extension('mapping', {}, {}, { why: '${fault.code}' }),
+    );
+    const run = await openCase([shop('a'), noted]);
+    run.settle(run.effect('a').id, failing('CLOSED'));
+    expect(run.view.output).toEqual({ why: 'CLOSED' });
+  });
+
   test('a cycle begins at its start trigger, and repeats an item on each turn', async () => {
     const trigger =
       '<planItemStartTrigger sourceRef="go"><standardEvent>occur</standardEvent></planItemStartTrigger>';

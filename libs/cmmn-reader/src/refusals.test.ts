@@ -46,6 +46,17 @@ test('what another engine only shows is a notice, and its candidate groups count
   ]);
 });
 
+test('there may be space around the = of an attribute, and text keeps its own', async () => {
+  const source = caseFile([todo('a', { name: "x = 'y'", documentation: 'b = "c"' })]).replace(
+    ' name=',
+    ' name\n = ',
+  );
+  expect((await parseCase(source)).model.items.a).toMatchObject({
+    name: "x = 'y'",
+    documentation: 'b = "c"',
+  });
+});
+
 test.each(['', 'text', '<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL"/>', '<definitions'])(
   '%j is no case',
   async (source) => {

@@ -18,7 +18,7 @@ const UNSUPPORTED: Readonly<Record<string, string>> = {
 /** Our elements, and where each may stand. */
 const OURS: Readonly<Record<string, readonly string[]>> = {
   taskDefinition: ['task'],
-  mapping: ['humanTask', 'processTask', 'caseTask'],
+  mapping: ['humanTask', 'processTask', 'caseTask', 'milestone'],
 };
 
 const ENGINES = /camunda\.org\/schema\/1\.0\/cmmn|flowable\.org\/cmmn|operaton\.org\/schema/;

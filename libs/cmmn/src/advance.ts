@@ -1,5 +1,6 @@
 import { Meter } from '@pawl/expression';
 import { PawlError } from '@pawl/kernel';
+import { outputsOf } from '@pawl/notation';
 import { applicableIn } from './discretion.ts';
 import { nextOpening, type Opening } from './sentries.ts';
 import { childrenOf, hasEnded, instanceOf, isSettled, ROOT, type Case, type Instance } from './state.ts';
@@ -64,8 +65,10 @@ function enter(stride: Stride, { instance, grounds, since }: Opening): void {
   if (since !== undefined && isRepeated(stride, item)) {
     plan(stride, instance.stage, [item.id], { required: false });
   }
-  if (item.kind === 'milestone') complete(stride, instance, {}, grounds);
-  else if (!instance.summons && stride.holds(item, item.manualActivation, grounds.cause))
+  if (item.kind === 'milestone') {
+    stride.set(outputsOf(item, null, stride.surroundings(grounds.cause)));
+    complete(stride, instance, {}, grounds);
+  } else if (!instance.summons && stride.holds(item, item.manualActivation, grounds.cause))
     move(stride, instance, 'enable', grounds);
   else activate(stride, instance, 'start', grounds);
 }

@@ -87,7 +87,9 @@ export type Definition =
       readonly discretionary: readonly string[];
     })
   | (Work & { readonly kind: 'processTask' | 'caseTask'; readonly ref: Term })
-  | { readonly kind: 'milestone' | 'userEventListener' }
+  /** It sets its outputs when it is reached. */
+  | (Pick<Mappings, 'outputs'> & { readonly kind: 'milestone' })
+  | { readonly kind: 'userEventListener' }
   | { readonly kind: 'timerEventListener'; readonly timer: Term };
 
 /** An entry or exit criterion, with its sentry. */

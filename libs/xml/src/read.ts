@@ -20,6 +20,8 @@ export type Read =
 
 /** Comments and character data, or else the start of a declaration or a tag. */
 const MARKUP = /<!--[^]*?(?:-->|$)|<!\[CDATA\[[^]*?(?:\]\]>|$)|<!|<\/|<[^?]|\/>/g;
+const TAG = /<!--[^]*?(?:-->|$)|<!\[CDATA\[[^]*?(?:\]\]>|$)|<(?:[^<>"']|"[^<"]*"|'[^<']*')*>/g;
+const ATTRIBUTE = /(?<!\s)(\s*)=(\s*)("[^"]*"|'[^']*')/g;
 /** The text is decoded by then, and a diagram changes nothing that runs. */
 const HARMLESS = /^unsupported document encoding/;
 const DIAGRAM = /^(bpmndi|cmmndi|dc|di):/;
@@ -29,7 +31,7 @@ export async function readXml(source: string, parse: (xml: string) => Promise<Do
   const refusal = checkFileSize(source) ?? screen(source);
   if (refusal) return { ok: false, problems: [refusal] };
   try {
-    const { rootElement, warnings } = await parse(source.trimStart());
+    const { rootElement, warnings } = await parse(tightened(source.trimStart()));
     const findings = new Findings(source);
     const skipped = linesBefore(source, source.length - source.trimStart().length) - 1;
     for (const { message, element } of warnings) {
@@ -42,6 +44,11 @@ export async function readXml(source: string, parse: (xml: string) => Promise<Do
     const [first] = (error as Partial<Document>).warnings ?? [];
     return { ok: false, problems: [problemIn(first?.message ?? messageOf(error), 0)] };
   }
+}
+
+/** XML allows space around an attribute's `=`, and the parser does not. It moves behind the value, so lines keep their numbers. */
+function tightened(source: string): string {
+  return source.replace(TAG, (tag) => (tag.startsWith('<!') ? tag : tag.replace(ATTRIBUTE, '=$3$1$2')));
 }
 
 function screen(source: string): Problem | undefined {

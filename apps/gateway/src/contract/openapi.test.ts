@@ -2,6 +2,7 @@ import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import { expect, test } from 'vitest';
+import { caseFile, todo } from '../../../../libs/cmmn-reader/src/cases.fixture.ts';
 import { echo, refund, serve, spec } from '../gateway.fixture.ts';
 import { OPERATIONS } from './operations/index.ts';
 import { taskEvent } from './responses/tasks.ts';
@@ -87,6 +88,13 @@ test('real requests and responses of every operation match the document', async 
   await check('startRun', 409, { body: echo('Hi.', { id: 'r1' }) });
   await check('getRun', 200, { id: nested.runId });
   await check('getRun', 404, { id: 'no.run' });
+  await check('publishDefinition', 200, {
+    body: { file: 'a.cmmn', source: caseFile([todo('a', { manual: true })]) },
+  });
+  await check('startRun', 200, { body: { id: 'c1', type: 'case:start', input: { caseRef: 'claim' } } });
+  await check('getPlan', 200, { id: 'c1' });
+  await check('commandCase', 200, { id: 'c1', body: { action: 'start', item: 'a' } });
+  await check('commandCase', 409, { id: 'c1', body: { action: 'start', item: 'a' } });
   await check('getFleet', 200);
   await check('listTasks', 200);
   await check('getTask', 200, nested);

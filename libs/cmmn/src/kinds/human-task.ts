@@ -7,9 +7,9 @@ import { handed, type Kind } from './kind.ts';
 export const humanTask: Kind<ItemOf<'humanTask'>> = {
   request(item, setting) {
     if (!item.blocking) return undefined;
-    const { id: element, name, documentation } = item;
+    const { id: element, name: title, documentation: description } = item;
     const groups = groupsOf(item.groups.map((term) => valueOf(term, setting.surroundings)));
-    const payload = { element, name, documentation, variables: handed(item, setting) };
+    const payload = { title, description, element, variables: handed(item, setting) };
     return {
       type: 'task.opened',
       data: { groups, question: { kind: 'input', schema: replySchema(item), payload } },
