@@ -58,7 +58,8 @@ function fetcher({ secretRef }: McpServerSettings, vault: Vault, observer: Obser
     try {
       const response = await fetch(url, { ...(init as RequestInit), headers, dispatcher: PATIENT });
       ok = response.ok;
-      return response;
+      // The same class as the global one, from the package that Node bundles.
+      return response as unknown as Response;
     } finally {
       if (init.method === 'GET') observer.streaming(ok);
     }

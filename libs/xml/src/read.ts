@@ -23,7 +23,7 @@ const MARKUP = /<!--[^]*?(?:-->|$)|<!\[CDATA\[[^]*?(?:\]\]>|$)|<!|<\/|<[^?]|\/>/
 const TAG = /<!--[^]*?(?:-->|$)|<!\[CDATA\[[^]*?(?:\]\]>|$)|<(?:[^<>"']|"[^<"]*"|'[^<']*')*>/g;
 const ATTRIBUTE = /(?<!\s)(\s*)=(\s*)("[^"]*"|'[^']*')/g;
 /** The text is decoded by then, and a diagram changes nothing that runs. */
-const HARMLESS = /^unsupported document encoding/;
+const HARMLESS = 'unsupported document encoding';
 const DIAGRAM = /^(bpmndi|cmmndi|dc|di):/;
 
 /** Reads a model with `parse`. What that passes over becomes a problem, since it may be something that should run. */
@@ -35,7 +35,7 @@ export async function readXml(source: string, parse: (xml: string) => Promise<Do
     const findings = new Findings(source);
     const skipped = linesBefore(source, source.length - source.trimStart().length) - 1;
     for (const { message, element } of warnings) {
-      if (HARMLESS.test(message) || DIAGRAM.test(element?.$type ?? '')) continue;
+      if (message.startsWith(HARMLESS) || DIAGRAM.test(element?.$type ?? '')) continue;
       if (element) findings.refuse(element, `${message}.`);
       else findings.problems.push(problemIn(message, skipped));
     }

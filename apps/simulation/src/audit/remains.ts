@@ -14,7 +14,7 @@ export function* childrenEndWithParents({ chronicle }: Evidence): Iterable<strin
   }
 }
 
-/** A timer whose arming arrived only after its end was recorded may stay until it fires, to no effect. */
+/** A timer whose arming arrived only after its end, or its next attempt, was recorded may stay until it fires, to no effect. */
 export function* nothingIsLeft({ store, witness, chronicle, trace }: Evidence): Iterable<string> {
   for (const job of store.jobs()) yield `The job ${job} is left.`;
   for (const { reason } of store.deadLetters.values()) yield `A message became a dead letter: ${reason}`;
@@ -25,14 +25,11 @@ export function* nothingIsLeft({ store, witness, chronicle, trace }: Evidence): 
     const { runId, effectId, attempt } = attemptIn(key);
     const history = chronicle.histories.get(runId);
     if (!history?.ending) continue;
-    const retry = history
-      .all('call.retried')
-      .find(({ data }) => data.id === effectId && data.attempt > attempt);
-    const over = retry ?? history.closing(effectId);
+    const over = history.attempted(effectId, attempt + 1) ?? history.closing(effectId)?.tick;
     const armed = witness.dispatches.findLast(
       ({ dispatch }) => dispatch.kind === 'timer' && dispatch.key === key,
     );
-    if (over && armed && armed.tick > over.tick) trace.count('timer whose arming came too late');
+    if (over && armed && armed.tick > over) trace.count('timer whose arming came too late');
     else yield `The timer ${key} is left.`;
   }
 }
