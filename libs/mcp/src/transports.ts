@@ -58,8 +58,13 @@ function fetcher({ secretRef }: McpServerSettings, vault: Vault, observer: Obser
     try {
       const response = await fetch(url, { ...(init as RequestInit), headers, dispatcher: PATIENT });
       ok = response.ok;
-      // The same class as the global one, from the package that Node bundles.
-      return response as unknown as Response;
+      // The SDK expects the global class, and undici has its own.
+      const { body, status, statusText } = response;
+      return new Response(body as ReadableStream | null, {
+        status,
+        statusText,
+        headers: [...response.headers],
+      });
     } finally {
       if (init.method === 'GET') observer.streaming(ok);
     }
