@@ -18,7 +18,7 @@ async function deploy(start) {
   const folder = await mkdtemp(join(tmpdir(), 'pawl-backup-'));
   const ledger = new Ledger();
   const outside = await startOutside(ledger, new Chance('backup'));
-  const pawl = await start({ folder, outside, ledger });
+  const pawl = await start({ folder, ids: [], outside, ledger });
   onTestFinished(async () => {
     await pawl.stop();
     await outside.close();

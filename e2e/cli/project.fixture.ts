@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { cp, mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
@@ -133,4 +133,13 @@ export async function awaitedTask(run) {
 export async function readyUrl(server) {
   await server.shows('"msg":"ready"');
   return JSON.parse(server.seen.stdout.split('\n').find((line) => line.includes('"ready"'))).url;
+}
+
+/** A copy of an example, whose provider is scripted. */
+export async function example(name, reply) {
+  const made = await folder();
+  await cp(join(ROOT, 'examples', name), made.dir, { recursive: true });
+  const config = await readFile(join(made.dir, 'pawl.yaml'), 'utf8');
+  await made.write({ 'pawl.yaml': `${config}  baseURL: ${(await model(reply)).baseURL('anthropic')}\n` });
+  return made;
 }

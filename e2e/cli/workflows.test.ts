@@ -1,18 +1,9 @@
-import { cp, readFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { PawlClient } from '@pawl/client';
 import { expect, test } from 'vitest';
 import { assign, halt, row } from '../../libs/workflow/src/graphs.fixture.ts';
-import { folder, model, ROOT } from './project.fixture.ts';
-
-/** A copy of an example, whose provider is scripted. */
-async function example(name, reply) {
-  const made = await folder();
-  await cp(join(ROOT, 'examples', name), made.dir, { recursive: true });
-  const config = await readFile(join(made.dir, 'pawl.yaml'), 'utf8');
-  await made.write({ 'pawl.yaml': `${config}  baseURL: ${(await model(reply)).baseURL('anthropic')}\n` });
-  return made;
-}
+import { example, folder } from './project.fixture.ts';
 
 test('the triage example takes reports as signals, until it is told to close', async () => {
   const { dir, start, pawl } = await example('triage', ({ system, messages }) => {

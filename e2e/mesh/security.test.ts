@@ -126,7 +126,13 @@ test('a caller hears nothing of the runs of others, and cancels its own', async 
 test('the start of every kind of run reaches a stream in the account of Pawl', async () => {
   const [billing, inside] = [await connectAs('billing'), await connectAs('reducer')];
   const { streams } = await jetstreamManager(inside);
-  const subjects = ['ai.generate.*', 'workflow.run.*', 'process.start.*', 'case.start.*'];
+  const subjects = [
+    'ai.generate.*',
+    'workflow.run.*',
+    'process.start.*',
+    'process.message.*',
+    'case.start.*',
+  ];
   const { config } = await streams.info('PAWL_INTAKE');
   await streams.update('PAWL_INTAKE', { subjects: [...new Set([...config.subjects, ...subjects])] });
   for (const subject of subjects) {

@@ -1,5 +1,5 @@
 import type { JsonObject } from '@pawl/kernel';
-import { allOf, drawPlot, graphOf, type Cast, type Plot } from '@pawl/plots';
+import { allOf, drawPlot, graphOf, processOf, type Cast, type Plot } from '@pawl/plots';
 import { Chance } from './chance.ts';
 
 const TOOLS = ['shop:look', 'shop:look', 'shop:pay'];
@@ -20,4 +20,8 @@ export function partNamed(name: string): Plot | undefined {
 
 export function graphFor(id: string): JsonObject {
   return graphOf(plotOf(id), CAST);
+}
+
+export function processFor(id: string): string {
+  return processOf(plotOf(id), CAST);
 }

@@ -1,6 +1,6 @@
 import type { JsonObject, RunType } from '@pawl/kernel';
 import { allOf } from '@pawl/plots';
-import { CAST, graphFor, partNamed, plotOf } from './plots.ts';
+import { CAST, graphFor, partNamed, plotOf, processFor } from './plots.ts';
 
 export type Tool = 'shop:look' | 'shop:ship' | 'shop:pay' | 'agent:helper';
 
@@ -35,13 +35,20 @@ const SCENARIOS: Record<string, Scenario> = {
 };
 
 export const AGENTS = Object.keys(SCENARIOS);
-/** Stands for a random graph where an agent's name would. */
-const GRAPH = 'graph';
-export const ROOT_AGENTS = [...AGENTS.filter((agent) => agent !== 'helper'), GRAPH];
+/** These stand for a random program where an agent's name would. */
+const [GRAPH, PROCESS] = ['graph', 'process'];
+const PLOTTED = [GRAPH, PROCESS];
+export const ROOT_AGENTS = [...AGENTS.filter((agent) => agent !== 'helper'), ...PLOTTED];
 
 export function startOf(id: string): { type: RunType; input: JsonObject } {
   if (agentOf(id) === GRAPH) return { type: 'workflow:run', input: { workflow: graphFor(id) } };
+  if (agentOf(id) === PROCESS) return { type: 'process:start', input: { processRef: id } };
   return { type: 'agent:run', input: { agentRef: agentOf(id), prompt: id } };
+}
+
+/** What must be published before this run can start, besides the agents. */
+export function modelsOf(id: string): { file: string; source: string }[] {
+  return agentOf(id) === PROCESS ? [{ file: `${id}.bpmn`, source: processFor(id) }] : [];
 }
 
 /** A run's prompt begins with its agent's name, and a call's name with its run's prompt. */
@@ -50,7 +57,7 @@ export function agentOf(name: string): string {
 }
 
 export function scenarioOf(name: string): Scenario {
-  const scenario = agentOf(name) === GRAPH ? { turns: [] } : SCENARIOS[agentOf(name)];
+  const scenario = PLOTTED.includes(agentOf(name)) ? { turns: [] } : SCENARIOS[agentOf(name)];
   if (!scenario) throw new Error(`${name} belongs to no scenario.`);
   return scenario;
 }
@@ -69,7 +76,7 @@ export function callsOf(prompt: string, turn: number): { tool: Tool; name: strin
 
 /** Gives nothing for a model call. */
 export function toolOf(call: string): Tool | undefined {
-  const part = agentOf(call) === GRAPH ? partNamed(call) : undefined;
+  const part = PLOTTED.includes(agentOf(call)) ? partNamed(call) : undefined;
   if (part?.kind === 'call') return part.tool as Tool;
   const [, turn, position] = /t(\d+)c(\d+)$/.exec(call) ?? [];
   return scenarioOf(call).turns[Number(turn) - 1]?.[Number(position) - 1];
@@ -77,7 +84,7 @@ export function toolOf(call: string): Tool | undefined {
 
 /** The code that a run must fail with, or the text that it must answer. */
 export function expectedEnding(prompt: string): string {
-  if (agentOf(prompt) === GRAPH) {
+  if (PLOTTED.includes(agentOf(prompt))) {
     return allOf(plotOf(prompt))
       .map(({ kind, name }) => {
         if (kind === 'agent') return expectedEnding(CAST.promptOf(name));

@@ -4,10 +4,9 @@ import type { Deployment, Victim } from './deployment/deployment.ts';
 import { strike, type Fault } from './faults.ts';
 import type { Ledger } from './ledger/ledger.ts';
 import { persist } from './persist.ts';
-import { ROOT_AGENTS } from './scenarios.ts';
 
 export interface Storm {
-  readonly runs: number;
+  readonly ids: readonly string[];
   readonly faults: readonly Fault[];
   readonly chance: Chance;
   readonly ledger: Ledger;
@@ -20,8 +19,8 @@ const BETWEEN_FAULTS_MS = [500, 2500] as const;
 
 /** Offers a share of the runs before each fault. Resolves once all are accepted, and every fault is over. */
 export async function storm({ entrances }: Deployment, options: Storm): Promise<void> {
-  const { runs, faults, chance, ledger, deadline } = options;
-  const ids = chance.deal(ROOT_AGENTS, runs, 'runs').map((agent, index) => `${agent}-${index + 1}`);
+  const { faults, chance, ledger, deadline } = options;
+  const ids = [...options.ids];
   const offer = async (id: string): Promise<void> => {
     await sleep(chance.between(0, BETWEEN_FAULTS_MS[0], `start ${id}`));
     await persist(deadline, () => chance.pick(entrances, `entrance ${id}`)(id));

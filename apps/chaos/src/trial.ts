@@ -13,6 +13,7 @@ import { Ledger } from './ledger/ledger.ts';
 import type { Options } from './options.ts';
 import { startOutside } from './outside/outside.ts';
 import { People } from './outside/people.ts';
+import { ROOT_AGENTS } from './scenarios.ts';
 import { storm } from './storm.ts';
 
 export interface Outcome {
@@ -27,9 +28,10 @@ const SECONDS_A_FAULT = 15;
 export async function trial(options: Options, folder: string): Promise<Outcome> {
   const { runs, drainSeconds } = options;
   const chance = new Chance(options.seed);
+  const ids = chance.deal(ROOT_AGENTS, runs, 'runs').map((agent, index) => `${agent}-${index + 1}`);
   const ledger = new Ledger();
   const outside = await startOutside(ledger, chance);
-  const deployment = await (options.embedded ? startEmbedded : startMesh)({ folder, outside, ledger });
+  const deployment = await (options.embedded ? startEmbedded : startMesh)({ folder, ids, outside, ledger });
   const over = new AbortController();
   try {
     await deployment.ready();
@@ -42,7 +44,7 @@ export async function trial(options: Options, folder: string): Promise<Outcome> 
       appendFileSync(join(folder, 'faults.log'), `${line}\n`);
       console.error(`${line}; ${ledger.accepted.size} runs accepted`);
     };
-    await storm(deployment, { runs, faults, chance, ledger, deadline, onFault });
+    await storm(deployment, { ids, faults, chance, ledger, deadline, onFault });
 
     console.error('The faults are over. Draining.');
     const evidence = await drain(deployment, ledger.accepted, AbortSignal.timeout(drainSeconds * 1000));

@@ -5,12 +5,14 @@ import { demo } from './commands/demo.ts';
 import { dev } from './commands/dev.ts';
 import { doctor } from './commands/doctor.ts';
 import { init } from './commands/init.ts';
+import { message } from './commands/message.ts';
 import { publish } from './commands/publish.ts';
 import { run } from './commands/run.ts';
 import { runs } from './commands/runs.ts';
 import { serve } from './commands/serve.ts';
 import { signal } from './commands/signal.ts';
 import { tasks } from './commands/tasks.ts';
+import { templates } from './commands/templates.ts';
 import { validate } from './commands/validate.ts';
 import { exit, failWith, watchOutput } from './exit.ts';
 import { stopAtStrayErrors } from './stray-errors.ts';
@@ -35,6 +37,8 @@ for (const addTo of [
   runs,
   tasks,
   signal,
+  message,
+  templates,
   cases,
   deadLetters,
   doctor,

@@ -15,4 +15,9 @@ export class SignalsController {
   send(@Checked() { body, user }: CheckedRequest<'sendSignal'>): Promise<{ runs: string[] }> {
     return this.signals.send(body, { name: user.name, may: (start) => maySteer(user, start) });
   }
+
+  @Route('sendMessage')
+  sendMessage(@Checked() { body, user }: CheckedRequest<'sendMessage'>): Promise<{ runs: string[] }> {
+    return this.signals.sendMessage(body, { name: user.name, may: (start) => maySteer(user, start) });
+  }
 }

@@ -10,6 +10,7 @@ import type {
   DefinitionFile,
   Fleet,
   Page,
+  MessageRequest,
   Publication,
   Run,
   SignalRequest,
@@ -56,6 +57,11 @@ export class PawlClient {
   /** Resolves with the ids of the runs that heard it. */
   async signal(signal: SignalRequest): Promise<string[]> {
     return (await this.#connection.json<{ runs: string[] }>('POST', '/v1/signals', { body: signal })).runs;
+  }
+
+  /** Resolves with the ids of the processes that were waiting for it. */
+  async message(message: MessageRequest): Promise<string[]> {
+    return (await this.#connection.json<{ runs: string[] }>('POST', '/v1/messages', { body: message })).runs;
   }
 
   /** Who the token belongs to. */

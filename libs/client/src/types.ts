@@ -4,7 +4,7 @@ import type { Decision, Entry, HistoryEvent, Json, JsonObject, RunView, TaskView
 
 export type { Page } from '@pawl/broker';
 export type { CaseCommand, Plan, PlanItem } from '@pawl/cmmn';
-export type { ForkRequest, SignalRequest, StartRequest, TaskEvent } from '@pawl/kernel';
+export type { ForkRequest, MessageRequest, SignalRequest, StartRequest, TaskEvent } from '@pawl/kernel';
 
 export type Run = RunView;
 export type RunEvent = HistoryEvent;

@@ -1,4 +1,4 @@
-import { REF } from '@pawl/capability';
+import { MODEL_REF } from '@pawl/capability';
 import { MOST_ITEMS, type CaseModel } from '@pawl/cmmn';
 import type { Problem } from '@pawl/schema';
 import { many, one, readXml, type Document, type Element } from '@pawl/xml';
@@ -31,8 +31,11 @@ export async function parseCase(source: string): Promise<ParsedCase> {
   for (const other of others)
     findings.refuse(other, 'A file holds one case. Move this one to a file of its own.');
   const id = main.id ?? '';
-  if (!REF.test(id))
-    findings.refuse(main, 'Its id names the definition, and must be up to 64 letters, digits, "_" and "-".');
+  if (!MODEL_REF.test(id))
+    findings.refuse(
+      main,
+      'Its id names the definition, and must be up to 128 letters, digits, "_", "-" and ".".',
+    );
 
   refuseUnsupported(root, findings);
   const items = readItems(plan, new Reading(main, findings));

@@ -1,11 +1,12 @@
 import { parseSpec, type SpecDefaults } from '@pawl/agent';
+import type { ParsedProcesses } from '@pawl/bpmn-reader';
 import { REF } from '@pawl/capability';
 import type { ParsedCase } from '@pawl/cmmn-reader';
 import { PawlError, type RunType } from '@pawl/kernel';
 import { formatProblem, normalizeSource, type Problem } from '@pawl/schema';
 import { parseGraph } from '@pawl/workflow';
 
-export const DEFINITION_KINDS = ['agent', 'workflow', 'case'] as const;
+export const DEFINITION_KINDS = ['agent', 'workflow', 'process', 'case'] as const;
 export type DefinitionKind = (typeof DEFINITION_KINDS)[number];
 
 export interface DefinitionFile {
@@ -62,6 +63,14 @@ export const FORMATS: Readonly<Record<DefinitionKind, Format>> = {
       ];
     },
   },
+  process: {
+    extension: '.bpmn',
+    runType: 'process:start',
+    async check({ source }) {
+      const parsed = await parseProcesses(source);
+      return parsed.ok ? { ref: parsed.ref, notices: parsed.notices } : parsed.problems;
+    },
+  },
   case: {
     extension: '.cmmn',
     runType: 'case:start',
@@ -71,6 +80,14 @@ export const FORMATS: Readonly<Record<DefinitionKind, Format>> = {
     },
   },
 };
+
+let reader: Promise<{ parseProcesses: typeof parseProcesses }> | undefined;
+
+/** The reader is loaded only when a process is met. */
+export async function parseProcesses(source: string): Promise<ParsedProcesses> {
+  reader ??= import('@pawl/bpmn-reader');
+  return (await reader).parseProcesses(source);
+}
 
 /** The reader is loaded by the first case, so that nothing else waits for it. */
 export async function readCase(source: string): Promise<ParsedCase> {

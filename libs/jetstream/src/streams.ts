@@ -9,7 +9,7 @@ import {
 import { nanos } from '@nats-io/transport-node';
 import { LEAST_NOTICE_MS, type QueueName } from '@pawl/broker';
 import { RUN_TYPES } from '@pawl/kernel';
-import { cancelSubject, resultSubject, RESULTS_STREAM, startSubject } from '@pawl/protocol';
+import { cancelSubject, messageSubject, resultSubject, RESULTS_STREAM, startSubject } from '@pawl/protocol';
 import { hasCode } from './errors.ts';
 
 export const JOURNAL = 'PAWL_JOURNAL';
@@ -58,7 +58,11 @@ export function wantedStreams(): Wanted[] {
     ...queues,
     { name: TIMERS, subjects: [timerSubject('>')], max_msgs_per_subject: 1 },
     { name: BLOBS, subjects: [blobSubject('>')], max_msgs_per_subject: 1 },
-    { name: INTAKE, subjects: intake, retention: RetentionPolicy.Workqueue },
+    {
+      name: INTAKE,
+      subjects: [...intake, messageSubject(), messageSubject('*')],
+      retention: RetentionPolicy.Workqueue,
+    },
     {
       name: RESULTS_STREAM,
       subjects: RUN_TYPES.map((type) => resultSubject({ type, id: '>' })),

@@ -17,7 +17,7 @@ export type * from './outcome.ts';
 export * from './replay.ts';
 export { isConsidering } from './request.ts';
 export * from './run.ts';
-export { nextReadingId, standingWatches, type SignalRequest } from './signal.ts';
+export { nextReadingId, standingWatches, type MessageRequest, type SignalRequest } from './signal.ts';
 export * from './snapshot.ts';
 export * from './start.ts';
 export * from './task/notices.ts';

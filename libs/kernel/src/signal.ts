@@ -1,7 +1,7 @@
 import type { Pending, Progress, WatchEffect } from './effect.ts';
 import type { SignalReceived } from './event.ts';
 import type { SignalInput } from './input.ts';
-import type { Json } from './json.ts';
+import type { Json, JsonObject } from './json.ts';
 import { IGNORED, type Reaction } from './reaction.ts';
 import type { Run } from './run.ts';
 
@@ -14,6 +14,13 @@ export interface SignalRequest {
   readonly id?: string;
   /** Only this run and its descendants hear it. */
   readonly runId?: string;
+}
+
+/** A message for the processes that wait for it, as a caller sends it. It travels as a signal. */
+export interface MessageRequest extends Pick<SignalRequest, 'id' | 'runId'> {
+  readonly name: string;
+  readonly correlationKey?: string | number;
+  readonly variables?: JsonObject;
 }
 
 /** A signal that comes again after this many others counts as new. */

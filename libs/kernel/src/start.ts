@@ -1,7 +1,7 @@
 import type { Failure } from './failure.ts';
 import { sameJson, type JsonObject } from './json.ts';
 
-export const RUN_TYPES = ['agent:run', 'ai:generate', 'workflow:run', 'case:start'] as const;
+export const RUN_TYPES = ['agent:run', 'ai:generate', 'workflow:run', 'process:start', 'case:start'] as const;
 export type RunType = (typeof RUN_TYPES)[number];
 
 interface InputKeys {
@@ -17,6 +17,7 @@ export const RUN_INPUTS: Readonly<Record<RunType, InputKeys>> = {
   'agent:run': { ref: 'agentRef' },
   'ai:generate': { ref: 'agentRef' },
   'workflow:run': { ref: 'workflowRef', inline: 'workflow', variables: 'board' },
+  'process:start': { ref: 'processRef', variables: 'variables' },
   'case:start': { ref: 'caseRef', variables: 'variables' },
 };
 
@@ -31,12 +32,20 @@ export type StartRequest = Pick<Start, 'context' | 'conversationId'> & {
 } & (
     | { readonly type: 'agent:run' | 'ai:generate'; readonly input: AgentInput }
     | { readonly type: 'workflow:run'; readonly input: WorkflowInput }
+    | { readonly type: 'process:start'; readonly input: ProcessInput }
     | { readonly type: 'case:start'; readonly input: CaseInput }
   );
 
 export interface AgentInput extends JsonObject {
   readonly agentRef: string;
   readonly prompt: string;
+}
+
+export interface ProcessInput extends JsonObject {
+  readonly processRef: string;
+  /** Another process of the same file. */
+  readonly processId?: string;
+  readonly variables?: JsonObject;
 }
 
 /** It has either a `workflowRef` or a `workflow`. */

@@ -2,7 +2,7 @@ import type { Json, JsonObject } from '@pawl/kernel';
 import type { Cast, Plot } from './plot.ts';
 
 /** A loop goes on when this is signalled, or else after a while. */
-export const BELL = 'bell://ring';
+export const BELL = 'signal:bell';
 
 const A_WHILE_MS = 700;
 const FOR_EVER_MS = 86_400_000;

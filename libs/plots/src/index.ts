@@ -1,2 +1,3 @@
 export * from './graph.ts';
 export * from './plot.ts';
+export * from './process.ts';

@@ -60,6 +60,11 @@ export function allOf(plot: Plot): Plot[] {
   return [plot, ...partsOf(plot).flatMap(allOf)];
 }
 
+/** The name of the plot that a question is for, given what the person is shown. */
+export function askedIn(payload: unknown): string {
+  return (isJsonObject(payload) ? payload.title : payload) as string;
+}
+
 /** The leaves' results in a run's result, however that nests them. */
 export function trailIn(result: Json | undefined): Json[] {
   if (Array.isArray(result)) return (result as readonly Json[]).flatMap(trailIn);

@@ -1,6 +1,6 @@
 import type { Job } from '@pawl/broker';
 import { CALLER_ID, isJsonObject, RUN_TYPES, type JsonObject, type Reply, type RunType } from '@pawl/kernel';
-import { cancelSubject, startSubject, type Addressee } from './subjects.ts';
+import { cancelSubject, messageSubject, startSubject, type Addressee } from './subjects.ts';
 import { parseJson, readable, Unreadable, wire } from './wire.ts';
 
 /** A message from a caller on NATS, as its stream holds it. */
@@ -16,7 +16,9 @@ export type IntakeJob = Job & IntakeMessage;
 
 /** It has a usable id, so it can be answered. A start's `request` has yet to be checked. */
 export type IntakeRequest = Addressee & { readonly reply: Reply } & (
-    { readonly verb: 'start'; readonly request: JsonObject } | { readonly verb: 'cancel' }
+    | { readonly verb: 'start'; readonly request: JsonObject }
+    | { readonly verb: 'message'; readonly request: JsonObject }
+    | { readonly verb: 'cancel' }
   );
 
 /** Throws `Unreadable` for a message that nobody could be answered about. */
@@ -26,12 +28,16 @@ export function decodeIntake(message: IntakeMessage): IntakeRequest {
   const fields = message.protobuf ? fromProtobuf(verb, message.body) : fromJson(message);
   const { id: chosen, context, conversationId, ...input } = fields;
 
-  const id = chosen ?? (verb === 'start' ? `${message.stream}-${message.sequence}` : undefined);
+  const id = chosen ?? (verb === 'cancel' ? undefined : `${message.stream}-${message.sequence}`);
   if (typeof id !== 'string' || !CALLER_ID.test(id)) {
     throw new Unreadable('The id must be a string of 1 to 128 letters, digits, "_" or "-".');
   }
   if (verb === 'cancel') return { verb, type, id, reply };
   // Many languages write null for a field that is not set.
+  if (verb === 'message') {
+    const set = Object.entries(fields).filter(([, value]) => value !== null);
+    return { verb, type, id, reply, request: { ...Object.fromEntries(set), id } };
+  }
   const request = {
     type,
     id,
@@ -42,11 +48,12 @@ export function decodeIntake(message: IntakeMessage): IntakeRequest {
   return { verb, type, id, reply, request };
 }
 
-function route(subject: string): { verb: 'start' | 'cancel'; type: RunType; caller?: string } {
+function route(subject: string): { verb: IntakeRequest['verb']; type: RunType; caller?: string } {
   const caller = subject.split('.')[2];
   if (caller !== undefined && !CALLER_ID.test(caller)) {
     throw new Unreadable('The caller\'s name in the subject must be 1 to 128 letters, digits, "_" or "-".');
   }
+  if (subject === messageSubject(caller)) return { verb: 'message', type: 'process:start', caller };
   for (const type of RUN_TYPES) {
     if (subject === startSubject(type, caller)) return { verb: 'start', type, caller };
     if (subject === cancelSubject(type, caller)) return { verb: 'cancel', type, caller };
@@ -62,7 +69,8 @@ function fromJson({ subject, body }: IntakeMessage): JsonObject {
   return payload.data;
 }
 
-function fromProtobuf(verb: 'start' | 'cancel', body: Uint8Array): JsonObject {
+function fromProtobuf(verb: IntakeRequest['verb'], body: Uint8Array): JsonObject {
+  if (verb === 'message') throw new Unreadable('A message for a process must be JSON.');
   if (verb === 'cancel') return { id: readable('a CancelRequest', () => wire.CancelRequest.decode(body)).id };
   const start = readable('a StartRequest', () => wire.StartRequest.decode(body));
   return {

@@ -8,6 +8,7 @@ import {
   wellFormed,
   type ForkRequest,
   type Json,
+  type MessageRequest,
   type SignalRequest,
   type StartRequest,
 } from '@pawl/kernel';
@@ -53,6 +54,11 @@ const workflowInput = z
     'needs either a workflowRef or a workflow',
   );
 
+const processInput = z.strictObject(
+  { processRef: name, processId: name.optional(), variables: object.optional() },
+  NOT_AN_OBJECT,
+);
+
 export const startSchema = z.discriminatedUnion(
   'type',
   [
@@ -75,6 +81,12 @@ export const startSchema = z.discriminatedUnion(
       conversationId: noConversation,
     }),
     z.strictObject({
+      type: z.literal('process:start'),
+      input: processInput,
+      ...anyStart,
+      conversationId: noConversation,
+    }),
+    z.strictObject({
       type: z.literal('case:start'),
       input: z.strictObject({ caseRef: name, variables: object.optional() }, NOT_AN_OBJECT),
       ...anyStart,
@@ -84,17 +96,25 @@ export const startSchema = z.discriminatedUnion(
   `must be one of ${RUN_TYPES.join(', ')}`,
 );
 
+const fitsSignal = (value: unknown = null): boolean =>
+  jsonSize(value as Json, LIMITS.signalBytes) <= LIMITS.signalBytes;
+const TOO_LARGE = `must be at most ${LIMITS.signalBytes} bytes as JSON`;
+
 export const signalSchema = z.strictObject({
   uri: text.max(LIMITS.uriChars, `must have at most ${LIMITS.uriChars} characters`),
-  value: z
-    .unknown()
-    .refine(
-      (value = null) => jsonSize(value as Json, LIMITS.signalBytes) <= LIMITS.signalBytes,
-      `must be at most ${LIMITS.signalBytes} bytes as JSON`,
-    )
-    .optional(),
+  value: z.unknown().refine(fitsSignal, TOO_LARGE).optional(),
   id: id.describe('A run hears the signals with one id once. Choose one if you may retry.'),
   runId: text.optional().describe('Only this run and its descendants hear it.'),
+});
+
+export const messageSchema = z.strictObject({
+  name,
+  correlationKey: z
+    .union([name, z.number()], `must be a number, or text of 1 to ${LONGEST_NAME} characters`)
+    .optional(),
+  variables: object.refine(fitsSignal, TOO_LARGE).optional(),
+  id: id.describe('A run takes the messages with one id once. Choose one if you may retry.'),
+  runId: text.optional().describe('Only this run and its descendants get it.'),
 });
 
 export const forkSchema = z.strictObject({
@@ -117,6 +137,11 @@ export function parseFork(body: unknown): ForkRequest {
 export function parseSignal(body: unknown): SignalRequest {
   parseRequest(signalSchema, body);
   return wellFormed(body as SignalRequest);
+}
+
+export function parseMessage(body: unknown): MessageRequest {
+  parseRequest(messageSchema, body);
+  return wellFormed(body as MessageRequest);
 }
 
 export function parseStart(body: unknown): StartRequest {

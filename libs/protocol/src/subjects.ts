@@ -20,6 +20,10 @@ export function cancelSubject(type: RunType, caller?: string): string {
   return subject(familyOf(type), 'cancel', caller);
 }
 
+export function messageSubject(caller?: string): string {
+  return subject('process.message', caller);
+}
+
 /** Where a run's caller listens. */
 export interface Addressee {
   readonly type: RunType;

@@ -1,4 +1,4 @@
-import { parseRef } from '@pawl/capability';
+import { MODEL_REF, parseRef } from '@pawl/capability';
 import type { Definition, DefinitionKind } from '@pawl/definition';
 import type { Event } from '@pawl/kernel';
 import { Ledger, type Store } from './ledger.ts';
@@ -85,7 +85,7 @@ export class Definitions {
     return {
       revision,
       resolve(kind, ref) {
-        const wanted = parseRef(ref);
+        const wanted = parseRef(ref, MODEL_REF);
         if (!wanted) return undefined;
         const { sources, moves } = historyOf(state, kind, wanted.name);
         const move = moves.findLast(

@@ -1,4 +1,5 @@
 import { agent } from '@pawl/agent';
+import { bpmn } from '@pawl/bpmn';
 import { cmmn } from '@pawl/cmmn';
 import { foldEntry, type Entry, type Machines, type Run } from '@pawl/kernel';
 import { workflow } from '@pawl/workflow';
@@ -7,6 +8,7 @@ export const MACHINES: Machines = {
   'agent:run': agent,
   'ai:generate': agent,
   'workflow:run': workflow,
+  'process:start': bpmn,
   'case:start': cmmn,
 };
 

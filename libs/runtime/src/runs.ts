@@ -32,7 +32,7 @@ import { missedTaskEventJobs, taskEventJobs } from './task-events.ts';
 
 /** The events that callers on NATS hear of as they happen. */
 const PROGRESS =
-  /^(agent\.(turn|refused)|workflow\.left|case\.moved|tool\.|child\.|task\.|call\.deferred|run\.warned)/;
+  /^(agent\.(turn|refused)|workflow\.left|process\.left|case\.moved|tool\.|child\.|task\.|call\.deferred|run\.warned)/;
 
 export type Delivery = Pick<Job, 'deliveries'>;
 

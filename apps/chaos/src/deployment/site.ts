@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Outside } from '../outside/outside.ts';
-import { AGENTS, specOf } from '../scenarios.ts';
+import { AGENTS, modelsOf, specOf } from '../scenarios.ts';
 
 export const LEASE_SECONDS = 3;
 /** A worker must get round all its jobs within a lease, and this one is a tenth of the default. */
@@ -12,14 +12,17 @@ const SLOTS = { model: 24, tool: 24 };
 export interface Site {
   /** Holds the configuration and the logs. */
   readonly folder: string;
+  /** The runs that will be offered. */
+  readonly ids: readonly string[];
   readonly outside: Outside;
   readonly ledger: Ledger;
 }
 
-/** Writes the agents and `pawl.yaml`. YAML includes JSON. */
-export async function writeProject({ folder, outside }: Site, replicas: number): Promise<void> {
+/** Writes the definitions and `pawl.yaml`. YAML includes JSON. */
+export async function writeProject({ folder, ids, outside }: Site, replicas: number): Promise<void> {
   await mkdir(join(folder, 'agents'), { recursive: true });
   for (const agent of AGENTS) await writeFile(join(folder, 'agents', `${agent}.md`), specOf(agent));
+  for (const { file, source } of ids.flatMap(modelsOf)) await writeFile(join(folder, 'agents', file), source);
   const config = {
     definitions: ['agents'],
     connectors: [resolve('apps/chaos/connector.mjs')],

@@ -17,6 +17,7 @@ export function auditRuns(ledger: Ledger, evidence: Evidence): Finding[] {
   return [
     counted('runs accepted', accepted),
     counted('random graphs among them', idsOf(ended.filter(({ type }) => type === 'workflow:run'))),
+    counted('random processes among them', idsOf(ended.filter(({ type }) => type === 'process:start'))),
     counted('child runs', idsOf(children)),
     forbidden(
       'runs lost',

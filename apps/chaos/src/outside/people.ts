@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { askedIn } from '@pawl/plots';
 import type { Chance } from '../chance.ts';
 import type { Gateways } from '../deployment/gateways.ts';
 import type { Answer, Ledger } from '../ledger/ledger.ts';
@@ -35,7 +36,7 @@ export class People {
   }
 
   private async answer({ id, kind, createdAt, payload, call: made }: Task): Promise<void> {
-    const call = made?.args.call ?? (payload as string);
+    const call = made?.args.call ?? askedIn(payload);
     const choices = kind === 'input' ? (['reply'] as const) : (['approve', 'reply'] as const);
     const action = kind === 'approval' ? scenarioOf(call).verdict : this.chance.pick(choices, id);
     if (!action) return;

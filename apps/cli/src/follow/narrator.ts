@@ -1,4 +1,5 @@
 import type { AgentEvent } from '@pawl/agent';
+import type { ProcessEvent } from '@pawl/bpmn';
 import type { CaseEvent } from '@pawl/cmmn';
 import { isAgentRun, iso, toolOf, type Failure, type KernelEvent } from '@pawl/kernel';
 import type { WorkflowEvent } from '@pawl/workflow';
@@ -6,7 +7,7 @@ import { describeFailure, describeUsage } from '../show/run.ts';
 import { say, type Style } from '../terminal/output.ts';
 import { excerpt, indent, oneLine } from '../terminal/text.ts';
 
-export type KnownEvent = KernelEvent | AgentEvent | WorkflowEvent | CaseEvent;
+export type KnownEvent = KernelEvent | AgentEvent | WorkflowEvent | ProcessEvent | CaseEvent;
 
 interface Line {
   /** A `brief` line is cut to the terminal's width. */
@@ -75,6 +76,10 @@ export class Narrator {
         return heading(
           data.frame === 'main' ? data.node : `${data.frame.slice('main/'.length)} ${data.node}`,
         );
+      case 'process.entered':
+        return data.token === 1 ? [] : heading(data.name ?? data.node);
+      case 'process.caught':
+        return full(`! ${data.node} catches ${data.code}`, 'yellow');
       case 'workflow.answered':
         return brief(`← ${data.response.text}`, 'dim');
       case 'workflow.retried':

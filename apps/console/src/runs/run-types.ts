@@ -55,6 +55,15 @@ export const RUN_TYPES: Readonly<Record<string, RunType>> = {
     views: { Graph: lazy(() => import('../workflow/run-view.tsx')) },
     Picture: lazy(() => import('../workflow/definition-view.tsx')),
   },
+  'process:start': {
+    label: 'A BPMN process',
+    definition: { kind: 'process', label: 'Process', input: 'processRef' },
+    inputs: {
+      properties: { variables: { type: 'object', description: 'The values that the process starts with.' } },
+    },
+    views: { Process: lazy(() => import('../process/run-view.tsx')) },
+    Picture: lazy(() => import('../process/definition-view.tsx')),
+  },
 };
 
 export function viewsOf({ type }: Run): Views {

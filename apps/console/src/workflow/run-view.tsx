@@ -3,12 +3,9 @@ import { useMemo, type ReactNode } from 'react';
 import { schemaOf } from '../form/schema.ts';
 import { Value } from '../form/value.tsx';
 import type { ViewProps } from '../runs/run-types.ts';
-import { useFirst } from '../ui/states.tsx';
-import { Code, Inline } from '../ui/text.tsx';
+import { Values } from '../runs/values.tsx';
 import { Graphs } from './graphs.tsx';
 import { trailsOf } from './trails.ts';
-
-const KEYS = 50;
 
 /** A workflow's run: its way through the graph, its result and its board. */
 export default function WorkflowRun({ run, events }: ViewProps): ReactNode {
@@ -16,7 +13,6 @@ export default function WorkflowRun({ run, events }: ViewProps): ReactNode {
   const started = events.findLast(({ type }) => type === 'workflow.started');
   const trails = useMemo(() => trailsOf(events), [events]);
   const board = useMemo(() => Object.entries(boardAfter(events)), [events]);
-  const [entries, more] = useFirst(board, KEYS);
   const { result = null } = schemaOf(run.output);
   if (!started) return <p className="muted">The graph has not started.</p>;
   return (
@@ -28,23 +24,7 @@ export default function WorkflowRun({ run, events }: ViewProps): ReactNode {
           <Value value={result} />
         </section>
       )}
-      <section className="card part board">
-        <h2>Board</h2>
-        {board.length === 0 && <p className="muted">Nothing has been written yet.</p>}
-        <dl className="properties">
-          {entries.map(([key, value]) => (
-            <div key={key}>
-              <dt className="code">
-                <Inline>{key}</Inline>
-              </dt>
-              <dd>
-                <Code value={value} />
-              </dd>
-            </div>
-          ))}
-        </dl>
-        {more}
-      </section>
+      <Values title="Board" entries={board} />
     </>
   );
 }

@@ -47,7 +47,10 @@ test('each route lets in exactly these roles', async () => {
     'followRunText',
     'cancelRun',
     'getRunJournal',
+    'sendMessage',
     'sendSignal',
+    'getPlan',
+    'commandCase',
     'listCapabilities',
   ]);
   expect(beyondEveryone('auditor')).toEqual([
@@ -56,6 +59,7 @@ test('each route lets in exactly these roles', async () => {
     'listRunEvents',
     'followRunText',
     'getRunJournal',
+    'getPlan',
     'listDefinitions',
     'getDefinition',
     'listCapabilities',

@@ -80,6 +80,7 @@ test('real requests and responses of every operation match the document', async 
   await check('listCapabilities', 200);
   await check('getSignIn', 200);
   await check('getUser', 200);
+  await check('sendMessage', 200, { body: { name: 'paid', correlationKey: 7 } });
   await check('sendSignal', 200, { body: { uri: 'door://front', value: 1 } });
   await check('startRun', 200, {
     query: '?wait=30',

@@ -1,4 +1,4 @@
-import { caseCommandSchema, forkSchema, signalSchema, startSchema } from '@pawl/protocol';
+import { caseCommandSchema, forkSchema, messageSchema, signalSchema, startSchema } from '@pawl/protocol';
 import { z } from 'zod';
 import type { Operation } from './operation.ts';
 import { OPERATIONS } from './operations/index.ts';
@@ -22,6 +22,7 @@ const NAMED = {
   startRequest: startSchema,
   forkRequest: forkSchema,
   signalRequest: signalSchema,
+  messageRequest: messageSchema,
   caseCommand: caseCommandSchema,
   definitionFile,
   approval,

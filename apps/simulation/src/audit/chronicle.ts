@@ -22,9 +22,10 @@ export type Fact<Type extends KernelEvent['type'] = KernelEvent['type']> = Kerne
   readonly author: string;
 };
 
-/** An agent's prompt names its script, and a graph's start its plot. */
-export function labelOf({ prompt, workflow }: JsonObject): string {
-  return ((prompt ?? (workflow as JsonObject).start) as string).trim();
+/** An agent's prompt names its script, and a graph's start or a process's id its plot. */
+export function labelOf({ prompt, workflow, processId, processRef }: JsonObject): string {
+  const label = prompt ?? processId ?? processRef ?? (workflow as JsonObject).start;
+  return (label as string).trim().replace(/@\d+$/, '');
 }
 
 /** One run's journal, as the witness saw it being written. */

@@ -22,7 +22,7 @@ const EXPLAINED: Readonly<Record<string, Check>> = {
 export const INVARIANTS: Readonly<Record<string, Check>> = {
   'every run ends, and is cancelled only on request': runsEnd,
   'every agent ends as its script implies': outcomesFollowScripts,
-  'every graph ends as its plot implies': outcomesFollowPlots,
+  'every plotted run ends as its plot implies': outcomesFollowPlots,
   'every caller is answered': callersAreAnswered,
   'an effect is recorded before it is dispatched': recordedBeforeDispatch,
   'no call starts after its result': noCallAfterItsResult,

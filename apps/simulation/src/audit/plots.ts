@@ -1,4 +1,4 @@
-import { partsOf, trailIn, type Plot } from '@pawl/plots';
+import { askedIn, partsOf, trailIn, type Plot } from '@pawl/plots';
 import type { Json } from '@pawl/kernel';
 import { same } from './answers.ts';
 import { labelOf, type History } from './chronicle.ts';
@@ -43,7 +43,7 @@ function trailOf(plot: Plot, history: History, evidence: Evidence): Json[] {
 function effectsFor(name: string, history: History): string[] {
   return [
     ...history.all('tool.requested').filter(({ data }) => data.args.label === name),
-    ...history.all('task.opened').filter(({ data }) => data.question.payload === name),
+    ...history.all('task.opened').filter(({ data }) => askedIn(data.question.payload) === name),
     ...history.all('child.started').filter(({ data: { input } }) => labelOf(input) === name),
   ].map(({ data }) => data.id);
 }

@@ -65,7 +65,7 @@ export function drawPlan(random: Random): Plan {
     });
   });
   return {
-    definitions: agents.map(specOf),
+    definitions: [...agents.map(specOf), ...plots.definitions],
     agents,
     scripts,
     plots,

@@ -1,4 +1,5 @@
-import { allOf, drawPlot, graphOf, type Cast, type Plot } from '@pawl/plots';
+import type { DefinitionFile } from '@pawl/definition';
+import { allOf, drawPlot, graphOf, processOf, type Cast, type Plot } from '@pawl/plots';
 import type { Random } from '../engine/random.ts';
 import type { Order } from './order.ts';
 import type { Scripts } from './scripts.ts';
@@ -10,6 +11,8 @@ const CAST: Cast = { argument: 'label', agentRef: AGENT, promptOf: (name) => nam
 
 /** Draws the runs that are not agents, with scripts for their calls, and finds each part again by its name. */
 export class Plots {
+  /** What must be published for the plots that were drawn. */
+  readonly definitions: DefinitionFile[] = [];
   private readonly parts = new Map<string, Plot>();
 
   constructor(
@@ -30,6 +33,10 @@ export class Plots {
       if (part.kind === 'call') this.scripts.drawCall(part.name, part.tool);
       if (part.kind === 'agent') this.scripts.draw(part.name, LEVEL);
     }
-    return { type: 'workflow:run', input: { workflow: graphOf(plot, CAST) }, variables: { mood: 'calm' } };
+    const variables = { mood: 'calm' };
+    if (this.random.chance(0.5))
+      return { type: 'workflow:run', input: { workflow: graphOf(plot, CAST) }, variables };
+    this.definitions.push({ file: `${name}.bpmn`, source: processOf(plot, CAST) });
+    return { type: 'process:start', input: { processRef: name }, variables };
   }
 }

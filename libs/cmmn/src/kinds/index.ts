@@ -6,7 +6,7 @@ import { task } from './task.ts';
 const KINDS: Readonly<Record<Task['kind'], Kind>> = {
   task,
   humanTask,
-  processTask: call('process:start' as 'case:start', 'processRef'),
+  processTask: call('process:start', 'processRef'),
   caseTask: call('case:start', 'caseRef'),
 };
 

@@ -7,12 +7,14 @@ import type { Registry } from '../registry.ts';
 import { admitAgent } from './agent.ts';
 import { admitCase } from './case.ts';
 import { Catalogue, parsedCache, type Admit } from './catalogue.ts';
+import { admitProcess } from './process.ts';
 import { admitWorkflow } from './workflow.ts';
 
 const ADMIT: Record<RunType, Admit> = {
   'agent:run': admitAgent,
   'ai:generate': admitAgent,
   'workflow:run': admitWorkflow,
+  'process:start': admitProcess,
   'case:start': admitCase,
 };
 

@@ -1,5 +1,5 @@
 import { parseSpec, type ParsedSpec } from '@pawl/agent';
-import { readCase, type DefinitionKind } from '@pawl/definition';
+import { parseProcesses, readCase, type DefinitionKind } from '@pawl/definition';
 import type { Admitted, Start } from '@pawl/kernel';
 import { parseGraph, type ParsedGraph } from '@pawl/workflow';
 import { LRUCache } from 'lru-cache';
@@ -10,12 +10,14 @@ import type { Tools } from '../registry.ts';
 interface Parsed {
   readonly agent: ParsedSpec;
   readonly workflow: ParsedGraph;
+  readonly process: ReturnType<typeof parseProcesses>;
   readonly case: ReturnType<typeof readCase>;
 }
 
 const PARSERS: { readonly [Kind in DefinitionKind]: (source: string, settings: Settings) => Parsed[Kind] } = {
   agent: (source, { defaults }) => parseSpec(source, defaults),
   workflow: parseGraph,
+  process: parseProcesses,
   case: readCase,
 };
 

@@ -1,4 +1,4 @@
-import { OWN_CAPABILITIES, parseRef } from '@pawl/capability';
+import { MODEL_REF, OWN_CAPABILITIES, parseRef } from '@pawl/capability';
 import { checkDefinition, type DefinitionFile, type DefinitionKind } from '@pawl/definition';
 import { iso, PawlError, type Capability } from '@pawl/kernel';
 import type { Core } from '../core.ts';
@@ -48,7 +48,7 @@ export class DefinitionsApi {
 
   /** Takes `name` for the current version, or `name@3`. Throws `DEFINITION_NOT_FOUND`. */
   async get(kind: string, ref: string): Promise<DefinitionView> {
-    const wanted = parseRef(ref);
+    const wanted = parseRef(ref, MODEL_REF);
     const history = (await this.core.definitions.histories()).find(
       (each) => each.kind === kind && each.ref === wanted?.name,
     );

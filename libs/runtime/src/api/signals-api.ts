@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { messageUri } from '@pawl/bpmn';
 import { Unavailable } from '@pawl/broker';
 import { standingWatches, type Run, type SignalInput, type Start } from '@pawl/kernel';
-import { parseSignal } from '@pawl/protocol';
+import { parseMessage, parseSignal } from '@pawl/protocol';
 import pLimit from 'p-limit';
 import type { Core } from '../core.ts';
 import { watchKey } from '../listing.ts';
@@ -10,7 +11,7 @@ import { ask } from '../receipts.ts';
 import { currentIndex } from './current-index.ts';
 
 export interface Sender {
-  readonly name: string;
+  readonly name?: string;
   /** By default, they may signal every run. */
   may?(start: Start): boolean;
 }
@@ -37,6 +38,12 @@ export class SignalsApi {
     );
     if (receipts.every(Boolean)) return { runs };
     throw new Unavailable('No reducer answered. The signal is queued, and takes effect when one does.');
+  }
+
+  /** A message goes to the processes that wait for its name and its key. */
+  async sendMessage(request: unknown, sender: Sender): Promise<{ runs: string[] }> {
+    const { name, correlationKey, variables = {}, ...rest } = parseMessage(request);
+    return this.send({ uri: messageUri(name, correlationKey), value: variables, ...rest }, sender);
   }
 
   /** The index has caught up with the journal, so a run that was seen to listen is found. */

@@ -8,6 +8,7 @@ import {
   type IntakeMessage,
   type IntakeRequest,
 } from '@pawl/protocol';
+import { SignalsApi } from '../api/signals-api.ts';
 import type { Feed } from '../consumer.ts';
 import type { Core } from '../core.ts';
 import type { Delivery } from '../runs.ts';
@@ -16,13 +17,14 @@ import type { Reducer, Started } from './reducer.ts';
 
 type IntakeStart = IntakeRequest & { verb: 'start' };
 
-/** The reducer's door for services on NATS: starts and cancels on the public subjects. */
+/** The reducer's door for services on NATS: starts, cancels and messages on the public subjects. */
 export class Intake {
   readonly feed: Feed<IntakeJob>;
   private readonly turns = new Turns();
 
   constructor(
-    private readonly core: Pick<Core, 'runs' | 'clock' | 'settings'>,
+    private readonly core: Pick<Core, 'runs' | 'clock' | 'settings'> &
+      ConstructorParameters<typeof SignalsApi>[0],
     private readonly callers: Callers,
     private readonly reducer: Reducer,
   ) {
@@ -32,12 +34,26 @@ export class Intake {
   async handle(job: IntakeJob): Promise<void> {
     const request = decodeIntake(job);
     if (request.verb === 'cancel') return this.cancel(request, job);
+    if (request.verb === 'message') return this.deliver(request);
 
     const start = checked(request);
     if ('code' in start) return this.refuse(request, start, job);
     const started = await this.startInOrder(start, job, job);
     if ('refusal' in started) return this.refuse(request, started.refusal, job);
     if (started.repeated && started.run.end) await this.callers.answer(request, viewRun(started.run));
+  }
+
+  /** One that nobody waits for yet comes again, like any job that fails, and in the end is a dead letter. */
+  private async deliver({ request, reply: { caller } }: IntakeRequest & { verb: 'message' }): Promise<void> {
+    const may = ({ startedBy }: Start): boolean => caller === undefined || startedBy === caller;
+    const { runs } = await new SignalsApi(this.core)
+      .sendMessage(request, { name: caller, may })
+      .catch((error: unknown) => {
+        throw error instanceof PawlError && error.code === 'INVALID_INPUT'
+          ? new Unreadable(error.message)
+          : error;
+      });
+    if (runs.length === 0) throw new Error('No run that this caller may reach waits for the message.');
   }
 
   private async cancel({ id, reply: { caller } }: IntakeRequest, job: IntakeJob): Promise<void> {

@@ -1,4 +1,4 @@
-import { forkSchema, signalSchema, startSchema } from '@pawl/protocol';
+import { forkSchema, messageSchema, signalSchema, startSchema } from '@pawl/protocol';
 import type { Operation } from '../operation.ts';
 import * as requests from '../requests.ts';
 import * as responses from '../responses/runs.ts';
@@ -93,6 +93,14 @@ export const RUN_OPERATIONS = {
     roles: ['caller', 'viewer'],
     response: responses.journal,
     problems: ['RUN_NOT_FOUND'],
+  },
+  sendMessage: {
+    method: 'post',
+    path: '/v1/messages',
+    summary: 'Send a message to the processes that wait for it',
+    roles: ['caller'],
+    body: messageSchema,
+    response: responses.signalled,
   },
   sendSignal: {
     method: 'post',

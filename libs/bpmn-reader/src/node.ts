@@ -1,0 +1,61 @@
+import type { Behaviour } from '@pawl/bpmn';
+import { own } from '@pawl/kernel';
+import { many } from '@pawl/xml';
+import { readEvent } from './events.ts';
+import type { Reading } from './reading.ts';
+import { readCall, readReceive, readScript, readService, readTask, readUser } from './tasks.ts';
+
+/** Every kind of flow node that Pawl runs, but for the sub-process. docs/bpmn.md has the same table. */
+const READERS: Readonly<Record<string, (reading: Reading) => Behaviour>> = {
+  task: readTask,
+  manualTask: readTask,
+  serviceTask: readService,
+  sendTask: readService,
+  businessRuleTask: readService,
+  receiveTask: readReceive,
+  scriptTask: readScript,
+  userTask: readUser,
+  callActivity: readCall,
+  exclusiveGateway: () => ({ kind: 'exclusive' }),
+  parallelGateway: () => ({ kind: 'parallel' }),
+  inclusiveGateway: () => ({ kind: 'inclusive' }),
+  eventBasedGateway: (reading) =>
+    reading.element.instantiate === true || reading.element.eventGatewayType === 'Parallel'
+      ? reading.refuse('No event starts a run. Remove instantiate and eventGatewayType.')
+      : { kind: 'race' },
+  startEvent: readEvent,
+  endEvent: readEvent,
+  boundaryEvent: readEvent,
+  intermediateCatchEvent: readEvent,
+  intermediateThrowEvent: readEvent,
+};
+
+export function readBehaviour(reading: Reading): Behaviour {
+  return own(READERS, reading.kind)?.(reading) ?? reading.refuse('Pawl cannot run this kind of element.');
+}
+
+/** What any node may say that would change how it runs. */
+export function checkNode(reading: Reading): void {
+  const { element } = reading;
+  if (element.id === undefined) reading.refuse('It needs an id.');
+  if (element.isForCompensation === true) reading.refuse('Pawl runs no compensation.');
+  if ((element.startQuantity ?? 1) !== 1 || (element.completionQuantity ?? 1) !== 1) {
+    reading.refuse('Its startQuantity and completionQuantity must be 1.');
+  }
+  if (many(element, 'correlationSubscriptions').length > 0) {
+    reading.refuse(
+      'Pawl reads no correlationSubscription. Give each message a subscription with a correlationKey.',
+    );
+  }
+  if (reading.kind !== 'userTask' && many(element, 'resources').length > 0) {
+    reading.notice('Only a user task goes to people, so its resources are not asked.');
+  }
+  const associations = [
+    ...many(element, 'dataInputAssociations'),
+    ...many(element, 'dataOutputAssociations'),
+  ];
+  if (associations.some((each) => each.transformation !== undefined || many(each, 'assignment').length > 0)) {
+    reading.refuse('Pawl runs no assignment or transformation of a data association. Use input and output.');
+  } else if (associations.length > 0)
+    reading.notice('Its data associations move nothing: data is in the variables.');
+}

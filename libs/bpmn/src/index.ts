@@ -1,0 +1,5 @@
+export type { ProcessEvent } from './events.ts';
+export { bpmn } from './machine.ts';
+export type * from './process.ts';
+export { setUpProcess } from './setup.ts';
+export { messageUri } from './uris.ts';

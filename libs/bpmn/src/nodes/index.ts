@@ -1,0 +1,32 @@
+import { leave } from '../leave.ts';
+import type { Behaviour, Node } from '../process.ts';
+import { call } from './call.ts';
+import { catchEvent, race, terminate, throwEvent } from './events.ts';
+import type { NodeKind } from './kind.ts';
+import { scope } from './scope.ts';
+import { script } from './script.ts';
+import { service } from './service.ts';
+import { user } from './user.ts';
+
+/** All that such a node does is in how tokens join and leave. */
+const pass = { enter: leave };
+
+const KINDS: { readonly [Kind in Behaviour['kind']]: NodeKind<Kind> } = {
+  pass,
+  exclusive: pass,
+  parallel: pass,
+  inclusive: pass,
+  race,
+  terminate,
+  service,
+  script,
+  user,
+  call,
+  scope,
+  throw: throwEvent,
+  catch: catchEvent,
+};
+
+export function kindOf({ kind }: Node): NodeKind {
+  return KINDS[kind];
+}
