@@ -10,6 +10,8 @@ import type { Stride } from './stride.ts';
 
 /** A stride may handle this much data before it pauses. */
 const BYTES_PER_STRIDE = 4 * MOST.valueBytes;
+/** A person has said that the call is not to be made, or not again. */
+const DECIDED = ['AGENT_REJECTED', 'TOOL_OUTCOME_UNKNOWN'];
 
 /** One frame at one node: what that kind of node can see and do. */
 export class Visit<N extends Node = Node> {
@@ -80,7 +82,7 @@ export class Visit<N extends Node = Node> {
   /** A call or a model has failed. The node's `retry` may make it try again within this visit. */
   fault(error: Failure): void {
     const { stride, node, frame } = this;
-    if (error.code === 'AGENT_REJECTED' || frame.retries >= (node.retry?.max ?? 0)) {
+    if (DECIDED.includes(error.code) || frame.retries >= (node.retry?.max ?? 0)) {
       this.fail(error);
       return;
     }

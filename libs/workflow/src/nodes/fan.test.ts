@@ -101,3 +101,11 @@ describe('a parallel', () => {
     expect(flow.pending('child').map(({ grant }) => grant.maxTokens)).toEqual([50, 50]);
   });
 });
+
+test('a branch whose name spells the path of a nested frame is a frame of its own', () => {
+  const inner = row({ kind: 'subgraph', graph: row(call('deep')) });
+  const twin = `a]/${inner.start}[0`;
+  const flow = begin(row({ kind: 'parallel', branches: { a: inner, [twin]: row(call('flat')) } }));
+  expect(flow.tags().toSorted()).toEqual(['deep', 'flat']);
+  expect(flow.answer(1).answer(2).output.workflow_status).toBe('completed');
+});

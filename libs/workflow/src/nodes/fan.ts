@@ -50,7 +50,7 @@ export function tendFan(visit: Visit, plan: FanPlan): { returns: Return[]; error
     running.length === 0 || (running.length < plan.width && leavesOf(stride.state).length < MOST.lanes);
   if (returns.length < plan.total && hasLane) {
     const { name, path, seeds } = plan.frameAt(returns.length);
-    const id = `${frame.id}/${frame.cursor}[${name}]`;
+    const id = `${frame.id}/${escaped(frame.cursor)}[${escaped(String(name))}]`;
     stride.record({
       type: 'workflow.branched',
       data: { frame: id, parent: frame.id, path: [...frame.path, 'nodes', frame.cursor, ...path], seeds },
@@ -62,6 +62,11 @@ export function tendFan(visit: Visit, plan: FanPlan): { returns: Return[]; error
 /** A graph's result or, if it did not complete, a marker that says which one it was. */
 export function slotOf({ result, error }: Return, which: JsonObject): Json {
   return error ? { ...which, ...marker(error), ...(result !== null && { result }) } : result;
+}
+
+/** A name with brackets could otherwise spell the id of another frame. */
+function escaped(name: string): string {
+  return name.replace(/[[\]\\]/g, '\\$&');
 }
 
 function drop(stride: Stride, frame: Frame): void {

@@ -12,6 +12,11 @@ describe('a tool node', () => {
     });
   });
 
+  test.each(['AGENT_REJECTED', 'TOOL_OUTCOME_UNKNOWN'])('does not try again after %s', (code) => {
+    const flow = begin(row(call('a', { writes: 'out', retry: { max: 2 } }))).fail(code);
+    expect(flow.result).toMatchObject({ code });
+  });
+
   test('that names no registered tool takes the error edge', () => {
     expect(begin(row(call('a', { tool: 'other', writes: 'out' }))).result.code).toBe('TOOL_UNRESOLVED');
   });
