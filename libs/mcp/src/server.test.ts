@@ -129,6 +129,14 @@ test('a token is read for each request, and is in no error', async () => {
   await expect.poll(problem).toBeUndefined();
 });
 
+test('a secret is hidden in the keys of a result, and behind the escapes of its JSON text', async () => {
+  desk.tools.set('give', { run: (result) => result });
+  const { call } = connect({ secretRef: 'DESK' });
+  const keyed = await call('give', { content: [], structuredContent: { [SECRET]: 1 } });
+  const escaped = await call('give', saying(`["${SECRET.replaceAll('-', '\\u002d')}"]`));
+  expect([keyed.value, escaped.value]).toEqual([{ '[secret]': 1 }, ['[secret]']]);
+});
+
 test('a command that is missing, or that ends at once, says why', async () => {
   const problem = async (settings) => (await connect(settings).server.describe()).error.message;
   expect(await problem({ command: 'no-such-mcp-server' })).toContain('spawn no-such-mcp-server ENOENT');

@@ -96,7 +96,7 @@ export class McpToolServer implements ToolServer {
           // A server reports progress only to a client that asks for it.
           { signal, timeout, resetTimeoutOnProgress: true, onprogress: () => undefined },
         );
-        return outcomeOf(tool, this.vault.hideIn(result));
+        return this.vault.around(result, (hidden) => outcomeOf(tool, hidden));
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         const message = this.vault.hide(error.message);
@@ -111,7 +111,9 @@ export class McpToolServer implements ToolServer {
       read: (signal) =>
         this.attempt(signal, async (session) => {
           const result = await this.subscriptions.read(session, uri, signal);
-          return result === undefined ? ABSENT : readingOf(uri, this.vault.hideIn(result));
+          return result === undefined
+            ? ABSENT
+            : this.vault.around(result, (hidden) => readingOf(uri, hidden));
         }),
       end: () => this.subscriptions.remove(uri),
     };

@@ -1,3 +1,4 @@
+import { isJsonObject } from '@pawl/kernel';
 import type { Secrets } from '@pawl/secrets';
 
 /** A shorter secret would be found in text that has nothing to do with it. */
@@ -24,8 +25,16 @@ export class Vault {
 
   hideIn<T>(value: T): T {
     if (this.given.size === 0) return value;
-    const hide = (_key: string, item: unknown): unknown =>
-      typeof item === 'string' ? this.hide(item) : item;
+    const hide = (_key: string, item: unknown): unknown => {
+      if (typeof item === 'string') return this.hide(item);
+      if (!isJsonObject(item)) return item;
+      return Object.fromEntries(Object.entries(item).map(([key, member]) => [this.hide(key), member]));
+    };
     return JSON.parse(JSON.stringify(value, hide)) as T;
+  }
+
+  /** Hides before `read` cuts any text, and again once it has parsed JSON, whose escapes can disguise a secret. */
+  around<T>(result: unknown, read: (result: unknown) => T): T {
+    return this.hideIn(read(this.hideIn(result)));
   }
 }
