@@ -8,4 +8,4 @@ export { checkPatch, patched, type Patch } from './graph/patch.ts';
 export { workflow } from './machine.ts';
 export { positionOf, type Position } from './position.ts';
 export { needsOf, overreach, setUpWorkflow, type WorkflowSetup } from './setup.ts';
-export { MAIN } from './state.ts';
+export { MAIN, type Flow } from './state.ts';

@@ -46,7 +46,8 @@ export class Narrator {
   /** The tasks that ask about an unknown outcome. */
   private readonly doubts = new Set<string>();
   private turns = 0;
-  private isAgent = true;
+  /** A history that lacks its start is never an agent's. */
+  private isAgent = false;
 
   constructor(private readonly depth: number) {}
 

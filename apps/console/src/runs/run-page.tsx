@@ -3,13 +3,14 @@ import { Suspense, useMemo, type ReactNode } from 'react';
 import { Link, useParams } from 'wouter';
 import { path, withQuery } from '../api/request.ts';
 import { hasRole, useUser } from '../session/user.ts';
-import { nameOfRef } from '../ui/format.ts';
-import { Badge } from '../ui/notice.tsx';
+import { count, nameOfRef } from '../ui/format.ts';
+import { Badge, Notice } from '../ui/notice.tsx';
 import { Facts, Page } from '../ui/page.tsx';
 import { Loaded, Loading } from '../ui/states.tsx';
 import { Inline } from '../ui/text.tsx';
 import { When } from '../ui/time.tsx';
 import { Cancel } from './cancel.tsx';
+import { missingBefore } from './history.ts';
 import { RunNotices } from './notices.tsx';
 import { RUN_TYPES, viewsOf } from './run-types.ts';
 import { spansOf } from './spans.ts';
@@ -31,7 +32,8 @@ export function RunPage(): ReactNode {
 
 function KnownRun({ run, view }: { run: Run; view?: string }): ReactNode {
   const { events, broken } = useHistory(run.id);
-  const spans = useMemo(() => spansOf(events), [events]);
+  const spans = useMemo(() => spansOf(events, run), [events, run]);
+  const missing = missingBefore(events);
   const views = Object.entries(viewsOf(run));
   const [shown, View = Loading] = views.find(([name]) => name.toLowerCase() === view) ?? views[0] ?? [];
   return (
@@ -47,6 +49,7 @@ function KnownRun({ run, view }: { run: Run; view?: string }): ReactNode {
       actions={<Cancel run={run} />}
     >
       <RunNotices run={run} />
+      {missing > 0 && <Notice tone="info">This history lacks its first {count(missing, 'event')}.</Notice>}
       <Totals run={run} spans={spans} />
       <div className="split">
         <div className="stack">

@@ -4,6 +4,7 @@ import { childOf, spansOf, timeIn } from './spans.ts';
 const history = (...rows) =>
   spansOf(
     rows.map(([at, type, data], index) => ({ seq: index + 1, at: new Date(at).toISOString(), type, data })),
+    { id: 'second', forkedFrom: { runId: 'first' } },
   );
 
 test('parallel calls count once, and a backoff counts as waiting', () => {
@@ -36,4 +37,13 @@ test("a fork's finished children are those of the run that it came from", () => 
     [2, 'run.forked', { start: { id: 'second' } }],
   );
   expect(spans.map(childOf)).toEqual(['first~a', 'second~b']);
+});
+
+test('a history that lacks its beginning still says whose children it has', () => {
+  const past = [
+    [0, 'child.started', { id: 'a' }],
+    [1, 'child.completed', { id: 'a' }],
+  ];
+  expect(history(...past).map(childOf)).toEqual(['second~a']);
+  expect(history(...past, [2, 'run.forked', { start: { id: 'second' } }]).map(childOf)).toEqual(['first~a']);
 });

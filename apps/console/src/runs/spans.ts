@@ -1,4 +1,4 @@
-import type { RunEvent } from '@pawl/client';
+import type { Run, RunEvent } from '@pawl/client';
 import { childId, DEADLINE, isEnding } from '@pawl/kernel';
 import { schemaOf, textOf } from '../form/schema.ts';
 
@@ -39,10 +39,14 @@ const OPENINGS: Partial<Record<string, [SpanKind, (data: RunEvent['data']) => st
 const SETTLES =
   /^((model|tool|child|resource)\.(completed|failed|updated)|timer\.fired|task\.(decided|expired)|effect\.cancelled)$/;
 
-export function spansOf(events: readonly RunEvent[]): Span[] {
+export function spansOf(
+  events: readonly RunEvent[],
+  { id: own, forkedFrom }: Pick<Run, 'id' | 'forkedFrom'>,
+): Span[] {
   const spans: Span[] = [];
   const pending = new Map<string, Span>();
-  let runId = '';
+  // A history that begins at a snapshot has no `run.started` to say whose it is.
+  let runId = forkedFrom && events.some(({ type }) => type === 'run.forked') ? forkedFrom.runId : own;
   for (const event of events) {
     const { type, data } = event;
     const id = textOf(data.id) ?? '';

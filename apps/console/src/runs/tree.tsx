@@ -59,7 +59,7 @@ async function memberOf(id: string): Promise<Member> {
   const { items } = await get<Page<RunEvent>>(path`/v1/runs/${id}/events`);
   return {
     run,
-    children: spansOf(items)
+    children: spansOf(items, run)
       .filter(({ kind }) => kind === 'child')
       .map(childOf),
   };

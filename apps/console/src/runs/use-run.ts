@@ -1,10 +1,11 @@
-import type { Run, RunEvent } from '@pawl/client';
-import { isEnding } from '@pawl/kernel';
+import type { Journal, Run, RunEvent } from '@pawl/client';
+import { isEnding, type Run as Snapshot } from '@pawl/kernel';
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { useState } from 'react';
 import { get, path } from '../api/request.ts';
 import { useRefresh } from '../api/use-refresh.ts';
 import { useStream } from '../api/use-stream.ts';
+import { extended } from './history.ts';
 import type { Span } from './spans.ts';
 
 export function useRun(id: string): UseQueryResult<Run> {
@@ -19,11 +20,27 @@ export function useHistory(id: string): { events: readonly RunEvent[]; broken: b
   const broken = useStream<RunEvent>(last && isEnding(last) ? undefined : path`/v1/runs/${id}/events`, {
     after: last?.seq,
     onMessages(heard) {
-      setEvents((known) => [...known, ...heard.filter(({ seq }) => seq > known.length)]);
+      setEvents((known) => extended(known, heard));
       refresh();
     },
   });
   return { events, broken };
+}
+
+/** The machine's state after the `missing` events that a history lacks. It is null if there are none. */
+export function useStateBefore<State>(id: string, missing: number): UseQueryResult<State | null> {
+  return useQuery({
+    queryKey: ['state', id, missing],
+    initialData: missing === 0 ? null : undefined,
+    staleTime: Infinity,
+    async queryFn() {
+      if (missing === 0) return null;
+      const { entries } = await get<Journal>(path`/v1/runs/${id}/journal`);
+      const snapshot = entries.find((entry) => entry.snapshot?.seq === missing)?.snapshot;
+      if (!snapshot) throw new Error('More of this history has just expired. Reload the page.');
+      return (snapshot as Snapshot).state as State;
+    },
+  });
 }
 
 interface Piece {

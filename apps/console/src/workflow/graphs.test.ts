@@ -28,6 +28,18 @@ test.each([
   expect(trails.flatMap(({ marks }) => [...marks.values()])).toMatchObject([{ state }, { state }]);
 });
 
+test('a history that lacks its beginning goes on from the frames that were under way', () => {
+  const frames = [
+    { id: 'main', path: [], cursor: 'each', doing: {} },
+    { id: 'a', path: BODY, cursor: 'call', doing: {} },
+  ];
+  const trails = trailsOf(history(['workflow.left', { frame: 'a', node: 'call', label: 'ok', to: 'end' }]), {
+    frames,
+  });
+  expect(trails.get(graphKey([])).marks.get('each').state).toBe('active');
+  expect(trails.get(graphKey(BODY)).marks.get('call').state).toBe('done');
+});
+
 test('each nested graph has a figure, under the path by which events name it', () => {
   const inner = { start: 'sub', nodes: { sub: { kind: 'subgraph', graph: only('end') } } };
   const graph = { start: 'both', nodes: { both: { kind: 'parallel', branches: { left: inner } } } };

@@ -1,6 +1,6 @@
 import type { RunEvent } from '@pawl/client';
 import type { KernelEvent } from '@pawl/kernel';
-import { MAIN, type WorkflowEvent } from '@pawl/workflow';
+import { MAIN, type Flow, type WorkflowEvent } from '@pawl/workflow';
 import type { Mark, Trail } from '../diagram/figure.ts';
 import { arrowId, graphKey, START } from './figures.ts';
 
@@ -16,14 +16,14 @@ interface Walker {
 
 const ENDINGS = { 'run.completed': 'done', 'run.failed': 'failed', 'run.cancelled': 'stopped' } as const;
 
-/** A run's trail through each of its graphs, by `graphKey`. The items of a `foreach` share one. */
-export function trailsOf(events: readonly RunEvent[]): ReadonlyMap<string, Trail> {
+/** A run's trail through each of its graphs, by `graphKey`. The items of a `foreach` share one. A history that lacks its beginning goes on `from` a snapshot's state. */
+export function trailsOf(events: readonly RunEvent[], from?: Flow): ReadonlyMap<string, Trail> {
   const trails = new Map<string, Walked>();
   const frames = new Map<string, Walker>();
-  const begin = (frame: string, path: readonly string[]): void => {
+  const begin = (frame: string, path: readonly string[], at?: string): void => {
     const trail = trails.get(graphKey(path)) ?? { marks: new Map(), taken: new Set([START]) };
     trails.set(graphKey(path), trail);
-    frames.set(frame, { trail });
+    frames.set(frame, { trail, at });
   };
   const end = (frame: string, state: Mark['state']): void => {
     mark(frames.get(frame), state);
@@ -31,6 +31,7 @@ export function trailsOf(events: readonly RunEvent[]): ReadonlyMap<string, Trail
   };
 
   begin(MAIN, []);
+  for (const { id, path, cursor, doing } of from?.frames ?? []) begin(id, path, doing && cursor);
   for (const { type, data } of events as unknown as (WorkflowEvent | KernelEvent)[]) {
     const walker = frames.get((data as { frame?: string }).frame ?? '');
     if (type === 'workflow.branched') {
