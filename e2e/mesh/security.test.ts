@@ -10,6 +10,7 @@ import { makeCertificate, startNats, startRedis } from '@pawl/servers';
 import { firstValueFrom } from 'rxjs';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { SERVICES } from '../../apps/cli/src/launch.ts';
+import { model, tag } from '../../libs/bpmn-reader/src/model.fixture.ts';
 import { calling, DONE, pay, shop, World } from '../world.fixture.ts';
 
 const GATED = { allowedToolNamespaces: ['pay'], approvalNamespaces: ['pay'], approvalMode: 'before' };
@@ -121,6 +122,19 @@ test('a caller hears nothing of the runs of others, and cancels its own', async 
   await world.tasks({ id: 'r2' });
   await billing.request('agent.cancel.billing', JSON.stringify({ id: 'r2' }));
   expect((await world.end({ id: 'r2' })).status).toBe('cancelled');
+});
+
+test("a caller's message reaches its process", async () => {
+  const source = model('invoice', tag('receiveTask', { id: 'wait', messageRef: 'message.paid' }));
+  await world.pawl.publish({ file: 'invoice.bpmn', source });
+  const billing = await connectAs('billing');
+  const results = billing.subscribe('process.result.billing.p1', { max: 1 });
+  await billing.request(
+    'process.start.billing',
+    JSON.stringify({ id: 'p1', processRef: 'invoice', variables: { key: 1 } }),
+  );
+  await billing.request('process.message.billing', JSON.stringify({ name: 'paid', correlationKey: 1 }));
+  for await (const result of results) expect(result.json().status).toBe('completed');
 });
 
 test('the start of every kind of run reaches a stream in the account of Pawl', async () => {

@@ -118,6 +118,10 @@ test('a message needs its key, and brings its variables', async () => {
   expect(process.message('paid', 'a/b', { sum: 3 }).output).toEqual({ key: 'a/b', sum: 3 });
 });
 
+test.each([null, ' ', 'k'.repeat(257)])('a key that no message could have is an error', async (key) => {
+  expect((await begin([wait('w', on('message', 'paid'))], { key })).error.code).toBe('EXPRESSION_ERROR');
+});
+
 test('a message reaches one token, and a signal reaches all', async () => {
   const two = (definition) => [
     wait('v', definition),

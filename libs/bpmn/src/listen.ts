@@ -5,6 +5,9 @@ import type { Token } from './state.ts';
 import type { Stride } from './stride.ts';
 import { messageUri, signalUri } from './uris.ts';
 
+/** No message can be sent with a longer one. */
+const LONGEST_KEY = 256;
+
 /** Gives the token a listener for each of these events. Errors and escalations need none: they look for their catch. */
 export function listenFor(stride: Stride, owner: Token, events: readonly string[] | undefined): void {
   for (const { id, trigger } of stride.catches(events)) {
@@ -45,9 +48,10 @@ export function tendWatches(stride: Stride): void {
 function keyOf(stride: Stride, token: Token, term: Term | undefined): string | number | undefined {
   if (term === undefined) return undefined;
   const key = stride.evaluate(token, (around) => valueOf(term, around));
-  if (typeof key === 'string' || typeof key === 'number') return key;
+  if (typeof key === 'number' || (typeof key === 'string' && key.trim() !== '' && key.length <= LONGEST_KEY))
+    return key;
   throw new PawlError(
     'EXPRESSION_ERROR',
-    `The correlation key ${JSON.stringify(term)} is neither text nor a number.`,
+    `The correlation key ${JSON.stringify(term)} must be a number, or text of 1 to ${LONGEST_KEY} characters.`,
   );
 }

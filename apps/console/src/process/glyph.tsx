@@ -53,15 +53,12 @@ const LABEL = { width: 110, height: 48 };
 
 /** One element in the standard's notation, with its name. */
 export function Glyph({ shape }: { shape: PlacedShape }): ReactNode {
-  const { kind, name, element, bounds, label, isOpen } = shape;
+  const { kind, name, trigger, loop, bounds, label, isOpen, isDashed } = shape;
   const { x, y, width, height } = bounds;
   const [cx, cy] = [x + width / 2, y + height / 2];
-  const icon = [element, ...element.children].map(({ localName }) => ICONS.get(localName)).find(Boolean);
+  const icon = ICONS.get(trigger ?? kind);
   const centred = icon && createElement(icon, { x: cx - ICON / 2, y: cy - ICON / 2, size: ICON });
   const beside = <Label text={name} at={label ?? { x: cx, y: y + height + 4, width: 0, height: 0 }} />;
-  const says = (attribute: string, value: string): boolean => element.getAttribute(attribute) === value;
-  const isDashed =
-    says('cancelActivity', 'false') || says('isInterrupting', 'false') || says('triggeredByEvent', 'true');
   const outline = `outline ${kind} ${isDashed ? 'dashed' : ''}`;
 
   if (kind.endsWith('Event')) {
@@ -86,10 +83,7 @@ export function Glyph({ shape }: { shape: PlacedShape }): ReactNode {
     );
   }
   const isBand = kind === 'participant' || kind === 'lane';
-  const loop = [...element.children].find(
-    ({ localName }) => localName === 'multiInstanceLoopCharacteristics',
-  );
-  const bars = loop?.getAttribute('isSequential') === 'true' ? 'h10m-10 4h10m-10 4h10' : 'v9m5 -9v9m5 -9v9';
+  const bars = loop === 'sequential' ? 'h10m-10 4h10m-10 4h10' : 'v9m5 -9v9m5 -9v9';
   return (
     <>
       <rect className={outline} {...bounds} rx={isBand ? 0 : 8} />

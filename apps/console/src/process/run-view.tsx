@@ -10,7 +10,7 @@ import { Values } from '../runs/values.tsx';
 import { Loading } from '../ui/states.tsx';
 import { courseOf, type Course } from './course.ts';
 import { PlaneView } from './plane-view.tsx';
-import { planesOf } from './planes.ts';
+import { usePlanes } from './use-planes.ts';
 
 /** Laying out more nodes than this holds up the page. */
 const LAID_OUT_UNASKED = 80;
@@ -38,14 +38,10 @@ export default function ProcessRun({ events }: ViewProps): ReactNode {
 /** Where the file has no diagram, or the user may not read it, the run's own copy of the process is laid out. */
 function Drawn({ file, process, course }: Props & { file: string }): ReactNode {
   const { data, isPending } = useDefinition('process', file);
-  const planes = useMemo(
-    () =>
-      (data ? planesOf(data.source) : []).filter(({ shapes }) =>
-        shapes.some(({ id }) => Object.hasOwn(process.nodes, id)),
-      ),
-    [data, process],
+  const planes = usePlanes(data?.source ?? '')?.filter(({ shapes }) =>
+    shapes.some(({ id }) => Object.hasOwn(process.nodes, id)),
   );
-  if (isPending) return <Loading />;
+  if (isPending || !planes) return <Loading />;
   if (planes.length === 0) return <LaidOut process={process} course={course} />;
   return planes.map((plane, index) => <PlaneView key={index} plane={plane} course={course} />);
 }
