@@ -14,8 +14,6 @@ export default defineConfig({
   test: {
     include: ['{apps,libs}/*/src/**/*.test.ts', 'e2e/**/*.test.ts'],
     globalSetup: ['libs/servers/src/global-setup.ts', 'e2e/build.fixture.ts'],
-    // Its imports name no extensions, so Node cannot load it as it is.
-    server: { deps: { inline: ['cmmn-moddle', /node_modules\/cmmn-moddle\//] } },
     testTimeout: 60_000,
     hookTimeout: 120_000,
     expect: { requireAssertions: true, poll: { timeout: 20_000, interval: 20 } },

@@ -1,4 +1,5 @@
 import { describe } from 'vitest';
+import { cases } from './cases.suite.ts';
 import { useDesk } from './desk.fixture.ts';
 import { inbox } from './inbox.suite.ts';
 import { pages } from './pages.suite.ts';
@@ -15,4 +16,5 @@ describe('the inbox', () => inbox(desk));
 describe('runs', () => runs(desk));
 describe('workflows', () => workflows(desk));
 describe('processes', () => processes(desk));
+describe('cases', () => cases(desk));
 describe('every page', () => pages(desk));

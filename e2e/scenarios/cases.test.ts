@@ -1,4 +1,8 @@
-import { expect, test } from 'vitest';
+import { readFile } from 'node:fs/promises';
+import { jetstream } from '@nats-io/jetstream';
+import { connect } from '@nats-io/transport-node';
+import { expect, onTestFinished, test } from 'vitest';
+import { model, service } from '../../libs/bpmn-reader/src/model.fixture.ts';
 import {
   call,
   caseFile,
@@ -160,6 +164,52 @@ onBothStores(
       );
       expect([run.status, world.tags]).toEqual(['completed', ['try', 'AGENT_MAX_ITERATIONS']]);
     });
+
+    test('the two claim examples have one spec, which runs in a process, in a case, and in a process of that case', async () => {
+      const [source, twin] = await Promise.all(
+        ['process', 'case'].map((kind) => readFile(`examples/claim-${kind}/definitions/assessor.md`, 'utf8')),
+      );
+      expect(twin).toBe(source);
+      world.script('default-model', [{ text: 'Covered.' }]);
+      await world.pawl.publish({ file: 'assessor.md', source });
+      const ask = service(
+        'ask',
+        'agent:run',
+        { agentRef: 'assessor', prompt: 'Settle it.' },
+        { inProcess: 'text' },
+      );
+      await world.pawl.publish({ file: 'a.bpmn', source: model('assessing', ask) });
+
+      const alone = await world.pawl.run({ type: 'process:start', input: { processRef: 'assessing' } });
+      const run = await world.end(
+        await open([
+          agentTask('assessor', { outputs: { inCase: 'text' } }),
+          item('processTask', 'p', { processRef: 'assessing' }),
+        ]),
+      );
+      expect([alone.output, run.output]).toEqual([
+        { inProcess: 'Covered.' },
+        { claim: 'c-7', inCase: 'Covered.', inProcess: 'Covered.' },
+      ]);
+      expect(new Set(world.requests('default-model').map(({ body }) => JSON.stringify(body))).size).toBe(1);
+    });
+
+    if (world.store === 'mesh') {
+      test('a service starts a case on case.start', async () => {
+        await world.pawl.publish({
+          file: 'a.cmmn',
+          source: caseFile([payout({ manual: false })], { id: 'paying' }),
+        });
+        const nats = await connect({ servers: world.nats.url });
+        onTestFinished(() => nats.close());
+        const results = nats.subscribe('case.result.n1', { max: 1 });
+        await jetstream(nats).publish(
+          'case.start',
+          JSON.stringify({ id: 'n1', caseRef: 'paying', variables: { claim: 'c-8' } }),
+        );
+        for await (const result of results) expect(result.json().output.payout).toBe('did c-8');
+      });
+    }
 
     test('its starter commands a case, within their groups, and a viewer only sees the plan', async () => {
       const [clerk, auditor] = [world.as('clerk'), world.as('auditor')];

@@ -1,5 +1,5 @@
 import type { JsonObject } from '@pawl/kernel';
-import { allOf, drawPlot, graphOf, processOf, type Cast, type Plot } from '@pawl/plots';
+import { allOf, casesOf, drawPlot, graphOf, processOf, type Cast, type Plot } from '@pawl/plots';
 import { Chance } from './chance.ts';
 
 const TOOLS = ['shop:look', 'shop:look', 'shop:pay'];
@@ -24,4 +24,8 @@ export function graphFor(id: string): JsonObject {
 
 export function processFor(id: string): string {
   return processOf(plotOf(id), CAST);
+}
+
+export function casesFor(id: string): { file: string; source: string }[] {
+  return casesOf(plotOf(id), CAST);
 }

@@ -1,6 +1,6 @@
 import type { JsonObject, RunType } from '@pawl/kernel';
 import { allOf } from '@pawl/plots';
-import { CAST, graphFor, partNamed, plotOf, processFor } from './plots.ts';
+import { casesFor, CAST, graphFor, partNamed, plotOf, processFor } from './plots.ts';
 
 export type Tool = 'shop:look' | 'shop:ship' | 'shop:pay' | 'agent:helper';
 
@@ -36,18 +36,20 @@ const SCENARIOS: Record<string, Scenario> = {
 
 export const AGENTS = Object.keys(SCENARIOS);
 /** These stand for a random program where an agent's name would. */
-const [GRAPH, PROCESS] = ['graph', 'process'];
-const PLOTTED = [GRAPH, PROCESS];
+const [GRAPH, PROCESS, CASE] = ['graph', 'process', 'case'];
+const PLOTTED = [GRAPH, PROCESS, CASE];
 export const ROOT_AGENTS = [...AGENTS.filter((agent) => agent !== 'helper'), ...PLOTTED];
 
 export function startOf(id: string): { type: RunType; input: JsonObject } {
   if (agentOf(id) === GRAPH) return { type: 'workflow:run', input: { workflow: graphFor(id) } };
   if (agentOf(id) === PROCESS) return { type: 'process:start', input: { processRef: id } };
+  if (agentOf(id) === CASE) return { type: 'case:start', input: { caseRef: id } };
   return { type: 'agent:run', input: { agentRef: agentOf(id), prompt: id } };
 }
 
 /** What must be published before this run can start, besides the agents. */
 export function modelsOf(id: string): { file: string; source: string }[] {
+  if (agentOf(id) === CASE) return casesFor(id);
   return agentOf(id) === PROCESS ? [{ file: `${id}.bpmn`, source: processFor(id) }] : [];
 }
 

@@ -19,7 +19,14 @@ const TO_REACH = [
   ...['approval before a call', 'approval after a call', 'child run', 'continued conversation'],
   ...['unknown outcome approved', 'unknown outcome replied', 'unknown outcome rejected'],
   ...['quick retry', 'retry by an operator', 'run cancelled', 'run forked', 'large value', 'expiry'],
-  ...['run of type workflow:run', 'run of type process:start', 'signal received', 'snapshot'],
+  ...[
+    'run of type workflow:run',
+    'run of type process:start',
+    'run of type case:start',
+    'request answered',
+    'signal received',
+    'snapshot',
+  ],
 ];
 
 test('a quick batch meets a fault in every window, and breaks no invariant', PATIENTLY, async () => {

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { parseProcesses } from '@pawl/definition';
+import { parseCase, parseProcesses } from '@pawl/definition';
 import { Chronicle } from './audit/chronicle.ts';
 import { countExperiences } from './audit/coverage.ts';
 import type { Evidence } from './audit/evidence.ts';
@@ -37,8 +37,8 @@ const EXPIRING = 0.2;
 
 /** Runs one seed: a workload in a storm of faults, then calm until all is at rest, then the audit. */
 export async function simulate(seed: number, options: Options = {}): Promise<Result> {
-  // The reader's module takes real time to load, which a simulation does not let pass.
-  await parseProcesses('');
+  // The readers' modules take real time to load, which a simulation does not let pass.
+  await Promise.all([parseProcesses(''), parseCase('')]);
   const simulation = new Simulation(new World(seed, options.print), options.tamper);
   const violations = await simulation.run();
   // A simulation never lets the event loop turn, and the host has its own work to do.

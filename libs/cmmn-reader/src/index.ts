@@ -1,9 +1,8 @@
 import { MODEL_REF } from '@pawl/capability';
 import { MOST_ITEMS, type CaseModel } from '@pawl/cmmn';
 import type { Problem } from '@pawl/schema';
-import { many, one, readXml, type Document, type Element } from '@pawl/xml';
-// @ts-expect-error -- The package has no types.
-import CmmnModdle from 'cmmn-moddle';
+import { many, one, readXml } from '@pawl/xml';
+import { parseDocument } from './document.ts';
 import { readItems } from './items.ts';
 import { Reading } from './reading.ts';
 import { refuseUnsupported } from './unsupported.ts';
@@ -12,12 +11,9 @@ export type ParsedCase =
   | { readonly ok: true; readonly model: CaseModel; readonly notices: readonly string[] }
   | { readonly ok: false; readonly problems: Problem[] };
 
-type Done = (error: Error | undefined, rootElement: Element, context?: Pick<Document, 'warnings'>) => void;
-const Moddle = CmmnModdle as new () => { fromXML(xml: string, done: Done): void };
-
 /** Reads a CMMN 1.1 file, which holds one case. */
 export async function parseCase(source: string): Promise<ParsedCase> {
-  const read = await readXml(source, parse);
+  const read = await readXml(source, parseDocument);
   if (!read.ok) return read;
   const { root, findings } = read;
   const [main, ...others] = many(root, 'cases');
@@ -46,13 +42,4 @@ export async function parseCase(source: string): Promise<ParsedCase> {
   }
   const model = { id, root: plan.id ?? '', items: Object.fromEntries(items.map((item) => [item.id, item])) };
   return { ok: true, model, notices: [...new Set(findings.notices)] };
-}
-
-function parse(xml: string): Promise<Document> {
-  return new Promise((resolve, reject) => {
-    new Moddle().fromXML(xml, (error, rootElement, { warnings } = { warnings: [] }) => {
-      if (error) reject(Object.assign(error, { warnings }));
-      else resolve({ rootElement, warnings });
-    });
-  });
 }

@@ -100,6 +100,7 @@ describe('faults', () => {
     const run = await openCase([shop('a'), todo('b')]);
     const first = run.effect('a').id;
     run.settle(first, failing('CLOSED'));
+    expect(run.view.warnings).toEqual(['a failed with CLOSED, and no sentry took that up.']);
     run.command(action, 'a');
     expect(run.settle(first, ok())).toEqual([]);
     if (action === 'reactivate') run.settle(run.effect('a').id, ok());
@@ -165,6 +166,13 @@ describe('rules', () => {
       'ITEM_NOT_READY',
     ]);
   });
+});
+
+test('an applicability rule that fails leaves its item out, with a warning', async () => {
+  const run = await openCase([todo('a'), todo('b', { applicable: '${absent}' })]);
+  expect(run.states()).toEqual({ plan: 'active', a: 'active' });
+  run.command('complete', 'a');
+  expect(run.view).toMatchObject({ status: 'completed', warnings: [expect.stringContaining('task "b"')] });
 });
 
 describe('kinds', () => {
@@ -315,6 +323,16 @@ describe("an agent's requests", () => {
     expect(pay('c1', 1)).toEqual([]);
     ask('o', 2, { ask: 'offer' });
     expect([pay('c1', 1), run.effect('agent').dialogue.requests.length]).toEqual([[], 1]);
+  });
+
+  test('the fault of an item whose agent has gone is not lost', async () => {
+    const { run, pay } = await governing();
+    pay('c1', 1);
+    run.settle(run.effect('agent').id, failing('AGENT_TIMEOUT'));
+    run.command('terminate', 'agent');
+    run.settle(run.effect('pay').id, failing('BOUNCED'));
+    run.command('disable', 'elsewhere');
+    expect(run.view.error.code).toBe('BOUNCED');
   });
 
   test('a call is declined if an argument that the case sets has changed since the offer', async () => {

@@ -17,7 +17,7 @@ const MOST_PAUSES = 40;
  * so after a bounded effort the run sets a timer for now, which lets other runs have the reducer.
  */
 export function advance(stride: Stride, pauses = 0): void {
-  for (let effort = 0; effort < STEPS_PER_STRIDE; effort += 1 + stride.meter.used * STEPS_PER_STRIDE) {
+  for (; stride.effort < 1; stride.effort += 1 / STEPS_PER_STRIDE + stride.meter.used) {
     stride.meter = new Meter();
     if (step(stride)) continue;
     finish(stride);
@@ -84,7 +84,11 @@ function isDone(stride: Stride, stage: Instance): boolean {
 function finish(stride: Stride): void {
   const { open, faults, variables } = stride.state;
   const root = instanceOf(stride.state, ROOT);
-  if (!root || !hasEnded(root) || open.length > 0) return;
+  if (!root || !hasEnded(root) || open.length > 0) {
+    for (const { item, code } of faults)
+      stride.warn(`${item} failed with ${code}, and no sentry took that up.`);
+    return;
+  }
   const [uncaught] = faults;
   if (!uncaught) {
     stride.record({ type: 'run.completed', data: { output: variables } });

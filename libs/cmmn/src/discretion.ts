@@ -1,3 +1,4 @@
+import { PawlError } from '@pawl/kernel';
 import type { Item } from './model.ts';
 import { childrenOf, hasEnded, type Instance } from './state.ts';
 import type { Stride } from './stride.ts';
@@ -16,6 +17,17 @@ export function applicableIn(stride: Stride, stage: Instance): Item[] {
   );
   return [...new Set(listed)]
     .map((item) => stride.item({ item }))
-    .filter((item) => !used.has(item.id) || stride.holds(item, item.repetition))
-    .filter((item) => item.applicability?.every((rule) => stride.holds(item, rule)));
+    .filter((item) => applies(stride, item, used.has(item.id)));
+}
+
+/** Nothing waits for the answer, so a rule that fails gives a warning, and does not end the case. */
+function applies(stride: Stride, item: Item, isUsed: boolean): boolean {
+  const rules = [...(item.applicability ?? []), ...(isUsed ? [item.repetition] : [])];
+  try {
+    return rules.every((rule) => stride.holds(item, rule));
+  } catch (error) {
+    if (!(error instanceof PawlError)) throw error;
+    stride.warn(`A discretionary item did not apply. ${error.message}`);
+    return false;
+  }
 }

@@ -87,7 +87,8 @@ function moved(state: Case, move: Move): Case {
 
   const takenUp = [cause?.item, (before.state === 'failed' || error) && item];
   const faults = state.faults.filter((fault) => !takenUp.includes(fault.item));
-  if (error && !before.summons?.request) faults.push({ ...error, item });
+  const goesToAgent = state.open.some((id) => id === before.summons?.request?.child);
+  if (error && !goesToAgent) faults.push({ ...error, item });
 
   const heard = hear({ ...changed, faults }, [before], move);
   if (to !== 'completed' && to !== 'terminated' && to !== 'failed') return heard;

@@ -8,6 +8,8 @@ import { instanceOf, itemOf, type Case, type Fault, type Instance } from './stat
 
 /** All that a case does on one input, which may be many transitions. */
 export class Stride extends Draft<Case, CaseEvent> {
+  /** The work done so far, where 1 is as much as one input may cause before the run pauses for breath. */
+  effort = 0;
   /** Shared by the expressions of one step. */
   meter = new Meter();
   private readonly truths = new Map<Term, boolean>();
@@ -55,7 +57,9 @@ export class Stride extends Draft<Case, CaseEvent> {
   /** Throws `CASE_TOO_LARGE`. */
   set(variables: JsonObject): void {
     if (Object.keys(variables).length === 0) return;
-    if (jsonSize({ ...this.state.variables, ...variables }, LIMITS.valueBytes) > LIMITS.valueBytes) {
+    const size = jsonSize({ ...this.state.variables, ...variables }, LIMITS.valueBytes);
+    this.effort += size / LIMITS.valueBytes / 4;
+    if (size > LIMITS.valueBytes) {
       throw new PawlError(
         'CASE_TOO_LARGE',
         `The variables would be more than ${LIMITS.valueBytes} bytes as JSON.`,

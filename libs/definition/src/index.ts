@@ -75,23 +75,26 @@ export const FORMATS: Readonly<Record<DefinitionKind, Format>> = {
     extension: '.cmmn',
     runType: 'case:start',
     async check({ source }) {
-      const parsed = await readCase(source);
+      const parsed = await parseCase(source);
       return parsed.ok ? { ref: parsed.model.id, notices: parsed.notices } : parsed.problems;
     },
   },
 };
 
-let reader: Promise<{ parseProcesses: typeof parseProcesses }> | undefined;
+let processReader: Promise<{ parseProcesses: typeof parseProcesses }> | undefined;
 
 /** The reader is loaded only when a process is met. */
 export async function parseProcesses(source: string): Promise<ParsedProcesses> {
-  reader ??= import('@pawl/bpmn-reader');
-  return (await reader).parseProcesses(source);
+  processReader ??= import('@pawl/bpmn-reader');
+  return (await processReader).parseProcesses(source);
 }
 
-/** The reader is loaded by the first case, so that nothing else waits for it. */
-export async function readCase(source: string): Promise<ParsedCase> {
-  return (await import('@pawl/cmmn-reader')).parseCase(source);
+let caseReader: Promise<{ parseCase: typeof parseCase }> | undefined;
+
+/** The reader is loaded only when a case is met. */
+export async function parseCase(source: string): Promise<ParsedCase> {
+  caseReader ??= import('@pawl/cmmn-reader');
+  return (await caseReader).parseCase(source);
 }
 
 /** Throws `INVALID_DEFINITION`, with one `file:line:column: problem` on each line of the message. */

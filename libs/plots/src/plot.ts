@@ -21,6 +21,12 @@ export interface Cast {
   readonly argument: string;
   readonly agentRef: string;
   promptOf(name: string): string;
+  /** An agent in case mode, the parts that it plays in a case, and the tools that its stage leaves to its discretion. */
+  readonly governed?: {
+    readonly agentRef: string;
+    readonly tools: readonly string[];
+    plays(name: string): boolean;
+  };
 }
 
 const LEAVES = ['call', 'call', 'agent', 'ask', 'each', 'loop'] as const;

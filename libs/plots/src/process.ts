@@ -1,6 +1,5 @@
 import { allOf, type Cast, type Plot } from './plot.ts';
-
-type Attributes = Readonly<Record<string, string | undefined>>;
+import { mapping, ours, tag, variableOf, type Attributes } from './xml.ts';
 
 /** A part of a process with one way in, and the elements that lead on from it. */
 interface Piece {
@@ -116,10 +115,6 @@ function gather({ name }: Plot, parts: readonly Plot[], into: string): Piece {
   return single('scriptTask', { id: `gather.${name}` }, mapping(into), script);
 }
 
-function variableOf({ name }: Plot): string {
-  return name.replace(/\W/g, '_');
-}
-
 function row(pieces: readonly Piece[]): Piece {
   return pieces.reduce((before, piece) => fan(before, [piece]));
 }
@@ -137,20 +132,4 @@ function fan({ first, lasts, xml }: Piece, branches: readonly Piece[]): Piece {
 
 function single(kind: string, attributes: Attributes & { id: string }, ...children: string[]): Piece {
   return { first: attributes.id, lasts: [attributes.id], xml: tag(kind, attributes, ...children) };
-}
-
-function mapping(name: string, source?: string): string {
-  return ours('mapping', {}, tag('p:output', { name, source }));
-}
-
-function ours(name: string, attributes: Attributes, ...children: string[]): string {
-  return tag('extensionElements', {}, tag(`p:${name}`, attributes, ...children));
-}
-
-/** No name in a plot needs escaping between single quotes. */
-function tag(name: string, attributes: Attributes = {}, ...children: string[]): string {
-  const written = Object.entries(attributes).map(([key, value]) =>
-    value === undefined ? '' : ` ${key}='${value}'`,
-  );
-  return `<${name}${written.join('')}>${children.join('')}</${name}>`;
 }

@@ -18,6 +18,7 @@ export function auditRuns(ledger: Ledger, evidence: Evidence): Finding[] {
     counted('runs accepted', accepted),
     counted('random graphs among them', idsOf(ended.filter(({ type }) => type === 'workflow:run'))),
     counted('random processes among them', idsOf(ended.filter(({ type }) => type === 'process:start'))),
+    counted('random cases among them', idsOf(ended.filter(({ type }) => type === 'case:start'))),
     counted('child runs', idsOf(children)),
     forbidden(
       'runs lost',

@@ -103,6 +103,10 @@ export class Narrator {
         const remark = calls.length > 0 && text.trim() ? brief(`“${text.trim()}”`) : [];
         return [...(usage ? brief(describeUsage(usage), 'dim') : []), ...remark];
       }
+      case 'agent.offered':
+        return brief(`offered: ${data.tools.map(({ name }) => name).join(', ') || 'nothing'}`, 'dim');
+      case 'request.failed':
+        return problem('✗ its case', data.error, 'red');
       case 'agent.reasked':
         return brief(`asked again: ${data.text}`, 'yellow');
       case 'agent.refused':

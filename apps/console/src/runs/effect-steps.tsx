@@ -26,6 +26,14 @@ export function toolStep(span: Span): StepContent {
   return { Icon: Wrench, kind: 'tool', title: span.label, note: <Progress span={span} />, body };
 }
 
+/** A call of a plan item, which the case carries out. */
+export function itemStep(span: Span): StepContent | undefined {
+  const { args } = schemaOf(span.opening.data.body);
+  return args === undefined
+    ? undefined
+    : { ...toolStep(span), body: <Exchange given={args} end={span.end} /> };
+}
+
 export function childStep(span: Span): StepContent {
   const note = (
     <>
@@ -76,8 +84,8 @@ function Progress({ span }: { span: Span }): ReactNode {
 }
 
 function Exchange({ given, end }: { given: Json | undefined; end?: RunEvent }): ReactNode {
-  const { result, output, error } = end?.type.startsWith('run.') ? {} : (end?.data ?? {});
-  const answer = result ?? output;
+  const { result, output, value, error } = end?.type.startsWith('run.') ? {} : (end?.data ?? {});
+  const answer = result ?? output ?? value;
   return (
     <div className="exchange">
       <Payload label="Input" value={given} />

@@ -64,6 +64,14 @@ export const RUN_TYPES: Readonly<Record<string, RunType>> = {
     views: { Process: lazy(() => import('../process/run-view.tsx')) },
     Picture: lazy(() => import('../process/definition-view.tsx')),
   },
+  'case:start': {
+    label: 'A CMMN case',
+    definition: { kind: 'case', label: 'Case', input: 'caseRef' },
+    inputs: {
+      properties: { variables: { type: 'object', description: 'The values that the case starts with.' } },
+    },
+    views: { Plan: lazy(() => import('../case/run-view.tsx')) },
+  },
 };
 
 export function viewsOf({ type }: Run): Views {

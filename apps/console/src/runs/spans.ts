@@ -32,12 +32,13 @@ const OPENINGS: Partial<Record<string, [SpanKind, (data: RunEvent['data']) => st
     'child',
     ({ input, type }) => textOf(schemaOf(input).agentRef ?? schemaOf(input).workflowRef) ?? textOf(type),
   ],
+  'request.sent': ['wait', ({ body }) => textOf(schemaOf(body).name) ?? 'Asking the case'],
   'task.opened': ['wait', () => 'Waiting for a person'],
   'timer.armed': ['wait', () => 'Timer'],
   'resource.watched': ['wait', ({ uri }) => textOf(uri)],
 };
 const SETTLES =
-  /^((model|tool|child|resource)\.(completed|failed|updated)|timer\.fired|task\.(decided|expired)|effect\.cancelled)$/;
+  /^((model|tool|child|resource|request)\.(completed|failed|updated)|timer\.fired|task\.(decided|expired)|effect\.cancelled)$/;
 
 export function spansOf(
   events: readonly RunEvent[],

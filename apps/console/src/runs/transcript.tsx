@@ -1,13 +1,23 @@
 import type { RunEvent } from '@pawl/client';
 import type { ModelResponse } from '@pawl/kernel';
-import { Ban, CircleCheck, CircleX, GitFork, MessageSquare, ScrollText, Sparkles, Undo2 } from 'lucide-react';
+import {
+  Ban,
+  CircleCheck,
+  CircleX,
+  GitFork,
+  ListChecks,
+  MessageSquare,
+  ScrollText,
+  Sparkles,
+  Undo2,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import { schemaOf, textOf } from '../form/schema.ts';
 import { Disclosure } from '../ui/dialog.tsx';
 import { count, number } from '../ui/format.ts';
 import { useFirst } from '../ui/states.tsx';
 import { Code, Inline, Text } from '../ui/text.tsx';
-import { childStep, describe, taskStep, toolStep } from './effect-steps.tsx';
+import { childStep, describe, itemStep, taskStep, toolStep } from './effect-steps.tsx';
 import type { ViewProps } from './run-types.ts';
 import type { Span } from './spans.ts';
 import { Step, type StepContent } from './step.tsx';
@@ -15,9 +25,10 @@ import { useLiveText } from './use-run.ts';
 
 const STEPS = 300;
 
-const OF_EFFECT: Partial<Record<string, (span: Span) => StepContent>> = {
+const OF_EFFECT: Partial<Record<string, (span: Span) => StepContent | undefined>> = {
   'tool.requested': toolStep,
   'child.started': childStep,
+  'request.sent': itemStep,
   'task.opened': taskStep,
 };
 
@@ -36,16 +47,27 @@ const OF_EVENT: Partial<Record<string, (data: RunEvent['data']) => StepContent>>
     );
     return { Icon: MessageSquare, title: 'Prompt', body };
   },
-  'agent.started': ({ system, tools }) => ({
+  'agent.started': ({ spec, system, tools }) => ({
     Icon: ScrollText,
     title: 'Instructions',
-    note: `${count((tools as unknown[]).length, 'tool')} offered`,
+    note:
+      schemaOf(spec).mode === 'case'
+        ? 'The case decides its tools'
+        : `${count((tools as unknown[]).length, 'tool')} offered`,
     body: (
       <Disclosure summary="What the model was told">
         <Text code>{textOf(system) ?? ''}</Text>
       </Disclosure>
     ),
   }),
+  'agent.offered': ({ tools }) => {
+    const names = (tools as { name: string }[]).map(({ name }) => name);
+    return {
+      Icon: ListChecks,
+      title: `The case offers ${count(names.length, 'tool')}`,
+      body: names.length > 0 && <Text code>{names.join(', ')}</Text>,
+    };
+  },
   'agent.turn': ({ turn, response }) => {
     const { text, usage } = response as unknown as ModelResponse;
     return {

@@ -22,9 +22,9 @@ export type Fact<Type extends KernelEvent['type'] = KernelEvent['type']> = Kerne
   readonly author: string;
 };
 
-/** An agent's prompt names its script, and a graph's start or a process's id its plot. */
-export function labelOf({ prompt, workflow, processId, processRef }: JsonObject): string {
-  const label = prompt ?? processId ?? processRef ?? (workflow as JsonObject).start;
+/** An agent's prompt names its script, and a graph's start or a model's id its plot. */
+export function labelOf({ prompt, workflow, processId, processRef, caseRef }: JsonObject): string {
+  const label = prompt ?? processId ?? processRef ?? caseRef ?? (workflow as JsonObject).start;
   return (label as string).trim().replace(/@\d+$/, '');
 }
 

@@ -27,6 +27,7 @@ function experienceOf(fact: Fact): string | undefined {
     case 'run.completed':
     case 'run.cancelled':
     case 'run.forked':
+    case 'request.answered':
     case 'signal.received':
       return fact.type.replace('.', ' ');
     case 'run.failed':

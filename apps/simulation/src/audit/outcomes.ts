@@ -11,7 +11,9 @@ export function* outcomesFollowScripts(evidence: Evidence): Iterable<string> {
     const { id, run, label } = history;
     const script = evidence.plan.scripts.script(label);
     if (run.end?.type === 'run.completed') {
-      const results = script.turns.flat().map((step) => expectedResult(step, history, evidence));
+      const results = script.turns
+        .flat()
+        .map((step) => (step.item === undefined ? expectedResult : resultInCase)(step, history, evidence));
       const expected = script.refuses || script.misspelt ? 'a failure' : answerOf(script, results);
       const text = run.end.data.output.text as string;
       if (text !== expected)
@@ -48,6 +50,16 @@ export function expectedResult(
   );
   if (!made) return 'a call that was never made';
   return step.fails ? TOOL_ERROR : resultOf(step);
+}
+
+/** An agent in case mode has its case make each call, exactly once. */
+function resultInCase(step: Step, { run }: History, evidence: Evidence): string {
+  const parent = evidence.chronicle.histories.get(run.start.parent?.runId ?? '');
+  const [call, another] =
+    parent?.all('tool.requested').filter(({ data }) => data.args.label === step.label) ?? [];
+  return parent && call && !another
+    ? expectedResult(step, parent, evidence, call.data.id)
+    : 'a call that its case did not make exactly once';
 }
 
 /** The child whose end a run recorded. A fork may have the end of its origin's child. */

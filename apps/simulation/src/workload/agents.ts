@@ -8,6 +8,7 @@ export const GATED_TOOLS = ['shop:pay', 'post:wire'];
 
 export interface Agent {
   readonly name: string;
+  readonly mode?: 'case';
   readonly subAgent?: string;
   readonly approvalMode?: 'before' | 'after';
   /** 0 is none, for both. */
@@ -15,6 +16,14 @@ export interface Agent {
   readonly deadlineSeconds: number;
   readonly parallelToolCalls: boolean;
 }
+
+export const GOVERNED: Agent = {
+  name: 'handler',
+  mode: 'case',
+  approvalTimeoutSeconds: 0,
+  deadlineSeconds: 0,
+  parallelToolCalls: true,
+};
 
 /** Most have no deadline, since a deadline also ends a run that is stuck. */
 export function drawAgents(random: Random): Agent[] {

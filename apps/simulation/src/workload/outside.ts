@@ -99,7 +99,8 @@ export class Outside {
   }
 }
 
-function callFor({ tool, label, child }: Step): ToolCall {
+function callFor({ tool, label, child, item }: Step): ToolCall {
+  if (item !== undefined) return { name: `case__${item}`, args: { label } };
   return { name: tool.replace(':', '__'), args: child ? { prompt: padded(label, child) } : { label } };
 }
 

@@ -1,6 +1,7 @@
 import type { DefinitionFile } from '@pawl/definition';
-import { allOf, drawPlot, graphOf, processOf, type Cast, type Plot } from '@pawl/plots';
+import { allOf, casesOf, drawPlot, graphOf, processOf, type Cast, type Plot } from '@pawl/plots';
 import type { Random } from '../engine/random.ts';
+import { GOVERNED, specOf } from './agents.ts';
 import type { Order } from './order.ts';
 import type { Scripts } from './scripts.ts';
 
@@ -28,15 +29,30 @@ export class Plots {
 
   draw(name: string): Order {
     const plot = drawPlot(this.random, name, TOOLS);
+    const type = this.random.pick(['workflow:run', 'process:start', 'case:start'] as const);
+    const governed = new Set<string>();
     for (const part of allOf(plot)) {
       this.parts.set(part.name, part);
       if (part.kind === 'call') this.scripts.drawCall(part.name, part.tool);
-      if (part.kind === 'agent') this.scripts.draw(part.name, LEVEL);
+      if (part.kind !== 'agent') continue;
+      if (type === 'case:start' && this.random.chance(0.8)) governed.add(part.name);
+      if (governed.has(part.name)) this.scripts.drawGoverned(part.name, TOOLS);
+      else this.scripts.draw(part.name, LEVEL);
     }
+
     const variables = { mood: 'calm' };
-    if (this.random.chance(0.5))
-      return { type: 'workflow:run', input: { workflow: graphOf(plot, CAST) }, variables };
-    this.definitions.push({ file: `${name}.bpmn`, source: processOf(plot, CAST) });
-    return { type: 'process:start', input: { processRef: name }, variables };
+    switch (type) {
+      case 'workflow:run':
+        return { type, input: { workflow: graphOf(plot, CAST) }, variables };
+      case 'process:start':
+        this.definitions.push({ file: `${name}.bpmn`, source: processOf(plot, CAST) });
+        return { type, input: { processRef: name }, variables };
+      case 'case:start': {
+        const plays = (part: string): boolean => governed.has(part);
+        const cast = { ...CAST, governed: { agentRef: GOVERNED.name, tools: [...new Set(TOOLS)], plays } };
+        this.definitions.push(specOf(GOVERNED), ...casesOf(plot, cast));
+        return { type, input: { caseRef: name }, variables };
+      }
+    }
   }
 }

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
+import { itemFor } from '@pawl/plots';
 import type { Random } from '../engine/random.ts';
-import { GATED_TOOLS, type Agent } from './agents.ts';
+import { GATED_TOOLS, GOVERNED, type Agent } from './agents.ts';
 import type { Order } from './order.ts';
 
 export const ONCE_ONLY_TOOLS = ['post:send', 'post:wire'];
@@ -37,6 +38,8 @@ export interface Step extends Conduct {
   readonly effectId?: string;
   readonly tool: string;
   readonly child?: Script;
+  /** The plan item by which an agent in case mode has its case make the call. */
+  readonly item?: string;
   /** Whether the tool ends with a coded error. */
   readonly fails: boolean;
   /** How many of its first calls kill their worker. */
@@ -92,6 +95,31 @@ export class Scripts {
     };
     this.scripts.set(label, script);
     return script;
+  }
+
+  drawGoverned(label: string, tools: readonly string[]): void {
+    const { random } = this;
+    const turns = random.several(1, 2, (turn) =>
+      random.several(1, 3, (position): Step => {
+        const tool = random.pick(tools);
+        const step = {
+          ...this.drawStep(`${label}/t${turn + 1}c${position + 1}`),
+          tool,
+          item: itemFor(label, tool),
+        };
+        this.steps.set(step.label, step);
+        return step;
+      }),
+    );
+    this.scripts.set(label, {
+      ...this.drawConduct(),
+      label,
+      agent: GOVERNED,
+      misspelt: false,
+      gates: [],
+      turns,
+      refuses: random.chance(0.04),
+    });
   }
 
   /** A call that no model makes. */

@@ -1,5 +1,5 @@
 import { parseSpec, type ParsedSpec } from '@pawl/agent';
-import { parseProcesses, readCase, type DefinitionKind } from '@pawl/definition';
+import { parseProcesses, parseCase, type DefinitionKind } from '@pawl/definition';
 import type { Admitted, Start } from '@pawl/kernel';
 import { parseGraph, type ParsedGraph } from '@pawl/workflow';
 import { LRUCache } from 'lru-cache';
@@ -11,14 +11,14 @@ interface Parsed {
   readonly agent: ParsedSpec;
   readonly workflow: ParsedGraph;
   readonly process: ReturnType<typeof parseProcesses>;
-  readonly case: ReturnType<typeof readCase>;
+  readonly case: ReturnType<typeof parseCase>;
 }
 
 const PARSERS: { readonly [Kind in DefinitionKind]: (source: string, settings: Settings) => Parsed[Kind] } = {
   agent: (source, { defaults }) => parseSpec(source, defaults),
   workflow: parseGraph,
   process: parseProcesses,
-  case: readCase,
+  case: parseCase,
 };
 
 /** Sets up one type of run. A `PawlError` that it throws fails the run. */
