@@ -1,4 +1,4 @@
-import type { ProcessEvent } from '@pawl/bpmn';
+import type { Instance, ProcessEvent } from '@pawl/bpmn';
 import type { RunEvent } from '@pawl/client';
 import { isEnding, type Json } from '@pawl/kernel';
 import type { Mark, Trail } from '../diagram/figure.ts';
@@ -10,7 +10,8 @@ export interface Course extends Trail {
   readonly variables: ReadonlyMap<string, Json | undefined>;
 }
 
-export function courseOf(events: readonly RunEvent[]): Course {
+/** `before` is the state at which a history begins, if its start has expired. */
+export function courseOf(events: readonly RunEvent[], before: Instance | null): Course {
   const marks = new Map<string, Mark>();
   const taken = new Set<string>();
   const live = new Map<number, string>();
@@ -24,7 +25,11 @@ export function courseOf(events: readonly RunEvent[]): Course {
     if (node !== undefined) mark(node, state);
     live.delete(token);
   };
-  let root: number | undefined;
+  let root = before?.tokens[0]?.id;
+  write(before?.tokens[0]?.variables);
+  for (const { id, node, stance, tally } of before?.tokens ?? []) {
+    if (stance !== 'listening' && !tally) live.set(id, node);
+  }
 
   for (const { type, data } of events as readonly unknown[] as readonly ProcessEvent[]) {
     if (type === 'process.arrived') {

@@ -1,13 +1,15 @@
-import type { Process } from '@pawl/bpmn';
+import type { Instance, Process } from '@pawl/bpmn';
 import type { Json } from '@pawl/kernel';
 import { useMemo, useState, type ReactNode } from 'react';
 import { useDefinition } from '../definitions/use-definitions.ts';
 import { Diagram } from '../diagram/diagram.tsx';
 import type { Figure } from '../diagram/figure.ts';
 import { layOut } from '../diagram/lay-out.ts';
+import { missingBefore } from '../runs/history.ts';
 import type { ViewProps } from '../runs/run-types.ts';
+import { useStateBefore } from '../runs/use-run.ts';
 import { Values } from '../runs/values.tsx';
-import { Loading } from '../ui/states.tsx';
+import { Loaded, Loading } from '../ui/states.tsx';
 import { courseOf, type Course } from './course.ts';
 import { PlaneView } from './plane-view.tsx';
 import { usePlanes } from './use-planes.ts';
@@ -21,12 +23,21 @@ interface Props {
 }
 
 /** A process's run: its tokens on its diagram, and its variables. */
-export default function ProcessRun({ events }: ViewProps): ReactNode {
+export default function ProcessRun({ run, events }: ViewProps): ReactNode {
+  return (
+    <Loaded query={useStateBefore<Instance>(run.id, missingBefore(events))}>
+      {(before) => <Progress events={events} before={before} />}
+    </Loaded>
+  );
+}
+
+function Progress({ events, before }: Pick<ViewProps, 'events'> & { before: Instance | null }): ReactNode {
   // A fork may have changed the model.
   const started = events.findLast(({ type }) => type === 'process.started');
-  const course = useMemo(() => courseOf(events), [events]);
-  if (!started) return <p className="muted">The process has not started.</p>;
-  const { ref, process } = started.data as unknown as { ref: string; process: Process };
+  const setup = (started?.data as Instance['setup'] | undefined) ?? before?.setup;
+  const course = useMemo(() => courseOf(events, before), [events, before]);
+  if (!setup) return <p className="muted">The process has not started.</p>;
+  const { ref, process } = setup;
   return (
     <>
       <Drawn file={ref} process={process} course={course} />
