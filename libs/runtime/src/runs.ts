@@ -139,7 +139,7 @@ export class Runs {
   }
 
   /** The events after the bookmark's `seq` that are still kept. */
-  async history(id: string, from: Bookmark): Promise<{ events: HistoryEvent[]; next: Bookmark }> {
+  async history(id: string, from = bookmarkAt(0)): Promise<{ events: HistoryEvent[]; next: Bookmark }> {
     const { entries, head, restarted } = await this.ledger.read(id, from.head, from.seq);
     if (restarted) throw runNotFound(id);
     let folded = from.folded;

@@ -1,6 +1,8 @@
 import {
   DEADLINE,
   isJsonObject,
+  jsonSize,
+  LIMITS,
   own,
   type Json,
   type JsonObject,
@@ -9,8 +11,8 @@ import {
 } from '@pawl/kernel';
 import type { Flow, Frame, Listener, Return } from './state.ts';
 
-/** How many signals wait for a node while its frame is busy elsewhere. */
-export const MOST_MAIL = 1000;
+/** How many signals wait for a node while its frame is busy elsewhere, and how large they are in all. */
+export const MOST_MAIL = { count: 1000, bytes: LIMITS.valueBytes };
 
 /** Folds the kernel's events: which effects are open, and what they have brought. */
 export function observe(flow: Flow, { type, data }: KernelEvent): Flow {
@@ -40,9 +42,9 @@ export function observe(flow: Flow, { type, data }: KernelEvent): Flow {
     case 'signal.received':
       return data.value === undefined ? flow : delivered(flow, data.uri, data.value);
     case 'child.completed':
-      return closed(flow, data.id, { result: resultOf(data.output) });
+      return closed(charged(flow, data.output), data.id, { result: resultOf(data.output) });
     case 'child.failed':
-      return closed(flow, data.id, { result: resultOf(data.output), error: data.error });
+      return closed(charged(flow, data.output), data.id, { result: resultOf(data.output), error: data.error });
     default:
       return /\.(completed|failed|cancelled|fired|expired|decided)$/.test(type) && 'id' in data
         ? closed(flow, data.id)
@@ -55,6 +57,12 @@ function closed(flow: Flow, id: string, end?: Return): Flow {
   const spawns =
     end && flow.spawns.map((spawn) => (spawn.handle === id ? { ...spawn, returned: end } : spawn));
   return { ...flow, open, pause: flow.pause === id ? undefined : flow.pause, spawns: spawns ?? flow.spawns };
+}
+
+/** A child that is a graph has drawn on this run's steps. */
+function charged(flow: Flow, output: Json | undefined): Flow {
+  const steps = isJsonObject(output) && 'workflow_status' in output ? output.steps : undefined;
+  return typeof steps === 'number' ? { ...flow, steps: flow.steps + steps } : flow;
 }
 
 function resultOf(output: Json | undefined): Json {
@@ -72,9 +80,19 @@ function edited(flow: Flow, task: string, args: JsonObject): Flow {
 
 /** Signals queue up. Of a resource, only the latest content matters. */
 function delivered(flow: Flow, uri: string, value: Json): Flow {
-  const kept = own(flow.setup.owners, uri) === undefined ? MOST_MAIL : 1;
-  const deliver = (each: Listener): Listener =>
-    each.uri === uri ? { ...each, mail: [...each.mail, value].slice(-kept) } : each;
+  const letter = { content: value, bytes: jsonSize(value, LIMITS.valueBytes) };
+  const isResource = own(flow.setup.owners, uri) !== undefined;
+  const deliver = (each: Listener): Listener => {
+    if (each.uri !== uri) return each;
+    if (isResource) return { ...each, mail: [letter] };
+    const mail = [...each.mail, letter];
+    let bytes = 0;
+    const dropped = Math.max(
+      mail.length - MOST_MAIL.count,
+      1 + mail.findLastIndex((kept) => (bytes += kept.bytes) > MOST_MAIL.bytes),
+    );
+    return dropped > 0 ? { ...each, mail: mail.slice(dropped), overflowed: true } : { ...each, mail };
+  };
   return {
     ...flow,
     frames: flow.frames.map((frame) => ({ ...frame, listeners: frame.listeners.map(deliver) })),

@@ -15,7 +15,7 @@ import { nodeOf, type Flow, type Frame } from './state.ts';
 import { Stride } from './stride.ts';
 import { Visit } from './visit.ts';
 
-const OVERFLOW = `More than ${MOST_MAIL} signals waited for one node, and the oldest were dropped.`;
+const OVERFLOW = `More than ${MOST_MAIL.count} signals, or ${MOST_MAIL.bytes} bytes of them, waited for one node, and the oldest were dropped.`;
 
 /** The driver of workflow graphs. */
 export const workflow: Machine<Flow, WorkflowEvent, WorkflowSetup> = {
@@ -51,7 +51,7 @@ function react(stride: Stride, input: MachineInput<WorkflowSetup>): void {
       return;
     case 'signal': {
       const listeners = stride.state.frames.flatMap((frame) => frame.listeners);
-      if (listeners.some(({ mail }) => mail.length >= MOST_MAIL)) stride.warn(OVERFLOW);
+      if (listeners.some(({ overflowed }) => overflowed)) stride.warn(OVERFLOW);
       return;
     }
     case 'resume':

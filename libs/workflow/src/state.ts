@@ -92,7 +92,9 @@ export interface Return {
 export interface Listener {
   readonly node: string;
   readonly uri: string;
-  readonly mail: readonly Json[];
+  readonly mail: readonly { readonly content: Json; readonly bytes: number }[];
+  /** Whether some was dropped for want of room. */
+  readonly overflowed?: true;
 }
 
 /** An async subgraph. Its handle is its effect's id. */

@@ -17,7 +17,7 @@ export function unlisten({ stride, frame }: Visit): void {
 /** Takes the oldest of the node's mail, and gives it if it meets the condition. */
 export function takeMail(visit: Visit, condition: Predicate | undefined): Json | undefined {
   const { stride, frame, meter } = visit;
-  const [content] = frame.listeners.find(({ node }) => node === frame.cursor)?.mail ?? [];
+  const content = frame.listeners.find(({ node }) => node === frame.cursor)?.mail[0]?.content;
   if (content === undefined) return undefined;
   stride.record({ type: 'workflow.took', data: { frame: frame.id } });
   return !condition || holds(condition, { ...visit.board, [CONTENT]: content }, meter) ? content : undefined;

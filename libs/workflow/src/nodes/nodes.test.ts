@@ -125,6 +125,14 @@ describe('a wait', () => {
     ]);
   });
 
+  test('drops the oldest signals, with a warning, when those that wait outgrow 16 MiB', () => {
+    const flow = begin(row(listen('u://1'), call(from('heard', '/0'), { edges: { ok: 'n0' } })));
+    const load = 'x'.repeat(1_000_000);
+    for (let tag = 0; tag < 17; tag++) flow.signal('u://1', [tag, load]);
+    expect(flow.run.warnings).toEqual([]);
+    expect([flow.signal('u://1', [17, load]).answer(1).tags(), flow.run.warnings]).toEqual([[2], [expect.stringContaining('dropped')]]);
+  });
+
   test('stops listening once the graph cannot come back to it', () => {
     const flow = begin(row(listen('u://1'), call('a'))).signal('u://1', 1);
     expect(flow.pending('watch')).toEqual([]);
@@ -193,6 +201,12 @@ describe('a subgraph', () => {
       'B',
     ]);
     expect(flow.answer({ result: 'A' }, a).result).toEqual(['A', 'B']);
+  });
+
+  test("that is async is charged to its parent's step budget when it ends", () => {
+    const flow = begin(row(spawn('a'), spawn('b'), join()), { maxSteps: 20 });
+    for (const child of flow.pending('child')) flow.answer({ workflow_status: 'completed', steps: 9 }, child);
+    expect(flow.output).toMatchObject({ workflow_status: 'exhausted', steps: 21 });
   });
 
   test('that fails leaves a marker in its place', () => {
