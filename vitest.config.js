@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
@@ -9,13 +10,25 @@ const alias = Object.fromEntries(
   Object.entries(paths).map(([name, [file]]) => [name, resolve(import.meta.dirname, file)]),
 );
 
+/** Each takes minutes on a small machine: they move 16 MiB values, wait out leases, or start many processes. */
+export const LONG = [
+  'e2e/chaos/backup.test.ts',
+  'e2e/cli/{definitions,doctor,mesh,operate,processes,replay,stray-errors,terminal}.test.ts',
+  'e2e/faults/{dying-workers,large-values,rate-limit}.test.ts',
+  'e2e/lint-rules.test.ts',
+];
+
 export default defineConfig({
   resolve: { alias },
   test: {
     include: ['{apps,libs}/*/src/**/*.test.ts', 'e2e/**/*.test.ts'],
+    exclude: LONG,
+    // Loading the source afresh for each file would take longer than the tests. Many of them mostly wait.
+    isolate: false,
+    maxWorkers: availableParallelism() + 1,
     globalSetup: ['libs/servers/src/global-setup.ts', 'e2e/build.fixture.ts'],
-    testTimeout: 60_000,
+    testTimeout: 120_000,
     hookTimeout: 120_000,
-    expect: { requireAssertions: true, poll: { timeout: 20_000, interval: 20 } },
+    expect: { requireAssertions: true, poll: { timeout: 40_000, interval: 20 } },
   },
 });

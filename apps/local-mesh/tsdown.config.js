@@ -7,5 +7,5 @@ export default defineConfig({
   tsconfig: '../../tsconfig.json',
   logLevel: 'warn',
   dts: false,
-  deps: { onlyBundle: false },
+  deps: { onlyBundle: false, neverBundle: ['playwright-core', 'oidc-provider'] },
 });

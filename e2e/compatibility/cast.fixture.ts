@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { casesOf, processOf } from '@pawl/plots';
 import { call, DAY, each, listen, row } from '../../libs/workflow/src/graphs.fixture.ts';
 import { calling, delegate, DONE, mail, pay, shop } from '../world.fixture.ts';
 
@@ -27,8 +28,17 @@ export const CAST = {
 
 const ASK = row({ kind: 'human', timeout_ms: 3650 * DAY, writes: 'out' });
 
+const ASKS = { kind: 'together', name: 'both', parts: ['one', 'two'].map((name) => ({ kind: 'ask', name })) };
+const PLOT = { kind: 'row', name: 'asker', parts: [{ kind: 'call', name: 'first', tool: 'shop:do' }, ASKS] };
+export const MODELS = [
+  { file: 'asker.bpmn', source: processOf(PLOT, { argument: 'tag' }) },
+  ...casesOf(PLOT, { argument: 'tag' }),
+];
+
 /** Runs of the other machines. Each is recorded past a snapshot, with questions open, and ends with their answers. */
 export const ASKERS = {
+  process: { type: 'process:start', input: { processRef: 'asker' } },
+  case: { type: 'case:start', input: { caseRef: 'asker' } },
   graph: {
     type: 'workflow:run',
     input: {

@@ -5,7 +5,7 @@ import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
 import { World } from '../world.fixture.ts';
-import { ASKERS, CAST, LARGE, RELEASES, shown } from './cast.fixture.ts';
+import { ASKERS, CAST, LARGE, MODELS, RELEASES, shown } from './cast.fixture.ts';
 
 // `npm run record-release`: keeps what this version stores, for every later one to open.
 
@@ -33,6 +33,7 @@ test.each(['embedded', 'mesh'])('runs in every state, %s', async (store) => {
   await world.end(await begin('talker', { conversationId: 'talk', input: { prompt: 'First.' } }));
   await world.run('nobody', { id: 'failed' });
 
+  for (const model of MODELS) await world.pawl.publish(model);
   for (const [id, start] of Object.entries(ASKERS))
     await world.tasks(await world.pawl.runs.start({ id, ...start }), 2);
 

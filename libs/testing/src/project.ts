@@ -3,7 +3,6 @@ import { loadConfig, readDefinitions } from '@pawl/config';
 import { createToolbox, loadConnectors, type Toolbox } from '@pawl/connectors';
 import type { Connector } from '@pawl/connectors/define';
 import { checkDefinition, type Definition } from '@pawl/definition';
-import type { Settings } from '@pawl/runtime';
 import { z } from 'zod';
 import { check } from './check.ts';
 import { isPath, pathOf, pathSchema, sourceSchema } from './locations.ts';
@@ -31,7 +30,7 @@ export interface Project {
   readonly definitions: readonly Definition[];
   readonly toolbox: Toolbox;
   readonly defaults: SpecDefaults;
-  readonly workflows: Settings['workflows'];
+  readonly workflows: { readonly agentRef?: string; readonly inlineTools: readonly string[] };
 }
 
 const NO_CONFIG = {
