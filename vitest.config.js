@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
 
 const { paths } = JSON.parse(
   readFileSync(resolve(import.meta.dirname, 'tsconfig.base.json'), 'utf8'),
@@ -16,15 +17,27 @@ export const LONG = [
   'e2e/cli/{definitions,doctor,mesh,operate,processes,replay,stray-errors,terminal}.test.ts',
   'e2e/faults/{dying-workers,large-values,rate-limit}.test.ts',
   'e2e/lint-rules.test.ts',
+  'libs/servers/src/cluster.test.ts',
 ];
+
+/** These are short files that take long, so by size they would start last and leave the other workers idle. */
+const SLOW = /(console|retention|simulate)\.test\.ts$/;
+
+class SlowFirst extends BaseSequencer {
+  async sort(files) {
+    return (await super.sort(files)).toSorted((a, b) => SLOW.test(b.moduleId) - SLOW.test(a.moduleId));
+  }
+}
 
 export default defineConfig({
   resolve: { alias },
   test: {
     include: ['{apps,libs}/*/src/**/*.test.ts', 'e2e/**/*.test.ts'],
     exclude: LONG,
-    // Loading the source afresh for each file would take longer than the tests. Many of them mostly wait.
+    // Loading the source afresh for each file would take longer than the tests. So `vi.mock` cannot be used.
     isolate: false,
+    sequence: { sequencer: SlowFirst },
+    // Many tests mostly wait.
     maxWorkers: availableParallelism() + 1,
     globalSetup: ['libs/servers/src/global-setup.ts', 'e2e/build.fixture.ts'],
     testTimeout: 120_000,

@@ -56,6 +56,9 @@ function react(stride: Stride, input: MachineInput<WorkflowSetup>): void {
     }
     case 'resume':
       resume(stride, input);
+      return;
+    default:
+      return;
   }
 }
 

@@ -1,10 +1,9 @@
-import { expect, test, vi } from 'vitest';
-import { say } from '../terminal/output.ts';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Narrator } from './narrator.ts';
 
-vi.mock('../terminal/output.ts');
-
 test('a model call in a history that lacks its start is not told as a turn', () => {
+  const write = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
+  onTestFinished(() => write.mockRestore());
   new Narrator(0).tell({ type: 'model.requested', data: { id: 'e9', model: 'm' } });
-  expect(say).toHaveBeenCalledExactlyOnceWith('  → m', undefined);
+  expect(write).toHaveBeenCalledExactlyOnceWith('  → m\n');
 });

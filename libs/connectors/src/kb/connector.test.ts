@@ -1,13 +1,12 @@
 import { renameSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import files from 'node:fs/promises';
+import { syncBuiltinESMExports } from 'node:module';
 import { basename, join } from 'node:path';
 import { LIMITS } from '@pawl/kernel';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { callContext, coded, folderOf } from '../call.fixture.ts';
 import { createToolbox } from '../toolbox.ts';
 import { kbConnector } from './connector.ts';
-
-vi.mock('node:fs/promises', { spy: true });
 
 async function open(dir) {
   const toolbox = createToolbox([await kbConnector({ dir })]);
@@ -81,7 +80,12 @@ test('a search sees added, changed and removed files, and reads only those that 
   writeFileSync(join(dir, 'changed.md'), 'fig');
   writeFileSync(join(dir, 'added.md'), 'apple');
   rmSync(join(dir, 'removed.md'));
-  readFile.mockClear();
+  const readFile = vi.spyOn(files, 'readFile');
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    readFile.mockRestore();
+    syncBuiltinESMExports();
+  });
 
   const [apples, figs] = await Promise.all([kb.paths('apple'), kb.paths('fig')]);
   expect([apples.sort(), figs]).toEqual([['added.md', 'kept.md'], ['changed.md']]);
