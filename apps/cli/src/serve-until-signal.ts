@@ -15,7 +15,6 @@ export async function serveUntilSignal(
     log.info({ url: host.url }, 'listening');
     if ((await Promise.race([signalled, host.ready])) === undefined) {
       await whenReady?.(host.url);
-      if (services.includes('gateway')) log.info({ url: `${host.url}/` }, 'console');
       log.info({ url: host.url, services }, 'ready');
     }
     log.info({ signal: await signalled }, 'stopping');
