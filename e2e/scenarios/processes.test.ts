@@ -1,6 +1,6 @@
 import { jetstream } from '@nats-io/jetstream';
 import { connect } from '@nats-io/transport-node';
-import { expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import {
   boundary,
   file,
@@ -8,11 +8,14 @@ import {
   mapping,
   model,
   on,
+  ours,
   script,
   service,
   tag,
   user,
 } from '../../libs/bpmn-reader/src/model.fixture.ts';
+import { DeskServer, saying } from '../../libs/mcp/src/server.fixture.ts';
+import { call, from, row } from '../../libs/workflow/src/graphs.fixture.ts';
 import { calling, DONE, hanging, onBothStores, pay, shop, toolError } from '../world.fixture.ts';
 
 const GATED = { allowedToolNamespaces: ['pay'], approvalNamespaces: ['pay'], approvalMode: 'before' };
@@ -52,6 +55,11 @@ const MODELS = [
   ),
 ];
 
+const desk = new DeskServer();
+desk.tools.set('echo', { run: (args) => saying(args) });
+beforeAll(() => desk.start());
+afterAll(() => desk.stop());
+
 onBothStores(
   'processes',
   (world) => {
@@ -82,6 +90,34 @@ onBothStores(
       const run = await world.end(await start('_guarded.v1', { agent, key: 1 }));
       expect(run).toMatchObject({ status: 'completed', ref: '_guarded.v1@1', output: { answer: 'Done.' } });
       expect([world.tags, run.usage.outputTokens > 0]).toEqual([['a'], true]);
+    });
+
+    test('a result passes from a model to an MCP tool, a workflow and a send task', async () => {
+      const source = model(
+        'relay',
+        service('write', 'ai:generate', { agentRef: '${agent}', prompt: 'Go.' }, { draft: 'text' }),
+        service('echo', 'desk:echo', { said: '${draft}' }, { echoed: 'said' }),
+        service(
+          'graph',
+          'workflow:run',
+          { workflowRef: 'doing', board: '= {tag: echoed}' },
+          { did: 'result' },
+        ),
+        tag(
+          'sendTask',
+          { id: 'send' },
+          ours('taskDefinition', { type: 'mail:post' }, tag('p:input', { name: 'tag', value: '${did}' })),
+        ),
+        flow('write echo graph send'),
+      );
+      await world.pawl.publish({ file: 'relay.bpmn', source });
+      const agent = await world.agent({}, [DONE]);
+      const graph = row(call(from('tag'), { writes: 'out' }));
+      await world.pawl.publish({ file: 'doing.json', source: JSON.stringify(graph) });
+      const run = await world.end(await start('relay', { agent }));
+      expect(run.error).toBeUndefined();
+      expect(run.output).toMatchObject({ draft: 'Done.', echoed: 'Done.', did: 'did Done.' });
+      expect(world.tags).toEqual(['Done.', 'did Done.']);
     });
 
     test('a process branches on the code with which its agent fails', async () => {
@@ -157,5 +193,5 @@ onBothStores(
       });
     }
   },
-  () => ({ auth }),
+  () => ({ auth, mcp: { desk: { url: desk.url } } }),
 );
