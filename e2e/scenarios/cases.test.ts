@@ -96,6 +96,22 @@ onBothStores(
       expect([codes(agent), world.tags]).toEqual([['TOOL_NOT_ALLOWED'], []]);
     });
 
+    test('an item whose inputs could change after its call has passed the gates is not offered', async () => {
+      const agent = await world.agent({ mode: 'case' }, [DONE]);
+      const later = { applicable: true, entry: 'go.occur' };
+      const run = await world.end(
+        await open([
+          agentTask(agent),
+          event('go'),
+          call('drifting', 'pay:send', { tag: '${claim}' }, later),
+          call('fixed', 'pay:send', { tag: 'c-7' }, later),
+          call('prompt', 'pay:send', { tag: '${claim}' }, { applicable: true }),
+        ]),
+      );
+      expect(offers(agent)).toEqual([['case__fixed', 'case__prompt']]);
+      expect(run.warnings).toEqual([expect.stringContaining('drifting was not offered')]);
+    });
+
     test('the allowlist narrows the offer, by capability or by item', async () => {
       const fields = {
         mode: 'case',

@@ -1,5 +1,6 @@
 import { DECLINED, type CaseRequest, type OfferedItem } from '@pawl/capability';
 import { own, PawlError, sameJson, type Cue, type Json, type JsonObject, type Outcome } from '@pawl/kernel';
+import { isLiteral } from '@pawl/notation';
 import { validate } from '@pawl/schema';
 import { choicesOf, openInputsOf, summon, type Choice } from './commands.ts';
 import { kindOf } from './kinds/index.ts';
@@ -60,6 +61,12 @@ function offerOf(stride: Stride, choices: readonly Choice[]): OfferedItem[] {
 }
 
 function toolOf(stride: Stride, { item, instance }: Choice, at: number): OfferedItem {
+  if (!instance && isBoundLater(item)) {
+    throw new PawlError(
+      'TOOL_NOT_ALLOWED',
+      'Its inputs could change while it waits for its entry criteria. Use an applicabilityRule instead.',
+    );
+  }
   const surroundings = { ...stride.surroundings(instance?.cause), at };
   return {
     name: nameOf(item),
@@ -71,6 +78,11 @@ function toolOf(stride: Stride, { item, instance }: Choice, at: number): Offered
         ? (kindOf(item).bound?.(item, surroundings, stride.state.tools) ?? valuesOf(item, surroundings))
         : {},
   };
+}
+
+/** A discretionary item reads its inputs when it enters, which may be long after a gate has seen them. */
+function isBoundLater(item: Choice['item']): boolean {
+  return item.entry.length > 0 && 'inputs' in item && item.inputs.some(({ value = '' }) => !isLiteral(value));
 }
 
 /** Checks a call against the case as it is now, and gives the inputs that were left to the agent. */
