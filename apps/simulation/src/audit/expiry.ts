@@ -37,13 +37,18 @@ export function* nothingOutlastsRetention(evidence: Evidence): Iterable<string> 
   for (const remnant of remnants(evidence)) yield `${remnant} is still there.`;
 }
 
-/** All that is stored of runs and conversations. */
-export function remnants({ store, index }: Evidence): string[] {
+/**
+ * All that is stored of runs and conversations. A result that a late input published again after it was deleted
+ * is left to its stream's age limit, which this store does not have.
+ */
+export function remnants({ store, index, witness }: Evidence): string[] {
   const logs = [...store.journal.stream.values()].map(({ log }) => log);
   return [
     ...logs.filter((log) => /^(run|conversation)\./.test(log)).map((log) => `An entry of ${log}`),
     ...[...store.journal.blobs.keys()].map((key) => `The blob ${key}`),
-    ...[...store.answered].map((subject) => `The result on ${subject}`),
+    ...[...store.answered]
+      .filter((subject) => !witness.forgotten.has(subject))
+      .map((subject) => `The result on ${subject}`),
     ...[...index.listings.keys()].map((id) => `The listing of ${id}`),
   ];
 }

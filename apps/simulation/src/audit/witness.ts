@@ -53,6 +53,8 @@ export class Witness {
   readonly dispatches: (Seen & { dispatch: Dispatch })[] = [];
   /** What was published on the result subjects. */
   readonly answers: (Seen & { run: RunView; refusal: boolean })[] = [];
+  /** The subjects whose results a sweeper has deleted. */
+  readonly forgotten = new Set<string>();
   readonly custodies: Custody[] = [];
   readonly modelCalls: ModelCallSeen[] = [];
   readonly toolCalls: ToolCallSeen[] = [];

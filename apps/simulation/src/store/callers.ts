@@ -44,7 +44,10 @@ export function connectCallers(store: Store, link: Link): Callers {
         publish(failed, true);
       }),
     forget: (to) =>
-      link.call('sweep', `forget the result of ${to.id}`, () => void answered.delete(resultSubject(to))),
+      link.call('sweep', `forget the result of ${to.id}`, () => {
+        answered.delete(resultSubject(to));
+        witness.forgotten.add(resultSubject(to));
+      }),
     keepResultsFor: () => link.call('sweep', 'set the age limit of results', () => undefined),
   };
 }
