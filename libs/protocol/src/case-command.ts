@@ -10,7 +10,10 @@ export const caseCommandSchema = z
   .strictObject({
     action: z.enum(ACTIONS, `must be one of ${ACTIONS.join(', ')}`),
     item: z.string('must be a string').max(256, 'is too long').optional().describe('The id of a plan item.'),
-    instance: z.int('must be a whole number').optional().describe('By default, the oldest to which the action applies.'),
+    instance: z
+      .int('must be a whole number')
+      .optional()
+      .describe('By default, the oldest to which the action applies.'),
     inputs: object.describe('With `start`: the inputs that the model leaves open.'),
     variables: object.describe('They are set first, and only if the action applies.'),
     id: z
@@ -20,7 +23,8 @@ export const caseCommandSchema = z
       .describe('A case answers the commands with one id once. Choose one if you may retry.'),
   })
   .superRefine(({ action, item, inputs, variables }, context) => {
-    const fault = (field: string, message: string): void => context.addIssue({ code: 'custom', path: [field], message });
+    const fault = (field: string, message: string): void =>
+      context.addIssue({ code: 'custom', path: [field], message });
     if (action !== 'set' && item === undefined) fault('item', 'is required');
     if (action === 'set' && item !== undefined) fault('item', 'does not go with set');
     if (action === 'set' && !variables) fault('variables', 'is required');

@@ -44,7 +44,10 @@ export function observe(flow: Flow, { type, data }: KernelEvent): Flow {
     case 'child.completed':
       return closed(charged(flow, data.output), data.id, { result: resultOf(data.output) });
     case 'child.failed':
-      return closed(charged(flow, data.output), data.id, { result: resultOf(data.output), error: data.error });
+      return closed(charged(flow, data.output), data.id, {
+        result: resultOf(data.output),
+        error: data.error,
+      });
     default:
       return /\.(completed|failed|cancelled|fired|expired|decided)$/.test(type) && 'id' in data
         ? closed(flow, data.id)

@@ -130,7 +130,10 @@ describe('a wait', () => {
     const load = 'x'.repeat(1_000_000);
     for (let tag = 0; tag < 17; tag++) flow.signal('u://1', [tag, load]);
     expect(flow.run.warnings).toEqual([]);
-    expect([flow.signal('u://1', [17, load]).answer(1).tags(), flow.run.warnings]).toEqual([[2], [expect.stringContaining('dropped')]]);
+    expect([flow.signal('u://1', [17, load]).answer(1).tags(), flow.run.warnings]).toEqual([
+      [2],
+      [expect.stringContaining('dropped')],
+    ]);
   });
 
   test('stops listening once the graph cannot come back to it', () => {
