@@ -112,6 +112,11 @@ export class World {
     return new PawlClient({ url, token });
   }
 
+  /** Where these hosts, or all, answer their probes. */
+  urls(names = [...this.hosts.keys()]) {
+    return names.map((name) => this.hosts.get(name).url);
+  }
+
   /** Stops hosts by name, or all, handing back whatever they hold. */
   async stop(names = [...this.hosts.keys()]) {
     await Promise.all(names.map((name) => this.hosts.get(name).stop(0)));

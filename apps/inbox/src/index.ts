@@ -1,7 +1,15 @@
 import { Controller, Module, type DynamicModule, type Type } from '@nestjs/common';
 import { Ctx, Payload } from '@nestjs/microservices';
 import type { Job } from '@pawl/broker';
-import { Announcer, Core, Inbox, Webhook, webhookQueue, type WebhookSettings } from '@pawl/runtime';
+import {
+  Announcer,
+  Core,
+  FleetGauges,
+  Inbox,
+  Webhook,
+  webhookQueue,
+  type WebhookSettings,
+} from '@pawl/runtime';
 import type { Secrets } from '@pawl/secrets';
 import { Duties, OnJob } from '@pawl/transport';
 
@@ -19,6 +27,8 @@ class InboxController {
     duties.consume('command', this.inbox.feed);
     duties.consume('task-event', announcer.feed);
     duties.keepRunning((signal) => this.inbox.keepIndex(signal));
+    const gauges = new FleetGauges(core);
+    duties.report(() => gauges.read());
   }
 
   @OnJob('command')

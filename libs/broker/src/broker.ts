@@ -59,6 +59,7 @@ export interface DeadLetters {
   list(paging: Paging): Promise<Page<StoredDeadLetter>>;
   /** Any text may be asked for. */
   get(id: string): Promise<StoredDeadLetter | undefined>;
+  count(): Promise<number>;
   /** Whether there was such a letter. */
   drop(id: string): Promise<boolean>;
 }

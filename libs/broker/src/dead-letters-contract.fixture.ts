@@ -39,6 +39,7 @@ export function deadLettersContract(start: StartBroker) {
     const first = await broker.deadLetters.list({ limit: 2 });
     await broker.deadLetters.drop(all[1]!.id);
 
+    expect(await broker.deadLetters.count()).toBe(3);
     expect(first.items).toEqual(all.slice(0, 2));
     expect(await broker.deadLetters.list({ limit: 2, cursor: first.next! })).toEqual({
       items: all.slice(2),

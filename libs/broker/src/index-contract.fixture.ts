@@ -183,6 +183,16 @@ function filtersContract(start: Start) {
     expect(await runIds(index, { code: 'LLM_ERROR' })).toEqual(['c', 'b']);
   });
 
+  test('open tasks and incidents are counted, each once', async () => {
+    const incident = { code: 'LLM_ERROR', message: 'Down.' } as RunSummary['incident'];
+    const tasks = [task('y.1', ['legal', 'sales']), task('y.2')];
+    const { index } = await start([listing('x', { incident }), listing('y', {}, tasks)]);
+    expect(await index.counts()).toEqual({ tasks: 2, incidents: 1 });
+
+    await index.apply('1', '2', [listing('x'), { expired: 'y' }]);
+    expect(await index.counts()).toEqual({ tasks: 0, incidents: 0 });
+  });
+
   test('two common filters find the few runs that they share', async () => {
     const rare = [1, 2, 1500, 4400];
     const { index } = await start(

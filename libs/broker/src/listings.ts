@@ -70,5 +70,7 @@ export interface Index {
   tasks(query: TaskQuery): Promise<Page<string>>;
   /** The ids of all the runs that are listed under this key, oldest first. */
   watchers(key: string): Promise<string[]>;
+  /** How many tasks are open, and how many runs show an incident. */
+  counts(): Promise<{ tasks: number; incidents: number }>;
   close(): Promise<void>;
 }

@@ -37,6 +37,7 @@ export class Host {
     const duties = app.get(Duties);
     this.transport = new QueueTransport(core, duties.feeds);
     app.connectMicroservice({ strategy: this.transport });
+    duties.report(() => this.transport.gauges());
     duties.keepRunning((signal) => bePresent(core, duties, app.get(Phase), signal));
     this.ready = this.begin(duties);
   }

@@ -1,7 +1,9 @@
 import { Controller, Get, Res } from '@nestjs/common';
 import { Core } from '@pawl/runtime';
+import { gauge } from '@pawl/telemetry';
+import { Duties } from '@pawl/transport';
 import type { FastifyReply } from 'fastify';
-import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
+import { Exposition } from './exposition.ts';
 
 /** Whether the process has finished starting and has not begun to stop. */
 export class Phase {
@@ -10,19 +12,13 @@ export class Phase {
 
 @Controller()
 export class ProbesController {
-  private readonly metrics = new Registry();
-  private readonly readiness = new Gauge({
-    name: 'pawl_ready',
-    help: '1 while the process takes work and reaches its broker.',
-    registers: [this.metrics],
-  });
+  private readonly exposition = new Exposition();
 
   constructor(
     private readonly core: Core,
+    private readonly duties: Duties,
     private readonly phase: Phase,
-  ) {
-    collectDefaultMetrics({ register: this.metrics });
-  }
+  ) {}
 
   @Get('healthz')
   health(): { status: string } {
@@ -37,10 +33,14 @@ export class ProbesController {
   }
 
   @Get('metrics')
-  scrape(@Res({ passthrough: true }) reply: FastifyReply): Promise<string> {
-    this.readiness.set(Number(this.isReady()));
-    void reply.type(this.metrics.contentType);
-    return this.metrics.metrics();
+  async scrape(@Res({ passthrough: true }) reply: FastifyReply): Promise<string> {
+    const gauges = await Promise.all(this.duties.gauges.map(async (read) => read()));
+    void reply.type(this.exposition.contentType);
+    return this.exposition.write([
+      gauge('pawl_ready', '1 while the process takes work and reaches its broker.', Number(this.isReady())),
+      ...this.core.metrics.read(),
+      ...gauges.flat(),
+    ]);
   }
 
   private isReady(): boolean {

@@ -43,6 +43,11 @@ export class JetStreamDeadLetters implements DeadLetters {
     return message ? this.open(message) : undefined;
   }
 
+  async count(): Promise<number> {
+    const { state } = await this.connection.use(({ manager }) => manager.streams.info(DEAD_LETTERS));
+    return state.messages;
+  }
+
   async drop(id: string): Promise<boolean> {
     const message = await this.find(id);
     if (!message) return false;

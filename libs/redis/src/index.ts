@@ -51,6 +51,15 @@ export function openRedisIndex(options: {
     watchers: async (key) =>
       (await use((redis, keys) => redis.zrangebylex(keys.watchers(key), '-', '+'))).map(idAt),
 
+    counts: () =>
+      use(async (redis, keys) => {
+        const [tasks, incidents] = await Promise.all([
+          redis.zcard(keys.tasks()),
+          redis.zcard(keys.incidents()),
+        ]);
+        return { tasks, incidents };
+      }),
+
     close() {
       connection.close();
       return Promise.resolve();

@@ -51,6 +51,11 @@ export class Keys {
     return (filters.length > 0 ? groupFilters(filters) : [[]]).map((group) => this.runs(group));
   }
 
+  /** The runs that show an incident. */
+  incidents(): string {
+    return this.runs([{ field: 'incident', value: true }]);
+  }
+
   /** The open tasks of one group, or of all. */
   tasks(group?: string): string {
     return `${this.prefix}:tasks${group === undefined ? '' : `:${JSON.stringify(group)}`}`;

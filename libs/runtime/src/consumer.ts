@@ -35,8 +35,8 @@ export class Consumer<J extends Job = Job> {
   private waitingForSlot: (() => void)[] = [];
 
   constructor(
-    private readonly core: Pick<Core, 'broker' | 'clock' | 'log' | 'settings'>,
-    private readonly feed: Feed<J>,
+    private readonly core: Pick<Core, 'broker' | 'clock' | 'log' | 'settings' | 'metrics'>,
+    readonly feed: Feed<J>,
     private readonly handle: Handler<J>,
   ) {
     // Several sources may each answer a pull for the same free slots. The extra jobs wait here, with live leases.
@@ -45,6 +45,11 @@ export class Consumer<J extends Job = Job> {
       for (const lease of this.held.keys()) lease.extend();
     });
     this.pumps = feed.sources.map((source) => this.pump(source));
+  }
+
+  /** How many of its slots hold a job. */
+  get busy(): number {
+    return Math.min(this.held.size, this.feed.slots);
   }
 
   /** Takes no more jobs, lets those in hand finish within the grace period, and hands back the rest. */
@@ -77,6 +82,7 @@ export class Consumer<J extends Job = Job> {
   }
 
   private take(lease: Lease<J>, source: Source<J>): void {
+    if (lease.job.deliveries > 1) this.core.metrics.redeliveries.of(source.name).add();
     const abort = new AbortController();
     const done = this.limit(() => this.work(lease, source, abort.signal)).finally(() => {
       this.held.delete(lease);

@@ -1,10 +1,12 @@
 import type { Broker, Clock, Index, Log } from '@pawl/broker';
 import { Values, type Callers } from '@pawl/protocol';
+import { Metrics } from '@pawl/telemetry';
 import { Admissions } from './admissions/admissions.ts';
 import { Conversations } from './conversations.ts';
 import { Definitions } from './definitions.ts';
 import { Indexer } from './indexer.ts';
 import { Jobs } from './jobs.ts';
+import { Observer } from './observer.ts';
 import { Outbox } from './outbox.ts';
 import type { Ports, Settings } from './ports.ts';
 import { Registry } from './registry.ts';
@@ -18,6 +20,8 @@ export class Core implements Ports {
   readonly clock: Clock;
   readonly log: Log;
 
+  readonly metrics = new Metrics();
+  readonly observer: Observer;
   readonly values: Values;
   readonly jobs: Jobs;
   readonly runs: Runs;
@@ -38,6 +42,7 @@ export class Core implements Ports {
     this.clock = clock;
     this.log = ports.log;
 
+    this.observer = new Observer(this.metrics, clock);
     this.values = new Values(broker.blobs);
     const store = { journal: broker.journal, values: this.values, clock };
     this.jobs = new Jobs(this.values);
@@ -46,6 +51,7 @@ export class Core implements Ports {
       new Outbox(this.values, this.jobs),
       broker,
       callers,
+      this.observer,
       settings.eventsBetweenSnapshots,
     );
     this.definitions = new Definitions(store);

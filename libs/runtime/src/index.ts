@@ -14,6 +14,7 @@ export { SignalsApi } from './api/signals-api.ts';
 export { TasksApi, type TaskDecision, type TaskUser } from './api/tasks-api.ts';
 export { Consumer, type Feed, type Handler } from './consumer.ts';
 export { Core } from './core.ts';
+export { FleetGauges } from './fleet-gauges.ts';
 export { MACHINES } from './machines.ts';
 export type { Ports, Settings } from './ports.ts';
 export { answerRollCalls, rollCall } from './roll-call.ts';

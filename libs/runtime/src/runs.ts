@@ -27,6 +27,7 @@ import { Ledger, type Store, type Update } from './ledger.ts';
 import { changedListing } from './listing.ts';
 import { liveTree } from './live-tree.ts';
 import { foldRun, MACHINES } from './machines.ts';
+import type { Observer } from './observer.ts';
 import type { Outbox } from './outbox.ts';
 import { missedTaskEventJobs, taskEventJobs } from './task-events.ts';
 
@@ -59,6 +60,7 @@ export class Runs {
     private readonly outbox: Outbox,
     private readonly broker: Broker,
     private readonly callers: Callers | undefined,
+    private readonly observer: Observer,
     private readonly eventsBetweenSnapshots?: number,
   ) {
     this.ledger = new Ledger<Run | undefined>(store, {
@@ -118,6 +120,7 @@ export class Runs {
       };
     });
 
+    this.observer.stepped(update);
     const { state: run, events, at } = update;
     if (!run) return update;
     if (events.length === 0) await this.redispatch(run, input);

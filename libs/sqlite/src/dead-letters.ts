@@ -37,6 +37,8 @@ export function sqliteDeadLetters(db: Connection, writer: Writer, clock: Clock):
 
     get: (id) => promised(() => select('id = ?', letterNumber(id) ?? null)[0]),
 
+    count: () => promised(() => db.number('SELECT count(*) FROM dead_letters')),
+
     drop: (id) =>
       writer.write(
         () => db.run('DELETE FROM dead_letters WHERE id = ?', letterNumber(id) ?? null).changes > 0,

@@ -97,6 +97,13 @@ export class SqliteIndex implements Index {
     return promised(() => this.db.all<{ id: string }>(sql, quoted(key)).map(({ id }) => id));
   }
 
+  counts(): Promise<{ tasks: number; incidents: number }> {
+    return promised(() => ({
+      tasks: this.db.number('SELECT count(*) FROM tasks WHERE inbox = ?', EVERY_TASK),
+      incidents: this.db.number('SELECT count(*) FROM runs WHERE incident = ?', quoted(SHOWN)),
+    }));
+  }
+
   /** The file is the broker's to close. */
   close(): Promise<void> {
     return Promise.resolve();

@@ -1,5 +1,6 @@
 import type { Job } from '@pawl/broker';
 import type { Feed } from '@pawl/runtime';
+import type { Reading } from '@pawl/telemetry';
 
 /** What the services of one process have to do. Each adds its part while Nest builds it. */
 export class Duties {
@@ -8,6 +9,7 @@ export class Duties {
   readonly preparations: (() => Promise<unknown>)[] = [];
   readonly feeds = new Map<string, Feed>();
   readonly loops: ((signal: AbortSignal) => Promise<void>)[] = [];
+  readonly gauges: (() => Reading[] | Promise<Reading[]>)[] = [];
 
   /** Runs once the broker is there, before any job is taken. It is repeated if the broker goes away meanwhile. */
   prepare(step: () => Promise<unknown>): void {
@@ -22,5 +24,10 @@ export class Duties {
   /** Runs beside the handlers. The signal aborts once they have all stopped. */
   keepRunning(loop: (signal: AbortSignal) => Promise<void>): void {
     this.loops.push(loop);
+  }
+
+  /** Is asked at each scrape of `/metrics`. It must answer promptly, and never throw. */
+  report(gauges: () => Reading[] | Promise<Reading[]>): void {
+    this.gauges.push(gauges);
   }
 }

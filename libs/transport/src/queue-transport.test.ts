@@ -24,13 +24,15 @@ async function serve(handle) {
   Module({ controllers: [Jobs] })(App);
 
   const sources = ['tool.a', 'tool.b'].map((queue) => store.broker.queues.source(queue));
-  const strategy = new QueueTransport(store.process(), new Map([['job', { sources, slots: 2 }]]));
+  const core = store.process();
+  const strategy = new QueueTransport(core, new Map([['job', { sources, slots: 2 }]]));
   const app = await NestFactory.createMicroservice(App, { strategy, logger: false });
   onTestFinished(() => app.close());
   await app.listen();
   return {
     ...store,
     strategy,
+    metrics: core.metrics,
     send: (key = 'k', queue = 'tool.a') =>
       store.broker.dispatch([{ kind: 'job', queue, key, body: Buffer.from(key) }]),
     queued: (key = 'k') => store.broker.queues.holds('tool.a', key),
@@ -39,10 +41,11 @@ async function serve(handle) {
 
 test('a job whose handler throws is delivered again, and acknowledged once it succeeds', async () => {
   const handle = vi.fn().mockRejectedValueOnce(new Error('Not now.')).mockResolvedValue(undefined);
-  const { send, queued, warnings } = await serve(handle);
+  const { metrics, send, queued, warnings } = await serve(handle);
   await send();
   await expect.poll(queued).toBe(false);
   expect([handle.mock.calls.map(([job]) => job.deliveries), warnings]).toEqual([[1, 2], ['Not now.']]);
+  expect(metrics.redeliveries.read().samples).toEqual([{ labels: { queue: 'tool.a' }, value: 1 }]);
 });
 
 test('a job that cannot be read becomes a dead letter', async () => {

@@ -1,5 +1,6 @@
 import { Server, type CustomTransportStrategy } from '@nestjs/microservices';
-import { Consumer, type Core, type Feed, type Handler } from '@pawl/runtime';
+import { Consumer, type Feed, type Handler } from '@pawl/runtime';
+import { gauge, type Reading, type Sample } from '@pawl/telemetry';
 import { isObservable, lastValueFrom } from 'rxjs';
 
 /**
@@ -10,7 +11,7 @@ export class QueueTransport extends Server implements CustomTransportStrategy {
   private consumers: Consumer[] = [];
 
   constructor(
-    private readonly core: Pick<Core, 'broker' | 'clock' | 'log' | 'settings'>,
+    private readonly core: ConstructorParameters<typeof Consumer>[0],
     private readonly feeds: ReadonlyMap<string, Feed>,
   ) {
     super();
@@ -26,6 +27,32 @@ export class QueueTransport extends Server implements CustomTransportStrategy {
   /** Jobs that outlast the grace period are aborted and handed back. A second call can shorten it. */
   async close(graceMs = 0): Promise<void> {
     await Promise.all(this.consumers.map((consumer) => consumer.stop(graceMs)));
+  }
+
+  /** The slots of each service, over all its feeds. */
+  gauges(): Reading[] {
+    const byService = (count: (consumer: Consumer) => number): Sample[] => {
+      const totals = new Map<string, number>();
+      for (const consumer of this.consumers) {
+        const [source] = consumer.feed.sources;
+        if (!source) continue;
+        const service = serviceOf(source.name);
+        totals.set(service, (totals.get(service) ?? 0) + count(consumer));
+      }
+      return [...totals].map(([service, value]) => ({ labels: { service }, value }));
+    };
+    return [
+      gauge(
+        'pawl_slots',
+        'Jobs that the process may work on at once.',
+        byService(({ feed }) => feed.slots),
+      ),
+      gauge(
+        'pawl_slots_busy',
+        'Jobs that the process works on.',
+        byService(({ busy }) => busy),
+      ),
+    ];
   }
 
   on(): void {
@@ -46,4 +73,10 @@ export class QueueTransport extends Server implements CustomTransportStrategy {
       if (isObservable(result)) await lastValueFrom(result, { defaultValue: undefined });
     };
   }
+}
+
+/** Only the intake is not named after its service. */
+function serviceOf(queue: string): string {
+  const dot = queue.indexOf('.');
+  return dot < 0 ? 'reducer' : queue.slice(0, dot);
 }

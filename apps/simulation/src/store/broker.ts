@@ -127,6 +127,7 @@ function deadLetters(store: Store, link: Link): DeadLetters {
   return {
     add: (letter) => link.call('dead letter', letter.reason, () => store.bury(letter)),
     get: (id) => link.call('dead letter', `get ${id}`, () => letters.get(id)),
+    count: () => link.call('dead letter', 'count', () => letters.size),
     drop: (id) => link.call('dead letter', `drop ${id}`, () => letters.delete(id)),
     list: ({ cursor, limit }) =>
       link.call('dead letter', 'list', () => {

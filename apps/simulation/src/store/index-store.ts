@@ -23,6 +23,7 @@ export class IndexStore implements Server {
       runs: (query) => link.call('index', 'runs', () => this.runs(query)),
       tasks: (query) => link.call('index', 'tasks', () => this.tasks(query)),
       watchers: (key) => link.call('index', 'watchers', () => this.watchers(key)),
+      counts: () => link.call('index', 'counts', () => this.counts()),
       close: () => Promise.resolve(),
     };
   }
@@ -55,6 +56,14 @@ export class IndexStore implements Server {
       .filter(({ watches }) => watches?.includes(key))
       .map(({ run }) => run);
     return runs.sort((a, b) => (placeOf(a) < placeOf(b) ? -1 : 1)).map(({ id }) => id);
+  }
+
+  private counts(): { tasks: number; incidents: number } {
+    const listings = [...this.listings.values()];
+    return {
+      tasks: listings.flatMap(({ tasks }) => tasks).length,
+      incidents: listings.filter(({ run }) => run.incident).length,
+    };
   }
 
   private page<Item extends Placed>(

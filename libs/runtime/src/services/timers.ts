@@ -14,7 +14,7 @@ export class Timers {
   private readonly schedule = new Schedule();
   private nap?: { readonly until: number; readonly alarm: AbortController };
 
-  constructor(private readonly core: Pick<Core, 'broker' | 'jobs' | 'clock' | 'log'>) {}
+  constructor(private readonly core: Pick<Core, 'broker' | 'jobs' | 'clock' | 'log' | 'metrics'>) {}
 
   /** Runs until the signal aborts. */
   async run(signal: AbortSignal): Promise<void> {
@@ -59,10 +59,12 @@ export class Timers {
 
   /** A record goes only after its input is durable. */
   private async fire(due: readonly TimerChange[]): Promise<void> {
-    const { broker, jobs } = this.core;
+    const { broker, jobs, clock, metrics } = this.core;
     try {
       const attempts = due.flatMap(({ key }) => parseAttemptKey(key) ?? []);
       await broker.dispatch(await Promise.all(attempts.map((attempt) => jobs.wake(attempt))));
+      const now = clock.now();
+      for (const { dueAt = now } of due) metrics.timerLateness.of().observe((now - dueAt) / 1000);
       await broker.dispatch(due.map(({ key }) => ({ kind: 'timer', key })));
     } catch (error) {
       for (const { key, dueAt } of due) this.schedule.set(key, dueAt);

@@ -44,7 +44,10 @@ export class Worker {
   private readonly turns = new Turns();
 
   constructor(
-    private readonly core: Pick<Core, 'broker' | 'values' | 'runs' | 'jobs' | 'clock' | 'log' | 'settings'>,
+    private readonly core: Pick<
+      Core,
+      'broker' | 'values' | 'runs' | 'jobs' | 'clock' | 'log' | 'settings' | 'observer'
+    >,
     private readonly executor: Executor,
   ) {
     this.feed = {
@@ -71,14 +74,16 @@ export class Worker {
   }
 
   private async attempt(call: CallJob, { deliveries }: Job, stopping: AbortSignal): Promise<void> {
-    const { broker, jobs, clock } = this.core;
+    const { broker, jobs, clock, observer } = this.core;
     const poisoned = deliveries > MOST_DELIVERIES;
     const outcome = await this.whileWanted(call, stopping, async (signal, abortUnless) => {
       const single = !poisoned && ((await this.executor.mustNotRepeat?.(call)) ?? false);
       const clearance = new Clearance(this.core, call, single);
       const run = await clearance.obtain(signal);
       const confirm = (): Promise<void> => abortUnless(clearance.stillHolds(deliveries > 1, signal));
-      return run && (poisoned ? WORKERS_LOST : this.executor.execute(call, run, { signal, confirm }));
+      if (!run) return undefined;
+      if (poisoned) return WORKERS_LOST;
+      return observer.call(call, run, () => this.executor.execute(call, run, { signal, confirm }));
     });
     // Giving the job back now would mean making the call again.
     if (outcome)
