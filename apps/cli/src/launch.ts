@@ -4,10 +4,9 @@ import type { Config } from '@pawl/config';
 import type { Connector } from '@pawl/connectors';
 import type { Host, ServiceModule } from '@pawl/host';
 import type { Provider } from '@pawl/llm';
+import { loadDefinitions, loadTools } from '@pawl/project';
 import { createSecrets } from '@pawl/secrets';
-import { loadDefinitions } from './definitions.ts';
 import { leaveNote } from './link/owner.ts';
-import { loadTools } from './tools.ts';
 
 export const SERVICES = ['reducer', 'model', 'tool', 'timer', 'inbox', 'gateway'] as const;
 export type Service = (typeof SERVICES)[number];

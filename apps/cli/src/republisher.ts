@@ -3,9 +3,9 @@ import type { Log } from '@pawl/broker';
 import type { PawlClient } from '@pawl/client';
 import { readDefinitions, type Config } from '@pawl/config';
 import { messageOf } from '@pawl/kernel';
+import { checkFiles } from '@pawl/project';
 import { watch } from 'chokidar';
 import pLimit from 'p-limit';
-import { checkFiles } from './definitions.ts';
 
 /** An editor's save is several changes in a row. */
 const SETTLE_MS = 100;

@@ -1,16 +1,18 @@
 import {
   groupFilters,
+  pageOf,
+  placeOf,
   type Delisting,
   type Index,
   type Listing,
   type Page,
+  type Place,
   type RunFilter,
   type RunQuery,
   type TaskQuery,
 } from '@pawl/broker';
 import type { RunSummary } from '@pawl/kernel';
 import { promised, type Connection } from './connection.ts';
-import { pageOf, placeOf, type Place } from './paging.ts';
 import type { Writer } from './writer.ts';
 
 /** The inbox that holds every task. No group has this name, because theirs are quoted. */

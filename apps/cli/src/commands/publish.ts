@@ -1,11 +1,11 @@
 import { loadConfig } from '@pawl/config';
 import { PawlError, sameJson, type Capability } from '@pawl/kernel';
+import { loadDefinitions, describeTools } from '@pawl/project';
 import type { Command } from 'commander';
-import { defaultsAtTarget, loadDefinitions, loadNamed } from '../definitions.ts';
+import { defaultsAtTarget, loadNamed } from '../definitions.ts';
 import { Link } from '../link/link.ts';
 import { publishFile } from '../publication.ts';
 import { print } from '../terminal/output.ts';
-import { describeTools } from '../tools.ts';
 
 export function publish(program: Command): void {
   program

@@ -31,9 +31,10 @@ const FULL = {
   maxDepth: 3,
   propagateToolErrors: ['shop:refund'],
   parallelToolCalls: true,
+  auditTurns: true,
 };
 const fullFile = file(
-  Object.entries({ ...FULL, mode: 'static', auditTurns: true })
+  Object.entries({ ...FULL, mode: 'static' })
     .map(([key, value]) => `${key}: ${JSON.stringify(value)}`)
     .join('\n'),
   '\nServe ${customer}.\n\n---\n\nBe brief.',

@@ -70,6 +70,7 @@ function toSpec(fields: Fields, instruction: string): AgentSpec | undefined {
     maxDepth: Math.max(fields.maxDepth, 1),
     propagateToolErrors: fields.propagateToolErrors,
     parallelToolCalls: fields.parallelToolCalls,
+    auditTurns: fields.auditTurns,
   });
 }
 

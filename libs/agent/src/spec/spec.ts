@@ -35,6 +35,8 @@ export interface AgentSpec extends ModelTarget {
   readonly maxDepth: number;
   readonly propagateToolErrors: readonly string[];
   readonly parallelToolCalls: boolean;
+  /** Whether the DBOS host shows each turn in the history. The others always do. */
+  readonly auditTurns?: boolean;
 }
 
 /** The configuration's `defaults`: values for specs that leave them out. */

@@ -1,4 +1,4 @@
-import { describeServers } from '../../tools.ts';
+import { describeServers } from '@pawl/project';
 import type { Check, Finding } from '../check.ts';
 
 /** Starts or reaches each server as a tool worker here would, and lists its tools. It calls none. */

@@ -1,8 +1,8 @@
 import type { AgentSpec } from '@pawl/agent';
 import { isJsonObject, PawlError } from '@pawl/kernel';
 import { checkKey } from '@pawl/llm';
+import { loadDefinitions } from '@pawl/project';
 import { createSecrets } from '@pawl/secrets';
-import { loadDefinitions } from '../../definitions.ts';
 import type { Check, Finding } from '../check.ts';
 import type { Patient } from '../patient.ts';
 

@@ -1,5 +1,5 @@
-import type { Page } from '@pawl/broker';
 import { PawlError } from '@pawl/kernel';
+import type { Page } from './listings.ts';
 
 type List = 'runs' | 'tasks';
 
