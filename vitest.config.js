@@ -14,8 +14,8 @@ const alias = Object.fromEntries(
 /** Each takes minutes on a small machine: they move 16 MiB values, wait out leases, or start many processes. */
 export const LONG = [
   'e2e/chaos/backup.test.ts',
-  'e2e/cli/{definitions,doctor,mesh,operate,processes,replay,stray-errors,terminal}.test.ts',
-  'e2e/faults/{dying-workers,large-values,rate-limit}.test.ts',
+  'e2e/cli/{definitions,doctor,mesh,operate,processes,replay,serve,stray-errors,terminal}.test.ts',
+  'e2e/faults/{dying-workers,large-values,rate-limit,rolling-restart}.test.ts',
   'e2e/lint-rules.test.ts',
   'libs/servers/src/cluster.test.ts',
 ];

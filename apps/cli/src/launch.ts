@@ -19,6 +19,9 @@ export interface Launch {
   readonly port?: number;
   /** Replaces the real providers. */
   readonly provider?: Provider;
+  /** The providers whose calls `model` takes, and the namespaces whose calls `tool` takes. By default, all. */
+  readonly providers?: readonly string[];
+  readonly namespaces?: readonly string[];
   /** Served beside the configured ones. */
   readonly connectors?: readonly Connector[];
   /** Started beside the services. */
@@ -45,14 +48,17 @@ const MODULES: Record<Service, (launch: Launch) => Promise<ServiceModule>> = {
     return GatewayModule.on(config, createSecrets(process.env), { private: isPrivate });
   },
 
-  async model({ provider }) {
+  async model({ provider, providers }) {
     const { ModelWorkerModule } = await import('@pawl/model-worker');
-    return ModelWorkerModule.calling(provider ?? (await import('@pawl/llm')).createProvider(process.env));
+    return ModelWorkerModule.calling(
+      provider ?? (await import('@pawl/llm')).createProvider(process.env),
+      providers,
+    );
   },
 
-  async tool({ config, log, connectors }) {
+  async tool({ config, log, connectors, namespaces }) {
     const { ToolWorkerModule } = await import('@pawl/tool-worker');
-    const { toolbox, servers } = await loadTools(config, log, connectors);
+    const { toolbox, servers } = await loadTools(config, log, { more: connectors, only: namespaces });
     return ToolWorkerModule.serving(toolbox, servers);
   },
 };

@@ -4,10 +4,10 @@ import { logStrayErrorsTo } from './stray-errors.ts';
 
 /** Runs services until SIGINT or SIGTERM. It waits for the broker however long that takes. */
 export async function serveUntilSignal(
-  options: Launch,
+  options: Launch & { readonly graceMs?: number },
   whenReady?: (url: string) => Promise<void>,
 ): Promise<void> {
-  const { log, services } = options;
+  const { log, services, graceMs = GRACE_MS } = options;
   logStrayErrorsTo(log);
   const signalled = nextSignal();
   const host = await launch(options);
@@ -19,7 +19,7 @@ export async function serveUntilSignal(
     }
     log.info({ signal: await signalled }, 'stopping');
   } finally {
-    await drain(host, GRACE_MS);
+    await drain(host, graceMs);
   }
   log.info({}, 'stopped');
 }

@@ -24,7 +24,7 @@ class InboxController {
   ) {
     this.inbox = new Inbox(core);
     duties.services.add('inbox');
-    duties.consume('command', this.inbox.feed);
+    duties.consume('command', this.inbox.feed, { awaited: true });
     duties.consume('task-event', announcer.feed);
     duties.keepRunning((signal) => this.inbox.keepIndex(signal));
     const gauges = new FleetGauges(core);

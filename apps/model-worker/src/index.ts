@@ -24,8 +24,9 @@ class ModelController {
 
 @Module({ controllers: [ModelController] })
 export class ModelWorkerModule {
-  static calling(provider: Provider): DynamicModule {
-    const useFactory = (core: Core): Worker => new Worker(core, new ModelExecutor(core, provider));
+  /** `served` names the providers whose queues it takes: by default, all. */
+  static calling(provider: Provider, served?: readonly string[]): DynamicModule {
+    const useFactory = (core: Core): Worker => new Worker(core, new ModelExecutor(core, provider, served));
     return { module: ModelWorkerModule, providers: [{ provide: Worker, inject: [Core], useFactory }] };
   }
 }

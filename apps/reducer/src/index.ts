@@ -13,7 +13,7 @@ class ReducerController {
   constructor(core: Core, duties: Duties) {
     this.reducer = new Reducer(core);
     duties.services.add('reducer');
-    duties.consume('input', this.reducer.feed);
+    duties.consume('input', this.reducer.feed, { awaited: true });
     if (core.callers) {
       this.intake = new Intake(core, core.callers, this.reducer);
       duties.consume('intake', this.intake.feed);

@@ -4,6 +4,7 @@ import { PawlError } from '@pawl/kernel';
 import { formatProblem, mapping, readYaml } from '@pawl/schema';
 import { z } from 'zod';
 import { authSchema } from './auth.ts';
+import { externalToolsSchema } from './external-tools.ts';
 import { mcpSchema } from './mcp.ts';
 import { readTextFile } from './text-file.ts';
 import { isPlainUrl } from './variables.ts';
@@ -21,6 +22,7 @@ const webhook = mapping({
 const settingsSchema = mapping({
   definitions: z.array(text).default([]),
   connectors: z.array(text).default([]),
+  externalTools: externalToolsSchema.optional(),
   http: mapping({ allow: z.array(text).default([]) }).prefault({}),
   kb: mapping({ dir: text }).optional(),
   defaults: specDefaultsSchema.prefault({}),

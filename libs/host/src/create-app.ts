@@ -4,8 +4,9 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import { LIMITS } from '@pawl/kernel';
 import { Core } from '@pawl/runtime';
 import { Duties } from '@pawl/transport';
-import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Phase, ProbesController } from './probes.ts';
+import { Requests } from './requests.ts';
 
 export type ServiceModule = Type | DynamicModule;
 
@@ -36,6 +37,8 @@ export function createApp(
     frameworkErrors: (error: FastifyError, request: FastifyRequest, reply: FastifyReply) =>
       request.server.errorHandler(error, request, reply),
   });
+  const fastify = http.getInstance<FastifyInstance>();
+  fastify.decorate('requests', new Requests(fastify.server, core.clock));
   // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- Nest declares its plain options as a class.
   return NestFactory.create<NestFastifyApplication>(root, http, {
     logger: false,

@@ -10,6 +10,7 @@ import { createApp, type ServiceModule } from './create-app.ts';
 import { closePorts, openPorts } from './open-ports.ts';
 import { bePresent } from './presence.ts';
 import { Phase } from './probes.ts';
+import type { Requests } from './requests.ts';
 
 export interface HostOptions {
   readonly config: Config;
@@ -28,6 +29,7 @@ export class Host {
   private readonly running = new AbortController();
   private readonly transport: QueueTransport;
   private loops: Promise<void>[] = [];
+  private hurried = false;
 
   private constructor(
     private readonly app: NestFastifyApplication,
@@ -59,11 +61,18 @@ export class Host {
     }
   }
 
-  /** Stops taking jobs, and hands back those that outlast the grace period. */
+  /** Takes no more jobs or requests. Of those that outlast the grace period, it hands back the jobs. */
   async stop(graceMs: number): Promise<void> {
-    this.app.get(Phase).serving = false;
+    const deadline = this.core.clock.now() + graceMs;
+    const { feeds, awaited } = this.app.get(Duties);
+    const phase = this.app.get(Phase);
+    phase.serving = false;
+    phase.stopping = true;
     this.starting.abort();
-    await this.transport.close(graceMs);
+    // A run that a request waits for may need the very workers that are stopping here.
+    const waitMs = feeds.size > 0 ? 0 : graceMs / 2;
+    await Promise.all([this.requests.finish(graceMs, waitMs), this.transport.close(graceMs, awaited)]);
+    await this.transport.close(this.hurried ? 0 : Math.max(0, deadline - this.core.clock.now()));
     this.running.abort();
     await Promise.all(this.loops);
     await this.app.close();
@@ -72,7 +81,13 @@ export class Host {
 
   /** Ends the grace period of a stop that is under way. */
   hurry(): Promise<void> {
+    this.hurried = true;
+    this.requests.abandon();
     return this.transport.close(0);
+  }
+
+  private get requests(): Requests {
+    return this.app.getHttpAdapter().getInstance().requests;
   }
 
   private async begin({ preparations, loops }: Duties): Promise<void> {

@@ -8,6 +8,7 @@ import { Exposition } from './exposition.ts';
 /** Whether the process has finished starting and has not begun to stop. */
 export class Phase {
   serving = false;
+  stopping = false;
 }
 
 @Controller()

@@ -132,3 +132,22 @@ test('dropping a large dead letter frees its blob', async () => {
   await broker.deadLetters.drop((await broker.deadLetters.list({ limit: 1 })).items[0].id);
   expect(await stored()).toBe(0);
 });
+
+test('a job that is on its way when a pull stops still arrives, so that it can be handed back', async () => {
+  const { url } = await server();
+  const { broker } = await opened(url, { leaseSeconds: 600 });
+  await broker.opened;
+  const nats = await connect({ servers: url });
+  onTestFinished(() => nats.close());
+  const { consumers } = await jetstreamManager(nats);
+  const stopping = new AbortController();
+  const next = broker.queues.source('tool.crm').pull(5, stopping.signal).next();
+  await expect.poll(async () => (await consumers.info('PAWL_TOOL', 'crm')).num_waiting).toBe(1);
+
+  nats.publish('pawl.queue.tool.crm.k', 'job');
+  await new Promise((sent) => setImmediate(sent));
+  // The process stands still, so the job lies unread in its socket.
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 300);
+  stopping.abort();
+  expect(Buffer.from((await next).value?.job.body ?? []).toString()).toBe('job');
+});

@@ -12,6 +12,7 @@ import { Unavailable, type Job, type Lease, type Source } from '@pawl/broker';
 import { messageOf } from '@pawl/kernel';
 import type { Connection } from './connection.ts';
 import { hasCode, isOutage } from './errors.ts';
+import { finishPull } from './finish-pull.ts';
 import { StallWatch } from './stall.ts';
 
 export interface SourceOptions<J extends Job> {
@@ -42,8 +43,9 @@ export class ConsumerSource<J extends Job> implements Source<J> {
   async *pull(max: number, signal: AbortSignal): AsyncGenerator<Lease<J>> {
     const messages = await this.fetch(max);
     const stop = (): void => messages.stop();
-    signal.addEventListener('abort', stop);
-    if (signal.aborted) stop();
+    const finish = (): void => finishPull(messages);
+    signal.addEventListener('abort', finish);
+    if (signal.aborted) finish();
     // The server goes on filling the pull of a paused process. After a lease, those jobs may be another's.
     const watch = new StallWatch(this.options.leaseSeconds * 1000, stop);
     try {
@@ -56,7 +58,7 @@ export class ConsumerSource<J extends Job> implements Source<J> {
       throw isOutage(error) ? new Unavailable(`Cannot pull from ${this.name}: ${messageOf(error)}.`) : error;
     } finally {
       watch.close();
-      signal.removeEventListener('abort', stop);
+      signal.removeEventListener('abort', finish);
       stop();
     }
   }

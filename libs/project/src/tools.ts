@@ -7,27 +7,55 @@ import { createSecrets } from '@pawl/secrets';
 /** What a server writes to its standard error is for a worker's log, not for a command's output. */
 const SILENT: Log = { info: () => undefined, warn: () => undefined, error: () => undefined };
 
+interface Selection {
+  /** Served beside the configured connectors. */
+  readonly more?: readonly Connector[];
+  /** The namespaces to keep. By default, all. */
+  readonly only?: readonly string[];
+}
+
 /** All that a tool worker serves. No server is started or reached yet. */
 export async function loadTools(
   config: Config,
   log: Log,
-  more: readonly Connector[] = [],
+  { more = [], only }: Selection = {},
 ): Promise<{ toolbox: Toolbox; servers: ToolServer[] }> {
   const { createToolbox, loadConnectors, RESERVED_NAMESPACES } = await import('@pawl/connectors');
-  const toolbox = createToolbox([...(await loadConnectors(config)), ...more]);
-  const taken = [...RESERVED_NAMESPACES, ...toolbox.namespaces].find((name) =>
-    Object.hasOwn(config.mcp ?? {}, name),
-  );
+  const connectors = [...(await loadConnectors(config)), ...more];
+  const builtIn = [...RESERVED_NAMESPACES, ...connectors.map(({ namespace }) => namespace)];
+  const taken = builtIn.find((name) => Object.hasOwn(config.mcp ?? {}, name));
   if (taken !== undefined) {
     const message = `The MCP server "${taken}" has the name of a connector or of Pawl's own tools. Rename it.`;
     throw new PawlError('INVALID_CONFIG', message);
   }
-  return { toolbox, servers: await loadServers(config, log) };
+  const servers = await loadServers(config, log);
+  const known = [...connectors, ...servers].map(({ namespace }) => namespace);
+  const unknown = only?.find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    const message = `No connector or MCP server has the namespace "${unknown}". There are: ${known.sort().join(', ')}.`;
+    throw new PawlError('INVALID_CONFIG', message);
+  }
+  const isKept = ({ namespace }: { namespace: string }): boolean => only?.includes(namespace) ?? true;
+  return { toolbox: createToolbox(connectors.filter(isKept)), servers: servers.filter(isKept) };
 }
 
-/** What each namespace has now. Throws if a server does not answer. */
-export async function describeTools(config: Config): Promise<Map<string, Offering>> {
-  const { toolbox, servers } = await loadTools(config, SILENT);
+/** As connectors that are never run, so that they pass the same checks. */
+function externalTools({ externalTools = {} }: Config): Connector[] {
+  const run = (): undefined => undefined;
+  return Object.entries(externalTools).map(([namespace, operations]) => ({
+    namespace,
+    operations: Object.fromEntries(
+      Object.entries(operations).map(([name, each]) => [name, { ...each, run }]),
+    ),
+  }));
+}
+
+/** What each namespace has now, the external ones included. Throws if a server does not answer. */
+export async function describeTools(
+  config: Config,
+  only?: readonly string[],
+): Promise<Map<string, Offering>> {
+  const { toolbox, servers } = await loadTools(config, SILENT, { more: externalTools(config), only });
   const offerings = new Map<string, Offering>(
     toolbox.namespaces.map((name) => [name, { capabilities: toolbox.capabilities(name), prefixes: [] }]),
   );

@@ -8,6 +8,8 @@ export class Duties {
   readonly services = new Set<string>();
   readonly preparations: (() => Promise<unknown>)[] = [];
   readonly feeds = new Map<string, Feed>();
+  /** The patterns whose jobs a request or another job may be waiting for. A stop takes those until the rest is done. */
+  readonly awaited = new Set<string>();
   readonly loops: ((signal: AbortSignal) => Promise<void>)[] = [];
   readonly gauges: (() => Reading[] | Promise<Reading[]>)[] = [];
 
@@ -17,8 +19,9 @@ export class Duties {
   }
 
   /** Sends a feed's jobs to the handler that is marked `@OnJob(pattern)`. */
-  consume<J extends Job>(pattern: string, feed: Feed<J>): void {
+  consume<J extends Job>(pattern: string, feed: Feed<J>, { awaited = false } = {}): void {
     this.feeds.set(pattern, feed);
+    if (awaited) this.awaited.add(pattern);
   }
 
   /** Runs beside the handlers. The signal aborts once they have all stopped. */

@@ -8,7 +8,7 @@ import { isObservable, lastValueFrom } from 'rxjs';
  * A job is acknowledged only once its handler has finished without an error.
  */
 export class QueueTransport extends Server implements CustomTransportStrategy {
-  private consumers: Consumer[] = [];
+  private readonly consumers = new Map<string, Consumer>();
 
   constructor(
     private readonly core: ConstructorParameters<typeof Consumer>[0],
@@ -18,15 +18,15 @@ export class QueueTransport extends Server implements CustomTransportStrategy {
   }
 
   listen(listening: () => void): void {
-    this.consumers = [...this.feeds].map(
-      ([pattern, feed]) => new Consumer(this.core, feed, this.handlerOf(pattern)),
-    );
+    for (const [pattern, feed] of this.feeds)
+      this.consumers.set(pattern, new Consumer(this.core, feed, this.handlerOf(pattern)));
     listening();
   }
 
   /** Jobs that outlast the grace period are aborted and handed back. A second call can shorten it. */
-  async close(graceMs = 0): Promise<void> {
-    await Promise.all(this.consumers.map((consumer) => consumer.stop(graceMs)));
+  async close(graceMs = 0, except: ReadonlySet<string> = new Set()): Promise<void> {
+    const closing = [...this.consumers].filter(([pattern]) => !except.has(pattern));
+    await Promise.all(closing.map(([, consumer]) => consumer.stop(graceMs)));
   }
 
   /** The slots of each service, over all its feeds. */

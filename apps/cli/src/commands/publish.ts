@@ -4,6 +4,7 @@ import { loadDefinitions, describeTools } from '@pawl/project';
 import type { Command } from 'commander';
 import { defaultsAtTarget, loadNamed } from '../definitions.ts';
 import { Link } from '../link/link.ts';
+import { names } from '../names-option.ts';
 import { publishFile } from '../publication.ts';
 import { print } from '../terminal/output.ts';
 
@@ -12,12 +13,14 @@ export function publish(program: Command): void {
     .command('publish')
     .description('store definitions and make them current')
     .argument('[path...]', 'files or folders; by default the configured ones')
-    .option('--tools', 'also register the tools of the configured connectors and MCP servers')
-    .action(async (paths: string[], { tools }: { tools?: boolean }) => {
+    .option('--tools', 'also register the tools of the configured connectors, MCP servers and externalTools')
+    .option('--namespaces <name...>', 'with --tools: only these', names)
+    .action(async (paths: string[], { tools, namespaces }: { tools?: boolean; namespaces?: string[] }) => {
+      if (namespaces && !tools) throw new PawlError('INVALID_INPUT', '--namespaces needs --tools.');
       const config = await loadConfig(process.env, process.cwd());
       const load = tools && paths.length === 0 ? loadDefinitions : loadNamed;
       const files = await load(paths.length > 0 ? paths : config.definitions, defaultsAtTarget(config));
-      const offerings = tools ? await describeTools(config) : undefined;
+      const offerings = tools ? await describeTools(config, namespaces) : undefined;
       const modules = offerings && [
         (await import('../link/announce-module.ts')).AnnounceModule.of(offerings),
       ];

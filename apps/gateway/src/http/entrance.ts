@@ -4,7 +4,7 @@ import { Unavailable } from '@pawl/broker';
 import { Phase } from '@pawl/host';
 import { PawlError } from '@pawl/kernel';
 import { Core } from '@pawl/runtime';
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Authenticator } from '../access/authenticator.ts';
 import { requireRole, type User } from '../access/user.ts';
 import type { Operation } from '../contract/operation.ts';
@@ -32,20 +32,25 @@ export class Entrance implements OnModuleInit {
 
   onModuleInit(): void {
     const server = this.http.httpAdapter.getInstance<FastifyInstance>();
-    server.addHook('onRequest', (request) => this.admit(request));
+    server.addHook('onRequest', (request, reply) => this.admit(request, reply));
     readJsonBodies(server);
   }
 
-  private async admit(request: FastifyRequest): Promise<void> {
+  private async admit(request: FastifyRequest, reply: FastifyReply): Promise<void> {
     this.authenticator.screen(request);
     if (request.is404) throw routeNotFound(request);
     const { roles } = request.routeOptions.config as Partial<Pick<Operation, 'roles'>>;
     if (roles === undefined || roles === 'public') return;
 
+    const { serving, stopping } = this.phase;
+    if (stopping) {
+      void reply.header('connection', 'close');
+      throw new Unavailable('The gateway is stopping. Try again shortly.');
+    }
     const user = await this.authenticator.identify(request);
     if (roles !== 'any') requireRole(user, roles);
     users.set(request, user);
-    if (!this.phase.serving) await this.awaitServing();
+    if (!serving && !this.phase.serving) await this.awaitServing();
   }
 
   /** A run that started any earlier could miss the definitions that are published at start-up. */

@@ -12,7 +12,7 @@ export function whileConnected<T>(
   return untilAborted(new AbortController(), reply, work);
 }
 
-/** Runs `work` with a signal that aborts when the time is up, or the client hangs up. */
+/** Runs `work` with a signal that aborts when the time is up, the client hangs up, or the gateway must stop. */
 export async function within<T>(
   seconds: number,
   { reply, clock }: { reply: FastifyReply; clock: Clock },
@@ -20,10 +20,12 @@ export async function within<T>(
 ): Promise<T> {
   const patience = new AbortController();
   const cancel = clock.after(seconds * 1000, () => patience.abort());
+  const cancelLimit = reply.server.requests.limitWait(() => patience.abort());
   try {
     return await untilAborted(patience, reply, work);
   } finally {
     cancel();
+    cancelLimit();
   }
 }
 

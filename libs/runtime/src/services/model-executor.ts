@@ -1,3 +1,4 @@
+import type { QueueName } from '@pawl/broker';
 import { PROVIDERS, type Outcome, type Run } from '@pawl/kernel';
 import type { Provider } from '@pawl/llm';
 import type { CallJob } from '@pawl/protocol';
@@ -8,13 +9,15 @@ import type { Executor, Permit } from './worker.ts';
 
 /** Builds a model's request from the journal, and makes one provider call with it. */
 export class ModelExecutor implements Executor {
-  readonly queues = PROVIDERS.map((provider) => `model.${provider}` as const);
+  readonly queues: QueueName[];
   readonly slots: number;
 
   constructor(
     private readonly core: Pick<Core, 'runs' | 'settings' | 'broker' | 'callers' | 'clock'>,
     private readonly provider: Provider,
+    served: readonly string[] = PROVIDERS,
   ) {
+    this.queues = served.map((name) => `model.${name}` as const);
     this.slots = core.settings.slots.model;
   }
 
