@@ -33,7 +33,7 @@ export class QueueTransport extends Server implements CustomTransportStrategy {
   gauges(): Reading[] {
     const byService = (count: (consumer: Consumer) => number): Sample[] => {
       const totals = new Map<string, number>();
-      for (const consumer of this.consumers) {
+      for (const consumer of this.consumers.values()) {
         const [source] = consumer.feed.sources;
         if (!source) continue;
         const service = serviceOf(source.name);
