@@ -6,11 +6,12 @@ import manifest from './package.json' with { type: 'json' };
 /** The one dependency that is installed beside the bundle, because it holds a native binary. */
 const NATIVE = 'libsql';
 
+const CONVENTIONS = '@opentelemetry/semantic-conventions';
+
 /** What Nest and its Fastify adapter load only for features that Pawl does not use. */
 const OPTIONAL_PEERS = [
   /^@nestjs\/(platform-express|websockets)/,
   /^@fastify\/(multipart|static|view)$/,
-  /^@grpc\//,
   /^class-(transformer|validator)$/,
   /^(amqp-connection-manager|amqplib|file-type|kafkajs|mqtt)$/,
 ];
@@ -41,7 +42,7 @@ export default defineConfig([
     define: { PAWL_VERSION: JSON.stringify(manifest.version) },
     copy: [{ from: 'examples/refund/**', to: 'dist/cli/examples', flatten: false }],
     // The CommonJS build of this package uses the same local names as the bundler, and breaks when bundled.
-    alias: { '@opentelemetry/api': resolve('node_modules/@opentelemetry/api/dist/index.mjs') },
+    alias: { [CONVENTIONS]: resolve('node_modules', CONVENTIONS, 'dist/index.mjs') },
     deps: {
       neverBundle: [NATIVE, ...OPTIONAL_PEERS],
       // A peer of the package for the sake of pawl/nest. The command needs its own copy.

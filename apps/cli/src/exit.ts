@@ -3,6 +3,7 @@ import type { Run } from '@pawl/client';
 import { own, PawlError } from '@pawl/kernel';
 import { CommanderError } from 'commander';
 import { say } from './terminal/output.ts';
+import { closeTracer } from './tracer.ts';
 
 export const FAILED = 1;
 const USAGE = 2;
@@ -49,8 +50,9 @@ export function watchOutput(): void {
   });
 }
 
-/** Ends the process once its output is written. A connector may have left a timer or a socket open. */
+/** Ends the process once its spans and its output are written. A connector may have left a timer or a socket open. */
 export async function exit(): Promise<never> {
+  await closeTracer();
   for (const stream of [process.stdout, process.stderr]) {
     await new Promise((flushed) => stream.write('', () => setImmediate(flushed)));
   }

@@ -7,6 +7,7 @@ import type { Provider } from '@pawl/llm';
 import { loadDefinitions, loadTools } from '@pawl/project';
 import { createSecrets } from '@pawl/secrets';
 import { leaveNote } from './link/owner.ts';
+import { tracerOf } from './tracer.ts';
 
 export const SERVICES = ['reducer', 'model', 'tool', 'timer', 'inbox', 'gateway'] as const;
 export type Service = (typeof SERVICES)[number];
@@ -74,6 +75,7 @@ export async function launch(options: Launch): Promise<Host> {
   const host = await Host.start({
     config,
     log,
+    tracer: await tracerOf(services, log),
     port: options.port ?? config.port ?? defaultPort(services),
     services: [
       ...(await Promise.all([...new Set(services)].map((service) => MODULES[service](options)))),

@@ -1,7 +1,7 @@
 import { Controller, Res } from '@nestjs/common';
 import type { Clock, Page } from '@pawl/broker';
 import type { Plan } from '@pawl/cmmn';
-import type { HistoryEvent, RunSummary, RunView, Start } from '@pawl/kernel';
+import { traceUnder, type HistoryEvent, type RunSummary, type RunView, type Start } from '@pawl/kernel';
 import { CasesApi, Core, journalDocument, runNotFound, RunsApi, type JournalDocument } from '@pawl/runtime';
 import type { FastifyReply } from 'fastify';
 import { asStarter, hasRole, mayRead, maySteer, requireSteering, type User } from './access/user.ts';
@@ -9,6 +9,7 @@ import { LONGEST_WAIT_SECONDS, periodOf } from './contract/requests.ts';
 import { EventStreams, wantsEventStream } from './http/event-stream.ts';
 import { GRACE_SECONDS, within } from './http/patience.ts';
 import { Checked, Route, type CheckedRequest } from './http/route.ts';
+import { traceOfRequest } from './http/trace.ts';
 
 @Controller()
 export class RunsController {
@@ -30,9 +31,10 @@ export class RunsController {
     @Checked() { body, query, user }: CheckedRequest<'startRun'>,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<RunView> {
+    const starter = { ...asStarter(user), trace: traceUnder(traceOfRequest(reply.request)) };
     const { run, recorded } = await (query.wait > 0
-      ? this.within(query.wait, reply, (until) => this.runs.start(body, asStarter(user), until))
-      : this.runs.start(body, asStarter(user)));
+      ? this.within(query.wait, reply, (until) => this.runs.start(body, starter, until))
+      : this.runs.start(body, starter));
     void reply.status(recorded ? 200 : 202).header('location', `/v1/runs/${run.id}`);
     return run;
   }
@@ -102,7 +104,7 @@ export class RunsController {
     @Checked() { params, body, user }: CheckedRequest<'forkRun'>,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<RunView> {
-    const run = await this.runs.fork(params.id, body, user.name);
+    const run = await this.runs.fork(params.id, body, user.name, traceOfRequest(reply.request));
     void reply.header('location', `/v1/runs/${run.id}`);
     return run;
   }

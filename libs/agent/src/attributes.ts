@@ -1,20 +1,37 @@
-import type { JsonObject, ModelResponse } from '@pawl/kernel';
+import type { JsonObject, ModelResponse, ProviderName } from '@pawl/kernel';
 import type { AgentSetup } from './setup.ts';
 
 /** A turn in the terms of OpenTelemetry's GenAI conventions. What is unknown is left out. */
 export function turnAttributes(
   { provider, model, name }: AgentSetup['spec'],
-  { usage, ...response }: ModelResponse,
+  response: ModelResponse,
   conversationId: string | undefined,
 ): JsonObject {
+  return {
+    ...providerAttributes(provider),
+    'gen_ai.agent.name': name,
+    'gen_ai.conversation.id': conversationId,
+    'gen_ai.request.model': model,
+    ...responseAttributes(response),
+  };
+}
+
+export function providerAttributes(
+  provider: ProviderName,
+): Record<'gen_ai.operation.name' | 'gen_ai.system' | 'gen_ai.provider.name', string> {
   const gemini = provider === 'gemini';
   return {
     'gen_ai.operation.name': gemini ? 'generate_content' : 'chat',
     'gen_ai.system': provider,
     'gen_ai.provider.name': gemini ? 'gcp.gemini' : provider,
-    'gen_ai.agent.name': name,
-    'gen_ai.conversation.id': conversationId,
-    'gen_ai.request.model': model,
+  };
+}
+
+export function responseAttributes({
+  usage,
+  ...response
+}: ModelResponse): Record<string, string | string[] | number | undefined> {
+  return {
     'gen_ai.response.model': response.model,
     'gen_ai.response.id': response.id,
     'gen_ai.response.finish_reasons': [response.finishReason],

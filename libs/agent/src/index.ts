@@ -1,3 +1,4 @@
+export { providerAttributes, responseAttributes } from './attributes.ts';
 export type { AgentEvent } from './events.ts';
 export { agent } from './machine.ts';
 export { setUpAgent, type AgentSetup } from './setup.ts';

@@ -1,4 +1,4 @@
-import type { JsonObject } from '@pawl/kernel';
+import type { JsonObject, TraceContext } from '@pawl/kernel';
 
 /** What a handler knows about its call, besides the arguments. */
 export interface CallContext {
@@ -9,6 +9,8 @@ export interface CallContext {
   readonly idempotencyKey: string;
   /** Aborts when nobody waits for the result any more. */
   readonly signal: AbortSignal;
+  /** The headers that carry the run's trace on, if it is in one. */
+  readonly trace?: TraceContext;
 }
 
 /** The part of Standard Schema and Standard JSON Schema that Pawl uses. zod has both since 4.2. */

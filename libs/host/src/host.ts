@@ -5,6 +5,7 @@ import type { Config } from '@pawl/config';
 import type { Definition } from '@pawl/definition';
 import { messageOf, PawlError } from '@pawl/kernel';
 import { Core } from '@pawl/runtime';
+import type { Tracer } from '@pawl/telemetry';
 import { Duties, QueueTransport } from '@pawl/transport';
 import { createApp, type ServiceModule } from './create-app.ts';
 import { closePorts, openPorts } from './open-ports.ts';
@@ -15,6 +16,7 @@ import type { Requests } from './requests.ts';
 export interface HostOptions {
   readonly config: Config;
   readonly log: Log;
+  readonly tracer?: Tracer;
   readonly port: number;
   readonly services: readonly ServiceModule[];
   /** Published before any job is taken. Content that the store knows stays as it is. */
@@ -45,8 +47,8 @@ export class Host {
   }
 
   /** Resolves as soon as the HTTP port is open. */
-  static async start({ config, log, port, services, definitions }: HostOptions): Promise<Host> {
-    const core = new Core(await openPorts(config, log), config);
+  static async start({ config, log, tracer, port, services, definitions }: HostOptions): Promise<Host> {
+    const core = new Core({ ...(await openPorts(config, log)), tracer }, config);
     const duties = new Duties();
     for (const definition of definitions) {
       duties.prepare(() => core.definitions.publish(definition, { reactivate: false }));

@@ -1,6 +1,6 @@
 import { headers, Match, nanos, type MsgHdrs } from '@nats-io/transport-node';
 import type { Backlog, Blobs, Source } from '@pawl/broker';
-import type { RunView, TaskEvent } from '@pawl/kernel';
+import { readTraceContext, type RunView, type TaskEvent } from '@pawl/kernel';
 import {
   blobKey,
   encodeEvent,
@@ -134,7 +134,13 @@ function intakeMessage(
   sent: MsgHdrs | undefined,
 ): IntakeMessage {
   const protobuf = sent?.get('Content-Type', Match.IgnoreCase).toLowerCase().startsWith(PROTOBUF) ?? false;
-  return { subject, body: data, protobuf, stream: INTAKE, sequence: seq };
+  const trace =
+    sent &&
+    readTraceContext({
+      traceparent: sent.get('traceparent', Match.IgnoreCase),
+      tracestate: sent.get('tracestate', Match.IgnoreCase),
+    });
+  return { subject, body: data, protobuf, trace, stream: INTAKE, sequence: seq };
 }
 
 function headersFor({ reply }: Pick<Addressee, 'reply'>): MsgHdrs {

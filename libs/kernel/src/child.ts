@@ -5,6 +5,7 @@ import { least } from './least.ts';
 import type { Outcome } from './outcome.ts';
 import { deadlineOf, rootOf, type Run } from './run.ts';
 import { isAgentRun, type Start } from './start.ts';
+import { traceOf, traceUnder } from './trace.ts';
 import type { Usage } from './usage.ts';
 
 /** The start of a child. Its context, revision and deadline come from the parent, never from a machine. */
@@ -18,6 +19,7 @@ export function childStart(run: Run, child: Pending<ChildEffect>): Start {
     context: run.context,
     startedBy,
     reply,
+    trace: traceUnder(traceOf(run.start)),
     parent: {
       ...child.grant,
       runId: id,

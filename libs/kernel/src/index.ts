@@ -26,5 +26,6 @@ export { viewTask, type TaskView } from './task/view.ts';
 export * from './text.ts';
 export { iso } from './time.ts';
 export * from './tool.ts';
+export * from './trace.ts';
 export * from './usage.ts';
 export * from './view.ts';

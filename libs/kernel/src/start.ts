@@ -1,5 +1,6 @@
 import type { Failure } from './failure.ts';
 import { sameJson, type JsonObject } from './json.ts';
+import type { Trace } from './trace.ts';
 
 export const RUN_TYPES = ['agent:run', 'ai:generate', 'workflow:run', 'process:start', 'case:start'] as const;
 export type RunType = (typeof RUN_TYPES)[number];
@@ -94,6 +95,7 @@ export interface Start {
   readonly reply?: Reply;
   readonly parent?: Parent;
   readonly fork?: Fork;
+  readonly trace?: Trace;
 }
 
 /** Where a forked run came from. */
@@ -173,7 +175,7 @@ export interface Admitted<Setup = unknown> {
   readonly warnings: readonly string[];
 }
 
-/** Whether a second start under one id repeats the first. How it wants its reply does not matter. */
+/** Whether a second start under one id repeats the first. Its trace, and how it wants its reply, do not matter. */
 export function sameStart(a: Start, b: Start): boolean {
   return (
     a.type === b.type &&

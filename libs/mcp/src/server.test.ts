@@ -28,6 +28,14 @@ function connect(settings = {}, env = { PAWL_SECRET_DESK: SECRET }) {
 const text = (text) => ({ type: 'text', text });
 const IMAGE = { type: 'image', data: 'AAAA', mimeType: 'image/png' };
 
+test("a call carries its run's trace in _meta", async () => {
+  desk.tools.set('give', { run: () => saying('1') });
+  const trace = { traceparent: `00-${'a'.repeat(32)}-${'b'.repeat(16)}-01`, tracestate: 'shop=1' };
+  const call = { context: {}, runId: 'r', idempotencyKey: 'r.e1', signal: NEVER, trace };
+  await connect().server.call('desk:give', {}, call);
+  expect(desk.calls).toMatchObject([{ _meta: trace }]);
+});
+
 test('a result becomes a value to point into', async () => {
   desk.tools.set('give', { run: (result) => result });
   const { call } = connect();

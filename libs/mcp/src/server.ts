@@ -78,7 +78,7 @@ export class McpToolServer implements ToolServer {
   call(
     tool: string,
     args: JsonObject,
-    { context, runId, idempotencyKey, signal }: CallContext,
+    { context, runId, idempotencyKey, signal, trace }: CallContext,
     confirm?: () => Promise<void>,
   ): Promise<Outcome> {
     return this.attempt(signal, async (session) => {
@@ -87,7 +87,7 @@ export class McpToolServer implements ToolServer {
       const problems = checkSchema(schema) === undefined ? validate(schema, args) : [];
       if (problems.length > 0) return invalid(tool, problems.join('; '));
 
-      const _meta = { idempotencyKey, context, 'agent/run_id': runId };
+      const _meta = { idempotencyKey, context, 'agent/run_id': runId, ...trace };
       const timeout = (this.settings.timeoutSeconds ?? TIMEOUT_SECONDS) * 1000;
       await confirm?.();
       try {

@@ -1,4 +1,4 @@
-import type { EffectAddress, JsonObject } from '@pawl/kernel';
+import { RUN_ID, type EffectAddress, type JsonObject, type TraceContext } from '@pawl/kernel';
 import { runIdOf } from './reducer-job.ts';
 import type { Values } from './values.ts';
 import { readable, wire } from './wire.ts';
@@ -16,9 +16,15 @@ export interface CallJob extends EffectAddress {
 
 export const ABORT_TOPIC = 'abort';
 
-export async function encodeCallJob(values: Values, { toolCall, ...job }: CallJob): Promise<Uint8Array> {
+/** The trace is for workers that do not read the run's journal. */
+export async function encodeCallJob(
+  values: Values,
+  { toolCall, ...job }: CallJob,
+  trace?: TraceContext,
+): Promise<Uint8Array> {
   return wire.CallJob.encode({
     ...job,
+    ...trace,
     toolCall: toolCall && {
       ...toolCall,
       args: await values.encode(job.runId, toolCall.args),
@@ -49,4 +55,14 @@ export function encodeAbort(call: EffectAddress): Uint8Array {
 
 export function decodeAbort(bytes: Uint8Array): EffectAddress {
   return readable('an abort', () => wire.Abort.decode(bytes));
+}
+
+/** The run that a job is about, if it says. A call, an input and a person's action all begin as an abort does. */
+export function runNamedBy(body: Uint8Array): string | undefined {
+  try {
+    const { runId } = wire.Abort.decode(body);
+    return RUN_ID.test(runId) ? runId : undefined;
+  } catch {
+    return undefined;
+  }
 }

@@ -1,5 +1,13 @@
 import type { Job } from '@pawl/broker';
-import { CALLER_ID, isJsonObject, RUN_TYPES, type JsonObject, type Reply, type RunType } from '@pawl/kernel';
+import {
+  CALLER_ID,
+  isJsonObject,
+  RUN_TYPES,
+  type JsonObject,
+  type Reply,
+  type RunType,
+  type TraceContext,
+} from '@pawl/kernel';
 import { cancelSubject, messageSubject, startSubject, type Addressee } from './subjects.ts';
 import { parseJson, readable, Unreadable, wire } from './wire.ts';
 
@@ -8,6 +16,7 @@ export interface IntakeMessage {
   readonly subject: string;
   readonly body: Uint8Array;
   readonly protobuf: boolean;
+  readonly trace?: TraceContext;
   readonly stream: string;
   readonly sequence: number;
 }
@@ -16,7 +25,7 @@ export type IntakeJob = Job & IntakeMessage;
 
 /** It has a usable id, so it can be answered. A start's `request` has yet to be checked. */
 export type IntakeRequest = Addressee & { readonly reply: Reply } & (
-    | { readonly verb: 'start'; readonly request: JsonObject }
+    | { readonly verb: 'start'; readonly request: JsonObject; readonly trace?: TraceContext }
     | { readonly verb: 'message'; readonly request: JsonObject }
     | { readonly verb: 'cancel' }
   );
@@ -45,7 +54,7 @@ export function decodeIntake(message: IntakeMessage): IntakeRequest {
     context: context ?? undefined,
     conversationId: conversationId ?? undefined,
   };
-  return { verb, type, id, reply, request };
+  return { verb, type, id, reply, request, trace: message.trace };
 }
 
 function route(subject: string): { verb: IntakeRequest['verb']; type: RunType; caller?: string } {

@@ -13,6 +13,7 @@ import {
   type SettleInput,
   type SignalInput,
   type Start,
+  type TraceContext,
   type WakeInput,
 } from '@pawl/kernel';
 import type { Values } from './values.ts';
@@ -42,6 +43,7 @@ export interface ForkOrder {
   readonly by: string;
   readonly ref?: string;
   readonly variables?: JsonObject;
+  readonly trace?: TraceContext;
 }
 
 /** A run has ended, and gives up its place in a conversation. */

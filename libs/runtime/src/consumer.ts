@@ -1,6 +1,6 @@
 import { every, sleep, Unavailable, type Job, type Lease, type Source } from '@pawl/broker';
 import { messageOf, PawlError } from '@pawl/kernel';
-import { Unreadable } from '@pawl/protocol';
+import { runNamedBy, Unreadable } from '@pawl/protocol';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Core } from './core.ts';
 
@@ -100,7 +100,8 @@ export class Consumer<J extends Job = Job> {
       await this.handleOrBury(lease.job, source, signal);
       lease.ack();
     } catch (error) {
-      if (!signal.aborted) this.report(error, source, 'A job failed, and will be delivered again.');
+      if (!signal.aborted)
+        this.report(error, source, 'A job failed, and will be delivered again.', lease.job);
       const pause = Math.min(FIRST_PAUSE_MS * 2 ** (lease.job.deliveries - 1), LONGEST_PAUSE_MS);
       lease.release(signal.aborted ? 0 : pause);
     }
@@ -116,7 +117,7 @@ export class Consumer<J extends Job = Job> {
         reason: messageOf(error),
         body: job.body,
       });
-      this.report(error, source, 'A job cannot be done, and is now a dead letter.');
+      this.report(error, source, 'A job cannot be done, and is now a dead letter.', job);
     }
   }
 
@@ -125,7 +126,11 @@ export class Consumer<J extends Job = Job> {
     this.waitingForSlot = [];
   }
 
-  private report(error: unknown, source: Source<J>, message: string): void {
-    this.core.log.warn({ queue: source.name, error: messageOf(error) }, message);
+  private report(error: unknown, source: Source<J>, message: string, job?: J): void {
+    const about = job && runNamedBy(job.body);
+    this.core.log.warn(
+      { queue: source.name, ...(about && { runId: about }), error: messageOf(error) },
+      message,
+    );
   }
 }

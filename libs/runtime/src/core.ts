@@ -1,6 +1,6 @@
 import type { Broker, Clock, Index, Log } from '@pawl/broker';
 import { Values, type Callers } from '@pawl/protocol';
-import { Metrics } from '@pawl/telemetry';
+import { Metrics, type Tracer } from '@pawl/telemetry';
 import { Admissions } from './admissions/admissions.ts';
 import { Conversations } from './conversations.ts';
 import { Definitions } from './definitions.ts';
@@ -11,6 +11,7 @@ import { Outbox } from './outbox.ts';
 import type { Ports, Settings } from './ports.ts';
 import { Registry } from './registry.ts';
 import { Runs } from './runs.ts';
+import { tracedLog } from './traced-log.ts';
 
 /** The stores that the services of one process share, with their caches. Each service picks what it needs. */
 export class Core implements Ports {
@@ -19,6 +20,7 @@ export class Core implements Ports {
   readonly callers?: Callers;
   readonly clock: Clock;
   readonly log: Log;
+  readonly tracer?: Tracer;
 
   readonly metrics = new Metrics();
   readonly observer: Observer;
@@ -40,9 +42,10 @@ export class Core implements Ports {
     this.index = index;
     this.callers = callers;
     this.clock = clock;
-    this.log = ports.log;
+    this.log = tracedLog(ports.log, (id) => this.runs.peek(id));
+    this.tracer = ports.tracer;
 
-    this.observer = new Observer(this.metrics, clock);
+    this.observer = new Observer(this);
     this.values = new Values(broker.blobs);
     const store = { journal: broker.journal, values: this.values, clock };
     this.jobs = new Jobs(this.values);

@@ -5,6 +5,7 @@ import {
   isEnding,
   PawlError,
   RUN_INPUTS,
+  traceUnder,
   type Admitted,
   type Entry,
   type ForkInput,
@@ -32,7 +33,7 @@ export class Forks {
   constructor(private readonly core: Pick<Core, 'runs' | 'admissions'>) {}
 
   /** Throws a `PawlError` for an order that cannot be carried out. */
-  async plan(id: string, { runId, seq, by, ref, variables }: ForkOrder): Promise<ForkPlan> {
+  async plan(id: string, { runId, seq, by, ref, variables, trace }: ForkOrder): Promise<ForkPlan> {
     const { runs } = this.core;
     const entries = await runs.entries(runId, seq);
     const whole = foldRun(entries);
@@ -52,6 +53,7 @@ export class Forks {
       input: inputOf(then, ref, variables),
       context: then.context,
       startedBy: by,
+      trace: traceUnder(trace),
       fork: { runId, seq, grant: lasting(grantOf(then.start)) },
     };
     const from = continuing(start, shared);

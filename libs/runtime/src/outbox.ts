@@ -10,6 +10,7 @@ import {
   isCall,
   isQueued,
   queueOf,
+  traceOf,
   type Call,
   type Input,
   type Pending,
@@ -126,7 +127,7 @@ export class Outbox {
             idempotencyKey: idempotencyKey(run, effect),
           }
         : undefined;
-    const body = await encodeCallJob(this.values, { ...attempt, toolCall });
+    const body = await encodeCallJob(this.values, { ...attempt, toolCall }, traceOf(run.start));
     return { kind: 'job', queue: queueOf(effect), key: attemptKey(attempt), body };
   }
 

@@ -1,6 +1,7 @@
 import type { SpecDefaults } from '@pawl/agent';
 import type { Broker, Clock, Index, Log } from '@pawl/broker';
 import type { Callers } from '@pawl/protocol';
+import type { Tracer } from '@pawl/telemetry';
 
 /** The world, as the services of one process see it. */
 export interface Ports {
@@ -9,6 +10,7 @@ export interface Ports {
   readonly callers?: Callers;
   readonly clock: Clock;
   readonly log: Log;
+  readonly tracer?: Tracer;
 }
 
 export interface Settings {

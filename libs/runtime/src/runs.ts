@@ -75,6 +75,11 @@ export class Runs {
     return RUN_ID.test(id) ? this.ledger.load(id) : undefined;
   }
 
+  /** The run as this process last saw it, if it remembers. */
+  peek(id: string): Run | undefined {
+    return this.ledger.peek(id);
+  }
+
   /**
    * The finished run that `later` continues, which outlasts it. An id can expire and be used again,
    * so the cache is trusted only for a run that this process has already loaded on behalf of `later`.
@@ -94,10 +99,11 @@ export class Runs {
    */
   async apply(
     id: string,
-    input: Input,
+    given: Input,
     { deliveries }: Delivery,
     prefix?: readonly Entry[],
   ): Promise<Update<Run | undefined, Event>> {
+    const input = this.observer.placed(given);
     const update = await this.ledger.update(id, async (before, at) => {
       const basis = prefix ? foldRun(prefix) : before;
       const decided = prefix && before ? { input, events: [] } : await this.decide(basis, input, at);
@@ -120,7 +126,7 @@ export class Runs {
       };
     });
 
-    this.observer.stepped(update);
+    this.observer.stepped(input, update);
     const { state: run, events, at } = update;
     if (!run) return update;
     if (events.length === 0) await this.redispatch(run, input);

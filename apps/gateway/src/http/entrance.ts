@@ -9,6 +9,7 @@ import { Authenticator } from '../access/authenticator.ts';
 import { requireRole, type User } from '../access/user.ts';
 import type { Operation } from '../contract/operation.ts';
 import { readJsonBodies } from './bodies.ts';
+import { beginSpan } from './trace.ts';
 
 const LOOKS = 80;
 const LOOK_EVERY_MS = 25;
@@ -50,6 +51,7 @@ export class Entrance implements OnModuleInit {
     const user = await this.authenticator.identify(request);
     if (roles !== 'any') requireRole(user, roles);
     users.set(request, user);
+    if (this.core.tracer) beginSpan(this.core.tracer, reply);
     if (!serving && !this.phase.serving) await this.awaitServing();
   }
 

@@ -1,13 +1,14 @@
 import { STATUS_CODES } from 'node:http';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { Log } from '@pawl/broker';
-import { LIMITS, messageOf, PawlError } from '@pawl/kernel';
+import { LIMITS, messageOf, PawlError, traceIds } from '@pawl/kernel';
 import { invalidInput } from '@pawl/protocol';
 import { Core } from '@pawl/runtime';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { isProblemCode, PROBLEM_JSON, STATUS_OF, type ProblemCode } from '../contract/problems.ts';
 import { unsupportedMediaType } from './bodies.ts';
 import { routeNotFound } from './entrance.ts';
+import { traceOfRequest } from './trace.ts';
 
 interface Refusal {
   readonly code: ProblemCode;
@@ -44,8 +45,15 @@ export function explain(error: unknown, request: FastifyRequest, log: Log): Refu
     return { code: cause.code, detail: cause.message };
   }
   const stack = error instanceof Error ? error.stack : undefined;
+  const trace = traceOfRequest(request);
   log.error(
-    { method: request.method, url: request.url, error: messageOf(error), stack },
+    {
+      method: request.method,
+      url: request.url,
+      ...(trace && { trace_id: traceIds(trace).traceId }),
+      error: messageOf(error),
+      stack,
+    },
     'A request failed.',
   );
   return { code: 'INTERNAL_ERROR', detail: "The request failed unexpectedly. The gateway's log says why." };

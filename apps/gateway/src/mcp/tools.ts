@@ -6,7 +6,7 @@ import {
   type ListToolsResult,
   type ToolAnnotations,
 } from '@modelcontextprotocol/sdk/types.js';
-import { own, PawlError, RUN_INPUTS, type JsonObject, type RunView } from '@pawl/kernel';
+import { own, PawlError, readTraceContext, RUN_INPUTS, type JsonObject, type RunView } from '@pawl/kernel';
 import { parseRequest } from '@pawl/protocol';
 import type { Progress } from '@pawl/runtime';
 import { z } from 'zod';
@@ -131,6 +131,7 @@ function toolOf(offer: Offer): Tool {
         // No argument sets the context, since a model writes those.
         context: call._meta?.context,
         conversationId: args.conversationId,
+        trace: readTraceContext(call._meta),
       });
       return resultOf(runId, await peer.wait(runId, args.waitSeconds, ({ tasks }) => tasks.length > 0));
     },

@@ -1,10 +1,11 @@
 import { createHash, randomUUID } from 'node:crypto';
-import type { JsonObject, RunView, Start } from '@pawl/kernel';
+import { traceUnder, type JsonObject, type RunView, type Start, type TraceContext } from '@pawl/kernel';
 import { ProgressApi, runNotFound, RunsApi, type Core, type Progress } from '@pawl/runtime';
 import type { FastifyReply } from 'fastify';
 import { asStarter, hasRole, mayRead, requireRole, requireSteering, type User } from '../access/user.ts';
 import { userOf } from '../http/entrance.ts';
 import { GRACE_SECONDS, within } from '../http/patience.ts';
+import { traceOfRequest } from '../http/trace.ts';
 import { inputFor, type Offer } from './offer.ts';
 
 /** What a peer asks of an offer. */
@@ -14,6 +15,8 @@ export interface Order {
   /** Unchecked, like the rest: `RunsApi` checks the start that is made of it. */
   readonly context?: unknown;
   readonly conversationId?: string;
+  /** Where the protocol has a place for it, this comes before the request's headers. */
+  readonly trace?: TraceContext;
 }
 
 /** The sender of one A2A or MCP request, who may do with runs what the HTTP API would let them. */
@@ -39,10 +42,14 @@ export class Peer {
     return `${protocol}-${hash.digest('hex').slice(0, 32)}`;
   }
 
-  async start(offer: Offer, { values, ...order }: Order): Promise<RunView> {
+  async start(offer: Offer, { values, trace, ...order }: Order): Promise<RunView> {
     requireRole(this.user, ['caller']);
     const request = { ...order, type: offer.type, input: inputFor(offer, values) };
-    return (await this.runs.start(request, asStarter(this.user))).run;
+    const starter = {
+      ...asStarter(this.user),
+      trace: traceUnder(trace ?? traceOfRequest(this.reply.request)),
+    };
+    return (await this.runs.start(request, starter)).run;
   }
 
   reads(run: Pick<Start, 'startedBy'>): boolean {

@@ -31,8 +31,8 @@ export function httpConnector(
       request: {
         description: 'Sends an HTTP request. Returns the status, the headers and the body as text.',
         input,
-        async run(args, { idempotencyKey, signal }) {
-          const hop = firstHop(args, idempotencyKey);
+        async run(args, { idempotencyKey, signal, trace }) {
+          const hop = firstHop(args, idempotencyKey, trace);
           // Each call has its own connections, so none fails on an idle one that the server closed.
           const agent = guardedAgent(guard, resolve);
           try {

@@ -1,5 +1,6 @@
 import { validateHeaderValue } from 'node:http';
 import { Headers } from 'undici';
+import type { TraceContext } from '@pawl/kernel';
 import { ToolError } from '../define.ts';
 
 /** One request of a chain of redirects. */
@@ -29,11 +30,19 @@ const TRANSPORT_HEADERS = [
 ];
 
 /** All that follows a redirect to another origin: any other header may be a credential. */
-const PORTABLE_HEADERS = ['accept', 'accept-language', 'content-type', 'idempotency-key', 'user-agent'];
+const PORTABLE_HEADERS = [
+  'accept',
+  'accept-language',
+  'content-type',
+  'idempotency-key',
+  'traceparent',
+  'user-agent',
+];
 
 export function firstHop(
   { url, method, headers: given = {}, body }: RequestArgs,
   idempotencyKey: string,
+  trace?: TraceContext,
 ): Hop {
   if (body && ['GET', 'HEAD'].includes(method)) throw invalid(`A ${method} request cannot have a body.`);
 
@@ -48,6 +57,11 @@ export function firstHop(
   }
   for (const name of TRANSPORT_HEADERS) headers.delete(name);
   headers.set('idempotency-key', idempotencyKey);
+  if (trace) {
+    headers.set('traceparent', trace.traceparent);
+    if (trace.tracestate === undefined) headers.delete('tracestate');
+    else headers.set('tracestate', trace.tracestate);
+  }
 
   const isJson = typeof body === 'object';
   if (isJson && !headers.has('content-type')) headers.set('content-type', 'application/json');

@@ -15,6 +15,7 @@ import {
   type RunSummary,
   type RunView,
   type Start,
+  type TraceContext,
 } from '@pawl/kernel';
 import { parseFork, parseStart, type ReducerJob, type TextPiece } from '@pawl/protocol';
 import { changes } from '../changes.ts';
@@ -40,7 +41,7 @@ export class RunsApi {
    */
   async start(
     request: unknown,
-    starter: string | Pick<Start, 'startedBy' | 'confined'>,
+    starter: string | Pick<Start, 'startedBy' | 'confined' | 'trace'>,
     until?: AbortSignal,
   ): Promise<{ run: RunView; recorded: boolean }> {
     const { id = randomUUID(), type, input, context, conversationId } = parseStart(request);
@@ -137,10 +138,10 @@ export class RunsApi {
   }
 
   /** Gives the new run. Throws `INVALID_INPUT`, `AGENT_SPEC_ERROR` or `RUN_ID_CONFLICT`, and then makes none. */
-  async fork(runId: string, request: unknown, by: string): Promise<RunView> {
+  async fork(runId: string, request: unknown, by: string, trace?: TraceContext): Promise<RunView> {
     const { id = randomUUID(), at, ref, variables } = parseFork(request);
     await this.existing(runId);
-    await this.order(id, { type: 'fork', fork: { runId, seq: at, by, ref, variables } });
+    await this.order(id, { type: 'fork', fork: { runId, seq: at, by, ref, variables, trace } });
     return this.get(id);
   }
 

@@ -1,4 +1,13 @@
-import { iso, NO_USAGE, PawlError, viewRun, type Failure, type RunView, type Start } from '@pawl/kernel';
+import {
+  iso,
+  NO_USAGE,
+  PawlError,
+  traceUnder,
+  viewRun,
+  type Failure,
+  type RunView,
+  type Start,
+} from '@pawl/kernel';
 import {
   decodeIntake,
   parseStart,
@@ -110,9 +119,9 @@ export class Intake {
   }
 }
 
-function checked({ id, request, reply }: IntakeStart): Start | Failure {
+function checked({ id, request, reply, trace }: IntakeStart): Start | Failure {
   try {
-    return { ...parseStart(request), id, startedBy: reply.caller, reply };
+    return { ...parseStart(request), id, startedBy: reply.caller, reply, trace: traceUnder(trace) };
   } catch (error) {
     if (error instanceof PawlError) return error.failure;
     throw error;

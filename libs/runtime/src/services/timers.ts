@@ -14,7 +14,7 @@ export class Timers {
   private readonly schedule = new Schedule();
   private nap?: { readonly until: number; readonly alarm: AbortController };
 
-  constructor(private readonly core: Pick<Core, 'broker' | 'jobs' | 'clock' | 'log' | 'metrics'>) {}
+  constructor(private readonly core: Pick<Core, 'broker' | 'jobs' | 'clock' | 'log' | 'observer'>) {}
 
   /** Runs until the signal aborts. */
   async run(signal: AbortSignal): Promise<void> {
@@ -58,13 +58,12 @@ export class Timers {
   }
 
   /** A record goes only after its input is durable. */
-  private async fire(due: readonly TimerChange[]): Promise<void> {
-    const { broker, jobs, clock, metrics } = this.core;
+  private async fire(due: readonly Required<TimerChange>[]): Promise<void> {
+    const { broker, jobs, observer } = this.core;
     try {
       const attempts = due.flatMap(({ key }) => parseAttemptKey(key) ?? []);
       await broker.dispatch(await Promise.all(attempts.map((attempt) => jobs.wake(attempt))));
-      const now = clock.now();
-      for (const { dueAt = now } of due) metrics.timerLateness.of().observe((now - dueAt) / 1000);
+      for (const { key, dueAt } of due) observer.fired(key, dueAt);
       await broker.dispatch(due.map(({ key }) => ({ kind: 'timer', key })));
     } catch (error) {
       for (const { key, dueAt } of due) this.schedule.set(key, dueAt);

@@ -54,7 +54,7 @@ export class ToolExecutor implements Executor {
   async execute(
     { runId, effectId, toolCall }: CallJob,
     run: Run,
-    { signal, confirm }: Permit,
+    { signal, confirm, trace }: Permit,
   ): Promise<Outcome> {
     const effect = findPending(run, effectId);
     if (effect?.kind === 'watch') {
@@ -64,7 +64,7 @@ export class ToolExecutor implements Executor {
     if (!toolCall) throw new Unreadable('The job on a tool queue names no tool.');
     const { tool, args, context, idempotencyKey } = toolCall;
     const callee = this.toolbox.has(tool) ? this.toolbox : this.serverOf(tool);
-    if (callee) return callee.call(tool, args, { context, runId, idempotencyKey, signal }, confirm);
+    if (callee) return callee.call(tool, args, { context, runId, idempotencyKey, signal, trace }, confirm);
 
     // During a rollout, a newer worker on the same queue may have the tool.
     const registered = (await this.core.registry.list()).some(({ name }) => name === tool);

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { every, persist, type Job, type QueueName } from '@pawl/broker';
-import { effectKey, findPending, messageOf, type Outcome, type Run } from '@pawl/kernel';
+import { effectKey, findPending, messageOf, type Outcome, type Run, type TraceContext } from '@pawl/kernel';
 import { ABORT_TOPIC, decodeAbort, decodeCallJob, type CallJob } from '@pawl/protocol';
 import type { Feed } from '../consumer.ts';
 import type { Core } from '../core.ts';
@@ -13,6 +13,8 @@ export interface Permit {
   readonly signal: AbortSignal;
   /** To be awaited just before the call goes out. Aborts the signal if it is no longer to be made. Never rejects. */
   readonly confirm: () => Promise<void>;
+  /** The call's place in its run's trace. */
+  readonly trace?: TraceContext;
 }
 
 /** Aborts the call if the answer is no. A question that fails leaves it be. */
@@ -83,7 +85,9 @@ export class Worker {
       const confirm = (): Promise<void> => abortUnless(clearance.stillHolds(deliveries > 1, signal));
       if (!run) return undefined;
       if (poisoned) return WORKERS_LOST;
-      return observer.call(call, run, () => this.executor.execute(call, run, { signal, confirm }));
+      return observer.call(call, run, (trace) =>
+        this.executor.execute(call, run, { signal, confirm, trace }),
+      );
     });
     // Giving the job back now would mean making the call again.
     if (outcome)
