@@ -1,7 +1,16 @@
 // Usage: node run.mjs [options] [peer[:variant] | ./adapter.mjs[:variant]]...   (see README.md)
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  closeSync,
+  mkdirSync,
+  mkdtempSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join, parse } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -9,29 +18,51 @@ import { parseArgs } from 'node:util';
 import { firstMessage } from './lib/processes.mjs';
 
 const PEERS = ['plain', 'pawl', 'restate', 'dbos', 'langgraph', 'temporal'];
-const DEFAULTS = { seconds: 10, concurrency: 64, long: 200, latency: 0, repeat: 1, port: 16000, out: 'results.json' };
+const DEFAULTS = {
+  seconds: 10,
+  concurrency: 64,
+  long: 200,
+  latency: 0,
+  repeat: 1,
+  port: 16000,
+  out: 'results.json',
+};
 const COLUMNS = {
-  'runs/s': 'runsPerSecond', 'p50 ms': 'p50Ms', 'p99 ms': 'p99Ms', 'CPU ms/run': 'cpuMsPerRun',
-  'long s': 'longSeconds', 'long MB': 'longMegabytes', 'noise %': 'noisePercent',
+  'runs/s': 'runsPerSecond',
+  'p50 ms': 'p50Ms',
+  'p99 ms': 'p99Ms',
+  'CPU ms/run': 'cpuMsPerRun',
+  'long s': 'longSeconds',
+  'long MB': 'longMegabytes',
+  'noise %': 'noisePercent',
 };
 const TIMEOUT_MS = 10 * 60_000;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: Object.fromEntries(Object.entries(DEFAULTS).map(([name, value]) => [name, { type: 'string', default: `${value}` }])),
+  options: Object.fromEntries(
+    Object.entries(DEFAULTS).map(([name, value]) => [name, { type: 'string', default: `${value}` }]),
+  ),
 });
 const { out, ...numbers } = values;
 const settings = Object.fromEntries(Object.entries(numbers).map(([name, value]) => [name, Number(value)]));
-for (const [name, value] of Object.entries(settings)) if (!(value >= 0)) throw new Error(`--${name} needs a number`);
+for (const [name, value] of Object.entries(settings))
+  if (!(value >= 0)) throw new Error(`--${name} needs a number`);
 
 /** The rows that one argument stands for: the variant it names, or all of the adapter's. */
 async function expand(argument) {
   const [name, only] = argument.split(':');
-  const adapter = (PEERS.includes(name) ? new URL(`peers/${name}.mjs`, import.meta.url) : pathToFileURL(name)).href;
+  const adapter = (PEERS.includes(name) ? new URL(`peers/${name}.mjs`, import.meta.url) : pathToFileURL(name))
+    .href;
   const { variants = { default: {} } } = await import(adapter);
-  if (only && !variants[only]) throw new Error(`${name} has the variants ${Object.keys(variants).join(', ')}`);
-  return (only ? [only] : Object.keys(variants)).map((key) => (
-    { name: parse(name).name + (key === 'default' ? '' : `:${key}`), adapter, variant: variants[key], samples: [] }));
+  if (only && !variants[only])
+    throw new Error(`${name} has the variants ${Object.keys(variants).join(', ')}`);
+  return (only ? [only] : Object.keys(variants)).map((key) => ({
+    name: parse(name).name + (key === 'default' ? '' : `:${key}`),
+    adapter,
+    variant: variants[key],
+    samples: [],
+  }));
 }
 
 const abort = new AbortController();
@@ -72,7 +103,13 @@ function summarize({ name, variant, samples }) {
   const sorted = (key) => samples.map((s) => s[key]).sort((a, b) => a - b);
   const median = (key) => (sorted(key)[(samples.length - 1) >> 1] + sorted(key)[samples.length >> 1]) / 2;
   const medians = Object.fromEntries(Object.values(COLUMNS).map((key) => [key, median(key)]));
-  return { name, fsync: variant.fsync, versions: samples[0].versions, ...medians, samples: samples.map(({ versions, ...s }) => s) };
+  return {
+    name,
+    fsync: variant.fsync,
+    versions: samples[0].versions,
+    ...medians,
+    samples: samples.map(({ versions, ...s }) => s),
+  };
 }
 
 const round = (n) => (n >= 100 ? Math.round(n) : Number(n.toFixed(n >= 10 ? 1 : 2)));
@@ -102,7 +139,13 @@ for (let pass = 0; pass < settings.repeat; pass++) {
 
 const results = rows.map(summarize);
 const machine = `${cpus().length} x ${cpus()[0].model}, Node ${process.versions.node}`;
-const json = JSON.stringify({ machine, settings, results }, (_, v) => (typeof v === 'number' ? round(v) : v), 2);
+const json = JSON.stringify(
+  { machine, settings, results },
+  (_, v) => (typeof v === 'number' ? round(v) : v),
+  2,
+);
 writeFileSync(out, `${json}\n`);
-console.log(`${table(results)}\n\n${machine}\n${[...new Set(results.flatMap((r) => r.versions ?? []))].join(', ')}`);
+console.log(
+  `${table(results)}\n\n${machine}\n${[...new Set(results.flatMap((r) => r.versions ?? []))].join(', ')}`,
+);
 process.exitCode = results.some((r) => r.error) ? 1 : 0;

@@ -12,7 +12,8 @@ export const PAWL = fileURLToPath(new URL(`../../${manifest.bin.pawl}`, import.m
 export const EACH_ALONE = ['gateway', 'reducer', 'model', 'tool', 'timer', 'inbox'];
 
 const CONNECTOR = fileURLToPath(new URL('connector.mjs', import.meta.url));
-const versionOf = (program) => /\d+\.\d+\.\d+/.exec(execFileSync(program, ['--version'], { encoding: 'utf8' }))[0];
+const versionOf = (program) =>
+  /\d+\.\d+\.\d+/.exec(execFileSync(program, ['--version'], { encoding: 'utf8' }))[0];
 
 /**
  * Each of `processes` is the arguments of one `pawl serve`, and the first must include the gateway.
@@ -94,7 +95,8 @@ async function overNats(servers) {
       waiting.delete(run.id);
     },
   });
-  const begin = (type, start) => js.publish(type.replace(':', '.'), JSON.stringify(start), { timeout: 60_000 });
+  const begin = (type, start) =>
+    js.publish(type.replace(':', '.'), JSON.stringify(start), { timeout: 60_000 });
   return {
     begin,
     async finish(type, start) {
@@ -114,4 +116,5 @@ export async function read(url) {
 }
 
 /** The resident memory of a process. */
-export const megabytesOf = (pid) => /VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024;
+export const megabytesOf = (pid) =>
+  /VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024;

@@ -2,7 +2,9 @@
 import OpenAI from 'openai';
 import { echo, parameters } from './echo.mjs';
 
-const tools = [{ type: 'function', function: { name: 'bench__echo', description: 'Echoes its input.', parameters } }];
+const tools = [
+  { type: 'function', function: { name: 'bench__echo', description: 'Echoes its input.', parameters } },
+];
 
 export function createSteps(modelUrl) {
   const openai = new OpenAI({ baseURL: modelUrl, apiKey: 'unused', maxRetries: 0 });

@@ -2,11 +2,12 @@ import { jetstreamManager, type JetStreamClient, type JetStreamManager } from '@
 import { connect, errors, type ConnectionOptions, type NatsConnection } from '@nats-io/transport-node';
 import { sleep, systemClock, Unavailable, type Log } from '@pawl/broker';
 import { messageOf, PawlError } from '@pawl/kernel';
+import { batched, type BatchedConnection } from './batched.ts';
 import { isOutage, isUnanswered } from './errors.ts';
 import { ensureStreams } from './streams.ts';
 
 export interface Session {
-  readonly nats: NatsConnection;
+  readonly nats: BatchedConnection;
   readonly js: JetStreamClient;
   readonly manager: JetStreamManager;
   readonly journalId: string;
@@ -86,13 +87,16 @@ export class Connection {
   }
 
   private async establish(): Promise<Session> {
-    const nats = await connect(this.options).catch((error: unknown) => {
+    const plain = await connect(this.options).catch((error: unknown) => {
       if (!(error instanceof errors.AuthorizationError)) throw error;
       throw new PawlError(
         'INVALID_CONFIG',
         'NATS refused the credentials. Check PAWL_NATS_URL and PAWL_NATS_CREDS.',
       );
     });
+    const nats = batched(plain, (error) =>
+      this.log.warn({ error: messageOf(error) }, 'A message could not be sent to NATS.'),
+    );
     try {
       checkServer(nats, this.replicas);
       const manager = await jetstreamManager(nats);

@@ -91,14 +91,12 @@ export class ConsumerSource<J extends Job> implements Source<J> {
   }
 
   private leaseOf(message: JsMsg): Lease<J> {
-    const whileOpen = (send: () => void): void => {
-      if (!this.connection.established().nats.isClosed()) send();
-    };
+    const { nats } = this.connection.established();
     return {
       job: this.options.jobOf(message),
-      ack: () => whileOpen(() => message.ack()),
-      release: (delayMs) => whileOpen(() => message.nak(delayMs)),
-      extend: () => whileOpen(() => message.working()),
+      ack: () => nats.batch(() => message.ack()),
+      release: (delayMs) => nats.batch(() => message.nak(delayMs)),
+      extend: () => nats.batch(() => message.working()),
     };
   }
 }

@@ -1,17 +1,14 @@
-import { isJsonObject, LIMITS, messageOf, wellFormed, type JsonObject } from '@pawl/kernel';
+import { isJsonObject, LIMITS, messageOf, wellFormed } from '@pawl/kernel';
 import { Agent, errors } from 'undici';
 import { parseJson } from './adapters/body.ts';
 import type { Endpoint } from './endpoint.ts';
 import { BOUNDED, CallFailure } from './failure.ts';
 import { httpFailure, quote } from './http-failure.ts';
 import { readStream, type Listener } from './streams/read.ts';
+import type { Request } from './streams/stream.ts';
 
-export type Fetch = (url: string | URL | Request, init?: RequestInit) => Promise<Response>;
-
-interface Post {
-  readonly path: string;
-  readonly body: string;
-}
+/** Sends a request to the endpoint, and gives the response's body. */
+export type Post = (request: Request) => Promise<unknown>;
 
 /** A turn that is not streamed sends nothing until it is complete, which can take far over Node's 5 minutes. */
 export const TIMEOUT_MS = 60 * 60 * 1000;
@@ -33,24 +30,21 @@ const dispatcher = new Agent({
 });
 
 /**
- * Runs one SDK call on a `fetch` that posts to the endpoint. Failures are classified below the SDKs, because
+ * Runs one SDK call whose request goes to the endpoint. Failures are classified below the SDKs, because
  * each of them drops something that matters: headers, an unfamiliar error body, or the cause of a timeout.
  * With a listener the turn is streamed, also below the SDK, which gets the same body either way.
  */
 export async function exchange(
   endpoint: Endpoint,
   signal: AbortSignal,
-  call: (fetch: Fetch) => Promise<unknown>,
+  call: (post: Post) => Promise<unknown>,
   listener?: Listener,
 ): Promise<unknown> {
   let sent: Promise<unknown> | undefined;
   try {
-    return await call(async (url, init) => {
-      // All three SDKs pass the URL and the JSON body as strings.
-      const path = (url as string).slice(PLACEHOLDER.baseURL.length);
-      const request = { path, body: withoutLoneSurrogates(init?.body as string) };
-      sent = post(endpoint, listener ? asStream(request, listener) : request, signal, listener);
-      return parsedResponse(await sent);
+    return await call((request) => {
+      sent = post(endpoint, listener ? listener.streaming.ask(request) : request, signal, listener);
+      return sent;
     });
   } catch (error) {
     if (!sent) throw error;
@@ -59,14 +53,9 @@ export async function exchange(
   }
 }
 
-function asStream({ path, body }: Post, { streaming }: Listener): Post {
-  const request = streaming.ask({ path, body: JSON.parse(body) as JsonObject });
-  return { path: request.path, body: JSON.stringify(request.body) };
-}
-
 async function post(
   endpoint: Endpoint,
-  { path, body }: Post,
+  { path, body }: Request,
   signal: AbortSignal,
   listener: Listener | undefined,
 ): Promise<unknown> {
@@ -78,7 +67,7 @@ async function post(
       origin,
       path: basePath + path + (path.includes('?') ? query.replace('?', '&') : query),
       headers,
-      body,
+      body: bytesOf(body),
       signal,
     });
     const streams = /^text\/event-stream/i.test(String(response.headers['content-type']));
@@ -107,12 +96,7 @@ function connectionFailure(origin: string, error: unknown): CallFailure {
 }
 
 /** `JSON.stringify` writes half a surrogate pair as `\udXXX`, so a body without that needs no walk. */
-function withoutLoneSurrogates(json: string): string {
-  return json.includes('\\ud') ? JSON.stringify(wellFormed<unknown>(JSON.parse(json))) : json;
-}
-
-/** Hands over a body that is parsed already, which spares each call a web stream and a second parse. */
-function parsedResponse(json: unknown): Response {
-  const response = new Response(null, { headers: { 'content-type': 'application/json' } });
-  return Object.assign(response, { json: () => Promise.resolve(json) });
+function bytesOf(body: Request['body']): Buffer {
+  const json = JSON.stringify(body);
+  return Buffer.from(json.includes('\\ud') ? JSON.stringify(wellFormed(body)) : json);
 }

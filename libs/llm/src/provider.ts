@@ -44,7 +44,7 @@ export function createProvider(env: Environment): Provider {
         const listener = onText && { streaming: adapter.streaming, onText };
         await confirm?.();
         signal.throwIfAborted();
-        const body = await exchange(endpoint, signal, (fetch) => adapter.send(prompt, fetch), listener);
+        const body = await exchange(endpoint, signal, (post) => adapter.send(prompt, post), listener);
         usage = adapter.readUsage(body);
         const response = readResponse(adapter, prompt, body);
         return { ok: true, value: { ...response, ...(usage && { usage }) }, ...spent(usage) };

@@ -33,7 +33,8 @@ export interface ReducerJob {
     | ClaimCallInput
     | RetryInput
     | CancelInput
-    | Leave;
+    | Leave
+    | Repair;
 }
 
 /** Which run to fork, where, and what to change. */
@@ -51,6 +52,13 @@ export interface Leave {
   readonly type: 'leave';
   readonly conversationId: string;
   readonly completed: boolean;
+}
+
+/** A call's job came back and needed no call. Whoever had it before may have left its dispatches undone. */
+export interface Repair {
+  readonly type: 'repair';
+  readonly effectId: string;
+  readonly attempt: number;
 }
 
 const RETRIES = {
@@ -96,6 +104,8 @@ export async function encodeReducerJob(
       return encode({ retry: input });
     case 'wake':
       return encode({ wake: input });
+    case 'repair':
+      return encode({ repair: input });
     case 'cancel':
       return encode({ cancel: input });
     case 'leave':
@@ -125,13 +135,15 @@ export function runIdOf({ runId }: { runId: string }): string {
 }
 
 async function inputOf(values: Values, job: wire.ReducerJob): Promise<ReducerJob['input']> {
-  const { start, settle, signal, command, request, wake, claimCall, retry, fork, cancel, leave } = job;
+  const { start, settle, signal, command, request, wake, claimCall, retry, fork, cancel, leave, repair } =
+    job;
   if (start) return { type: 'start', start: (await values.decode(start)) as Start };
   if (settle) return { type: 'settle', ...attemptOf(settle), outcome: await outcomeOf(values, settle) };
   if (signal) return signalOf(values, signal);
   if (command) return { ...((await values.decode(command)) as CommandInput), type: 'command' };
   if (request) return { ...((await values.decode(request)) as RequestInput), type: 'request' };
   if (wake) return { type: 'wake', ...attemptOf(wake) };
+  if (repair) return { type: 'repair', ...attemptOf(repair) };
   if (claimCall) return { type: 'claim-call', ...attemptOf(claimCall), by: claimCall.by ?? '' };
   if (retry) return { type: 'retry', by: retry.by ?? '' };
   if (fork) return { type: 'fork', fork: (await values.decode(fork)) as ForkOrder };

@@ -10,6 +10,9 @@ const HEAVY = 64 * 1024;
 /** Six times this covers the longest number. */
 const SCALAR_WEIGHT = 5;
 
+/** zlib's output buffers come from Node's pool while they are smaller than 4 KiB. */
+const CHUNK_BYTES = 4000;
+
 /** A value with its heavy parts taken out. */
 interface Lightened {
   readonly value: unknown;
@@ -60,7 +63,9 @@ export class Values {
     fetched: Map<string, unknown>,
   ): Promise<unknown> {
     const bytes = json ?? new Uint8Array();
-    let value = readable('a value', () => parseJson(deflated ? inflateRawSync(bytes) : bytes));
+    let value = readable('a value', () =>
+      parseJson(deflated ? inflateRawSync(bytes, { chunkSize: CHUNK_BYTES }) : bytes),
+    );
     for (const { path, blob } of references ?? []) {
       const key = blob ?? '';
       if (!fetched.has(key)) {
@@ -88,7 +93,13 @@ export function weigh(value: unknown): number {
 
 function toValue({ value, references }: Omit<Lightened, 'weight'>, deflated: boolean): Value {
   const json = jsonBytes(value);
-  return { json: deflated ? deflateRawSync(json) : json, deflated, references: [...references] };
+  return { json: deflated ? deflate(json) : json, deflated, references: [...references] };
+}
+
+/** Most of what a small value costs is setting up zlib's tables, so they are no larger than it needs. */
+function deflate(bytes: Uint8Array): Uint8Array {
+  const windowBits = Math.min(Math.max(Math.ceil(Math.log2(bytes.length)), 9), 15);
+  return deflateRawSync(bytes, { level: 1, windowBits, memLevel: windowBits - 7, chunkSize: CHUNK_BYTES });
 }
 
 /** Works from the leaves up, so that one large string is the same blob wherever it appears. */

@@ -4,6 +4,7 @@ import { Metrics, type Tracer } from '@pawl/telemetry';
 import { Admissions } from './admissions/admissions.ts';
 import { Conversations } from './conversations.ts';
 import { Definitions } from './definitions.ts';
+import { Handover } from './handover.ts';
 import { Indexer } from './indexer.ts';
 import { Jobs } from './jobs.ts';
 import { Observer } from './observer.ts';
@@ -27,6 +28,7 @@ export class Core implements Ports {
   readonly values: Values;
   readonly jobs: Jobs;
   readonly runs: Runs;
+  readonly handover: Handover;
   readonly definitions: Definitions;
   readonly registry: Registry;
   readonly conversations: Conversations;
@@ -57,6 +59,7 @@ export class Core implements Ports {
       this.observer,
       settings.eventsBetweenSnapshots,
     );
+    this.handover = new Handover(this.runs, this.values, clock);
     this.definitions = new Definitions(store);
     this.registry = new Registry(store);
     this.conversations = new Conversations(store, broker, this.jobs);

@@ -21,21 +21,30 @@ export function settleKey(attempt: Attempt): string {
   return `${attemptKey(attempt)}.settle`;
 }
 
+type Queued = Dispatch & { kind: 'job' };
+
 /** Makes the reducer's jobs. Each key says which other jobs mean the same, and so need not be queued too. */
 export class Jobs {
   constructor(private readonly values: Values) {}
 
-  settle(of: Attempt, outcome: Outcome<unknown>): Promise<Dispatch> {
+  settle(of: Attempt, outcome: Outcome<unknown>): Promise<Queued> {
     const { runId, effectId, attempt } = of;
     return this.input(settleKey(of), { runId, input: { type: 'settle', effectId, attempt, outcome } });
   }
 
-  wake(of: Attempt): Promise<Dispatch> {
+  wake(of: Attempt): Promise<Queued> {
     const { runId, effectId, attempt } = of;
     return this.input(`${attemptKey(of)}.wake`, { runId, input: { type: 'wake', effectId, attempt } });
   }
 
-  async input(key: string, job: ReducerJob): Promise<Dispatch> {
+  repair(of: Attempt, deliveries: number): Promise<Queued> {
+    const { runId, effectId, attempt } = of;
+    // One that is in a reducer's hands may have looked too early.
+    const key = `${attemptKey(of)}.repair.${deliveries}`;
+    return this.input(key, { runId, input: { type: 'repair', effectId, attempt } });
+  }
+
+  async input(key: string, job: ReducerJob): Promise<Queued> {
     return { kind: 'job', queue: 'reducer.inputs', key, body: await encodeReducerJob(this.values, job) };
   }
 }

@@ -49,6 +49,8 @@ export interface Folded<State> {
   readonly state: State;
   readonly head: Head;
   readonly weight: number;
+  /** Set if this process appended the last entry. */
+  readonly appended?: Pick<Update<State, Event>, 'before' | 'at'>;
 }
 
 const CACHE = { max: 10_000, maxSize: 64 * 1024 * 1024 };
@@ -82,13 +84,25 @@ export class Ledger<State, E extends Event = Event> {
     return this.known(id).state;
   }
 
-  /** Decides on the current state and appends. `decide` runs again whenever another writer came first. */
+  /** This process's last append to a log, once any under way is done, unless it has seen a later entry. */
+  lastAppended(id: string): Promise<Omit<Update<State, E>, 'events'> | undefined> {
+    return this.turns.take(id, () => {
+      const { state, appended } = this.known(id);
+      return Promise.resolve(appended && { state, ...appended });
+    });
+  }
+
+  /**
+   * Decides on the current state and appends. `decide` runs again whenever another writer came first.
+   * A log that is `likelyNew` is not read until an append to it as an empty one has been turned down.
+   */
   update(
     id: string,
     decide: (state: State, at: number) => Change<State, E> | Promise<Change<State, E>>,
+    { likelyNew = false } = {},
   ): Promise<Update<State, E>> {
     return this.turns.take(id, async () => {
-      let known = this.cache.get(id) ?? (await this.current(id));
+      let known = this.cache.get(id) ?? (likelyNew ? this.blank() : await this.current(id));
       for (;;) {
         const at = this.store.clock.now();
         const change = await decide(known.state, at);
@@ -151,7 +165,7 @@ export class Ledger<State, E extends Event = Event> {
       listing,
     );
     const head = await this.store.journal.commit(this.logOf(id), known.head, bytes, dispatches);
-    return head && this.remember(id, { ...folded, head });
+    return head && this.remember(id, { ...folded, head, appended: { before: known.state, at } });
   }
 
   private async catchUp(id: string, known: Folded<State>): Promise<Folded<State>> {
@@ -163,7 +177,7 @@ export class Ledger<State, E extends Event = Event> {
 
   private fold(known: Folded<State>, entries: readonly Entry<E>[]): Folded<State> {
     return {
-      ...known,
+      head: known.head,
       state: entries.reduce((state, entry) => this.book.fold(state, entry), known.state),
       weight: entries.reduce(
         (weight, { snapshot, events }) => (snapshot ? weigh(snapshot) : weight) + weigh(events),

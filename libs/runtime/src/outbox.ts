@@ -33,17 +33,19 @@ export class Outbox {
     private readonly jobs: Jobs,
   ) {}
 
-  /** What is owed for `run` that was not yet owed `before`. With no `before`, all that is outstanding. */
-  owed(run: Run, before: Run | undefined, cause?: Input): Promise<Dispatch[]> {
-    const earlier = new Map(before?.pending.map((effect) => [effect.id, effect]));
-    const moved = (effect: Pending): boolean => {
-      const was = earlier.get(effect.id);
-      return was?.attempt !== effect.attempt || was.retryAt !== effect.retryAt;
-    };
+  /**
+   * What is owed for `run` that was not yet owed `before`. With `again`, all else that is outstanding too,
+   * but for the calls that were queued before: see `callsStillQueued`.
+   */
+  owed(run: Run, before: Run | undefined, cause?: Input, again = false): Promise<Dispatch[]> {
+    const earlier = pendingById(before);
+    const due = (effect: Pending): boolean => hasMoved(effect, earlier) || (again && !isQueued(effect));
     const owed = [
-      ...this.abandoned(run, before),
-      ...run.pending.filter(moved).flatMap((effect) => this.request(run, effect)),
-      ...run.pending.flatMap((effect) => this.answers(run, effect, earlier.get(effect.id))),
+      ...this.abandoned(run, again ? undefined : before, cause),
+      ...run.pending.filter(due).flatMap((effect) => this.request(run, effect)),
+      ...run.pending.flatMap((effect) =>
+        this.answers(run, effect, again ? undefined : earlier.get(effect.id)),
+      ),
       ...this.farewells(run, cause),
       { kind: 'signal', topic: changedTopic(run.start.id) } as const,
     ];
@@ -55,11 +57,26 @@ export class Outbox {
     return made(this.abandoned(run, before));
   }
 
-  private abandoned(run: Run, before: Run | undefined): Making[] {
+  /** The jobs of the calls that were queued `before` and still are. */
+  callsStillQueued(run: Run, before: Run): Promise<Dispatch[]> {
+    const earlier = pendingById(before);
+    const calls = run.pending.filter(isQueued).filter((call) => !hasMoved(call, earlier));
+    return made(calls.map((call) => this.call(run, call)));
+  }
+
+  private abandoned(run: Run, before: Run | undefined, cause?: Input): Making[] {
+    // The job of a call may be what stands behind the entry of its result.
+    const isCause = (effect: Pending): boolean =>
+      isCall(effect) &&
+      cause?.type === 'settle' &&
+      cause.effectId === effect.id &&
+      cause.attempt === effect.attempt;
     // A snapshot has forgotten what was abandoned before it, so all that has ended since is taken for that.
     const effects =
       before && before.snapshotSeq !== run.snapshotSeq
-        ? before.pending.filter(({ id, attempt }) => findPending(run, id)?.attempt !== attempt)
+        ? before.pending.filter(
+            (effect) => findPending(run, effect.id)?.attempt !== effect.attempt && !isCause(effect),
+          )
         : run.abandoned.slice(before?.abandoned.length);
     return effects.flatMap((effect) => this.withdraw(run, effect));
   }
@@ -134,6 +151,15 @@ export class Outbox {
   private input(runId: string, input: ReducerJob['input']): Promise<Dispatch> {
     return this.jobs.input(`${runId}.${input.type}`, { runId, input });
   }
+}
+
+function pendingById(run: Run | undefined): Map<string, Pending> {
+  return new Map(run?.pending.map((effect) => [effect.id, effect]));
+}
+
+function hasMoved(effect: Pending, earlier: ReadonlyMap<string, Pending>): boolean {
+  const was = earlier.get(effect.id);
+  return was?.attempt !== effect.attempt || was.retryAt !== effect.retryAt;
 }
 
 function made(making: readonly Making[]): Promise<Dispatch[]> {

@@ -8,6 +8,7 @@ import {
   foldEntry,
   isConsidering,
   isEnding,
+  isQueued,
   iso,
   openTasks,
   PawlError,
@@ -23,7 +24,8 @@ import {
   type Usage,
 } from '@pawl/kernel';
 import type { Callers } from '@pawl/protocol';
-import { Ledger, type Store, type Update } from './ledger.ts';
+import type { Attempt } from './jobs.ts';
+import { Ledger, type Change, type Store, type Update } from './ledger.ts';
 import { changedListing } from './listing.ts';
 import { liveTree } from './live-tree.ts';
 import { foldRun, MACHINES } from './machines.ts';
@@ -35,7 +37,14 @@ import { missedTaskEventJobs, taskEventJobs } from './task-events.ts';
 const PROGRESS =
   /^(agent\.(turn|refused)|workflow\.left|process\.left|case\.moved|tool\.|child\.|task\.|call\.deferred|run\.warned)/;
 
-export type Delivery = Pick<Job, 'deliveries'>;
+/** A call's job is queued a second time no sooner than this after its entry, so until then it has one copy. */
+export const REQUEUE_AFTER_MS = 250;
+
+/** The queued job that stands behind an append. */
+export interface Delivery extends Pick<Job, 'deliveries'> {
+  /** Throws if the job cannot stand behind an append to this state. */
+  readonly insist?: (run: Run | undefined) => void;
+}
 
 /** How far a run's history has been read. */
 export interface Bookmark {
@@ -80,6 +89,11 @@ export class Runs {
     return this.ledger.peek(id);
   }
 
+  /** The last entry of the run that this process knows, if it also appended it. */
+  lastAppended(id: string): Promise<Omit<Update<Run | undefined, Event>, 'events'> | undefined> {
+    return this.ledger.lastAppended(id);
+  }
+
   /**
    * The finished run that `later` continues, which outlasts it. An id can expire and be used again,
    * so the cache is trusted only for a run that this process has already loaded on behalf of `later`.
@@ -100,11 +114,12 @@ export class Runs {
   async apply(
     id: string,
     given: Input,
-    { deliveries }: Delivery,
+    { deliveries, insist }: Delivery,
     prefix?: readonly Entry[],
   ): Promise<Update<Run | undefined, Event>> {
     const input = this.observer.placed(given);
-    const update = await this.ledger.update(id, async (before, at) => {
+    const change = async (before: Run | undefined, at: number): Promise<Change<Run | undefined, Event>> => {
+      insist?.(before);
       const basis = prefix ? foldRun(prefix) : before;
       const decided = prefix && before ? { input, events: [] } : await this.decide(basis, input, at);
       const goesOn = decided.events.length > 0 && !decided.events.some(isEnding);
@@ -115,31 +130,37 @@ export class Runs {
         ...decided,
         consequences: async (run) => ({
           dispatches: [
-            ...(run
-              ? await this.outbox.owed(run, deliveries > 1 ? undefined : (snapshot ?? before), input)
-              : []),
+            ...(run ? await this.outbox.owed(run, snapshot ?? before, input, deliveries > 1) : []),
             ...(await taskEventJobs(this.store.values, basis, { ...decided, at })),
           ],
           // An index that is rebuilt may find no earlier entry.
           listing: run && changedListing(run, snapshot ? undefined : before),
         }),
       };
-    });
+    };
+    const update = await this.ledger.update(id, change, { likelyNew: input.type === 'start' });
 
     this.observer.stepped(input, update);
     const { state: run, events, at } = update;
     if (!run) return update;
     if (events.length === 0) await this.redispatch(run, input);
     else await this.inform(run, numbered(events, at, run.seq - events.length));
-    if (deliveries > 1) await this.resendTaskEvents(update, input);
-    if (events.length === 0 || deliveries > 1 || events.some(armsTimer)) await this.withdrawOvertaken(run);
+    const repairs = events.length === 0 || deliveries > 1;
+    // A worker may have handed over a result of the same attempt, and died.
+    if (deliveries > 1 || (repairs && input.type === 'settle')) await this.resendTaskEvents(update, input);
+    if (repairs || events.some(armsTimer)) await this.withdrawOvertaken(run);
+    if (repairs && update.before) await this.requeueCalls(update.before);
     return update;
   }
 
-  /** Dispatches again all that a run is owed. */
-  async repair(id: string): Promise<void> {
+  /** Dispatches again all that a run is owed, and the task events that followed from an attempt's result. */
+  async repair(id: string, settled?: Attempt): Promise<void> {
     const run = await this.load(id);
-    if (run) await this.redispatch(run);
+    if (!run) return;
+    await this.redispatch(run);
+    if (settled) await this.resendTaskEvents({ before: run, events: [] }, { type: 'settle', ...settled });
+    await this.withdrawOvertaken(run);
+    await this.requeueCalls(run);
   }
 
   /** A run's journal, as far back as it is kept, or back to a snapshot before event `seq`. Empty if there is no such run. */
@@ -189,8 +210,15 @@ export class Runs {
 
   /** An input that decides nothing may be one whose entry was appended by a process that then died. */
   private async redispatch(run: Run, cause?: Input): Promise<void> {
-    await this.broker.dispatch(await this.outbox.owed(await this.unheard(run), undefined, cause));
+    await this.broker.dispatch(await this.outbox.owed(await this.unheard(run), run, cause, true));
     if (run.end && !(await this.callers?.hasAnswered(run.start))) await this.inform(run, []);
+  }
+
+  private async requeueCalls(run: Run): Promise<void> {
+    if (!run.pending.some(isQueued)) return;
+    await new Promise<void>((resolve) => this.store.clock.after(REQUEUE_AFTER_MS, resolve));
+    const now = await this.load(run.start.id);
+    if (now) await this.broker.dispatch(await this.outbox.callsStillQueued(now, run));
   }
 
   /** The run without the requests that its parent is at work on, or the two would remind each other without end. */
@@ -202,8 +230,8 @@ export class Runs {
   }
 
   private async resendTaskEvents(
-    { before, events }: Update<Run | undefined, Event>,
-    input: Input,
+    { before, events }: Pick<Update<Run | undefined, Event>, 'before' | 'events'>,
+    input: Pick<Input, 'type'>,
   ): Promise<void> {
     if (!before || (before.closedTasks.length === 0 && openTasks(before).length === 0)) return;
     const entries = await this.entries(before.start.id, before.snapshotSeq);

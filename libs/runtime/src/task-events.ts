@@ -17,7 +17,7 @@ export function taskEventJobs(values: Values, before: Run | undefined, entry: En
 export function missedTaskEventJobs(
   values: Values,
   entries: readonly Entry[],
-  input: Input,
+  input: Pick<Input, 'type'>,
 ): Promise<Dispatch[]> {
   const missed: TaskEvent[] = [];
   let run: Run | undefined;
@@ -31,7 +31,7 @@ export function missedTaskEventJobs(
 }
 
 /** What stays the same when a job is delivered again. */
-function identityOf(input: Input): string {
+function identityOf(input: Pick<Input, 'type'>): string {
   const { effectId, attempt, by, validUntil, start } = input as unknown as Record<
     string,
     { id?: string } | undefined

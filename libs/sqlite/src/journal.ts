@@ -9,6 +9,13 @@ interface Row {
 
 const PAGE = 200;
 
+const INSERT_AFTER = `
+  INSERT INTO entries (log, position, body) SELECT ?1, ?2, ?3
+  WHERE coalesce(
+    (SELECT position = ?4 AND sequence = ?5 FROM entries WHERE log = ?1 ORDER BY position DESC LIMIT 1),
+    ?4 = 0 AND ?5 = 0
+  )`;
+
 /** A log's entries have the positions from 1. Its notice, if it has one, has position 0. */
 export class SqliteJournal implements Journal {
   constructor(
@@ -41,9 +48,8 @@ export class SqliteJournal implements Journal {
   ): Promise<Head | undefined> {
     return this.writer.write(
       () => {
-        if (!this.endsAt(log, after)) return undefined;
-        const head = this.insert(log, after.position + 1, entry);
-        this.dispatcher.record(dispatches);
+        const head = this.insertAfter(log, after, after.position + 1, entry);
+        if (head) this.dispatcher.record(dispatches);
         return head;
       },
       { onCommit: (head) => head && this.dispatcher.announce(dispatches) },
@@ -77,10 +83,10 @@ export class SqliteJournal implements Journal {
 
   retire(log: string, head: Head, notice: Uint8Array): Promise<boolean> {
     return this.writer.write(() => {
-      if (!this.endsAt(log, head)) return false;
+      if (this.headOf(log).sequence !== head.sequence) return false;
       this.deleteBlobs(log, Number.MAX_SAFE_INTEGER);
       this.db.run('DELETE FROM entries WHERE log = ?', log);
-      this.insert(log, 0, notice);
+      this.insertAfter(log, EMPTY_LOG, 0, notice);
       return true;
     });
   }
@@ -134,19 +140,17 @@ export class SqliteJournal implements Journal {
     return head;
   }
 
-  private endsAt(log: string, { position, sequence }: Head): boolean {
-    const head = this.headOf(log);
-    return head.position === position && head.sequence === sequence;
-  }
-
-  private insert(log: string, position: number, body: Uint8Array): Head {
-    const { lastInsertRowid } = this.db.run(
-      'INSERT INTO entries (log, position, body) VALUES (?, ?, ?)',
+  /** Gives nothing if the log does not end at `after`. */
+  private insertAfter(log: string, after: Head, position: number, body: Uint8Array): Head | undefined {
+    const { changes, lastInsertRowid } = this.db.run(
+      INSERT_AFTER,
       log,
       position,
       body,
+      after.position,
+      after.sequence,
     );
-    return { position, sequence: Number(lastInsertRowid) };
+    return changes > 0 ? { position, sequence: Number(lastInsertRowid) } : undefined;
   }
 }
 

@@ -22,6 +22,11 @@ const BACKLOGS = `
     FROM jobs INDEXED BY jobs_in_line GROUP BY queue
   ) AS counts JOIN jobs ON jobs.id = first`;
 
+const LEND = `
+  UPDATE jobs SET lent = 1, deliveries = deliveries + 1
+  WHERE id IN (SELECT id FROM jobs WHERE lent = 0 AND queue = ? ORDER BY id LIMIT ?)
+  RETURNING id, deliveries, body`;
+
 interface Row {
   readonly id: number;
   readonly deliveries: number;
@@ -127,15 +132,7 @@ export class SqliteQueues implements Queues {
   }
 
   private lend(queue: QueueName, max: number): Row[] {
-    const rows = this.db.all<Row>(
-      'SELECT id, deliveries + 1 AS deliveries, body FROM jobs WHERE lent = 0 AND queue = ? ORDER BY id LIMIT ?',
-      queue,
-      max,
-    );
-    for (const { id, deliveries } of rows) {
-      this.db.run('UPDATE jobs SET lent = 1, deliveries = ? WHERE id = ?', deliveries, id);
-    }
-    return rows;
+    return this.db.all<Row>(LEND, queue, max).sort((a, b) => a.id - b.id);
   }
 
   private lease(queue: QueueName, { id, deliveries, body }: Row): Lease {

@@ -1,5 +1,5 @@
 import type { Json, ModelTarget, ModelUsage, ToolCall } from '@pawl/kernel';
-import type { Fetch } from '../exchange.ts';
+import type { Post } from '../exchange.ts';
 import type { Dialect, Prompt } from '../prompt.ts';
 import type { PlainTurn } from '../rebuild.ts';
 import type { Streaming } from '../streams/stream.ts';
@@ -8,8 +8,8 @@ import type { Streaming } from '../streams/stream.ts';
 export interface Adapter {
   readonly dialect: Dialect;
   readonly streaming: Streaming;
-  /** Makes one request with the SDK, on `fetch`, and gives the response's body. */
-  send(prompt: Prompt, fetch: Fetch): Promise<unknown>;
+  /** Makes one request with the SDK, through `post`, and gives the response's body. */
+  send(prompt: Prompt, post: Post): Promise<unknown>;
   /** Never throws, since a response that is discarded still counts. */
   readUsage(body: unknown): ModelUsage | undefined;
   /** Throws `CallFailure` when the stop reason, or the body's shape, rules the turn out. */

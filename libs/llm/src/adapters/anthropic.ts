@@ -1,4 +1,4 @@
-import Anthropic from '@anthropic-ai/sdk';
+import Anthropic, { APIPromise } from '@anthropic-ai/sdk';
 import type { Message, ToolCall, ToolResult } from '@pawl/kernel';
 import { z } from 'zod';
 import type { Dialect } from '../prompt.ts';
@@ -6,7 +6,7 @@ import { streaming } from '../streams/anthropic.ts';
 import type { Adapter } from './adapter.ts';
 import { anyJson, label, parseBody, withoutNulls } from './body.ts';
 import { CallIds, readCall } from './calls.ts';
-import { CLIENT_OPTIONS, via } from './client-options.ts';
+import { CLIENT_OPTIONS, direct, via } from './client-options.ts';
 import { checkStop, NO_STOP_REASON, type StopReasons } from './stop.ts';
 import { tokens, usageOf } from './usage.ts';
 
@@ -50,14 +50,14 @@ const Usage = z.object({
   }),
 });
 
-const client = new Anthropic({ ...CLIENT_OPTIONS, openTelemetry: false });
+const client = direct(new Anthropic({ ...CLIENT_OPTIONS, openTelemetry: false }), APIPromise);
 
 /** The Messages API. `raw` is the turn's content blocks. */
 export const adapter: Adapter = {
   dialect,
   streaming,
 
-  send({ target, system, tools, messages, outputSchema }, fetch) {
+  send({ target, system, tools, messages, outputSchema }, post) {
     const ids = new CallIds();
     const offers = tools.map(({ name, description, schema }) => ({
       name,
@@ -74,7 +74,7 @@ export const adapter: Adapter = {
         ...(outputSchema && { output_config: { format: { type: 'json_schema', schema: outputSchema } } }),
         messages: messages.flatMap((message) => render(message, ids)),
       },
-      via(fetch),
+      via(post),
     );
   },
 

@@ -50,7 +50,7 @@ export const adapter: Adapter = {
   dialect,
   streaming,
 
-  send({ target, system, tools, messages, outputSchema }, fetch) {
+  send({ target, system, tools, messages, outputSchema }, post) {
     const ids = new CallIds();
     const offers = tools.map(({ name, description, schema }) => ({
       type: 'function' as const,
@@ -70,7 +70,7 @@ export const adapter: Adapter = {
         }),
         messages: system ? [{ role: 'system', content: system }, ...transcript] : transcript,
       },
-      via(fetch),
+      via(post),
     );
   },
 

@@ -1,7 +1,7 @@
 import { GoogleGenAI, type Content, type Part } from '@google/genai';
-import type { Message, ToolCall, ToolResult } from '@pawl/kernel';
+import type { JsonObject, Message, ToolCall, ToolResult } from '@pawl/kernel';
 import { z } from 'zod';
-import { PLACEHOLDER } from '../exchange.ts';
+import { PLACEHOLDER, type Post } from '../exchange.ts';
 import { BOUNDED, CallFailure } from '../failure.ts';
 import type { Dialect } from '../prompt.ts';
 import { streaming } from '../streams/gemini.ts';
@@ -82,7 +82,7 @@ export const adapter: Adapter = {
   dialect,
   streaming,
 
-  send({ target, system, tools, messages, outputSchema }, fetch) {
+  send({ target, system, tools, messages, outputSchema }, post) {
     const functionDeclarations = tools.map(({ name, description, schema }) => ({
       name,
       description,
@@ -93,7 +93,7 @@ export const adapter: Adapter = {
       model: target.model,
       contents,
       config: {
-        httpOptions: { fetch },
+        httpOptions: { fetch: fetchThrough(post) },
         automaticContinuation: false,
         continuationToken,
         maxOutputTokens: target.maxTokens,
@@ -180,4 +180,14 @@ function renderResults(turn: Part[], results: readonly ToolResult[]): Part[] {
   return pair(calls, results).map(([{ id, name }, { content, isError }]) => ({
     functionResponse: { id, name, response: isError ? { error: content } : { output: content } },
   }));
+}
+
+/** The SDK passes its URL and body as strings. It gets a body that is parsed already, which spares a web stream. */
+function fetchThrough(post: Post): typeof fetch {
+  return async (url, init) => {
+    const path = (url as string).slice(PLACEHOLDER.baseURL.length);
+    const json = await post({ path, body: JSON.parse(init?.body as string) as JsonObject });
+    const response = new Response(null, { headers: { 'content-type': 'application/json' } });
+    return Object.assign(response, { json: () => Promise.resolve(json) });
+  };
 }

@@ -42,7 +42,7 @@ export const adapter: Adapter = {
   dialect,
   streaming,
 
-  send({ target: { model, maxTokens }, system, tools, messages, outputSchema }, fetch) {
+  send({ target: { model, maxTokens }, system, tools, messages, outputSchema }, post) {
     const ids = new CallIds();
     // Unless told otherwise, the API makes a tool strict, and its optional fields mandatory.
     const offers = tools.map(({ name, description, schema }) => ({
@@ -64,7 +64,7 @@ export const adapter: Adapter = {
         }),
         input: messages.flatMap((message) => render(message, ids)),
       },
-      via(fetch),
+      via(post),
     );
   },
 

@@ -12,14 +12,16 @@ export class Clearance {
   private lookedAt = -Infinity;
 
   constructor(
-    private readonly core: Pick<Core, 'broker' | 'runs' | 'jobs' | 'clock' | 'settings'>,
+    private readonly core: Pick<Core, 'broker' | 'runs' | 'jobs' | 'clock' | 'settings' | 'handover'>,
     private readonly attempt: Attempt,
     private readonly mustNotRepeat: boolean,
   ) {}
 
   /** Gives the run if the call is to be made now, and nothing if it is settled, given up or someone else's. */
-  async obtain(signal: AbortSignal): Promise<Run | undefined> {
-    const first = await this.look();
+  async obtain(redelivered: boolean, signal: AbortSignal): Promise<Run | undefined> {
+    this.lookedAt = this.core.clock.now();
+    const known = redelivered ? undefined : await this.core.handover.justAsked(this.attempt);
+    const first = known ? this.judge(known) : await this.look();
     const verdict = first === 'unclaimed' ? await this.claim(signal) : first;
     signal.throwIfAborted();
     return verdict;

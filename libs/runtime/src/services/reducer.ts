@@ -39,7 +39,7 @@ export class Reducer {
   constructor(
     private readonly core: Pick<
       Core,
-      'broker' | 'values' | 'runs' | 'admissions' | 'conversations' | 'settings'
+      'broker' | 'values' | 'runs' | 'admissions' | 'conversations' | 'settings' | 'handover'
     >,
   ) {
     this.feed = {
@@ -47,6 +47,7 @@ export class Reducer {
       slots: core.settings.slots.reducer,
     };
     this.forks = new Forks(core);
+    core.handover.open();
   }
 
   async handle(job: Job): Promise<void> {
@@ -85,6 +86,9 @@ export class Reducer {
         return undefined;
       case 'leave':
         await this.core.conversations.leave(input.conversationId, runId, input.completed);
+        return undefined;
+      case 'repair':
+        await this.core.runs.repair(runId, { runId, effectId: input.effectId, attempt: input.attempt });
         return undefined;
       case 'cancel':
         await this.cancel(runId, input, delivery);

@@ -48,7 +48,7 @@ export class Worker {
   constructor(
     private readonly core: Pick<
       Core,
-      'broker' | 'values' | 'runs' | 'jobs' | 'clock' | 'log' | 'settings' | 'observer'
+      'broker' | 'values' | 'runs' | 'jobs' | 'clock' | 'log' | 'settings' | 'observer' | 'handover'
     >,
     private readonly executor: Executor,
   ) {
@@ -62,6 +62,7 @@ export class Worker {
   async watchAborts(signal: AbortSignal): Promise<void> {
     const stopListening = this.core.broker.listen(ABORT_TOPIC, (body) => {
       const { runId, effectId } = decodeAbort(body);
+      this.core.handover.heardAbort();
       const aborted = effectKey(runId, effectId);
       for (const [controller, key] of this.inFlight) if (key === aborted) controller.abort();
     });
@@ -76,12 +77,12 @@ export class Worker {
   }
 
   private async attempt(call: CallJob, { deliveries }: Job, stopping: AbortSignal): Promise<void> {
-    const { broker, jobs, clock, observer } = this.core;
+    const { observer } = this.core;
     const poisoned = deliveries > MOST_DELIVERIES;
     const outcome = await this.whileWanted(call, stopping, async (signal, abortUnless) => {
       const single = !poisoned && ((await this.executor.mustNotRepeat?.(call)) ?? false);
       const clearance = new Clearance(this.core, call, single);
-      const run = await clearance.obtain(signal);
+      const run = await clearance.obtain(deliveries > 1, signal);
       const confirm = (): Promise<void> => abortUnless(clearance.stillHolds(deliveries > 1, signal));
       if (!run) return undefined;
       if (poisoned) return WORKERS_LOST;
@@ -90,8 +91,22 @@ export class Worker {
       );
     });
     // Giving the job back now would mean making the call again.
-    if (outcome)
-      await persist(clock, stopping, async () => broker.dispatch([await jobs.settle(call, outcome)]));
+    await persist(this.core.clock, stopping, () => this.report(call, outcome, deliveries));
+  }
+
+  private async report(
+    call: CallJob,
+    outcome: Outcome<unknown> | undefined,
+    deliveries: number,
+  ): Promise<void> {
+    const { broker, jobs, handover } = this.core;
+    if (outcome) {
+      const result = await jobs.settle(call, outcome);
+      if (!(await handover.record(call, result.body))) await broker.dispatch([result]);
+    } else if (deliveries > 1) {
+      // An earlier taker may have recorded the result itself, and died before it had dispatched what follows.
+      await broker.dispatch([await jobs.repair(call, deliveries)]);
+    }
   }
 
   /** Gives nothing if the run gave up on the call, and throws if this process is stopping. */
