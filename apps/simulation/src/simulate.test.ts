@@ -99,8 +99,9 @@ describe.each(Object.entries(BUGS))('the planted bug of %s', (_, { breaks, plant
   test('is found, by a seed that finds it again and passes without it', PATIENTLY, async () => {
     const isFound = (result) => result?.violations.some(({ invariant }) => invariant === breaks);
     let result;
+    // A bug may also leave a journal that the audit cannot fold.
     for (let seed = 1; seed <= MOST_SEEDS && !isFound(result); seed++)
-      result = await simulate(seed, { tamper: plant });
+      result = await simulate(seed, { tamper: plant }).catch(() => undefined);
 
     expect(isFound(result)).toBe(true);
     expect(await simulate(result.seed, { tamper: plant })).toEqual(result);

@@ -34,10 +34,10 @@ export class Handover {
    */
   async justAsked({ runId, effectId }: Attempt): Promise<Run | undefined> {
     const appended = this.hasReducer ? await this.runs.lastAppended(runId) : undefined;
-    if (!appended || appended.at <= this.lastAbortAt) return undefined;
+    if (!appended?.state || appended.at <= this.lastAbortAt) return undefined;
     const { before, state, at } = appended;
     const age = this.clock.now() - at;
-    const isNew = !before || !findPending(before, effectId);
+    const isNew = findPending(state, effectId) && !(before && findPending(before, effectId));
     return isNew && age >= 0 && age < ONLY_COPY_MS ? state : undefined;
   }
 

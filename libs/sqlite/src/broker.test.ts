@@ -199,5 +199,5 @@ test('no query on jobs, entries, runs or tasks scans or sorts its table', async 
     .flatMap(([sql, ...values]) => db.all<{ detail: string }>(`EXPLAIN QUERY PLAN ${sql}`, ...values))
     .map(({ detail }) => detail);
   expect(plans).toContainEqual(expect.stringContaining('jobs_in_line (lent=? AND queue=?)'));
-  expect(plans.filter((step) => /SCAN (?!listed|\(subquery)|TEMP B-TREE/.test(step))).toEqual([]);
+  expect(plans.filter((step) => /SCAN (?!listed|CONSTANT|\(subquery)|TEMP B-TREE/.test(step))).toEqual([]);
 });

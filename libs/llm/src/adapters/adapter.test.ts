@@ -183,7 +183,7 @@ describe('OpenAI', () => {
   test("OpenAI's own Chat endpoint gets the cap in max_completion_tokens", async () => {
     const target = { provider: 'openai', model: 'gpt-5.4', api: 'chat', maxTokens: 50 };
     const adapter = await loadAdapter(target);
-    const echo = async (_, { body }) => Response.json(JSON.parse(body));
+    const echo = async ({ body }) => body;
     const sent = await adapter.send({ target, system: '', tools: [], messages: [] }, echo);
     expect(sent).toEqual({ model: 'gpt-5.4', max_completion_tokens: 50, messages: [] });
   });

@@ -1,4 +1,4 @@
-import Anthropic, { APIPromise } from '@anthropic-ai/sdk';
+import Anthropic from '@anthropic-ai/sdk';
 import type { Message, ToolCall, ToolResult } from '@pawl/kernel';
 import { z } from 'zod';
 import type { Dialect } from '../prompt.ts';
@@ -50,7 +50,7 @@ const Usage = z.object({
   }),
 });
 
-const client = direct(new Anthropic({ ...CLIENT_OPTIONS, openTelemetry: false }), APIPromise);
+const client = direct(new Anthropic({ ...CLIENT_OPTIONS, openTelemetry: false }));
 
 /** The Messages API. `raw` is the turn's content blocks. */
 export const adapter: Adapter = {

@@ -1,5 +1,5 @@
 import { isJsonObject } from '@pawl/kernel';
-import OpenAI, { APIPromise } from 'openai';
+import OpenAI from 'openai';
 import { z } from 'zod';
 import type { Dialect } from '../prompt.ts';
 import type { Adapter } from './adapter.ts';
@@ -9,7 +9,6 @@ import { tokens, usageOf } from './usage.ts';
 /** Serves both the Responses API and Chat Completions. */
 export const client = direct(
   new OpenAI({ ...CLIENT_OPTIONS, organization: null, project: null, adminAPIKey: null }),
-  APIPromise,
 );
 
 const OWN_MODEL = /(^|\/)(gpt-|o)\d/;
