@@ -2,7 +2,7 @@ import { Controller, Module, type DynamicModule } from '@nestjs/common';
 import { Ctx, Payload } from '@nestjs/microservices';
 import type { Job } from '@pawl/broker';
 import type { Provider } from '@pawl/llm';
-import { Core, ModelExecutor, Worker } from '@pawl/runtime';
+import { Core, ModelExecutor, Throttle, Worker } from '@pawl/runtime';
 import { Duties, OnJob } from '@pawl/transport';
 
 @Controller()
@@ -26,7 +26,10 @@ class ModelController {
 export class ModelWorkerModule {
   /** `served` names the providers whose queues it takes: by default, all. */
   static calling(provider: Provider, served?: readonly string[]): DynamicModule {
-    const useFactory = (core: Core): Worker => new Worker(core, new ModelExecutor(core, provider, served));
+    const useFactory = (core: Core): Worker => {
+      const executor = new ModelExecutor(core, provider, served);
+      return new Worker(core, executor, new Throttle(core, executor));
+    };
     return { module: ModelWorkerModule, providers: [{ provide: Worker, inject: [Core], useFactory }] };
   }
 }

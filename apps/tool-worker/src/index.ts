@@ -2,7 +2,7 @@ import { Controller, Module, type DynamicModule, type OnModuleDestroy } from '@n
 import { Ctx, Payload } from '@nestjs/microservices';
 import type { Job } from '@pawl/broker';
 import type { Toolbox, ToolServer } from '@pawl/connectors';
-import { Core, ToolExecutor, Worker } from '@pawl/runtime';
+import { Core, Throttle, ToolExecutor, Worker } from '@pawl/runtime';
 import { Duties, OnJob } from '@pawl/transport';
 
 @Controller()
@@ -14,7 +14,7 @@ class ToolController implements OnModuleDestroy {
     private readonly tools: ToolExecutor,
     duties: Duties,
   ) {
-    this.worker = new Worker(core, tools);
+    this.worker = new Worker(core, tools, new Throttle(core, tools));
     duties.services.add('tool');
     duties.prepare(() => tools.announce());
     duties.consume('tool', this.worker.feed);

@@ -7,6 +7,7 @@ export * from './letter-ids.ts';
 export type * from './listings.ts';
 export type * from './log.ts';
 export * from './paging.ts';
+export * from './meters.ts';
 export * from './persist.ts';
 export * from './queues.ts';
 export type * from './tls-files.ts';

@@ -71,7 +71,11 @@ describe('loadConfig', () => {
   });
 
   it.each([
-    ['quotas: {}', 'quotas is not supported'],
+    ['quotas: [{ concurrency: 1 }]', 'must name either a provider or a namespace'],
+    ['quotas: [{ provider: openai }]', 'limits nothing'],
+    ['quotas: [{ namespace: crm, tokensPerMinute: 9 }]', 'tokensPerMinute applies only to a provider'],
+    ['quotas: [{ provider: openai, concurrency: 0 }]', 'concurrency must be at least 1'],
+    ['quotas: [{ namespace: a, concurrency: 1 }, { namespace: a, concurrency: 2 }]', 'a second entry'],
     ['mcp: { crm: {} }', 'mcp.crm needs either a command or a url'],
     ['mcp: { crm: { command: a, url: "https://crm.example" } }', 'mcp.crm needs either a command or a url'],
     ['mcp: { crm: { command: a, secretRef: A } }', 'mcp.crm.secretRef is for a server with a url'],

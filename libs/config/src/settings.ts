@@ -6,13 +6,13 @@ import { z } from 'zod';
 import { authSchema } from './auth.ts';
 import { externalToolsSchema } from './external-tools.ts';
 import { mcpSchema } from './mcp.ts';
+import { quotasSchema } from './quotas.ts';
 import { readTextFile } from './text-file.ts';
 import { isPlainUrl } from './variables.ts';
 
 const text = z.string().min(1);
 const ref = text.refine((value) => parseRef(value), 'must be the name of an agent, or name@version.');
 const slots = z.int().min(1).max(100_000);
-const unsupported = z.never('is not supported by this release of Pawl. Remove it.').optional();
 
 const webhook = mapping({
   url: text.refine(isPlainUrl, 'must be an http or https URL, without a user or a password.'),
@@ -43,7 +43,7 @@ const settingsSchema = mapping({
     .default([]),
   auth: authSchema.optional(),
   mcp: mcpSchema.optional(),
-  quotas: unsupported,
+  quotas: quotasSchema.optional(),
 });
 
 export type Settings = z.output<typeof settingsSchema>;

@@ -15,7 +15,7 @@ export async function openPorts(config: Config, log: Log): Promise<Ports> {
     return { ...openSqlite({ file: storeFile(config), clock }), clock, log };
   }
 
-  const [{ openJetStream }, { openRedisIndex }] = await Promise.all([
+  const [{ openJetStream }, { openRedisIndex, openRedisMeters }] = await Promise.all([
     import('@pawl/jetstream'),
     import('@pawl/redis'),
   ]);
@@ -27,16 +27,19 @@ export async function openPorts(config: Config, log: Log): Promise<Ports> {
     leaseSeconds: config.leaseSeconds,
     log,
   });
+  const redis = { url: redisUrl, tls: config.redisTls, journalId, log };
   return {
     broker,
     callers,
-    index: openRedisIndex({ url: redisUrl, tls: config.redisTls, journalId, log }),
+    index: openRedisIndex(redis),
+    meters: config.quotas?.length ? openRedisMeters(redis) : undefined,
     clock,
     log,
   };
 }
 
-export async function closePorts({ index, broker }: Ports): Promise<void> {
+export async function closePorts({ index, meters, broker }: Ports): Promise<void> {
+  meters?.close();
   await index.close();
   await broker.close();
 }

@@ -16,5 +16,13 @@ export function bePresent(core: Core, duties: Duties, phase: Phase, signal: Abor
     startedAt: iso(core.clock.now()),
   };
   const queues = [...duties.feeds.values()].flatMap(({ sources }) => sources.map(({ name }) => name)).sort();
-  return answerRollCalls(core, () => ({ ...identity, queues: phase.serving ? queues : [] }), signal);
+  const throttled = (): Record<string, number> =>
+    Object.fromEntries(
+      [...duties.feeds.values()].flatMap((feed) => Object.entries(feed.throttled?.() ?? {})),
+    );
+  return answerRollCalls(
+    core,
+    () => ({ ...identity, queues: phase.serving ? queues : [], throttled: throttled() }),
+    signal,
+  );
 }

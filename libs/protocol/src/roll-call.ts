@@ -10,6 +10,8 @@ export interface Presence {
   /** The queues that it takes jobs from. None once it has begun to stop. */
   readonly queues: readonly string[];
   readonly startedAt: string;
+  /** How many of the jobs that it holds wait for a quota, by queue. */
+  readonly throttled?: Readonly<Record<string, number>>;
 }
 
 export const ROLL_CALL_TOPIC = 'roll-call';
@@ -31,8 +33,8 @@ export function encodePresence({ services, queues, ...rest }: Presence): Uint8Ar
 }
 
 export function decodePresence(bytes: Uint8Array): Presence {
-  const { id, host, version, services, queues, startedAt } = readable('a presence', () =>
+  const { id, host, version, services, queues, startedAt, throttled } = readable('a presence', () =>
     wire.Presence.decode(bytes),
   );
-  return { id, host, version, services, queues, startedAt };
+  return { id, host, version, services, queues, startedAt, throttled };
 }

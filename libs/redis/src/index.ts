@@ -1,24 +1,32 @@
-import type { Index, Log, TlsFiles } from '@pawl/broker';
+import type { Index, Log, SharedMeters, TlsFiles } from '@pawl/broker';
 import type { Redis } from 'ioredis';
 import { applyChanges } from './apply.ts';
 import { Connection } from './connection.ts';
 import { findRuns } from './find-runs.ts';
 import { findTasks } from './find-tasks.ts';
 import { Keys } from './keys.ts';
+import { RedisMeters } from './meters.ts';
 import { idAt, nextCursor, readCursor } from './places.ts';
 
 export { surveyRedis, type RedisSurvey } from './survey.ts';
+
+interface Options {
+  url: string;
+  tls?: TlsFiles;
+  journalId: () => Promise<string>;
+  log: Log;
+}
+
+/** The meters have a connection of their own, so that no call waits behind a list. */
+export function openRedisMeters({ url, log, tls, journalId }: Options): SharedMeters {
+  return new RedisMeters(new Connection(url, log, tls), journalId);
+}
 
 /**
  * Opens the lists of one journal in Redis. It returns at once, and connects in the background.
  * `journalId` is asked on every call, so a journal that is replaced gets a new index straight away.
  */
-export function openRedisIndex(options: {
-  url: string;
-  tls?: TlsFiles;
-  journalId: () => Promise<string>;
-  log: Log;
-}): Index {
+export function openRedisIndex(options: Options): Index {
   const connection = new Connection(options.url, options.log, options.tls);
 
   async function use<Result>(command: (redis: Redis, keys: Keys) => Promise<Result>): Promise<Result> {

@@ -12,12 +12,15 @@ export class Keys {
   readonly summaries: string;
   /** A hash from a run's id to the places that it and its tasks have in lists. */
   readonly places: string;
+  /** What the keys of the quotas' meters begin with. */
+  readonly quotas: string;
 
   constructor(journalId: string) {
     this.prefix = `pawl:{${journalId}}`;
     this.cursor = `${this.prefix}:cursor`;
     this.summaries = `${this.prefix}:summaries`;
     this.places = `${this.prefix}:places`;
+    this.quotas = `${this.prefix}:quotas`;
   }
 
   /** Every list that a run is in. */

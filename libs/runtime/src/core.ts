@@ -1,4 +1,4 @@
-import type { Broker, Clock, Index, Log } from '@pawl/broker';
+import type { Broker, Clock, Index, Log, SharedMeters } from '@pawl/broker';
 import { Values, type Callers } from '@pawl/protocol';
 import { Metrics, type Tracer } from '@pawl/telemetry';
 import { Admissions } from './admissions/admissions.ts';
@@ -19,6 +19,7 @@ export class Core implements Ports {
   readonly broker: Broker;
   readonly index: Index;
   readonly callers?: Callers;
+  readonly meters?: SharedMeters;
   readonly clock: Clock;
   readonly log: Log;
   readonly tracer?: Tracer;
@@ -43,6 +44,7 @@ export class Core implements Ports {
     this.broker = broker;
     this.index = index;
     this.callers = callers;
+    this.meters = ports.meters;
     this.clock = clock;
     this.log = tracedLog(ports.log, (id) => this.runs.peek(id));
     this.tracer = ports.tracer;

@@ -60,10 +60,8 @@ export class FleetGauges {
   }
 }
 
-type Queue = FleetQueue & { readonly throttled?: number };
-
-function queueGauges(queues: readonly Queue[], now: number): Reading[] {
-  const each = (value: (queue: Queue) => number, labels?: Sample['labels']): Sample[] =>
+function queueGauges(queues: readonly FleetQueue[], now: number): Reading[] {
+  const each = (value: (queue: FleetQueue) => number, labels?: Sample['labels']): Sample[] =>
     queues.map((queue) => ({ labels: { queue: queue.name, ...labels }, value: value(queue) }));
   return [
     gauge('pawl_queue_jobs', 'Jobs in a queue.', [
@@ -73,7 +71,7 @@ function queueGauges(queues: readonly Queue[], now: number): Reading[] {
     gauge(
       'pawl_queue_throttled_jobs',
       'Jobs that wait for a quota, and not for a worker.',
-      each(({ throttled = 0 }) => throttled),
+      each(({ throttled }) => throttled),
     ),
     gauge('pawl_queue_demand', 'Jobs that workers could be doing now.', each(demandOf)),
     gauge(
@@ -90,7 +88,7 @@ function queueGauges(queues: readonly Queue[], now: number): Reading[] {
 }
 
 /** A pool that is scaled to nothing would never find that its quota has room again. */
-function demandOf({ waiting, inFlight, throttled = 0 }: Queue): number {
+function demandOf({ waiting, inFlight, throttled }: FleetQueue): number {
   const jobs = waiting + inFlight;
   return Math.max(jobs - throttled, Math.min(jobs, 1));
 }

@@ -17,6 +17,7 @@ export { Core } from './core.ts';
 export { FleetGauges } from './fleet-gauges.ts';
 export { MACHINES } from './machines.ts';
 export type { Ports, Settings } from './ports.ts';
+export { Throttle } from './quotas/throttle.ts';
 export { answerRollCalls, rollCall } from './roll-call.ts';
 export { runNotFound } from './runs.ts';
 export { Sweeper } from './retention/sweeper.ts';

@@ -1,13 +1,16 @@
 import type { SpecDefaults } from '@pawl/agent';
-import type { Broker, Clock, Index, Log } from '@pawl/broker';
+import type { Broker, Clock, Index, Log, SharedMeters } from '@pawl/broker';
 import type { Callers } from '@pawl/protocol';
 import type { Tracer } from '@pawl/telemetry';
+import type { Quota } from './quotas/quota.ts';
 
 /** The world, as the services of one process see it. */
 export interface Ports {
   readonly broker: Broker;
   readonly index: Index;
   readonly callers?: Callers;
+  /** Only on a mesh that has quotas. */
+  readonly meters?: SharedMeters;
   readonly clock: Clock;
   readonly log: Log;
   readonly tracer?: Tracer;
@@ -31,6 +34,7 @@ export interface Settings {
   readonly eventsBetweenSnapshots?: number;
   /** Jobs in flight in this process. */
   readonly slots: { readonly reducer: number; readonly model: number; readonly tool: number };
+  readonly quotas?: readonly Quota[];
   /** Without it, nothing expires. */
   readonly streams?: { readonly retentionDays: number };
 }

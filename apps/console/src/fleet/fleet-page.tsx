@@ -25,6 +25,7 @@ interface Queue {
   readonly workers: number;
   readonly waiting: number;
   readonly inFlight: number;
+  readonly throttled: number;
   readonly oldestAt?: string;
 }
 
@@ -48,6 +49,7 @@ const QUEUES: Column<Queue>[] = [
   },
   { name: 'Waiting', numeric: true, cell: ({ waiting }) => number(waiting) },
   { name: 'In flight', numeric: true, minor: true, cell: ({ inFlight }) => number(inFlight) },
+  { name: 'Throttled', numeric: true, minor: true, cell: ({ throttled }) => number(throttled) },
   { name: 'Oldest', numeric: true, cell: ({ oldestAt }) => (oldestAt ? <Age since={oldestAt} /> : '–') },
 ];
 

@@ -2,6 +2,7 @@ import type { Backlog, QueueName } from '@pawl/broker';
 import { iso, PROVIDERS } from '@pawl/kernel';
 import type { Presence } from '@pawl/protocol';
 import type { Core } from '../core.ts';
+import { MOST_POSTPONED } from '../postponed.ts';
 import { rollCall } from '../roll-call.ts';
 import { TASK_EVENTS_QUEUE } from '../task-events.ts';
 
@@ -12,12 +13,14 @@ export interface FleetQueue extends Omit<Backlog, 'oldestAt'> {
   readonly lane?: string;
   /** The processes that take its jobs, whether or not they have a free slot. */
   readonly workers: number;
+  /** How many of its jobs, waiting or in flight, wait for a quota and not for a worker. */
+  readonly throttled: number;
   readonly oldestAt?: string;
 }
 
 export interface Fleet {
   /** Oldest first. */
-  readonly processes: readonly Presence[];
+  readonly processes: readonly Omit<Presence, 'throttled'>[];
   /** By name. */
   readonly queues: readonly FleetQueue[];
 }
@@ -57,12 +60,13 @@ export class FleetApi {
       workers: served.filter((each) => each === name).length,
       waiting,
       inFlight,
+      throttled: throttledIn(name, { waiting, inFlight }, processes),
       oldestAt: oldestAt === undefined ? undefined : iso(oldestAt),
     });
     const queues = [...backlogs].map(([name, backlog]) => ({ ...view(name, backlog), ...placeOf(name) }));
     if (callers) queues.push({ ...view(callers.intake.name, await callers.backlog()), service: 'reducer' });
     return {
-      processes,
+      processes: processes.map(({ throttled: _, ...process }) => process),
       queues: queues.sort((a, b) => a.name.localeCompare(b.name, 'en')),
     };
   }
@@ -79,6 +83,18 @@ export class FleetApi {
     this.expected = present.map(({ id }) => id);
     return present.sort((a, b) => (a.startedAt + a.id).localeCompare(b.startedAt + b.id, 'en'));
   }
+}
+
+/** Once every worker holds all the throttled jobs that it can, those still queued wait behind them. */
+function throttledIn(name: string, { waiting, inFlight }: Backlog, processes: readonly Presence[]): number {
+  const counts = processes
+    .filter(({ queues }) => queues.includes(name))
+    .map(({ throttled }) => throttled?.[name] ?? 0);
+  const held = Math.min(
+    inFlight,
+    counts.reduce((sum, count) => sum + count, 0),
+  );
+  return held > 0 && counts.every((count) => count >= MOST_POSTPONED - 1) ? held + waiting : held;
 }
 
 function placeOf(name: QueueName): Pick<FleetQueue, 'service' | 'lane'> {

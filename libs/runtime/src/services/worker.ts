@@ -1,10 +1,11 @@
 import { once } from 'node:events';
-import { every, persist, type Job, type QueueName } from '@pawl/broker';
+import { every, persist, type Job } from '@pawl/broker';
 import { effectKey, findPending, messageOf, type Outcome, type Run, type TraceContext } from '@pawl/kernel';
 import { ABORT_TOPIC, decodeAbort, decodeCallJob, type CallJob } from '@pawl/protocol';
 import type { Feed } from '../consumer.ts';
 import type { Core } from '../core.ts';
 import { attemptKey } from '../jobs.ts';
+import type { Pass, Throttle, Throttled } from '../quotas/throttle.ts';
 import { Turns } from '../turns.ts';
 import { Clearance } from './clearance.ts';
 
@@ -21,8 +22,7 @@ export interface Permit {
 type AbortUnless = (wanted: Promise<boolean>) => Promise<void>;
 
 /** Makes one kind of call. Failure is data: `execute` rejects only if the signal aborts or the broker fails. */
-export interface Executor {
-  readonly queues: readonly QueueName[];
+export interface Executor extends Throttled {
   readonly slots: number;
   mustNotRepeat?(call: CallJob): Promise<boolean>;
   execute(call: CallJob, run: Run, permit: Permit): Promise<Outcome<unknown>>;
@@ -51,22 +51,27 @@ export class Worker {
       'broker' | 'values' | 'runs' | 'jobs' | 'clock' | 'log' | 'settings' | 'observer' | 'handover'
     >,
     private readonly executor: Executor,
+    private readonly throttle?: Throttle,
   ) {
     this.feed = {
       sources: executor.queues.map((queue) => core.broker.queues.source(queue)),
       slots: executor.slots,
+      throttled: throttle && (() => throttle.counts()),
     };
   }
 
-  /** Aborts the calls that their runs give up on, until the signal aborts. */
+  /** Aborts the calls that their runs give up on, and hears what other workers say of quotas, until the signal aborts. */
   async watchAborts(signal: AbortSignal): Promise<void> {
     const stopListening = this.core.broker.listen(ABORT_TOPIC, (body) => {
       const { runId, effectId } = decodeAbort(body);
       this.core.handover.heardAbort();
       const aborted = effectKey(runId, effectId);
       for (const [controller, key] of this.inFlight) if (key === aborted) controller.abort();
+      this.throttle?.dismiss(aborted);
     });
+    const stopThrottle = this.throttle?.listen();
     await once(signal, 'abort');
+    stopThrottle?.();
     stopListening();
   }
 
@@ -77,19 +82,17 @@ export class Worker {
   }
 
   private async attempt(call: CallJob, { deliveries }: Job, stopping: AbortSignal): Promise<void> {
-    const { observer } = this.core;
-    const poisoned = deliveries > MOST_DELIVERIES;
-    const outcome = await this.whileWanted(call, stopping, async (signal, abortUnless) => {
-      const single = !poisoned && ((await this.executor.mustNotRepeat?.(call)) ?? false);
-      const clearance = new Clearance(this.core, call, single);
-      const run = await clearance.obtain(deliveries > 1, signal);
-      const confirm = (): Promise<void> => abortUnless(clearance.stillHolds(deliveries > 1, signal));
-      if (!run) return undefined;
-      if (poisoned) return WORKERS_LOST;
-      return observer.call(call, run, (trace) =>
-        this.executor.execute(call, run, { signal, confirm, trace }),
-      );
-    });
+    const { throttle } = this;
+    const excused = deliveries > MOST_DELIVERIES ? await throttle?.excuses.before(call, deliveries) : 0;
+    const poisoned = deliveries - (excused ?? 0) > MOST_DELIVERIES;
+    // The turn comes before the claim, or a job that is handed back while it waits would become a question.
+    const pass = poisoned || throttle?.isIdle ? undefined : await throttle?.admit(call, deliveries);
+    let outcome: Outcome<unknown> | undefined;
+    try {
+      outcome = await this.make(call, { deliveries, poisoned, pass }, stopping);
+    } finally {
+      pass?.end(outcome);
+    }
     // Giving the job back now would mean making the call again.
     await persist(this.core.clock, stopping, () => this.report(call, outcome, deliveries));
   }
@@ -107,6 +110,30 @@ export class Worker {
       // An earlier taker may have recorded the result itself, and died before it had dispatched what follows.
       await broker.dispatch([await jobs.repair(call, deliveries)]);
     }
+  }
+
+  private make(
+    call: CallJob,
+    { deliveries, poisoned, pass }: { deliveries: number; poisoned: boolean; pass?: Pass },
+    stopping: AbortSignal,
+  ): Promise<Outcome<unknown> | undefined> {
+    return this.whileWanted(call, stopping, async (signal, abortUnless) => {
+      const single = !poisoned && ((await this.executor.mustNotRepeat?.(call)) ?? false);
+      const clearance = new Clearance(this.core, call, single);
+      const run = await clearance.obtain(deliveries > 1, signal);
+      const confirm = async (): Promise<void> => {
+        await abortUnless(clearance.stillHolds(deliveries > 1, signal));
+        pass?.markSent();
+      };
+      if (!run) return undefined;
+      if (poisoned) return WORKERS_LOST;
+      pass?.markSent();
+      const outcome = await this.core.observer.call(call, run, (trace) =>
+        this.executor.execute(call, run, { signal, confirm, trace }),
+      );
+      if (!outcome.ok) this.throttle?.heed(call, run, outcome);
+      return outcome;
+    });
   }
 
   /** Gives nothing if the run gave up on the call, and throws if this process is stopping. */

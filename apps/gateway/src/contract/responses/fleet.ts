@@ -21,6 +21,7 @@ export const fleet = z.object({
       workers: z.int().describe('The processes that take its jobs.'),
       waiting: z.int(),
       inFlight: z.int(),
+      throttled: z.int().describe('How many of those jobs wait for a quota, and not for a worker.'),
       oldestAt: time.optional().describe('When its oldest job, waiting or in flight, was queued.'),
     }),
   ),

@@ -1,0 +1,106 @@
+import { Unavailable, type Bid, type Charge, type SharedMeters, type Ticket } from '@pawl/broker';
+import type { Presence } from '@pawl/protocol';
+import type { Core } from '../core.ts';
+import { rollCall } from '../roll-call.ts';
+import { LocalMeters } from './local-meters.ts';
+
+export const REFILL_TOPIC = 'quota.refill';
+
+/** How long a count of the workers is relied on during an outage. */
+const HEADCOUNT_MS = 20_000;
+const REFILL_BATCH = 500;
+
+/**
+ * The fleet's meters as one worker sees them. It keeps its own charges too: they are what it holds to its share
+ * of each limit while the shared meters are down, and what it puts back when they have lost anything.
+ */
+export class FleetMeters {
+  private readonly own: LocalMeters;
+  /** The epoch in which the shared meters are known to have all of this worker's charges. */
+  private syncedIn?: string;
+  private down = false;
+  private refilling?: Promise<void>;
+  private headcount?: { readonly at: number; readonly present: Promise<Presence[]> };
+
+  constructor(private readonly core: Pick<Core, 'broker' | 'clock' | 'log' | 'meters'>) {
+    this.own = new LocalMeters(core.clock);
+  }
+
+  /** As `Meters.take`, for a call on this queue. */
+  async take(queue: string, ticket: Ticket, bids: readonly Bid[]): Promise<number> {
+    if (!this.core.meters) return this.own.take(ticket, bids);
+    const wait = await this.use((shared) => shared.take(ticket, bids));
+    if (wait === 0) await this.own.amend(bids);
+    if (wait !== undefined) return wait;
+
+    const workers = await this.workersOn(queue);
+    const shares = bids.map((bid) => ({ ...bid, limit: Math.max(1, Math.floor(bid.limit / workers)) }));
+    return this.own.take(ticket, shares);
+  }
+
+  async amend(charges: readonly Charge[]): Promise<boolean> {
+    const awaited = await this.own.amend(charges);
+    return (await this.use((shared) => shared.amend(charges))) ?? awaited;
+  }
+
+  /** Makes sure that the shared meters have this worker's charges, if they can be reached. */
+  async check(): Promise<void> {
+    await this.use((shared) => shared.amend([]));
+  }
+
+  /** Gives nothing during an outage. */
+  private async use<T>(ask: (shared: SharedMeters) => Promise<T>): Promise<T | undefined> {
+    const { meters: shared, log } = this.core;
+    if (!shared) return undefined;
+    try {
+      if (this.down) await this.refill(shared);
+      const answer = await ask(shared);
+      if (shared.epoch !== this.syncedIn) await this.refill(shared);
+      return answer;
+    } catch (error) {
+      if (!(error instanceof Unavailable)) throw error;
+      if (!this.down)
+        log.warn({}, 'Quotas cannot be shared for now. This worker keeps to its share of each.');
+      this.down = true;
+      return undefined;
+    }
+  }
+
+  private refill(shared: SharedMeters): Promise<void> {
+    return (this.refilling ??= this.putBack(shared).finally(() => (this.refilling = undefined)));
+  }
+
+  private async putBack(shared: SharedMeters): Promise<void> {
+    await shared.amend([]);
+    const { epoch } = shared;
+    const charges = this.own.charges();
+    // All are sent at once, so that no later change to a charge is overtaken by its old value.
+    const batches = Array.from({ length: Math.ceil(charges.length / REFILL_BATCH) }, (_, index) =>
+      shared.amend(charges.slice(index * REFILL_BATCH, (index + 1) * REFILL_BATCH)),
+    );
+    await Promise.all(batches);
+    this.syncedIn = epoch;
+    this.down = false;
+    // An idle worker would not notice by itself.
+    await this.core.broker.dispatch([{ kind: 'signal', topic: REFILL_TOPIC }]).catch(() => undefined);
+  }
+
+  private async workersOn(queue: string): Promise<number> {
+    const now = this.core.clock.now();
+    if (!this.headcount || now - this.headcount.at > HEADCOUNT_MS)
+      this.headcount = { at: now, present: this.count() };
+    return Math.max(1, (await this.headcount.present).filter(({ queues }) => queues.includes(queue)).length);
+  }
+
+  /** Asks twice: a worker that is missed over a stall would make the others' shares too large. */
+  private async count(): Promise<Presence[]> {
+    const ask = (): Promise<Presence[]> => rollCall(this.core, { enough: () => false });
+    try {
+      const answers = [...(await ask()), ...(await ask())];
+      return [...new Map(answers.map((presence) => [presence.id, presence])).values()];
+    } catch (error) {
+      this.headcount = undefined;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,80 @@
+import { createHash } from 'node:crypto';
+import type { ModelTarget, Outcome } from '@pawl/kernel';
+import { decodePause, encodePause, PAUSE_TOPIC } from '@pawl/protocol';
+import type { Core } from '../core.ts';
+
+const RECAP_TOPIC = 'quota.recap';
+const UNASKED_MS = 1000;
+/** Others' calls try again after this, however long the provider asked one call to wait. */
+const LONGEST_MS = 300_000;
+
+/** Providers limit each model of each account, so that is what a 429 is taken to be about. */
+export function subjectOf({ provider, model, baseURL, secretRef }: ModelTarget): string {
+  return createHash('sha256')
+    .update(JSON.stringify([provider, model, baseURL, secretRef]))
+    .digest('base64url');
+}
+
+/** The models that have answered 429, and for how long to leave each alone. Workers tell each other by signal. */
+export class Pauses {
+  private readonly ends = new Map<string, number>();
+
+  constructor(
+    private readonly core: Pick<Core, 'broker' | 'clock'>,
+    private readonly onLifted: () => void,
+  ) {}
+
+  get any(): boolean {
+    return this.ends.size > 0 && [...this.ends.keys()].some((subject) => this.left(subject) > 0);
+  }
+
+  left(subject: string): number {
+    const left = (this.ends.get(subject) ?? 0) - this.core.clock.now();
+    if (left <= 0) this.ends.delete(subject);
+    return Math.max(0, left);
+  }
+
+  /** Listens until the returned function is called, and first asks for the pauses that it has missed. */
+  listen(): () => void {
+    const { broker } = this.core;
+    const stops = [
+      broker.listen(PAUSE_TOPIC, (body) => {
+        const { subject, forMs } = decodePause(body);
+        this.set(subject, forMs);
+      }),
+      broker.listen(RECAP_TOPIC, () => {
+        for (const subject of this.ends.keys())
+          if (this.left(subject) > 0) this.tell(subject, this.left(subject));
+      }),
+    ];
+    this.signal(RECAP_TOPIC);
+    return () => stops.forEach((stop) => stop());
+  }
+
+  /** With 0, it ends the pause. */
+  declare(subject: string, forMs: number): void {
+    this.set(subject, forMs);
+    this.tell(subject, forMs);
+  }
+
+  private set(subject: string, forMs: number): void {
+    if (forMs > this.left(subject))
+      this.ends.set(subject, this.core.clock.now() + Math.min(forMs, LONGEST_MS));
+    else if (forMs === 0 && this.ends.delete(subject)) this.onLifted();
+  }
+
+  private tell(subject: string, forMs: number): void {
+    this.signal(PAUSE_TOPIC, encodePause({ subject, forMs: Math.min(forMs, LONGEST_MS) }));
+  }
+
+  /** A worker that misses it finds out from the provider. */
+  private signal(topic: string, body?: Uint8Array): void {
+    this.core.broker.dispatch([{ kind: 'signal', topic, body }]).catch(() => undefined);
+  }
+}
+
+/** How long an outcome asks every worker to wait. */
+export function pauseAskedBy(outcome: Outcome<unknown> | undefined): number {
+  if (outcome?.ok !== false || outcome.error.reason !== 'rate_limited' || !outcome.retry) return 0;
+  return outcome.retryAfterMs ?? UNASKED_MS;
+}

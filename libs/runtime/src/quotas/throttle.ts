@@ -1,0 +1,241 @@
+import { every, type QueueName } from '@pawl/broker';
+import { effectKey, findPending, isQueued, messageOf, queueOf, type Outcome, type Run } from '@pawl/kernel';
+import type { CallJob } from '@pawl/protocol';
+import type { Core } from '../core.ts';
+import { Postponed } from '../postponed.ts';
+import { Excuses } from './excuses.ts';
+import { FleetMeters, REFILL_TOPIC } from './fleet-meters.ts';
+import { Line, type Place } from './line.ts';
+import { pauseAskedBy, Pauses, subjectOf } from './pauses.ts';
+import { limitsOn, queueOfQuota, type Demand, type Limit, type Quota } from './quota.ts';
+import { Reservation } from './reservation.ts';
+
+export type ThrottleCore = Pick<
+  Core,
+  'broker' | 'runs' | 'clock' | 'log' | 'settings' | 'meters' | 'metrics'
+>;
+
+/** The calls that a throttle stands before. */
+export interface Throttled {
+  readonly queues: readonly QueueName[];
+  /** Only a model call has one. */
+  demandOf?(call: CallJob, run: Run): Demand;
+}
+
+/** Leave to make one call. */
+export interface Pass {
+  /** To be called when the call begins, and again as it goes out. */
+  markSent(): void;
+  /** To be called however the call ends. */
+  end(outcome: Outcome<unknown> | undefined): void;
+}
+
+interface Applicant extends Place {
+  readonly key: string;
+  readonly attempt: number;
+  readonly queue: string;
+  /** The model and account, or else the queue. Calls that share it wait in one line. */
+  readonly subject: string;
+  readonly limits: readonly Limit[];
+  readonly tokens: number;
+  /** A call in an incident is on a slow backoff of its own, or an operator wants it tried now. */
+  readonly probes: boolean;
+  waitingSince?: number;
+  /** The last delivery that is on record as having waited. */
+  excused?: number;
+}
+
+const RENEWALS_PER_LEASE = 3;
+const roomTopic = (queue: string): string => `quota.room.${queue}`;
+
+/** Holds one worker's calls to the fleet's quotas, and to the pauses that providers ask for. */
+export class Throttle {
+  readonly excuses: Excuses;
+  private readonly quotas: readonly Quota[];
+  private readonly meters: FleetMeters;
+  private readonly pauses: Pauses;
+  private readonly lines = new Map<string, Line>();
+  private readonly waiting = new Map<string, Applicant>();
+  /** The calls that are asking for their turn at this moment. */
+  private readonly applying = new Set<{ readonly key: string; dismissed: boolean }>();
+
+  constructor(
+    private readonly core: ThrottleCore,
+    private readonly calls: Throttled,
+  ) {
+    const served: readonly string[] = calls.queues;
+    this.quotas = core.settings.quotas?.filter((quota) => served.includes(queueOfQuota(quota))) ?? [];
+    this.excuses = new Excuses(core.broker.blobs);
+    this.meters = new FleetMeters(core);
+    this.pauses = new Pauses(core, () => this.lines.forEach((line) => line.hearOfRoom()));
+  }
+
+  /** While it is, calls need not apply. */
+  get isIdle(): boolean {
+    return this.quotas.length === 0 && this.waiting.size === 0 && !this.pauses.any;
+  }
+
+  /** How many calls wait, by queue. */
+  counts(): Record<string, number> {
+    const counts: Record<string, number> = {};
+    for (const { queue, length } of this.lines.values()) counts[queue] = (counts[queue] ?? 0) + length;
+    return counts;
+  }
+
+  /** Hears from the other workers until the returned function is called. */
+  listen(): () => void {
+    const { broker } = this.core;
+    const stops = [...new Set(this.quotas.map(queueOfQuota))].map((queue) =>
+      broker.listen(roomTopic(queue), () => {
+        for (const line of this.lines.values()) if (line.queue === queue) line.hearOfRoom();
+      }),
+    );
+    if (this.quotas.length > 0) {
+      const check = (): void => void this.safely(this.meters.check());
+      stops.push(broker.listen(REFILL_TOPIC, check));
+      check();
+    }
+    if (this.calls.demandOf) stops.push(this.pauses.listen());
+    return () => stops.forEach((stop) => stop());
+  }
+
+  /** Gives a pass, or nothing for a call that needs none. Throws `Postponed` if it is not the call's turn. */
+  async admit(call: CallJob, delivery: number): Promise<Pass | undefined> {
+    const application = { key: effectKey(call.runId, call.effectId), dismissed: false };
+    this.applying.add(application);
+    try {
+      return await this.apply(call, delivery);
+    } finally {
+      this.applying.delete(application);
+      // A refusal has put it in line since.
+      if (application.dismissed) this.dismiss(application.key);
+    }
+  }
+
+  private async apply(call: CallJob, delivery: number): Promise<Pass | undefined> {
+    const known = this.waiting.get(effectKey(call.runId, call.effectId));
+    const applicant = known?.attempt === call.attempt ? known : await this.applicantFor(call);
+    if (!applicant) return undefined;
+    const { clock, settings } = this.core;
+    const reservation = new Reservation(
+      clock,
+      applicant.limits,
+      applicant.tokens,
+      settings.leaseSeconds * 1000,
+    );
+
+    if (await this.isTurnOf(applicant, reservation)) {
+      this.leave(applicant);
+      const pass = this.passFor(applicant, reservation);
+      if (applicant.excused === delivery) await this.safely(this.excuses.note(call, delivery, 'went'));
+      return pass;
+    }
+    if (applicant.excused !== delivery) await this.safely(this.excuses.note(call, delivery, 'waited'));
+    applicant.excused = delivery;
+    throw new Postponed({
+      over: async (signal) => this.lines.get(applicant.subject)?.sleep(applicant, signal),
+      leave: () => this.leave(applicant),
+    });
+  }
+
+  /** Learns from how a call ended, whether or not it had a pass. */
+  heed(call: CallJob, run: Run, outcome: Outcome<unknown>): void {
+    const forMs = pauseAskedBy(outcome);
+    const target = forMs > 0 ? this.calls.demandOf?.(call, run).target : undefined;
+    if (target) this.pauses.declare(subjectOf(target), forMs);
+  }
+
+  /** Lets a call that its run has given up leave its line. */
+  dismiss(key: string): void {
+    for (const application of this.applying) if (application.key === key) application.dismissed = true;
+    const applicant = this.waiting.get(key);
+    if (applicant) this.leave(applicant);
+  }
+
+  private async applicantFor(call: CallJob): Promise<Applicant | undefined> {
+    const run = await this.core.runs.load(call.runId);
+    const effect = run && findPending(run, call.effectId);
+    if (effect?.attempt !== call.attempt || !run || !isQueued(effect)) return undefined;
+    const queue = queueOf(effect);
+    const demand = this.calls.demandOf?.(call, run);
+    const limits = limitsOn(this.quotas, queue, demand?.target.model);
+    const countsTokens = limits.some(({ measure }) => measure === 'tokensPerMinute');
+    const key = effectKey(call.runId, call.effectId);
+    const tokens = demand && countsTokens ? await demand.tokens() : 0;
+    const earlier = this.waiting.get(key);
+    if (earlier) this.leave(earlier);
+    return {
+      key,
+      attempt: call.attempt,
+      since: effect.requestedAt,
+      queue,
+      subject: demand ? subjectOf(demand.target) : queue,
+      limits,
+      tokens,
+      probes: effect.incident !== undefined,
+    };
+  }
+
+  /** Makes the reservation, or else puts the call in its line. */
+  private async isTurnOf(applicant: Applicant, reservation: Reservation): Promise<boolean> {
+    const { queue, subject, since, limits, probes } = applicant;
+    const paused = this.pauses.left(subject);
+    if (limits.length === 0 && (probes || (paused === 0 && !this.lines.has(subject)))) return true;
+    // A subject with limits keeps its line even when that is empty, and so its ticket.
+    const line = this.lines.get(subject) ?? new Line(queue, this.core.clock);
+    this.lines.set(subject, line);
+
+    const { news } = line;
+    const asks = line.isNext(applicant) || (probes && paused > 0);
+    let waitMs = probes ? 0 : paused;
+    if (asks && waitMs === 0 && limits.length > 0)
+      waitMs = await this.meters.take(queue, { id: line.ticketId, since }, reservation.whileRunning());
+    if (asks && waitMs === 0) return true;
+
+    line.join(applicant);
+    this.waiting.set(applicant.key, applicant);
+    applicant.waitingSince ??= this.core.clock.now();
+    if (asks) line.askIn(line.news === news ? waitMs : 0);
+    return false;
+  }
+
+  private leave(applicant: Applicant): void {
+    const { key, queue, subject, limits, waitingSince } = applicant;
+    if (waitingSince === undefined) return;
+    applicant.waitingSince = undefined;
+    this.core.metrics.quotaWait.of(queue).add(Math.max(0, this.core.clock.now() - waitingSince) / 1000);
+    if (this.waiting.get(key) === applicant) this.waiting.delete(key);
+    const line = this.lines.get(subject);
+    line?.leave(applicant);
+    if (line?.length === 0 && limits.length === 0) this.lines.delete(subject);
+  }
+
+  private passFor({ queue, subject, limits }: Applicant, reservation: Reservation): Pass {
+    const { broker, clock, settings } = this.core;
+    const duringPause = this.pauses.left(subject) > 0;
+    const renew = (): void => void this.safely(this.meters.amend(reservation.whileRunning()));
+    const stopRenewing =
+      limits.length > 0
+        ? every(clock, (settings.leaseSeconds * 1000) / RENEWALS_PER_LEASE, renew)
+        : undefined;
+    const settle = async (outcome: Outcome<unknown> | undefined): Promise<void> => {
+      if (await this.meters.amend(reservation.afterwards(outcome)))
+        await broker.dispatch([{ kind: 'signal', topic: roomTopic(queue) }]);
+    };
+    return {
+      markSent: () => reservation.markSent(),
+      end: (outcome) => {
+        stopRenewing?.();
+        if (duringPause && outcome?.ok) this.pauses.declare(subject, 0);
+        if (limits.length > 0) void this.safely(settle(outcome));
+      },
+    };
+  }
+
+  /** Charges lapse and lines ask again by themselves, so no call fails over its bookkeeping. */
+  private async safely(step: Promise<unknown>): Promise<void> {
+    await step.catch((error: unknown) =>
+      this.core.log.warn({ error: messageOf(error) }, 'Cannot keep count of a quota.'),
+    );
+  }
+}
