@@ -17,6 +17,7 @@ export const LONG = [
   'e2e/cli/{definitions,doctor,mesh,operate,processes,replay,serve,stray-errors,terminal}.test.ts',
   'e2e/faults/{dying-workers,large-values,rate-limit,rolling-restart}.test.ts',
   'e2e/lint-rules.test.ts',
+  'e2e/telemetry/mesh-trace.test.ts',
   'libs/servers/src/cluster.test.ts',
 ];
 

@@ -70,3 +70,14 @@ export async function startCollector() {
 
 export const CALLER = { trace: '5e'.repeat(16), span: '7c'.repeat(8) };
 export const TRACEPARENT = `00-${CALLER.trace}-${CALLER.span}-01`;
+
+/** The way from the caller's span to each of these. Throws if one of them is not connected to it. */
+export function pathsOf(spans, label = ({ name }) => name) {
+  const pathTo = (span) => {
+    if (span.parent === CALLER.span) return label(span);
+    const parent = spans.find(({ id }) => id === span.parent);
+    if (!parent) throw new Error(`The parent of "${span.name}" was not exported.`);
+    return `${pathTo(parent)} > ${label(span)}`;
+  };
+  return spans.map(pathTo);
+}

@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { expect, test } from 'vitest';
 import { calling, DONE, onBothStores, pay, shop, toolError } from '../world.fixture.ts';
 
@@ -73,6 +74,23 @@ onBothStores('Metrics', (world) => {
     release();
     await world.end(run);
     await expect.poll(scrape).toMatchObject({ 'pawl_queue_demand{queue="tool.shop"}': 0 });
+  });
+
+  test('the manual has every metric, with its type and the labels of its series', async () => {
+    const manual = await readFile(new URL('../../docs/telemetry.md', import.meta.url), 'utf8');
+    const rows = [...manual.matchAll(/^\| `(pawl_\w+)` +\| (\w+) +\|([^|]*)/gm)];
+    const text = await (
+      await fetch(`${world.urls(world.store === 'mesh' ? ['inbox'] : undefined)[0]}/metrics`)
+    ).text();
+    expect(rows.map(([, name, type]) => `# TYPE ${name} ${type}`).sort()).toEqual(
+      text.match(/^# TYPE pawl_.*/gm).sort(),
+    );
+
+    const listed = new Map(rows.map(([, name, , labels]) => [name, labels.match(/\w+/g)]));
+    for (const series of Object.keys(await scrape())) {
+      const name = /^\w+/.exec(series)[0].replace(/_(bucket|sum|count)$/, '');
+      expect(series.match(/\b(?!le=)\w+(?==")/g), series).toEqual(listed.get(name));
+    }
   });
 
   if (world.store === 'embedded') return;

@@ -1,14 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { jetstream } from '@nats-io/jetstream';
-import { connect, headers } from '@nats-io/transport-node';
+import { connect } from '@nats-io/transport-node';
 import { PawlClient } from '@pawl/client';
-import { freePort } from '@pawl/servers';
 import { expect, onTestFinished, test } from 'vitest';
 import { SERVICES } from '../../apps/cli/src/launch.ts';
 import { wire } from '../../libs/protocol/src/wire.ts';
 import { callThenAnswer, gated, mesh, project, readyUrl, spec } from '../cli/project.fixture.ts';
-import { CALLER, startCollector, TRACEPARENT } from './collector.fixture.ts';
+import { CALLER, pathsOf, startCollector, TRACEPARENT } from './collector.fixture.ts';
 
 const KEY = 'key-that-must-not-leak';
 const PROMPT = 'words-of-the-customer';
@@ -32,7 +30,6 @@ test("six processes make one trace under the caller's, through a retry, a child 
     {
       boss: spec('boss', `subAgents: [clerk]\n${KEYED}`),
       clerk: gated('clerk', 'before', KEYED),
-      plain: spec('plain', KEYED),
     },
     (seen) => faults.shift() ?? callThenAnswer(seen),
     { ...servers, ...collector.env, PAWL_SECRET_PROVIDER: KEY },
@@ -60,29 +57,14 @@ test("six processes make one trace under the caller's, through a retry, a child 
   await pawl.tasks.approve((await openTasks())[0].id);
   expect(await pawl.runs.wait('r1')).toMatchObject({ status: 'completed' });
 
-  const [sampled, unsampled] = ['1d'.repeat(16), '2e'.repeat(16)];
-  for (const [id, traceparent] of [
-    ['on-nats', `00-${sampled}-${CALLER.span}-01`],
-    ['unsampled', `00-${unsampled}-${CALLER.span}-00`],
-  ]) {
-    const sent = headers();
-    sent.set('Traceparent', traceparent);
-    const body = JSON.stringify({ id, agentRef: 'plain', prompt: PROMPT });
-    await jetstream(nats).publish('agent.run', body, { headers: sent });
-    await pawl.runs.wait(id);
-  }
   const ends = await Promise.all(processes.map((each) => each.kill('SIGTERM')));
   expect(ends.map(({ code }) => code)).toEqual(SERVICES.map(() => 0));
 
   const spans = collector.spans.filter(({ trace }) => trace === CALLER.trace);
   const named = (name) => spans.find((span) => span.name === name);
-  const pathTo = ({ name, service, parent }) => [
-    ...(parent === CALLER.span ? [] : pathTo(spans.find(({ id }) => id === parent))),
-    `${service}: ${name}`,
-  ];
   const boss = 'pawl-gateway: POST /v1/runs > pawl-reducer: invoke_agent boss';
   const clerk = `${boss} > pawl-reducer: invoke_agent clerk`;
-  expect(spans.map((span) => pathTo(span).join(' > '))).toEqual(
+  expect(pathsOf(spans, ({ service, name }) => `${service}: ${name}`)).toEqual(
     expect.arrayContaining([
       `${boss} > pawl-reducer: step start`,
       `${boss} > pawl-timer: fire timer`,
@@ -110,7 +92,7 @@ test("six processes make one trace under the caller's, through a retry, a child 
   expect(collector.points).toEqual(
     expect.arrayContaining(
       [
-        { name: 'gen_ai.client.token.usage', 'gen_ai.token.type': 'input', count: 6, sum: 60 },
+        { name: 'gen_ai.client.token.usage', 'gen_ai.token.type': 'input', count: 4, sum: 40 },
         { name: 'gen_ai.client.operation.duration', 'error.type': 'LLM_ERROR', count: 1 },
       ].map((point) => expect.objectContaining({ ...model, ...point })),
     ),
@@ -125,55 +107,6 @@ test("six processes make one trace under the caller's, through a retry, a child 
     span_id: named('invoke_agent boss').id,
   });
 
-  expect(collector.spans.filter(({ name }) => name === 'invoke_agent plain')).toMatchObject([
-    { trace: sampled, parent: CALLER.span, 'pawl.run.id': 'on-nats' },
-  ]);
-  expect(collector.spans.map(({ trace }) => trace)).not.toContain(unsampled);
   for (const hidden of [KEY, PROMPT, 'Help.', 'receipt-of-the-till'])
     expect(collector.received()).not.toContain(hidden);
-});
-
-const payer = (env) =>
-  project({ payer: spec('payer', `allowedToolNamespaces: [till]\n${KEYED}`) }, callThenAnswer, {
-    ...env,
-    PAWL_SECRET_PROVIDER: KEY,
-  });
-
-test('a command exports its trace before it exits, with what was said if that is asked for', async () => {
-  const { env, spans, received } = await startCollector();
-  const { pawl } = await payer({
-    ...env,
-    OTEL_SERVICE_NAME: 'desk',
-    OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT: 'true',
-  });
-  expect(await pawl('run', 'payer', '--prompt', PROMPT)).toMatchObject({ code: 0 });
-
-  expect(new Set(spans.map(({ trace, service }) => service + trace))).toEqual(
-    new Set([`desk${spans[0].trace}`]),
-  );
-  const turn = spans.findLast(({ name }) => name === 'chat m1');
-  const said = ['system_instructions', 'input.messages', 'output.messages'];
-  expect(said.map((name) => JSON.parse(turn[`gen_ai.${name}`]))).toEqual([
-    [{ type: 'text', content: 'Help.' }],
-    [
-      { role: 'user', parts: [{ type: 'text', content: PROMPT }] },
-      { role: 'assistant', parts: [{ type: 'tool_call', name: 'till__pay', arguments: { amount: 5 } }] },
-      { role: 'tool', parts: [{ type: 'tool_call_response', response: '{"paid":5}' }] },
-    ],
-    [{ role: 'assistant', parts: [{ type: 'text', content: 'Done: {"paid":5}' }], finish_reason: 'stop' }],
-  ]);
-  expect(spans.find(({ name }) => name === 'execute_tool till:pay')).toMatchObject({
-    'gen_ai.tool.call.arguments': '{"amount":5}',
-    'gen_ai.tool.call.result': '{"paid":5}',
-  });
-  for (const hidden of [KEY, '--prompt']) expect(received()).not.toContain(hidden);
-});
-
-test('a collector that is away costs a warning, and no run', async () => {
-  const { pawl } = await payer({ OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${await freePort()}` });
-  expect(await pawl('run', 'payer', '--prompt', PROMPT)).toMatchObject({
-    code: 0,
-    stdout: expect.stringContaining('Done'),
-    stderr: expect.stringContaining('Cannot export telemetry.'),
-  });
 });

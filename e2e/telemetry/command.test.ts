@@ -1,0 +1,89 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { freePort } from '@pawl/servers';
+import { expect, test } from 'vitest';
+import { callThenAnswer, project, spec } from '../cli/project.fixture.ts';
+import { startCollector } from './collector.fixture.ts';
+
+const KEY = 'key-that-must-not-leak';
+const PROMPT = 'words-of-the-customer';
+
+/** A debugger that attaches is told of every script that the process has loaded. */
+const NOTE_SCRIPTS = `const session = new (require('node:inspector').Session)();
+process.on('exit', () => {
+  const urls = [];
+  session.connect();
+  session.on('Debugger.scriptParsed', ({ params }) => urls.push(params.url));
+  session.post('Debugger.enable');
+  require('node:fs').writeFileSync('scripts.json', JSON.stringify(urls));
+});`;
+
+async function payer(env) {
+  const agents = { payer: spec('payer', 'allowedToolNamespaces: [till]\nsecretRef: PROVIDER') };
+  const { pawl, start, write, dir } = await project(agents, callThenAnswer, {
+    ...env,
+    PAWL_SECRET_PROVIDER: KEY,
+  });
+  await write({ 'note-scripts.cjs': NOTE_SCRIPTS });
+
+  async function loadsSdk(...args) {
+    expect(await start(args, { NODE_OPTIONS: '--require ./note-scripts.cjs' }).ended).toMatchObject({
+      code: 0,
+    });
+    const urls = JSON.parse(await readFile(join(dir, 'scripts.json'), 'utf8'));
+    const bundled = urls.filter((url) => url.includes('/dist/cli/'));
+    expect(bundled).not.toEqual([]);
+    const sources = await Promise.all(bundled.map((url) => readFile(new URL(url), 'utf8')));
+    return sources.some((source) => /NodeSDK|OTEL_TRACES_SAMPLER/.test(source));
+  }
+  return { pawl, loadsSdk };
+}
+
+test('a run does not load the SDK unless an exporter is asked for', async () => {
+  const { loadsSdk } = await payer({ OTEL_SERVICE_NAME: 'desk' });
+  expect(await loadsSdk('run', 'payer', '--prompt', PROMPT)).toBe(false);
+});
+
+test('--help does not load it even then', async () => {
+  const { loadsSdk } = await payer((await startCollector()).env);
+  expect(await loadsSdk('--help')).toBe(false);
+});
+
+test('a command exports its trace before it exits, with what was said if that is asked for', async () => {
+  const { env, spans, received } = await startCollector();
+  const { loadsSdk } = await payer({
+    ...env,
+    OTEL_SERVICE_NAME: 'desk',
+    OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT: 'true',
+  });
+  expect(await loadsSdk('run', 'payer', '--prompt', PROMPT)).toBe(true);
+
+  expect(new Set(spans.map(({ trace, service }) => service + trace))).toEqual(
+    new Set([`desk${spans[0].trace}`]),
+  );
+  const turn = spans.findLast(({ name }) => name === 'chat m1');
+  const said = ['system_instructions', 'input.messages', 'output.messages'];
+  expect(said.map((name) => JSON.parse(turn[`gen_ai.${name}`]))).toEqual([
+    [{ type: 'text', content: 'Help.' }],
+    [
+      { role: 'user', parts: [{ type: 'text', content: PROMPT }] },
+      { role: 'assistant', parts: [{ type: 'tool_call', name: 'till__pay', arguments: { amount: 5 } }] },
+      { role: 'tool', parts: [{ type: 'tool_call_response', response: '{"paid":5}' }] },
+    ],
+    [{ role: 'assistant', parts: [{ type: 'text', content: 'Done: {"paid":5}' }], finish_reason: 'stop' }],
+  ]);
+  expect(spans.find(({ name }) => name === 'execute_tool till:pay')).toMatchObject({
+    'gen_ai.tool.call.arguments': '{"amount":5}',
+    'gen_ai.tool.call.result': '{"paid":5}',
+  });
+  for (const hidden of [KEY, '--prompt']) expect(received()).not.toContain(hidden);
+});
+
+test('a collector that is away costs a warning, and no run', async () => {
+  const { pawl } = await payer({ OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${await freePort()}` });
+  expect(await pawl('run', 'payer', '--prompt', PROMPT)).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('Done'),
+    stderr: expect.stringContaining('Cannot export telemetry.'),
+  });
+});
