@@ -14,7 +14,7 @@ import type { Decided } from './events.ts';
 import { after } from './evolve.ts';
 import { standingGates } from './gates.ts';
 import { askToCall } from './governed.ts';
-import { tokenShare } from './grants.ts';
+import { share } from './grants.ts';
 import { isOverdue, nextTurn, timedOut } from './next-turn.ts';
 import { mustWait } from './planning/graphs.ts';
 import { serve } from './planning/serve.ts';
@@ -78,7 +78,7 @@ function dispatch(loop: Loop, call: Call, now: Moment): EffectEvent {
   const child = childFor(tool, args);
   if (!child && item === undefined) return { type: 'tool.requested', data: { id, tool, args } };
   const grant = {
-    maxTokens: tokenShare(loop, now),
+    ...share(loop, now),
     gates: standingGates(loop, now),
     tools: grantOf(now.run.start)?.tools,
   };

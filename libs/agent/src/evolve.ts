@@ -91,7 +91,8 @@ function advance(loop: Loop, event: AnyEvent): Loop {
     case 'request.sent':
       return change(loop, ownId, event.data.id, () => ({ busy: true, dispatched: true }));
     case 'child.started': {
-      const child = { type: event.data.type, granted: event.data.grant.maxTokens };
+      const { type, grant } = event.data;
+      const child = { type, granted: grant.maxTokens, grantedCost: grant.maxCost };
       return change(loop, ownId, event.data.id, () => ({ busy: true, dispatched: true, child }));
     }
     case 'tool.completed':

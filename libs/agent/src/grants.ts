@@ -1,5 +1,5 @@
 import { childFor } from '@pawl/capability';
-import { grantOf, least, totalTokens, type Gate, type Moment } from '@pawl/kernel';
+import { costShare, grantOf, least, totalTokens, type Gate, type Grant, type Moment } from '@pawl/kernel';
 import { everyGate } from './gates.ts';
 import { runningSpawns, unfinished, type Loop } from './state.ts';
 
@@ -13,23 +13,34 @@ export function tokenBudget(loop: Loop, now: Moment): number | undefined {
   return least(loop.setup.spec.maxTotalTokens || undefined, grantOf(now.run.start)?.maxTokens);
 }
 
+export function costBudget(loop: Loop, now: Moment): number | undefined {
+  return least(loop.setup.spec.maxCost, grantOf(now.run.start)?.maxCost);
+}
+
 /** The tokens that are neither spent nor granted to a child that is running. */
 export function freeTokens(loop: Loop, now: Moment): number | undefined {
   const budget = tokenBudget(loop, now);
-  if (budget === undefined) return undefined;
-  const granted = [...unfinished(loop), ...runningSpawns(loop)].reduce(
-    (sum, { child }) => sum + (child?.granted ?? 0),
-    0,
-  );
-  return budget - totalTokens(now.run.usage) - granted;
+  return budget === undefined ? undefined : budget - totalTokens(now.run.usage) - held(loop, 'granted');
 }
 
-/** The free tokens are split evenly between the children still to start and the parent. */
-export function tokenShare(loop: Loop, now: Moment): number | undefined {
-  const free = freeTokens(loop, now);
-  if (free === undefined) return undefined;
+/** The same for the cost, or one of some equal parts of it. */
+export function freeCost(loop: Loop, now: Moment, parts = 1): number | undefined {
+  const budget = costBudget(loop, now);
+  return budget === undefined ? undefined : costShare(budget, now.run.usage, held(loop, 'grantedCost'), parts);
+}
+
+/** What is free of each budget is split evenly between the children still to start and the parent. */
+export function share(loop: Loop, now: Moment): Pick<Grant, 'maxTokens' | 'maxCost'> {
   const toStart = unfinished(loop).filter(
     ({ dispatched, tool, args }) => !dispatched && (childFor(tool, args) ?? tool === 'subagent:spawn'),
   ).length;
-  return Math.max(0, Math.floor(free / (toStart + 1)));
+  const free = freeTokens(loop, now);
+  return {
+    maxTokens: free === undefined ? undefined : Math.max(0, Math.floor(free / (toStart + 1))),
+    maxCost: freeCost(loop, now, toStart + 1),
+  };
+}
+
+function held(loop: Loop, budget: 'granted' | 'grantedCost'): number {
+  return [...unfinished(loop), ...runningSpawns(loop)].reduce((sum, { child }) => sum + (child?.[budget] ?? 0), 0);
 }

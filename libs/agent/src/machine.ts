@@ -108,6 +108,7 @@ function modelCall(loop: Loop): ModelCall {
   } = loop;
   return {
     continues,
+    maxCost: spec.maxCost,
     request: {
       target: targetOf(spec),
       system,

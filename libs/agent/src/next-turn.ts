@@ -1,11 +1,11 @@
-import { DEADLINE, grantOf, least, iso, totalTokens, type Moment } from '@pawl/kernel';
+import { DEADLINE, grantOf, least, iso, roundCost, totalTokens, type Moment } from '@pawl/kernel';
 import { review } from './approvals.ts';
 import { fail, type Decided } from './events.ts';
 import { askForOffer } from './governed.ts';
-import { freeTokens, tokenBudget } from './grants.ts';
+import { costBudget, freeCost, freeTokens, tokenBudget } from './grants.ts';
 import { modelId, type Loop } from './state.ts';
 
-/** The top of a turn: the turn cap, a pending review, the deadline and the budget, in that order. */
+/** The top of a turn: the turn cap, a pending review, the deadline and the budgets, in that order. */
 export function nextTurn(loop: Loop, now: Moment): Decided {
   const { name, provider, model } = loop.setup.spec;
   const maxIterations = Math.min(loop.setup.spec.maxIterations, grantOf(now.run.start)?.maxTurns ?? Infinity);
@@ -26,8 +26,13 @@ export function nextTurn(loop: Loop, now: Moment): Decided {
   if (budget !== undefined && spent >= budget) {
     return fail('AGENT_TOKEN_BUDGET', `${name} has used ${spent} tokens of its budget of ${budget}.`);
   }
+  const cap = costBudget(loop, now);
+  const { cost = 0 } = now.run.usage;
+  if (cap !== undefined && cost >= roundCost(cap)) {
+    return fail('AGENT_COST_BUDGET', `${name} has cost ${cost} of its budget of ${cap}.`);
+  }
   // What is left is with spawned children, so the turn waits until one gives some back.
-  if ((freeTokens(loop, now) ?? 1) <= 0) return [];
+  if ((freeTokens(loop, now) ?? 1) <= 0 || freeCost(loop, now) === 0) return [];
 
   return [
     askForOffer(loop, now) ?? {

@@ -4,19 +4,22 @@ import { turnAttributes } from './attributes.ts';
 import { proceed } from './calls.ts';
 import type { Decided } from './events.ts';
 import { after } from './evolve.ts';
-import { tokenBudget } from './grants.ts';
+import { costBudget, tokenBudget } from './grants.ts';
 import { screen } from './screen.ts';
 import type { Loop } from './state.ts';
 
 const UNMETERED = 'The provider reported no token usage for a turn, so the token budget did not count it.';
+const UNCOSTED = 'The provider reported no token usage for a turn, so the cost budget did not count it.';
 
 /** Records a turn of the model and acts on it. */
 export function respond(loop: Loop, response: ModelResponse, now: Moment): Decided {
   const attributes = turnAttributes(loop.setup.spec, response, now.run.start.conversationId);
   const recorded: Decided = [{ type: 'agent.turn', data: { turn: loop.turn + 1, response, attributes } }];
-  if (!response.usage && tokenBudget(loop, now) !== undefined && !now.run.warnings.includes(UNMETERED)) {
-    recorded.push({ type: 'run.warned', data: { message: UNMETERED } });
-  }
+  const warn = (message: string): void => {
+    if (!now.run.warnings.includes(message)) recorded.push({ type: 'run.warned', data: { message } });
+  };
+  if (!response.usage && tokenBudget(loop, now) !== undefined) warn(UNMETERED);
+  if (!response.usage && costBudget(loop, now) !== undefined) warn(UNCOSTED);
 
   const answered = after(loop, recorded);
   if (response.calls.length === 0 && !response.paused) return [...recorded, ...answer(answered, now)];

@@ -57,7 +57,7 @@ export interface Call {
   /** Whether it was handed to its tool. */
   readonly dispatched: boolean;
   /** The run that it started, and the tokens that it gave that run. */
-  readonly child?: { readonly type: RunType; readonly granted?: number };
+  readonly child?: { readonly type: RunType; readonly granted?: number; readonly grantedCost?: number };
   /** The handle of the spawn that it waits for. */
   readonly awaits?: string;
   readonly outcome?: CallOutcome;

@@ -72,6 +72,9 @@ describe('loadConfig', () => {
 
   it.each([
     ['quotas: [{ concurrency: 1 }]', 'must name either a provider or a namespace'],
+    ['maxBacklog: 0', 'maxBacklog must be at least 1'],
+    ['prices: [{ provider: openai, model: m, inputPerMillion: 1 }]', 'outputPerMillion'],
+    ['prices: [{ provider: openai, model: m, inputPerMillion: -1, outputPerMillion: 1 }]', 'at least 0'],
     ['quotas: [{ provider: openai }]', 'limits nothing'],
     ['quotas: [{ namespace: crm, tokensPerMinute: 9 }]', 'tokensPerMinute applies only to a provider'],
     ['quotas: [{ provider: openai, concurrency: 0 }]', 'concurrency must be at least 1'],

@@ -28,6 +28,19 @@ const quota = mapping({
 
 export const quotasSchema = z.array(quota).superRefine(noneTwice);
 
+const perMillion = z.number().min(0).max(1e9);
+
+const price = mapping({
+  provider,
+  model,
+  inputPerMillion: perMillion,
+  outputPerMillion: perMillion,
+  cacheReadPerMillion: perMillion.optional(),
+  cacheWritePerMillion: perMillion.optional(),
+});
+
+export const pricesSchema = z.array(price).superRefine(noneTwice);
+
 function noneTwice(
   entries: readonly { provider?: string; model?: string; namespace?: string }[],
   context: z.RefinementCtx,

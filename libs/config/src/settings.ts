@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { authSchema } from './auth.ts';
 import { externalToolsSchema } from './external-tools.ts';
 import { mcpSchema } from './mcp.ts';
-import { quotasSchema } from './quotas.ts';
+import { pricesSchema, quotasSchema } from './quotas.ts';
 import { readTextFile } from './text-file.ts';
 import { isPlainUrl } from './variables.ts';
 
@@ -44,6 +44,8 @@ const settingsSchema = mapping({
   auth: authSchema.optional(),
   mcp: mcpSchema.optional(),
   quotas: quotasSchema.optional(),
+  maxBacklog: z.int().min(1).optional(),
+  prices: pricesSchema.optional(),
 });
 
 export type Settings = z.output<typeof settingsSchema>;

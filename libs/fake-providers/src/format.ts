@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
-import { isJsonObject, type Json, type JsonObject, type Usage } from '@pawl/kernel';
+import { isJsonObject, type Json, type JsonObject, type ModelUsage } from '@pawl/kernel';
 import { z } from 'zod';
 import type { Conversation, FormatName, SeenMessage, SeenRequest, SeenResult, Stop } from './script.ts';
 
@@ -26,7 +26,7 @@ export interface Turn {
   readonly text: string;
   readonly calls: readonly { id: string | undefined; name: string; args: Json; argsText: string }[];
   readonly reasoning: string | undefined;
-  readonly usage: Usage | undefined;
+  readonly usage: ModelUsage | undefined;
   readonly stop: string;
 }
 

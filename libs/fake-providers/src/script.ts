@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Json, JsonObject, Usage } from '@pawl/kernel';
+import type { Json, JsonObject, ModelUsage } from '@pawl/kernel';
 
 export type FormatName = 'anthropic' | 'responses' | 'chat' | 'gemini';
 
@@ -66,7 +66,7 @@ export interface TurnReply {
   /** Sent signed or encrypted, and demanded back unchanged with the turn's calls. */
   readonly reasoning?: string;
   /** By default 10 tokens in and 5 out. `null` reports none. */
-  readonly usage?: Usage | null;
+  readonly usage?: ModelUsage | null;
   /** By default a normal end. Only Anthropic and Gemini can pause. */
   readonly stop?: Stop | { readonly raw: string };
 }

@@ -55,6 +55,8 @@ export interface ModelCall {
   readonly request: ModelRequest;
   /** The run whose transcript comes before the request's own messages. */
   readonly continues?: string;
+  /** The run's own cap on its cost. Its grant may hold another. */
+  readonly maxCost?: number;
 }
 
 export type Machines = Readonly<Record<RunType, Machine>>;

@@ -134,6 +134,7 @@ export interface Parent extends Grant {
 export interface Grant {
   /** Absent is no cap. */
   readonly maxTokens?: number;
+  readonly maxCost?: number;
   /** Lowers an agent's `maxIterations`. */
   readonly maxTurns?: number;
   /** How long the child may take, from when it was asked for. */

@@ -3,15 +3,29 @@ export interface Usage {
   readonly inputTokens: number;
   /** Includes reasoning tokens. */
   readonly outputTokens: number;
+  /** Of the calls that had a price, at the prices of their time. Absent if none had. */
+  readonly cost?: number;
 }
 
 export const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0 };
 
 export function addUsage(total: Usage, more: Usage = NO_USAGE): Usage {
-  return {
+  const tokens = {
     inputTokens: total.inputTokens + more.inputTokens,
     outputTokens: total.outputTokens + more.outputTokens,
   };
+  if (total.cost === undefined && more.cost === undefined) return tokens;
+  return { ...tokens, cost: roundCost((total.cost ?? 0) + (more.cost ?? 0)) };
+}
+
+/** To a billionth, so that sums read as decimals do. */
+export function roundCost(cost: number): number {
+  return Math.round(cost * 1e9) / 1e9;
+}
+
+/** One of some equal parts of what a cap leaves, after what is spent and what children hold. */
+export function costShare(cap: number | undefined, { cost = 0 }: Usage, granted = 0, parts = 1): number | undefined {
+  return cap === undefined ? undefined : Math.max(0, roundCost((cap - cost - granted) / parts));
 }
 
 export function totalTokens(usage: Usage): number {

@@ -56,8 +56,11 @@ export function createProvider(env: Environment): Provider {
   };
 }
 
+/** Cached tokens have prices of their own, also in a turn that failed. */
 function spent(usage: ModelUsage | undefined): Pick<Outcome, 'usage'> {
-  return usage ? { usage: { inputTokens: usage.inputTokens, outputTokens: usage.outputTokens } } : {};
+  if (!usage) return {};
+  const { reasoningTokens: _, ...billed } = usage;
+  return { usage: billed };
 }
 
 function faultOf(error: unknown, target: ModelTarget, secrets: readonly string[]): Fault {

@@ -15,6 +15,7 @@ import {
   type Start,
   type TraceContext,
   type WakeInput,
+  type Usage,
 } from '@pawl/kernel';
 import type { Values } from './values.ts';
 import { int64, readable, toFailure, Unreadable, wire } from './wire.ts';
@@ -158,9 +159,7 @@ function attemptOf({ effectId, attempt }: wire.Wake.$Properties): { effectId: st
 }
 
 async function outcomeOf(values: Values, settle: wire.Settle.$Properties): Promise<Outcome<unknown>> {
-  const usage = settle.usage
-    ? { inputTokens: int64(settle.usage.inputTokens), outputTokens: int64(settle.usage.outputTokens) }
-    : undefined;
+  const usage = settle.usage ? usageOf(settle.usage) : undefined;
   if (!settle.error) return { ok: true, value: await values.decode(settle.value), usage };
   const retry = Object.entries(RETRIES).find(([, code]) => code === settle.retry)?.[0] as Fault['retry'];
   return {
@@ -171,6 +170,12 @@ async function outcomeOf(values: Values, settle: wire.Settle.$Properties): Promi
     retryAfterMs: int64(settle.retryAfterMs) || undefined,
     usage,
   };
+}
+
+function usageOf({ inputTokens, outputTokens, cost }: wire.Usage.$Properties): Usage {
+  const tokens = { inputTokens: int64(inputTokens), outputTokens: int64(outputTokens) };
+  // A cost that is no amount would undo every cap that it is added to.
+  return typeof cost === 'number' && Number.isFinite(cost) && cost >= 0 ? { ...tokens, cost } : tokens;
 }
 
 async function signalOf(values: Values, signal: wire.Signal.$Properties): Promise<SignalInput> {

@@ -10,6 +10,7 @@ import { Jobs } from './jobs.ts';
 import { Observer } from './observer.ts';
 import { Outbox } from './outbox.ts';
 import type { Ports, Settings } from './ports.ts';
+import { BacklogBound } from './quotas/backlog-bound.ts';
 import { Registry } from './registry.ts';
 import { Runs } from './runs.ts';
 import { tracedLog } from './traced-log.ts';
@@ -35,6 +36,8 @@ export class Core implements Ports {
   readonly conversations: Conversations;
   readonly admissions: Admissions;
   readonly indexer: Indexer;
+  /** Only where one is configured. */
+  readonly backlogBound?: BacklogBound;
 
   constructor(
     ports: Ports,
@@ -67,5 +70,6 @@ export class Core implements Ports {
     this.conversations = new Conversations(store, broker, this.jobs);
     this.admissions = new Admissions(this.definitions, this.registry, this.conversations, settings);
     this.indexer = new Indexer(broker.journal, index);
+    if (settings.maxBacklog) this.backlogBound = new BacklogBound(this, settings.maxBacklog);
   }
 }

@@ -118,8 +118,8 @@ function inputOf(
 /** A fork has a fresh deadline, and is bound by the rest of its grant. */
 function lasting(grant: Grant | undefined): Grant | undefined {
   if (!grant) return undefined;
-  const { maxTokens, maxTurns, gates, tools, vouched } = grant;
-  return { maxTokens, maxTurns, gates, tools, vouched };
+  const { maxTokens, maxCost, maxTurns, gates, tools, vouched } = grant;
+  return { maxTokens, maxCost, maxTurns, gates, tools, vouched };
 }
 
 /** An entry that ended the run is left out. A result or a decision in it is decided again; a cancel or a timeout is not. */

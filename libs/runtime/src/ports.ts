@@ -2,6 +2,7 @@ import type { SpecDefaults } from '@pawl/agent';
 import type { Broker, Clock, Index, Log, SharedMeters } from '@pawl/broker';
 import type { Callers } from '@pawl/protocol';
 import type { Tracer } from '@pawl/telemetry';
+import type { Price } from './prices.ts';
 import type { Quota } from './quotas/quota.ts';
 
 /** The world, as the services of one process see it. */
@@ -35,6 +36,9 @@ export interface Settings {
   /** Jobs in flight in this process. */
   readonly slots: { readonly reducer: number; readonly model: number; readonly tool: number };
   readonly quotas?: readonly Quota[];
+  /** No run is started while the reducer's and the workers' queues hold this many jobs. */
+  readonly maxBacklog?: number;
+  readonly prices?: readonly Price[];
   /** Without it, nothing expires. */
   readonly streams?: { readonly retentionDays: number };
 }

@@ -34,7 +34,7 @@ export function observe(flow: Flow, { type, data }: KernelEvent): Flow {
     case 'task.opened':
       return data.question.kind === 'unknown-outcome' ? flow : opened(data.id);
     case 'child.started':
-      return opened(data.id, { granted: data.grant.maxTokens });
+      return opened(data.id, { granted: data.grant.maxTokens, grantedCost: data.grant.maxCost });
     case 'resource.watched':
       return opened(data.id, { uri: data.uri });
     case 'task.edited':

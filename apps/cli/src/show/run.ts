@@ -2,8 +2,8 @@ import type { Failure, Page, Run, RunSummary, Usage } from '@pawl/client';
 import { isAgentRun, totalTokens, type Incident } from '@pawl/kernel';
 import { fields, table } from '../terminal/text.ts';
 
-export function describeUsage({ inputTokens, outputTokens }: Usage): string {
-  return `${inputTokens} tokens in, ${outputTokens} out`;
+export function describeUsage({ inputTokens, outputTokens, cost }: Usage): string {
+  return `${inputTokens} tokens in, ${outputTokens} out${cost === undefined ? '' : `, cost ${cost}`}`;
 }
 
 export function describeFailure({ code, reason, message }: Failure): string {

@@ -34,6 +34,12 @@ export function Totals({ run, spans }: { run: Run; spans: readonly Span[] }): Re
           {number(run.usage.inputTokens)} / {number(run.usage.outputTokens)}
         </dd>
       </div>
+      {run.usage.cost !== undefined && (
+        <div>
+          <dt>Cost</dt>
+          <dd>{run.usage.cost.toLocaleString(undefined, { maximumFractionDigits: 6 })}</dd>
+        </div>
+      )}
     </dl>
   );
 }

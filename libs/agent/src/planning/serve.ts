@@ -9,7 +9,7 @@ import {
   type RunType,
 } from '@pawl/kernel';
 import type { Decided } from '../events.ts';
-import { authority, tokenShare } from '../grants.ts';
+import { authority, share } from '../grants.ts';
 import { runningSpawns, type Call, type Loop } from '../state.ts';
 import { requireGraph, vetGraph, vetPatch } from './graphs.ts';
 
@@ -76,7 +76,7 @@ function start(
   child: { type: RunType; input: JsonObject },
   now: Moment,
 ): EffectEvent {
-  const grant = { maxTokens: tokenShare(loop, now), ...authority(loop, now) };
+  const grant = { ...share(loop, now), ...authority(loop, now) };
   return { type: 'child.started', data: { id, ...child, grant } };
 }
 

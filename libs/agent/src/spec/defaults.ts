@@ -38,6 +38,7 @@ export function withDefaults(fields: Fields, defaults: SpecDefaults): Fields {
     maxTokens: unlessZero(fields.maxTokens) ?? unlessZero(defaults.maxTokens),
     maxIterations: fields.maxIterations ?? defaults.maxIterations,
     maxTotalTokens: fields.maxTotalTokens ?? defaults.maxTotalTokens,
+    maxCost: unlessZero(fields.maxCost ?? defaults.maxCost),
     deadlineSeconds: unlessZero(fields.deadlineSeconds) ?? defaults.deadlineSeconds,
     approvalMode: fields.approvalMode ?? defaults.approvalMode,
   };

@@ -86,6 +86,7 @@ export const DEFAULTABLE = {
   maxTokens: z.int().min(0).optional(),
   maxIterations: z.int().min(1).optional(),
   maxTotalTokens: z.int().min(0).optional(),
+  maxCost: z.number().min(0).max(1e12).optional(),
   deadlineSeconds: seconds.optional(),
   approvalMode: z.enum(['before', 'after']).optional(),
 };

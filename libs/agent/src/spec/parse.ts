@@ -64,6 +64,7 @@ function toSpec(fields: Fields, instruction: string): AgentSpec | undefined {
     maxIterations,
     deadlineSeconds: fields.deadlineSeconds ?? 0,
     maxTotalTokens: fields.maxTotalTokens ?? 0,
+    maxCost: fields.maxCost,
     outputKey: fields.outputKey,
     outputSchema: fields.outputSchema,
     subAgents: fields.subAgents,

@@ -27,6 +27,8 @@ export interface AgentSpec extends ModelTarget {
   readonly deadlineSeconds: number;
   /** 0 is no cap. */
   readonly maxTotalTokens: number;
+  /** In the currency of the configured prices. Absent is no cap. */
+  readonly maxCost?: number;
   /** Absent unless the spec sets it. */
   readonly outputKey?: string;
   readonly outputSchema?: JsonObject;
@@ -51,6 +53,7 @@ export type SpecDefaults = Partial<
     | 'maxTokens'
     | 'maxIterations'
     | 'maxTotalTokens'
+    | 'maxCost'
     | 'deadlineSeconds'
     | 'approvalMode'
   >

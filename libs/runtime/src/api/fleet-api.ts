@@ -1,7 +1,8 @@
 import type { Backlog, QueueName } from '@pawl/broker';
-import { iso, PROVIDERS } from '@pawl/kernel';
+import { iso } from '@pawl/kernel';
 import type { Presence } from '@pawl/protocol';
 import type { Core } from '../core.ts';
+import { knownQueues } from '../known-queues.ts';
 import { MOST_POSTPONED } from '../postponed.ts';
 import { rollCall } from '../roll-call.ts';
 import { TASK_EVENTS_QUEUE } from '../task-events.ts';
@@ -50,8 +51,7 @@ export class FleetApi {
     const served = processes.flatMap(({ queues }) => queues);
     const backlogs = await broker.queues.backlogs([
       ...SERVICE_QUEUES,
-      ...PROVIDERS.map((provider) => `model.${provider}` as const),
-      ...tools.map(({ name }) => `tool.${name.slice(0, name.indexOf(':'))}` as const),
+      ...knownQueues(tools),
       ...(served.filter((name) => name !== callers?.intake.name) as QueueName[]),
     ]);
 

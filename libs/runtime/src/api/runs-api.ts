@@ -24,6 +24,7 @@ import { hearText } from '../live-text.ts';
 import { liveTree } from '../live-tree.ts';
 import { changedTopic, endedTopic } from '../outbox.ts';
 import { queuedStartOf, startKey } from '../queued-starts.ts';
+import type { BacklogBound, Room } from '../quotas/backlog-bound.ts';
 import { ask } from '../receipts.ts';
 import { bookmarkAt, runNotFound } from '../runs.ts';
 import { currentIndex } from './current-index.ts';
@@ -31,13 +32,13 @@ import { currentIndex } from './current-index.ts';
 /** Starts, reads and cancels runs. Methods throw a `PawlError`; an unknown id is `RUN_NOT_FOUND`. */
 export class RunsApi {
   constructor(
-    private readonly core: Pick<Core, 'broker' | 'values' | 'clock' | 'runs' | 'jobs' | 'index' | 'indexer'>,
+    private readonly core: Pick<Core, 'broker' | 'values' | 'clock' | 'runs' | 'jobs' | 'index' | 'indexer' | 'backlogBound' | 'metrics'>,
   ) {}
 
   /**
    * Resolves once the start is durable and, given `until`, once the run has ended or that signal has aborted.
    * If no reducer has recorded it by then, `recorded` is false and the run waits on the reducer's queue.
-   * Throws `INVALID_INPUT` or `RUN_ID_CONFLICT`.
+   * Throws `INVALID_INPUT`, `RUN_ID_CONFLICT` or `BACKLOG_FULL`.
    */
   async start(
     request: unknown,
@@ -53,7 +54,8 @@ export class RunsApi {
       conversationId,
       ...(typeof starter === 'string' ? { startedBy: starter } : starter),
     };
-    const confirmed = await this.send(id, { type: 'start', start });
+    const room = this.core.backlogBound && (await this.roomFor(id, this.core.backlogBound));
+    const confirmed = await this.send(id, { type: 'start', start }).finally(() => room?.close());
     const run = await (until ? this.loadWhenEnded(id, until) : this.core.runs.load(id));
     if (!run) return { run: this.queued(start), recorded: false };
     if (!confirmed && !sameStart(run.start, start)) throw PawlError.of(startConflict(id));
@@ -150,6 +152,17 @@ export class RunsApi {
     const entries = await this.core.runs.entries(id);
     if (entries.length === 0) throw runNotFound(id);
     return entries;
+  }
+
+  /** A start that repeats an accepted one needs none, so that its caller can always learn what became of it. */
+  private async roomFor(id: string, bound: BacklogBound): Promise<Room | undefined> {
+    const room = await bound.enter();
+    if (room ?? (await queuedStartOf(this.core, id)) ?? (await this.core.runs.load(id))) return room;
+    this.core.metrics.startsRefused.of().add();
+    throw new PawlError(
+      'BACKLOG_FULL',
+      `The backlog is at its limit of ${bound.most} jobs, so the run was not started. Try again later.`,
+    );
   }
 
   private async order(runId: string, input: ReducerJob['input']): Promise<void> {

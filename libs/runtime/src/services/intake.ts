@@ -20,40 +20,49 @@ import {
 import { SignalsApi } from '../api/signals-api.ts';
 import type { Feed } from '../consumer.ts';
 import type { Core } from '../core.ts';
+import { StartLine } from '../quotas/start-line.ts';
 import type { Delivery } from '../runs.ts';
 import { Turns } from '../turns.ts';
 import type { Reducer, Started } from './reducer.ts';
 
 type IntakeStart = IntakeRequest & { verb: 'start' };
 
+/** How often a message is tried before it waits for a full backlog: for about four seconds. */
+const EARLY_DELIVERIES = 5;
+
 /** The reducer's door for services on NATS: starts, cancels and messages on the public subjects. */
 export class Intake {
   readonly feed: Feed<IntakeJob>;
   private readonly turns = new Turns();
+  private readonly line?: StartLine;
 
   constructor(
-    private readonly core: Pick<Core, 'runs' | 'clock' | 'settings'> &
+    private readonly core: Pick<Core, 'runs' | 'clock' | 'settings' | 'backlogBound'> &
       ConstructorParameters<typeof SignalsApi>[0],
     private readonly callers: Callers,
     private readonly reducer: Reducer,
   ) {
-    this.feed = { sources: [callers.intake], slots: core.settings.slots.reducer };
+    const line = core.backlogBound && new StartLine(core.backlogBound, callers.intake.name, core.clock);
+    this.line = line;
+    this.feed = { sources: [callers.intake], slots: core.settings.slots.reducer, throttled: line && (() => line.counts()) };
   }
 
   async handle(job: IntakeJob): Promise<void> {
     const request = decodeIntake(job);
     if (request.verb === 'cancel') return this.cancel(request, job);
-    if (request.verb === 'message') return this.deliver(request);
+    if (request.verb === 'message') return this.deliver(request, job);
 
     const start = checked(request);
     if ('code' in start) return this.refuse(request, start, job);
-    const started = await this.startInOrder(start, job, job);
+    const exists = async (): Promise<boolean> => (await this.core.runs.load(start.id)) !== undefined;
+    const room = this.line && (await this.line.admit(job, exists));
+    const started = await this.startInOrder(start, job, job).finally(() => room?.close());
     if ('refusal' in started) return this.refuse(request, started.refusal, job);
     if (started.repeated && started.run.end) await this.callers.answer(request, viewRun(started.run));
   }
 
   /** One that nobody waits for yet comes again, like any job that fails, and in the end is a dead letter. */
-  private async deliver({ request, reply: { caller } }: IntakeRequest & { verb: 'message' }): Promise<void> {
+  private async deliver({ request, reply: { caller } }: IntakeRequest & { verb: 'message' }, job: IntakeJob): Promise<void> {
     const may = ({ startedBy }: Start): boolean => caller === undefined || startedBy === caller;
     const { runs } = await new SignalsApi(this.core)
       .sendMessage(request, { name: caller, may })
@@ -62,7 +71,10 @@ export class Intake {
           ? new Unreadable(error.message)
           : error;
       });
-    if (runs.length === 0) throw new Error('No run that this caller may reach waits for the message.');
+    if (runs.length > 0) return;
+    // Its run may be among the starts that wait for room, so it keeps its last deliveries for after them.
+    if (job.deliveries >= EARLY_DELIVERIES) (await this.line?.admit(job, () => Promise.resolve(false)))?.close();
+    throw new Error('No run that this caller may reach waits for the message.');
   }
 
   private async cancel({ id, reply: { caller } }: IntakeRequest, job: IntakeJob): Promise<void> {

@@ -1,9 +1,10 @@
 import type { QueueName } from '@pawl/broker';
-import { PROVIDERS, type ModelRequest, type Outcome, type Run } from '@pawl/kernel';
+import { grantOf, PROVIDERS, type ModelRequest, type Outcome, type Run } from '@pawl/kernel';
 import type { Provider } from '@pawl/llm';
 import type { CallJob } from '@pawl/protocol';
 import type { Core } from '../core.ts';
 import { LiveText } from '../live-text.ts';
+import { priced, priceOf, unpriced } from '../prices.ts';
 import { estimateTokens, type Demand } from '../quotas/quota.ts';
 import { modelCallOf, transcriptBefore } from '../transcripts.ts';
 import type { Executor, Permit } from './worker.ts';
@@ -23,11 +24,16 @@ export class ModelExecutor implements Executor {
   }
 
   async execute(call: CallJob, run: Run, permit: Permit): Promise<Outcome<unknown>> {
-    const request = await this.whole(modelCallOf(run, call.effectId).request, run);
+    const { request: own, maxCost = grantOf(run.start)?.maxCost } = modelCallOf(run, call.effectId);
+    const price = priceOf(this.core.settings.prices, own.target);
+    if (!price && maxCost !== undefined) return unpriced(own.target);
+    const request = await this.whole(own, run);
     const live = new LiveText(this.core, run.start, call);
     const onText = this.core.settings.liveText ? (text: string) => live.add(text) : undefined;
     try {
-      return await this.provider.generate(request, { ...permit, onText });
+      const outcome = await this.provider.generate(request, { ...permit, onText });
+      // The journal gets the cost and not the price, so a replay is the same whatever the prices are by then.
+      return price && outcome.usage ? { ...outcome, usage: priced(outcome.usage, price) } : outcome;
     } finally {
       live.flush();
     }

@@ -1,0 +1,32 @@
+import { roundCost, type Fault, type ModelTarget, type ModelUsage, type ProviderName, type Usage } from '@pawl/kernel';
+
+/** What a million tokens of a model cost, in whichever currency all the prices share. */
+export interface Price {
+  readonly provider: ProviderName;
+  readonly model: string;
+  readonly inputPerMillion: number;
+  readonly outputPerMillion: number;
+  /** Each is the input's price by default. */
+  readonly cacheReadPerMillion?: number;
+  readonly cacheWritePerMillion?: number;
+}
+
+export function priceOf(prices: readonly Price[] | undefined, target: ModelTarget): Price | undefined {
+  return prices?.find(({ provider, model }) => provider === target.provider && model === target.model);
+}
+
+export function priced(usage: ModelUsage, price: Price): Usage {
+  const { inputTokens, outputTokens, cacheReadTokens: read = 0, cacheWriteTokens: written = 0 } = usage;
+  const { inputPerMillion, cacheReadPerMillion, cacheWritePerMillion } = price;
+  const millionths =
+    Math.max(0, inputTokens - read - written) * inputPerMillion +
+    read * (cacheReadPerMillion ?? inputPerMillion) +
+    written * (cacheWritePerMillion ?? inputPerMillion) +
+    outputTokens * price.outputPerMillion;
+  return { inputTokens, outputTokens, cost: roundCost(millionths / 1e6) };
+}
+
+export function unpriced({ provider, model }: ModelTarget): Fault {
+  const message = `The run has a cap on its cost, and the ${provider} model ${model} has no price. Add it to prices in the model workers' configuration.`;
+  return { ok: false, error: { code: 'MODEL_UNPRICED', message } };
+}
