@@ -62,9 +62,10 @@ export class Consumer<J extends Job = Job> {
   /** Takes no more jobs, lets those in hand finish within the grace period, and hands back the rest. */
   async stop(graceMs: number): Promise<void> {
     this.pulling.abort();
-    for (const lease of this.postponed) this.held.get(lease)?.abort.abort();
     this.wakePumps();
     await Promise.all(this.pumps);
+    // Not sooner, or a pull that is still open would get them straight back.
+    for (const lease of this.postponed) this.held.get(lease)?.abort.abort();
 
     const abortAll = (): void => this.held.forEach(({ abort }) => abort.abort());
     const cancel = this.core.clock.after(graceMs, abortAll);
