@@ -1,6 +1,8 @@
+import { connect } from 'nats';
 import pLimit from 'p-limit';
-import { expect, test } from 'vitest';
-import { DONE, onBothStores } from '../world.fixture.ts';
+import { expect, onTestFinished, test } from 'vitest';
+import { model, tag } from '../../libs/bpmn-reader/src/model.fixture.ts';
+import { DONE, hanging, onBothStores } from '../world.fixture.ts';
 
 const CROWD = 2000;
 
@@ -22,3 +24,61 @@ onBothStores('a long Retry-After', (world) => {
     expect(asked).toBeLessThan(CROWD / 4);
   }, 120_000);
 });
+
+onBothStores(
+  'work that is held back',
+  (world) => {
+    const mesh = world.store === 'mesh';
+    const throttled = (name, count) =>
+      expect
+        .poll(async () => (await world.pawl.fleet()).queues.find((each) => each.name === name))
+        .toMatchObject({ throttled: count, waiting: 0 });
+    async function restart(service, config) {
+      await world.stop(mesh ? [service] : undefined);
+      await world.start(mesh ? [service] : undefined, { config });
+    }
+
+    test('a call that is handed back from its wait again and again is never taken for lost', async () => {
+      const agent = await world.agent({}, [DONE]);
+      const limited = { quotas: [{ provider: 'anthropic', model: agent, requestsPerMinute: 1 }] };
+      await restart('model', limited);
+      await world.run(agent);
+      const runs = [];
+      while (runs.length < (mesh ? 1 : 5)) runs.push(await world.begin(agent));
+      for (let round = 0; round < 4; round++) {
+        // An embedded process begins its minute afresh, and so lets one call through.
+        await throttled('model.anthropic', mesh ? 1 : 5 - round);
+        await restart('model', limited);
+      }
+      await throttled('model.anthropic', 1);
+      await restart('model', {});
+
+      for (const run of runs) {
+        expect((await world.end(run)).status).toBe('completed');
+        expect(await world.events(run, 'call.deferred')).toEqual([]);
+      }
+    });
+
+    if (!mesh) return;
+
+    test('a NATS start outlasts its reducer while it waits for room, and a message for it waits too', async () => {
+      const nats = await connect({ servers: world.nats.url });
+      onTestFinished(() => nats.close());
+      const publish = (subject, body) => nats.jetstream().publish(subject, JSON.stringify(body));
+      const source = model('invoice', tag('receiveTask', { id: 'wait', messageRef: 'message.paid' }));
+      await world.pawl.publish({ file: 'invoice.bpmn', source });
+      const filler = await world.begin(await world.agent({}, hanging));
+      await restart('reducer', { maxBacklog: 1 });
+
+      await publish('process.start', { id: 'late', processRef: 'invoice', variables: { key: 1 } });
+      await throttled('intake', 1);
+      await restart('reducer', { maxBacklog: 1 });
+      await publish('process.message', { name: 'paid', correlationKey: 1 });
+      await throttled('intake', 2);
+      await world.pawl.runs.cancel(filler.id);
+
+      expect((await world.end({ id: 'late' })).status).toBe('completed');
+    });
+  },
+  () => ({ leaseSeconds: 10 }),
+);

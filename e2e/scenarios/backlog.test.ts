@@ -13,10 +13,15 @@ onBothStores(
         headers: { 'content-type': 'application/json', accept: 'application/json, text/event-stream' },
         body: JSON.stringify(body),
       });
-    const start = (agentRef, id?) => post('/v1/runs', { id, type: 'agent:run', input: { agentRef, prompt: 'Go.' } });
+    const start = (agentRef, id?) =>
+      post('/v1/runs', { id, type: 'agent:run', input: { agentRef, prompt: 'Go.' } });
     const queues = async () => (await world.pawl.fleet()).queues;
     const refusals = async () =>
-      Number(/^pawl_starts_refused_total (\d+)/m.exec(await (await fetch(`${world.pawl.url}/metrics`)).text())?.[1] ?? 0);
+      Number(
+        /^pawl_starts_refused_total (\d+)/m.exec(
+          await (await fetch(`${world.pawl.url}/metrics`)).text(),
+        )?.[1] ?? 0,
+      );
 
     /** A run that is let in, once there is room for it. */
     async function admitted(agentRef) {
@@ -39,7 +44,9 @@ onBothStores(
     }
     afterEach(async () => {
       release();
-      await expect.poll(async () => (await queues()).filter(({ waiting, inFlight }) => waiting + inFlight > 0)).toEqual([]);
+      await expect
+        .poll(async () => (await queues()).filter(({ waiting, inFlight }) => waiting + inFlight > 0))
+        .toEqual([]);
     });
 
     test('a burst gets no further than the bound, and the rest are refused with 429 and leave no run', async () => {
@@ -69,13 +76,16 @@ onBothStores(
 
       const rpc = (path, method, params) => post(path, { jsonrpc: '2.0', id: 1, method, params });
       const message = { messageId: 'm1', role: 'ROLE_USER', parts: [{ text: 'Go.' }] };
-      const a2a = await rpc(`/a2a/agent/${agent}/`, 'SendMessage', { message });
+      const a2a = await rpc(`/a2a/agent/${agent}`, 'SendMessage', { message });
       expect([a2a.status, a2a.headers.get('retry-after')]).toEqual([429, '1']);
-      const mcp = await rpc('/mcp', 'tools/call', { name: `agent_${agent}`, arguments: { prompt: 'Go.' } });
+      const mcp = await rpc('/mcp', 'tools/call', { name: `agent__${agent}`, arguments: { prompt: 'Go.' } });
       expect(await mcp.text()).toContain('BACKLOG_FULL');
       expect(await refusals()).toBe(before + 2);
 
-      expect(await (await start(agent, runs[0].id)).json()).toMatchObject({ id: runs[0].id, status: 'running' });
+      expect(await (await start(agent, runs[0].id)).json()).toMatchObject({
+        id: runs[0].id,
+        status: 'running',
+      });
       await world.pawl.tasks.approve(task.id);
       expect((await world.end(asking)).status).toBe('completed');
       expect((await world.pawl.runs.cancel(runs[1].id)).status).toBe('cancelled');
@@ -83,21 +93,20 @@ onBothStores(
 
     if (world.store !== 'mesh') return;
 
-    test('NATS starts wait in their stream, also over a restart, and cancels pass them', async () => {
+    test('NATS starts wait in their stream, in order, and cancels pass them', async () => {
       const nats = await connect({ servers: world.nats.url });
       onTestFinished(() => nats.close());
       const publish = (subject, body) => nats.jetstream().publish(subject, JSON.stringify(body));
       const waits = (count) =>
-        expect.poll(async () => (await queues()).find(({ name }) => name === 'intake')).toMatchObject({ inFlight: count, throttled: count });
+        expect
+          .poll(async () => (await queues()).find(({ name }) => name === 'intake'))
+          .toMatchObject({ inFlight: count, throttled: count });
       const agentRef = await world.agent({}, [DONE]);
       const { runs } = await fill();
       const ids = Array.from({ length: 8 }, (_, n) => `queued${n}`);
       for (const id of ids) await publish('agent.run', { id, agentRef, prompt: id });
       await waits(8);
 
-      await world.stop(['reducer']);
-      await world.start(['reducer']);
-      await waits(8);
       await publish('agent.cancel', { id: ids[7] });
       expect((await world.end({ id: ids[7] })).status).toBe('cancelled');
       await expect(world.pawl.runs.get(ids[0])).rejects.toMatchObject({ code: 'RUN_NOT_FOUND' });

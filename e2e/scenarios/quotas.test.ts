@@ -13,7 +13,6 @@ const SETTINGS = {
     on('single', { concurrency: 1 }),
     on('wordy', { tokensPerMinute: 5000 }),
     on('huge', { tokensPerMinute: 50 }),
-    on('patient', { requestsPerMinute: 1 }),
     on('emptied', { requestsPerMinute: 4 }),
     on('shared', { requestsPerMinute: 6 }),
     { namespace: 'mail', concurrency: 1 },
@@ -24,7 +23,6 @@ onBothStores(
   'Quotas',
   (world) => {
     const mesh = world.store === 'mesh';
-    const MODEL_WORKERS = ['model', 'model2', 'model3'];
     const startModelWorkers = () => Promise.all(['', '2', '3'].map((key) => world.start(['model'], { key })));
     const queue = async (name) => (await world.pawl.fleet()).queues.find((each) => each.name === name);
     const throttled = (count, name = 'model.anthropic') =>
@@ -99,6 +97,9 @@ onBothStores(
       expect(await metrics()).toMatch(/^pawl_quota_wait_seconds_total\{queue="model.anthropic"\} \d/m);
     });
 
+    // The rest is the same code on both stores, but for the meters, which have a contract of their own.
+    if (!mesh) return;
+
     test('calls go in the order in which they were asked for', async () => {
       const model = heldModel();
       const runs = await begin(await world.agent({ name: 'single' }, model.script), 6);
@@ -157,29 +158,6 @@ onBothStores(
         expect(await world.events(run, 'call.deferred')).toEqual([]);
       }
     });
-
-    test('a call that is handed back from its wait again and again is never taken for lost', async () => {
-      const agent = await world.agent({ name: 'patient' }, [DONE]);
-      const restart = async (config) => {
-        await (mesh ? world.stop(MODEL_WORKERS) : world.stop());
-        if (!mesh) return world.start(undefined, { config });
-        await Promise.all(['', '2', '3'].map((key) => world.start(['model'], { key, config })));
-      };
-      await world.run(agent);
-      const runs = await begin(agent, mesh ? 1 : 5);
-      for (let round = 0; round < 4; round++) {
-        // An embedded process begins its minute afresh, and so lets one call through.
-        await throttled(mesh ? 1 : 5 - round);
-        await restart({});
-      }
-      await throttled(1);
-      await restart({ quotas: SETTINGS.quotas.filter(({ model }) => model !== agent) });
-
-      expect(await ends(runs)).toEqual(runs.map(() => 'completed'));
-      for (const run of runs) expect(await world.events(run, 'call.deferred')).toEqual([]);
-    });
-
-    if (!mesh) return;
 
     test('emptying Redis forgets nothing that was used', async () => {
       const agent = await world.agent({ name: 'emptied' }, [DONE]);

@@ -26,7 +26,9 @@ export function freeTokens(loop: Loop, now: Moment): number | undefined {
 /** The same for the cost, or one of some equal parts of it. */
 export function freeCost(loop: Loop, now: Moment, parts = 1): number | undefined {
   const budget = costBudget(loop, now);
-  return budget === undefined ? undefined : costShare(budget, now.run.usage, held(loop, 'grantedCost'), parts);
+  return budget === undefined
+    ? undefined
+    : costShare(budget, now.run.usage, held(loop, 'grantedCost'), parts);
 }
 
 /** What is free of each budget is split evenly between the children still to start and the parent. */
@@ -42,5 +44,8 @@ export function share(loop: Loop, now: Moment): Pick<Grant, 'maxTokens' | 'maxCo
 }
 
 function held(loop: Loop, budget: 'granted' | 'grantedCost'): number {
-  return [...unfinished(loop), ...runningSpawns(loop)].reduce((sum, { child }) => sum + (child?.[budget] ?? 0), 0);
+  return [...unfinished(loop), ...runningSpawns(loop)].reduce(
+    (sum, { child }) => sum + (child?.[budget] ?? 0),
+    0,
+  );
 }

@@ -24,7 +24,12 @@ export function roundCost(cost: number): number {
 }
 
 /** One of some equal parts of what a cap leaves, after what is spent and what children hold. */
-export function costShare(cap: number | undefined, { cost = 0 }: Usage, granted = 0, parts = 1): number | undefined {
+export function costShare(
+  cap: number | undefined,
+  { cost = 0 }: Usage,
+  granted = 0,
+  parts = 1,
+): number | undefined {
   return cap === undefined ? undefined : Math.max(0, roundCost((cap - cost - granted) / parts));
 }
 

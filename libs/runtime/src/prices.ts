@@ -1,4 +1,11 @@
-import { roundCost, type Fault, type ModelTarget, type ModelUsage, type ProviderName, type Usage } from '@pawl/kernel';
+import {
+  roundCost,
+  type Fault,
+  type ModelTarget,
+  type ModelUsage,
+  type ProviderName,
+  type Usage,
+} from '@pawl/kernel';
 
 /** What a million tokens of a model cost, in whichever currency all the prices share. */
 export interface Price {

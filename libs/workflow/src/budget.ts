@@ -40,13 +40,17 @@ export function grantFor(stride: Stride, { beside = 0 } = {}): Grant {
   const held = (budget: 'granted' | 'grantedCost'): number =>
     Object.values(state.open).reduce((sum, effect) => sum + (effect[budget] ?? 0), 0);
   const claimants = leavesOf(state).filter(
-    ({ doing }) => !doing?.effects.some((id) => (state.open[id]?.granted ?? state.open[id]?.grantedCost) !== undefined),
+    ({ doing }) =>
+      !doing?.effects.some((id) => (state.open[id]?.granted ?? state.open[id]?.grantedCost) !== undefined),
   );
   const parts = claimants.length + beside;
   return {
     gates,
     tools,
-    maxTokens: pool === undefined ? undefined : Math.max(0, Math.floor((pool - tokensSpent(stride) - held('granted')) / parts)),
+    maxTokens:
+      pool === undefined
+        ? undefined
+        : Math.max(0, Math.floor((pool - tokensSpent(stride) - held('granted')) / parts)),
     maxCost: costShare(cap, now.run.usage, held('grantedCost'), parts),
   };
 }

@@ -22,7 +22,9 @@ export interface Flow {
   /** How many effects the run has asked for. */
   readonly effects: number;
   /** The ids of those that have not ended, with the tokens and cost granted to each child among them. */
-  readonly open: Readonly<Record<string, { readonly uri?: string; readonly granted?: number; readonly grantedCost?: number }>>;
+  readonly open: Readonly<
+    Record<string, { readonly uri?: string; readonly granted?: number; readonly grantedCost?: number }>
+  >;
   /** The timer that ends a pause for breath. */
   readonly pause?: string;
   readonly spawns: readonly Spawn[];

@@ -32,7 +32,10 @@ import { currentIndex } from './current-index.ts';
 /** Starts, reads and cancels runs. Methods throw a `PawlError`; an unknown id is `RUN_NOT_FOUND`. */
 export class RunsApi {
   constructor(
-    private readonly core: Pick<Core, 'broker' | 'values' | 'clock' | 'runs' | 'jobs' | 'index' | 'indexer' | 'backlogBound' | 'metrics'>,
+    private readonly core: Pick<
+      Core,
+      'broker' | 'values' | 'clock' | 'runs' | 'jobs' | 'index' | 'indexer' | 'backlogBound' | 'metrics'
+    >,
   ) {}
 
   /**

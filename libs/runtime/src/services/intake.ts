@@ -44,7 +44,11 @@ export class Intake {
   ) {
     const line = core.backlogBound && new StartLine(core.backlogBound, callers.intake.name, core.clock);
     this.line = line;
-    this.feed = { sources: [callers.intake], slots: core.settings.slots.reducer, throttled: line && (() => line.counts()) };
+    this.feed = {
+      sources: [callers.intake],
+      slots: core.settings.slots.reducer,
+      throttled: line && (() => line.counts()),
+    };
   }
 
   async handle(job: IntakeJob): Promise<void> {
@@ -62,7 +66,10 @@ export class Intake {
   }
 
   /** One that nobody waits for yet comes again, like any job that fails, and in the end is a dead letter. */
-  private async deliver({ request, reply: { caller } }: IntakeRequest & { verb: 'message' }, job: IntakeJob): Promise<void> {
+  private async deliver(
+    { request, reply: { caller } }: IntakeRequest & { verb: 'message' },
+    job: IntakeJob,
+  ): Promise<void> {
     const may = ({ startedBy }: Start): boolean => caller === undefined || startedBy === caller;
     const { runs } = await new SignalsApi(this.core)
       .sendMessage(request, { name: caller, may })
@@ -73,7 +80,8 @@ export class Intake {
       });
     if (runs.length > 0) return;
     // Its run may be among the starts that wait for room, so it keeps its last deliveries for after them.
-    if (job.deliveries >= EARLY_DELIVERIES) (await this.line?.admit(job, () => Promise.resolve(false)))?.close();
+    if (job.deliveries >= EARLY_DELIVERIES)
+      (await this.line?.admit(job, () => Promise.resolve(false)))?.close();
     throw new Error('No run that this caller may reach waits for the message.');
   }
 

@@ -16,7 +16,11 @@ export const runSummary = z.object({
   forkedFrom: z.object({ runId: z.string(), seq: z.int() }).optional(),
   createdAt: time,
   endedAt: time.optional(),
-  usage: z.object({ inputTokens: z.number(), outputTokens: z.number(), cost: z.number().optional().describe('Of the calls that had a price. Absent if none had.') }),
+  usage: z.object({
+    inputTokens: z.number(),
+    outputTokens: z.number(),
+    cost: z.number().optional().describe('Of the calls that had a price. Absent if none had.'),
+  }),
   error: failure.optional(),
   incident: failure
     .extend({ effectId: z.string(), attempts: z.int(), retryAt: time.optional() })
