@@ -15,7 +15,11 @@ import { calling, DONE, pay, shop, World } from '../world.fixture.ts';
 
 const GATED = { allowedToolNamespaces: ['pay'], approvalNamespaces: ['pay'], approvalMode: 'before' };
 
-const world = new World('mesh');
+// The limits are never reached, but keeping count of them needs permissions too.
+const world = new World('mesh', () => ({
+  maxBacklog: 1000,
+  quotas: [{ provider: 'anthropic', concurrency: 100 }],
+}));
 let dir, tls, stranger, env;
 
 const urlOf = (user) => `tls://${user}:secret-${user}@localhost:${world.nats.port}`;

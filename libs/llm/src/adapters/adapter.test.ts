@@ -74,11 +74,14 @@ test.each([
 ])('%s: the totals include cached and reasoning tokens', async (format, content, usage) => {
   const outcome = await outcomeOf(format, content, { usage, usageMetadata: usage });
   const cacheWriteTokens = format === 'gemini' ? undefined : 30;
-  expect(outcome.usage).toStrictEqual({ inputTokens: 100, outputTokens: 20 });
-  expect(outcome.value.usage).toEqual({
-    ...outcome.usage,
+  expect(outcome.usage).toEqual({
+    inputTokens: 100,
+    outputTokens: 20,
     cacheReadTokens: 60,
     cacheWriteTokens,
+  });
+  expect(outcome.value.usage).toEqual({
+    ...outcome.usage,
     reasoningTokens: 15,
   });
 });
