@@ -19,6 +19,9 @@ const OPTIONAL_PEERS = [
 /** A NestJS caller brings its own copies, and injection works only with those. */
 const CALLERS_OWN = [/^@nestjs\//, /^rxjs($|\/)/];
 
+/** An application and Pawl must share one DBOS. The others are what `pg` loads only on request. */
+const DBOS = ['@dbos-inc/dbos-sdk', 'pg-native', 'cloudflare:sockets'];
+
 const base = {
   platform: 'node',
   fixedExtension: false,
@@ -44,7 +47,7 @@ export default defineConfig([
     // The CommonJS build of this package uses the same local names as the bundler, and breaks when bundled.
     alias: { [CONVENTIONS]: resolve('node_modules', CONVENTIONS, 'dist/index.mjs') },
     deps: {
-      neverBundle: [NATIVE, ...OPTIONAL_PEERS],
+      neverBundle: [NATIVE, ...DBOS, ...OPTIONAL_PEERS],
       // A peer of the package for the sake of pawl/nest. The command needs its own copy.
       alwaysBundle: [/^@nestjs\/microservices/],
       onlyBundle: false,
@@ -61,10 +64,11 @@ export default defineConfig([
     entry: {
       index: 'libs/client/src/index.ts',
       testing: 'libs/testing/src/index.ts',
+      dbos: 'libs/dbos/src/index.ts',
       nest: 'libs/nest/src/index.ts',
     },
     ...into('dist/lib'),
     dts: true,
-    deps: { neverBundle: [NATIVE, ...CALLERS_OWN], onlyBundle: false },
+    deps: { neverBundle: [NATIVE, ...DBOS, ...CALLERS_OWN], onlyBundle: false },
   },
 ]);

@@ -7,9 +7,10 @@ import { startFakeProvider } from '@pawl/fake-providers';
 import { replay } from '@pawl/kernel';
 import { MACHINES } from '@pawl/runtime';
 import { startNats, startRedis } from '@pawl/servers';
-import { afterAll, afterEach, beforeAll, describe, expect } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { launch, SERVICES } from '../apps/cli/src/launch.ts';
+import { newDatabase } from './postgres.fixture.ts';
 
 export const API_KEY = 'key-that-must-not-leak';
 
@@ -37,13 +38,14 @@ export class World {
 
   /** `settings` gives more configuration. The token of each user in its `auth` is their name, and `pawl` is the first's. */
   constructor(
-    readonly store: 'embedded' | 'mesh',
+    readonly store: 'embedded' | 'mesh' | 'dbos',
     private readonly settings = () => ({}),
   ) {}
 
   async open() {
     if (this.store === 'mesh') [this.nats, this.redis] = await Promise.all([startNats(), startRedis()]);
-    await this.prepare({ PAWL_NATS_URL: this.nats?.url, PAWL_REDIS_URL: this.redis?.url });
+    const PAWL_DBOS_URL = this.store === 'dbos' ? await newDatabase() : undefined;
+    await this.prepare({ PAWL_NATS_URL: this.nats?.url, PAWL_REDIS_URL: this.redis?.url, PAWL_DBOS_URL });
     await this.start();
   }
 
@@ -258,6 +260,21 @@ export function useWorld(store, settings?) {
 
 export function onBothStores(title, suite: (world: World) => void, settings?) {
   describe.each(['embedded', 'mesh'])(`${title} (%s)`, (store) => suite(useWorld(store, settings)));
+}
+
+/** On both stores, and on the DBOS host. */
+export function onEveryHost(title, suite: (world: World) => void, settings?) {
+  onBothStores(title, suite, settings);
+  describe(`${title} (dbos)`, () => suite(useWorld('dbos', settings)));
+}
+
+/** For a test that does not apply to the DBOS host. There it is reported as skipped, with the reason. */
+export function unlessOnDbos(world: World, reason: string) {
+  return (title, body) => (world.store === 'dbos' ? notOnDbos(title, reason) : test(title, body));
+}
+
+export function notOnDbos(title: string, reason: string) {
+  test(`${title} (dbos)`, ({ skip }) => skip(reason));
 }
 
 export const shop = (tag, rest?) => ({ name: 'shop__do', args: { tag }, ...rest });

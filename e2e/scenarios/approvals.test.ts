@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { calling, DONE, onBothStores, pay, shop } from '../world.fixture.ts';
+import { calling, DONE, onEveryHost, pay, shop } from '../world.fixture.ts';
 
 const GATED = { allowedToolNamespaces: ['shop', 'pay'], approvalNamespaces: ['pay'] };
 const BEFORE = { ...GATED, approvalMode: 'before' };
 
-onBothStores('approvals', (world) => {
+onEveryHost('approvals', (world) => {
   test('by default gated calls run, and the last of them is reviewed before the next turn', async () => {
     const agent = await world.agent(GATED, [calling(pay('a'), pay('b'), shop('c')), DONE]);
     const run = await world.begin(agent);

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { calling, DONE, onBothStores, shop } from '../world.fixture.ts';
+import { calling, DONE, onEveryHost, shop } from '../world.fixture.ts';
 
 const said = ({ messages }) => messages.filter(({ role }) => role === 'user').map(({ text }) => text);
 
-onBothStores('conversations', (world) => {
+onEveryHost('conversations', (world) => {
   /** Calls the tool with the prompt as its tag, then answers. It reasons, so the provider checks the prefix. */
   const script = ({ messages }) => {
     const { role, text } = messages.at(-1);

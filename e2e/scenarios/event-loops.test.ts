@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { call, DAY, from, listen, row } from '../../libs/workflow/src/graphs.fixture.ts';
-import { onBothStores } from '../world.fixture.ts';
+import { notOnDbos, onBothStores } from '../world.fixture.ts';
 
 const LARGE = 'x'.repeat(70_000);
 const LOOP = row(
@@ -50,3 +50,5 @@ onBothStores(
   },
   () => ({ eventsBetweenSnapshots: 30 }),
 );
+
+notOnDbos('an event loop that sheds its entries', 'It keeps every entry.');

@@ -1,9 +1,23 @@
 import { expect, test } from 'vitest';
-import { API_KEY, calling, delegate, DONE, hanging, onBothStores, shop } from '../world.fixture.ts';
+import {
+  API_KEY,
+  calling,
+  delegate,
+  DONE,
+  hanging,
+  onEveryHost,
+  shop,
+  unlessOnDbos,
+} from '../world.fixture.ts';
 
 const SHOP = { allowedToolNamespaces: ['shop'] };
 
-onBothStores('how a run fails', (world) => {
+onEveryHost('how a run fails', (world) => {
+  const withAbortAtDeadline = unlessOnDbos(
+    world,
+    'A call in flight outlasts the deadline: see dbos.test.ts.',
+  );
+
   test('AGENT_SPEC_ERROR: the ref does not resolve', async () => {
     const agent = await world.agent({}, [DONE]);
     for (const ref of ['nobody', `${agent}@2`, 'not a ref']) {
@@ -112,23 +126,26 @@ onBothStores('how a run fails', (world) => {
     expect(world.requests(agent)).toHaveLength(2);
   });
 
-  test('AGENT_TIMEOUT: the model call in flight is aborted', async () => {
+  withAbortAtDeadline('AGENT_TIMEOUT: the model call in flight is aborted', async () => {
     const agent = await world.agent({ deadlineSeconds: 2 }, hanging);
     expect((await world.run(agent)).error.code).toBe('AGENT_TIMEOUT');
     await expect.poll(() => world.requests(agent).map(({ signal }) => signal.aborted)).toEqual([true]);
   });
 
-  test('AGENT_TIMEOUT: the tool call in flight is aborted, and its late result starts nothing', async () => {
-    const release = world.hold('a');
-    const agent = await world.agent({ ...SHOP, deadlineSeconds: 2 }, [calling(shop('a'), shop('b')), DONE]);
-    const run = await world.run(agent);
-    await expect.poll(() => world.calls[0].signal.aborted).toBe(true);
-    release();
+  withAbortAtDeadline(
+    'AGENT_TIMEOUT: the tool call in flight is aborted, and its late result starts nothing',
+    async () => {
+      const release = world.hold('a');
+      const agent = await world.agent({ ...SHOP, deadlineSeconds: 2 }, [calling(shop('a'), shop('b')), DONE]);
+      const run = await world.run(agent);
+      await expect.poll(() => world.calls[0].signal.aborted).toBe(true);
+      release();
 
-    expect(run.error.code).toBe('AGENT_TIMEOUT');
-    expect((await world.pawl.runs.events(run.id)).at(-1).type).toBe('run.failed');
-    expect(world.tags).toEqual(['a']);
-  });
+      expect(run.error.code).toBe('AGENT_TIMEOUT');
+      expect((await world.pawl.runs.events(run.id)).at(-1).type).toBe('run.failed');
+      expect(world.tags).toEqual(['a']);
+    },
+  );
 
   test('the same start again gives the same run, and a different one is refused', async () => {
     const agent = await world.agent({}, [DONE]);

@@ -4,7 +4,7 @@ import { connect } from '@nats-io/transport-node';
 import { expect, onTestFinished, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
 import { SERVICES } from '../../apps/cli/src/launch.ts';
-import { calling, DONE, onBothStores, shop } from '../world.fixture.ts';
+import { calling, DONE, notOnDbos, onBothStores, shop } from '../world.fixture.ts';
 
 onBothStores('The fleet', (world) => {
   const queue = async (name) => (await world.pawl.fleet()).queues.find((each) => each.name === name);
@@ -57,3 +57,5 @@ onBothStores('The fleet', (world) => {
     await expect.poll(() => queue('intake')).toMatchObject({ workers: 1, waiting: 0, inFlight: 0 });
   });
 });
+
+notOnDbos('The fleet', 'It has no queues and no workers to count.');

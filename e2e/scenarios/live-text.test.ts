@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { readEvents } from '../../libs/client/src/event-stream.ts';
-import { onBothStores } from '../world.fixture.ts';
+import { onEveryHost } from '../world.fixture.ts';
 
-onBothStores('live text', (world) => {
+onEveryHost('live text', (world) => {
   test('arrives while the turn is under way, starts again with a retry, and ends with the run', async () => {
     const pieces = [];
     let listening = false;

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { calling, DONE, onBothStores, pay, shop, toolError } from '../world.fixture.ts';
+import { calling, DONE, onEveryHost, pay, shop, toolError } from '../world.fixture.ts';
 
 const SHOP = { allowedToolNamespaces: ['shop'] };
 
-onBothStores('the loop', (world) => {
+onEveryHost('the loop', (world) => {
   test.each([
     ['anthropic', {}, 'anthropic'],
     ['openai', {}, 'chat'],
@@ -37,7 +37,8 @@ onBothStores('the loop', (world) => {
   });
 
   test('every turn is in the history, with its response and its attributes', async () => {
-    const agent = await world.agent(SHOP, [calling(shop('a')), DONE]);
+    const auditTurns = world.store === 'dbos' ? true : undefined;
+    const agent = await world.agent({ ...SHOP, auditTurns }, [calling(shop('a')), DONE]);
     const turns = await world.events(await world.run(agent), 'agent.turn');
 
     expect(turns.map(({ turn, response }) => [turn, response.text, response.calls])).toEqual([

@@ -1,11 +1,13 @@
 import { expect, test } from 'vitest';
-import { calling, DONE, hanging, onBothStores, pay, shop } from '../world.fixture.ts';
+import { calling, DONE, hanging, onEveryHost, pay, shop, unlessOnDbos } from '../world.fixture.ts';
 
 const GATED = { allowedToolNamespaces: ['shop', 'pay'], approvalNamespaces: ['pay'] };
 const allBut = (service) =>
   ['reducer', 'model', 'tool', 'timer', 'inbox', 'gateway'].filter((each) => each !== service);
 
-onBothStores('restarts', (world) => {
+onEveryHost('restarts', (world) => {
+  const withoutOneService = unlessOnDbos(world, 'Its services do not run one by one.');
+
   test.each([
     ['before', { provider: 'anthropic' }],
     ['after', { provider: 'gemini' }],
@@ -53,27 +55,30 @@ onBothStores('restarts', (world) => {
     expect(world.results(agent)).toEqual(['did a', 'did b', 'did c']);
   });
 
-  test('calls to a namespace with no workers queue, and one whose run has ended is never made', async () => {
-    const agent = await world.agent(GATED, ({ messages: [first, ...rest] }) =>
-      rest.length ? DONE : calling(shop(first.text)),
-    );
-    await world.restart(allBut('tool'));
-    const runs = [];
-    for (const prompt of ['dropped', 'kept']) {
-      const run = await world.begin(agent, { input: { prompt } });
-      await expect
-        .poll(async () => (await world.pawl.runs.get(run.id)).waitingOn.queues)
-        .toEqual(['tool.shop']);
-      runs.push(run);
-    }
-    await world.pawl.runs.cancel(runs[0].id);
-    await world.restart();
+  withoutOneService(
+    'calls to a namespace with no workers queue, and one whose run has ended is never made',
+    async () => {
+      const agent = await world.agent(GATED, ({ messages: [first, ...rest] }) =>
+        rest.length ? DONE : calling(shop(first.text)),
+      );
+      await world.restart(allBut('tool'));
+      const runs = [];
+      for (const prompt of ['dropped', 'kept']) {
+        const run = await world.begin(agent, { input: { prompt } });
+        await expect
+          .poll(async () => (await world.pawl.runs.get(run.id)).waitingOn.queues)
+          .toEqual(['tool.shop']);
+        runs.push(run);
+      }
+      await world.pawl.runs.cancel(runs[0].id);
+      await world.restart();
 
-    expect((await world.end(runs[1])).status).toBe('completed');
-    expect(world.tags).toEqual(['kept']);
-  });
+      expect((await world.end(runs[1])).status).toBe('completed');
+      expect(world.tags).toEqual(['kept']);
+    },
+  );
 
-  test('a timeout that fell due while no timer service ran fires when one starts', async () => {
+  withoutOneService('a timeout that fell due while no timer service ran fires when one starts', async () => {
     const agent = await world.agent({ ...GATED, approvalTimeoutSeconds: 0.001 }, [calling(pay('a')), DONE]);
     await world.restart(allBut('timer'));
     const run = await world.begin(agent);
@@ -84,25 +89,28 @@ onBothStores('restarts', (world) => {
     expect((await world.end(run)).error.code).toBe('AGENT_APPROVAL_TIMEOUT');
   });
 
-  test('starts that wait for a reducer keep the order of their conversation, and can be cancelled', async () => {
-    const agent = await world.agent({}, [DONE]);
-    await world.restart(allBut('reducer'));
-    const prompts = ['slow to read '.repeat(20_000), 'quick', 'dropped'];
-    const runs = [];
-    for (const [n, prompt] of prompts.entries()) {
-      runs.push(await world.begin(agent, { id: `queued${n}`, conversationId: agent, input: { prompt } }));
-    }
-    expect(runs[0]).toMatchObject({ status: 'waiting', waitingOn: { queues: ['reducer.inputs'] } });
-    await expect(world.pawl.runs.cancel('queued2')).rejects.toThrow('is queued');
-    world.script(agent, (seen) => (seen.messages.at(-1).text === 'dropped' ? hanging(seen) : DONE));
-    await world.restart();
+  withoutOneService(
+    'starts that wait for a reducer keep the order of their conversation, and can be cancelled',
+    async () => {
+      const agent = await world.agent({}, [DONE]);
+      await world.restart(allBut('reducer'));
+      const prompts = ['slow to read '.repeat(20_000), 'quick', 'dropped'];
+      const runs = [];
+      for (const [n, prompt] of prompts.entries()) {
+        runs.push(await world.begin(agent, { id: `queued${n}`, conversationId: agent, input: { prompt } }));
+      }
+      expect(runs[0]).toMatchObject({ status: 'waiting', waitingOn: { queues: ['reducer.inputs'] } });
+      await expect(world.pawl.runs.cancel('queued2')).rejects.toThrow('is queued');
+      world.script(agent, (seen) => (seen.messages.at(-1).text === 'dropped' ? hanging(seen) : DONE));
+      await world.restart();
 
-    const ended = await Promise.all(runs.map((run) => world.end(run)));
-    expect(ended.map(({ status }) => status)).toEqual(['completed', 'completed', 'cancelled']);
-    expect(world.requests(agent)[1].messages.map(({ text }) => text.slice(0, 5))).toEqual([
-      'slow ',
-      'Done.',
-      'quick',
-    ]);
-  });
+      const ended = await Promise.all(runs.map((run) => world.end(run)));
+      expect(ended.map(({ status }) => status)).toEqual(['completed', 'completed', 'cancelled']);
+      expect(world.requests(agent)[1].messages.map(({ text }) => text.slice(0, 5))).toEqual([
+        'slow ',
+        'Done.',
+        'quick',
+      ]);
+    },
+  );
 });

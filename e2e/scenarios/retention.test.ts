@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { jetstreamManager } from '@nats-io/jetstream';
 import { connect } from '@nats-io/transport-node';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import { calling, delegate, DONE, onBothStores, pay, shop } from '../world.fixture.ts';
+import { calling, delegate, DONE, notOnDbos, onBothStores, pay, shop } from '../world.fixture.ts';
 
 const TWO_SECONDS = 2 / 86_400;
 const LARGE = 'x'.repeat(3_000_000);
@@ -146,3 +146,5 @@ onBothStores('retention', (world) => {
     });
   }
 });
+
+notOnDbos('retention', 'It keeps every run.');

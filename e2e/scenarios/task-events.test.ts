@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import { connect } from '@nats-io/transport-node';
 import { Webhook } from 'standardwebhooks';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { calling, DONE, onBothStores, pay, useWorld } from '../world.fixture.ts';
+import { calling, DONE, notOnDbos, onBothStores, pay, useWorld } from '../world.fixture.ts';
 
 const SECRET = `whsec_${Buffer.from('a key of thirty-two bytes, or so').toString('base64')}`;
 const GATED = { allowedToolNamespaces: ['pay'], approvalNamespaces: ['pay'], approvalMode: 'before' };
@@ -99,3 +99,5 @@ describe('on the mesh', () => {
       });
   });
 });
+
+notOnDbos('webhooks', 'It refuses the setting, and has no NATS subjects.');

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { calling, DONE, mail, onBothStores, toolError } from '../world.fixture.ts';
+import { calling, DONE, mail, onEveryHost, toolError } from '../world.fixture.ts';
 
-onBothStores('a call that must not repeat', (world) => {
+onEveryHost('a call that must not repeat', (world) => {
   const mailer = (fields = {}, call = mail('a')) =>
     world.agent({ allowedToolNamespaces: ['mail'], approvers: ['ops'], ...fields }, [calling(call), DONE]);
 

@@ -71,18 +71,23 @@ export async function launch(options: Launch): Promise<Host> {
   const definitions = publishes ? await loadDefinitions(config.definitions, [config.defaults]) : [];
 
   const { Host } = await import('@pawl/host');
-  const owner = brief || config.natsUrl !== undefined ? undefined : randomUUID();
+  const { natsUrl, dbosUrl } = config;
+  const engine =
+    dbosUrl === undefined ? undefined : await (await import('./dbos.ts')).dbosEngine(dbosUrl, options);
+  const served = [...new Set(services)].filter((service) => !engine || service === 'gateway');
+  const owner = brief || engine || natsUrl !== undefined ? undefined : randomUUID();
   const host = await Host.start({
     config,
     log,
     tracer: await tracerOf(services, log),
     port: options.port ?? config.port ?? defaultPort(services),
     services: [
-      ...(await Promise.all([...new Set(services)].map((service) => MODULES[service](options)))),
+      ...(await Promise.all(served.map((service) => MODULES[service](options)))),
       ...(owner ? [(await import('./link/owner-module.ts')).OwnerModule.of(config.dataDir, owner)] : []),
       ...modules,
     ],
     definitions,
+    engine,
   });
 
   if (owner) leaveNote(config.dataDir, { id: owner, url: host.url, gateway: services.includes('gateway') });

@@ -11,6 +11,8 @@ export interface Variables {
   /** Set together with `redisUrl`, for the mesh. May list several servers, with commas. */
   natsUrl?: string;
   redisUrl?: string;
+  /** A PostgreSQL URL, for the DBOS host. */
+  dbosUrl?: string;
   natsCreds?: string;
   natsTls?: TlsFiles;
   redisTls?: TlsFiles;
@@ -31,7 +33,10 @@ interface Rule {
 
 /** No message repeats a value, since several of these hold credentials. */
 const RULES: Record<string, Rule> = {
-  PAWL_DBOS_URL: { accepts: () => false, demand: 'is not supported by this release of Pawl. Unset it' },
+  PAWL_DBOS_URL: {
+    accepts: (value) => isUrl(value, ['postgres:', 'postgresql:']) && new URL(value).pathname.length > 1,
+    demand: 'must be a URL such as postgresql://user@127.0.0.1:5432/database',
+  },
   PAWL_NATS_URL: {
     accepts: (value) => value.split(',').every((server) => isUrl(server.trim(), ['nats:', 'tls:'])),
     demand: 'must be a URL such as nats://127.0.0.1:4222, or several with commas between them',
@@ -74,6 +79,13 @@ export function readVariables(env: Env, cwd: string): Variables {
     if (value !== undefined && !accepts(value)) throw new PawlError('INVALID_CONFIG', `${name} ${demand}.`);
   }
   const [natsUrl, redisUrl, port] = ['PAWL_NATS_URL', 'PAWL_REDIS_URL', 'PAWL_PORT'].map(read);
+  const dbosUrl = read('PAWL_DBOS_URL');
+  if (dbosUrl !== undefined && (natsUrl ?? redisUrl) !== undefined) {
+    throw new PawlError(
+      'INVALID_CONFIG',
+      'PAWL_DBOS_URL chooses the DBOS host, and PAWL_NATS_URL and PAWL_REDIS_URL the mesh. Unset one of them.',
+    );
+  }
   if ((natsUrl === undefined) !== (redisUrl === undefined)) {
     const missing = natsUrl === undefined ? 'PAWL_NATS_URL' : 'PAWL_REDIS_URL';
     throw new PawlError(
@@ -92,6 +104,7 @@ export function readVariables(env: Env, cwd: string): Variables {
   return {
     natsUrl,
     redisUrl,
+    dbosUrl,
     natsCreds: readPath('PAWL_NATS_CREDS'),
     natsTls: readTls('PAWL_NATS', readPath),
     redisTls,

@@ -8,6 +8,7 @@ import { Core } from '@pawl/runtime';
 import type { Tracer } from '@pawl/telemetry';
 import { Duties, QueueTransport } from '@pawl/transport';
 import { createApp, type ServiceModule } from './create-app.ts';
+import type { Engine } from './engine.ts';
 import { closePorts, openPorts } from './open-ports.ts';
 import { bePresent } from './presence.ts';
 import { Phase } from './probes.ts';
@@ -21,6 +22,7 @@ export interface HostOptions {
   readonly services: readonly ServiceModule[];
   /** Published before any job is taken. Content that the store knows stays as it is. */
   readonly definitions: readonly Definition[];
+  readonly engine?: Engine;
 }
 
 /** One process's Nest application: any set of services on one broker connection and one HTTP port. */
@@ -37,6 +39,7 @@ export class Host {
     private readonly app: NestFastifyApplication,
     private readonly core: Core,
     readonly url: string,
+    private readonly engine?: Engine,
   ) {
     const duties = app.get(Duties);
     this.transport = new QueueTransport(core, duties.feeds);
@@ -47,16 +50,18 @@ export class Host {
   }
 
   /** Resolves as soon as the HTTP port is open. */
-  static async start({ config, log, tracer, port, services, definitions }: HostOptions): Promise<Host> {
-    const core = new Core({ ...(await openPorts(config, log)), tracer }, config);
+  static async start(options: HostOptions): Promise<Host> {
+    const { config, log, tracer, port, services, definitions, engine } = options;
+    const core = engine?.core ?? new Core({ ...(await openPorts(config, log)), tracer }, config);
     const duties = new Duties();
     for (const definition of definitions) {
       duties.prepare(() => core.definitions.publish(definition, { reactivate: false }));
     }
+    if (engine?.start) duties.prepare(engine.start);
     try {
       const app = await createApp(services, core, duties);
       await listen(app, config.host, port);
-      return new Host(app, core, await app.getUrl());
+      return new Host(app, core, await app.getUrl(), engine);
     } catch (error) {
       await closePorts(core);
       throw error;
@@ -72,8 +77,12 @@ export class Host {
     phase.stopping = true;
     this.starting.abort();
     // A run that a request waits for may need the very workers that are stopping here.
-    const waitMs = feeds.size > 0 ? 0 : graceMs / 2;
-    await Promise.all([this.requests.finish(graceMs, waitMs), this.transport.close(graceMs, awaited)]);
+    const waitMs = feeds.size > 0 || this.engine?.stop ? 0 : graceMs / 2;
+    await Promise.all([
+      this.requests.finish(graceMs, waitMs),
+      this.transport.close(graceMs, awaited),
+      this.engine?.stop?.(graceMs),
+    ]);
     await this.transport.close(this.hurried ? 0 : Math.max(0, deadline - this.core.clock.now()));
     this.running.abort();
     await Promise.all(this.loops);
@@ -85,7 +94,7 @@ export class Host {
   hurry(): Promise<void> {
     this.hurried = true;
     this.requests.abandon();
-    return this.transport.close(0);
+    return this.engine?.stop?.(0) ?? this.transport.close(0);
   }
 
   private get requests(): Requests {

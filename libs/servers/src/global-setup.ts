@@ -2,5 +2,5 @@ import { ensureInstalled, ensureServers } from './install.ts';
 
 export async function setup(): Promise<void> {
   await ensureServers();
-  await ensureInstalled(['chromium']);
+  await ensureInstalled(['postgres', 'chromium']);
 }

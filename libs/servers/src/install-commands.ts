@@ -21,7 +21,7 @@ const APT = ['env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get', '-o', 'DPkg::Lo
 const MANAGERS: readonly Manager[] = [
   {
     name: 'apt-get',
-    packages: { chromium: 'chromium-headless-shell' },
+    packages: { postgres: 'postgresql', chromium: 'chromium-headless-shell' },
     needsRoot: true,
     commands: (packages) => [
       [...APT, 'update'],
@@ -30,25 +30,25 @@ const MANAGERS: readonly Manager[] = [
   },
   {
     name: 'dnf',
-    packages: { 'redis-server': 'redis' },
+    packages: { 'redis-server': 'redis', postgres: 'postgresql-server' },
     needsRoot: true,
     commands: (packages) => [['dnf', 'install', '-y', ...packages]],
   },
   {
     name: 'apk',
-    packages: { 'redis-server': 'redis' },
+    packages: { 'redis-server': 'redis', postgres: 'postgresql' },
     needsRoot: true,
     commands: (packages) => [['apk', 'add', '--no-cache', ...packages]],
   },
   {
     name: 'pacman',
-    packages: { 'redis-server': 'redis' },
+    packages: { 'redis-server': 'redis', postgres: 'postgresql' },
     needsRoot: true,
     commands: (packages) => [['pacman', '-Sy', '--noconfirm', '--needed', ...packages]],
   },
   {
     name: 'brew',
-    packages: { 'redis-server': 'redis' },
+    packages: { 'redis-server': 'redis', postgres: 'postgresql' },
     needsRoot: false,
     commands: (packages) => [['brew', 'install', ...packages]],
   },

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, type SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { afterExit } from './after-exit.ts';
 
@@ -12,8 +12,13 @@ export interface Launched {
 }
 
 /** Starts a program that dies with this process, and waits until its log matches `ready`. */
-export async function launch(path: string, args: string[], ready: RegExp): Promise<Launched> {
-  const child = spawn(path, args, { stdio: ['ignore', 'pipe', 'pipe'] });
+export async function launch(
+  path: string,
+  args: string[],
+  ready: RegExp,
+  options: Pick<SpawnOptions, 'uid' | 'gid' | 'cwd'> = {},
+): Promise<Launched> {
+  const child = spawn(path, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
   await once(child, 'spawn');
   child.once('exit', afterExit('kill', '-9', String(child.pid)));
   const closed = once(child, 'close');

@@ -2,17 +2,23 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 
 export const SERVERS = ['nats-server', 'redis-server'] as const;
-export type Program = (typeof SERVERS)[number] | 'chromium';
+export type Program = (typeof SERVERS)[number] | 'postgres' | 'chromium';
 
 /** The variable that names the binary to test against. */
 export const OVERRIDES: Record<Program, string> = {
   'nats-server': 'PAWL_TEST_NATS_SERVER',
   'redis-server': 'PAWL_TEST_REDIS_SERVER',
+  postgres: 'PAWL_TEST_POSTGRES',
   chromium: 'PAWL_TEST_CHROMIUM',
 };
 
 /** In order of preference. The headless shell builds no window for a page, and is much the fastest. */
 const NAMES: Partial<Record<Program, string[]>> = {
+  // Debian keeps each major version in a folder of its own.
+  postgres: [
+    ...[19, 18, 17, 16, 15, 14].map((major) => `/usr/lib/postgresql/${major}/bin/postgres`),
+    'postgres',
+  ],
   chromium: [
     'chromium-headless-shell',
     'chromium',

@@ -48,7 +48,8 @@ export class Link {
 
   /** Whether no services are left to carry runs on once this command has ended. */
   async isAlone(): Promise<boolean> {
-    return this.needs.config.natsUrl === undefined && (await this.route).host !== undefined;
+    const { natsUrl, dbosUrl } = this.needs.config;
+    return (natsUrl ?? dbosUrl) === undefined && (await this.route).host !== undefined;
   }
 
   close(graceMs: number): Promise<void> {

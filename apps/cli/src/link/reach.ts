@@ -28,6 +28,7 @@ const RETRY_MS = 100;
 export async function reach(needs: Needs): Promise<Route> {
   const { url, token, natsUrl, dataDir } = needs.config;
   if (url !== undefined) return { client: new PawlClient({ url, token }) };
+  if (needs.config.dbosUrl !== undefined) return startHere(needs);
   if (natsUrl !== undefined) return (await import('./stand-in.ts')).joinMesh(needs, startHere);
 
   // The folder can be locked by a process that is starting, stopping, or only there for a moment.

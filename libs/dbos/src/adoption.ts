@@ -1,0 +1,66 @@
+import { DBOS } from '@dbos-inc/dbos-sdk';
+import { sleep, Unavailable } from '@pawl/broker';
+import { messageOf } from '@pawl/kernel';
+import type { DbosCore } from './core.ts';
+import { QUEUE, WORKFLOW } from './names.ts';
+import { Session } from './store/session.ts';
+
+const EVERY_MS = 2000;
+
+const lockOf = (executor: string, version: string): string =>
+  `hashtextextended(json_build_array('pawl', ${executor}, ${version})::text, 0)`;
+
+/**
+ * DBOS recovers a workflow only in the executor and the version of the application that began it. A run's workflow
+ * is the same in every version, and must outlive both. So each process holds a lock in its executor's and its
+ * version's name, and takes over the runs whose lock nobody holds.
+ */
+export class Adoption {
+  readonly presence: Session;
+  private readonly self = [DBOS.executorID, DBOS.applicationVersion];
+  /** They are in this process's name already, so no other will resume them. */
+  private claimed: string[] = [];
+
+  constructor(private readonly core: DbosCore) {
+    this.presence = new Session(core.database, core.log, (client) =>
+      client.query(`SELECT pg_advisory_lock_shared(${lockOf('$1::text', '$2::text')})`, this.self),
+    );
+  }
+
+  async keep(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      try {
+        if (this.presence.client) await this.adopt();
+      } catch (error) {
+        if (!(error instanceof Unavailable))
+          this.core.log.warn({ error: messageOf(error) }, 'Cannot take over runs.');
+      }
+      await sleep(this.core.clock, EVERY_MS, signal);
+    }
+  }
+
+  private async adopt(): Promise<void> {
+    const { database } = this.core;
+    const workflows = `${database.dbos}.workflow_status`;
+    const orphans = await database.query<{ id: string }>(
+      `WITH owners AS MATERIALIZED (
+         SELECT DISTINCT executor_id, application_version FROM ${workflows}
+         WHERE status = 'PENDING' AND name = '${WORKFLOW}' AND (executor_id, application_version) <> ($1, $2)
+       ),
+       gone AS MATERIALIZED (
+         SELECT * FROM owners WHERE pg_try_advisory_xact_lock(${lockOf('executor_id', 'application_version')})
+       ),
+       queued AS (
+         UPDATE ${workflows} SET application_version = $2
+         WHERE status = 'ENQUEUED' AND name = '${WORKFLOW}' AND application_version IS DISTINCT FROM $2
+       )
+       UPDATE ${workflows} SET executor_id = $1, application_version = $2
+       WHERE status = 'PENDING' AND name = '${WORKFLOW}' AND (executor_id, application_version) IN (TABLE gone)
+       RETURNING workflow_uuid AS id`,
+      ...this.self,
+    );
+    this.claimed = [...this.claimed, ...orphans.map(({ id }) => id)];
+    if (this.claimed.length > 0) await DBOS.resumeWorkflows(this.claimed, { queueName: QUEUE });
+    this.claimed = [];
+  }
+}

@@ -1,0 +1,74 @@
+import type { Broker } from '@pawl/broker';
+import type { Toolbox, ToolServer } from '@pawl/connectors';
+import type { Provider } from '@pawl/llm';
+import { decodeReducerJob } from '@pawl/protocol';
+import { ModelExecutor, ToolExecutor, Worker } from '@pawl/runtime';
+import pLimit, { type LimitFunction } from 'p-limit';
+import type { DbosCore } from './core.ts';
+import type { Errand } from './store/journal.ts';
+
+/** What a process calls out to. */
+export interface Callees {
+  readonly provider: Provider;
+  readonly toolbox: Toolbox;
+  readonly servers: readonly ToolServer[];
+}
+
+const RESULT = /\.settle$/;
+
+/** Makes calls with the workers of the other hosts. A result becomes a step's output, where they would queue it. */
+export class Calls {
+  private readonly tools: ToolExecutor;
+  private readonly pools: Record<'model' | 'tool', { worker: Worker; limit: LimitFunction }>;
+  /** By the key of their call. */
+  private readonly results = new Map<string, Uint8Array>();
+
+  constructor(
+    private readonly core: DbosCore,
+    { provider, toolbox, servers }: Callees,
+  ) {
+    const dispatch: Broker['dispatch'] = async (dispatches) => {
+      for (const each of dispatches) {
+        if (each.kind === 'job' && RESULT.test(each.key))
+          this.results.set(each.key.replace(RESULT, ''), each.body);
+        else await core.broker.dispatch([each]);
+      }
+    };
+    const workersCore = Object.assign(Object.create(core) as DbosCore, {
+      broker: { ...core.broker, dispatch },
+    });
+    const pool = (executor: ModelExecutor | ToolExecutor): { worker: Worker; limit: LimitFunction } => ({
+      worker: new Worker(workersCore, executor),
+      limit: pLimit(executor.slots),
+    });
+    this.tools = new ToolExecutor(core, toolbox, servers);
+    this.pools = { model: pool(new ModelExecutor(core, provider)), tool: pool(this.tools) };
+  }
+
+  announce(): Promise<void> {
+    return this.tools.announce();
+  }
+
+  /** Hears of aborts, and follows the MCP servers, until the signal aborts. */
+  async attend(signal: AbortSignal): Promise<void> {
+    const watches = Object.values(this.pools).map(({ worker }) => worker.watchAborts(signal));
+    await Promise.all([...watches, this.tools.attendServers(signal)]);
+    await this.tools.closeServers();
+  }
+
+  /** Gives the input that reports the call, as JSON. No call begins after `draining`, and `stopping` aborts it. */
+  async make(
+    { queue, key, body }: Errand,
+    draining: AbortSignal,
+    stopping: AbortSignal,
+  ): Promise<string | undefined> {
+    const { worker, limit } = this.pools[queue.startsWith('model.') ? 'model' : 'tool'];
+    await limit(() => {
+      draining.throwIfAborted();
+      return worker.handle({ body: Buffer.from(body, 'base64'), deliveries: 1 }, stopping);
+    });
+    const result = this.results.get(key);
+    this.results.delete(key);
+    return result && JSON.stringify((await decodeReducerJob(this.core.values, result)).input);
+  }
+}

@@ -1,0 +1,19 @@
+import type { Config } from '@pawl/config';
+import { PawlError } from '@pawl/kernel';
+
+/** For a request that only the other hosts can answer. */
+export function notOffered(what: string): PawlError {
+  return new PawlError('NOT_OFFERED', `The DBOS host does not offer ${what}.`);
+}
+
+/** Throws `INVALID_CONFIG` for a setting that would otherwise do nothing here. */
+export function refuseSettings({ webhooks, streams, quotas }: Config): void {
+  const set = {
+    webhooks: webhooks.length > 0,
+    quotas: [quotas ?? []].flat().length > 0,
+    streams: streams.replicas !== 1 || streams.retentionDays !== 30,
+  };
+  const [key] = Object.entries(set).find(([, isSet]) => isSet) ?? [];
+  if (key === undefined) return;
+  throw new PawlError('INVALID_CONFIG', `The DBOS host does not offer "${key}". Remove it from pawl.yaml.`);
+}

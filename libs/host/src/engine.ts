@@ -1,0 +1,9 @@
+import type { Core } from '@pawl/runtime';
+
+/** What carries runs in place of the queues and their services. The host closes its core. */
+export interface Engine {
+  readonly core: Core;
+  readonly start?: () => Promise<void>;
+  /** A second call can shorten the grace period. */
+  readonly stop?: (graceMs: number) => Promise<void>;
+}
