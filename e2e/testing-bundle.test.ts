@@ -23,10 +23,10 @@ test('pawl/testing works without a test runner, and after close the process ends
   expect([stdout, stderr]).toEqual(['running\n', '']);
 });
 
-test('the types of pawl and pawl/testing need no other package, and hold none', async () => {
+test('the types of pawl, pawl/testing and pawl/dbos need no other package, and hold none', async () => {
   const folder = join(ROOT, 'dist/lib');
   const files = (await readdir(folder)).filter((name) => name.endsWith('.d.ts') && name !== 'nest.d.ts');
   const types = (await Promise.all(files.map((name) => readFile(join(folder, name), 'utf8')))).join('\n');
-  expect(files).toEqual(expect.arrayContaining(['index.d.ts', 'testing.d.ts']));
+  expect(files).toEqual(expect.arrayContaining(['index.d.ts', 'testing.d.ts', 'dbos.d.ts']));
   expect(types.match(/^import .* from "[^.].*|.*node_modules.*/gm)).toBeNull();
 });

@@ -24,6 +24,7 @@ export class World {
   provider;
   nats;
   redis;
+  dbosUrl;
   /** The calls that reached a tool, in order. */
   calls = [];
   /** What a tool does for a tag. By default it answers `did <tag>`. */
@@ -44,8 +45,8 @@ export class World {
 
   async open() {
     if (this.store === 'mesh') [this.nats, this.redis] = await Promise.all([startNats(), startRedis()]);
-    const PAWL_DBOS_URL = this.store === 'dbos' ? await newDatabase() : undefined;
-    await this.prepare({ PAWL_NATS_URL: this.nats?.url, PAWL_REDIS_URL: this.redis?.url, PAWL_DBOS_URL });
+    if (this.store === 'dbos') this.dbosUrl = await newDatabase();
+    await this.prepare({ PAWL_NATS_URL: this.nats?.url, PAWL_REDIS_URL: this.redis?.url, PAWL_DBOS_URL: this.dbosUrl });
     await this.start();
   }
 

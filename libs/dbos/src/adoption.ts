@@ -2,7 +2,7 @@ import { DBOS } from '@dbos-inc/dbos-sdk';
 import { sleep, Unavailable } from '@pawl/broker';
 import { messageOf } from '@pawl/kernel';
 import type { DbosCore } from './core.ts';
-import { QUEUE, WORKFLOW } from './names.ts';
+import { CARRIER, QUEUE, WORKFLOW } from './names.ts';
 import { Session } from './store/session.ts';
 
 const EVERY_MS = 2000;
@@ -23,7 +23,7 @@ export class Adoption {
 
   constructor(private readonly core: DbosCore) {
     this.presence = new Session(core.database, core.log, (client) =>
-      client.query(`SELECT pg_advisory_lock_shared(${lockOf('$1::text', '$2::text')})`, this.self),
+      client.query(`SELECT pg_advisory_lock_shared(${lockOf('$1::text', '$2::text')}), set_config('application_name', $3, false)`, [...this.self, CARRIER]),
     );
   }
 

@@ -67,8 +67,8 @@ export async function joinApplication(options: PawlOptions): Promise<Perform> {
   carryRunsWith(async () => (await launch).carrier);
   DBOS.registerLifecycleCallback({
     async initialize() {
-      const tools = await loadTools(config, log, options.connectors);
-      const core = new DbosCore(new Database({ url, dbosSchema }), config, log);
+      const tools = await loadTools(config, log, { more: options.connectors });
+      const core = new DbosCore(new Database({ url, dbosSchema }), config, { log });
       const carrier = new Carrier(core, { provider: createProvider(env), ...tools });
       const running = new AbortController();
       setMaxListeners(Infinity, running.signal);

@@ -2,7 +2,7 @@ import type { Broker } from '@pawl/broker';
 import type { Toolbox, ToolServer } from '@pawl/connectors';
 import type { Provider } from '@pawl/llm';
 import { decodeReducerJob } from '@pawl/protocol';
-import { ModelExecutor, ToolExecutor, Worker } from '@pawl/runtime';
+import { Handover, ModelExecutor, ToolExecutor, Worker } from '@pawl/runtime';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { DbosCore } from './core.ts';
 import type { Errand } from './store/journal.ts';
@@ -36,6 +36,8 @@ export class Calls {
     };
     const workersCore = Object.assign(Object.create(core) as DbosCore, {
       broker: { ...core.broker, dispatch },
+      // Never opened, so that no result reaches the journal before its step has recorded it.
+      handover: new Handover(core.runs, core.values, core.clock),
     });
     const pool = (executor: ModelExecutor | ToolExecutor): { worker: Worker; limit: LimitFunction } => ({
       worker: new Worker(workersCore, executor),

@@ -55,6 +55,7 @@ export class Carrier {
 
   /** Call it once DBOS is launched. */
   async start(): Promise<void> {
+    await this.core.database.claim();
     await DBOS.registerQueue(QUEUE, { minPollingIntervalMs: POLL_MS });
     this.core.broker.journal.applicationVersion = DBOS.applicationVersion;
     this.adoption = new Adoption(this.core);

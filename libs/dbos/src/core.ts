@@ -1,6 +1,6 @@
 import type { AgentSetup } from '@pawl/agent';
-import { systemClock as clock, type Job, type Log, type QueueName } from '@pawl/broker';
-import { Announcer, Core, Inbox, Outbox, Reducer, Runs, type Settings } from '@pawl/runtime';
+import { systemClock as clock, type Job, type QueueName } from '@pawl/broker';
+import { Announcer, Core, Inbox, Outbox, Reducer, Runs, type Ports, type Settings } from '@pawl/runtime';
 import { postgresBroker, type PostgresBroker } from './store/broker.ts';
 import type { Database } from './store/database.ts';
 import { Listings } from './store/listings.ts';
@@ -14,12 +14,12 @@ export class DbosCore extends Core {
   constructor(
     readonly database: Database,
     settings: Settings,
-    log: Log,
+    { log, tracer }: Pick<Ports, 'log' | 'tracer'>,
   ) {
     const broker = postgresBroker(database, log, (queue, body) =>
       this.handle(queue, { body, deliveries: 1 }),
     );
-    super({ broker, index: new Listings(database), clock, log }, settings);
+    super({ broker, index: new Listings(database), clock, log, tracer }, settings);
 
     const { values } = this;
     // An entry is never without its errands here, so there is nothing to dispatch again.

@@ -3,17 +3,17 @@ import { DBOS, type DLogger } from '@dbos-inc/dbos-sdk';
 import type { Log } from '@pawl/broker';
 import type { Config } from '@pawl/config';
 import type { Engine } from '@pawl/host';
-import { messageOf, PawlError } from '@pawl/kernel';
+import { messageOf } from '@pawl/kernel';
+import type { Ports } from '@pawl/runtime';
 import type { Callees } from './calls.ts';
 import { Carrier, carryRunsWith } from './carrier.ts';
 import { DbosCore } from './core.ts';
-import { QUEUE } from './names.ts';
 import { refuseSettings } from './refusals.ts';
 import { Database } from './store/database.ts';
+import { surveyDatabase, unusable } from './store/survey.ts';
 
 /** Pawl as a DBOS application of its own. Its version stays as it is from release to release. */
 const APPLICATION = { name: 'pawl', applicationVersion: 'pawl' };
-const NO_SUCH_DATABASE = '3D000';
 
 /**
  * The DBOS host of a `pawl` process. Without `callees`, or where another application carries the runs, it only
@@ -22,38 +22,29 @@ const NO_SUCH_DATABASE = '3D000';
 export async function openEngine(
   url: string,
   config: Config,
-  log: Log,
+  ports: Pick<Ports, 'log' | 'tracer'>,
   callees?: () => Promise<Callees>,
 ): Promise<Engine> {
   refuseSettings(config);
-  const database = new Database({ url });
-  const core = new DbosCore(database, config, log);
+  const { version, dbosSchema, application = APPLICATION.name } = await surveyDatabase(url);
+  const core = new DbosCore(new Database({ url, dbosSchema }), config, ports);
   try {
-    const owner = await open(core, url);
-    if (!callees || owner !== APPLICATION.name) return { core };
-    return { core, ...carrying(new Carrier(core, await callees()), url, log) };
+    await open(core, version === undefined ? url : undefined);
+    if (!callees || application !== APPLICATION.name) return { core };
+    return { core, ...carrying(new Carrier(core, await callees()), url, ports.log) };
   } catch (error) {
     await core.broker.close();
     throw error;
   }
 }
 
-/** Gives the name of the application that carries this database's runs. */
-async function open({ database, broker }: DbosCore, url: string): Promise<string> {
+/** DBOS creates a database that is missing. */
+async function open({ broker }: DbosCore, missingUrl: string | undefined): Promise<void> {
   try {
-    await broker.open().catch(async (error: unknown) => {
-      if ((error as { code?: string }).code !== NO_SUCH_DATABASE) throw error;
-      await DBOS.migrate(url);
-      await broker.open();
-    });
-    if (!(await database.has('dbos.queues'))) return APPLICATION.name;
-    const sql = 'SELECT application_name AS name FROM dbos.queues WHERE name = $1';
-    return (await database.query<{ name: string | null }>(sql, QUEUE))[0]?.name ?? APPLICATION.name;
+    if (missingUrl !== undefined) await DBOS.migrate(missingUrl);
+    await broker.open();
   } catch (error) {
-    const reason = messageOf(error).replace(/\.?$/, '.');
-    throw new PawlError('UNAVAILABLE', `Cannot use the database at PAWL_DBOS_URL. ${reason}`, {
-      cause: error,
-    });
+    throw unusable(error);
   }
 }
 

@@ -14,7 +14,8 @@ import type {
 import { parseRequest } from '@pawl/protocol';
 import { DefinitionsApi, RunsApi, TasksApi, type Publication } from '@pawl/runtime';
 import { z } from 'zod';
-import { joinApplication, type Context, type PawlOptions, type Perform } from './application.ts';
+import type { Context, PawlOptions, Perform } from './application.ts';
+import { requireSdk } from './require-sdk.ts';
 
 /** Who acts. The application has authenticated them. */
 export interface Actor {
@@ -82,7 +83,8 @@ const filter = z.strictObject({
 
 /** Adds Pawl's workflow to this process's DBOS. Await it once, before `DBOS.launch()`. */
 export async function registerPawl(options: PawlOptions = {}): Promise<DbosPawl> {
-  const perform = await joinApplication(options);
+  await requireSdk('pawl/dbos');
+  const perform = await (await import('./application.ts')).joinApplication(options);
   return {
     run: (request, starter) =>
       perform('run', async (context) => ended(context, (await start(context, request, starter)).id)),

@@ -3,6 +3,8 @@
 export const WORKFLOW = 'pawl.run';
 export const QUEUE = 'pawl';
 export const TOPIC = 'pawl';
+/** The `application_name` of one connection of each process that carries runs. */
+export const CARRIER = 'pawl carrier';
 
 /** The prefix keeps a run apart from an application's workflow that lends it its own id. */
 export function workflowIdOf(runId: string): string {

@@ -15,6 +15,7 @@ export { TasksApi, type TaskDecision, type TaskUser } from './api/tasks-api.ts';
 export { Consumer, isHopeless, type Feed, type Handler } from './consumer.ts';
 export { Core } from './core.ts';
 export { FleetGauges } from './fleet-gauges.ts';
+export { Handover } from './handover.ts';
 export { attemptKey } from './jobs.ts';
 export { MACHINES } from './machines.ts';
 export { Outbox } from './outbox.ts';

@@ -4,6 +4,7 @@ import { dataFolder } from './checks/data-folder.ts';
 import { gateway } from './checks/gateway.ts';
 import { mcp } from './checks/mcp.ts';
 import { nats } from './checks/nats.ts';
+import { postgres } from './checks/postgres.ts';
 import { redis } from './checks/redis.ts';
 import { replicas } from './checks/replicas.ts';
 import { secrets } from './checks/secrets.ts';
@@ -18,6 +19,7 @@ const CHECKS: Record<string, Check> = {
   replicas,
   sync,
   redis,
+  postgres,
   workers,
   secrets,
   mcp,

@@ -26,7 +26,13 @@ export class Patient {
   ) {}
 
   get isEmbedded(): boolean {
-    return this.config.natsUrl === undefined && this.config.url === undefined;
+    const { natsUrl, dbosUrl, url } = this.config;
+    return (natsUrl ?? dbosUrl ?? url) === undefined;
+  }
+
+  /** Only a gateway is known, and nothing of what is behind it. */
+  get isRemote(): boolean {
+    return this.config.url !== undefined && this.config.natsUrl === undefined;
   }
 
   /** Absent unless the mesh is configured. */

@@ -49,7 +49,10 @@ export class Link {
   /** Whether no services are left to carry runs on once this command has ended. */
   async isAlone(): Promise<boolean> {
     const { natsUrl, dbosUrl } = this.needs.config;
-    return (natsUrl ?? dbosUrl) === undefined && (await this.route).host !== undefined;
+    if (natsUrl !== undefined || (await this.route).host === undefined) return false;
+    if (dbosUrl === undefined) return true;
+    const { surveyDatabase } = await import('@pawl/dbos/command');
+    return (await surveyDatabase(dbosUrl)).carriers === 0;
   }
 
   close(graceMs: number): Promise<void> {

@@ -1,5 +1,5 @@
 import { Unavailable } from '@pawl/broker';
-import { messageOf } from '@pawl/kernel';
+import { messageOf, PawlError } from '@pawl/kernel';
 import pg from 'pg';
 import { SCHEMA } from './schema.ts';
 
@@ -18,11 +18,13 @@ export interface Address {
 export class Database {
   /** DBOS's schema, quoted for SQL. */
   readonly dbos: string;
+  private readonly dbosSchema: string;
   private readonly options: pg.ClientConfig;
   private readonly pool: pg.Pool;
   private readonly names = new Map<string, string>();
 
   constructor({ url, dbosSchema = 'dbos' }: Address) {
+    this.dbosSchema = dbosSchema;
     this.dbos = pg.escapeIdentifier(dbosSchema);
     this.options = { connectionString: url, connectionTimeoutMillis: CONNECT_MS, keepAlive: true };
     this.pool = new pg.Pool(this.options);
@@ -33,6 +35,19 @@ export class Database {
   /** Creates Pawl's tables, unless they are there: then it needs no right to. */
   async prepare(): Promise<void> {
     if (!(await this.has('pawl.entries'))) await translated(this.pool.query(SCHEMA));
+  }
+
+  /** Tells other processes where the runs' workflows are. With two such places, a run would have two workflows. */
+  async claim(): Promise<void> {
+    const [host] = await this.query<{ name: string }>(
+      'INSERT INTO pawl.host (dbos_schema) VALUES ($1) ON CONFLICT (one) DO UPDATE SET one = true RETURNING dbos_schema AS name',
+      this.dbosSchema,
+    );
+    if (!host || host.name === this.dbosSchema) return;
+    throw new PawlError(
+      'INVALID_CONFIG',
+      `The runs in this database belong to the DBOS of the schema "${host.name}", not "${this.dbosSchema}". Use that schema, or another database.`,
+    );
   }
 
   async has(table: string): Promise<boolean> {

@@ -3,6 +3,8 @@ export const SCHEMA = `
   SELECT pg_advisory_xact_lock(hashtextextended('pawl schema', 0));
   CREATE SCHEMA IF NOT EXISTS pawl;
 
+  CREATE TABLE IF NOT EXISTS pawl.host (one boolean PRIMARY KEY DEFAULT true CHECK (one), dbos_schema text NOT NULL);
+
   CREATE TABLE IF NOT EXISTS pawl.entries (
     log text COLLATE "C" NOT NULL,
     position integer NOT NULL,

@@ -2,8 +2,8 @@ import { describeServers } from '@pawl/project';
 import type { Check, Finding } from '../check.ts';
 
 /** Starts or reaches each server as a tool worker here would, and lists its tools. It calls none. */
-export const mcp: Check = async ({ config, isEmbedded }) => {
-  if (!isEmbedded && config.natsUrl === undefined) return [];
+export const mcp: Check = async ({ config, isEmbedded, isRemote }) => {
+  if (isRemote) return [];
   return (await describeServers(config)).map(([name, offering]): Finding => {
     if (offering.ok) {
       const { capabilities, prefixes } = offering.value;

@@ -17,7 +17,7 @@ const MOST_NAMED = 5;
 /** Reads the secrets as a service in this environment would. It calls no provider. */
 export const secrets: Check = async (patient) => {
   const { config } = patient;
-  if (!patient.isEmbedded && config.natsUrl === undefined) return [];
+  if (patient.isRemote) return [];
   const files = await loadDefinitions(config.definitions, [config.defaults]);
   const store = await patient.store();
   const specs = patient.specsOf([...files, ...(store?.definitions ?? [])]);
@@ -37,7 +37,8 @@ export const secrets: Check = async (patient) => {
     findings.push({ status: 'unknown', message, fix: "Run this with the reducer's pawl.yaml." });
   }
   if (!store) {
-    const message = 'Another process has the store, so only the configured specs were looked at.';
+    const reason = patient.isEmbedded ? 'Another process has the store' : 'The store is in PostgreSQL';
+    const message = `${reason}, so only the configured specs were looked at.`;
     findings.push({ status: 'unknown', message });
   }
   return findings;
