@@ -1,6 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { PawlClient } from '@pawl/client';
 import { loadConfig } from '@pawl/config';
 import { startFakeProvider } from '@pawl/fake-providers';
@@ -220,6 +221,11 @@ export class World {
     const released = new Promise((resolve) => (release = () => resolve(`did ${tag}`)));
     this.handlers.set(tag, () => released);
     return release;
+  }
+
+  /** Outlasts a deadline of this many seconds. Only on DBOS does it end, since nothing aborts a call there. */
+  outlast(seconds, result, signal) {
+    return this.store === 'dbos' ? setTimeout(seconds * 1000, result) : hanging({ signal });
   }
 
   private connectors() {

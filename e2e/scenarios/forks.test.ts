@@ -71,7 +71,7 @@ onEveryHost('forks', (world) => {
   });
 
   test('a run that timed out goes on with a fresh deadline', async () => {
-    world.hold('a');
+    world.handlers.set('a', (_, { signal }) => world.outlast(3, 'did a', signal));
     const run = await world.run(
       await world.agent({ ...TOOLS, deadlineSeconds: 3 }, [calling(shop('a')), DONE]),
     );

@@ -45,10 +45,10 @@ function useDesk(store, more = {}) {
   };
 }
 
-describe('MCP servers (embedded)', () => {
+describe.each(['embedded', 'dbos'])('MCP servers (%s)', (store) => {
   process.env.PAWL_SECRET_DEMO = 'a-secret-for-the-child';
   const env = { GREETING: 'hello', KEY: { secretRef: 'DEMO' } };
-  const { desk, world, view, resultOf, waiting, add } = useDesk('embedded', { demo: { ...EVERYTHING, env } });
+  const { desk, world, view, resultOf, waiting, add } = useDesk(store, { demo: { ...EVERYTHING, env } });
 
   test('a graph points into the structured result of one tool to call the next', async () => {
     const graph = row(

@@ -31,8 +31,8 @@ const WAYS = Object.entries({
 });
 
 // The rule is the machines' and their admissions', which are the same on both stores.
-describe('agents that plan', () => {
-  const world = useWorld('embedded', () => ({ workflows: { agentRef: 'payer', inlineTools: ['pay'] } }));
+describe.each(['embedded', 'dbos'])('agents that plan (%s)', (store) => {
+  const world = useWorld(store, () => ({ workflows: { agentRef: 'payer', inlineTools: ['pay'] } }));
   const TOOLS = ['shop', 'workflow', 'subagent', 'agent:run'];
   const author = (fields, ...calls) =>
     world.agent({ allowedToolNamespaces: TOOLS, subAgents: ['payer'], ...fields }, [calling(...calls), DONE]);

@@ -16,7 +16,7 @@ import {
 } from '../../libs/bpmn-reader/src/model.fixture.ts';
 import { DeskServer, saying } from '../../libs/mcp/src/server.fixture.ts';
 import { call, from, row } from '../../libs/workflow/src/graphs.fixture.ts';
-import { calling, DONE, hanging, onEveryHost, pay, shop, toolError } from '../world.fixture.ts';
+import { calling, DONE, onEveryHost, pay, shop, toolError } from '../world.fixture.ts';
 
 const GATED = { allowedToolNamespaces: ['pay'], approvalNamespaces: ['pay'], approvalMode: 'before' };
 const CODES = ['AGENT_TIMEOUT', 'AGENT_REJECTED', 'AGENT_MAX_ITERATIONS'];
@@ -122,7 +122,7 @@ onEveryHost(
 
     test('a process branches on the code with which its agent fails', async () => {
       const agents = [
-        await world.agent({ deadlineSeconds: 1 }, hanging),
+        await world.agent({ deadlineSeconds: 1 }, ({ signal }) => world.outlast(1, calling(shop('c')), signal)),
         await world.agent(GATED, [calling(pay('a'))]),
         await world.agent({ allowedToolNamespaces: ['shop'], maxIterations: 1 }, [calling(shop('b'))]),
       ];
