@@ -15,6 +15,7 @@ const alias = Object.fromEntries(
 export const LONG = [
   'e2e/chaos/backup.test.ts',
   'e2e/cli/{definitions,doctor,mesh,operate,processes,replay,serve,stray-errors,terminal}.test.ts',
+  'e2e/dbos/{command,library}.test.ts',
   'e2e/faults/{dying-workers,large-values,rate-limit,rolling-restart}.test.ts',
   'e2e/lint-rules.test.ts',
   'e2e/telemetry/mesh-trace.test.ts',

@@ -47,7 +47,11 @@ export class World {
   async open() {
     if (this.store === 'mesh') [this.nats, this.redis] = await Promise.all([startNats(), startRedis()]);
     if (this.store === 'dbos') this.dbosUrl = await newDatabase();
-    await this.prepare({ PAWL_NATS_URL: this.nats?.url, PAWL_REDIS_URL: this.redis?.url, PAWL_DBOS_URL: this.dbosUrl });
+    await this.prepare({
+      PAWL_NATS_URL: this.nats?.url,
+      PAWL_REDIS_URL: this.redis?.url,
+      PAWL_DBOS_URL: this.dbosUrl,
+    });
     await this.start();
   }
 

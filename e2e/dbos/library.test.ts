@@ -1,58 +1,35 @@
-import { cp, mkdir, readFile, symlink } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { example, folder, ROOT } from '../cli/project.fixture.ts';
+import { folder } from '../cli/project.fixture.ts';
 import { newDatabase, rows } from '../postgres.fixture.ts';
+import { application, install, killWhileItWaits, manualsExample } from './application.fixture.ts';
 
-/** Installs the built package as a copy, so that it finds no packages but these. */
-async function install(dir, ...packages) {
-  const modules = join(dir, 'node_modules');
-  for (const part of ['package.json', 'dist/lib', 'dist/cli'])
-    await cp(join(ROOT, part), join(modules, 'pawl', part), { recursive: true });
-  await mkdir(join(modules, '@dbos-inc'));
-  for (const name of packages) await symlink(join(ROOT, 'node_modules', name), join(modules, name));
-}
+test("pawl tasks finds an application's own schema, and the application's next version finishes the run", async () => {
+  const app = await application();
+  const source = (await manualsExample()).replaceAll(
+    'systemDatabaseUrl }',
+    `systemDatabaseSchemaName: 'shop', $&`,
+  );
+  const version = (name) => source.replace("name: 'shop',", `$& applicationVersion: '${name}',`);
+  await app.write({ 'app.mjs': version('one') });
+  expect((await app.start(['tasks', 'approve', await killWhileItWaits(app)]).ended).code).toBe(0);
 
-const refunding = ({ messages }) =>
-  messages.length === 1
-    ? { calls: [{ name: 'orders__refund', args: { orderId: 'A-1042', amount: 42, reason: 'Cracked.' } }] }
-    : { text: messages.at(-1).results[0].content };
+  await app.write({ 'app.mjs': version('two') });
+  app.start([], 'app.mjs');
+  await expect
+    .poll(() =>
+      rows(app.url, "SELECT application_version, status FROM shop.workflow_status WHERE name = 'pawl.run'"),
+    )
+    .toEqual([{ application_version: 'two', status: 'SUCCESS' }]);
 
-async function documentedApplication() {
-  return /```js\n(.*?)```/s.exec(await readFile(join(ROOT, 'docs/dbos.md'), 'utf8'))[1];
-}
-
-test.each(['dbos', 'its own'])(
-  'the application of the manual is killed while its run waits, and goes on once pawl tasks has approved (schema: %s)',
-  async (schema) => {
-    const { dir, start, write } = await example('refund', refunding);
-    await install(dir, '@dbos-inc/dbos-sdk');
-    const env = { PAWL_DBOS_URL: await newDatabase(), ANTHROPIC_API_KEY: 'sk-test' };
-    const source = await documentedApplication();
-    const inSchema = source.replaceAll('systemDatabaseUrl }', `systemDatabaseSchemaName: 'shop', $&`);
-    await write({ 'app.mjs': schema === 'dbos' ? source : inSchema });
-
-    const first = start([], env, 'app.mjs');
-    await expect.poll(() => rows(env.PAWL_DBOS_URL, 'SELECT id FROM pawl.tasks')).toHaveLength(1);
-    await first.kill('SIGKILL');
-    const [{ id }] = await rows(env.PAWL_DBOS_URL, 'SELECT id FROM pawl.tasks');
-    const approval = await start(['tasks', 'approve', id], env).ended;
-    expect(approval).toMatchObject({ code: 0, stderr: expect.stringContaining('Nothing is running') });
-
-    const { code, stdout } = await start([], env, 'app.mjs').ended;
-    expect(stdout).toContain('{"refundId":"R-1","orderId":"A-1042","amount":42}');
-    expect(code).toBe(0);
-    const workflows = `${schema === 'dbos' ? 'dbos' : 'shop'}.workflow_status`;
-    expect(await rows(env.PAWL_DBOS_URL, `SELECT name FROM ${workflows} ORDER BY name`)).toEqual([
-      { name: 'pawl.run' },
-      { name: 'settleComplaint' },
-    ]);
-  },
-);
+  // The command launches no DBOS of its own, and the application carries its run.
+  await app.start(['run', 'refund', '--prompt', 'Again.']).shows('pawl tasks approve');
+  expect(await rows(app.url, "SELECT to_regnamespace('dbos') AS schema")).toEqual([{ schema: null }]);
+});
 
 test('a CommonJS application brings its own connector, and decides a task itself', async () => {
-  const { dir, start, write } = await example('refund', refunding);
-  await install(dir, '@dbos-inc/dbos-sdk');
+  const { dir, start, write } = await application();
   await write({
     'pawl.yaml': (await readFile(join(dir, 'pawl.yaml'), 'utf8')).replace(/^connectors.*/m, ''),
     'app.cjs': `const { DBOS } = require('@dbos-inc/dbos-sdk');
@@ -73,10 +50,13 @@ test('a CommonJS application brings its own connector, and decides a task itself
       })();`,
   });
 
-  const env = { PAWL_DBOS_URL: await newDatabase(), ANTHROPIC_API_KEY: 'sk-test' };
-  const { code, stdout, stderr } = await start([], env, 'app.cjs').ended;
+  const { code, stdout, stderr } = await start([], 'app.cjs').ended;
   expect({ code, stderr }).toMatchObject({ code: 0 });
-  expect(JSON.parse(stdout)).toEqual({ early: 'UNAVAILABLE', outsider: 'FORBIDDEN', status: 'completed' });
+  expect(JSON.parse(stdout)).toEqual({
+    early: 'UNAVAILABLE',
+    outsider: 'TASK_NOT_FOUND',
+    status: 'completed',
+  });
 });
 
 test('without DBOS, the library and the command say what to install', async () => {

@@ -17,21 +17,26 @@ describe('what is particular to the host (dbos)', () => {
     await expect.poll(Date.now).toBeGreaterThan(new Date(dueAt).getTime() + 300);
   }
 
-  test.each([false, true])('a run is a workflow, and each call one step (parallel: %s)', async (parallelToolCalls) => {
-    const agent = await world.agent({ ...SHOP, parallelToolCalls }, [calling(shop('a'), shop('b')), DONE]);
-    const run = await world.run(agent);
+  test.each([false, true])(
+    'a run is a workflow, and each call one step (parallel: %s)',
+    async (parallelToolCalls) => {
+      const agent = await world.agent({ ...SHOP, parallelToolCalls }, [calling(shop('a'), shop('b')), DONE]);
+      const run = await world.run(agent);
 
-    const steps = await callSteps(world.dbosUrl, run.id);
-    expect(steps).toEqual([
-      { name: 'model.anthropic', output: expect.stringContaining('shop') },
-      { name: 'tool.shop', output: expect.stringContaining('did a') },
-      { name: 'tool.shop', output: expect.stringContaining('did b') },
-      { name: 'model.anthropic', output: expect.stringContaining('Done.') },
-    ]);
-    await expect
-      .poll(() => sql('SELECT name, status FROM dbos.workflow_status WHERE workflow_uuid = $1', `pawl:${run.id}`))
-      .toEqual([{ name: 'pawl.run', status: 'SUCCESS' }]);
-  });
+      const steps = await callSteps(world.dbosUrl, run.id);
+      expect(steps).toEqual([
+        { name: 'model.anthropic', output: expect.stringContaining('shop') },
+        { name: 'tool.shop', output: expect.stringContaining('did a') },
+        { name: 'tool.shop', output: expect.stringContaining('did b') },
+        { name: 'model.anthropic', output: expect.stringContaining('Done.') },
+      ]);
+      await expect
+        .poll(() =>
+          sql('SELECT name, status FROM dbos.workflow_status WHERE workflow_uuid = $1', `pawl:${run.id}`),
+        )
+        .toEqual([{ name: 'pawl.run', status: 'SUCCESS' }]);
+    },
+  );
 
   test('runs that wait for people or for a tool hold no transaction, and no connection of their own', async () => {
     const agent = await world.agent(GATED, [calling(pay('a')), DONE]);
@@ -105,7 +110,10 @@ describe('what is particular to the host (dbos)', () => {
     release();
     await expect.poll(() => world.pawl.tasks.approve(task.id)).toBeDefined();
 
-    expect([(await world.end(busy)).status, (await world.end(waiting)).status]).toEqual(['completed', 'completed']);
+    expect([(await world.end(busy)).status, (await world.end(waiting)).status]).toEqual([
+      'completed',
+      'completed',
+    ]);
     expect(world.tags).toEqual(['a', 'b']);
   });
 

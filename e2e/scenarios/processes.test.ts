@@ -122,7 +122,9 @@ onEveryHost(
 
     test('a process branches on the code with which its agent fails', async () => {
       const agents = [
-        await world.agent({ deadlineSeconds: 1 }, ({ signal }) => world.outlast(1, calling(shop('c')), signal)),
+        await world.agent({ deadlineSeconds: 1 }, ({ signal }) =>
+          world.outlast(1, calling(shop('c')), signal),
+        ),
         await world.agent(GATED, [calling(pay('a'))]),
         await world.agent({ allowedToolNamespaces: ['shop'], maxIterations: 1 }, [calling(shop('b'))]),
       ];

@@ -23,7 +23,10 @@ export class Adoption {
 
   constructor(private readonly core: DbosCore) {
     this.presence = new Session(core.database, core.log, (client) =>
-      client.query(`SELECT pg_advisory_lock_shared(${lockOf('$1::text', '$2::text')}), set_config('application_name', $3, false)`, [...this.self, CARRIER]),
+      client.query(
+        `SELECT pg_advisory_lock_shared(${lockOf('$1::text', '$2::text')}), set_config('application_name', $3, false)`,
+        [...this.self, CARRIER],
+      ),
     );
   }
 

@@ -3,27 +3,14 @@ import { setMaxListeners } from 'node:events';
 import { DBOS } from '@dbos-inc/dbos-sdk';
 import { persist, Unavailable, type Log } from '@pawl/broker';
 import { loadConfig } from '@pawl/config';
-import type { Connector } from '@pawl/connectors';
 import { messageOf, PawlError, type Failure } from '@pawl/kernel';
 import { createProvider } from '@pawl/llm';
 import { loadDefinitions, loadTools } from '@pawl/project';
 import { Carrier, carryRunsWith, leaveToRecovery } from './carrier.ts';
 import { DbosCore } from './core.ts';
+import type { PawlOptions } from './options.ts';
 import { refuseSettings } from './refusals.ts';
 import { Database } from './store/database.ts';
-
-export interface PawlOptions {
-  /** The same as in DBOS's configuration. By default, `PAWL_DBOS_URL`. */
-  readonly systemDatabaseUrl?: string;
-  /** The same as in DBOS's configuration. */
-  readonly systemDatabaseSchemaName?: string;
-  /** The configuration file. By default `PAWL_CONFIG`, or `./pawl.yaml` if there is one. */
-  readonly config?: string;
-  /** Served beside the configured ones. */
-  readonly connectors?: readonly Connector[];
-  /** How long `DBOS.shutdown()` lets calls in flight finish. By default, 10. */
-  readonly graceSeconds?: number;
-}
 
 export interface Context {
   readonly core: DbosCore;

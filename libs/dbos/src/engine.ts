@@ -9,7 +9,7 @@ import type { Callees } from './calls.ts';
 import { Carrier, carryRunsWith } from './carrier.ts';
 import { DbosCore } from './core.ts';
 import { refuseSettings } from './refusals.ts';
-import { Database } from './store/database.ts';
+import { createDatabase, Database } from './store/database.ts';
 import { surveyDatabase, unusable } from './store/survey.ts';
 
 /** Pawl as a DBOS application of its own. Its version stays as it is from release to release. */
@@ -29,22 +29,13 @@ export async function openEngine(
   const { version, dbosSchema, application = APPLICATION.name } = await surveyDatabase(url);
   const core = new DbosCore(new Database({ url, dbosSchema }), config, ports);
   try {
-    await open(core, version === undefined ? url : undefined);
+    if (version === undefined) await createDatabase(url).catch(unusable);
+    await core.broker.open().catch(unusable);
     if (!callees || application !== APPLICATION.name) return { core };
     return { core, ...carrying(new Carrier(core, await callees()), url, ports.log) };
   } catch (error) {
     await core.broker.close();
     throw error;
-  }
-}
-
-/** DBOS creates a database that is missing. */
-async function open({ broker }: DbosCore, missingUrl: string | undefined): Promise<void> {
-  try {
-    if (missingUrl !== undefined) await DBOS.migrate(missingUrl);
-    await broker.open();
-  } catch (error) {
-    throw unusable(error);
   }
 }
 
@@ -54,7 +45,14 @@ function carrying(carrier: Carrier, systemDatabaseUrl: string, log: Log): Requir
   const launch = async (): Promise<Carrier> => {
     // With an id of its own, a process does not take the runs of another that is alive.
     const executorID = `pawl-${randomUUID()}`;
-    DBOS.setConfig({ ...APPLICATION, systemDatabaseUrl, executorID, logger: loggerOf(log, () => !shutDown) });
+    DBOS.setConfig({
+      ...APPLICATION,
+      systemDatabaseUrl,
+      executorID,
+      logger: loggerOf(log, () => !shutDown),
+      // The way in which DBOS sets this makes `pg` print a warning. The server's own setting holds.
+      systemDatabaseIdleTransactionTimeoutMs: 0,
+    });
     carryRunsWith(() => starting ?? launch());
     await DBOS.launch();
     await carrier.start();

@@ -4,6 +4,7 @@ import type {
   DecisionOptions,
   DefinitionFile,
   Page,
+  Publication,
   Reply,
   Run,
   RunEvent,
@@ -12,9 +13,10 @@ import type {
   TaskDecision,
 } from '@pawl/client';
 import { parseRequest } from '@pawl/protocol';
-import { DefinitionsApi, RunsApi, TasksApi, type Publication } from '@pawl/runtime';
+import { DefinitionsApi, RunsApi, TasksApi } from '@pawl/runtime';
 import { z } from 'zod';
-import type { Context, PawlOptions, Perform } from './application.ts';
+import type { Context, Perform } from './application.ts';
+import type { PawlOptions } from './options.ts';
 import { requireSdk } from './require-sdk.ts';
 
 /** Who acts. The application has authenticated them. */

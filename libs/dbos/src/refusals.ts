@@ -10,7 +10,7 @@ export function notOffered(what: string): PawlError {
 export function refuseSettings({ webhooks, streams, quotas }: Config): void {
   const set = {
     webhooks: webhooks.length > 0,
-    quotas: [quotas ?? []].flat().length > 0,
+    quotas: (quotas ?? []).length > 0,
     streams: streams.replicas !== 1 || streams.retentionDays !== 30,
   };
   const [key] = Object.entries(set).find(([, isSet]) => isSet) ?? [];

@@ -8,6 +8,9 @@ export async function requireSdk(neededBy: string): Promise<void> {
     await import('@dbos-inc/dbos-sdk');
   } catch (error) {
     if (!messageOf(error).includes(`'${SDK}'`)) throw error;
-    throw new PawlError('INVALID_CONFIG', `${neededBy} needs DBOS, installed beside pawl: npm install ${SDK}`);
+    throw new PawlError(
+      'INVALID_CONFIG',
+      `${neededBy} needs DBOS, installed beside pawl: npm install ${SDK}`,
+    );
   }
 }

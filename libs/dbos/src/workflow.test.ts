@@ -14,7 +14,9 @@ function hazards(source: string): string[] {
   const found = [];
 
   const isGlobal = (name) =>
-    name.parent.name !== name && !HARMLESS.includes(name.text) && !checker.getSymbolAtLocation(name)?.declarations?.length;
+    name.parent.name !== name &&
+    !HARMLESS.includes(name.text) &&
+    !checker.getSymbolAtLocation(name)?.declarations?.length;
   const visit = (node) => {
     if (ts.isTypeNode(node) || ts.isInterfaceDeclaration(node)) return;
     if (ts.isImportDeclaration(node)) return void (node.importClause?.isTypeOnly || found.push('import'));
@@ -25,7 +27,8 @@ function hazards(source: string): string[] {
     if (ts.isCallExpression(node) && !ts.isAwaitExpression(node.parent)) {
       // `begin` is the one way to work side by side, and DBOS records the order in which such calls end.
       const callee = node.expression.getText();
-      if (!/^(steps\.begin|begun\.(get|set|has|delete|values))$/.test(callee)) found.push(`unawaited ${callee}`);
+      if (!/^(steps\.begin|begun\.(get|set|has|delete|values))$/.test(callee))
+        found.push(`unawaited ${callee}`);
     }
     ts.forEachChild(node, visit);
   };

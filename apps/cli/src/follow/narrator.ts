@@ -96,6 +96,10 @@ export class Narrator {
       case 'model.requested':
         this.subjects.set(data.id, data.model);
         return this.isAgent ? heading(`turn ${this.turns + 1} · ${data.model}`) : brief(`→ ${data.model}`);
+      case 'model.completed':
+        // On the DBOS host, no `agent.turn` need follow.
+        this.turns++;
+        return [];
       case 'agent.turn': {
         this.turns = data.turn;
         const { text, calls, usage } = data.response;

@@ -71,6 +71,20 @@ export class Database {
   }
 }
 
+/** DBOS would create it too, but says so on stdout. */
+export async function createDatabase(url: string): Promise<void> {
+  const name = new pg.Client(url).database ?? '';
+  const server = new Database({ url: Object.assign(new URL(url), { pathname: '/postgres' }).href });
+  try {
+    await server.query(`CREATE DATABASE ${pg.escapeIdentifier(name)}`);
+  } catch (error) {
+    // Another process may have come first.
+    if ((await server.query('SELECT 1 FROM pg_database WHERE datname = $1', name)).length === 0) throw error;
+  } finally {
+    await server.close();
+  }
+}
+
 async function translated<T>(result: Promise<T>): Promise<T> {
   try {
     return await result;

@@ -27,15 +27,15 @@ export async function surveyDatabase(url: string): Promise<Survey> {
     return { carriers: 0, ...server, ...(await applicationIn(database)) };
   } catch (error) {
     if (error instanceof pg.DatabaseError && error.code === NO_SUCH_DATABASE) return { carriers: 0 };
-    throw unusable(error);
+    return unusable(error);
   } finally {
     await database.close();
   }
 }
 
-export function unusable(cause: unknown): PawlError {
+export function unusable(cause: unknown): never {
   const reason = messageOf(cause).replace(/\.*$/, '.');
-  return new PawlError('UNAVAILABLE', `Cannot use the database at PAWL_DBOS_URL. ${reason}`, { cause });
+  throw new PawlError('UNAVAILABLE', `Cannot use the database at PAWL_DBOS_URL. ${reason}`, { cause });
 }
 
 async function applicationIn(database: Database): Promise<Partial<Survey>> {
