@@ -1,3 +1,12 @@
 import base, { LONG } from './vitest.config.js';
 
-export default { ...base, test: { ...base.test, include: LONG, exclude: [], maxWorkers: '100%' } };
+export default {
+  ...base,
+  test: {
+    ...base.test,
+    include: [...LONG, 'e2e/scenarios/{checkpoints,mcp,planning}.test.ts'],
+    env: { PAWL_TEST_HOST: 'dbos' },
+    exclude: [],
+    maxWorkers: '100%',
+  },
+};

@@ -1,13 +1,13 @@
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { CheckpointServer, saying } from '../../libs/mcp/src/server.fixture.ts';
 import { call, row } from '../../libs/workflow/src/graphs.fixture.ts';
-import { useWorld } from '../world.fixture.ts';
+import { ONE_HOST, useWorld } from '../world.fixture.ts';
 
 const state = new CheckpointServer();
 beforeAll(() => state.start());
 afterAll(() => state.stop());
 afterEach(() => void (state.around = (put) => put()));
-const world = useWorld('embedded', () => ({ mcp: { state: { url: state.url } } }));
+const world = useWorld(ONE_HOST, () => ({ mcp: { state: { url: state.url } } }));
 
 const step = (tag) => call(tag, { writes: 'log', writes_mode: 'append' });
 const saved = (graph, policy = {}) => ({

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { DeskServer, EVERYTHING, saying } from '../../libs/mcp/src/server.fixture.ts';
 import { from, row } from '../../libs/workflow/src/graphs.fixture.ts';
-import { API_KEY, calling, DONE, useWorld } from '../world.fixture.ts';
+import { API_KEY, calling, DONE, ONE_HOST, useWorld } from '../world.fixture.ts';
 
 const DAY = 86_400_000;
 const LONG_NAME = 'x'.repeat(80);
@@ -45,10 +45,10 @@ function useDesk(store, more = {}) {
   };
 }
 
-describe.each(['embedded', 'dbos'])('MCP servers (%s)', (store) => {
+describe(`MCP servers (${ONE_HOST})`, () => {
   process.env.PAWL_SECRET_DEMO = 'a-secret-for-the-child';
   const env = { GREETING: 'hello', KEY: { secretRef: 'DEMO' } };
-  const { desk, world, view, resultOf, waiting, add } = useDesk(store, { demo: { ...EVERYTHING, env } });
+  const { desk, world, view, resultOf, waiting, add } = useDesk(ONE_HOST, { demo: { ...EVERYTHING, env } });
 
   test('a graph points into the structured result of one tool to call the next', async () => {
     const graph = row(

@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { assign, call, from, row } from '../../libs/workflow/src/graphs.fixture.ts';
-import { calling, delegate, DONE, hanging, pay, shop, useWorld } from '../world.fixture.ts';
+import { calling, delegate, DONE, hanging, ONE_HOST, pay, shop, useWorld } from '../world.fixture.ts';
 
 const PAY = call('a', { server: 'pay', tool: 'send', writes: 'out' });
 const runs = (args) => ({ name: 'workflow__run', args });
@@ -31,8 +31,8 @@ const WAYS = Object.entries({
 });
 
 // The rule is the machines' and their admissions', which are the same on both stores.
-describe.each(['embedded', 'dbos'])('agents that plan (%s)', (store) => {
-  const world = useWorld(store, () => ({ workflows: { agentRef: 'payer', inlineTools: ['pay'] } }));
+describe(`agents that plan (${ONE_HOST})`, () => {
+  const world = useWorld(ONE_HOST, () => ({ workflows: { agentRef: 'payer', inlineTools: ['pay'] } }));
   const TOOLS = ['shop', 'workflow', 'subagent', 'agent:run'];
   const author = (fields, ...calls) =>
     world.agent({ allowedToolNamespaces: TOOLS, subAgents: ['payer'], ...fields }, [calling(...calls), DONE]);

@@ -10,8 +10,8 @@ import { QUEUE, TOPIC, WORKFLOW, workflowIdOf } from './names.ts';
 import type { Errand } from './store/journal.ts';
 import { carry, type Steps } from './workflow.ts';
 
-/** How long a new run may wait for its workflow to be taken from the queue. */
-const POLL_MS = 50;
+/** How long a new run may wait for its workflow to be taken from the queue. An idle process pays for each look. */
+const POLL_MS = 100;
 /** DBOS needs a limit for every wait. */
 const LONGEST_WAIT_SECONDS = 86_400;
 const FIRST_PAUSE_MS = 250;

@@ -7,10 +7,11 @@ export function notOffered(what: string): PawlError {
 }
 
 /** Throws `INVALID_CONFIG` for a setting that would otherwise do nothing here. */
-export function refuseSettings({ webhooks, streams, quotas }: Config): void {
+export function refuseSettings({ webhooks, streams, quotas, maxBacklog }: Config): void {
   const set = {
     webhooks: webhooks.length > 0,
     quotas: (quotas ?? []).length > 0,
+    maxBacklog: maxBacklog !== undefined,
     streams: streams.replicas !== 1 || streams.retentionDays !== 30,
   };
   const [key] = Object.entries(set).find(([, isSet]) => isSet) ?? [];
