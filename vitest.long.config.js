@@ -4,7 +4,7 @@ export default {
   ...base,
   test: {
     ...base.test,
-    include: [...LONG, 'e2e/scenarios/{checkpoints,mcp,planning}.test.ts'],
+    include: [...LONG, 'e2e/scenarios/{checkpoints,cost,mcp,planning}.test.ts'],
     env: { PAWL_TEST_HOST: 'dbos' },
     exclude: [],
     maxWorkers: '100%',

@@ -1,8 +1,10 @@
 import { connect } from 'nats';
 import { afterEach, expect, onTestFinished, test } from 'vitest';
-import { calling, DONE, onBothStores, pay } from '../world.fixture.ts';
+import { calling, DONE, notOnDbos, onBothStores, pay } from '../world.fixture.ts';
 
 const MOST = 4;
+
+notOnDbos('maxBacklog', 'It refuses the setting.');
 
 onBothStores(
   'A bound on the backlog',

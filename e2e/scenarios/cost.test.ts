@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { row } from '../../libs/workflow/src/graphs.fixture.ts';
-import { calling, delegate, DONE, shop, useWorld } from '../world.fixture.ts';
+import { calling, delegate, DONE, shop, ONE_HOST, useWorld } from '../world.fixture.ts';
 
 const price = (model, more?) => ({
   provider: 'anthropic',
@@ -21,7 +21,7 @@ const SHOPS = { allowedToolNamespaces: ['shop'], maxIterations: 50 };
 
 // Results reach the reducer in one encoding on both stores.
 describe('cost', () => {
-  const world = useWorld('embedded', () => ({ prices }));
+  const world = useWorld(ONE_HOST, () => ({ prices }));
 
   test('a run reports the sum of its turns, in lists too, and one with no price reports none', async () => {
     const agent = await world.agent({ name: 'plain', ...SHOPS }, [

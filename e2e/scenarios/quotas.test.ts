@@ -1,6 +1,6 @@
 import { Redis } from 'ioredis';
 import { afterEach, beforeAll, expect, test } from 'vitest';
-import { calling, DONE, hanging, mail, onBothStores } from '../world.fixture.ts';
+import { calling, DONE, hanging, mail, notOnDbos, onBothStores } from '../world.fixture.ts';
 
 const on = (model, limits) => ({ provider: 'anthropic', model, ...limits });
 const SETTINGS = {
@@ -18,6 +18,8 @@ const SETTINGS = {
     { namespace: 'mail', concurrency: 1 },
   ],
 };
+
+notOnDbos('quotas', 'It refuses the setting.');
 
 onBothStores(
   'Quotas',

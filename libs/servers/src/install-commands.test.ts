@@ -14,6 +14,7 @@ test('apt-get updates its lists, then installs only what is missing', () => {
 });
 
 test('apt-get installs Chromium as its headless shell', () => {
+  expect(lines(['apt-get'], { programs: ['postgres'] })[1]).toMatch(/ postgresql$/);
   expect(lines(['apt-get'], { programs: ['chromium'] })[1]).toMatch(/ chromium-headless-shell$/);
 });
 
