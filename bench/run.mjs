@@ -11,11 +11,12 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { join, parse } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { firstMessage } from './lib/processes.mjs';
+import { MACHINE, median, round, table } from './lib/report.mjs';
 
 const PEERS = ['plain', 'pawl', 'restate', 'dbos', 'langgraph', 'temporal'];
 const DEFAULTS = {
@@ -36,6 +37,12 @@ const COLUMNS = {
   'long MB': 'longMegabytes',
   'noise %': 'noisePercent',
 };
+const TARGETS = [
+  { row: 'pawl:embedded', beside: 'restate', least: 1.3, most: 0.6 },
+  { row: 'pawl:all', beside: 'restate:nofsync', least: 1.2, most: 0.8 },
+  { row: 'pawl:split', beside: 'restate:nofsync', least: 1, most: 1 },
+  { row: 'pawl:synced', beside: 'restate', least: 0.8, most: 1 },
+];
 const TIMEOUT_MS = 10 * 60_000;
 
 const { values, positionals } = parseArgs({
@@ -100,31 +107,37 @@ async function sample({ adapter, variant }) {
 function summarize({ name, variant, samples }) {
   const error = samples.find((s) => s.error)?.error;
   if (error) return { name, error, samples };
-  const sorted = (key) => samples.map((s) => s[key]).sort((a, b) => a - b);
-  const median = (key) => (sorted(key)[(samples.length - 1) >> 1] + sorted(key)[samples.length >> 1]) / 2;
-  const medians = Object.fromEntries(Object.values(COLUMNS).map((key) => [key, median(key)]));
+  const medians = Object.fromEntries(
+    Object.values(COLUMNS).map((key) => [key, median(samples.map((s) => s[key]))]),
+  );
   return {
     name,
     fsync: variant.fsync,
     versions: samples[0].versions,
     ...medians,
-    samples: samples.map(({ versions, ...s }) => s),
+    samples: samples.map((s) => ({ ...s, versions: undefined })),
   };
 }
 
-const round = (n) => (n >= 100 ? Math.round(n) : Number(n.toFixed(n >= 10 ? 1 : 2)));
-const line = (cells) => `| ${cells.join(' | ')} |`;
-
-function table(results) {
-  const head = ['peer', 'fsync', ...Object.keys(COLUMNS)];
+function figures(results) {
   const body = results.map((r) => [
     r.name,
     { true: 'yes', false: 'no' }[r.fsync] ?? '-',
     ...Object.values(COLUMNS).map((key) => (r.error ? 'failed' : `${round(r[key])}`)),
   ]);
-  const widths = head.map((_, i) => Math.max(...[head, ...body].map((cells) => cells[i].length)));
-  const pad = (cells) => cells.map((cell, i) => (i ? cell.padStart(widths[i]) : cell.padEnd(widths[i])));
-  return [pad(head), widths.map((w) => '-'.repeat(w)), ...body.map(pad)].map(line).join('\n');
+  return table(['peer', 'fsync', ...Object.keys(COLUMNS)], body);
+}
+
+/** The targets whose two rows were both measured. */
+function ratios(results) {
+  const measured = new Map(results.filter((r) => !r.error).map((r) => [r.name, r]));
+  const body = TARGETS.flatMap(({ row, beside, least, most }) => {
+    const [ours, theirs] = [measured.get(row), measured.get(beside)];
+    if (!ours || !theirs) return [];
+    const [throughput, p50] = ['runsPerSecond', 'p50Ms'].map((key) => `${round(ours[key] / theirs[key])}`);
+    return [[row, beside, throughput, `>= ${least}`, p50, `<= ${most}`]];
+  });
+  return body.length > 0 ? [table(['row', 'beside', 'runs/s', 'target', 'p50', 'target'], body)] : [];
 }
 
 const rows = (await Promise.all((positionals.length ? positionals : PEERS).map(expand))).flat();
@@ -138,14 +151,12 @@ for (let pass = 0; pass < settings.repeat; pass++) {
 }
 
 const results = rows.map(summarize);
-const machine = `${cpus().length} x ${cpus()[0].model}, Node ${process.versions.node}`;
 const json = JSON.stringify(
-  { machine, settings, results },
+  { machine: MACHINE, settings, results },
   (_, v) => (typeof v === 'number' ? round(v) : v),
   2,
 );
 writeFileSync(out, `${json}\n`);
-console.log(
-  `${table(results)}\n\n${machine}\n${[...new Set(results.flatMap((r) => r.versions ?? []))].join(', ')}`,
-);
+const versions = [...new Set(results.flatMap((r) => r.versions ?? []))].join(', ');
+console.log([figures(results), ...ratios(results), `${MACHINE}\n${versions}`].join('\n\n'));
 process.exitCode = results.some((r) => r.error) ? 1 : 0;

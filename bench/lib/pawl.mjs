@@ -1,6 +1,6 @@
 // Starts the built package as its users do, and reaches it through HTTP and the public NATS subjects alone.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { jetstream } from '@nats-io/jetstream';
@@ -38,6 +38,7 @@ export async function startPawl({ dir, port, modelUrl, spawn, until, ...options 
   const publish = (file, source) => post(gateway, { file, source }, '/v1/definitions');
   return {
     members,
+    servers: servers?.members ?? [],
     versions: [`pawl ${manifest.version}`, ...(servers?.versions ?? [])],
     get: async (path) => JSON.parse(await read(members[0].url + path)),
     publish,
@@ -68,12 +69,15 @@ async function startServers({ dir, home, port, fsync, spawn, until }) {
     http: 127.0.0.1:${monitor}
     jetstream { store_dir: ${JSON.stringify(dir)}${fsync ? ', sync_interval: always' : ''} }`,
   );
-  spawn('nats-server', ['--config', conf]);
-  spawn('redis-server', ['--bind', '127.0.0.1', '--port', redis, '--save', '', '--dir', home]);
+  const members = Object.entries({
+    'nats-server': ['--config', conf],
+    'redis-server': ['--bind', '127.0.0.1', '--port', redis, '--save', '', '--dir', home],
+  }).map(([services, args]) => ({ services, pid: spawn(services, args).pid }));
   await until(() => read(`http://127.0.0.1:${monitor}/healthz`));
   return {
+    members,
     env: { PAWL_NATS_URL: `nats://127.0.0.1:${nats}`, PAWL_REDIS_URL: `redis://127.0.0.1:${redis}` },
-    versions: ['nats-server', 'redis-server'].map((program) => `${program} ${versionOf(program)}`),
+    versions: members.map(({ services }) => `${services} ${versionOf(services)}`),
   };
 }
 
@@ -114,7 +118,3 @@ export async function read(url) {
   if (!response.ok) throw new Error(`HTTP ${response.status} from ${url}: ${text}`);
   return text;
 }
-
-/** The resident memory of a process. */
-export const megabytesOf = (pid) =>
-  /VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024;

@@ -1,0 +1,25 @@
+// Usage: node growth.mjs [case]...   (see README.md)
+import { MACHINE, round, table } from './lib/report.mjs';
+
+const CASES = ['start-up', 'foreach', 'long-run', 'workers', 'in-flight', 'timers', 'waiting'];
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : CASES;
+const unknown = names.find((name) => !CASES.includes(name));
+if (unknown) throw new Error(`There is no case ${unknown}. The cases are ${CASES.join(', ')}.`);
+
+for (const name of names) {
+  // `measure` gives some figures for one of the `sizes`. A target judges a figure's values at all the sizes.
+  const { unit, sizes, measure, targets } = await import(`./growth/${name}.mjs`);
+  const measured = [];
+  for (const size of sizes) measured.push(await measure(size));
+
+  const body = Object.keys(measured[0]).map((figure) => {
+    const values = measured.map((figures) => figures[figure]);
+    const { text = '', isMet } = targets[figure] ?? {};
+    const verdict = isMet ? (isMet(values) ? 'met' : 'MISSED') : '';
+    if (verdict === 'MISSED') process.exitCode = 1;
+    return [figure, ...values.map((value) => `${round(value)}`), text, verdict];
+  });
+  console.log(`${table([`${name}: ${unit}`, ...sizes.map(String), 'target', ''], body)}\n`);
+}
+console.log(MACHINE);
