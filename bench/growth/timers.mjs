@@ -20,7 +20,7 @@ export const targets = { 'fell due within, s': atMost(WINDOW_MS / 1000), 'p99 la
 async function expire(pawl, deadlineSeconds) {
   const start = { id: randomUUID(), workflowRef: 'idle', deadlineSeconds };
   const { error, createdAt, endedAt } = await pawl.finish('workflow:run', start);
-  assert.match(error.code, /DEADLINE/, error.message);
+  assert.match(error.message, /^deadline/);
   return { dueAt: Date.parse(createdAt) + 1000 * deadlineSeconds, endedAt: Date.parse(endedAt) };
 }
 
