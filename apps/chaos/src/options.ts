@@ -1,8 +1,9 @@
 import { randomInt } from 'node:crypto';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 
 export interface Options {
   readonly embedded: boolean;
+  readonly together: boolean;
   readonly runs: number;
   readonly faults: number;
   readonly seed: string;
@@ -16,6 +17,11 @@ export function readOptions(): Options {
   const given = new Command('npm run chaos --')
     .description('Kills and pauses Pawl and its servers under load, then audits what became of every run.')
     .option('--embedded', 'try one process on SQLite, instead of the mesh', false)
+    .addOption(
+      new Option('--together', 'run every service in each of three processes')
+        .default(false)
+        .conflicts('embedded'),
+    )
     .option('--runs <count>', 'how many runs to start', count, 1000)
     .option('--faults <count>', `how many kills and pauses (default: one for ${RUNS_A_FAULT} runs)`, count)
     .option('--seed <text>', 'decides the runs and the faults, but not their timing', String(randomInt(1e9)))

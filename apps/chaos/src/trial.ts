@@ -31,7 +31,9 @@ export async function trial(options: Options, folder: string): Promise<Outcome> 
   const ids = chance.deal(ROOT_AGENTS, runs, 'runs').map((agent, index) => `${agent}-${index + 1}`);
   const ledger = new Ledger();
   const outside = await startOutside(ledger, chance);
-  const deployment = await (options.embedded ? startEmbedded : startMesh)({ folder, ids, outside, ledger });
+  const site = { folder, ids, outside, ledger };
+  const services = options.together ? ['all', 'all', 'all'] : undefined;
+  const deployment = await (options.embedded ? startEmbedded(site) : startMesh(site, services));
   const over = new AbortController();
   try {
     await deployment.ready();
