@@ -22,6 +22,9 @@ export const LONG = [
   'libs/servers/src/cluster.test.ts',
 ];
 
+/** These fetch Kubernetes, Helm and Go. */
+export const DEPLOY = 'e2e/deploy/*.test.ts';
+
 /** These are short files that take long, so by size they would start last and leave the other workers idle. */
 const SLOW = /(console|retention|simulate)\.test\.ts$/;
 
@@ -35,7 +38,7 @@ export default defineConfig({
   resolve: { alias },
   test: {
     include: ['{apps,libs}/*/src/**/*.test.ts', 'e2e/**/*.test.ts'],
-    exclude: LONG,
+    exclude: [...LONG, DEPLOY],
     // Loading the source afresh for each file would take longer than the tests. So `vi.mock` cannot be used.
     isolate: false,
     sequence: { sequencer: SlowFirst },

@@ -1,4 +1,4 @@
-# The whole mesh on one machine, with its telemetry: see docs/deploy-compose.md.
+# The whole mesh on one machine, with its telemetry: see docs/deploy.md.
 name: pawl
 
 x-environment: &environment

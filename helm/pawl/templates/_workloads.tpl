@@ -15,6 +15,11 @@ A service also has `service`, `queues` and `scaler`.
 {{- end -}}
 
 {{- $keys := .Values.providerKeysSecret | default (print (include "pawl.name" .) "-provider-keys") -}}
+{{- range $variable, $_ := .Values.defaults.env -}}
+  {{- if regexMatch "^(ANTHROPIC|OPENAI|GEMINI|GOOGLE)_API_KEY$" $variable -}}
+    {{- fail (printf "defaults.env would give %s to every pod. Put it in the Secret %s." $variable $keys) -}}
+  {{- end -}}
+{{- end -}}
 {{- range $provider, $values := .Values.models -}}
   {{- if dig "enabled" true $values -}}
     {{- $variable := print (upper $provider) "_API_KEY" -}}
@@ -26,12 +31,17 @@ A service also has `service`, `queues` and `scaler`.
   {{- end -}}
 {{- end -}}
 
+{{- $pools := dict -}}
 {{- range $pool, $values := .Values.tools -}}
   {{- if dig "enabled" true $values -}}
     {{- $namespaces := $values.namespaces | default (list $pool) -}}
     {{- $servers := merge dict ($.Values.config.mcp | default dict) (dig "config" "mcp" dict $values) -}}
     {{- $own := dict "name" (print "tool-" $pool) "service" "tool" "queues" list "minReplicas" 0 "egress" (list dict) -}}
     {{- range $namespaces -}}
+      {{- if hasKey $pools . -}}
+        {{- fail (printf "tools.%s and tools.%s both serve the namespace %s. Leave it to one." (get $pools .) $pool .) -}}
+      {{- end -}}
+      {{- $_ := set $pools . $pool -}}
       {{- $_ := set $own "queues" (append $own.queues (print "tool." .)) -}}
       {{- /* A watch on a server's resource needs a worker, and is in no queue. */ -}}
       {{- if hasKey $servers . }}{{ $_ := set $own "minReplicas" 1 }}{{ end -}}

@@ -18,15 +18,19 @@ interface Manager {
 // The variable goes through `env`, because sudo drops the caller's environment.
 const APT = ['env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get', '-o', 'DPkg::Lock::Timeout=120'] as const;
 
+export function aptCommands(packages: string[]): Command[] {
+  return [
+    [...APT, 'update'],
+    [...APT, 'install', '-y', '--no-install-recommends', ...packages],
+  ];
+}
+
 const MANAGERS: readonly Manager[] = [
   {
     name: 'apt-get',
     packages: { postgres: 'postgresql', chromium: 'chromium-headless-shell' },
     needsRoot: true,
-    commands: (packages) => [
-      [...APT, 'update'],
-      [...APT, 'install', '-y', '--no-install-recommends', ...packages],
-    ],
+    commands: aptCommands,
   },
   {
     name: 'dnf',

@@ -1,0 +1,8 @@
+import base, { DEPLOY } from './vitest.config.js';
+
+const globalSetup = [...base.test.globalSetup, 'e2e/deploy/setup.fixture.ts'];
+
+export default {
+  ...base,
+  test: { ...base.test, include: [DEPLOY], exclude: [], maxWorkers: '100%', globalSetup },
+};
