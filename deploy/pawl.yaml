@@ -5,6 +5,7 @@ kb: { dir: /project/handbook }
 defaults:
   provider: anthropic
   model: claude-sonnet-5
+  maxIterations: 10
 auth:
   tokens:
-    - { secretRef: ADMIN_TOKEN, user: admin, roles: [admin] }
+    - { secretRef: ADMIN_TOKEN, user: admin, groups: [support-leads], roles: [admin] }

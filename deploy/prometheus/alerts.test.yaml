@@ -7,11 +7,14 @@ tests:
       - { series: 'up{job="pawl", component="gateway"}', values: 1x40 }
       - { series: 'up{job="pawl", component="reducer"}', values: 1x40 }
       - { series: 'up{job="pawl", component="timer"}', values: 0x40 }
-      - { series: 'up{job="pawl", component="inbox"}', values: 1x40 }
     alert_rule_test:
       - alertname: PawlServiceMissing
         eval_time: 30m
         exp_alerts:
+          - exp_labels: { severity: 'critical', component: 'inbox' }
+            exp_annotations:
+              summary: No inbox is running.
+              runbook_url: docs/runbook.md#pawlservicemissing
           - exp_labels: { severity: 'critical', component: 'timer' }
             exp_annotations:
               summary: No timer is running.
@@ -21,6 +24,7 @@ tests:
       - { series: 'up{job="pawl", component="gateway"}', values: 1x40 }
       - { series: 'up{job="pawl", component="reducer"}', values: 1x40 }
       - { series: 'up{job="pawl", component="timer"}', values: 1x40 }
+      - { series: 'up{job="pawl", component="timer", instance="b"}', values: 0x40 }
       - { series: 'up{job="pawl", component="inbox"}', values: 1x40 }
     alert_rule_test:
       - { alertname: PawlServiceMissing, eval_time: 30m, exp_alerts: [] }

@@ -5,10 +5,11 @@ groups:
     rules:
       - alert: PawlServiceMissing
         expr: |
-          absent(up{job="pawl", component="gateway"} == 1)
-          or absent(up{job="pawl", component="reducer"} == 1)
-          or absent(up{job="pawl", component="timer"} == 1)
-          or absent(up{job="pawl", component="inbox"} == 1)
+          max by (namespace, component) (up{job="pawl", component=~"gateway|reducer|timer|inbox"}) == 0
+          or max by (component) (
+            absent(up{job="pawl", component="gateway"}) or absent(up{job="pawl", component="reducer"})
+            or absent(up{job="pawl", component="timer"}) or absent(up{job="pawl", component="inbox"})
+          )
         for: 2m
         labels: { severity: critical }
         annotations:

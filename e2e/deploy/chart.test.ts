@@ -87,7 +87,9 @@ test('KEDA scales each pool on its own queues, and tools down to zero', async ()
   });
   const scaling = ({ spec }) => [
     spec.minReplicaCount,
-    ...spec.triggers.map(({ metadata }) => `${/"(.*)"/.exec(metadata.valueLocation)[1]} ${metadata.targetValue}`),
+    ...spec.triggers.map(
+      ({ metadata }) => `${/"(.*)"/.exec(metadata.valueLocation)[1]} ${metadata.targetValue}`,
+    ),
   ];
   expect(byComponent(chart.all('ScaledObject'), scaling)).toEqual({
     reducer: [2, 'reducer.inputs 64', 'intake 64'],
@@ -105,8 +107,11 @@ test('KEDA scales each pool on its own queues, and tools down to zero', async ()
 test("the chart's default slots are Pawl's", async () => {
   const { slots } = await loadConfig({}, await scratch());
   const chart = await render(KEDA);
-  const target = (component) => Number(chart.of('ScaledObject', component).spec.triggers[0].metadata.targetValue);
-  expect({ reducer: target('reducer'), model: target('model-openai'), tool: target('tool-http') }).toEqual(slots);
+  const target = (component) =>
+    Number(chart.of('ScaledObject', component).spec.triggers[0].metadata.targetValue);
+  expect({ reducer: target('reducer'), model: target('model-openai'), tool: target('tool-http') }).toEqual(
+    slots,
+  );
 });
 
 test('without KEDA no pool goes below one replica', async () => {
@@ -123,7 +128,9 @@ test('an empty or false setting of a workload wins over the default', async () =
   });
   expect(configOf(chart, 'tool-http').liveText).toBe(false);
   const open = chart.all('NetworkPolicy').filter(({ spec }) => spec.egress?.some((rule) => !rule.ports));
-  expect(open.map(componentOf).sort()).toEqual(['gateway', 'inbox', ...PROVIDERS.map((name) => `model-${name}`)].sort());
+  expect(open.map(componentOf).sort()).toEqual(
+    ['gateway', 'inbox', ...PROVIDERS.map((name) => `model-${name}`)].sort(),
+  );
 });
 
 test('every service has a budget, a policy, a memory limit, and longer to stop than it takes', async () => {
@@ -132,7 +139,9 @@ test('every service has a budget, a policy, a memory limit, and longer to stop t
     const { metadata, spec } = deployment.spec.template;
     const [{ args, resources, lifecycle }] = spec.containers;
     const component = componentOf(deployment);
-    expect(metadata.labels).toMatchObject(chart.of('PodDisruptionBudget', component).spec.selector.matchLabels);
+    expect(metadata.labels).toMatchObject(
+      chart.of('PodDisruptionBudget', component).spec.selector.matchLabels,
+    );
     expect(metadata.labels).toMatchObject(chart.of('NetworkPolicy', component).spec.podSelector.matchLabels);
     expect(resources.limits.memory).toBe('1Gi');
     const stopSeconds = Number(args.at(-1)) + (lifecycle?.preStop.sleep.seconds ?? 0);

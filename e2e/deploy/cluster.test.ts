@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { CHART, DOCUMENTED, NAMESPACE, PRODUCTION, render } from './chart.fixture.ts';
 import { startCluster } from './cluster.fixture.ts';
 
@@ -10,26 +10,28 @@ const install = (release, values) =>
 
 async function get(release, kind) {
   const selector = `app.kubernetes.io/instance=${release}`;
-  return JSON.parse((await cluster.kubectl(['get', kind, '-n', NAMESPACE, '-l', selector, '-ojson'])).stdout).items;
+  return JSON.parse((await cluster.kubectl(['get', kind, '-n', NAMESPACE, '-l', selector, '-ojson'])).stdout)
+    .items;
 }
 
 beforeAll(async () => {
   cluster = await startCluster();
-  await expect.poll(() => cluster.kubectl(['get', '--raw', '/readyz']), { interval: 500 }).toBeDefined();
+  await vi.waitFor(() => cluster.kubectl(['get', '--raw', '/readyz']), { interval: 500, timeout: 100_000 });
   // The level is enforced on pods only. On a Deployment or a Job it warns, and a warning fails a dry run here.
   const levels = ['enforce', 'warn'].map((mode) => `pod-security.kubernetes.io/${mode}=restricted`);
   await cluster.kubectl(['create', 'namespace', NAMESPACE]);
   await cluster.kubectl(['label', 'namespace', NAMESPACE, ...levels]);
+  await install('live', DOCUMENTED);
+  await cluster.addDefinitions();
 }, 180_000);
 
 afterAll(() => cluster?.stop());
 
 test('an install scales with HPAs, and an upgrade moves to KEDA once the cluster has it', async () => {
-  await install('live', DOCUMENTED);
   expect(await get('live', 'hpa')).toHaveLength(7);
   const [secrets, jobs] = [await get('live', 'secrets'), await get('live', 'jobs')];
+  expect(jobs).toHaveLength(3);
 
-  await cluster.addDefinitions();
   await install('live', { ...DOCUMENTED, defaults: { image: { tag: 'next' } } });
   expect(await get('live', 'hpa')).toHaveLength(1);
   expect(await get('live', 'scaledobjects')).toHaveLength(6);
@@ -39,12 +41,26 @@ test('an install scales with HPAs, and an upgrade moves to KEDA once the cluster
   expect(images).toEqual(jobs.map(() => expect.stringMatching(/:next$/)));
 });
 
-const LONGEST = { ...DOCUMENTED, tools: { ['p'.repeat(19)]: {} }, serviceMonitor: { enabled: true, labels: { a: 'b' } } };
+const LONGEST = {
+  ...DOCUMENTED,
+  tools: { ['p'.repeat(19)]: {} },
+  serviceMonitor: { enabled: true, labels: { a: 'b' } },
+};
 
 test.each([
   ['a trial', 'pawl', {}, 'statefulset.apps/pawl-nats'],
-  ['production with KEDA', 'pawl', { ...PRODUCTION, autoscaling: { mode: 'keda' } }, 'scaledobject.keda.sh/pawl-tool-http'],
-  ['production with HPAs', 'pawl', { ...PRODUCTION, autoscaling: { mode: 'hpa' } }, 'autoscaling/pawl-tool-http'],
+  [
+    'production with KEDA',
+    'pawl',
+    { ...PRODUCTION, autoscaling: { mode: 'keda' } },
+    'scaledobject.keda.sh/pawl-tool-http',
+  ],
+  [
+    'production with HPAs',
+    'pawl',
+    { ...PRODUCTION, autoscaling: { mode: 'hpa' } },
+    'autoscaling/pawl-tool-http',
+  ],
   ['the longest names', 'r'.repeat(53), LONGEST, 'servicemonitor.monitoring.coreos.com/rrr'],
 ])('the API server takes %s, under the restricted level', async (_, release, values, one) => {
   expect((await dryRun((await render(values, release)).text)).stdout).toContain(one);

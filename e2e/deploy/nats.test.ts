@@ -20,14 +20,21 @@ test('three servers under cluster.conf give the replicas and the syncs that pawl
   const page = await readFile(join(ROOT, 'docs/nats-security.md'), 'utf8');
   await writeFile(join(dir, 'accounts.conf'), /```conf\n(.*?)```/s.exec(page)[1]);
 
-  const [clients, routes] = await Promise.all(['clients', 'routes'].map((name) => makeCertificate(dir, name)));
+  const [clients, routes] = await Promise.all(
+    ['clients', 'routes'].map((name) => makeCertificate(dir, name)),
+  );
   const tls = (prefix, { caFile, certFile, keyFile }) => ({
     [`${prefix}_CA`]: caFile,
     [`${prefix}_CERT`]: certFile,
     [`${prefix}_KEY`]: keyFile,
   });
   const nodes = await Promise.all(
-    [1, 2, 3].map(async (n) => ({ n, client: await lastingPort(), monitor: await lastingPort(), route: await lastingPort() })),
+    [1, 2, 3].map(async (n) => ({
+      n,
+      client: await lastingPort(),
+      monitor: await lastingPort(),
+      route: await lastingPort(),
+    })),
   );
   const servers = [];
   for (const { n, client, monitor, route } of nodes) {
@@ -39,7 +46,9 @@ test('three servers under cluster.conf give the replicas and the syncs that pawl
       STORE_DIR: join(dir, `store-${n}`),
       STORE_SIZE: '1GB',
       ...Object.fromEntries(nodes.map((node) => [`ROUTE_${node.n}`, `nats://localhost:${node.route}`])),
-      ...Object.fromEntries([...SERVICES, 'billing'].map((user) => [`${user.toUpperCase()}_PASSWORD`, `secret-${user}`])),
+      ...Object.fromEntries(
+        [...SERVICES, 'billing'].map((user) => [`${user.toUpperCase()}_PASSWORD`, `secret-${user}`]),
+      ),
       ...tls('TLS', clients),
       ...tls('CLUSTER', routes),
     };
@@ -47,7 +56,8 @@ test('three servers under cluster.conf give the replicas and the syncs that pawl
     servers.push((await Container.create(['/data'], {})).start([program, '-c', file], env));
   }
   const monitors = nodes.map(({ monitor }) => `http://127.0.0.1:${monitor}`);
-  for (const [at, server] of servers.entries()) await server.until(async () => (await fetch(`${monitors[at]}/healthz`)).ok);
+  for (const [at, server] of servers.entries())
+    await server.until(async () => (await fetch(`${monitors[at]}/healthz`)).ok);
 
   const as = (user) => ({
     PAWL_NATS_URL: nodes.map(({ client }) => `tls://${user}:secret-${user}@localhost:${client}`).join(),
@@ -57,8 +67,12 @@ test('three servers under cluster.conf give the replicas and the syncs that pawl
   await readyUrl(start(['serve', 'reducer'], as('reducer')));
 
   const { stdout } = await start(['doctor', '--json', '--nats-monitor', ...monitors], as('gateway')).ended;
-  const findings = JSON.parse(stdout).findings.filter(({ check }) => ['nats', 'replicas', 'sync'].includes(check));
-  expect(new Set(findings.map(({ check, status }) => `${check} ${status}`))).toEqual(new Set(['nats ok', 'replicas ok', 'sync ok']));
+  const findings = JSON.parse(stdout).findings.filter(({ check }) =>
+    ['nats', 'replicas', 'sync'].includes(check),
+  );
+  expect(new Set(findings.map(({ check, status }) => `${check} ${status}`))).toEqual(
+    new Set(['nats ok', 'replicas ok', 'sync ok']),
+  );
 
   // The chart's jobs register tools and publish definitions, which of these users only the reducer may do.
   const job = await start(['publish', '--tools'], as('reducer')).ended;

@@ -14,8 +14,12 @@ const LOOKUP = { name: 'orders__lookup', args: { orderId: 'A-1042' } };
 const REFUND = { name: 'orders__refund', args: { orderId: 'A-1042', amount: 38, reason: 'Cracked.' } };
 
 async function filesOf(dir) {
-  const entries = (await readdir(dir, { recursive: true, withFileTypes: true })).filter((each) => each.isFile());
-  const paths = entries.map(({ parentPath, name }) => join(parentPath, name)).filter((path) => !path.endsWith('pawl.yaml'));
+  const entries = (await readdir(dir, { recursive: true, withFileTypes: true })).filter((each) =>
+    each.isFile(),
+  );
+  const paths = entries
+    .map(({ parentPath, name }) => join(parentPath, name))
+    .filter((path) => !path.endsWith('pawl.yaml'));
   return Object.fromEntries(
     await Promise.all(paths.map(async (path) => [relative(dir, path), await readFile(path, 'utf8')])),
   );
@@ -40,21 +44,32 @@ function kubelet(chart, secrets, addresses) {
 
   return async (workload, { program = 'pawl', more = [] } = {}) => {
     const { containers, volumes } = workload.spec.template.spec;
-    const [{ command = [], args = [], env: variables, volumeMounts = [], ports = [], ...probes }] = containers;
+    const [{ command = [], args = [], env: variables, volumeMounts = [], ports = [], ...probes }] =
+      containers;
     const mounts = volumeMounts.filter(({ name }) => name !== 'tmp');
-    const container = await Container.create(mounts.map(({ mountPath }) => mountPath), addresses);
+    const container = await Container.create(
+      mounts.map(({ mountPath }) => mountPath),
+      addresses,
+    );
     for (const { name, mountPath } of mounts) {
       for (const [path, text] of filesIn(volumes.find((volume) => volume.name === name)))
         await container.write(join(mountPath, path), text);
     }
 
-    const env = Object.fromEntries(variables.map((each) => [each.name, valueOf(each)]).filter(([, value]) => value));
+    const env = Object.fromEntries(
+      variables.map((each) => [each.name, valueOf(each)]).filter(([, value]) => value),
+    );
     const port = await lastingPort();
     const reach = (name) => {
-      expect(env).toMatchObject({ PAWL_HOST: '0.0.0.0', PAWL_PORT: String(ports.find((each) => each.name === name).containerPort) });
+      expect(env).toMatchObject({
+        PAWL_HOST: '0.0.0.0',
+        PAWL_PORT: String(ports.find((each) => each.name === name).containerPort),
+      });
       return `http://127.0.0.1:${port}`;
     };
-    const line = [...command.slice(1), ...args].map((arg) => arg.replace(/\$\((\w+)\)/, (_, name) => env[name]));
+    const line = [...command.slice(1), ...args].map((arg) =>
+      arg.replace(/\$\((\w+)\)/, (_, name) => env[name]),
+    );
     container.start([program, ...line, ...more], { ...env, PAWL_HOST: '127.0.0.1', PAWL_PORT: String(port) });
 
     return Object.assign(container, {
@@ -69,78 +84,97 @@ function kubelet(chart, secrets, addresses) {
   };
 }
 
-test('the pods of the chart carry a run to its end, with its tool pool starting from zero', { timeout: 300_000 }, async () => {
-  const turns = [{ calls: [LOOKUP] }, { calls: [REFUND] }, { text: 'Refunded.' }];
-  const provider = await startFakeProvider({ apiKey: KEY, reply: () => turns.shift() });
-  onTestFinished(() => provider.close());
-  const defaults = { ...DOCUMENTED.config.defaults, baseURL: provider.baseURL('anthropic'), secretRef: 'SCRIPTED' };
-  const chart = await render({
-    ...DOCUMENTED,
-    config: { ...DOCUMENTED.config, defaults, externalTools: { text: { count: { description: 'Counts.' } } } },
-    files: await filesOf(join(ROOT, 'examples/refund')),
-    models: { anthropic: { secretName: 'scripted' } },
-    autoscaling: { mode: 'keda' },
-  });
-  const generated = Object.fromEntries(
-    Object.entries(chart.of('Secret', 'generated').data).map(([key, value]) => [key, atob(value)]),
-  );
-  const secrets = { 'pawl-generated': generated, scripted: { SCRIPTED: KEY }, 'shop-secrets': {} };
-  const [nats, monitor, redis] = await Promise.all([lastingPort(), lastingPort(), lastingPort()]);
-  const start = kubelet(chart, secrets, {
-    [`pawl-nats.${NAMESPACE}.svc:4222`]: `127.0.0.1:${nats}`,
-    [`pawl-redis.${NAMESPACE}.svc:6379`]: `127.0.0.1:${redis}`,
-    'port: 4222': `listen: 127.0.0.1:${nats}`,
-    'http_port: 8222': `http: 127.0.0.1:${monitor}`,
-  });
-
-  const natsPod = await start(chart.of('StatefulSet', 'nats'), { program: await currentNats() });
-  const more = ['--bind', '127.0.0.1', '--port', String(redis)];
-  await start(chart.of('Deployment', 'redis'), { program: installed('redis-server'), more });
-  await natsPod.until(async () => (await fetch(`http://127.0.0.1:${monitor}/healthz`)).ok);
-
-  expect(chart.all('Job').map(componentOf).sort()).toEqual(['publish', 'register-http', 'register-shop']);
-  for (const job of chart.all('Job')) await (await start(job)).expectCleanEnd();
-
-  const pods = {};
-  async function scaleUp(deployment) {
-    await (pods[componentOf(deployment)] = await start(deployment)).ready();
-  }
-  const idle = chart.all('ScaledObject').filter(({ spec }) => spec.minReplicaCount === 0).map(componentOf);
-  expect(idle.sort()).toEqual(['tool-http', 'tool-shop']);
-  for (const deployment of chart.all('Deployment'))
-    if (![...idle, 'redis'].includes(componentOf(deployment))) await scaleUp(deployment);
-
-  /** What KEDA reads for a workload, through the Service that each trigger names. */
-  function demand(scaledObject) {
-    const readings = scaledObject.spec.triggers.map(async ({ metadata: { url, valueLocation } }) => {
-      const { hostname, port, pathname } = new URL(url);
-      const { selector, ports } = chart.named('Service', hostname.split('.')[0]).spec;
-      const { targetPort } = ports.find((each) => each.port === Number(port));
-      const base = pods[selector['app.kubernetes.io/component']].reach(targetPort);
-      const lines = (await (await fetch(base + pathname)).text()).split('\n');
-      return Number(lines.find((line) => line.startsWith(`${valueLocation} `))?.split(' ')[1]);
+test(
+  'the pods of the chart carry a run to its end, with its tool pool starting from zero',
+  { timeout: 300_000 },
+  async () => {
+    const turns = [{ calls: [LOOKUP] }, { calls: [REFUND] }, { text: 'Refunded.' }];
+    const provider = await startFakeProvider({ apiKey: KEY, reply: () => turns.shift() });
+    onTestFinished(() => provider.close());
+    const defaults = {
+      ...DOCUMENTED.config.defaults,
+      baseURL: provider.baseURL('anthropic'),
+      secretRef: 'SCRIPTED',
+    };
+    const chart = await render({
+      ...DOCUMENTED,
+      config: {
+        ...DOCUMENTED.config,
+        defaults,
+        externalTools: { text: { count: { description: 'Counts.' } } },
+      },
+      // Only a key that a spec names goes to a `baseURL`.
+      models: { anthropic: { secretName: 'scripted' } },
+      files: await filesOf(join(ROOT, 'examples/refund')),
+      autoscaling: { mode: 'keda' },
     });
-    return Promise.all(readings);
-  }
-  for (const each of chart.all('ScaledObject'))
-    await expect.poll(() => demand(each)).toEqual(each.spec.triggers.map(() => 0));
+    const generated = Object.fromEntries(
+      Object.entries(chart.of('Secret', 'generated').data).map(([key, value]) => [key, atob(value)]),
+    );
+    const secrets = { 'pawl-generated': generated, scripted: { SCRIPTED: KEY }, 'shop-secrets': {} };
+    const [nats, monitor, redis] = await Promise.all([lastingPort(), lastingPort(), lastingPort()]);
+    const start = kubelet(chart, secrets, {
+      [`pawl-nats.${NAMESPACE}.svc:4222`]: `127.0.0.1:${nats}`,
+      [`pawl-redis.${NAMESPACE}.svc:6379`]: `127.0.0.1:${redis}`,
+      'port: 4222': `listen: 127.0.0.1:${nats}`,
+      'http_port: 8222': `http: 127.0.0.1:${monitor}`,
+    });
 
-  const url = pods.gateway.reach('http');
-  await expect(new PawlClient({ url }).capabilities()).rejects.toMatchObject({ code: 'UNAUTHENTICATED' });
-  const pawl = new PawlClient({ url, token: generated.adminToken });
-  expect((await pawl.capabilities()).map(({ name }) => name)).toEqual(
-    expect.arrayContaining(['http:request', 'kb:search', 'orders:refund', 'text:count']),
-  );
+    const natsPod = await start(chart.of('StatefulSet', 'nats'), { program: await currentNats() });
+    const more = ['--bind', '127.0.0.1', '--port', String(redis)];
+    await start(chart.of('Deployment', 'redis'), { program: installed('redis-server'), more });
+    await natsPod.until(async () => (await fetch(`http://127.0.0.1:${monitor}/healthz`)).ok);
 
-  const { id } = await pawl.runs.start({ type: 'agent:run', input: { agentRef: 'refund', prompt: 'Cracked.' } });
-  await expect.poll(() => demand(chart.of('ScaledObject', 'tool-shop'))).toEqual([1, 0]);
-  for (const component of idle) await scaleUp(chart.of('Deployment', component));
+    expect(chart.all('Job').map(componentOf).sort()).toEqual(['publish', 'register-http', 'register-shop']);
+    for (const job of chart.all('Job')) await (await start(job)).expectCleanEnd();
 
-  await expect.poll(async () => (await pawl.tasks.list()).items).toHaveLength(1);
-  await pawl.tasks.approve((await pawl.tasks.list()).items[0].id);
-  expect(await pawl.runs.wait(id)).toMatchObject({ status: 'completed', output: { text: 'Refunded.' } });
-  expect(provider.requests.at(-1).messages.at(-1).results[0].content).toContain('R-1');
+    const pods = {};
+    async function scaleUp(deployment) {
+      await (pods[componentOf(deployment)] = await start(deployment)).ready();
+    }
+    const idle = chart
+      .all('ScaledObject')
+      .filter(({ spec }) => spec.minReplicaCount === 0)
+      .map(componentOf);
+    expect(idle.sort()).toEqual(['tool-http', 'tool-shop']);
+    for (const deployment of chart.all('Deployment'))
+      if (![...idle, 'redis'].includes(componentOf(deployment))) await scaleUp(deployment);
 
-  for (const pod of Object.values(pods)) void pod.stop();
-  for (const pod of Object.values(pods)) await pod.expectCleanEnd();
-});
+    /** What KEDA reads for a workload, through the Service that each trigger names. */
+    function demand(scaledObject) {
+      const readings = scaledObject.spec.triggers.map(async ({ metadata: { url, valueLocation } }) => {
+        const { hostname, port, pathname } = new URL(url);
+        const { selector, ports } = chart.named('Service', hostname.split('.')[0]).spec;
+        const { targetPort } = ports.find((each) => each.port === Number(port));
+        const base = pods[selector['app.kubernetes.io/component']].reach(targetPort);
+        const lines = (await (await fetch(base + pathname)).text()).split('\n');
+        return Number(lines.find((line) => line.startsWith(`${valueLocation} `))?.split(' ')[1]);
+      });
+      return Promise.all(readings);
+    }
+    for (const each of chart.all('ScaledObject'))
+      await expect.poll(() => demand(each)).toEqual(each.spec.triggers.map(() => 0));
+
+    const url = pods.gateway.reach('http');
+    await expect(new PawlClient({ url }).capabilities()).rejects.toMatchObject({ code: 'UNAUTHENTICATED' });
+    const pawl = new PawlClient({ url, token: generated.adminToken });
+    expect((await pawl.capabilities()).map(({ name }) => name)).toEqual(
+      expect.arrayContaining(['http:request', 'kb:search', 'orders:refund', 'text:count']),
+    );
+
+    const { id } = await pawl.runs.start({
+      type: 'agent:run',
+      input: { agentRef: 'refund', prompt: 'Cracked.' },
+    });
+    await expect.poll(() => demand(chart.of('ScaledObject', 'tool-shop'))).toEqual([1, 0]);
+    for (const component of idle) await scaleUp(chart.of('Deployment', component));
+
+    await expect.poll(async () => (await pawl.tasks.list()).items).toHaveLength(1);
+    await pawl.tasks.approve((await pawl.tasks.list()).items[0].id);
+    expect(await pawl.runs.wait(id)).toMatchObject({ status: 'completed', output: { text: 'Refunded.' } });
+    expect(provider.requests.at(-1).messages.at(-1).results[0].content).toContain('R-1');
+
+    for (const pod of Object.values(pods)) void pod.stop();
+    for (const pod of Object.values(pods)) await pod.expectCleanEnd();
+  },
+);

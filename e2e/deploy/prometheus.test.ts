@@ -17,7 +17,9 @@ test('each alert fires when it should, and not in a case that resembles it', asy
 
   const cases = (await read('prometheus/alerts.test.yaml')).tests.flatMap((each) => each.alert_rule_test);
   for (const { alert } of (await read('prometheus/alerts.yaml')).groups.flatMap(({ rules }) => rules)) {
-    const fired = cases.filter(({ alertname }) => alertname === alert).map((each) => each.exp_alerts.length > 0);
+    const fired = cases
+      .filter(({ alertname }) => alertname === alert)
+      .map((each) => each.exp_alerts.length > 0);
     expect(new Set(fired), alert).toEqual(new Set([true, false]));
   }
 });

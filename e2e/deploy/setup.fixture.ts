@@ -20,7 +20,6 @@ const FROM_CONDA = {
 const FROM_DEBIAN = {
   '/usr/bin/go': 'golang-go',
   '/usr/bin/protoc': 'protobuf-compiler',
-  '/usr/bin/protoc-gen-go': 'protoc-gen-go',
   '/usr/share/gocode/src/google.golang.org/protobuf': 'golang-google-protobuf-dev',
   '/usr/share/gocode/src/github.com/nats-io/nats.go': 'golang-github-nats-io-go-nats-dev',
 };

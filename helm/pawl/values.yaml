@@ -4,6 +4,9 @@
 # pawl.yaml. Only the gateway gets `auth`; without it, the chart makes an admin's token.
 config: {}
 
+# That admin's groups. Even an admin decides only the tasks of its own groups.
+adminGroups: []
+
 # Text files to put beside pawl.yaml, by relative path: definitions, connectors and documents.
 files: {}
 

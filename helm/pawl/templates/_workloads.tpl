@@ -70,7 +70,7 @@ A service also has `service`, `queues` and `scaler`.
   {{- if ne .service "gateway" -}}
     {{- $_ := unset .config "auth" -}}
   {{- else if not .config.auth -}}
-    {{- $admin := dict "secretRef" "ADMIN_TOKEN" "user" "admin" "roles" (list "admin") -}}
+    {{- $admin := dict "secretRef" "ADMIN_TOKEN" "user" "admin" "groups" $.Values.adminGroups "roles" (list "admin") -}}
     {{- $_ := set .config "auth" (dict "tokens" (list $admin)) -}}
     {{- $token := dict "name" (print (include "pawl.name" $) "-generated") "key" "adminToken" -}}
     {{- $_ := set . "env" (merge .env (dict "PAWL_SECRET_ADMIN_TOKEN" (dict "valueFrom" (dict "secretKeyRef" $token)))) -}}
