@@ -21,9 +21,12 @@ export const MODELS = [
   archive: join(CACHE, `kubernetes-models-${name}-${release}.tgz`),
 }));
 
+/** The packages spell out "a number or a name", for which a CRD has a word of its own. */
+const restore = (_, value) => (value?.oneOf?.[0].anyOf ? { 'x-kubernetes-int-or-string': true } : value);
+
 async function definitionOf({ archive, group, version, kind }) {
   const { stdout } = await run('tar', ['-xzOf', archive, `package/${group}/${version}/${kind}.js`]);
-  const { spec } = JSON.parse(/^const schema = (\{.*?^\});/ms.exec(stdout)[1]).properties;
+  const { spec } = JSON.parse(/^const schema = (\{.*?^\});/ms.exec(stdout)[1], restore).properties;
   const plural = `${kind.toLowerCase()}s`;
   const schema = { openAPIV3Schema: { type: 'object', properties: { spec } } };
   return {

@@ -1,4 +1,4 @@
-import { readdir, readFile } from 'node:fs/promises';
+import { readdir, readFile, symlink } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { PawlClient } from '@pawl/client';
 import { startFakeProvider } from '@pawl/fake-providers';
@@ -10,7 +10,7 @@ import { Container } from './container.fixture.ts';
 import { ROOT } from './programs.fixture.ts';
 
 const KEY = 'key-of-the-provider';
-const LOOKUP = { name: 'orders__lookup', args: { orderId: 'A-1042' } };
+const SEARCH = { name: 'kb__search', args: { query: 'damaged' } };
 const REFUND = { name: 'orders__refund', args: { orderId: 'A-1042', amount: 38, reason: 'Cracked.' } };
 
 async function filesOf(dir) {
@@ -52,8 +52,11 @@ function kubelet(chart, secrets, addresses) {
       addresses,
     );
     for (const { name, mountPath } of mounts) {
-      for (const [path, text] of filesIn(volumes.find((volume) => volume.name === name)))
-        await container.write(join(mountPath, path), text);
+      const files = filesIn(volumes.find((volume) => volume.name === name));
+      for (const [path, text] of files) await container.write(join(mountPath, '..data', path), text);
+      // Kubernetes shows a volume's files through links into a hidden folder.
+      for (const top of new Set(files.map(([path]) => path.split('/')[0])))
+        await symlink(join('..data', top), join(container.root, mountPath, top));
     }
 
     const env = Object.fromEntries(
@@ -88,7 +91,7 @@ test(
   'the pods of the chart carry a run to its end, with its tool pool starting from zero',
   { timeout: 300_000 },
   async () => {
-    const turns = [{ calls: [LOOKUP] }, { calls: [REFUND] }, { text: 'Refunded.' }];
+    const turns = [{ calls: [SEARCH] }, { calls: [REFUND] }, { text: 'Refunded.' }];
     const provider = await startFakeProvider({ apiKey: KEY, reply: () => turns.shift() });
     onTestFinished(() => provider.close());
     const defaults = {
@@ -96,6 +99,7 @@ test(
       baseURL: provider.baseURL('anthropic'),
       secretRef: 'SCRIPTED',
     };
+    const files = await filesOf(join(ROOT, 'examples/refund'));
     const chart = await render({
       ...DOCUMENTED,
       config: {
@@ -105,7 +109,7 @@ test(
       },
       // Only a key that a spec names goes to a `baseURL`.
       models: { anthropic: { secretName: 'scripted' } },
-      files: await filesOf(join(ROOT, 'examples/refund')),
+      files: { ...files, 'tools.mjs': `import 'pawl';\n${files['tools.mjs']}` },
       autoscaling: { mode: 'keda' },
     });
     const generated = Object.fromEntries(
@@ -166,13 +170,17 @@ test(
       type: 'agent:run',
       input: { agentRef: 'refund', prompt: 'Cracked.' },
     });
-    await expect.poll(() => demand(chart.of('ScaledObject', 'tool-shop'))).toEqual([1, 0]);
+    await expect.poll(() => demand(chart.of('ScaledObject', 'tool-shop'))).toEqual([0, 1]);
     for (const component of idle) await scaleUp(chart.of('Deployment', component));
 
     await expect.poll(async () => (await pawl.tasks.list()).items).toHaveLength(1);
     await pawl.tasks.approve((await pawl.tasks.list()).items[0].id);
     expect(await pawl.runs.wait(id)).toMatchObject({ status: 'completed', output: { text: 'Refunded.' } });
-    expect(provider.requests.at(-1).messages.at(-1).results[0].content).toContain('R-1');
+    const results = provider.requests.at(-1).messages.flatMap(({ results = [] }) => results);
+    expect(results.map(({ content }) => content)).toEqual([
+      expect.stringContaining('damaged-goods.md'),
+      expect.stringContaining('R-1'),
+    ]);
 
     for (const pod of Object.values(pods)) void pod.stop();
     for (const pod of Object.values(pods)) await pod.expectCleanEnd();

@@ -22,9 +22,9 @@ beforeAll(async () => {
   await world.run(await world.agent({}, [DONE]));
   await world.run(await world.agent({}, [{ status: 400 }]));
   scrape = await (await fetch(`${world.urls()[0]}/metrics`)).text();
-  // A counter that has counted nothing is served with no labels to read.
+  // A metric that has counted nothing is served with no labels to read.
   for (const { about, labels } of Object.values(new Metrics()))
-    if (scrape.includes(`# TYPE ${about.name} counter`)) served.set(about.name, labels);
+    if (scrape.includes(`# TYPE ${about.name} `)) served.set(about.name, labels);
   for (const [, name, labels = ''] of scrape.matchAll(/^(\w+)(\{.*\})? /gm))
     served.set(name, found(labels, /(\w+)="/g));
 });
