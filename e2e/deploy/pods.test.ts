@@ -7,7 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { installed } from '../../libs/servers/src/locate.ts';
 import { componentOf, DOCUMENTED, NAMESPACE, render } from './chart.fixture.ts';
 import { Container } from './container.fixture.ts';
-import { ROOT } from './programs.fixture.ts';
+import { ROOT, run } from './programs.fixture.ts';
 
 const KEY = 'key-of-the-provider';
 const SEARCH = { name: 'kb__search', args: { query: 'damaged' } };
@@ -181,6 +181,11 @@ test(
       expect.stringContaining('damaged-goods.md'),
       expect.stringContaining('R-1'),
     ]);
+
+    // KEDA parses the whole page as Prometheus does. promtool objects to the names of some of Node's gauges.
+    const input = await (await fetch(`${pods.inbox.reach('http')}/metrics`)).text();
+    const checked = await run('promtool', ['check', 'metrics'], { input }).catch(({ message }) => message);
+    expect(checked).toMatch(/^Command failed.*(\nnodejs_.*)+\s*$/);
 
     for (const pod of Object.values(pods)) void pod.stop();
     for (const pod of Object.values(pods)) await pod.expectCleanEnd();
