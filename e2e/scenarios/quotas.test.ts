@@ -91,7 +91,7 @@ onBothStores(
       const model = heldModel();
       const runs = await begin(await world.agent({ name: 'narrow' }, model.script), 8);
       await throttled(6);
-      for (const _ of runs) await model.answerNext();
+      for (let left = runs.length; left > 0; left--) await model.answerNext();
 
       expect(await ends(runs)).toEqual(runs.map(() => 'completed'));
       expect(model.most).toBe(2);

@@ -32,7 +32,7 @@ export class BacklogBound {
     if (this.isFull) return undefined;
     this.uncounted++;
     this.open++;
-    return { close: () => void this.open-- };
+    return { close: () => (this.open -= 1) };
   }
 
   private get isFull(): boolean {
