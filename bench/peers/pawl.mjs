@@ -1,5 +1,6 @@
 // Pawl with its default settings: over HTTP when embedded, and over the NATS intake on the mesh.
 import { EACH_ALONE, startPawl } from '../lib/pawl.mjs';
+import { databaseBytes } from '../lib/store.mjs';
 
 export const variants = {
   embedded: { fsync: true },
@@ -14,6 +15,7 @@ export async function start(options) {
   return {
     versions: pawl.versions,
     stop: pawl.stop,
+    storedBytes: options.mesh ? undefined : () => databaseBytes(options.dir, 'pawl.db'),
     async run({ id, model, prompt }) {
       // A spec names its model, so each model has an agent of the same name.
       if (!published.has(model)) published.set(model, pawl.publishAgent(model, { model }));
