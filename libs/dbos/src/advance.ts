@@ -26,7 +26,6 @@ export function advance(core: DbosCore, runId: string, progress: Progress, tries
 async function record(core: DbosCore, runId: string, result: string, deliveries: number): Promise<void> {
   const { outcome, ...attempt } = JSON.parse(result) as SettleInput;
   const settle = await core.jobs.settle({ ...attempt, runId }, outcome);
-  if (settle.kind !== 'job') return;
   const job = { body: settle.body, deliveries };
   try {
     await core.handle(settle.queue, job);

@@ -14,7 +14,7 @@ export interface Callees {
   readonly servers: readonly ToolServer[];
 }
 
-const RESULT = /\.settle$/;
+const RESULT = '.settle';
 
 /** Makes calls with the workers of the other hosts. A result becomes a step's output, where they would queue it. */
 export class Calls {
@@ -29,8 +29,8 @@ export class Calls {
   ) {
     const dispatch: Broker['dispatch'] = async (dispatches) => {
       for (const each of dispatches) {
-        if (each.kind === 'job' && RESULT.test(each.key))
-          this.results.set(each.key.replace(RESULT, ''), each.body);
+        if (each.kind === 'job' && each.key.endsWith(RESULT))
+          this.results.set(each.key.slice(0, -RESULT.length), each.body);
         else await core.broker.dispatch([each]);
       }
     };
