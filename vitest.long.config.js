@@ -1,10 +1,14 @@
 import base, { LONG } from './vitest.config.js';
 
+/** `npm test` runs these on the other hosts. */
+const ON_DBOS =
+  'e2e/scenarios/{cases,checkpoints,cost,forks,inbox,live-text,mcp,planning,processes,sub-agents,workflows}.test.ts';
+
 export default {
   ...base,
   test: {
     ...base.test,
-    include: [...LONG, 'e2e/scenarios/{checkpoints,cost,mcp,planning}.test.ts'],
+    include: [...LONG, ON_DBOS],
     env: { PAWL_TEST_HOST: 'dbos' },
     exclude: [],
     maxWorkers: '100%',

@@ -282,6 +282,12 @@ export function onEveryHost(title, suite: (world: World) => void, settings?) {
 /** For suites that one host is enough for. The long tests run them again, on DBOS. */
 export const ONE_HOST = process.env.PAWL_TEST_HOST ?? 'embedded';
 
+/** On both stores, and in the long tests on the DBOS host. */
+export function onStoresOrDbos(title, suite: (world: World) => void, settings?) {
+  if (ONE_HOST === 'dbos') describe(`${title} (dbos)`, () => suite(useWorld('dbos', settings)));
+  else onBothStores(title, suite, settings);
+}
+
 /** For a test that does not apply to the DBOS host. There it is reported as skipped, with the reason. */
 export function unlessOnDbos(world: World, reason: string) {
   return (title, body) => (world.store === 'dbos' ? notOnDbos(title, reason) : test(title, body));

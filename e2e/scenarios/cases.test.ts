@@ -12,7 +12,7 @@ import {
   timer,
   todo,
 } from '../../libs/cmmn-reader/src/cases.fixture.ts';
-import { calling, DONE, onEveryHost, shop } from '../world.fixture.ts';
+import { calling, DONE, onStoresOrDbos, shop } from '../world.fixture.ts';
 
 const auth = {
   tokens: [
@@ -34,7 +34,7 @@ const payout = (options) =>
   );
 const assess = call('assess', 'shop:do', { tag: undefined }, { manual: true });
 
-onEveryHost(
+onStoresOrDbos(
   'cases',
   (world) => {
     let cases = 0;

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { calling, delegate, DONE, mail, onEveryHost, pay, shop } from '../world.fixture.ts';
+import { calling, delegate, DONE, mail, onStoresOrDbos, pay, shop } from '../world.fixture.ts';
 
 const TOOLS = { allowedToolNamespaces: ['shop', 'pay', 'mail'] };
 const thinking = (turn) => ({ reasoning: 'Hm.', ...turn });
 
-onEveryHost('forks', (world) => {
+onStoresOrDbos('forks', (world) => {
   /** Forks at the nth event of a type, counting from 0. */
   async function fork(run, type, { nth = 0, ...rest } = {}) {
     const { seq } = (await world.pawl.runs.events(run.id)).filter((event) => event.type === type).at(nth);

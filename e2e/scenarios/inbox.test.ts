@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { calling, delegate, DONE, onEveryHost, pay, shop } from '../world.fixture.ts';
+import { calling, delegate, DONE, onStoresOrDbos, pay, shop } from '../world.fixture.ts';
 
 const CLERKS = ['clerk1', 'clerk2', 'clerk3', 'clerk4', 'clerk5', 'clerk6'];
 const person = (user, groups, roles = ['approver']) => ({ secretRef: user, user, groups, roles });
@@ -21,7 +21,7 @@ const GATED = {
 };
 const refused = (code, message = /./) => ({ code, message: expect.stringMatching(message) });
 
-onEveryHost(
+onStoresOrDbos(
   'the inbox',
   (world) => {
     const tasksOf = (user) => world.as(user).tasks;

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { readEvents } from '../../libs/client/src/event-stream.ts';
-import { onEveryHost } from '../world.fixture.ts';
+import { onStoresOrDbos } from '../world.fixture.ts';
 
-onEveryHost('live text', (world) => {
+onStoresOrDbos('live text', (world) => {
   test('arrives while the turn is under way, starts again with a retry, and ends with the run', async () => {
     const pieces = [];
     let listening = false;

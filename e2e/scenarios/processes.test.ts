@@ -16,7 +16,7 @@ import {
 } from '../../libs/bpmn-reader/src/model.fixture.ts';
 import { DeskServer, saying } from '../../libs/mcp/src/server.fixture.ts';
 import { call, from, row } from '../../libs/workflow/src/graphs.fixture.ts';
-import { calling, DONE, onEveryHost, pay, shop, toolError } from '../world.fixture.ts';
+import { calling, DONE, onStoresOrDbos, pay, shop, toolError } from '../world.fixture.ts';
 
 const GATED = { allowedToolNamespaces: ['pay'], approvalNamespaces: ['pay'], approvalMode: 'before' };
 const CODES = ['AGENT_TIMEOUT', 'AGENT_REJECTED', 'AGENT_MAX_ITERATIONS'];
@@ -60,7 +60,7 @@ desk.tools.set('echo', { run: (args) => saying(args) });
 beforeAll(() => desk.start());
 afterAll(() => desk.stop());
 
-onEveryHost(
+onStoresOrDbos(
   'processes',
   (world) => {
     const start = (processRef, variables, pawl = world.pawl) =>

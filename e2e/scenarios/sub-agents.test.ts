@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { calling, delegate, DONE, hanging, onEveryHost, pay, shop } from '../world.fixture.ts';
+import { calling, delegate, DONE, hanging, onStoresOrDbos, pay, shop } from '../world.fixture.ts';
 
 const PAYER = { allowedToolNamespaces: ['pay'] };
 
-onEveryHost('sub-agents', (world) => {
+onStoresOrDbos('sub-agents', (world) => {
   /** An agent that hands its task to `child` and then answers. */
   const parentOf = (child, fields = {}) =>
     world.agent({ subAgents: [child], ...fields }, [calling(delegate(child)), DONE]);

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { assign, call, DAY, each, from, listen, row } from '../../libs/workflow/src/graphs.fixture.ts';
-import { calling, DONE, onEveryHost, pay, toolError } from '../world.fixture.ts';
+import { calling, DONE, onStoresOrDbos, pay, toolError } from '../world.fixture.ts';
 
-onEveryHost('workflows', (world) => {
+onStoresOrDbos('workflows', (world) => {
   const resultOf = async (run) => (await world.end(await run)).output.result;
   const listening = (run, uri) =>
     expect.poll(async () => (await world.pawl.runs.get(run.id)).waitingOn?.resources).toContain(uri);
