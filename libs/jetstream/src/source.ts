@@ -43,7 +43,8 @@ export class ConsumerSource<J extends Job> implements Source<J> {
   async *pull(max: number, signal: AbortSignal): AsyncGenerator<Lease<J>> {
     const messages = await this.fetch(max);
     const stop = (): void => messages.stop();
-    const finish = (): void => finishPull(messages);
+    let finished: Promise<void> | undefined;
+    const finish = (): void => void (finished = finishPull(messages, () => this.consumer?.info()));
     signal.addEventListener('abort', finish);
     if (signal.aborted) finish();
     // The server goes on filling the pull of a paused process. After a lease, those jobs may be another's.
@@ -59,6 +60,7 @@ export class ConsumerSource<J extends Job> implements Source<J> {
     } finally {
       watch.close();
       signal.removeEventListener('abort', finish);
+      await finished;
       stop();
     }
   }

@@ -64,7 +64,6 @@ export class Consumer<J extends Job = Job> {
     this.pulling.abort();
     this.wakePumps();
     await Promise.all(this.pumps);
-    // Not sooner, or a pull that is still open would get them straight back.
     for (const lease of this.postponed) this.held.get(lease)?.abort.abort();
 
     const abortAll = (): void => this.held.forEach(({ abort }) => abort.abort());
@@ -128,6 +127,8 @@ export class Consumer<J extends Job = Job> {
 
   private async work(lease: Lease<J>, source: Source<J>, signal: AbortSignal): Promise<Wait | undefined> {
     if (this.pulling.signal.aborted) {
+      // No job is handed back sooner, or a pull that is ending would get it.
+      await Promise.all(this.pumps);
       lease.release(0);
       return undefined;
     }
