@@ -190,6 +190,11 @@ export class World {
       .map(({ data }) => data);
   }
 
+  /** A queue, as the fleet shows it. */
+  async queue(name) {
+    return (await this.pawl.fleet()).queues.find((each) => each.name === name);
+  }
+
   /** Replays the journal of every run that is listed. */
   async divergences() {
     const found = [];

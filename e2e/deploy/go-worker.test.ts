@@ -15,7 +15,7 @@ const shout = (text) => ({ name: 'kit__shout', args: { text } });
 const pause = (seconds) => ({ name: 'kit__pause', args: { seconds } });
 const agentFor = (...calls) =>
   world.agent({ allowedToolNamespaces: ['kit'], parallelToolCalls: true }, [calling(...calls), DONE]);
-const queue = async () => (await world.pawl.fleet()).queues.find(({ name }) => name === 'tool.kit');
+const queue = () => world.queue('tool.kit');
 const drained = () => expect.poll(queue).toMatchObject({ waiting: 0, inFlight: 0 });
 
 async function startWorker(...flags) {

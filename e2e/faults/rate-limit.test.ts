@@ -10,8 +10,7 @@ onBothStores('a long Retry-After', (world) => {
   test("holds no slot: while thousands of runs wait it out, another provider's run finishes", async () => {
     const limited = await world.agent({}, [{ status: 429, headers: { 'retry-after': '3600' } }]);
     const crowd = await pLimit(32).map(Array.from({ length: CROWD }), () => world.begin(limited));
-    const unasked = async () =>
-      (await world.pawl.fleet()).queues.find(({ name }) => name === 'model.anthropic').throttled;
+    const unasked = async () => (await world.queue('model.anthropic')).throttled;
     await expect.poll(async () => (await unasked()) + world.requests(limited).length).toBe(CROWD);
     const asked = world.requests(limited).length;
 
@@ -30,9 +29,7 @@ onBothStores(
   (world) => {
     const mesh = world.store === 'mesh';
     const throttled = (name, count) =>
-      expect
-        .poll(async () => (await world.pawl.fleet()).queues.find((each) => each.name === name))
-        .toMatchObject({ throttled: count, waiting: 0 });
+      expect.poll(() => world.queue(name)).toMatchObject({ throttled: count, waiting: 0 });
     async function restart(service, config) {
       await world.stop(mesh ? [service] : undefined);
       await world.start(mesh ? [service] : undefined, { config });

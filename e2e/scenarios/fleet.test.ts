@@ -7,7 +7,6 @@ import { SERVICES } from '../../apps/cli/src/launch.ts';
 import { calling, DONE, notOnDbos, onBothStores, shop } from '../world.fixture.ts';
 
 onBothStores('The fleet', (world) => {
-  const queue = async (name) => (await world.pawl.fleet()).queues.find((each) => each.name === name);
   const without = (service) => SERVICES.filter((each) => each !== service);
 
   test('it lists every process with its services, and every queue with its workers', async () => {
@@ -30,15 +29,15 @@ onBothStores('The fleet', (world) => {
     const agent = await world.agent({ allowedToolNamespaces: ['shop'] }, [calling(shop('held')), DONE]);
     await world.restart(without('tool'));
     const runs = [await world.begin(agent), await world.begin(agent)];
-    await expect.poll(() => queue('tool.shop')).toMatchObject({ workers: 0, waiting: 2, inFlight: 0 });
-    expect((await queue('tool.shop')).oldestAt >= runs[0].createdAt).toBe(true);
+    await expect.poll(() => world.queue('tool.shop')).toMatchObject({ workers: 0, waiting: 2, inFlight: 0 });
+    expect((await world.queue('tool.shop')).oldestAt >= runs[0].createdAt).toBe(true);
 
     const release = world.hold('held');
     await world.restart();
-    await expect.poll(() => queue('tool.shop')).toMatchObject({ workers: 1, waiting: 0, inFlight: 2 });
+    await expect.poll(() => world.queue('tool.shop')).toMatchObject({ workers: 1, waiting: 0, inFlight: 2 });
     release();
     await Promise.all(runs.map((run) => world.end(run)));
-    await expect.poll(() => queue('tool.shop')).not.toHaveProperty('oldestAt');
+    await expect.poll(() => world.queue('tool.shop')).not.toHaveProperty('oldestAt');
   });
 
   if (world.store === 'embedded') return;
@@ -51,10 +50,14 @@ onBothStores('The fleet', (world) => {
     await jetstream(nats).publish('agent.run', JSON.stringify({ id: 'late', agentRef, prompt: 'Go.' }));
 
     expect((await world.pawl.fleet()).processes).toHaveLength(5);
-    expect(await queue('intake')).toMatchObject({ workers: 0, waiting: 1, oldestAt: expect.any(String) });
+    expect(await world.queue('intake')).toMatchObject({
+      workers: 0,
+      waiting: 1,
+      oldestAt: expect.any(String),
+    });
     await world.start(['reducer']);
     await world.end({ id: 'late' });
-    await expect.poll(() => queue('intake')).toMatchObject({ workers: 1, waiting: 0, inFlight: 0 });
+    await expect.poll(() => world.queue('intake')).toMatchObject({ workers: 1, waiting: 0, inFlight: 0 });
   });
 });
 

@@ -26,9 +26,8 @@ onBothStores(
   (world) => {
     const mesh = world.store === 'mesh';
     const startModelWorkers = () => Promise.all(['', '2', '3'].map((key) => world.start(['model'], { key })));
-    const queue = async (name) => (await world.pawl.fleet()).queues.find((each) => each.name === name);
     const throttled = (count, name = 'model.anthropic') =>
-      expect.poll(() => queue(name)).toMatchObject({ throttled: count, waiting: 0 });
+      expect.poll(() => world.queue(name)).toMatchObject({ throttled: count, waiting: 0 });
 
     let begun = [];
     async function begin(agent, count) {
@@ -74,7 +73,7 @@ onBothStores(
       const runs = await begin(agent, 20);
       await throttled(13);
 
-      expect(await queue('model.anthropic')).toMatchObject({ workers: mesh ? 3 : 1 });
+      expect(await world.queue('model.anthropic')).toMatchObject({ workers: mesh ? 3 : 1 });
       expect((await world.run(await world.agent({}, [DONE]))).status).toBe('completed');
       expect(world.requests(agent)).toHaveLength(7);
       expect(await world.pawl.runs.get(runs.at(-1).id)).toMatchObject({ status: 'running' });
@@ -84,7 +83,7 @@ onBothStores(
       // Calls that are cancelled together leave their lines, so one that then runs is not counted as throttled.
       await Promise.all(runs.map(({ id }) => world.pawl.runs.cancel(id)));
       await begin(await world.agent({}, hanging), 1);
-      await expect.poll(() => queue('model.anthropic')).toMatchObject({ inFlight: 1, throttled: 0 });
+      await expect.poll(() => world.queue('model.anthropic')).toMatchObject({ inFlight: 1, throttled: 0 });
     });
 
     test('no more calls are in flight than the concurrency, and those that waited spend no retry', async () => {

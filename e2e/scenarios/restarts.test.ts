@@ -95,12 +95,15 @@ onEveryHost('restarts', (world) => {
       const agent = await world.agent({}, [DONE]);
       await world.restart(allBut('reducer'));
       const prompts = ['slow to read '.repeat(20_000), 'quick', 'dropped'];
-      const runs = [];
+      // The gateway waits five seconds for a reducer before each answer, so the requests overlap.
+      const starts = [];
       for (const [n, prompt] of prompts.entries()) {
-        runs.push(await world.begin(agent, { id: `queued${n}`, conversationId: agent, input: { prompt } }));
+        starts.push(world.begin(agent, { id: `queued${n}`, conversationId: agent, input: { prompt } }));
+        await expect.poll(() => world.queue('reducer.inputs')).toMatchObject({ waiting: n + 1 });
       }
-      expect(runs[0]).toMatchObject({ status: 'waiting', waitingOn: { queues: ['reducer.inputs'] } });
       await expect(world.pawl.runs.cancel('queued2')).rejects.toThrow('is queued');
+      const runs = await Promise.all(starts);
+      expect(runs[0]).toMatchObject({ status: 'waiting', waitingOn: { queues: ['reducer.inputs'] } });
       world.script(agent, (seen) => (seen.messages.at(-1).text === 'dropped' ? hanging(seen) : DONE));
       await world.restart();
 
