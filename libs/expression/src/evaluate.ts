@@ -5,6 +5,8 @@ import { interpret } from './interpreter.ts';
 import { Meter } from './meter.ts';
 import { toCelMap, toJson } from './values.ts';
 
+const MAX_REASON_CHARS = 200;
+
 export interface Scope {
   readonly inputs: JsonObject;
   readonly context: JsonObject;
@@ -31,19 +33,27 @@ export function evaluatorOver(
 /** Why an expression failed to compile or to evaluate, without the library's excerpt of the source. */
 export function reasonOf(error: unknown, unknown = missingInput): string {
   if (!(error instanceof ParseError || error instanceof CelTypeError || error instanceof EvaluationError)) {
-    return messageOf(error);
+    return excerpt(messageOf(error), MAX_REASON_CHARS);
   }
-  const name = error.summary.split(': ').at(-1)?.replace(INPUT_PREFIX, '') ?? '';
+  const name = excerpt(error.summary.split(': ').at(-1)?.replace(INPUT_PREFIX, '') ?? '', 80);
   switch (error.code) {
     case 'unknown_variable':
       return unknown(name);
     case 'reserved_identifier':
       return `"${name}" is a reserved word; write inputs["${name}"]`;
     default:
-      return error.summary;
+      return excerpt(error.summary, MAX_REASON_CHARS);
   }
 }
 
 function missingInput(name: string): string {
   return `the input "${name}" is missing; pass it when you start the run`;
+}
+
+export function excerpt(text: string, limit: number): string {
+  const line = text
+    .slice(0, limit)
+    .toWellFormed()
+    .replace(/\p{Cc}+/gu, ' ');
+  return text.length > limit ? `${line}…` : line;
 }

@@ -1,4 +1,5 @@
 import type { ASTNode, ParseResult } from '@marcbachmann/cel-js';
+import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
 import type { Json } from '@pawl/kernel';
 import { RE2JS } from 're2js';
 import { environment } from './compile.ts';
@@ -61,6 +62,9 @@ class Interpreter implements Evaluator {
     const [first, second] = values;
     if (name === 'matches' && typeof first === 'string' && typeof second === 'string') {
       return this.#matches(first, second);
+    }
+    if (name === '[]' && second instanceof Object && !(second instanceof UnsignedInt)) {
+      throw new Error('an index must be a string, a number or a bool');
     }
     // A loop pays for each turn as it goes, but first copies a map's keys.
     if (LOOPS.has(name)) this.meter.charge(first instanceof Map ? first.size : 0);

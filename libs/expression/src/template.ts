@@ -1,6 +1,6 @@
 import { LIMITS, PawlError, type Json } from '@pawl/kernel';
 import { compile } from './compile.ts';
-import { evaluatorFor, reasonOf, type Scope } from './evaluate.ts';
+import { evaluatorFor, excerpt, reasonOf, type Scope } from './evaluate.ts';
 import type { Meter } from './meter.ts';
 import { MAX_EXPRESSION_CHARS, spansOf } from './spans.ts';
 
@@ -70,13 +70,5 @@ export function valueOfTemplate(template: string, scope: Scope, meter?: Meter): 
 }
 
 function explain(source: string, verdict: string, error: unknown): string {
-  return `\${${excerpt(source, 80)}} ${verdict}: ${excerpt(reasonOf(error), 200)}. ${ESCAPE_HINT}`;
-}
-
-function excerpt(text: string, limit: number): string {
-  const line = text
-    .slice(0, limit)
-    .toWellFormed()
-    .replace(/\p{Cc}+/gu, ' ');
-  return text.length > limit ? `${line}…` : line;
+  return `\${${excerpt(source, 80)}} ${verdict}: ${reasonOf(error)}. ${ESCAPE_HINT}`;
 }

@@ -14,6 +14,20 @@ export function nestsDeeperThan(value: unknown, limit: number): boolean {
   return limit === 0 || Object.values(value).some((item) => nestsDeeperThan(item, limit - 1));
 }
 
+/**
+ * The path to a number that would be stored as `null`, such as what `JSON.parse` makes of `1e999`.
+ * For a value whose depth has been checked.
+ */
+export function findNonFinite(value: unknown): (string | number)[] | undefined {
+  if (typeof value === 'number') return Number.isFinite(value) ? undefined : [];
+  if (typeof value !== 'object' || value === null) return undefined;
+  for (const [key, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    const rest = findNonFinite(item);
+    if (rest) return [key, ...rest];
+  }
+  return undefined;
+}
+
 /** A copy in which every half of a surrogate pair, in a key or a string, is U+FFFD. */
 export function wellFormed<T>(value: T): T;
 export function wellFormed(value: unknown): unknown {

@@ -12,6 +12,10 @@ test.each([
   [{ ...START, input: { agentRef: 'a', prompt: 7 } }, 'input.prompt must be a string.'],
   [{ ...START, id: 'a~t1c1' }, 'id must be 1 to 128 letters, digits, "_" or "-".'],
   [{ ...START, context: [] }, 'context must be an object.'],
+  [
+    { ...START, context: JSON.parse('{"a":[1e999]}') },
+    'context.a.0 must be a finite number, within ±1.79e308.',
+  ],
   [{ ...START, startedBy: 'root' }, 'The request has an unknown field "startedBy".'],
   [{ ...START, parent: {} }, 'The request has an unknown field "parent".'],
   [

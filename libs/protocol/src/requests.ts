@@ -1,5 +1,6 @@
 import {
   CALLER_ID,
+  findNonFinite,
   jsonSize,
   LIMITS,
   nestsDeeperThan,
@@ -155,7 +156,11 @@ export function parseRequest<T>(schema: z.ZodType<T>, body: unknown): T {
   if (nestsDeeperThan(body, LIMITS.nesting))
     throw invalidInput(`The request nests deeper than ${LIMITS.nesting} levels.`);
   const result = schema.safeParse(body);
-  if (result.success) return result.data;
+  if (result.success) {
+    const path = findNonFinite(body)?.join('.').slice(0, LONGEST_NAME).toWellFormed();
+    if (path !== undefined) throw invalidInput(`${path} must be a finite number, within ±1.79e308.`);
+    return result.data;
+  }
 
   const [issue] = result.error.issues;
   const where = issue?.path.join('.') ?? '';

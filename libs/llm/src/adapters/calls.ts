@@ -1,4 +1,5 @@
 import {
+  findNonFinite,
   isJsonObject,
   LIMITS,
   messageOf,
@@ -24,6 +25,7 @@ export function readCall(name: string, args: Json = {}): ReadCall<JsonObject> {
   if (nestsDeeperThan(args, LIMITS.nesting)) {
     return malformed(name, `The arguments nest deeper than ${LIMITS.nesting} levels.`, {});
   }
+  if (findNonFinite(args)) return malformed(name, 'The arguments hold too large a number.', {});
   return { call: { name, args }, replay: args };
 }
 

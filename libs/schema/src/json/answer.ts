@@ -1,4 +1,12 @@
-import { LIMITS, messageOf, nestsDeeperThan, wellFormed, type Json, type JsonObject } from '@pawl/kernel';
+import {
+  findNonFinite,
+  LIMITS,
+  messageOf,
+  nestsDeeperThan,
+  wellFormed,
+  type Json,
+  type JsonObject,
+} from '@pawl/kernel';
 import { validate } from '../json-schema/validate.ts';
 
 /** Reads what a model wrote as JSON that fits the schema. */
@@ -11,6 +19,7 @@ export function parseAnswer(text: string, schema: JsonObject): { data: Json } | 
   }
   if (nestsDeeperThan(data, LIMITS.nesting))
     return { problems: [`it nests deeper than ${LIMITS.nesting} levels`] };
+  if (findNonFinite(data)) return { problems: ['it holds too large a number'] };
   const problems = validate(schema, data);
   return problems.length > 0 ? { problems } : { data: wellFormed(data) };
 }

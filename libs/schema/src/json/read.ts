@@ -1,5 +1,5 @@
 import { parse, type MemberNode, type StringNode, type ValueNode } from '@humanwhocodes/momoa';
-import { LIMITS, messageOf, nestsDeeperThan, wellFormed, type Json } from '@pawl/kernel';
+import { findNonFinite, LIMITS, messageOf, nestsDeeperThan, wellFormed, type Json } from '@pawl/kernel';
 import type { Path } from '../issues.ts';
 import { excerpt, MAX_PROBLEMS, type Problem } from '../problem.ts';
 import { checkFileSize, normalizeSource, type Locate } from '../yaml/read.ts';
@@ -19,8 +19,10 @@ export function readJson(
     const { body } = parse(source, { mode: 'json' });
     const value = JSON.parse(source) as Json;
     if (nestsDeeperThan(value, LIMITS.nesting)) return { ok: false, problems: [TOO_DEEP] };
-    const problems = [...repeatedKeys(body, [])].slice(0, MAX_PROBLEMS);
-    if (problems.length > 0) return { ok: false, problems };
+    const problems = [...repeatedKeys(body, [])];
+    const huge = findNonFinite(value);
+    if (huge) problems.push({ ...locate(body, huge), message: `${jsonPath(huge)} is too large a number.` });
+    if (problems.length > 0) return { ok: false, problems: problems.slice(0, MAX_PROBLEMS) };
     return { ok: true, value: wellFormed(value), locate: (path) => locate(body, path) };
   } catch (error) {
     if (error instanceof RangeError) return { ok: false, problems: [TOO_DEEP] };

@@ -27,6 +27,14 @@ describe('readYaml', () => {
     expect(readYaml(`\uFEFFtitle: |${end}  a${end}  b${end}`, schema).value).toEqual({ title: 'a\nb\n' });
   });
 
+  it.each(['.inf', '.nan', '12e345'])('refuses %s, which JSON would store as null', (number) => {
+    expect(problemsOf(`extra:\n  a: ${number}`)).toEqual([expect.stringMatching(/^f.yaml:2:3.*not finite/)]);
+  });
+
+  it('replaces an escaped half of a surrogate pair', () => {
+    expect(readYaml('title: "a\\ud800"', schema).value).toEqual({ title: 'a\uFFFD' });
+  });
+
   it('reports every problem in the order of the file', () => {
     expect(problemsOf('titel:\ntags: a\nlimits:\n  retries: 0\n  zzz: 1\n')).toEqual([
       'f.yaml:1:1: Unknown key "titel". Did you mean "title"?',

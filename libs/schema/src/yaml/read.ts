@@ -1,4 +1,4 @@
-import { LIMITS, nestsDeeperThan } from '@pawl/kernel';
+import { findNonFinite, LIMITS, nestsDeeperThan, wellFormed } from '@pawl/kernel';
 import { isMap, isNode, isScalar, isSeq, LineCounter, type Document } from 'yaml';
 import type { z } from 'zod';
 import { MAX_PROBLEMS, type Problem } from '../problem.ts';
@@ -9,6 +9,8 @@ import { parseSyntax, TOO_DEEP } from './syntax.ts';
 export type Locate = (path: Path) => { line: number; column: number };
 
 export type YamlResult<T> = { ok: true; value: T; locate: Locate } | { ok: false; problems: Problem[] };
+
+const NOT_FINITE = 'YAML reads this as a number that is not finite. If it is text, put it in quotes.';
 
 export function checkFileSize(source: string): Problem | undefined {
   const fits =
@@ -38,9 +40,12 @@ export function readYaml<T>(source: string, schema: z.ZodType<T>): YamlResult<T>
   if (nestsDeeperThan(value, LIMITS.nesting)) return refuse([{ message: TOO_DEEP }]);
 
   const locate: Locate = (path) => placeOf(offsetOf(document, path));
-  const checked = checkShape(schema, value);
-  if ('value' in checked) return { ok: true, value: checked.value, locate };
-  return refuse(checked.issues.map(({ path, message }) => ({ ...locate(path), message })));
+  const checked = checkShape(schema, wellFormed(value));
+  if ('issues' in checked)
+    return refuse(checked.issues.map(({ path, message }) => ({ ...locate(path), message })));
+  const path = findNonFinite(value);
+  if (path) return refuse([{ ...locate(path), message: NOT_FINITE }]);
+  return { ok: true, value: checked.value, locate };
 }
 
 /** Without a byte order mark and with `\n` for every line ending, so a file is the same wherever it was saved. */
