@@ -168,6 +168,12 @@ test.each(['model', 'tool'])(
   },
 );
 
+test('the inbox may count the queues, which is what an autoscaler reads', async () => {
+  const metrics = async () => (await fetch(`${world.urls(['inbox'])[0]}/metrics`)).text();
+  await expect.poll(metrics).toContain('pawl_queue_demand{queue="tool.shop"} 0');
+  await expect.poll(metrics).not.toMatch(/^pawl_collector_up.* 0$/m);
+});
+
 test('timers, large values, the fleet, dead letters and retention work under the permissions', async () => {
   world.handlers.set('large', () => 'x'.repeat(70_000));
   const fields = { ...GATED, allowedToolNamespaces: ['shop', 'pay'], deadlineSeconds: 2 };
