@@ -5,12 +5,17 @@ import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { agent, DEFAULTS, door, GO, OPEN, start } from './agents.fixture.ts';
 
-async function project() {
+async function project(settings = {}) {
   const folder = await mkdtemp(join(tmpdir(), 'pawl-testing-'));
   onTestFinished(() => rm(folder, { recursive: true }));
   const files = {
     'main.md': agent('main', { allowedToolNamespaces: ['door'] }).source,
-    'pawl.yaml': JSON.stringify({ definitions: ['.'], connectors: ['tools.mjs'], defaults: DEFAULTS }),
+    'pawl.yaml': JSON.stringify({
+      definitions: ['.'],
+      connectors: ['tools.mjs'],
+      defaults: DEFAULTS,
+      ...settings,
+    }),
     'tools.mjs': `export default { namespace: 'door', operations: { open: { description: 'Opens.', run: () => 'real' } } };`,
   };
   for (const [name, text] of Object.entries(files)) await writeFile(join(folder, name), text);
@@ -28,6 +33,17 @@ test("a project's configuration gives the agents, connectors and defaults, and n
   await pawl.run(GO);
   expect(model.requests[1].messages.at(-1).text).toBe('real');
   expect((await readdir(folder)).sort()).toEqual(names);
+});
+
+test("the configuration's prices give a run its cost, and a cap ends it", async () => {
+  const { provider, model } = DEFAULTS;
+  const { config } = await project({
+    prices: [{ provider, model, inputPerMillion: 3, outputPerMillion: 15 }],
+  });
+  const turn = { ...OPEN, usage: { inputTokens: 1000, outputTokens: 100 } };
+  const { pawl } = await start({}, [turn, turn], { config, defaults: { maxCost: 0.005 }, definitions: [] });
+
+  expect(await pawl.run(GO)).toMatchObject({ usage: { cost: 0.009 }, error: { code: 'AGENT_COST_BUDGET' } });
 });
 
 test('the options replace what the configuration gives', async () => {

@@ -3,6 +3,7 @@ import { loadConfig, readDefinitions } from '@pawl/config';
 import { createToolbox, loadConnectors, type Toolbox } from '@pawl/connectors';
 import type { Connector } from '@pawl/connectors/define';
 import { checkDefinition, type Definition } from '@pawl/definition';
+import type { Settings } from '@pawl/runtime';
 import { z } from 'zod';
 import { check } from './check.ts';
 import { isPath, pathOf, pathSchema, sourceSchema } from './locations.ts';
@@ -11,7 +12,7 @@ import type { ScriptedModel } from './script.ts';
 export interface TestPawlOptions {
   /** Answers for every provider. */
   readonly model: ScriptedModel;
-  /** A `pawl.yaml` whose definitions, connectors, defaults and `workflows` to start from. None is read otherwise. */
+  /** A `pawl.yaml` whose definitions, connectors, defaults, prices and `workflows` to start from. None is read otherwise. */
   readonly config?: string | URL;
   /** Files, folders or sources. Each replaces an earlier agent or workflow of the same name. */
   readonly definitions?: readonly (string | URL | { readonly file: string; readonly source: string })[];
@@ -31,6 +32,7 @@ export interface Project {
   readonly toolbox: Toolbox;
   readonly defaults: SpecDefaults;
   readonly workflows: { readonly agentRef?: string; readonly inlineTools: readonly string[] };
+  readonly prices: Settings['prices'];
 }
 
 const NO_CONFIG = {
@@ -39,6 +41,7 @@ const NO_CONFIG = {
   http: { allow: [] },
   defaults: {},
   workflows: undefined,
+  prices: undefined,
 };
 
 const optionsSchema = z.strictObject({
@@ -73,5 +76,6 @@ export async function loadProject(options: TestPawlOptions): Promise<Project> {
     toolbox: createToolbox([...kept, ...connectors]),
     defaults,
     workflows: { inlineTools: [], ...config.workflows, ...options.workflows },
+    prices: config.prices,
   };
 }

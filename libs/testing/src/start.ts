@@ -19,13 +19,13 @@ const SETTINGS = {
 
 /** Runs Pawl's services in memory, with a scripted model and a clock that the test moves. */
 export async function startTestPawl(options: TestPawlOptions): Promise<TestPawl> {
-  const { definitions, toolbox, defaults, workflows } = await loadProject(options);
+  const { definitions, toolbox, defaults, workflows, prices } = await loadProject(options);
 
   const clock = new ManualClock(options.now?.getTime() ?? Date.now());
   const { broker, index } = openSqlite({ file: ':memory:', clock });
   const activity = new Activity(broker, clock);
   const ports = { broker: observed(broker, activity), index, clock, log: failingLog(activity) };
-  const core = new Core(ports, { ...SETTINGS, defaults, workflows });
+  const core = new Core(ports, { ...SETTINGS, defaults, workflows, prices });
 
   for (const definition of definitions) await core.definitions.publish(definition, { reactivate: true });
   const stopServices = await startServices(core, toolbox, (run) =>
