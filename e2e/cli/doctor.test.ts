@@ -135,6 +135,10 @@ describe('on the mesh', () => {
         /fail: No process runs the timer .*warn: No process serves tool.till. Jobs waiting: 1\./s,
       ),
     });
+    const advice = 'tool.till: no worker takes its jobs. Start one: pawl serve tool --namespaces till';
+    const [{ id }] = (await here.json('runs', 'list')).items;
+    expect((await here.pawl('runs', 'show', id)).stdout).toContain(advice);
+    expect((await here.pawl('fleet')).stdout).toContain(advice);
   });
 
   test.each([

@@ -1,51 +1,11 @@
-import { Command } from 'commander';
-import { cases } from './commands/cases.ts';
-import { deadLetters } from './commands/dead-letters.ts';
-import { demo } from './commands/demo.ts';
-import { dev } from './commands/dev.ts';
-import { doctor } from './commands/doctor.ts';
-import { init } from './commands/init.ts';
-import { message } from './commands/message.ts';
-import { publish } from './commands/publish.ts';
-import { run } from './commands/run.ts';
-import { runs } from './commands/runs.ts';
-import { serve } from './commands/serve.ts';
-import { signal } from './commands/signal.ts';
-import { tasks } from './commands/tasks.ts';
-import { templates } from './commands/templates.ts';
-import { validate } from './commands/validate.ts';
 import { exit, failWith, watchOutput } from './exit.ts';
+import { createProgram } from './program.ts';
 import { stopAtStrayErrors } from './stray-errors.ts';
-import { printable } from './terminal/text.ts';
 
 /** The package's version, which the build fills in. */
 declare const PAWL_VERSION: string;
 
-const program = new Command('pawl')
-  .description('Runs AI agents as durable jobs. Begin with "pawl demo".')
-  .version(PAWL_VERSION)
-  .configureOutput({ outputError: (message, write) => write(printable(message)) })
-  .exitOverride();
-for (const addTo of [
-  demo,
-  init,
-  dev,
-  serve,
-  validate,
-  publish,
-  run,
-  runs,
-  tasks,
-  signal,
-  message,
-  templates,
-  cases,
-  deadLetters,
-  doctor,
-])
-  addTo(program);
-
 watchOutput();
 stopAtStrayErrors();
-await program.parseAsync().catch(failWith);
+await createProgram(PAWL_VERSION).parseAsync().catch(failWith);
 await exit();

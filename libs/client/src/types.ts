@@ -128,6 +128,8 @@ export interface Fleet {
     readonly workers: number;
     readonly waiting: number;
     readonly inFlight: number;
+    /** How many of those jobs wait for a quota or for room in the backlog, and not for a worker. */
+    readonly throttled: number;
     /** When its oldest job, waiting or in flight, was queued. */
     readonly oldestAt?: string;
   }[];

@@ -1,4 +1,6 @@
+import type { PawlClient, Run } from '@pawl/client';
 import { loadConfig } from '@pawl/config';
+import { PawlError } from '@pawl/kernel';
 import type { Command } from 'commander';
 import { attend, keepStdoutForTheAnswer } from '../follow/see-through.ts';
 import { SERVICES } from '../launch.ts';
@@ -7,6 +9,7 @@ import { addOrder } from '../operate/bulk.ts';
 import { queryOf, withFilter, type FilterOptions } from '../operate/filter.ts';
 import { addFork } from '../operate/fork.ts';
 import { addReplay } from '../operate/replay.ts';
+import type { Queue } from '../show/fleet.ts';
 import { printPage, withPaging, type ListOptions } from '../show/paging.ts';
 import { describeRun, describeRuns } from '../show/run.ts';
 import { describeSteps } from '../show/steps.ts';
@@ -28,12 +31,8 @@ export function runs(program: Command): void {
     .description('show a run as it is now, and its steps')
     .option('--json', 'print the run, without its steps')
     .action(async (id: string, { json }: { json?: boolean }) => {
-      const { run, journal } = await read(async (pawl) => ({
-        run: await pawl.runs.get(id),
-        journal: json ? undefined : await pawl.runs.journal(id),
-      }));
-      if (journal) print(`${describeRun(run)}\n\n${describeSteps(journal)}`);
-      else printJson(run);
+      if (json) printJson(await read((pawl) => pawl.runs.get(id)));
+      else print(await read((pawl) => describeWithSteps(pawl, id)));
     });
 
   group
@@ -56,4 +55,21 @@ export function runs(program: Command): void {
     .action(async (id: string) => printJson(await read((pawl) => pawl.runs.journal(id))));
 
   addReplay(group);
+}
+
+async function describeWithSteps(pawl: PawlClient, id: string): Promise<string> {
+  const run = await pawl.runs.get(id);
+  const journal = await pawl.runs.journal(id);
+  return `${describeRun(run, await queuesFor(pawl, run))}\n\n${describeSteps(journal)}`;
+}
+
+/** A run is shown without them if the user may not see the fleet, or the host has none. */
+async function queuesFor(pawl: PawlClient, { waitingOn }: Run): Promise<readonly Queue[]> {
+  if (!waitingOn?.queues.length) return [];
+  try {
+    return (await pawl.fleet()).queues;
+  } catch (error) {
+    if (error instanceof PawlError) return [];
+    throw error;
+  }
 }

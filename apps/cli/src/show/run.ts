@@ -1,9 +1,15 @@
 import type { Failure, Page, Run, RunSummary, Usage } from '@pawl/client';
 import { isAgentRun, totalTokens, type Incident } from '@pawl/kernel';
 import { fields, table } from '../terminal/text.ts';
+import { describeLoad, type Queue } from './fleet.ts';
 
 export function describeUsage({ inputTokens, outputTokens, cost }: Usage): string {
-  return `${inputTokens} tokens in, ${outputTokens} out${cost === undefined ? '' : `, cost ${cost}`}`;
+  return `${inputTokens} tokens in, ${outputTokens} out${cost === undefined ? '' : `, cost ${describeCost(cost)}`}`;
+}
+
+/** Never with an exponent, however small. */
+function describeCost(cost: number): string {
+  return cost.toLocaleString('en', { useGrouping: false, maximumSignificantDigits: 15 });
 }
 
 export function describeFailure({ code, reason, message }: Failure): string {
@@ -15,7 +21,8 @@ export function answerOf({ type, output }: Run): string {
   return isAgentRun(type) && typeof output?.text === 'string' ? output.text : JSON.stringify(output);
 }
 
-export function describeRun(run: Run): string {
+/** `queues` are the fleet's, where they can be seen. */
+export function describeRun(run: Run, queues: readonly Queue[]): string {
   const { waitingOn, output } = run;
   return fields({
     id: run.id,
@@ -34,7 +41,7 @@ export function describeRun(run: Run): string {
       [
         ...waitingOn.tasks.map((id) => `task ${id}`),
         ...waitingOn.children.map((id) => `run ${id}`),
-        ...waitingOn.queues.map((name) => `queue ${name}`),
+        ...waitingOn.queues.map((name) => describeQueue(name, queues)),
         ...waitingOn.resources.map((uri) => `resource ${uri}`),
         ...waitingOn.timers.map(({ id, dueAt }) => `timer ${id}, due ${dueAt}`),
       ].join('\n'),
@@ -47,17 +54,24 @@ export function describeRun(run: Run): string {
 
 export function describeRuns({ items }: Page<RunSummary>): string {
   if (items.length === 0) return 'No runs.';
+  const priced = items.some(({ usage }) => usage.cost !== undefined);
   return table([
-    ['ID', 'REF', 'STATUS', 'CREATED', 'TOKENS', 'PROBLEM'],
+    ['ID', 'REF', 'STATUS', 'CREATED', 'TOKENS', ...(priced ? ['COST'] : []), 'PROBLEM'],
     ...items.map(({ id, ref = '-', status, createdAt, usage, error, incident }) => [
       id,
       ref,
       status,
       createdAt,
       String(totalTokens(usage)),
+      ...(priced ? [usage.cost === undefined ? '-' : describeCost(usage.cost)] : []),
       error?.code ?? (incident ? `incident: ${incident.code}` : ''),
     ]),
   ]);
+}
+
+function describeQueue(name: string, queues: readonly Queue[]): string {
+  const queue = queues.find((each) => each.name === name);
+  return queue ? `queue ${name}: ${describeLoad(queue, queues)}` : `queue ${name}`;
 }
 
 function describeIncident(incident: Incident): string {

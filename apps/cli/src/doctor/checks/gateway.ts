@@ -11,7 +11,7 @@ export const gateway: Check = async ({ config: { url, token, natsUrl } }) => {
     {
       status: 'unknown',
       message: 'Its store, workers and secrets cannot be seen through PAWL_URL.',
-      fix: 'Run this where its services run, with their variables and without PAWL_URL.',
+      fix: 'Run this where its services run, with their variables and without PAWL_URL. "pawl fleet" shows its workers.',
     },
   ];
 };

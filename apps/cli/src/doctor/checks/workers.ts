@@ -1,4 +1,4 @@
-import type { Fleet } from '@pawl/host';
+import { serveCommand, type Queue } from '../../show/fleet.ts';
 import type { Check, Finding } from '../check.ts';
 
 /** Without these, runs stall. A pool of workers may be scaled to zero. */
@@ -29,11 +29,12 @@ export const workers: Check = async (patient) => {
   ];
 };
 
-function unserved({ name, service, waiting, inFlight }: Fleet['queues'][number]): Finding {
+function unserved(queue: Queue): Finding {
+  const { name, waiting, inFlight } = queue;
   const jobs = waiting + inFlight;
   return {
     status: 'warn',
     message: `No process serves ${name}.${jobs > 0 ? ` Jobs waiting: ${jobs}.` : ''}`,
-    fix: `Start a "pawl serve ${service}" that is configured for it, unless it is scaled to zero.`,
+    fix: `Start "${serveCommand(queue)}", unless its pool is scaled to zero.`,
   };
 }
