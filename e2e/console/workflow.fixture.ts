@@ -2,7 +2,7 @@ const halt = (status, result_from?) => ({ kind: 'halt', status, result_from });
 const from = (key, pointer?) => ({ $from: key, pointer });
 
 /** Looks up each order, and asks a person if the claim is large. */
-export const CLAIMS = {
+const CLAIMS = {
   start: 'look_up',
   nodes: {
     look_up: {

@@ -54,7 +54,7 @@ export function modelsOf(id: string): { file: string; source: string }[] {
 }
 
 /** A run's prompt begins with its agent's name, and a call's name with its run's prompt. */
-export function agentOf(name: string): string {
+function agentOf(name: string): string {
   return name.slice(0, name.indexOf('-'));
 }
 

@@ -79,7 +79,7 @@ export const refund = (id, { agentRef = 'clerk', calls = 1 } = {}) => ({
   input: { agentRef, prompt: String(calls) },
 });
 
-export function dataFolder() {
+function dataFolder() {
   const dir = mkdtempSync(join(tmpdir(), 'pawl-gateway-'));
   onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
   return dir;

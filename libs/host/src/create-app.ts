@@ -5,7 +5,8 @@ import { LIMITS } from '@pawl/kernel';
 import { Core } from '@pawl/runtime';
 import { Duties } from '@pawl/transport';
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { Phase, ProbesController } from './probes.ts';
+import { Phase } from './phase.ts';
+import { ProbesController } from './probes.ts';
 import { Requests } from './requests.ts';
 
 export type ServiceModule = Type | DynamicModule;

@@ -10,8 +10,8 @@ import { Duties, QueueTransport } from '@pawl/transport';
 import { createApp, type ServiceModule } from './create-app.ts';
 import type { Engine } from './engine.ts';
 import { closePorts, openPorts } from './open-ports.ts';
+import { Phase } from './phase.ts';
 import { bePresent } from './presence.ts';
-import { Phase } from './probes.ts';
 import type { Requests } from './requests.ts';
 
 export interface HostOptions {

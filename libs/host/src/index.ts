@@ -2,7 +2,7 @@ export { LONGEST_ID, type ServiceModule } from './create-app.ts';
 export type { Engine } from './engine.ts';
 export { Host, type HostOptions } from './host.ts';
 export { storeFile } from './open-ports.ts';
-export { Phase } from './probes.ts';
+export { Phase } from './phase.ts';
 export {
   surveyFleet,
   surveyNats,

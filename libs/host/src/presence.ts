@@ -4,7 +4,7 @@ import { iso } from '@pawl/kernel';
 import { answerRollCalls, type Core } from '@pawl/runtime';
 import type { Duties } from '@pawl/transport';
 import manifest from 'pawl/package.json' with { type: 'json' };
-import type { Phase } from './probes.ts';
+import type { Phase } from './phase.ts';
 
 /** Shows this process in the fleet until the signal aborts. */
 export function bePresent(core: Core, duties: Duties, phase: Phase, signal: AbortSignal): Promise<void> {

@@ -4,12 +4,7 @@ import { gauge } from '@pawl/telemetry';
 import { Duties } from '@pawl/transport';
 import type { FastifyReply } from 'fastify';
 import { Exposition } from './exposition.ts';
-
-/** Whether the process has finished starting and has not begun to stop. */
-export class Phase {
-  serving = false;
-  stopping = false;
-}
+import { Phase } from './phase.ts';
 
 @Controller()
 export class ProbesController {

@@ -3,8 +3,9 @@ import type { Ending } from './event.ts';
 import { childId } from './ids.ts';
 import { least } from './least.ts';
 import type { Outcome } from './outcome.ts';
+import { isAgentRun } from './run-type.ts';
 import { deadlineOf, rootOf, type Run } from './run.ts';
-import { isAgentRun, type Start } from './start.ts';
+import type { Start } from './start.ts';
 import { traceOf, traceUnder } from './trace.ts';
 import type { Usage } from './usage.ts';
 

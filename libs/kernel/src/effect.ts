@@ -1,9 +1,10 @@
 import type { Failure } from './failure.ts';
+import type { Grant } from './grant.ts';
 import type { Json, JsonObject } from './json.ts';
 import { least } from './least.ts';
 import type { ProviderName } from './model.ts';
 import type { Outcome } from './outcome.ts';
-import type { Grant, RunType } from './start.ts';
+import type { RunType } from './run-type.ts';
 
 /** The id of the timer that is a run's deadline. No task or child of the run outlasts it. */
 export const DEADLINE = 'deadline';

@@ -1,8 +1,9 @@
+import type { Admission, Admitted } from './admission.ts';
 import type { Decision } from './effect.ts';
 import type { Json, JsonObject } from './json.ts';
 import type { Message } from './model.ts';
 import type { Outcome } from './outcome.ts';
-import type { Admission, Admitted, Start } from './start.ts';
+import type { Start } from './start.ts';
 import type { Usage } from './usage.ts';
 
 /** Something that happens to a run. Any input may arrive late, or more than once. */

@@ -5,8 +5,8 @@ import type { Order } from './input.ts';
 import type { Json, JsonObject } from './json.ts';
 import type { Message, ModelRequest } from './model.ts';
 import type { Outcome } from './outcome.ts';
+import type { RunType } from './run-type.ts';
 import type { Run } from './run.ts';
-import type { RunType } from './start.ts';
 
 /** What the kernel tells a machine. Stale and repeated inputs never get this far. */
 export type Cue<Setup = unknown> =

@@ -2,8 +2,8 @@ import { dueAt, type ModelEffect, type Pending, type ToolEffect, type WatchEffec
 import type { Failure } from './failure.ts';
 import { childId, effectKey } from './ids.ts';
 import type { JsonObject } from './json.ts';
+import type { RunType } from './run-type.ts';
 import type { Run } from './run.ts';
-import type { RunType } from './start.ts';
 import { iso, isoIfSet } from './time.ts';
 import { namespaceOf } from './tool.ts';
 import type { Usage } from './usage.ts';

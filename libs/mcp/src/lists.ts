@@ -2,7 +2,8 @@ import { ErrorCode } from '@modelcontextprotocol/sdk/types.js';
 import { toJson } from '@pawl/connectors';
 import { isJsonObject, type Capability, type JsonObject } from '@pawl/kernel';
 import { z } from 'zod';
-import { Refusal, type Session } from './session.ts';
+import { Refusal } from './refusal.ts';
+import type { Session } from './session.ts';
 
 const LISTS = {
   tools: 'tools/list',

@@ -10,8 +10,9 @@ import {
   type ClientRequest,
 } from '@modelcontextprotocol/sdk/types.js';
 import type { McpServerSettings } from '@pawl/config';
-import { cut, LIMITS, messageOf } from '@pawl/kernel';
+import { cut, LIMITS } from '@pawl/kernel';
 import { z } from 'zod';
+import { reasonOf, Refusal } from './refusal.ts';
 import { createTransport } from './transports.ts';
 import type { Vault } from './vault.ts';
 
@@ -22,16 +23,6 @@ export interface SessionEvents {
   interrupted(): void;
   closed(): void;
   said(line: string): void;
-}
-
-/** The server is there, and answered with an error. */
-export class Refusal extends Error {
-  constructor(
-    readonly code: number,
-    message: string,
-  ) {
-    super(message);
-  }
 }
 
 const PING_MS = 30_000;
@@ -147,14 +138,4 @@ export class Session {
     this.probing = false;
     if (lost) await this.close();
   }
-}
-
-/** One sentence, with the cause that `fetch` and the SDK keep aside. */
-export function reasonOf(error: unknown): string {
-  const { cause, code } = Object(error) as { cause?: unknown; code?: unknown };
-  const message = messageOf(error).replace(/^(MCP error -?\d+: )+/, '');
-  const status =
-    typeof code === 'number' && code >= 300 && !(error instanceof Refusal) ? ` (HTTP ${code})` : '';
-  const detail = error instanceof TypeError && cause ? ` (${messageOf(cause)})` : status;
-  return `${message.trimEnd().replace(/[.:]$/, '')}${detail}.`;
 }

@@ -1,6 +1,7 @@
 import { ErrorCode } from '@modelcontextprotocol/sdk/types.js';
 import type { Hint } from '@pawl/connectors';
-import { Refusal, type Session } from './session.ts';
+import { Refusal } from './refusal.ts';
+import type { Session } from './session.ts';
 
 interface Entry {
   readonly listener: (hint: Hint) => void;

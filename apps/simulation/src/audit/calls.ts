@@ -1,7 +1,7 @@
 import { effectKey, type TaskEffect } from '@pawl/kernel';
 import { isGated, ONCE_ONLY_TOOLS, type Script } from '../workload/scripts.ts';
-import type { History } from './chronicle.ts';
 import type { Evidence } from './evidence.ts';
+import type { History } from './history.ts';
 import type { CallSeen, Custody } from './witness.ts';
 
 /**

@@ -1,5 +1,5 @@
-import type { Fact } from './chronicle.ts';
 import type { Evidence } from './evidence.ts';
+import type { Fact } from './history.ts';
 
 /** Counts what the runs went through, so that a batch can show that it was no walk in the park. */
 export function countExperiences({ chronicle, witness, trace }: Evidence): void {

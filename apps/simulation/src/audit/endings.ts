@@ -1,5 +1,5 @@
-import type { History } from './chronicle.ts';
 import type { Evidence } from './evidence.ts';
+import type { History } from './history.ts';
 
 export function* runsEnd(evidence: Evidence): Iterable<string> {
   for (const history of evidence.chronicle.all) {

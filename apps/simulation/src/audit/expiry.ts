@@ -1,6 +1,6 @@
 import { childrenBefore } from '@pawl/kernel';
-import type { History } from './chronicle.ts';
 import type { Evidence } from './evidence.ts';
+import type { History } from './history.ts';
 
 export const RETENTION_MS = 20_000;
 

@@ -2,8 +2,8 @@ import { childId, type Failure } from '@pawl/kernel';
 import { TOOL_ERROR } from '../workload/outside.ts';
 import { answerOf, resultOf, type Script, type Step } from '../workload/scripts.ts';
 import { suppliedResult } from '../workload/staff.ts';
-import type { History } from './chronicle.ts';
 import type { Evidence } from './evidence.ts';
+import type { History } from './history.ts';
 
 /** Each agent is judged by its script, by what people did, and by how its children ended, which are judged in turn. */
 export function* outcomesFollowScripts(evidence: Evidence): Iterable<string> {

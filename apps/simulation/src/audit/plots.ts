@@ -1,8 +1,8 @@
 import { askedIn, partsOf, trailIn, type Plot } from '@pawl/plots';
 import type { Json } from '@pawl/kernel';
 import { same } from './answers.ts';
-import { labelOf, type History } from './chronicle.ts';
 import type { Evidence } from './evidence.ts';
+import { labelOf, type History } from './history.ts';
 import { childOf, expectedResult } from './outcomes.ts';
 
 const NEVER_ASKED = 'something that was not asked for exactly once';

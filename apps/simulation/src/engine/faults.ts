@@ -3,7 +3,7 @@ import type { Random } from './random.ts';
 import type { Trace } from './trace.ts';
 
 /** What can befall one operation. `before` and `after` say whether it has taken effect. */
-export const MISHAPS = [
+const MISHAPS = [
   'crash before',
   'crash after',
   'pause before',
@@ -17,7 +17,7 @@ export const MISHAPS = [
 export type Mishap = (typeof MISHAPS)[number];
 
 /** What the broker itself can get wrong. */
-export const SLIPS = ['duplicated delivery', 'reordered delivery', 'lost signal'] as const;
+const SLIPS = ['duplicated delivery', 'reordered delivery', 'lost signal'] as const;
 export type Slip = (typeof SLIPS)[number];
 
 /** How prone to faults each operation is. The rare steps that change something count for more than polling. */

@@ -11,7 +11,7 @@ const NAME = 'billing';
 /** A run that has been accepted may still be on a queue. */
 const NOT_YET = ['RUN_NOT_FOUND'];
 
-export const forkIdOf = (runId: string): string => `${runId}f`;
+const forkIdOf = (runId: string): string => `${runId}f`;
 
 /** Starts, repeats, cancels and forks runs, over HTTP or NATS. It resolves when it has nothing left to wait for. */
 export class Caller {

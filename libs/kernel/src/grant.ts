@@ -1,0 +1,31 @@
+/** The part of a child's inheritance that the parent's machine chooses. */
+export interface Grant {
+  /** Absent is no cap. */
+  readonly maxTokens?: number;
+  readonly maxCost?: number;
+  /** Lowers an agent's `maxIterations`. */
+  readonly maxTurns?: number;
+  /** How long the child may take, from when it was asked for. */
+  readonly withinMs?: number;
+  readonly gates: readonly Gate[];
+  /** If set, the child may call only what these namespaces and tool names cover. */
+  readonly tools?: readonly string[];
+  /** The child's inline graph is a part of its parent's own, and as trusted as that. */
+  readonly vouched?: true;
+  /** The parent is a case, which answers the child's requests. */
+  readonly governed?: true;
+}
+
+/** Calls that a person must approve. */
+export interface Gate {
+  /** Namespaces and exact tool names. With none, `when` alone picks the calls. */
+  readonly tools: readonly string[];
+  /** A CEL condition over `tool`, `args` and `context`. Only a call for which it is false passes. */
+  readonly when?: string;
+  readonly groups: readonly string[];
+  /** 0 waits until the deadline. */
+  readonly timeoutSeconds: number;
+  /** How many people must approve, none of whom started the run. */
+  readonly required?: number;
+  readonly escalation?: { readonly afterSeconds: number; readonly groups: readonly string[] };
+}
