@@ -13,7 +13,7 @@ function run(command) {
 // The trials mostly wait, so they run side by side, from one build. `npm run chaos` would also build
 // `dist` again, under the tests that are using it.
 beforeAll(async () =>
-  expect(await run('npx tsdown --config apps/chaos/tsdown.config.js')).toMatchObject({ code: 0 }),
+  expect(await run('npx tsdown --config tsdown.harness.config.js --filter chaos')).toMatchObject({ code: 0 }),
 );
 const chaos = (options) => run(`node apps/chaos/dist/main.js ${options}`);
 
