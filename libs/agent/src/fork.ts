@@ -1,7 +1,7 @@
-import type { MachineInput } from '@pawl/kernel';
+import { armDeadline, type MachineInput } from '@pawl/kernel';
 import type { Decided } from './events.ts';
 import { after } from './evolve.ts';
-import { armDeadline, nextTurn } from './next-turn.ts';
+import { nextTurn } from './next-turn.ts';
 import type { AgentSetup } from './setup.ts';
 import type { Loop } from './state.ts';
 
@@ -10,7 +10,7 @@ export function fork(loop: Loop, input: MachineInput<AgentSetup> & { type: 'fork
   const { setup, prelude, run } = input;
   const prompt = setup && (run.start.input.prompt as string);
   const forked: Decided = [{ type: 'agent.forked', data: { prelude, setup, prompt } }];
-  const ready = [...forked, ...armDeadline(after(loop, forked), input)];
+  const ready = [...forked, ...armDeadline(input, after(loop, forked).setup.spec.deadlineSeconds)];
 
   // There is no turn to wait for any more, and a question for the old model may be on the wrong queue.
   const stale = run.pending.find(({ kind }) => kind === 'watch' || (kind === 'model' && setup !== undefined));

@@ -1,5 +1,6 @@
 import { unapproved, type Offer } from '@pawl/capability';
 import {
+  armDeadline,
   type Decision,
   type Machine,
   type MachineInput,
@@ -13,7 +14,7 @@ import { fail, type AgentEvent, type Decided } from './events.ts';
 import { after, evolve } from './evolve.ts';
 import { fork } from './fork.ts';
 import { narrowed, offerId, toolsOf, ungoverned } from './governed.ts';
-import { armDeadline, nextTurn, timedOut } from './next-turn.ts';
+import { nextTurn, timedOut } from './next-turn.ts';
 import { respond } from './respond.ts';
 import type { AgentSetup } from './setup.ts';
 import { targetOf } from './spec/spec.ts';
@@ -55,8 +56,9 @@ function start(state: AgentState, setup: AgentSetup, now: Moment): Decided {
   ];
 }
 
+/** The deadline counts from here, so time spent behind other runs of a conversation is free. */
 function begin(loop: Loop, now: Moment): Decided {
-  const armed = armDeadline(loop, now);
+  const armed = armDeadline(now, loop.setup.spec.deadlineSeconds);
   return [...armed, ...nextTurn(after(loop, armed), now)];
 }
 

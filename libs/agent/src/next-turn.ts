@@ -1,4 +1,4 @@
-import { DEADLINE, grantOf, least, iso, roundCost, totalTokens, type Moment } from '@pawl/kernel';
+import { grantOf, iso, roundCost, totalTokens, type Moment } from '@pawl/kernel';
 import { review } from './approvals.ts';
 import { fail, type Decided } from './events.ts';
 import { askForOffer } from './governed.ts';
@@ -40,14 +40,6 @@ export function nextTurn(loop: Loop, now: Moment): Decided {
       data: { id: modelId(loop.turn + 1), provider, model },
     },
   ];
-}
-
-/** The deadline counts from here, so time spent behind other runs of a conversation is free. */
-export function armDeadline(loop: Loop, now: Moment): Decided {
-  const { deadlineSeconds } = loop.setup.spec;
-  const own = deadlineSeconds > 0 ? now.at + Math.ceil(deadlineSeconds * 1000) : undefined;
-  const dueAt = least(own, now.run.start.parent?.deadlineAt);
-  return dueAt === undefined ? [] : [{ type: 'timer.armed', data: { id: DEADLINE, dueAt } }];
 }
 
 /** The deadline holds even when its timer is late. */

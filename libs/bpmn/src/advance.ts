@@ -26,7 +26,7 @@ export function advance(stride: Stride, pauses: number): void {
     const message = `The process goes round and round at ${move[0].node}, and waits for nothing.`;
     stride.record({ type: 'run.failed', data: { error: { code: PROCESS_LIMIT, message } } });
   } else if (move && stride.state.pause === undefined) {
-    const timer = stride.request({ type: 'timer.armed', data: { dueAt: stride.input.at } });
+    const timer = stride.request({ type: 'timer.armed', data: { dueAt: stride.now.at } });
     stride.record({ type: 'process.paused', data: { timer, pauses: pauses + 1 } });
   }
   tendWatches(stride);

@@ -24,14 +24,14 @@ export function listen(stride: Stride, token: Token, trigger: Trigger): void {
   };
   if (trigger.type === 'timer') {
     const when = stride.evaluate(token, (around) => valueOf(trigger.when, around));
-    arm(stride, token, scheduleOf(when, stride.input.at));
+    arm(stride, token, scheduleOf(when, stride.now.at));
   } else if (trigger.type === 'message') hear(messageUri(trigger.name, keyOf(stride, token, trigger.key)));
   else if (trigger.type === 'signal') hear(signalUri(trigger.name));
 }
 
 export function arm(stride: Stride, token: Token, schedule: Schedule): void {
   if (schedule.times === 0) throw new PawlError('INVALID_TIMER', 'A cycle must fire at least once.');
-  const dueAt = Math.max(schedule.firstAt, stride.input.at);
+  const dueAt = Math.max(schedule.firstAt, stride.now.at);
   const effect = stride.request({ type: 'timer.armed', data: { dueAt } });
   stride.record({ type: 'process.waited', data: { token: token.id, effect, schedule } });
 }

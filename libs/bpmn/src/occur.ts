@@ -72,7 +72,7 @@ export function occur(stride: Stride, token: Token, value: Json): void {
   checkSize('The variables', value === null ? null : [stride.variablesOf(token), value]);
 
   const schedule = token.wait?.schedule;
-  const rest = event.interrupts === false && schedule ? restOf(schedule, stride.input.at) : undefined;
+  const rest = event.interrupts === false && schedule ? restOf(schedule, stride.now.at) : undefined;
   if (rest) arm(stride, token, rest);
 
   if (token.stance === 'listening') {

@@ -1,5 +1,5 @@
 import { Meter } from '@pawl/expression';
-import { Draft, own, PawlError, type EffectEvent, type JsonObject, type MachineInput } from '@pawl/kernel';
+import { Draft, own, PawlError, type EffectRequest, type JsonObject, type MachineInput } from '@pawl/kernel';
 import type { Surroundings } from '@pawl/notation';
 import type { Arrival, ProcessEvent } from './events.ts';
 import { evolve } from './evolve.ts';
@@ -8,11 +8,7 @@ import type { Node, NodeOf } from './process.ts';
 import type { ProcessSetup } from './setup.ts';
 import type { Instance, Token } from './state.ts';
 
-type Asking = Extract<
-  EffectEvent,
-  { type: `${string}.${'requested' | 'armed' | 'opened' | 'started' | 'watched'}` }
->;
-type Unnamed<E> = E extends Asking
+type Unnamed<E> = E extends EffectRequest
   ? { readonly type: E['type']; readonly data: Omit<E['data'], 'id'> }
   : never;
 
@@ -27,7 +23,7 @@ export class Stride extends Draft<Instance, ProcessEvent> {
     state: Instance,
     readonly input: MachineInput<ProcessSetup>,
   ) {
-    super(evolve, state);
+    super(evolve, state, input);
   }
 
   get tired(): boolean {
@@ -74,13 +70,13 @@ export class Stride extends Draft<Instance, ProcessEvent> {
   }
 
   /** Asks for an effect, and gives its id. */
-  request({ type, data }: Unnamed<Asking>): string {
+  request({ type, data }: Unnamed<EffectRequest>): string {
     const id = `e${this.state.made.effects + 1}`;
-    this.record({ type, data: { id, ...data } } as Asking);
+    this.record({ type, data: { id, ...data } } as EffectRequest);
     return id;
   }
 
-  await(token: Token, request: Unnamed<Asking>): void {
+  await(token: Token, request: Unnamed<EffectRequest>): void {
     this.record({ type: 'process.waited', data: { token: token.id, effect: this.request(request) } });
   }
 
@@ -109,7 +105,7 @@ export class Stride extends Draft<Instance, ProcessEvent> {
 
   /** Evaluates terms as the token sees them, and counts the work. */
   evaluate<T>(token: Token, use: (surroundings: Surroundings) => T, extra: JsonObject = {}): T {
-    const { at, run } = this.input;
+    const { at, run } = this.now;
     const meter = new Meter();
     try {
       return use({ variables: { ...this.variablesOf(token), ...extra }, context: run.context, at, meter });

@@ -35,12 +35,12 @@ function react(stride: Stride, input: MachineInput<CaseSetup>): void {
   switch (input.type) {
     case 'start':
       stride.record({ type: 'case.started', data: input.setup });
-      armDeadline(stride);
+      stride.armDeadline();
       plan(stride, undefined, [input.setup.model.root]);
       break;
     case 'fork':
       fork(stride, input);
-      armDeadline(stride);
+      stride.armDeadline();
       break;
     case 'command':
       obey(stride, input);
@@ -78,9 +78,4 @@ function fork(stride: Stride, { setup, variables = {} }: Cue<CaseSetup> & { type
     );
   if (setup) stride.record({ type: 'case.started', data: setup });
   stride.set(variables);
-}
-
-function armDeadline(stride: Stride): void {
-  const dueAt = stride.now.run.start.parent?.deadlineAt;
-  if (dueAt !== undefined) stride.record({ type: 'timer.armed', data: { id: DEADLINE, dueAt } });
 }

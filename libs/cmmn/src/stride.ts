@@ -14,11 +14,8 @@ export class Stride extends Draft<Case, CaseEvent> {
   meter = new Meter();
   private readonly truths = new Map<Term, boolean>();
 
-  constructor(
-    state: Case,
-    readonly now: Moment,
-  ) {
-    super(evolve, state);
+  constructor(state: Case, now: Moment) {
+    super(evolve, state, now);
   }
 
   item({ item }: Pick<Instance, 'item'>): Item {
@@ -67,12 +64,6 @@ export class Stride extends Draft<Case, CaseEvent> {
     }
     this.truths.clear();
     this.record({ type: 'case.set', data: { variables } });
-  }
-
-  warn(message: string): void {
-    const said = this.events.some(({ type, data }) => type === 'run.warned' && data.message === message);
-    if (!said && !this.now.run.warnings.includes(message))
-      this.record({ type: 'run.warned', data: { message } });
   }
 }
 

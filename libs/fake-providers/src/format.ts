@@ -30,7 +30,7 @@ export interface Turn {
   readonly stop: string;
 }
 
-export class Violation extends Error {}
+class Violation extends Error {}
 
 export function demand(condition: unknown, message: string): asserts condition {
   if (!condition) throw new Violation(message);

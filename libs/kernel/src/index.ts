@@ -1,6 +1,7 @@
 export type * from './admission.ts';
 export * from './child.ts';
 export { commandRefusal } from './command.ts';
+export * from './deadline.ts';
 export * from './decide.ts';
 export * from './draft.ts';
 export * from './effect.ts';

@@ -1,4 +1,4 @@
-import { DEADLINE, least, type Machine, type MachineInput } from '@pawl/kernel';
+import { DEADLINE, type Machine, type MachineInput } from '@pawl/kernel';
 import { advance } from './advance.ts';
 import { beginRestore, restore } from './checkpoint/restore.ts';
 import { saved, verified } from './checkpoint/save.ts';
@@ -42,12 +42,12 @@ function react(stride: Stride, input: MachineInput<WorkflowSetup>): void {
   switch (input.type) {
     case 'start':
       stride.record({ type: 'workflow.started', data: input.setup });
-      armDeadline(stride);
+      stride.armDeadline(stride.state.setup.deadlineSeconds);
       beginRestore(stride);
       return;
     case 'fork':
       fork(stride, input);
-      armDeadline(stride);
+      stride.armDeadline(stride.state.setup.deadlineSeconds);
       return;
     case 'signal': {
       const listeners = stride.state.frames.flatMap((frame) => frame.listeners);
@@ -101,16 +101,6 @@ function resume(stride: Stride, settled: Settled): void {
   const visit = new Visit(stride, frame.id);
   const kind = kindOf(visit.node);
   visit.attempt(() => (frame.doing?.on === 'backoff' ? kind.enter(visit) : kind.resume?.(visit, settled)));
-}
-
-function armDeadline(stride: Stride): void {
-  const { at, run } = stride.now;
-  const { deadlineSeconds } = stride.state.setup;
-  const dueAt = least(
-    deadlineSeconds && at + Math.ceil(deadlineSeconds * 1000),
-    run.start.parent?.deadlineAt,
-  );
-  if (dueAt !== undefined) stride.record({ type: 'timer.armed', data: { id: DEADLINE, dueAt } });
 }
 
 function waitingFor({ frames }: Flow, effectId: string): Frame | undefined {

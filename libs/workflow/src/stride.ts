@@ -1,32 +1,24 @@
-import { Draft, type EffectEvent, type Moment } from '@pawl/kernel';
+import { Draft, type EffectRequest, type Moment } from '@pawl/kernel';
 import type { WorkflowEvent } from './events.ts';
 import { evolve } from './evolve.ts';
 import type { Flow, Frame } from './state.ts';
-
-type Request = Extract<
-  EffectEvent,
-  { type: `${string}.${'requested' | 'armed' | 'opened' | 'started' | 'watched'}` }
->;
 
 /** All that a run does on one input, which may be many steps of several frames. */
 export class Stride extends Draft<Flow, WorkflowEvent> {
   /** The work done so far, where 1 is as much as one input may cause before the run pauses for breath. */
   effort = 0;
 
-  constructor(
-    flow: Flow,
-    readonly now: Moment,
-  ) {
-    super(evolve, flow);
+  constructor(flow: Flow, now: Moment) {
+    super(evolve, flow, now);
   }
 
   /** Asks for an effect, and gives its id. */
-  request<Type extends Request['type']>(
+  request<Type extends EffectRequest['type']>(
     type: Type,
-    data: Omit<Extract<Request, { type: Type }>['data'], 'id'>,
+    data: Omit<Extract<EffectRequest, { type: Type }>['data'], 'id'>,
   ): string {
     const id = `e${this.state.effects + 1}`;
-    this.record({ type, data: { id, ...data } } as unknown as Request);
+    this.record({ type, data: { id, ...data } } as unknown as EffectRequest);
     return id;
   }
 
@@ -39,11 +31,5 @@ export class Stride extends Draft<Flow, WorkflowEvent> {
     for (const id of doing?.effects ?? []) {
       if (id in this.state.open) this.record({ type: 'effect.cancelled', data: { id } });
     }
-  }
-
-  warn(message: string): void {
-    const said = this.events.some(({ type, data }) => type === 'run.warned' && data.message === message);
-    if (!said && !this.now.run.warnings.includes(message))
-      this.record({ type: 'run.warned', data: { message } });
   }
 }

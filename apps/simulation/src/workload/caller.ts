@@ -5,7 +5,7 @@ import type { Mesh } from '../mesh/mesh.ts';
 import { INTAKE } from '../store/callers.ts';
 import type { World } from '../world.ts';
 import type { Order } from './order.ts';
-import type { Errand } from './plan.ts';
+import type { Intent } from './plan.ts';
 
 const NAME = 'billing';
 /** A run that has been accepted may still be on a queue. */
@@ -26,34 +26,34 @@ export class Caller {
     await Promise.all(this.world.plan.threads.map((thread) => this.follow(thread)));
   }
 
-  private async follow(thread: readonly Errand[]): Promise<void> {
+  private async follow(thread: readonly Intent[]): Promise<void> {
     const sequels: Promise<void>[] = [];
     const later = (ms: number | undefined, work: () => Promise<void>): void => {
       if (ms !== undefined) sequels.push(delay(this.world.clock, ms).then(work));
     };
-    for (const errand of thread) {
-      const { order, rival } = errand;
-      await delay(this.world.clock, errand.startAfter);
-      await this.start(errand, order);
-      later(0, () => this.awaitEnd(errand, order));
-      later(errand.repeatAfter, () => this.start(errand, order));
-      later(errand.cancelAfter, () => this.cancel(errand));
-      later(errand.forkAfter, () => this.fork(errand));
+    for (const intent of thread) {
+      const { order, rival } = intent;
+      await delay(this.world.clock, intent.startAfter);
+      await this.start(intent, order);
+      later(0, () => this.awaitEnd(intent, order));
+      later(intent.repeatAfter, () => this.start(intent, order));
+      later(intent.cancelAfter, () => this.cancel(intent));
+      later(intent.forkAfter, () => this.fork(intent));
       if (rival)
         later(rival.after, () =>
-          this.start(errand, rival.order).then(() => this.awaitEnd(errand, rival.order)),
+          this.start(intent, rival.order).then(() => this.awaitEnd(intent, rival.order)),
         );
     }
     await Promise.all(sequels);
   }
 
-  private async start(errand: Errand, order: Order): Promise<void> {
-    const { id, door, conversationId } = errand;
+  private async start(intent: Intent, order: Order): Promise<void> {
+    const { id, door, conversationId } = intent;
     const { witness, trace } = this.world;
     if (door === 'nats') {
       await this.publish(startSubject(order.type, NAME), { id, conversationId, ...order.input });
     } else {
-      const { code } = await this.mesh.insist(({ runs }) => runs.start(requestOf(errand, order), NAME));
+      const { code } = await this.mesh.insist(({ runs }) => runs.start(requestOf(intent, order), NAME));
       if (code !== undefined) return void witness.responses.push({ id, order, code });
     }
     trace.say('caller', `${id} is accepted over ${door}`);
@@ -61,15 +61,15 @@ export class Caller {
   }
 
   /** A caller on NATS only listens, and the witness hears for it. */
-  private async awaitEnd(errand: Errand, order: Order): Promise<void> {
-    if (errand.door === 'nats') return;
+  private async awaitEnd(intent: Intent, order: Order): Promise<void> {
+    if (intent.door === 'nats') return;
     const { value, code } = await this.mesh.insist(({ runs }) =>
-      runs.start(requestOf(errand, order), NAME, new AbortController().signal),
+      runs.start(requestOf(intent, order), NAME, new AbortController().signal),
     );
-    this.world.witness.responses.push({ id: errand.id, order, run: value?.run, code });
+    this.world.witness.responses.push({ id: intent.id, order, run: value?.run, code });
   }
 
-  private async cancel({ id, door, order }: Errand): Promise<void> {
+  private async cancel({ id, door, order }: Intent): Promise<void> {
     const { witness, trace } = this.world;
     trace.say('caller', `cancels ${id}`);
     witness.cancels.push({ tick: witness.tick(), runId: id });
@@ -78,7 +78,7 @@ export class Caller {
     if (!value?.endedAt) witness.surprises.push(`The cancel of ${id} gave ${code ?? 'a run that goes on'}.`);
   }
 
-  private async fork({ id, order }: Errand): Promise<void> {
+  private async fork({ id, order }: Intent): Promise<void> {
     const { witness, random, trace } = this.world;
     const { value: history = [] } = await this.mesh.insist(({ runs }) => runs.history(id), NOT_YET);
     const variables = random.chance(0.3) ? order.variables : undefined;
@@ -95,6 +95,6 @@ export class Caller {
   }
 }
 
-function requestOf({ id, conversationId }: Errand, { type, input }: Order): JsonObject {
+function requestOf({ id, conversationId }: Intent, { type, input }: Order): JsonObject {
   return { id, type, conversationId, input };
 }

@@ -6,7 +6,7 @@ import { Plots } from './plots.ts';
 import { orderOf, Scripts } from './scripts.ts';
 
 /** What one caller does with one run id. Times are milliseconds after the step before. */
-export interface Errand {
+export interface Intent {
   readonly id: string;
   readonly order: Order;
   readonly door: 'http' | 'nats';
@@ -25,8 +25,8 @@ export interface Plan {
   readonly agents: readonly Agent[];
   readonly scripts: Scripts;
   readonly plots: Plots;
-  /** The errands of a thread start one after another, each once the one before was accepted. */
-  readonly threads: readonly (readonly Errand[])[];
+  /** The intents of a thread start one after another, each once the one before was accepted. */
+  readonly threads: readonly (readonly Intent[])[];
   /** Whether an operator retries incidents, or they wait out their backoff. */
   readonly retriesIncidents: boolean;
 }
@@ -38,7 +38,7 @@ export function drawPlan(random: Random): Plan {
   const sometimes = (chance: number): number | undefined =>
     random.chance(chance) ? random.between(0, random.pick([50, 2000, 15_000])) : undefined;
 
-  const threads = random.several(1, 3, (thread): Errand[] => {
+  const threads = random.several(1, 3, (thread): Intent[] => {
     const level = random.pick([0, 0, 1, 2]);
     const door = random.pick(['http', 'nats'] as const);
     const conversationId = random.chance(0.25) ? `chat${thread}` : undefined;
