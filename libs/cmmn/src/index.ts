@@ -1,4 +1,4 @@
-export { ITEM_ACTIONS, type CaseCommand, type ItemAction } from './commands.ts';
+export { ITEM_ACTIONS, type CaseCommand } from './commands.ts';
 export type { CaseEvent } from './events.ts';
 export { cmmn } from './machine.ts';
 export * from './model.ts';

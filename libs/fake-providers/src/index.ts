@@ -1,13 +1,2 @@
-export type {
-  FormatName,
-  HttpReply,
-  Reply,
-  ReplyCall,
-  SeenCall,
-  SeenMessage,
-  SeenRequest,
-  SeenResult,
-  SeenTool,
-  TurnReply,
-} from './script.ts';
-export { startFakeProvider, type FakeProvider, type FakeProviderOptions, type Rejection } from './server.ts';
+export type { Reply, SeenRequest } from './script.ts';
+export { startFakeProvider } from './server.ts';

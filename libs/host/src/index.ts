@@ -1,6 +1,6 @@
 export { LONGEST_ID, type ServiceModule } from './create-app.ts';
 export type { Engine } from './engine.ts';
-export { Host, type HostOptions } from './host.ts';
+export { Host } from './host.ts';
 export { storeFile } from './open-ports.ts';
 export { Phase } from './phase.ts';
 export {

@@ -3,5 +3,5 @@ export { checkSchema, uncheckedPatterns, validate } from './json-schema/validate
 export { mapping, type Issue, type Path } from './issues.ts';
 export { readJson } from './json/read.ts';
 export { jsonIssues, jsonPath } from './json/shape.ts';
-export { checkFileSize, normalizeSource, readYaml, type Locate, type YamlResult } from './yaml/read.ts';
+export { checkFileSize, normalizeSource, readYaml } from './yaml/read.ts';
 export { parseAnswer } from './json/answer.ts';

@@ -1,12 +1,12 @@
 export { afterExit } from './after-exit.ts';
 export { makeCertificate } from './certificate.ts';
 export { startChromium } from './chromium.ts';
-export { startNatsCluster, type NatsCluster } from './cluster.ts';
+export { startNatsCluster } from './cluster.ts';
 export { currentNats } from './current-nats.ts';
 export { freePort, lastingPort } from './free-port.ts';
 export { ensureServers } from './install.ts';
 export { startNats } from './nats.ts';
-export { startPostgres, type Postgres } from './postgres.ts';
+export { startPostgres } from './postgres.ts';
 export { startRedis } from './redis.ts';
 export type { Server } from './server.ts';
-export { startOidc, type OidcOptions, type OidcServer } from './oidc.ts';
+export { startOidc } from './oidc.ts';

@@ -1,5 +1,4 @@
 export { boardAfter } from './board-after.ts';
-export type { WorkflowOutput } from './ending.ts';
 export type { WorkflowEvent } from './events.ts';
 export { checkGraph, type Checked } from './graph/check.ts';
 export { DIALECT, type Graph } from './graph/graph.ts';
@@ -7,5 +6,5 @@ export { parseGraph, type ParsedGraph } from './graph/parse.ts';
 export { checkPatch, patched, type Patch } from './graph/patch.ts';
 export { workflow } from './machine.ts';
 export { positionOf, type Position } from './position.ts';
-export { needsOf, overreach, setUpWorkflow, type WorkflowSetup } from './setup.ts';
+export { needsOf, overreach, setUpWorkflow } from './setup.ts';
 export { MAIN, type Flow } from './state.ts';

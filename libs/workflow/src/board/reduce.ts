@@ -7,6 +7,7 @@ import {
   sameJson,
   type Json,
 } from '@pawl/kernel';
+import { typeOf } from './type-of.ts';
 import { MOST, type WriteMode } from '../graph/graph.ts';
 import { appended } from './fingerprint.ts';
 
@@ -33,12 +34,6 @@ export function clamp(value: Json, what: string, bytes: number = MOST.valueBytes
     throw new PawlError('VALUE_TOO_LARGE', `${what} nests deeper than ${LIMITS.nesting} levels.`);
   }
   return size;
-}
-
-export function typeOf(value: Json): string {
-  if (value === null) return 'null';
-  if (typeof value !== 'object') return `a ${typeof value}`;
-  return Array.isArray(value) ? 'an array' : 'an object';
 }
 
 function mismatch(mode: WriteMode, needs: string): PawlError {

@@ -1,7 +1,7 @@
 import { PawlError } from '@pawl/kernel';
 import { z } from 'zod';
-import { typeOf } from '../board/reduce.ts';
 import { isReference } from '../board/template.ts';
+import { typeOf } from '../board/type-of.ts';
 import { nestedGraph, onError, template, writing } from '../graph/fields.ts';
 import { MOST } from '../graph/graph.ts';
 import { fanOf, fanOut, slotOf, tendFan } from './fan.ts';

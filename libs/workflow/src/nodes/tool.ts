@@ -2,7 +2,7 @@ import { childFor, RUN_CAPABILITIES, type Panel } from '@pawl/capability';
 import { isJsonObject, own, PawlError, type Json, type JsonObject } from '@pawl/kernel';
 import { validate } from '@pawl/schema';
 import { z } from 'zod';
-import { typeOf } from '../board/reduce.ts';
+import { typeOf } from '../board/type-of.ts';
 import { grantFor } from '../budget.ts';
 import { name, namespace, retry, template, writing } from '../graph/fields.ts';
 import type { Visit } from '../visit.ts';
