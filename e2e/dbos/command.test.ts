@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { freePort } from '@pawl/servers';
 import { expect, test } from 'vitest';
 import { awaitedTask, gated, project, readyUrl, spec } from '../cli/project.fixture.ts';
-import { newDatabase } from '../postgres.fixture.ts';
+import { newDatabase, rows } from '../postgres.fixture.ts';
 
 test('pawl run and pawl tasks meet in a database that neither found there', async () => {
   const PAWL_DBOS_URL = (await newDatabase()).replace('?', '_new?');
@@ -46,6 +46,40 @@ test('a process that is alive keeps its run, and another takes that over when it
     .poll(async () => (await fetch(`${url}/v1/runs/r1`)).json())
     .toMatchObject({ output: { text: 'Here.' } });
   expect(asked).toBe(2);
+});
+
+test('a process that loses its connection for a moment keeps its run, and its call is made once', async () => {
+  let answer;
+  const reply = new Promise((resolve) => (answer = resolve));
+  const url = await newDatabase();
+  const { start, provider } = await project({ slow: spec('slow') }, () => reply, {
+    PAWL_DBOS_URL: url,
+  });
+  const first = start(['run', 'slow', '--prompt', 'Go.']);
+  await expect.poll(() => provider.requests).toHaveLength(1);
+  const second = start(['serve', 'all']);
+  await readyUrl(second);
+  const sessions = (where, ...values) =>
+    rows(url, `SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND ${where}`, ...values);
+  const carriers = () => sessions("application_name = 'pawl carrier' ORDER BY backend_start");
+  const owners = () => rows(url, 'SELECT status, executor_id FROM dbos.workflow_status');
+  const before = await owners();
+
+  // The first stands still until the second has looked for the runs of the dead, and then they change places.
+  first.child.kill('SIGSTOP');
+  const cut = 'SELECT pg_terminate_backend($1, 10000), clock_timestamp()::text AS at';
+  const [{ at }] = await rows(url, cut, (await carriers())[0].pid);
+  const looked = "state = 'idle' AND query LIKE 'WITH owners%' AND query_start > $1";
+  await expect.poll(() => sessions(looked, at)).not.toEqual([]);
+  second.child.kill('SIGSTOP');
+  first.child.kill('SIGCONT');
+  await expect.poll(carriers).toHaveLength(2);
+  second.child.kill('SIGCONT');
+
+  expect(await owners()).toEqual(before);
+  answer({ text: 'Here.' });
+  expect(await first.ended).toMatchObject({ code: 0, stdout: 'Here.\n' });
+  expect(provider.requests).toHaveLength(1);
 });
 
 test('a database that does not answer is named, and its password is not', async () => {
