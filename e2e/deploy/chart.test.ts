@@ -114,6 +114,23 @@ test("the chart's default slots are Pawl's", async () => {
   );
 });
 
+test('every pod has the quotas, the URL of Redis, and leave to reach it even with no other egress', async () => {
+  const config = { quotas: [{ namespace: 'http', concurrency: 2 }], maxBacklog: 100 };
+  const closed = { egress: [] };
+  const chart = await render({ config, models: { openai: closed }, tools: { http: closed } });
+  const [admitted] = chart.of('NetworkPolicy', 'redis').spec.ingress;
+  const [{ port }] = chart.of('Service', 'redis').spec.ports;
+  expect(admitted.ports).toEqual([{ port }]);
+
+  const pods = chart.workloads.filter((workload) => !['nats', 'redis'].includes(componentOf(workload)));
+  expect(holding(chart, 'redisUrl')).toEqual(pods.map(componentOf).sort());
+  for (const pod of pods) {
+    expect(configOf(chart, componentOf(pod))).toMatchObject(config);
+    expect(chart.of('NetworkPolicy', componentOf(pod)).spec.egress[0].ports).toContainEqual({ port });
+    expect(pod.spec.template.metadata.labels).toMatchObject(admitted.from[0].podSelector.matchLabels);
+  }
+});
+
 test('without KEDA no pool goes below one replica', async () => {
   const [hpa, none] = await Promise.all(['hpa', 'none'].map((mode) => render({ autoscaling: { mode } })));
   expect(hpa.of('HorizontalPodAutoscaler', 'tool-http').spec.minReplicas).toBe(1);

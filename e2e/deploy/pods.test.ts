@@ -105,6 +105,8 @@ test(
       config: {
         ...DOCUMENTED.config,
         defaults,
+        quotas: [{ namespace: 'kb', requestsPerMinute: 1 }],
+        maxBacklog: 100,
         externalTools: { text: { count: { description: 'Counts.' } } },
       },
       // Only a key that a spec names goes to a `baseURL`.
@@ -181,6 +183,18 @@ test(
       expect.stringContaining('damaged-goods.md'),
       expect.stringContaining('R-1'),
     ]);
+
+    // Calls that wait for a quota keep one pod, and ask for no more.
+    const nodes = {
+      look: { kind: 'tool', server: 'kb', tool: 'search', args: SEARCH.args, edges: { ok: 'done' } },
+      done: { kind: 'halt', status: 'completed' },
+    };
+    const search = { type: 'workflow:run', input: { workflow: { start: 'look', nodes } } };
+    const searches = await Promise.all([1, 2, 3, 4].map(() => pawl.runs.start(search)));
+    await expect
+      .poll(async () => (await pawl.fleet()).queues.find(({ name }) => name === 'tool.kb').throttled)
+      .toBeGreaterThanOrEqual(searches.length - 1);
+    await expect.poll(() => demand(chart.of('ScaledObject', 'tool-shop'))).toEqual([0, 1]);
 
     // KEDA parses the whole page as Prometheus does. promtool objects to the names of some of Node's gauges.
     const input = await (await fetch(`${pods.inbox.reach('http')}/metrics`)).text();
