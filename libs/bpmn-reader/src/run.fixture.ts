@@ -1,6 +1,5 @@
 import { bpmn, messageUri, setUpProcess } from '@pawl/bpmn';
-import { dueAt } from '@pawl/kernel';
-import { drive } from '../../kernel/src/run.fixture.ts';
+import { clocked, drive } from '../../kernel/src/run.fixture.ts';
 import { parseProcesses } from './index.ts';
 import { model, service } from './model.fixture.ts';
 
@@ -22,30 +21,23 @@ export async function setupOf(source) {
 export async function begin(elements, variables = {}) {
   const setup = await setupOf(Array.isArray(elements) ? model('p', ...elements) : elements);
   const driven = drive(bpmn, { setup, start: { type: 'process:start', input: { variables } } });
-  const events = [...driven.started];
-  let [now, signals] = [0, 0];
+  const clock = clocked(driven);
+  let signals = 0;
 
   const pending = (kind) => driven.run.pending.filter((effect) => effect.kind === kind);
   const call = (tag) => pending('tool').find(({ args }) => args.tag === tag);
-  function pass(ms = 0) {
-    const until = now + ms;
-    for (;;) {
-      const [due] = pending('timer').toSorted((a, b) => dueAt(a) - dueAt(b));
-      if (!due || dueAt(due) > until) break;
-      now = Math.max(now, dueAt(due));
-      events.push(...driven.send({ type: 'wake', effectId: due.id, attempt: 1 }, now));
-    }
-    now = until;
+  function pass(ms?) {
+    clock.pass(ms);
     return process;
   }
-  function send(input) {
-    events.push(...driven.send(input, now));
-    return pass();
+  function send(each) {
+    clock.send(each);
+    return process;
   }
   const settle = ({ id }, outcome) => send({ type: 'settle', effectId: id, attempt: 1, outcome });
 
   const process = {
-    events,
+    events: clock.events,
     pending,
     pass,
     send,
@@ -70,5 +62,5 @@ export async function begin(elements, variables = {}) {
       return driven.view.error;
     },
   };
-  return pass();
+  return process;
 }

@@ -1,4 +1,5 @@
 import { decide } from './decide.ts';
+import { dueAt } from './effect.ts';
 import { evolve } from './evolve.ts';
 import { viewRun } from './view.ts';
 
@@ -29,6 +30,30 @@ export function drive(machine, { setup, start = {}, at = 0 }) {
       return viewRun(run);
     },
   };
+}
+
+/** Gives a driven run a clock, and keeps its events. What falls due is woken as time is passed, and after each input. */
+export function clocked(driven) {
+  const events = [...driven.started];
+  let now = 0;
+  function pass(ms = 0) {
+    const until = now + ms;
+    for (;;) {
+      const [due] = driven.run.pending
+        .filter((effect) => dueAt(effect) <= until)
+        .sort((a, b) => dueAt(a) - dueAt(b));
+      if (!due) break;
+      now = Math.max(now, dueAt(due));
+      events.push(...driven.send({ type: 'wake', effectId: due.id, attempt: due.attempt }, now));
+    }
+    now = until;
+  }
+  function send(input) {
+    events.push(...driven.send(input, now));
+    pass();
+  }
+  pass();
+  return { events, pass, send };
 }
 
 export const types = (events) => events.map(({ type }) => type);

@@ -1,5 +1,4 @@
-import { dueAt } from '@pawl/kernel';
-import { drive } from '../../kernel/src/run.fixture.ts';
+import { clocked, drive } from '../../kernel/src/run.fixture.ts';
 import { checkGraph } from './graph/check.ts';
 import { workflow } from './machine.ts';
 import { setUpWorkflow } from './setup.ts';
@@ -19,33 +18,23 @@ export function begin(graph, input = {}) {
     ownerOf: () => undefined,
   });
   const driven = drive(workflow, { setup, start: { type: 'workflow:run', input } });
-  const events = [...driven.started];
-  let [now, signals] = [0, 0];
+  const clock = clocked(driven);
+  let signals = 0;
 
   const pending = (kind) => driven.run.pending.filter((effect) => effect.kind === kind);
-  function pass(ms = 0) {
-    const until = now + ms;
-    for (
-      let due;
-      (due = driven.run.pending
-        .filter((each) => dueAt(each) <= until)
-        .sort((a, b) => dueAt(a) - dueAt(b))[0]);
-    ) {
-      now = Math.max(now, dueAt(due));
-      events.push(...driven.send({ type: 'wake', effectId: due.id, attempt: due.attempt }, now));
-    }
-    now = until;
+  function pass(ms?) {
+    clock.pass(ms);
     return flow;
   }
   function send(each) {
-    events.push(...driven.send(each, now));
-    return pass();
+    clock.send(each);
+    return flow;
   }
   const settle = (effect, outcome) =>
     send({ type: 'settle', effectId: effect.id, attempt: effect.attempt, outcome });
 
   const flow = {
-    events,
+    events: clock.events,
     pending,
     pass,
     send,
@@ -69,5 +58,5 @@ export function begin(graph, input = {}) {
       return flow.output?.result;
     },
   };
-  return pass();
+  return flow;
 }
