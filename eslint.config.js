@@ -41,7 +41,7 @@ const PURE_PACKAGES = [
 const IMPURE = 'A machine is pure: time, ids and results arrive in its inputs, and effects leave as events.';
 
 export default defineConfig(
-  { ignores: ['**/dist', '.nx', '**/generated'] },
+  { ignores: ['**/dist', '.nx', '.pawl', '**/generated'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   { files: TESTS, extends: [ts.configs.recommended] },
