@@ -71,21 +71,8 @@ fuzz(
 );
 
 const OPERANDS = [
-  ...[
-    'n',
-    'type',
-    'list',
-    'order',
-    'absent',
-    'null',
-    'true',
-    '0',
-    '-1',
-    '1u',
-    '0.0',
-    '1e308',
-    '9223372036854775807',
-  ],
+  ...['n', 'type', 'list', 'order', 'absent', 'null', 'true'],
+  ...['0', '-1', '1u', '0.0', '1e308', '(1e308 * n)', '(0.0 / 0.0)', '9223372036854775807'],
   ...['""', '"😀"', '"("', '"1h"', '"{}"', '"__proto__"', 'b"\\xff"', '[]', '{}', 'optional.none()'],
   ...['timestamp(0)', 'duration("1s")'],
 ];
@@ -118,7 +105,7 @@ const { expression } = fc.letrec((tie) => ({
       .map(([form, ...operands]) => form.replaceAll('@', () => operands.shift())),
   }),
 }));
-const template = expression.map((source) => `\${${source}}`);
+const template = fc.noBias(expression).map((source) => `\${${source}}`);
 
 fuzz(
   'any template has a storable value or a clear error, and what the check refuses never renders',
