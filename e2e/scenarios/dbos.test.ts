@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { callSteps, rows } from '../postgres.fixture.ts';
-import { calling, DONE, pay, shop, useWorld } from '../world.fixture.ts';
+import { calling, DONE, hanging, pay, shop, useWorld } from '../world.fixture.ts';
 
 const SHOP = { allowedToolNamespaces: ['shop'] };
 const GATED = { allowedToolNamespaces: ['pay'], approvalNamespaces: ['pay'], approvalMode: 'before' };
@@ -115,6 +115,24 @@ describe('what is particular to the host (dbos)', () => {
       'completed',
     ]);
     expect(world.tags).toEqual(['a', 'b']);
+  });
+
+  test('after a restart among parallel calls, only the one that was in flight is made again', async () => {
+    world.handlers.set('b', (_, call) => hanging(call));
+    const calls = calling(shop('a'), shop('b'), shop('c'));
+    const run = await world.begin(await world.agent({ ...SHOP, parallelToolCalls: true }, [calls, DONE]));
+    await expect.poll(() => stepsOf(run)).toHaveLength(3);
+    await expect.poll(() => world.tags).toHaveLength(3);
+    world.handlers.clear();
+    await world.restart();
+
+    expect((await world.end(run)).status).toBe('completed');
+    expect(world.tags.toSorted()).toEqual(['a', 'b', 'b', 'c']);
+  });
+
+  test.each(['after 1 a\0 runs', 'after 1e+21 a runs'])('the cursor %j is refused', async (text) => {
+    const cursor = Buffer.from(text).toString('base64url');
+    await expect(world.pawl.runs.list({ cursor })).rejects.toMatchObject({ code: 'INVALID_INPUT' });
   });
 
   test('what it does not offer is refused by name', async () => {

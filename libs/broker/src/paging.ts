@@ -23,7 +23,8 @@ export function pageOf<Row extends Place, Item>(
 export function placeOf(list: List, cursor: string): Place {
   const [, time, id = ''] = Buffer.from(cursor, 'base64url').toString().split(' ');
   const place = { time: Number(time), id };
-  if (Number.isInteger(place.time) && cursorOf(list, place) === cursor) return place;
+  const isPossible = Number.isSafeInteger(place.time) && !id.includes('\0');
+  if (isPossible && cursorOf(list, place) === cursor) return place;
   throw new PawlError(
     'INVALID_INPUT',
     `The cursor is not from a list of ${list}. Pass a page's "next" unchanged.`,
