@@ -82,6 +82,24 @@ test('a process that loses its connection for a moment keeps its run, and its ca
   expect(provider.requests).toHaveLength(1);
 });
 
+test('a call that kills its process is not made again once its run is cancelled', async () => {
+  const url = await newDatabase();
+  const agents = { payer: spec('payer', 'allowedToolNamespaces: [till]') };
+  const { start, write, pawl } = await project(agents, undefined, { PAWL_DBOS_URL: url });
+  await write({
+    'till.mjs': `export default { namespace: 'till', operations: { pay: {
+      description: 'Pays.', input: { type: 'object' }, run: () => process.kill(process.pid, 'SIGKILL'),
+    } } };`,
+  });
+  expect((await pawl('run', 'payer', '--prompt', 'Pay.', '--id', 'r1')).code).toBeNull();
+  expect((await pawl('runs', 'cancel', 'r1')).code).toBe(0);
+
+  start(['serve', 'all']);
+  await expect
+    .poll(() => rows(url, 'SELECT status FROM dbos.workflow_status'))
+    .toEqual([{ status: 'SUCCESS' }]);
+});
+
 test('a database that does not answer is named, and its password is not', async () => {
   const PAWL_DBOS_URL = `postgresql://me:hunter2@127.0.0.1:${await freePort()}/shop`;
   const { pawl } = await project({}, undefined, { PAWL_DBOS_URL });
