@@ -37,7 +37,7 @@ export class Calls {
     const workersCore = Object.assign(Object.create(core) as DbosCore, {
       broker: { ...core.broker, dispatch },
       // Never opened, so that no result reaches the journal before its step has recorded it.
-      handover: new Handover(core.runs, core.values, core.clock),
+      handover: new Handover(core.runs, core.clock),
     });
     const pool = (executor: ModelExecutor | ToolExecutor): { worker: Worker; limit: LimitFunction } => ({
       worker: new Worker(workersCore, executor),

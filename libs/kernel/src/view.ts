@@ -115,7 +115,7 @@ export function viewRun(run: Run): RunView {
   };
 }
 
-function incidentOf({ pending }: Run): Incident | undefined {
+export function incidentOf({ pending }: Run): Incident | undefined {
   const call = pending.find((effect) => effect.incident);
   return (
     call?.incident && {

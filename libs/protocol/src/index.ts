@@ -8,6 +8,7 @@ export * from './intake.ts';
 export * from './pause.ts';
 export * from './receipt.ts';
 export {
+  asReceived,
   decodeReducerJob,
   encodeReducerJob,
   reportedAttempt,

@@ -119,6 +119,11 @@ export async function decodeReducerJob(values: Values, bytes: Uint8Array): Promi
   return { runId: runIdOf(job), replyTo: job.replyTo ?? undefined, input: await inputOf(values, job) };
 }
 
+/** A call's success as the reducer would read it from a job. */
+export function asReceived({ value, usage }: Outcome<unknown> & { ok: true }): Outcome<unknown> {
+  return { ok: true, value: JSON.parse(JSON.stringify(value)), usage: usage && usageOf(usage) };
+}
+
 /** The attempt whose result a job reports, if that much of it can be read. */
 export function reportedAttempt(bytes: Uint8Array): (EffectAddress & { attempt: number }) | undefined {
   try {

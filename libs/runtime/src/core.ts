@@ -64,7 +64,7 @@ export class Core implements Ports {
       this.observer,
       settings.eventsBetweenSnapshots,
     );
-    this.handover = new Handover(this.runs, this.values, clock);
+    this.handover = new Handover(this.runs, this.clock);
     this.definitions = new Definitions(store);
     this.registry = new Registry(store);
     this.conversations = new Conversations(store, broker, this.jobs);

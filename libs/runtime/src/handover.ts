@@ -1,6 +1,6 @@
 import type { Clock } from '@pawl/broker';
-import { findPending, isQueued, type Run } from '@pawl/kernel';
-import { decodeReducerJob, type Values } from '@pawl/protocol';
+import { findPending, isQueued, type Outcome, type Run } from '@pawl/kernel';
+import { asReceived } from '@pawl/protocol';
 import type { Attempt } from './jobs.ts';
 import { REQUEUE_AFTER_MS, type Runs } from './runs.ts';
 
@@ -14,7 +14,6 @@ export class Handover {
 
   constructor(
     private readonly runs: Runs,
-    private readonly values: Values,
     private readonly clock: Clock,
   ) {}
 
@@ -42,19 +41,18 @@ export class Handover {
   }
 
   /**
-   * Records a result that was encoded as the reducer's job, and says whether that worked. The call's own job
+   * Records a call's success, and says whether that worked. The call's own job
    * stands behind the append, so it is made only while the run still counts on that job.
    */
-  async record({ runId, effectId, attempt }: Attempt, job: Uint8Array): Promise<boolean> {
-    if (!this.hasReducer) return false;
+  async record({ runId, effectId, attempt }: Attempt, outcome: Outcome<unknown>): Promise<boolean> {
+    if (!this.hasReducer || !outcome.ok) return false;
     const insist = (run: Run | undefined): void => {
       const call = run && findPending(run, effectId);
       if (call?.attempt !== attempt || !isQueued(call) || call.claimedBy !== undefined)
         throw new Error('The run has moved on.');
     };
     try {
-      const { input } = await decodeReducerJob(this.values, job);
-      if (input.type !== 'settle') return false;
+      const input = { type: 'settle', effectId, attempt, outcome: asReceived(outcome) } as const;
       await this.runs.apply(runId, input, { deliveries: 1, insist });
       return true;
     } catch {

@@ -11,7 +11,7 @@ import {
 } from '@pawl/broker';
 import type { Entry, Event } from '@pawl/kernel';
 import { decodeEntry, encodeEntry, skimSnapshot, weigh, type Values } from '@pawl/protocol';
-import { LRUCache } from 'lru-cache';
+import { FoldCache } from './fold-cache.ts';
 import { Turns } from './turns.ts';
 
 export interface Store {
@@ -53,21 +53,17 @@ export interface Folded<State> {
   readonly appended?: Pick<Update<State, Event>, 'before' | 'at'>;
 }
 
-const CACHE = { max: 10_000, maxSize: 64 * 1024 * 1024 };
-
 /** Folds logs and appends to them. Its cache only saves time: the expected-head append decides every race. */
 export class Ledger<State, E extends Event = Event> {
-  private readonly cache = new LRUCache<string, Folded<State>>({
-    ...CACHE,
-    // A log too heavy for the cache would be read whole at every step. Its state is far lighter than its events.
-    sizeCalculation: ({ weight }) => Math.min(weight, CACHE.maxSize / 8),
-  });
+  private readonly cache: FoldCache<Folded<State>>;
   private readonly turns = new Turns();
 
   constructor(
     private readonly store: Store,
     private readonly book: Book<State, E>,
-  ) {}
+  ) {
+    this.cache = new FoldCache(store.clock);
+  }
 
   /** The current state. */
   async load(id: string): Promise<State> {

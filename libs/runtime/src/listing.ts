@@ -1,9 +1,11 @@
 import type { Listing } from '@pawl/broker';
 import {
   effectKey,
+  incidentOf,
   iso,
   openTasks,
   standingWatches,
+  statusOf,
   summarize,
   type Run,
   type WatchEffect,
@@ -11,8 +13,7 @@ import {
 
 /** The run's listing if lists should change. Usage alone does not count, or every turn would rewrite it. */
 export function changedListing(run: Run, before: Run | undefined): Listing | undefined {
-  const listing = listingOf(run);
-  return before && gist(listingOf(before)) === gist(listing) ? undefined : listing;
+  return before && gistOf(before) === gistOf(run) ? undefined : listingOf(run);
 }
 
 /** A signal finds its runs by its URI, and a tool worker by the namespace of its server. */
@@ -21,9 +22,12 @@ export function watchKey({ uri, through }: Partial<Pick<WatchEffect, 'uri' | 'th
 }
 
 function listingOf(run: Run): Listing {
+  return { run: summarize(run), ...awaitedBy(run) };
+}
+
+function awaitedBy(run: Run): Omit<Listing, 'run'> {
   const watches = [...new Set(standingWatches(run).map(watchKey))];
   return {
-    run: summarize(run),
     tasks: openTasks(run).map(({ id, groups, requestedAt }) => ({
       id: effectKey(run.start.id, id),
       groups,
@@ -33,6 +37,6 @@ function listingOf(run: Run): Listing {
   };
 }
 
-function gist({ run, tasks, watches }: Listing): string {
-  return JSON.stringify([run.status, run.incident, run.warnings, tasks, watches]);
+function gistOf(run: Run): string {
+  return JSON.stringify([statusOf(run), incidentOf(run), run.warnings, awaitedBy(run)]);
 }

@@ -104,8 +104,7 @@ export class Worker {
   ): Promise<void> {
     const { broker, jobs, handover } = this.core;
     if (outcome) {
-      const result = await jobs.settle(call, outcome);
-      if (!(await handover.record(call, result.body))) await broker.dispatch([result]);
+      if (!(await handover.record(call, outcome))) await broker.dispatch([await jobs.settle(call, outcome)]);
     } else if (deliveries > 1) {
       // An earlier taker may have recorded the result itself, and died before it had dispatched what follows.
       await broker.dispatch([await jobs.repair(call, deliveries)]);
