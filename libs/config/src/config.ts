@@ -5,6 +5,8 @@ import { withFolders } from './mcp.ts';
 import { readSettings, type Settings } from './settings.ts';
 import { readVariables, type Env, type Variables } from './variables.ts';
 
+const MISNAMED = ['pawl.yml', 'pawl.yaml.txt', 'pawl.YAML', 'Pawl.yaml', 'PAWL.yaml', 'PAWL.YAML'];
+
 /** The file and the environment together. Every path is absolute. */
 export interface Config extends Variables, Settings {}
 
@@ -28,9 +30,10 @@ export async function loadConfig(env: Env, cwd: string): Promise<Config> {
 function defaultFile(cwd: string): string | undefined {
   const file = resolve(cwd, 'pawl.yaml');
   if (existsSync(file)) return file;
-  if (!existsSync(resolve(cwd, 'pawl.yml'))) return undefined;
+  const found = MISNAMED.find((name) => existsSync(resolve(cwd, name)));
+  if (found === undefined) return undefined;
   throw new PawlError(
     'INVALID_CONFIG',
-    'Pawl reads pawl.yaml, and found pawl.yml. Rename it, or name it in PAWL_CONFIG.',
+    `Pawl reads pawl.yaml, and found ${found}. Rename it, or name it in PAWL_CONFIG.`,
   );
 }

@@ -6,9 +6,11 @@ const CODE = 'INVALID_DEFINITION';
 const SKILL = /^skill\.md$/i;
 const README = /^readme(\.[\w-]+)?\.md$/i;
 const XML = /\.(bpmn|cmmn)$/i;
-const OPENS_WITH_FRONTMATTER = /^[\xEF\xBB\xBF\xFE\xFF\s]*---[ \t]*[\r\n]/;
-/** An exported journal holds a graph too. */
-const HAS_NODES = /^(?!\W*format\W+pawl-journal).*"nodes"\s*:\s*\{/s;
+/** Also behind a byte order mark, an invisible character or a code fence. */
+const OPENS_WITH_FRONTMATTER = /^[\x80-\xFF\s]*(```\w*\s+)?---[ \t\xC2\xA0]*[\r\n]/;
+/** Also with curly quotes and no-break spaces. An exported journal holds a graph too. */
+const HAS_NODES =
+  /^(?!\W*format\W+pawl-journal).*["\x9C\x9E]nodes("|\xE2\x80[\x9C\x9D])[\s\xC2]*:[\s\xC2]*\{/s;
 
 /** Which files of a folder are definitions, by their names and then by their first bytes. */
 const FORMS = [

@@ -1,7 +1,7 @@
 import { specDefaultsSchema } from '@pawl/agent';
 import { parseRef } from '@pawl/capability';
 import { PawlError } from '@pawl/kernel';
-import { formatProblem, mapping, readYaml } from '@pawl/schema';
+import { formatProblem, mapping, readYaml, withPasteTraces } from '@pawl/schema';
 import { z } from 'zod';
 import { authSchema } from './auth.ts';
 import { externalToolsSchema } from './external-tools.ts';
@@ -53,10 +53,13 @@ export type Settings = z.output<typeof settingsSchema>;
 /** What `file` sets, over the built-in values. Paths are as it wrote them. */
 export async function readSettings(file: string | undefined): Promise<Settings> {
   if (file === undefined) return settingsSchema.parse({});
-  const read = readYaml(await readTextFile('INVALID_CONFIG', file), settingsSchema);
+  const source = await readTextFile('INVALID_CONFIG', file);
+  const read = readYaml(source, settingsSchema);
   if (read.ok) return read.value;
   throw new PawlError(
     'INVALID_CONFIG',
-    read.problems.map((problem) => formatProblem(file, problem)).join('\n'),
+    withPasteTraces(source, read.problems)
+      .map((problem) => formatProblem(file, problem))
+      .join('\n'),
   );
 }

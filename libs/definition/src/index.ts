@@ -3,7 +3,7 @@ import type { ParsedProcesses } from '@pawl/bpmn-reader';
 import { REF } from '@pawl/capability';
 import type { ParsedCase } from '@pawl/cmmn-reader';
 import { PawlError, type RunType } from '@pawl/kernel';
-import { formatProblem, normalizeSource, type Problem } from '@pawl/schema';
+import { formatProblem, normalizeSource, withPasteTraces, type Problem } from '@pawl/schema';
 import { parseGraph } from '@pawl/workflow';
 
 export const DEFINITION_KINDS = ['agent', 'workflow', 'process', 'case'] as const;
@@ -106,7 +106,7 @@ export async function checkDefinition(
   const known = DEFINITION_KINDS.map((each) => `${FORMATS[each].extension} (${each})`).join(', ');
   if (!kind) throw invalid(file, [{ message: `A definition's name ends in one of ${known}.` }]);
   const checked = await FORMATS[kind].check({ file, source }, defaults);
-  if (Array.isArray(checked)) throw invalid(file, checked);
+  if (Array.isArray(checked)) throw invalid(file, withPasteTraces(source, checked));
   return { kind, ...checked, source: normalizeSource(source) };
 }
 

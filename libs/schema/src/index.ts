@@ -5,3 +5,4 @@ export { readJson } from './json/read.ts';
 export { jsonIssues, jsonPath } from './json/shape.ts';
 export { checkFileSize, normalizeSource, readYaml } from './yaml/read.ts';
 export { parseAnswer } from './json/answer.ts';
+export { withPasteTraces } from './pasted.ts';

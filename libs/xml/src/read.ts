@@ -52,6 +52,7 @@ function tightened(source: string): string {
 }
 
 function screen(source: string): Problem | undefined {
+  if (source.trim() === '') return { message: 'The XML cannot be read: the file is empty.' };
   let depth = 0;
   for (const { 0: token, index } of source.matchAll(MARKUP)) {
     const refuse = (message: string): Problem => ({ line: linesBefore(source, index), message });

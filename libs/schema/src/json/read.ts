@@ -26,10 +26,18 @@ export function readJson(
     return { ok: true, value: wellFormed(value), locate: (path) => locate(body, path) };
   } catch (error) {
     if (error instanceof RangeError) return { ok: false, problems: [TOO_DEEP] };
-    const { line, column } = error as Problem;
-    const why = excerpt(messageOf(error).replace(/ \(\d+:\d+\)$/, ''), 200);
+    const { line, column, offset = 0 } = error as Problem & { offset?: number };
+    const why = habitAt(source, offset) ?? excerpt(messageOf(error).replace(/ \(\d+:\d+\)$/, ''), 200);
     return { ok: false, problems: [{ line, column, message: `This is not JSON. ${why}` }] };
   }
+}
+
+/** What JavaScript allows and JSON does not. */
+function habitAt(source: string, offset: number): string | undefined {
+  const rest = source.slice(offset);
+  if (/^\/[/*]/.test(rest)) return 'Remove the comment.';
+  const endsOnComma = /^[\]}]/.test(rest) && source.slice(0, offset).trimEnd().endsWith(',');
+  return endsOnComma ? 'Remove the comma after the last item.' : undefined;
 }
 
 function* repeatedKeys(node: ValueNode, path: Path): Generator<Problem> {

@@ -12,6 +12,8 @@ export const TOO_DEEP = `Lists and mappings nest deeper than ${LIMITS.nesting} l
 const MAX_ALIASES = 100;
 const MAX_TOKENS = 100_000;
 const QUOTE_IT = 'If the value is text, put it in quotes.';
+/** One word in curly quotes, which YAML would keep as part of the word. */
+const CURLY_QUOTED = /^[“”„‘’]\S+[“”‘’]$/;
 
 const ADVICE: Partial<Record<ErrorCode, string>> = {
   BLOCK_AS_IMPLICIT_KEY: `A value holds ": ", or the next line is indented too far. ${QUOTE_IT}`,
@@ -67,7 +69,7 @@ function findExcess(source: string, lines: LineCounter): Flaw | undefined {
   return undefined;
 }
 
-/** Finds duplicate keys, and aliases that lead nowhere or that expand past the size of a file. */
+/** Finds duplicate keys, curly quotes, and aliases that lead nowhere or that expand past the size of a file. */
 function inspect(document: Document): Flaw[] {
   const flaws: Flaw[] = [];
   /** An anchor has no size while its own node is open, which is how a cycle shows. */
@@ -88,6 +90,9 @@ function inspect(document: Document): Flaw[] {
     }
     if (node.anchor) sizes.set(node.anchor, undefined);
     if (isMap(node)) for (const flaw of findDuplicates(node)) flaws.push(flaw);
+    if (isScalar(node) && node.type === 'PLAIN' && CURLY_QUOTED.test(String(node.value))) {
+      flaws.push(at(node, 'This line holds curly quotes. Replace them with plain ones.'));
+    }
     const own = isScalar(node) ? String(node.value).length : 0;
     const size = childrenOf(node).reduce<number>((sum, child) => sum + measure(child), own + 1);
     if (node.anchor) sizes.set(node.anchor, size);
