@@ -76,11 +76,13 @@ async function read(name, content) {
 describe.each(Object.entries(EXAMPLES))('the example %s', async (kind, [path, word]) => {
   const name = basename(path);
   const text = await readFile(new URL(`../../../examples/${path}`, import.meta.url), 'utf8');
+  let original;
+  const asSaved = () => (original ??= read(name, text));
   const applying = (forms) => forms.filter(([, kinds]) => kinds.includes(kind));
 
   it.each(applying(SAME))('is the same with %s', async (_, __, save) => {
     expect(save(text)).not.toBe(text);
-    expect(await read(name, save(text))).toBe(await read(name, text));
+    expect(await read(name, save(text))).toBe(await asSaved());
   });
 
   it.each(applying(REFUSED))('is refused with %s, for that cause', async (_, __, save, cause) => {
@@ -100,7 +102,7 @@ describe.each(Object.entries(EXAMPLES))('the example %s', async (kind, [path, wo
     // Some file systems find pawl.YAML under the name pawl.yaml.
     const result = await shouted.catch(({ message }) => message);
     expect([
-      await read(name, text),
+      await asSaved(),
       'Pawl reads pawl.yaml, and found pawl.YAML. Rename it, or name it in PAWL_CONFIG.',
     ]).toContain(result);
   });
