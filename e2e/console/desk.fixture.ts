@@ -46,6 +46,8 @@ export function useDesk() {
   const world = useWorld('embedded', () => ({
     claimSeconds: 4,
     leaseSeconds: 30,
+    quotas: [{ provider: 'anthropic', model: 'scarce', requestsPerMinute: 1 }],
+    prices: [{ provider: 'anthropic', model: 'scarce', inputPerMillion: 2000, outputPerMillion: 10_000 }],
     connectors: [fileURLToPath(new URL('../../examples/refund/tools.mjs', import.meta.url))],
     auth: {
       tokens: PEOPLE,

@@ -54,7 +54,7 @@ export function inbox({ world, open, held }) {
     await world.as('ben').tasks.approve(task.id, { args: { ...REFUND, amount: 4 } });
     await shows(page, 'ben changed the details while you had this open.');
     expect(await page.locator('.changed').innerText()).toMatch(/Amount\s+4\s+Was:\s+1/);
-    expect(await page.getByRole('button', { name: /approve/i }).count()).toBe(0);
+    expect(await page.getByRole('button', { name: /approve/i, disabled: false }).count()).toBe(0);
 
     await button(page, 'I have read the changes').click();
     await button(page, 'Approve').click();
@@ -86,6 +86,33 @@ export function inbox({ world, open, held }) {
       { verdict: 'rejected' },
     ]);
     expect(world.tags).toEqual(['first', 'less']);
+  });
+
+  test('a person keeps their comment and their place while others take and decide tasks', async () => {
+    const all = [];
+    for (const tag of ['skipped', 'contested', 'taken', 'free']) all.push(await held(pay(tag)));
+    const [, contested, taken] = all;
+    const page = await open('ben', contested.path);
+    const cleo = world.as('cleo').tasks;
+    await link(page, 'free').waitFor();
+    await button(page, 'Reject').click();
+    await page.keyboard.type('Not ');
+
+    await cleo.claim(contested.task.id);
+    await shows(page, 'cleo has claimed this');
+    // As shortcuts, these would approve the next task.
+    await page.keyboard.type('jam');
+    await page.keyboard.press('Control+Enter');
+    await cleo.approve(contested.task.id, {});
+    await shows(page, 'This task is closed: cleo approved it.');
+    expect(await page.getByLabel('Comment').inputValue()).toBe('Not jam');
+    expect(await button(page, 'Yes, reject').isDisabled()).toBe(true);
+
+    await expect.poll(() => rowsOf(page)).toBe(3);
+    await cleo.claim(taken.task.id);
+    await shows(page, 'cleo', '.tasks');
+    await button(page, 'Next task').click();
+    await shows(page, 'free', '.task');
   });
 
   test('a double click decides nothing, nor does an edit that breaks the schema', async () => {

@@ -6,6 +6,17 @@ const SHOP = { allowedToolNamespaces: ['shop'] };
 const MARKUP = `<img src=x onerror="window.ran=1"><script>window.ran=1</script><a href="javascript:window.ran=1">go</a>`;
 
 export function runs({ world, open, held, offences }) {
+  test('a run shows what it cost, and that its call waits for a quota', async () => {
+    const agent = await world.agent({ ...SHOP, model: 'scarce' }, [calling(shop('once')), DONE]);
+    const run = await world.begin(agent);
+    const page = await open('vera', `/runs/${run.id}`);
+    await shows(page, 'This run has a call on model.anthropic, where a quota holds back 1 call.');
+    await shows(page, '0.07', '.totals');
+    await world.pawl.runs.cancel(run.id);
+    await link(page, 'Runs').click();
+    await shows(page, '0.07', `tr:has-text("${run.id}")`);
+  });
+
   test('a run is started from the form, followed live, and forked', async () => {
     const agent = await world.agent(SHOP, [
       { text: 'Let me look.', ...calling(shop('slow')) },

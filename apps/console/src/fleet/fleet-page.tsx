@@ -1,7 +1,5 @@
-import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useNow } from '../api/clock.ts';
-import { get } from '../api/request.ts';
 import { duration, number } from '../ui/format.ts';
 import { Badge } from '../ui/notice.tsx';
 import { Page } from '../ui/page.tsx';
@@ -9,27 +7,7 @@ import { Loaded } from '../ui/states.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 import { Line } from '../ui/text.tsx';
 import { When } from '../ui/time.tsx';
-
-interface Process {
-  readonly id: string;
-  readonly host: string;
-  readonly version: string;
-  readonly services: readonly string[];
-  readonly startedAt: string;
-}
-
-interface Queue {
-  readonly name: string;
-  readonly service: string;
-  readonly lane?: string;
-  readonly workers: number;
-  readonly waiting: number;
-  readonly inFlight: number;
-  readonly throttled: number;
-  readonly oldestAt?: string;
-}
-
-const REFETCH_MS = 3000;
+import { useFleet, type Process, type Queue } from './use-fleet.ts';
 
 const QUEUES: Column<Queue>[] = [
   {
@@ -78,11 +56,7 @@ const PROCESSES: Column<Process>[] = [
 ];
 
 export function FleetPage(): ReactNode {
-  const fleet = useQuery({
-    queryKey: ['fleet'],
-    queryFn: () => get<{ processes: Process[]; queues: Queue[] }>('/v1/fleet'),
-    refetchInterval: REFETCH_MS,
-  });
+  const fleet = useFleet();
   return (
     <Page title="Fleet" lead="The processes that are running, and the work that waits for them.">
       <Loaded query={fleet}>

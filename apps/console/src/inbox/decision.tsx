@@ -10,23 +10,34 @@ import { count } from '../ui/format.ts';
 import { Problem } from '../ui/notice.tsx';
 import { useToast } from '../ui/toasts.tsx';
 import { stillNeeded, type Choice } from './choices.ts';
-import { plainly, titleOf } from './wording.ts';
+import { gistOf, plainly, titleOf } from './wording.ts';
 
 interface Props {
   readonly task: Task;
   readonly choice: Choice;
+  /** False while the task is closed, changed or someone else's. The form then cannot be sent. */
+  readonly isOffered: boolean;
+  readonly comment: string;
+  readonly onComment: (comment: string) => void;
   readonly onCancel: () => void;
   readonly onDone: () => void;
 }
 
 /** The second step of a choice: what it will do, whatever it asks for, and a comment. */
-export function Decision({ task, choice, onCancel, onDone }: Props): ReactNode {
+export function Decision({
+  task,
+  choice,
+  isOffered,
+  comment,
+  onComment,
+  onCancel,
+  onDone,
+}: Props): ReactNode {
   const { action, asks } = choice;
   const [initial] = useState<Json | undefined>(
     task.kind === 'approval' ? task.call.args : initialValue(task.schema),
   );
   const [value, setValue] = useState(initial);
-  const [comment, setComment] = useState('');
   const toast = useToast();
   const queries = useQueryClient();
   const refresh = (): void => void queries.invalidateQueries({ queryKey: ['tasks'] });
@@ -42,7 +53,7 @@ export function Decision({ task, choice, onCancel, onDone }: Props): ReactNode {
         ...(asks && { [asks]: value ?? null }),
       }),
     onSuccess() {
-      toast(`${choice.done}: ${titleOf(task)}`);
+      toast(`${choice.done}: ${[titleOf(task), asks ? '' : gistOf(task)].filter(Boolean).join(' · ')}`);
       refresh();
       // The person may have moved on while the answer was on its way.
       if (location.pathname === path`/inbox/${task.id}`) onDone();
@@ -55,12 +66,14 @@ export function Decision({ task, choice, onCancel, onDone }: Props): ReactNode {
       aria-label={choice.label}
       ref={focusFirstField}
       action={decide}
-      onSubmit={() => decide.mutate()}
+      onSubmit={() => isOffered && decide.mutate()}
       onKeyDown={({ key }) => key === 'Escape' && onCancel()}
     >
-      <p>
-        <b>{choice.label}.</b> {consequence}
-      </p>
+      {isOffered && (
+        <p>
+          <b>{choice.label}.</b> {consequence}
+        </p>
+      )}
       {asks && (
         <div className="asked stack">
           {shapeOf(task.schema, initial) === 'object' ? (
@@ -80,17 +93,17 @@ export function Decision({ task, choice, onCancel, onDone }: Props): ReactNode {
         <span>
           Comment <span className="muted">(optional)</span>
         </span>
-        <input value={comment} onChange={({ target }) => setComment(target.value)} />
+        <input value={comment} onChange={({ target }) => onComment(target.value)} />
       </label>
-      <Problem error={decide.error && plainly(decide.error, task.id)} />
+      <Problem error={isOffered && decide.error && plainly(decide.error, task.id)} />
       <div className="choices">
         <button
           className={choice.style === 'danger' ? 'primary danger' : 'primary'}
-          disabled={asks === 'args' && sameJson(value, initial)}
+          disabled={!isOffered || (asks === 'args' && sameJson(value, initial))}
           // It appears under the pointer, where the second half of a double click would confirm unread.
           onClick={(event) => event.detail > 1 && event.preventDefault()}
         >
-          {choice.confirm}
+          {choice.confirm} <kbd aria-hidden>{asks ? 'Ctrl Enter' : 'Enter'}</kbd>
         </button>
         <button type="button" onClick={onCancel}>
           Cancel

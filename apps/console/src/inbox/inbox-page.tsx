@@ -14,6 +14,7 @@ import { useMedia } from '../ui/preferences.ts';
 import { Select } from '../ui/select.tsx';
 import { Empty, Loaded, NextPage } from '../ui/states.tsx';
 import { useFilters } from '../ui/use-filters.ts';
+import { usePlace } from './place.ts';
 import { ShortcutHelp, useShortcuts } from './shortcuts.tsx';
 import { TaskList } from './task-list.tsx';
 import { TaskPane } from './task-pane.tsx';
@@ -42,17 +43,14 @@ export function InboxPage(): ReactNode {
   const broken = useStream('/v1/task-events', { onOpen: refresh, onMessages: refresh });
 
   const items = tasks.data ?? [];
-  const at = items.findIndex((task) => task.id === id);
+  const user = useUser();
+  const { listed, previous, next, upcoming } = usePlace(items, id, user);
   const hrefOf = (task?: Task): string => withQuery(task ? path`/inbox/${task.id}` : '/inbox', filters);
   const open = (task?: Task): void => task && navigate(hrefOf(task));
-  useShortcuts({ j: () => open(items[at + 1]), k: () => open(items[Math.max(0, at - 1)]) });
+  useShortcuts({ j: () => open(next), k: () => open(previous) });
 
   const sideBySide = useMedia('(width > 60rem)');
-  const known = [
-    ...(useUser().groups ?? []),
-    ...items.flatMap((task) => task.groups),
-    ...(group ? [group] : []),
-  ];
+  const known = [...(user.groups ?? []), ...items.flatMap((task) => task.groups), ...(group ? [group] : [])];
   const total = `${items.length}${tasks.hasNextPage ? '+' : ''}`;
   return (
     <div className={id ? 'inbox with-task' : 'inbox'}>
@@ -107,11 +105,9 @@ export function InboxPage(): ReactNode {
         <TaskPane
           key={id}
           id={id}
-          listed={items[at]}
+          listed={listed}
           listHref={hrefOf()}
-          onDone={() =>
-            navigate(hrefOf(items[at + 1] ?? items.find((task) => task.id !== id)), { replace: true })
-          }
+          onDone={() => navigate(hrefOf(upcoming), { replace: true })}
         />
       )}
     </div>

@@ -65,13 +65,22 @@ function OpenTask({
 }): ReactNode {
   // A decision names the revision that the person has read, never one that arrived while they were deciding.
   const [read, setRead] = useState(task);
-  const [chosen, choose] = useState<Choice>();
+  // The form outlasts whatever interrupts it, or the rest of a comment would be taken for shortcuts.
+  const [choice, choose] = useState<Choice>();
+  const [comment, setComment] = useState('');
   const isChanged = task.revision !== read.revision;
   const { choices, limit } = optionsFor(task, useUser());
   const offered = closed || isChanged ? [] : choices;
-  const choice = offered.find((each) => each === chosen);
-  if (chosen && !choice) choose(undefined);
   useShortcuts(Object.fromEntries(offered.map((each) => [each.shortcut, () => choose(each)])));
+
+  const cancel = (): void => {
+    choose(undefined);
+    setComment('');
+  };
+  const acknowledge = (): void => {
+    choose(undefined);
+    setRead(task);
+  };
 
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
@@ -103,11 +112,7 @@ function OpenTask({
       <div className="decide stack">
         {closed}
         {!closed && isChanged && (
-          <Notice
-            tone="warn"
-            urgent
-            action={<button onClick={() => setRead(task)}>I have read the changes</button>}
-          >
+          <Notice tone="warn" urgent action={<button onClick={acknowledge}>I have read the changes</button>}>
             <Inline>{task.approvals[0]?.by ?? 'Someone'}</Inline> changed the details while you had this open.
           </Notice>
         )}
@@ -117,7 +122,15 @@ function OpenTask({
           </Notice>
         )}
         {choice && (
-          <Decision task={task} choice={choice} onCancel={() => choose(undefined)} onDone={onDone} />
+          <Decision
+            task={task}
+            choice={choice}
+            isOffered={offered.includes(choice)}
+            comment={comment}
+            onComment={setComment}
+            onCancel={cancel}
+            onDone={onDone}
+          />
         )}
         {!choice && offered.length > 0 && (
           <div className="choices">

@@ -4,6 +4,7 @@ import { RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { path, post, withQuery } from '../api/request.ts';
+import { useFleet } from '../fleet/use-fleet.ts';
 import { hasRole, useUser } from '../session/user.ts';
 import { count } from '../ui/format.ts';
 import { Notice, Problem } from '../ui/notice.tsx';
@@ -16,6 +17,7 @@ export function RunNotices({ run }: { run: Run }): ReactNode {
   const user = useUser();
   const retry = useMutation({ mutationFn: () => post(path`/v1/runs/${id}/retry`) });
   const tasks = run.waitingOn?.tasks.length ?? 0;
+  const queues = run.waitingOn?.queues ?? [];
   const retryButton = hasRole(user, 'admin') && (
     <button disabled={retry.isPending} onClick={() => retry.mutate()}>
       <RotateCw /> Retry now
@@ -53,6 +55,7 @@ export function RunNotices({ run }: { run: Run }): ReactNode {
           This run is waiting for a person on {count(tasks, 'task')}.
         </Notice>
       )}
+      {queues.length > 0 && hasRole(user, 'viewer') && <HeldUp on={queues} />}
       {warnings.map((warning) => (
         <Notice key={warning} tone="warn">
           <Text>{warning}</Text>
@@ -60,4 +63,22 @@ export function RunNotices({ run }: { run: Run }): ReactNode {
       ))}
     </>
   );
+}
+
+/** What holds up the queues that a run waits on. The fleet counts throttled calls, and does not say whose they are. */
+function HeldUp({ on }: { on: readonly string[] }): ReactNode {
+  const queues = useFleet().data?.queues ?? [];
+  const fleetLink = (
+    <Link className="button" href="/fleet">
+      Open the fleet
+    </Link>
+  );
+  return queues
+    .filter(({ name, workers, throttled }) => on.includes(name) && (workers === 0 || throttled > 0))
+    .map(({ name, workers, throttled }) => (
+      <Notice key={name} tone="warn" action={fleetLink}>
+        This run has a call on <Inline>{name}</Inline>,{' '}
+        {workers === 0 ? 'which has no worker.' : `where a quota holds back ${count(throttled, 'call')}.`}
+      </Notice>
+    ));
 }

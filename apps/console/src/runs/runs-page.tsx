@@ -8,7 +8,7 @@ import { path } from '../api/request.ts';
 import { usePages } from '../api/use-pages.ts';
 import { hasRole, useUser } from '../session/user.ts';
 import { Form } from '../ui/form.tsx';
-import { DAY, HOUR, number, words } from '../ui/format.ts';
+import { cost, DAY, HOUR, number, words } from '../ui/format.ts';
 import { Page } from '../ui/page.tsx';
 import { Select } from '../ui/select.tsx';
 import { Empty, Loaded, NextPage } from '../ui/states.tsx';
@@ -58,6 +58,12 @@ const COLUMNS: Column<RunSummary>[] = [
   { name: 'Duration', minor: true, numeric: true, cell: (run) => <Elapsed run={run} /> },
   { name: 'Tokens', minor: true, numeric: true, cell: ({ usage }) => number(totalTokens(usage)) },
 ];
+const COST: Column<RunSummary> = {
+  name: 'Cost',
+  minor: true,
+  numeric: true,
+  cell: ({ usage }) => (usage.cost === undefined ? '–' : cost(usage.cost)),
+};
 
 export function RunsPage(): ReactNode {
   const [filters, change] = useFilters();
@@ -102,7 +108,12 @@ export function RunsPage(): ReactNode {
       <Loaded query={runs}>
         {(rows) =>
           rows.length > 0 ? (
-            <Table label="Runs" columns={COLUMNS} rows={rows} keyOf={({ id }) => id} />
+            <Table
+              label="Runs"
+              columns={rows.some(({ usage }) => usage.cost !== undefined) ? [...COLUMNS, COST] : COLUMNS}
+              rows={rows}
+              keyOf={({ id }) => id}
+            />
           ) : (
             <Empty icon={Activity} title={isFiltered ? 'No run matches' : 'No runs yet'}>
               {isFiltered ? 'A search matches whole names only.' : 'Runs appear here as soon as they start.'}

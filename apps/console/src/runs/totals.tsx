@@ -1,6 +1,6 @@
 import type { Run } from '@pawl/client';
 import type { ReactNode } from 'react';
-import { duration, number } from '../ui/format.ts';
+import { cost, duration, number } from '../ui/format.ts';
 import { timeIn, type Span, type SpanKind } from './spans.ts';
 import { Elapsed, useEnd } from './status.tsx';
 
@@ -37,7 +37,7 @@ export function Totals({ run, spans }: { run: Run; spans: readonly Span[] }): Re
       {run.usage.cost !== undefined && (
         <div>
           <dt>Cost</dt>
-          <dd>{run.usage.cost.toLocaleString(undefined, { maximumFractionDigits: 6 })}</dd>
+          <dd>{cost(run.usage.cost)}</dd>
         </div>
       )}
     </dl>

@@ -135,6 +135,6 @@ function LiveTurn({ runId, call }: { runId: string; call: Span | undefined }): R
       <Inline>{text}</Inline>
     </div>
   );
-  const note = isWaiting ? 'waiting to try again' : 'writing';
+  const note = isWaiting ? 'waiting to try again' : text ? 'writing' : 'no answer yet';
   return <Step runId={runId} Icon={Sparkles} kind="model" title={call.label} note={note} body={body} />;
 }

@@ -12,6 +12,11 @@ export function number(value: number): string {
   return value.toLocaleString('en');
 }
 
+/** Prices have no currency, and a turn can cost a tiny part of one unit. */
+export function cost(value: number): string {
+  return value.toLocaleString('en', { minimumFractionDigits: 2, maximumFractionDigits: 6 });
+}
+
 export function count(value: number, noun: string): string {
   return `${number(value)} ${noun}${value === 1 ? '' : 's'}`;
 }
