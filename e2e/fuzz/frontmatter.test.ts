@@ -2,7 +2,7 @@ import { parseSpec } from '@pawl/agent';
 import { wellFormed } from '@pawl/kernel';
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { parse, stringify } from 'yaml';
+import { parse, parseDocument, stringify } from 'yaml';
 import {
   expectProblemsIn,
   expectSameJson,
@@ -57,7 +57,8 @@ fuzz(
     const fields = { ...FIELDS, description, outputSchema: { const: constant } };
     const yaml = stringify(fields, options);
     // The library's writer does not round-trip every string.
-    fc.pre(JSON.stringify(parse(yaml)) === JSON.stringify(fields));
+    const written = parseDocument(yaml);
+    fc.pre(written.errors.length === 0 && JSON.stringify(written) === JSON.stringify(fields));
     const body = words.replaceAll('${', () => '\\${');
 
     const { spec, problems } = parseSpec(
@@ -101,7 +102,7 @@ fuzz(
       return 'refused';
     }
     expectStorable(spec);
-    const yaml = source.replace(/\r\n?/g, '\n').split(/^---[ \t]*$/m)[1];
+    const yaml = source.replace(/\r\n?/g, '\n').split(/(?<=^|\n)---[^\S\n]*\n/)[1];
     const written = wellFormed(parse(yaml, { stringKeys: true }));
     for (const field of ['name', 'provider', 'maxIterations', 'outputSchema'])
       expectSameJson(spec[field], written[field] ?? undefined);

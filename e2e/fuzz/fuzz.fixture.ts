@@ -115,7 +115,16 @@ const scalar = fc.oneof(text, key, fc.constantFrom(null, true, false, 0, 1, -1, 
 export const json = jsonOf(scalar);
 
 const nested = (depth) => (depth === 0 ? 1 : [nested(depth - 1)]);
-const awkward = fc.constantFrom('\uD800', 'a\uDC00', '\0', Infinity, -Infinity, 'x'.repeat(3000), nested(70));
+const awkward = fc.constantFrom(
+  { length: { toString: 0 } },
+  '\uD800',
+  'a\uDC00',
+  '\0',
+  Infinity,
+  -Infinity,
+  'x'.repeat(3000),
+  nested(70),
+);
 const anything = fc.oneof(awkward, scalar, jsonOf(fc.oneof(scalar, awkward)));
 
 /** As `JSON.stringify`, but an infinite number is written as one that is too large to read. */

@@ -114,7 +114,8 @@ fuzz(
     expectStorable(graph);
     if (!source.includes('\\ud')) expectSameJson(graph, JSON.parse(source));
 
-    const flow = begin(graph, { board: BOARD });
+    // Without a budget, a loop of short waits would go round all day.
+    const flow = begin(graph, { board: BOARD, maxSteps: 50 });
     if (flow.pending('tool').length > 0) flow.fail('DECLINED').pass(5);
     if (flow.pending('tool').length > 0) flow.answer(1);
     if (flow.pending('model').length > 0) flow.say('{"sum":1,"a":2}');

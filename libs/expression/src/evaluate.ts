@@ -41,6 +41,8 @@ export function reasonOf(error: unknown, unknown = missingInput): string {
       return unknown(name);
     case 'reserved_identifier':
       return `"${name}" is a reserved word; write inputs["${name}"]`;
+    case 'index_out_of_bounds':
+      return error.summary.replace('size undefined', 'size 0');
     default:
       return excerpt(error.summary, MAX_REASON_CHARS);
   }

@@ -13,3 +13,7 @@ test('an index that is no scalar is named as the fault, which || can still absor
   );
   expect(evaluate('order[order] || true', { order: {} })).toBe(true);
 });
+
+test('an empty list has the size 0', () => {
+  expect(() => evaluate('lines[0]', { lines: [] })).toThrow('index 0 >= size 0.');
+});

@@ -12,6 +12,7 @@ export type * from './grant.ts';
 export * from './ids.ts';
 export type * from './input.ts';
 export * from './json.ts';
+export * from './safe-parse.ts';
 export * from './least.ts';
 export * from './limits.ts';
 export type * from './machine.ts';

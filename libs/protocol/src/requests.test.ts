@@ -16,6 +16,7 @@ test.each([
     { ...START, context: JSON.parse('{"a":[1e999]}') },
     'context.a.0 must be a finite number, within ±1.79e308.',
   ],
+  [{ ...START, conversationId: { length: { toString: null } } }, 'conversationId must be a string.'],
   [{ ...START, startedBy: 'root' }, 'The request has an unknown field "startedBy".'],
   [{ ...START, parent: {} }, 'The request has an unknown field "parent".'],
   [

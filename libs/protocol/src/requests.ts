@@ -6,6 +6,7 @@ import {
   nestsDeeperThan,
   PawlError,
   RUN_TYPES,
+  safeParse,
   wellFormed,
   type ForkRequest,
   type Json,
@@ -155,7 +156,7 @@ export function parseStart(body: unknown): StartRequest {
 export function parseRequest<T>(schema: z.ZodType<T>, body: unknown): T {
   if (nestsDeeperThan(body, LIMITS.nesting))
     throw invalidInput(`The request nests deeper than ${LIMITS.nesting} levels.`);
-  const result = schema.safeParse(body);
+  const result = safeParse(schema, body);
   if (result.success) {
     const path = findNonFinite(body)?.join('.').slice(0, LONGEST_NAME).toWellFormed();
     if (path !== undefined) throw invalidInput(`${path} must be a finite number, within ±1.79e308.`);

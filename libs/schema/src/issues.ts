@@ -1,4 +1,4 @@
-import { isJsonObject } from '@pawl/kernel';
+import { isJsonObject, safeParse } from '@pawl/kernel';
 import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { excerpt, MAX_PROBLEMS } from './problem.ts';
@@ -28,7 +28,7 @@ export function checkShape<T>(
   value: unknown,
   wording = YAML,
 ): { value: T } | { issues: Issue[] } {
-  const result = schema.safeParse(value, { error: (issue) => demandOf(issue, wording) });
+  const result = safeParse(schema, value, { error: (issue) => demandOf(issue, wording) });
   if (result.success) return { value: result.data };
   const issues = result.error.issues.slice(0, MAX_PROBLEMS).flatMap((issue): Issue[] => {
     if (issue.code !== 'unrecognized_keys') {

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { isJsonObject, LIMITS, messageOf, nestsDeeperThan, PawlError } from '@pawl/kernel';
+import { isJsonObject, LIMITS, messageOf, nestsDeeperThan, PawlError, safeParse } from '@pawl/kernel';
 import { parseJson } from '@pawl/protocol';
 import { z } from 'zod';
 import { JOURNAL_FORMAT, JOURNAL_VERSION, type JournalDocument } from '../api/journal-document.ts';
@@ -53,7 +53,7 @@ export function checkJournal(value: unknown, name: string): JournalDocument {
   const damaged = (how: string): PawlError =>
     invalidJournal(`${name} is damaged: ${how}. Export the run again.`);
   if (nestsDeeperThan(value, DEEPEST)) throw damaged(`it nests deeper than ${DEEPEST} levels`);
-  const [issue] = shape.safeParse(value).error?.issues ?? [];
+  const [issue] = safeParse(shape, value).error?.issues ?? [];
   if (issue) throw damaged(`${z.core.toDotPath(issue.path)}: ${issue.message}`);
 
   const journal = value as unknown as JournalDocument;

@@ -1,4 +1,4 @@
-import { isJsonObject, NAMESPACE, PawlError, type Json, type JsonObject } from '@pawl/kernel';
+import { isJsonObject, NAMESPACE, PawlError, safeParse, type Json, type JsonObject } from '@pawl/kernel';
 import { z } from 'zod';
 
 const count = z.int().min(0);
@@ -38,7 +38,7 @@ export function stateTool({ server }: { readonly server: string }, operation: 'p
 /** A server may answer `state.get` with the envelope itself, or with what was put: `{ state: envelope }`. */
 export function envelopeIn(answer: Json): Envelope | undefined {
   const bare = isJsonObject(answer) && !('workflow_hash' in answer) ? answer.state : answer;
-  return envelopeSchema.safeParse(bare).data;
+  return safeParse(envelopeSchema, bare).data;
 }
 
 /** Throws `INVALID_INPUT`. */

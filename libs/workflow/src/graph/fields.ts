@@ -1,6 +1,6 @@
 import { parseRef } from '@pawl/capability';
 import { checkExpression } from '@pawl/expression';
-import { isJsonObject, LIMITS, NAMESPACE, type Json } from '@pawl/kernel';
+import { isJsonObject, LIMITS, NAMESPACE, safeParse, type Json } from '@pawl/kernel';
 import { z } from 'zod';
 import { WRITE_MODES, type Graph } from './graph.ts';
 
@@ -56,7 +56,7 @@ export const template = z.unknown().superRefine(function visit(value, context, p
   if (!Object.hasOwn(value, '$from')) {
     for (const [key, item] of Object.entries(value))
       visit(item, context, [...path, Array.isArray(value) ? Number(key) : key]);
-  } else if (!reference.safeParse(value).success) {
+  } else if (!safeParse(reference, value).success) {
     const message = 'must be a reference: "$from" with a key, and at most a JSON "pointer" and a "default".';
     context.addIssue({ code: 'custom', path, message });
   }
