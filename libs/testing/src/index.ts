@@ -1,5 +1,5 @@
 export type { Duration } from './duration.ts';
-export type { TestPawlOptions } from './project.ts';
+export type { TestPawlOptions } from './options.ts';
 export { replayJournal, type ReplayOptions } from './replay-journal.ts';
 export type {
   ModelErrorReason,

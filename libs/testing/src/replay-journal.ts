@@ -6,7 +6,7 @@ import { checkJournal, readJournal, replayJournal as replay, type TrialSpec } fr
 import { z } from 'zod';
 import { check } from './check.ts';
 import { isPath, pathOf, pathSchema, sourceSchema } from './locations.ts';
-import type { TestPawlOptions } from './project.ts';
+import type { TestPawlOptions } from './options.ts';
 
 export interface ReplayOptions extends Pick<TestPawlOptions, 'defaults'> {
   /** The spec to put in the place of the recorded one: a file, a folder that holds one, or its source. */
