@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { FIRST, openStore, spec, start } from './core.fixture.ts';
+import { Outbox } from './outbox.ts';
 import { Reducer } from './services/reducer.ts';
 import { Worker } from './services/worker.ts';
 
 const ANSWER = { ok: true, value: { text: 'Hi.', calls: [], raw: null, finishReason: 'stop' } };
-const BUSY = { ok: false, error: { code: 'MODEL_FAILED', message: 'Busy.' }, retry: 'transient' };
 const NEVER = new AbortController().signal;
 const RESULT = ['reducer.inputs', 'r.t1.1.settle'];
 
@@ -63,22 +63,45 @@ test('the result of a call that its run has given up on takes the queue', async 
   expect(await store.broker.queues.holds(...RESULT)).toBe(true);
 });
 
-test('what follows from a result is dispatched, though its worker died just after the append', async () => {
+test.each([
+  ['the next taker', 2],
+  ['an earlier taker that had stalled', 1],
+])('when a worker dies just after it appends a result, %s has the rest dispatched', async (_, deliveries) => {
   const { store, core, reducer, job, handle, execute } = await together();
   const { id: effectId, attempt } = (await core.runs.load('r')).pending.find(({ kind }) => kind === 'model');
-  const input = { type: 'settle', effectId, attempt, outcome: BUSY };
+  const input = { type: 'settle', effectId, attempt, outcome: ANSWER };
   await expect(store.process({ diesAfterAppend: true }).runs.apply('r', input, FIRST)).rejects.toThrow(
     'died',
   );
 
-  await handle({ ...job, deliveries: 2 }, store.process());
+  await handle({ ...job, deliveries }, store.process());
   const dispatch = vi.spyOn(store.broker, 'dispatch');
   await reducer.handle(await store.take('reducer.inputs'));
 
   expect(execute).not.toHaveBeenCalled();
-  expect(dispatch.mock.calls.flat(2)).toContainEqual({
-    kind: 'timer',
-    key: expect.stringContaining('r.t1.'),
-    dueAt: expect.any(Number),
+  expect(dispatch.mock.calls.flat(2)).toContainEqual(expect.objectContaining({ topic: 'ended.r' }));
+});
+
+test('a call that its run withdraws needs no repair', async () => {
+  const { store, core, job, execute } = await together();
+  const worker = new Worker(core, { queues: [], slots: 1, execute });
+  const watching = new AbortController();
+  onTestFinished(() => watching.abort());
+  void worker.watchAborts(watching.signal);
+  execute.mockImplementation(async (_call, _run, { signal }) => {
+    await store.process().runs.apply('r', { type: 'cancel' }, FIRST);
+    await vi.waitUntil(() => signal.aborted);
+    throw signal.reason;
   });
+  await worker.handle(job, NEVER);
+  expect(await store.broker.queues.holds('reducer.inputs', 'r.t1.1.repair.1')).toBe(false);
+});
+
+test('a reducer that looks back across a snapshot leaves the job of a call that has ended since', async () => {
+  const { core, job, handle } = await together();
+  const before = await core.runs.load('r');
+  await handle(job);
+  const now = { ...(await core.runs.load('r')), snapshotSeq: before.seq };
+  const withdrawals = await new Outbox(core.values, core.jobs).withdrawals(now, before);
+  expect(withdrawals.filter(({ kind }) => kind !== 'timer')).toEqual([]);
 });

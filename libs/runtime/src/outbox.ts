@@ -40,8 +40,10 @@ export class Outbox {
   owed(run: Run, before: Run | undefined, cause?: Input, again = false): Promise<Dispatch[]> {
     const earlier = pendingById(before);
     const due = (effect: Pending): boolean => hasMoved(effect, earlier) || (again && !isQueued(effect));
+    const isCause = ({ id, attempt }: Pending): boolean =>
+      cause?.type === 'settle' && cause.effectId === id && cause.attempt === attempt;
     const owed = [
-      ...this.abandoned(run, again ? undefined : before, cause),
+      ...this.abandoned(run, again ? undefined : before, isCause),
       ...run.pending.filter(due).flatMap((effect) => this.request(run, effect)),
       ...run.pending.flatMap((effect) =>
         this.answers(run, effect, again ? undefined : earlier.get(effect.id)),
@@ -54,7 +56,7 @@ export class Outbox {
 
   /** Only the part of that which takes something back. */
   withdrawals(run: Run, before?: Run): Promise<Dispatch[]> {
-    return made(this.abandoned(run, before));
+    return made(this.abandoned(run, before, () => true));
   }
 
   /** The jobs of the calls that were queued `before` and still are. */
@@ -64,18 +66,15 @@ export class Outbox {
     return made(calls.map((call) => this.call(run, call)));
   }
 
-  private abandoned(run: Run, before: Run | undefined, cause?: Input): Making[] {
-    // The job of a call may be what stands behind the entry of its result.
-    const isCause = (effect: Pending): boolean =>
-      isCall(effect) &&
-      cause?.type === 'settle' &&
-      cause.effectId === effect.id &&
-      cause.attempt === effect.attempt;
+  /** The job of a call that `mayHaveSettled` may be what stands behind the entry of its result, so it stays. */
+  private abandoned(run: Run, before: Run | undefined, mayHaveSettled: (call: Pending) => boolean): Making[] {
     // A snapshot has forgotten what was abandoned before it, so all that has ended since is taken for that.
     const effects =
       before && before.snapshotSeq !== run.snapshotSeq
         ? before.pending.filter(
-            (effect) => findPending(run, effect.id)?.attempt !== effect.attempt && !isCause(effect),
+            (effect) =>
+              findPending(run, effect.id)?.attempt !== effect.attempt &&
+              !(isCall(effect) && mayHaveSettled(effect)),
           )
         : run.abandoned.slice(before?.abandoned.length);
     return effects.flatMap((effect) => this.withdraw(run, effect));

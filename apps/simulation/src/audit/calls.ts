@@ -4,10 +4,13 @@ import type { Evidence } from './evidence.ts';
 import type { History } from './history.ts';
 import type { CallSeen, Custody } from './witness.ts';
 
+const JUST_ASKED_MS = 200;
+
 /**
  * No system can stop a worker that has just found its call unsettled from going on, however long it then stands
  * still. So a call may begin after its end was recorded only if its worker, with the job already in hand, read the
- * journal before that. And a job that was delivered after its result had been queued has no excuse at all.
+ * journal before that. For a call that was cancelled, it also counts that the same process had only just appended
+ * the entry that asked for it. And a job that was delivered after its result had been queued has no excuse at all.
  */
 export function* noCallAfterItsResult({ witness, chronicle, trace }: Evidence): Iterable<string> {
   const queuedAt = new Map<string, number>();
@@ -25,14 +28,20 @@ export function* noCallAfterItsResult({ witness, chronicle, trace }: Evidence): 
       continue;
     }
 
-    const closing = chronicle.histories.get(call.runId)?.closing(call.effectId);
+    const history = chronicle.histories.get(call.runId);
+    const closing = history?.closing(call.effectId);
     if (!closing || closing.tick > call.tick) continue;
     const taken = Math.min(...unanswered.map(({ tick }) => tick));
     const checked = witness.reads.some(
       ({ process, log, tick }) =>
         process === call.process && log === `run.${call.runId}` && taken < tick && tick < closing.tick,
     );
+    const opened = witness.appends.find(({ tick }) => tick === history?.opening(call.effectId)?.tick);
+    const justAsked =
+      opened?.process === call.process && unanswered.some(({ at }) => at - opened.at < JUST_ASKED_MS);
     if (checked) trace.count('call that its check came too early to stop');
+    else if (justAsked && closing.type === 'effect.cancelled')
+      trace.count('call cancelled as it was handed over');
     else yield `${call.process} called ${name} after ${closing.type}, and had not looked before.`;
   }
 }

@@ -30,6 +30,7 @@ export interface ToolCallSeen extends CallSeen {
 
 /** A worker's time with one delivery of a job. */
 export interface Custody extends Seen {
+  readonly at: number;
   readonly process: string;
   readonly key: string;
   until?: number;
@@ -46,7 +47,7 @@ export interface ActionSeen {
 
 /** The outside ledger: all that the servers, the model, the tools and the people saw. No service can reach it. */
 export class Witness {
-  readonly appends: (Seen & { log: string; bytes: Uint8Array })[] = [];
+  readonly appends: (Seen & { at: number; process: string; log: string; bytes: Uint8Array })[] = [];
   readonly retirements: (Seen & { at: number; log: string })[] = [];
   readonly blobs = new Map<string, Uint8Array>();
   readonly reads: (Seen & { process: string; log: string })[] = [];

@@ -114,6 +114,7 @@ export class Replica {
     this.consume(worker.feed, async (job, stopping) => {
       const custody: Custody = {
         tick: witness.tick(),
+        at: this.process.now(),
         process: this.process.name,
         key: (job as KeyedJob).key,
       };

@@ -55,7 +55,15 @@ function journal(store: Store, link: Link): Journal {
     async commit(log, after, bytes, dispatches) {
       const head = await link.call('append', `${log} after ${after.position}`, () => {
         const appended = store.journal.append(log, after, bytes);
-        if (appended) witness.appends.push({ tick: witness.tick(), log, bytes });
+        const { process } = link;
+        if (appended)
+          witness.appends.push({
+            tick: witness.tick(),
+            at: process.now(),
+            process: process.name,
+            log,
+            bytes,
+          });
         return appended;
       });
       if (head) await dispatch(store, link, dispatches);

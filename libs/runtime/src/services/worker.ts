@@ -28,6 +28,8 @@ export interface Executor extends Throttled {
   execute(call: CallJob, run: Run, permit: Permit): Promise<Outcome<unknown>>;
 }
 
+const WITHDRAWN = new DOMException('The run has withdrawn the call.', 'AbortError');
+
 /** A job that comes back this often is probably what kills its workers. */
 const MOST_DELIVERIES = 3;
 const WORKERS_LOST: Outcome = {
@@ -38,6 +40,9 @@ const WORKERS_LOST: Outcome = {
   },
   retry: 'slow',
 };
+
+/** Why a delivery gives no outcome. Unless its run has withdrawn the call, another worker may have answered it. */
+type Unmade = 'withdrawn' | 'unwanted';
 
 /** What model and tool workers share: call only while the run waits for it, and report the result durably. */
 export class Worker {
@@ -66,7 +71,7 @@ export class Worker {
       const { runId, effectId } = decodeAbort(body);
       this.core.handover.heardAbort();
       const aborted = effectKey(runId, effectId);
-      for (const [controller, key] of this.inFlight) if (key === aborted) controller.abort();
+      for (const [controller, key] of this.inFlight) if (key === aborted) controller.abort(WITHDRAWN);
       this.throttle?.dismiss(aborted);
     });
     const stopThrottle = this.throttle?.listen();
@@ -87,26 +92,22 @@ export class Worker {
     const poisoned = deliveries - (excused ?? 0) > MOST_DELIVERIES;
     // The turn comes before the claim, or a job that is handed back while it waits would become a question.
     const pass = poisoned || throttle?.isIdle ? undefined : await throttle?.admit(call, deliveries);
-    let outcome: Outcome<unknown> | undefined;
+    let made: Outcome<unknown> | Unmade = 'unwanted';
     try {
-      outcome = await this.make(call, { deliveries, poisoned, pass }, stopping);
+      made = await this.make(call, { deliveries, poisoned, pass }, stopping);
     } finally {
-      pass?.end(outcome);
+      pass?.end(typeof made === 'string' ? undefined : made);
     }
     // Giving the job back now would mean making the call again.
-    await persist(this.core.clock, stopping, () => this.report(call, outcome, deliveries));
+    await persist(this.core.clock, stopping, () => this.report(call, made, deliveries));
   }
 
-  private async report(
-    call: CallJob,
-    outcome: Outcome<unknown> | undefined,
-    deliveries: number,
-  ): Promise<void> {
+  private async report(call: CallJob, made: Outcome<unknown> | Unmade, deliveries: number): Promise<void> {
     const { broker, jobs, handover } = this.core;
-    if (outcome) {
-      if (!(await handover.record(call, outcome))) await broker.dispatch([await jobs.settle(call, outcome)]);
-    } else if (deliveries > 1) {
-      // An earlier taker may have recorded the result itself, and died before it had dispatched what follows.
+    if (typeof made !== 'string') {
+      if (!(await handover.record(call, made))) await broker.dispatch([await jobs.settle(call, made)]);
+    } else if (deliveries > 1 || (made === 'unwanted' && !(await this.isWanted(call)))) {
+      // Another taker, earlier or later, may have recorded the result, and died before it had dispatched what follows.
       await broker.dispatch([await jobs.repair(call, deliveries)]);
     }
   }
@@ -115,7 +116,7 @@ export class Worker {
     call: CallJob,
     { deliveries, poisoned, pass }: { deliveries: number; poisoned: boolean; pass?: Pass },
     stopping: AbortSignal,
-  ): Promise<Outcome<unknown> | undefined> {
+  ): Promise<Outcome<unknown> | Unmade> {
     return this.whileWanted(call, stopping, async (signal, abortUnless) => {
       const single = !poisoned && ((await this.executor.mustNotRepeat?.(call)) ?? false);
       const clearance = new Clearance(this.core, call, single);
@@ -124,7 +125,7 @@ export class Worker {
         await abortUnless(clearance.stillHolds(deliveries > 1, signal));
         pass?.markSent();
       };
-      if (!run) return undefined;
+      if (!run) return 'unwanted';
       if (poisoned) return WORKERS_LOST;
       pass?.markSent();
       const outcome = await this.core.observer.call(call, run, (trace) =>
@@ -135,12 +136,12 @@ export class Worker {
     });
   }
 
-  /** Gives nothing if the run gave up on the call, and throws if this process is stopping. */
+  /** Ends early once the run no longer waits for the call, and throws if this process is stopping. */
   private async whileWanted<T>(
     call: CallJob,
     stopping: AbortSignal,
     work: (signal: AbortSignal, abortUnless: AbortUnless) => Promise<T>,
-  ): Promise<T | undefined> {
+  ): Promise<T | Unmade> {
     const { clock, settings, log } = this.core;
     stopping.throwIfAborted();
     const controller = new AbortController();
@@ -163,8 +164,8 @@ export class Worker {
     try {
       return await work(controller.signal, abortUnless);
     } catch (error) {
-      if (controller.signal.aborted && !stopping.aborted) return undefined;
-      throw error;
+      if (!controller.signal.aborted || stopping.aborted) throw error;
+      return controller.signal.reason === WITHDRAWN ? 'withdrawn' : 'unwanted';
     } finally {
       stopChecking();
       stopping.removeEventListener('abort', abort);
