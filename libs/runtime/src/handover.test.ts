@@ -5,6 +5,7 @@ import { Reducer } from './services/reducer.ts';
 import { Worker } from './services/worker.ts';
 
 const ANSWER = { ok: true, value: { text: 'Hi.', calls: [], raw: null, finishReason: 'stop' } };
+const BUSY = { ok: false, error: { code: 'MODEL_FAILED', message: 'Busy.' }, retry: 'transient' };
 const NEVER = new AbortController().signal;
 const RESULT = ['reducer.inputs', 'r.t1.1.settle'];
 
@@ -80,6 +81,16 @@ test.each([
 
   expect(execute).not.toHaveBeenCalled();
   expect(dispatch.mock.calls.flat(2)).toContainEqual(expect.objectContaining({ topic: 'ended.r' }));
+});
+
+test('the result of a retry takes the queue, since recording it recalls its job', async () => {
+  const { store, core, job, handle, execute } = await together();
+  execute.mockResolvedValueOnce(BUSY);
+  await handle(job);
+  await new Reducer(core).handle(await store.take('reducer.inputs'));
+  await core.runs.apply('r', { type: 'wake', effectId: 't1', attempt: 1 }, FIRST);
+  await handle(await store.take('model.openai'));
+  expect(await store.broker.queues.holds('reducer.inputs', 'r.t1.2.settle')).toBe(true);
 });
 
 test('a call that its run withdraws needs no repair', async () => {

@@ -43,9 +43,10 @@ export class Handover {
   /**
    * Records a call's success, and says whether that worked. The call's own job
    * stands behind the append, so it is made only while the run still counts on that job.
+   * The job of a retry cannot stand there: the result recalls it, since it may be an earlier attempt's.
    */
   async record({ runId, effectId, attempt }: Attempt, outcome: Outcome<unknown>): Promise<boolean> {
-    if (!this.hasReducer || !outcome.ok) return false;
+    if (!this.hasReducer || !outcome.ok || attempt > 1) return false;
     const insist = (run: Run | undefined): void => {
       const call = run && findPending(run, effectId);
       if (call?.attempt !== attempt || !isQueued(call) || call.claimedBy !== undefined)

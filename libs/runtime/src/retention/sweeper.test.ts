@@ -1,4 +1,5 @@
 import { EMPTY_LOG, persist, systemClock, Unavailable } from '@pawl/broker';
+import { encodeEntry } from '@pawl/protocol';
 import { describe, expect, test, vi } from 'vitest';
 import { Indexer } from '../indexer.ts';
 import { DAY, intercepted, NEVER, openStore } from './store.fixture.ts';
@@ -211,6 +212,30 @@ describe.each(['SQLite', 'JetStream'])('on %s', (kind) => {
 
     expect(await each(['damaged', 'whole'], store.exists)).toEqual([true, false]);
     expect(store.errors.mock.calls).toMatchObject([[{ log: 'run.damaged' }, expect.any(String)]]);
+  });
+
+  test('a snapshot whose blob another sweeper has just expired is not taken for damaged', async () => {
+    const store = await openStore(kind);
+    const { journal, blobs } = store.broker;
+    await store.begin('r');
+    const snapshot = { seq: 1, pending: [], children: [], state: 'x'.repeat(100_000) };
+    const entry = await encodeEntry(store.core.values, 'r', {
+      at: store.now(),
+      snapshot,
+      input: {},
+      events: [],
+    });
+    await journal.commit('run.r', (await journal.read('run.r', EMPTY_LOG)).head, entry, []);
+    await store.end('r');
+    store.pass(DAY);
+
+    const get = (key) =>
+      store
+        .sweeper()
+        .sweep(NEVER)
+        .then(() => blobs.get(key));
+    const slow = store.sweeper({ broker: { ...store.broker, blobs: { get } } });
+    await expect(slow.sweep(NEVER)).rejects.toThrow('run.r changed while it was about to expire');
   });
 
   test.each([1, 2, 3])(

@@ -1,5 +1,5 @@
-import type { Head } from '@pawl/broker';
-import { childId, childrenBefore, type KernelEvent } from '@pawl/kernel';
+import { EMPTY_LOG, type Head } from '@pawl/broker';
+import { childId, childrenBefore, type Entry, type KernelEvent } from '@pawl/kernel';
 import { decodeEntry, skimSnapshot } from '@pawl/protocol';
 import type { Core } from '../core.ts';
 import { Ledger } from '../ledger.ts';
@@ -56,10 +56,10 @@ export class Trees {
 
   /** Expires all that lies before a snapshot: entries, their blobs, and the children of which only they speak. */
   async trim({ log, id, sequence, at }: Milestone, retentionMs: number, signal: AbortSignal): Promise<void> {
-    const { broker, values } = this.core;
+    const { broker } = this.core;
     const { entry } = await broker.journal.lookUp(sequence);
     const label = entry && skimSnapshot(entry);
-    const { snapshot } = entry ? await decodeEntry(values, entry) : {};
+    const { snapshot } = entry ? await this.decode(log, sequence, entry) : {};
     if (!label || !snapshot) return;
 
     const children = await this.descendants(childrenBefore(snapshot), id);
@@ -68,6 +68,18 @@ export class Trees {
     if (kept) throw new Error(`Its child ${kept.log} had not ended in time.`);
     for (const member of children) await this.remove(member, signal);
     await broker.journal.trim(log, sequence, label.blobMark, signal);
+  }
+
+  /** Another sweeper may expire the entry meanwhile, and its blobs with it. */
+  private async decode(log: string, sequence: number, entry: Uint8Array): Promise<Entry> {
+    const { broker, values } = this.core;
+    try {
+      return await decodeEntry(values, entry);
+    } catch (error) {
+      const { head } = await broker.journal.read(log, EMPTY_LOG, () => true);
+      const isThere = head.position > 0 && (await broker.journal.lookUp(sequence)).entry;
+      throw isThere ? error : movedOn(log);
+    }
   }
 
   /** Each comes after its own. A child that never started is among them, since a try at it may have left blobs. */
