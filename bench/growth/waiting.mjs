@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inLab, repeat } from '../lib/lab.mjs';
-import { peakMegabytes, until } from '../lib/processes.mjs';
+import { peakMegabytes, residentMegabytes, until } from '../lib/processes.mjs';
 import { median } from '../lib/report.mjs';
 import { atLeast, atMost } from '../lib/targets.mjs';
 
@@ -21,6 +21,7 @@ const RUNS_A_ROUND = 400;
 export const unit = 'waiting runs';
 export const sizes = [10_000, 100_000];
 export const targets = {
+  'largest service while they wait, MB': atMost(300),
   'largest service, peak MB': atMost(300),
   'idle CPU of all six, % of a core': atMost(3),
   'throughput beside an empty mesh': atLeast(0.9),
@@ -60,6 +61,7 @@ export const measure = (count) =>
     const pawl = await open({});
     await fill(pawl, count);
     const idle = await idlePercent(pawl);
+    const resident = Math.max(...pawl.members.map(({ pid }) => residentMegabytes(pid)));
     const ratio = await throughputRatio(pawl, await open({}));
     const peaks = [...pawl.members, ...pawl.servers].map(({ services, pid }) => [
       `${services}, peak MB`,
@@ -67,6 +69,7 @@ export const measure = (count) =>
     ]);
     return {
       ...Object.fromEntries(peaks),
+      'largest service while they wait, MB': resident,
       'largest service, peak MB': Math.max(...pawl.members.map(({ pid }) => peakMegabytes(pid))),
       'idle CPU of all six, % of a core': idle,
       'throughput beside an empty mesh': ratio,
