@@ -218,7 +218,13 @@ describe.each(['SQLite', 'JetStream'])('on %s', (kind) => {
     const store = await openStore(kind);
     const { journal, blobs } = store.broker;
     await store.begin('r');
-    const snapshot = { seq: 1, pending: [], children: [], state: 'x'.repeat(100_000) };
+    const snapshot = {
+      seq: 1,
+      start: { id: 'r', type: 'agent:run' },
+      pending: [],
+      children: [],
+      state: 'x'.repeat(100_000),
+    };
     const entry = await encodeEntry(store.core.values, 'r', {
       at: store.now(),
       snapshot,
@@ -229,13 +235,13 @@ describe.each(['SQLite', 'JetStream'])('on %s', (kind) => {
     await store.end('r');
     store.pass(DAY);
 
-    const get = (key) =>
-      store
-        .sweeper()
-        .sweep(NEVER)
-        .then(() => blobs.get(key));
-    const slow = store.sweeper({ broker: { ...store.broker, blobs: { get } } });
-    await expect(slow.sweep(NEVER)).rejects.toThrow('run.r changed while it was about to expire');
+    const get = vi.fn(async (key) => {
+      await store.sweeper().sweep(NEVER);
+      return blobs.get(key);
+    });
+    await store.sweeper({ broker: { ...store.broker, blobs: { get } } }).sweep(NEVER);
+    expect(get.mock.settledResults).toMatchObject([{ type: 'rejected' }]);
+    expect(await store.exists('r')).toBe(false);
   });
 
   test.each([1, 2, 3])(

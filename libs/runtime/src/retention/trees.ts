@@ -59,7 +59,7 @@ export class Trees {
     const { broker } = this.core;
     const { entry } = await broker.journal.lookUp(sequence);
     const label = entry && skimSnapshot(entry);
-    const { snapshot } = entry ? await this.decode(log, sequence, entry) : {};
+    const snapshot = entry && (await this.snapshotIn(entry, log, sequence));
     if (!label || !snapshot) return;
 
     const children = await this.descendants(childrenBefore(snapshot), id);
@@ -70,15 +70,15 @@ export class Trees {
     await broker.journal.trim(log, sequence, label.blobMark, signal);
   }
 
-  /** Another sweeper may expire the entry meanwhile, and its blobs with it. */
-  private async decode(log: string, sequence: number, entry: Uint8Array): Promise<Entry> {
+  /** Gives nothing if another sweeper has expired the entry, or begun to, and so deleted its blobs. */
+  private async snapshotIn(entry: Uint8Array, log: string, sequence: number): Promise<Entry['snapshot']> {
     const { broker, values } = this.core;
     try {
-      return await decodeEntry(values, entry);
+      return (await decodeEntry(values, entry)).snapshot;
     } catch (error) {
       const { head } = await broker.journal.read(log, EMPTY_LOG, () => true);
-      const isThere = head.position > 0 && (await broker.journal.lookUp(sequence)).entry;
-      throw isThere ? error : movedOn(log);
+      if (head.position > 0 && (await broker.journal.lookUp(sequence)).entry) throw error;
+      return undefined;
     }
   }
 
