@@ -40,11 +40,12 @@ export async function drain(
     await Promise.all(children.map(({ data }) => examine(childId(id, data.id as string))));
   };
   await Promise.all([...ids].map(examine));
+  const storedAt = await read(async () => deployment.storedAt?.());
 
   return {
     runs,
     histories,
-    recordedAt: new Map([...histories.values()].flatMap(recordedIn)),
+    recordedAt: new Map([...histories].flatMap(([id, history]) => recordedIn(id, history, storedAt))),
     leftovers,
     results: await read(async () => deployment.results?.()),
     listedRuns: await read(() => gateways.list<RunSummary>('/v1/runs')),

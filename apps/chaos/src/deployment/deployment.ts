@@ -1,4 +1,5 @@
 import type { RunView } from '@pawl/kernel';
+import type { StoredAt } from '../ledger/evidence.ts';
 import type { Gateways } from './gateways.ts';
 
 /** A process that faults may strike. */
@@ -24,5 +25,7 @@ export interface Deployment {
   ready(): Promise<void>;
   leftovers(): Promise<string[]>;
   results?(): Promise<Map<string, RunView>>;
+  /** Set where workers append their own results. No other worker can see those until the append lands. */
+  storedAt?(): Promise<StoredAt>;
   stop(): Promise<void>;
 }

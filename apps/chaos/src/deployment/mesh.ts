@@ -34,6 +34,7 @@ export async function startMesh(site: Site, services = [...SERVICES, ...SERVICES
     },
     leftovers: () => caller.leftovers(),
     results: () => caller.results(),
+    storedAt: services.includes('all') ? () => caller.storedAt() : undefined,
     async stop() {
       await Promise.all([...processes.map((each) => each.kill()), caller.close()]);
       await Promise.all([cluster.stop(), redis.stop()]);

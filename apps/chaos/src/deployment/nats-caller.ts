@@ -1,6 +1,8 @@
 import { jetstreamManager, type JetStreamManager, type MsgRequest, type StoredMsg } from '@nats-io/jetstream';
 import { connect, type NatsConnection } from '@nats-io/transport-node';
 import type { RunView } from '@pawl/kernel';
+import { skimEntry } from '@pawl/protocol';
+import type { StoredAt } from '../ledger/evidence.ts';
 import { startOf } from '../scenarios.ts';
 
 /** The streams that are empty once every run has ended. */
@@ -26,6 +28,15 @@ export class NatsCaller {
   async results(): Promise<Map<string, RunView>> {
     const runs = (await this.stored('PAWL_RESULTS')).map((message) => message.json<RunView>());
     return new Map(runs.map((run) => [run.id, run]));
+  }
+
+  async storedAt(): Promise<StoredAt> {
+    // Of entries with one stamp, the first counts.
+    const entries = (await this.stored('PAWL_JOURNAL')).toReversed();
+    const times = new Map(
+      entries.map(({ subject, data, time }) => [`${subject} ${skimEntry(data).at}`, time]),
+    );
+    return (runId, stamp) => times.get(`pawl.journal.run.${runId} ${stamp}`)?.getTime() ?? stamp;
   }
 
   async leftovers(): Promise<string[]> {

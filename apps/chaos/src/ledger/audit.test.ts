@@ -14,7 +14,7 @@ const execution = (call, at, more = {}) => ({ call, at, by: 'worker.1', key: cal
 const event = (type, at, data) => ({ type, at: new Date(at).toISOString(), data });
 
 /** Audits a flawless trial, after `plant` has tampered with it. The turn is recorded at 200, the payment at 400. */
-function audit(plant) {
+function audit(plant, storedAt?) {
   const ledger = new Ledger();
   ledger.accepted.add(RUN);
   ledger.note(execution(TURN, 100));
@@ -28,7 +28,7 @@ function audit(plant) {
   const evidence = {
     runs: new Map([[RUN, structuredClone(run)]]),
     results: new Map([[RUN, structuredClone(run)]]),
-    recordedAt: new Map(recordedIn(history)),
+    recordedAt: new Map(recordedIn(RUN, history, storedAt)),
     listedRuns: [run],
     listedTasks: [],
     leftovers: [],
@@ -89,6 +89,14 @@ test.each([
     'late calls by a worker paused past its lease': excused,
     'recorded calls repeated': 1 - excused,
   });
+});
+
+test.each([
+  [5999, []],
+  [6001, ['recorded calls repeated']],
+])('a result that reaches the store at 6000 judges a repeat at %i by that', (at, violations) => {
+  const storedAt = (runId, stamp) => (runId === RUN && stamp === 200 ? 6000 : stamp);
+  expect(audit(({ ledger }) => ledger.note(execution(TURN, at)), storedAt).violations).toEqual(violations);
 });
 
 test('each approval of an unknown outcome allows one more execution', () => {

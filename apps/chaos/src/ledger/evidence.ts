@@ -17,6 +17,9 @@ export interface Evidence {
   readonly leftovers: readonly string[];
 }
 
+/** When the entry with this stamp reached the store. */
+export type StoredAt = (runId: string, stamp: number) => number;
+
 /** The fields of event data that name calls. */
 interface Naming {
   readonly id: string;
@@ -25,7 +28,11 @@ interface Naming {
 }
 
 /** The calls that have a result in a run's history. An entry is stamped before it is appended, never after. */
-export function recordedIn(history: readonly HistoryEvent[]): [call: string, at: number][] {
+export function recordedIn(
+  runId: string,
+  history: readonly HistoryEvent[],
+  storedAt?: StoredAt,
+): [call: string, at: number][] {
   let prompt = '';
   const tools = new Map<string, string>();
   const recorded: [string, number][] = [];
@@ -33,8 +40,13 @@ export function recordedIn(history: readonly HistoryEvent[]): [call: string, at:
     const { id, start, args } = data as unknown as Naming;
     if (type === 'run.started') prompt = start.input.prompt;
     else if (type === 'tool.requested') tools.set(id, args.call);
-    else if (/^(model|tool)\.(completed|failed)$/.test(type))
-      recorded.push([tools.get(id) ?? turnName(prompt, Number(id.slice(1))), Date.parse(at)]);
+    else if (/^(model|tool)\.(completed|failed)$/.test(type)) {
+      const stamp = Date.parse(at);
+      recorded.push([
+        tools.get(id) ?? turnName(prompt, Number(id.slice(1))),
+        storedAt?.(runId, stamp) ?? stamp,
+      ]);
+    }
   }
   return recorded;
 }
