@@ -8,7 +8,9 @@ import { ROOT } from './pages.fixture.ts';
 
 /** Programs that are not Pawl's, so their options are not checked. `npm run test:deploy` uses the files that they name. */
 const FOREIGN =
-  'cd docker export go ./go-worker helm kubectl mkdir mv nats-server node redis-server vitest'.split(' ');
+  'bench/isolated.sh cd docker export go ./go-worker helm kubectl mkdir mv nats-server node redis-server vitest'.split(
+    ' ',
+  );
 const IN_CHECKOUT = /^(bench|deploy|e2e|examples|helm)\//;
 
 /** The words of each command, without the variables before it. A line that is indented or closes a brace continues one. */
