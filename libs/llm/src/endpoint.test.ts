@@ -1,3 +1,5 @@
+// This file resets modules, which would break later files in its worker. Options of its own get it a worker to itself.
+// @vitest-environment-options { "resetsModules": true }
 import Anthropic from '@anthropic-ai/sdk';
 import { startFakeProvider } from '@pawl/fake-providers';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
