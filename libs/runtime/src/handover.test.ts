@@ -64,24 +64,33 @@ test('the result of a call that its run has given up on takes the queue', async 
   expect(await store.broker.queues.holds(...RESULT)).toBe(true);
 });
 
+const ENDED = expect.objectContaining({ topic: 'ended.r' });
+const RETRY_TIMER = { kind: 'timer', key: expect.stringContaining('r.t1.'), dueAt: expect.any(Number) };
+
 test.each([
-  ['the next taker', 2],
-  ['an earlier taker that had stalled', 1],
-])('when a worker dies just after it appends a result, %s has the rest dispatched', async (_, deliveries) => {
-  const { store, core, reducer, job, handle, execute } = await together();
-  const { id: effectId, attempt } = (await core.runs.load('r')).pending.find(({ kind }) => kind === 'model');
-  const input = { type: 'settle', effectId, attempt, outcome: ANSWER };
-  await expect(store.process({ diesAfterAppend: true }).runs.apply('r', input, FIRST)).rejects.toThrow(
-    'died',
-  );
+  ['a failure', 'the next taker', { outcome: BUSY, deliveries: 2, follows: RETRY_TIMER }],
+  ['an answer', 'the next taker', { outcome: ANSWER, deliveries: 2, follows: ENDED }],
+  ['an answer', 'a stalled earlier taker', { outcome: ANSWER, deliveries: 1, follows: ENDED }],
+])(
+  'after a crash just past the append of %s, %s has the rest dispatched',
+  async (_what, _who, { outcome, deliveries, follows }) => {
+    const { store, core, reducer, job, handle, execute } = await together();
+    const { id: effectId, attempt } = (await core.runs.load('r')).pending.find(
+      ({ kind }) => kind === 'model',
+    );
+    const input = { type: 'settle', effectId, attempt, outcome };
+    await expect(store.process({ diesAfterAppend: true }).runs.apply('r', input, FIRST)).rejects.toThrow(
+      'died',
+    );
 
-  await handle({ ...job, deliveries }, store.process());
-  const dispatch = vi.spyOn(store.broker, 'dispatch');
-  await reducer.handle(await store.take('reducer.inputs'));
+    await handle({ ...job, deliveries }, store.process());
+    const dispatch = vi.spyOn(store.broker, 'dispatch');
+    await reducer.handle(await store.take('reducer.inputs'));
 
-  expect(execute).not.toHaveBeenCalled();
-  expect(dispatch.mock.calls.flat(2)).toContainEqual(expect.objectContaining({ topic: 'ended.r' }));
-});
+    expect(execute).not.toHaveBeenCalled();
+    expect(dispatch.mock.calls.flat(2)).toContainEqual(follows);
+  },
+);
 
 test('the result of a retry takes the queue, since recording it recalls its job', async () => {
   const { store, core, job, handle, execute } = await together();

@@ -36,7 +36,8 @@ export function* noCallAfterItsResult({ witness, chronicle, trace }: Evidence): 
       ({ process, log, tick }) =>
         process === call.process && log === `run.${call.runId}` && taken < tick && tick < closing.tick,
     );
-    const opened = witness.appends.find(({ tick }) => tick === history?.opening(call.effectId)?.tick);
+    const opening = history?.opening(call.effectId);
+    const opened = witness.appends.find(({ tick }) => tick === opening?.tick);
     const justAsked =
       opened?.process === call.process && unanswered.some(({ at }) => at - opened.at < JUST_ASKED_MS);
     if (checked) trace.count('call that its check came too early to stop');
