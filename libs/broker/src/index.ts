@@ -11,3 +11,4 @@ export * from './meters.ts';
 export * from './persist.ts';
 export * from './queues.ts';
 export type * from './tls-files.ts';
+export * from './transient.ts';

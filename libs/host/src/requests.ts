@@ -1,5 +1,5 @@
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
-import type { Clock } from '@pawl/broker';
+import { TransientSet, type Clock } from '@pawl/broker';
 
 declare module 'fastify' {
   interface FastifyInstance {
@@ -9,8 +9,8 @@ declare module 'fastify' {
 
 /** The HTTP requests that a process is at work on, so that a stop can let them finish. */
 export class Requests {
-  private readonly open = new Set<ServerResponse>();
-  private readonly waits = new Set<() => void>();
+  private readonly open = new TransientSet<ServerResponse>();
+  private readonly waits = new TransientSet<() => void>();
   private readonly cut = new AbortController();
   private waitsAreOver = false;
 
@@ -34,7 +34,7 @@ export class Requests {
 
   /** Resolves when the requests that are open now have been answered, or the grace period is over. */
   async finish(graceMs: number, waitMs: number): Promise<void> {
-    const answered = [...this.open].map((response) => {
+    const answered = this.open.values().map((response) => {
       if (!response.headersSent) response.setHeader('connection', 'close');
       return new Promise((resolve) => response.once('close', resolve));
     });
@@ -55,7 +55,7 @@ export class Requests {
 
   private endWaits(): void {
     this.waitsAreOver = true;
-    for (const end of this.waits) end();
+    for (const end of this.waits.values()) end();
   }
 }
 

@@ -7,6 +7,7 @@ import {
   type PublishOptions,
   type RequestOptions,
 } from '@nats-io/transport-node';
+import { TransientMap } from '@pawl/broker';
 
 export interface BatchedConnection extends NatsConnection {
   /** Has something sent with the rest of this turn of the event loop. */
@@ -24,7 +25,7 @@ const TIMEOUT_MS = 5000;
  */
 export function batched(nats: NatsConnection, dropped: (error: unknown) => void): BatchedConnection {
   const inbox = `${createInbox()}.`;
-  const unanswered = new Map<string, Answer>();
+  const unanswered = new TransientMap<string, Answer>();
   let requests = 0;
   let unsent: (() => void)[] = [];
 
@@ -67,7 +68,7 @@ export function batched(nats: NatsConnection, dropped: (error: unknown) => void)
   }
 
   function failAll(error: Error): void {
-    for (const answer of unanswered.values()) answer(error);
+    for (const [, answer] of unanswered.entries()) answer(error);
   }
 
   nats.subscribe(`${inbox}*`, {

@@ -1,4 +1,4 @@
-import { every, sleep, Unavailable, type Job, type Lease, type Source } from '@pawl/broker';
+import { every, sleep, TransientMap, Unavailable, type Job, type Lease, type Source } from '@pawl/broker';
 import { messageOf, PawlError } from '@pawl/kernel';
 import { runNamedBy, Unreadable } from '@pawl/protocol';
 import pLimit, { type LimitFunction } from 'p-limit';
@@ -32,7 +32,7 @@ export function isHopeless(error: unknown, { deliveries }: Job): boolean {
 /** Takes jobs while it has free slots, keeps their leases alive, and acknowledges each only after its handler. */
 export class Consumer<J extends Job = Job> {
   private readonly pulling = new AbortController();
-  private readonly held = new Map<Lease<J>, { done: Promise<void>; abort: AbortController }>();
+  private readonly held = new TransientMap<Lease<J>, { done: Promise<void>; abort: AbortController }>();
   /** The jobs that are held without a slot, and how many of them each source gave. */
   private readonly postponed = new Set<Lease<J>>();
   private readonly postponedFrom = new Map<Source<J>, number>();
@@ -49,7 +49,7 @@ export class Consumer<J extends Job = Job> {
     // Several sources may each answer a pull for the same free slots. The extra jobs wait here, with live leases.
     this.limit = pLimit(feed.slots);
     this.stopHeartbeat = every(core.clock, (core.settings.leaseSeconds * 1000) / HEARTBEATS_PER_LEASE, () => {
-      for (const lease of this.held.keys()) lease.extend();
+      for (const [lease] of this.held.entries()) lease.extend();
     });
     this.pumps = feed.sources.map((source) => this.pump(source));
   }
@@ -66,10 +66,10 @@ export class Consumer<J extends Job = Job> {
     await Promise.all(this.pumps);
     for (const lease of this.postponed) this.held.get(lease)?.abort.abort();
 
-    const abortAll = (): void => this.held.forEach(({ abort }) => abort.abort());
+    const abortAll = (): void => this.held.entries().forEach(([, { abort }]) => abort.abort());
     const cancel = this.core.clock.after(graceMs, abortAll);
     if (graceMs === 0) abortAll();
-    await Promise.all([...this.held.values()].map(({ done }) => done));
+    await Promise.all(this.held.entries().map(([, { done }]) => done));
     cancel();
     this.stopHeartbeat();
   }

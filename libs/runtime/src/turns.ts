@@ -1,6 +1,8 @@
+import { TransientMap } from '@pawl/broker';
+
 /** Runs the work that shares a key one piece at a time, in the order it came. */
 export class Turns {
-  private readonly last = new Map<string, Promise<unknown>>();
+  private readonly last = new TransientMap<string, Promise<unknown>>();
 
   async take<T>(key: string, work: () => Promise<T>): Promise<T> {
     const turn = this.last.get(key)?.then(work, work) ?? work();

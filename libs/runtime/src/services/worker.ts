@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { every, persist, type Job } from '@pawl/broker';
+import { every, persist, TransientMap, type Job } from '@pawl/broker';
 import { effectKey, findPending, messageOf, type Outcome, type Run, type TraceContext } from '@pawl/kernel';
 import { ABORT_TOPIC, decodeAbort, decodeCallJob, type CallJob } from '@pawl/protocol';
 import type { Feed } from '../consumer.ts';
@@ -47,7 +47,7 @@ type Unmade = 'withdrawn' | 'unwanted';
 /** What model and tool workers share: call only while the run waits for it, and report the result durably. */
 export class Worker {
   readonly feed: Feed;
-  private readonly inFlight = new Map<AbortController, string>();
+  private readonly inFlight = new TransientMap<AbortController, string>();
   private readonly turns = new Turns();
 
   constructor(
@@ -71,7 +71,8 @@ export class Worker {
       const { runId, effectId } = decodeAbort(body);
       this.core.handover.heardAbort();
       const aborted = effectKey(runId, effectId);
-      for (const [controller, key] of this.inFlight) if (key === aborted) controller.abort(WITHDRAWN);
+      for (const [controller, key] of this.inFlight.entries())
+        if (key === aborted) controller.abort(WITHDRAWN);
       this.throttle?.dismiss(aborted);
     });
     const stopThrottle = this.throttle?.listen();
