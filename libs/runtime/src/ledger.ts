@@ -25,6 +25,8 @@ export interface Book<State, E extends Event> {
   readonly kind: string;
   readonly initial: State;
   fold(state: State, entry: Entry<E>): State;
+  /** Whether a log in this state is unlikely to be needed again. */
+  isOver?(state: State): boolean;
 }
 
 /** An entry to append, and what must follow from it. */
@@ -192,7 +194,8 @@ export class Ledger<State, E extends Event = Event> {
 
   private remember(id: string, folded: Folded<State>): Folded<State> {
     const { position, sequence } = folded.head;
-    if (position > 0 && sequence > this.known(id).head.sequence) this.cache.set(id, folded);
+    if (position > 0 && sequence > this.known(id).head.sequence)
+      this.cache.set(id, folded, { isOver: this.book.isOver?.(folded.state) });
     return folded;
   }
 
