@@ -2,12 +2,14 @@ import type { Json, JsonObject } from '@pawl/kernel';
 import { z } from 'zod';
 import { BOUNDED, CallFailure } from '../failure.ts';
 
-/** A field that only describes the turn: if it is absent or odd, it is unknown. */
+/**
+ * A field that only describes the turn: if it is absent or odd, it is unknown.
+ * Every chunk of a stream has several, and a `transform` would leave garbage in the old generation for each.
+ */
 export const label = z
-  .string()
-  .nullish()
-  .catch(null)
-  .transform((value) => value ?? undefined);
+  .custom<string | undefined>()
+  .overwrite((value) => (typeof value === 'string' ? value : undefined))
+  .optional();
 
 /** Any part of a body. It came from `JSON.parse`, and is not walked, however deep it is. */
 export const anyJson = z.custom<Json>().optional();
