@@ -15,6 +15,8 @@ RUN ln -s /node_modules/pawl/dist/cli/main.js /usr/local/bin/pawl && install -d 
 USER 1000:1000
 WORKDIR /data
 ENV NODE_ENV=production HOME=/tmp PAWL_HOST=0.0.0.0 PAWL_PORT=7420
+# Node 24 would keep 128 MB for new objects, which makes a service no faster. Only a flag at its start can say less.
+ENV NODE_OPTIONS=--max-semi-space-size=16
 EXPOSE 7420
 ENTRYPOINT ["pawl"]
 CMD ["--help"]

@@ -15,7 +15,7 @@ const GATED = {
   deadlineSeconds: 86_400,
 };
 const IDLE_MS = 10_000;
-const ROUNDS = 5;
+const ROUNDS = 15;
 const RUNS_A_ROUND = 400;
 
 export const unit = 'waiting runs';
@@ -46,13 +46,17 @@ async function idlePercent(pawl) {
   return (100 * (pawl.cpuMs() - before)) / IDLE_MS;
 }
 
-/** The two take turns, since the machine's speed drifts. */
+/** The two take turns, and turns at going first, since the machine's speed drifts. */
 async function throughputRatio(full, empty) {
   const [inFull, inEmpty] = [await full.agent(4), await empty.agent(4)];
   for (const run of [inFull, inEmpty]) await repeat(4 * RUNS_A_ROUND, 64, run);
   const ratios = [];
-  while (ratios.length < ROUNDS)
-    ratios.push((await repeat(RUNS_A_ROUND, 64, inEmpty)) / (await repeat(RUNS_A_ROUND, 64, inFull)));
+  while (ratios.length < ROUNDS) {
+    const ms = new Map();
+    for (const run of ratios.length % 2 ? [inFull, inEmpty] : [inEmpty, inFull])
+      ms.set(run, await repeat(RUNS_A_ROUND, 64, run));
+    ratios.push(ms.get(inEmpty) / ms.get(inFull));
+  }
   return median(ratios);
 }
 

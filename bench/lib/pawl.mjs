@@ -1,6 +1,6 @@
 // Starts the built package as its users do, and reaches it through HTTP and the public NATS subjects alone.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { jetstream } from '@nats-io/jetstream';
@@ -12,6 +12,9 @@ export const PAWL = fileURLToPath(new URL(`../../${manifest.bin.pawl}`, import.m
 export const EACH_ALONE = ['gateway', 'reducer', 'model', 'tool', 'timer', 'inbox'];
 
 const CONNECTOR = fileURLToPath(new URL('connector.mjs', import.meta.url));
+const DOCKERFILE = readFileSync(new URL('../../deploy/Dockerfile', import.meta.url), 'utf8');
+/** The image's, unless the caller has set the variable. */
+const NODE_OPTIONS = process.env.NODE_OPTIONS ?? /^ENV NODE_OPTIONS=(.+)$/m.exec(DOCKERFILE)[1];
 const versionOf = (program) =>
   /\d+\.\d+\.\d+/.exec(execFileSync(program, ['--version'], { encoding: 'utf8' }))[0];
 
@@ -28,7 +31,14 @@ export async function startPawl({ dir, port, modelUrl, spawn, until, ...options 
 
   const members = processes.map((services, index) => {
     const own = port + 3 + index;
-    const env = { ...process.env, ...servers?.env, PAWL_CONFIG: config, PAWL_DATA_DIR: dir, PAWL_PORT: own };
+    const env = {
+      ...process.env,
+      ...servers?.env,
+      NODE_OPTIONS,
+      PAWL_CONFIG: config,
+      PAWL_DATA_DIR: dir,
+      PAWL_PORT: own,
+    };
     const { pid } = spawn(process.execPath, [PAWL, 'serve', ...services.split(' ')], { env });
     return { services, pid, url: `http://127.0.0.1:${own}` };
   });

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { loadConfig } from '@pawl/config';
 import { PawlError, PROVIDERS } from '@pawl/kernel';
 import { Argument, type Command } from 'commander';
@@ -15,6 +16,9 @@ interface Options {
 }
 
 const LONGEST_GRACE_SECONDS = 86_400;
+
+/** V8 lets garbage reach three times the live heap. A service's is small, so collecting it sooner costs little. */
+const HEAP_GROWTH = '--heap-growing-percent=100';
 
 export function serve(program: Command): void {
   program
@@ -36,6 +40,7 @@ export function serve(program: Command): void {
       const config = await loadConfig(process.env, process.cwd());
       const services = chosen.flatMap((name) => (name === 'all' ? SERVICES : name));
       check(services, options);
+      setFlagsFromString(HEAP_GROWTH);
       const { providers, namespaces, grace } = options;
       const graceMs = grace && grace * 1000;
       await serveUntilSignal({ config, services, providers, namespaces, graceMs, log: await jsonLog() });
