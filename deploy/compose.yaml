@@ -83,6 +83,8 @@ services:
   nats:
     image: nats:2.15.1-alpine
     command: [nats-server, --config, /etc/nats/single.conf]
+    environment:
+      GOGC: '400'
     volumes: ['./nats/single.conf:/etc/nats/single.conf:ro', 'nats:/data']
     restart: unless-stopped
   redis:

@@ -12,9 +12,8 @@ export const PAWL = fileURLToPath(new URL(`../../${manifest.bin.pawl}`, import.m
 export const EACH_ALONE = ['gateway', 'reducer', 'model', 'tool', 'timer', 'inbox'];
 
 const CONNECTOR = fileURLToPath(new URL('connector.mjs', import.meta.url));
-const DOCKERFILE = readFileSync(new URL('../../deploy/Dockerfile', import.meta.url), 'utf8');
-/** The image's, unless the caller has set the variable. */
-const NODE_OPTIONS = process.env.NODE_OPTIONS ?? /^ENV NODE_OPTIONS=(.+)$/m.exec(DOCKERFILE)[1];
+const NODE_OPTIONS = deployed('NODE_OPTIONS', 'Dockerfile');
+const GOGC = deployed('GOGC', 'compose.yaml');
 const versionOf = (program) =>
   /\d+\.\d+\.\d+/.exec(execFileSync(program, ['--version'], { encoding: 'utf8' }))[0];
 
@@ -82,13 +81,22 @@ async function startServers({ dir, home, port, fsync, spawn, until }) {
   const members = Object.entries({
     'nats-server': ['--config', conf],
     'redis-server': ['--bind', '127.0.0.1', '--port', redis, '--save', '', '--dir', home],
-  }).map(([services, args]) => ({ services, pid: spawn(services, args).pid }));
+  }).map(([services, args]) => ({
+    services,
+    pid: spawn(services, args, { env: { ...process.env, GOGC } }).pid,
+  }));
   await until(() => read(`http://127.0.0.1:${monitor}/healthz`));
   return {
     members,
     env: { PAWL_NATS_URL: `nats://127.0.0.1:${nats}`, PAWL_REDIS_URL: `redis://127.0.0.1:${redis}` },
     versions: members.map(({ services }) => `${services} ${versionOf(services)}`),
   };
+}
+
+/** A variable as a file in deploy/ sets it, unless the caller has set it. */
+function deployed(name, file) {
+  const text = readFileSync(new URL(`../../deploy/${file}`, import.meta.url), 'utf8');
+  return process.env[name] ?? new RegExp(`${name}(?:=|: ')([^'\\s]+)`).exec(text)[1];
 }
 
 function overHttp(port) {
