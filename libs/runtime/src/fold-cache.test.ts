@@ -24,8 +24,8 @@ describe('the cache of folded logs', () => {
     expect([kept.length, kept[0]]).toEqual([QUIET_LOGS, `run-${QUIET_LOGS}`]);
   });
 
-  it('keeps only the latest of those that are over, however long or recent', () => {
-    expect(filled(100, { isOver: true })(0)).toHaveLength(QUIET_LOGS);
+  it('keeps only the latest of those that have ended, however long or recent', () => {
+    expect(filled(100, { hasEnded: true })(0)).toHaveLength(QUIET_LOGS);
   });
 
   it('keeps long logs for longer', () => {

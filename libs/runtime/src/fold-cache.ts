@@ -24,11 +24,11 @@ export class FoldCache<Folded extends { readonly head: Head; readonly weight: nu
     return this.logs.get(id)?.folded;
   }
 
-  set(id: string, folded: Folded, { isOver = false } = {}): void {
+  set(id: string, folded: Folded, { hasEnded = false } = {}): void {
     const now = this.clock.now();
     this.logs.set(id, {
       folded,
-      staysUntil: isOver ? -Infinity : now + STAY_MS_AN_ENTRY * folded.head.position,
+      staysUntil: hasEnded ? -Infinity : now + STAY_MS_AN_ENTRY * folded.head.position,
     });
     while (this.logs.size > QUIET_LOGS && this.leastRecentStaysUntil() < now) this.logs.pop();
   }

@@ -25,8 +25,8 @@ export interface Book<State, E extends Event> {
   readonly kind: string;
   readonly initial: State;
   fold(state: State, entry: Entry<E>): State;
-  /** Whether a log in this state is unlikely to be needed again. */
-  isOver?(state: State): boolean;
+  /** Whether a log in this state moves no more, so that the cache need not make room for it. */
+  hasEnded?(state: State): boolean;
 }
 
 /** An entry to append, and what must follow from it. */
@@ -195,7 +195,7 @@ export class Ledger<State, E extends Event = Event> {
   private remember(id: string, folded: Folded<State>): Folded<State> {
     const { position, sequence } = folded.head;
     if (position > 0 && sequence > this.known(id).head.sequence)
-      this.cache.set(id, folded, { isOver: this.book.isOver?.(folded.state) });
+      this.cache.set(id, folded, { hasEnded: this.book.hasEnded?.(folded.state) });
     return folded;
   }
 

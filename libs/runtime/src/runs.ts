@@ -76,7 +76,7 @@ export class Runs {
       kind: 'run',
       initial: undefined,
       fold: (run, entry) => foldEntry(MACHINES, run, entry),
-      isOver: (run) => run?.end !== undefined,
+      hasEnded: (run) => run?.end !== undefined,
     });
   }
 
