@@ -48,7 +48,7 @@ export async function startPawl({ dir, port, modelUrl, spawn, until, ...options 
   return {
     members,
     servers: servers?.members ?? [],
-    versions: [`pawl ${manifest.version}`, ...(servers?.versions ?? [])],
+    versions: [`pawl ${manifest.version}`, `NODE_OPTIONS=${NODE_OPTIONS}`, ...(servers?.versions ?? [])],
     get: async (path) => JSON.parse(await read(members[0].url + path)),
     publish,
     /** Every agent has a deadline, and so a timer for each run. */
@@ -89,7 +89,7 @@ async function startServers({ dir, home, port, fsync, spawn, until }) {
   return {
     members,
     env: { PAWL_NATS_URL: `nats://127.0.0.1:${nats}`, PAWL_REDIS_URL: `redis://127.0.0.1:${redis}` },
-    versions: members.map(({ services }) => `${services} ${versionOf(services)}`),
+    versions: [...members.map(({ services }) => `${services} ${versionOf(services)}`), `GOGC=${GOGC}`],
   };
 }
 
