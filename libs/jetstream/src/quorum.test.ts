@@ -7,6 +7,15 @@ import { openJetStream } from './open.ts';
 const log = { info() {}, warn() {}, error() {} };
 const JOB = { kind: 'job', queue: 'model.openai', key: 'r.t1.1', body: Uint8Array.of(1) };
 
+/** A server on a busy machine goes on answering for a moment after the signal. */
+async function silence(node) {
+  const client = await connect({ servers: node.url, reconnect: false });
+  onTestFinished(() => client.close());
+  node.pause();
+  // The server itself answers a request that nobody listens for.
+  await expect.poll(() => client.request('nobody', '', { timeout: 500 }).catch(String)).toMatch(/timeout/i);
+}
+
 test('a job counts as queued only once it is stored, even while a copy of it waits for a quorum', async () => {
   const cluster = await startNatsCluster();
   onTestFinished(() => cluster.stop());
@@ -24,7 +33,7 @@ test('a job counts as queued only once it is stored, even while a copy of it wai
   const broker = await open(leading.url);
 
   const followers = cluster.nodes.filter((node) => node !== leading);
-  for (const node of followers) node.pause();
+  await Promise.all(followers.map(silence));
   const outcomes = await Promise.allSettled([broker.dispatch([JOB]), broker.dispatch([JOB])]);
   for (const node of followers) node.resume();
   expect(outcomes.map(({ status }) => status)).toEqual(['rejected', 'rejected']);
