@@ -35,6 +35,7 @@ const PURE_PACKAGES = [
   '@marcbachmann/cel-js',
   'fastest-levenshtein',
   '@humanwhocodes/momoa',
+  'lossless-json',
   'feelin',
   'temporal-polyfill',
 ];

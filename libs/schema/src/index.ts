@@ -6,3 +6,13 @@ export { jsonIssues, jsonPath } from './json/shape.ts';
 export { checkFileSize, normalizeSource, readYaml } from './yaml/read.ts';
 export { parseAnswer } from './json/answer.ts';
 export { withPasteTraces } from './pasted.ts';
+export {
+  describeFlaw,
+  flawsWithin,
+  InexactJsonError,
+  inspectJson,
+  parseExactJson,
+  parseResultJson,
+  type JsonFlaw,
+} from './json/exact.ts';
+export { describeInexactNumber, isExactNumber } from './json/numbers.ts';
