@@ -5,6 +5,7 @@ import { decodeReducerJob } from '@pawl/protocol';
 import { Handover, ModelExecutor, ToolExecutor, Worker } from '@pawl/runtime';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { DbosCore } from './core.ts';
+import { countDelivery } from './store/deliveries.ts';
 import type { Errand } from './store/journal.ts';
 
 /** What a process calls out to. */
@@ -65,12 +66,17 @@ export class Calls {
     stopping: AbortSignal,
   ): Promise<string | undefined> {
     const { worker, limit } = this.pools[queue.startsWith('model.') ? 'model' : 'tool'];
-    await limit(() => {
-      draining.throwIfAborted();
-      return worker.handle({ body: Buffer.from(body, 'base64'), deliveries: 1 }, stopping);
-    });
+    // An outage can interrupt the step after its call has given a result. The next try reports that one.
+    if (!this.results.has(key)) {
+      await limit(async () => {
+        draining.throwIfAborted();
+        const deliveries = await countDelivery(this.core.database, key);
+        await worker.handle({ body: Buffer.from(body, 'base64'), deliveries }, stopping);
+      });
+    }
     const result = this.results.get(key);
+    const output = result && JSON.stringify((await decodeReducerJob(this.core.values, result)).input);
     this.results.delete(key);
-    return result && JSON.stringify((await decodeReducerJob(this.core.values, result)).input);
+    return output;
   }
 }

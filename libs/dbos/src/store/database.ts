@@ -1,7 +1,7 @@
 import { Unavailable } from '@pawl/broker';
 import { messageOf, PawlError } from '@pawl/kernel';
 import pg from 'pg';
-import { SCHEMA } from './schema.ts';
+import { MIGRATIONS } from './schema.ts';
 
 const CONNECT_MS = 5000;
 
@@ -34,7 +34,8 @@ export class Database {
 
   /** Creates Pawl's tables, unless they are there: then it needs no right to. */
   async prepare(): Promise<void> {
-    if (!(await this.has('pawl.entries'))) await translated(this.pool.query(SCHEMA));
+    for (const { table, sql } of MIGRATIONS)
+      if (!(await this.has(table))) await translated(this.pool.query(sql));
   }
 
   /** Tells other processes where the runs' workflows are. With two such places, a run would have two workflows. */

@@ -1,6 +1,8 @@
-/** One transaction. The lock makes processes that start together take turns. */
-export const SCHEMA = `
-  SELECT pg_advisory_xact_lock(hashtextextended('pawl schema', 0));
+/** Makes processes that start together take turns. */
+const LOCK = `SELECT pg_advisory_xact_lock(hashtextextended('pawl schema', 0));`;
+
+const RECORD = `
+  ${LOCK}
   CREATE SCHEMA IF NOT EXISTS pawl;
 
   CREATE TABLE IF NOT EXISTS pawl.host (one boolean PRIMARY KEY DEFAULT true CHECK (one), dbos_schema text NOT NULL);
@@ -33,3 +35,14 @@ export const SCHEMA = `
   CREATE INDEX IF NOT EXISTS tasks_by_run ON pawl.tasks (run_id);
   CREATE INDEX IF NOT EXISTS tasks_by_label ON pawl.tasks USING gin (labels);
 `;
+
+const DELIVERIES = `
+  ${LOCK}
+  CREATE TABLE IF NOT EXISTS pawl.deliveries (attempt text COLLATE "C" PRIMARY KEY, count integer NOT NULL);
+`;
+
+/** In order. Each is one transaction, which a database needs if it lacks the table that is named. */
+export const MIGRATIONS = [
+  { table: 'pawl.entries', sql: RECORD },
+  { table: 'pawl.deliveries', sql: DELIVERIES },
+] as const;
