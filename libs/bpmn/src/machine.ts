@@ -1,3 +1,4 @@
+import { nextApproval } from '@pawl/capability';
 import { own, type Cue, type Json, type JsonObject, type Machine } from '@pawl/kernel';
 import { advance } from './advance.ts';
 import type { ProcessEvent } from './events.ts';
@@ -19,6 +20,7 @@ export const bpmn: Machine<Instance, ProcessEvent, ProcessSetup> = {
     if (!stride.ended) advance(stride, isBreath ? state.pauses : 0);
     return stride.events;
   },
+  nextApproval: ({ setup }, call, now) => nextApproval(call, setup.tools, now),
   modelCall(_, effectId) {
     throw new Error(`A process calls no model, so it does not wait for one as ${effectId}.`);
   },

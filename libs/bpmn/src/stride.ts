@@ -117,8 +117,6 @@ export class Stride extends Draft<Instance, ProcessEvent> {
   private cancel(id: string): void {
     const { input } = this;
     if (input.type === 'resume' && input.effect.id === id) return;
-    const doubt = input.run.pending.find((effect) => effect.id === id)?.doubt;
-    if (doubt !== undefined) this.record({ type: 'effect.cancelled', data: { id: doubt } });
     this.record({ type: 'effect.cancelled', data: { id } });
   }
 }

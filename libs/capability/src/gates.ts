@@ -1,5 +1,20 @@
 import { truthOf } from '@pawl/expression';
-import { covers, sameJson, type Approval, type Gate, type JsonObject, type TaskEffect } from '@pawl/kernel';
+import {
+  covers,
+  distinctGates,
+  grantOf,
+  own,
+  sameJson,
+  type Approval,
+  type ChildEffect,
+  type Gate,
+  type JsonObject,
+  type Moment,
+  type Panel,
+  type Pending,
+  type TaskEffect,
+  type ToolEffect,
+} from '@pawl/kernel';
 import { childFor } from './children.ts';
 import { parseRef } from './ref.ts';
 
@@ -11,9 +26,6 @@ export interface GatedCall {
   /** The plan item by which it is made. A gate may name that instead of the tool. */
   readonly item?: string;
 }
-
-/** Who a task was for. */
-export type Panel = Pick<Gate, 'groups' | 'required'>;
 
 /**
  * A gate on `agent:x` holds for every way to start x: at any version, and through `agent:run`. Likewise, one on
@@ -58,6 +70,36 @@ export function gateTask(gate: Gate, question: Approval, at: number): Omit<TaskE
     escalation: escalation && { at: inSeconds(escalation.afterSeconds), groups: escalation.groups },
     question,
   };
+}
+
+/**
+ * A machine's `nextApproval`, for one whose calls the kernel holds. `schemas` are those of the tools' arguments.
+ * The input of a child run cannot be edited.
+ */
+export function nextApproval(
+  call: Pending<ToolEffect | ChildEffect>,
+  schemas: Readonly<Record<string, JsonObject>>,
+  { at, run: { start, context } }: Moment,
+): Omit<TaskEffect, 'kind' | 'id'> | undefined {
+  const [tool, args] = call.kind === 'tool' ? [call.tool, call.args] : [call.type, call.input];
+  const gates = distinctGates(grantOf(start)?.gates, call.gates);
+  const gate = nextGate(gates, { tool, args, context }, call.approvedBy ?? []);
+  if (!gate) return undefined;
+  const question: Approval = {
+    kind: 'approval',
+    mode: 'before',
+    call: { tool, args },
+    schema: call.kind === 'tool' ? (own(schemas, tool) ?? {}) : fixedTo(args),
+    payload: { text: 'An agent started the work that makes this call.' },
+  };
+  return gateTask(gate, question, at);
+}
+
+function fixedTo(args: JsonObject): JsonObject {
+  const properties = Object.fromEntries(
+    Object.entries(args).map(([name, value]) => [name, { const: value }]),
+  );
+  return { type: 'object', properties, required: Object.keys(args), additionalProperties: false };
 }
 
 function speaksFor(a: Panel, b: Panel): boolean {

@@ -1,4 +1,4 @@
-import type { Capability, Grant, JsonObject } from '@pawl/kernel';
+import type { Capability, Gateable, Grant, JsonObject } from '@pawl/kernel';
 
 /** The `reason` of the error for a call that the case did not take up. */
 export const DECLINED = 'declined';
@@ -20,11 +20,11 @@ export interface Offer {
 /** What an agent in case mode asks of its case. */
 export type CaseRequest =
   | { readonly ask: 'offer'; readonly discretionary: boolean }
-  | {
+  | (Gateable & {
       readonly ask: 'call';
       readonly name: string;
       /** With the bound ones, as the gates saw them. */
       readonly args: JsonObject;
       readonly offeredAt: number;
       readonly grant: Grant;
-    };
+    });

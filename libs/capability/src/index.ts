@@ -1,7 +1,8 @@
 export * from './children.ts';
 export * from './gates.ts';
 export * from './governed.ts';
+export * from './groups.ts';
 export * from './planning.ts';
 export * from './ref.ts';
 export * from './spawns.ts';
-export * from './verdicts.ts';
+export { sentBack, unapproved, type Panel } from '@pawl/kernel';

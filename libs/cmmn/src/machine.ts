@@ -1,3 +1,4 @@
+import { nextApproval } from '@pawl/capability';
 import { DEADLINE, PawlError, type Cue, type Machine, type MachineInput } from '@pawl/kernel';
 import { advance } from './advance.ts';
 import { obey } from './commands.ts';
@@ -24,6 +25,7 @@ export const cmmn: Machine<Case, CaseEvent, CaseSetup> = {
   },
   /** The command is tried out, so that a value on which a rule fails is refused, and does not end the case. */
   refusal: (state, order) => failureOf(() => react(new Stride(state, order), { ...order, type: 'command' })),
+  nextApproval: ({ tools }, call, now) => nextApproval(call, tools, now),
   modelCall(_, effectId) {
     throw new Error(`A case calls no model itself, so it does not wait for one as ${effectId}.`);
   },

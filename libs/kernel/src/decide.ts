@@ -1,14 +1,15 @@
 import { obey } from './command.ts';
 import { claimCall } from './doubt.ts';
-import { isEnding, type Event, type KernelEvent } from './event.ts';
+import { cancelledId, isEnding, type Event, type KernelEvent, type RunStarted } from './event.ts';
 import { evolve } from './evolve.ts';
 import { fork } from './fork.ts';
+import { callsToCheck, holdCall } from './hold.ts';
 import type { CancelInput, StartInput, Timed } from './input.ts';
 import type { Machines } from './machine.ts';
 import { IGNORED, warned, type Reaction } from './reaction.ts';
 import { receiveRequest } from './request.ts';
 import { retryNow } from './retry.ts';
-import type { Run } from './run.ts';
+import { findPending, keySuffixAt, type Run } from './run.ts';
 import { settle } from './settle.ts';
 import { receiveSignal } from './signal.ts';
 import { workOnTask } from './task/work.ts';
@@ -24,9 +25,8 @@ export function decide(machines: Machines, run: Run | undefined, input: Timed): 
   const answer = next
     ? machines[informed.start.type].decide(informed.state, { ...next, at: input.at, run: informed })
     : [];
-  const decided = cancelBeforeEnding(machines, run, [...events, ...answer], input.at).map((event) =>
-    withUsage(event, input),
-  );
+  const whole = complete(machines, run, [...events, ...answer], input.at);
+  const decided = closeTasksWithCalls(run, whole).map((event) => withChildReport(event, input));
   if (input.type !== 'fork' || !input.redo) return decided;
   // It came in time when it was first decided.
   const redo = { ...input.redo, validUntil: undefined, at: input.at };
@@ -64,7 +64,7 @@ function react(machines: Machines, run: Run | undefined, input: Timed): Reaction
   }
 }
 
-function begin({ start, admission }: StartInput): Reaction {
+function begin({ start, admission, at }: Timed<StartInput>): Reaction {
   if (!admission.ok) {
     return {
       events: [
@@ -75,7 +75,10 @@ function begin({ start, admission }: StartInput): Reaction {
   }
   const { ref, revision, context, setup, warnings } = admission;
   return {
-    events: [{ type: 'run.started', data: { start, context, ref, revision } }, ...warned(warnings)],
+    events: [
+      { type: 'run.started', data: { start, context, ref, revision, keySuffix: keySuffixAt(at) } },
+      ...warned(warnings),
+    ],
     next: { type: 'start', setup },
   };
 }
@@ -90,18 +93,46 @@ function forestall({ start, by }: CancelInput): Reaction {
   };
 }
 
-/** However a run ends, whatever it was still waiting for is cancelled first. */
-function cancelBeforeEnding(machines: Machines, run: Run | undefined, events: Event[], at: number): Event[] {
+/**
+ * Completes a decision. However a run ends, whatever it was still waiting for is cancelled first.
+ * If it goes on, each call that a gate covers is held.
+ */
+function complete(machines: Machines, run: Run | undefined, events: Event[], at: number): Event[] {
   const last = events.at(-1);
-  if (!last || !isEnding(last)) return events;
-  const earlier = events.slice(0, -1);
-  const { pending } = evolve(machines, run, earlier, at);
-  const cancelled = pending.map(({ id }) => ({ type: 'effect.cancelled', data: { id } }));
-  return [...earlier, ...cancelled, last];
+  if (last && isEnding(last)) {
+    const earlier = events.slice(0, -1);
+    const { pending } = evolve(machines, run, earlier, at);
+    return [...earlier, ...pending.map(({ id }) => cancellation(id)), last];
+  }
+  const { type } = (run ?? (events[0] as RunStarted).data).start;
+  const calls = machines[type].nextApproval ? callsToCheck(events) : [];
+  if (calls.length === 0) return events;
+  const after = evolve(machines, run, events, at);
+  return [...events, ...calls.flatMap((id) => holdCall(machines[type], after, id, at))];
 }
 
-/** A child that is cancelled will not report what it used. */
-function withUsage(event: Event, { spent }: Timed): Event {
+/** The task that holds a call, or asks what became of it, is cancelled with the call. */
+function closeTasksWithCalls(run: Run | undefined, events: Event[]): Event[] {
+  const cancelled = new Set(events.map(cancelledId));
+  return events.flatMap((event) => {
+    const id = cancelledId(event);
+    const call = run && id !== undefined ? findPending(run, id) : undefined;
+    const taskId = call?.heldBy?.taskId ?? call?.doubt;
+    return taskId === undefined || cancelled.has(taskId) ? event : [cancellation(taskId), event];
+  });
+}
+
+/** A child that is cancelled will not report what it used, and one that gives no answer does not say what it did. */
+function withChildReport(event: Event, { spent, childCalls }: Timed): Event {
   const { type, data } = event as KernelEvent;
-  return type === 'effect.cancelled' && spent ? { type, data: { ...data, usage: spent[data.id] } } : event;
+  if (type === 'effect.cancelled' && spent) {
+    return { type, data: { ...data, usage: spent[data.id], calls: childCalls?.[data.id] } };
+  }
+  return type === 'child.failed' && childCalls
+    ? { type, data: { ...data, calls: childCalls[data.id] } }
+    : event;
+}
+
+function cancellation(id: string): KernelEvent {
+  return { type: 'effect.cancelled', data: { id } };
 }

@@ -14,7 +14,8 @@ export function claimCall(
   approvers: readonly string[],
 ): Reaction {
   const call = findPending(run, effectId);
-  if (call?.kind !== 'tool' || call.attempt !== attempt || call.retryAt !== undefined) return IGNORED;
+  if (call?.kind !== 'tool' || call.heldBy || call.attempt !== attempt || call.retryAt !== undefined)
+    return IGNORED;
   if (call.claimedBy === by || call.doubt !== undefined) return IGNORED;
 
   if (call.inherited)
@@ -24,11 +25,12 @@ export function claimCall(
   return { events: [{ type: 'call.claimed', data: { id: call.id, by } }] };
 }
 
+/** A second execution needs a second approval, so the people of the call's gate are asked before the run's own. */
 export function doubt(
   run: Run,
   call: Pending<ToolEffect>,
   reason: string,
-  groups: readonly string[],
+  approvers: readonly string[],
 ): Reaction {
   if (call.doubt !== undefined) return IGNORED;
   const taskId = `${call.id}u${call.attempt}`;
@@ -41,7 +43,7 @@ export function doubt(
   return {
     events: [
       { type: 'call.doubted', data: { id: call.id, taskId } },
-      { type: 'task.opened', data: { id: taskId, groups, question } },
+      { type: 'task.opened', data: { id: taskId, ...(call.gatedBy ?? { groups: approvers }), question } },
     ],
   };
 }

@@ -1,5 +1,5 @@
 import type { Failure } from './failure.ts';
-import type { Grant } from './grant.ts';
+import type { Gate, Grant, Panel } from './grant.ts';
 import type { Json, JsonObject } from './json.ts';
 import { least } from './least.ts';
 import type { ProviderName } from './model.ts';
@@ -24,11 +24,24 @@ export interface ModelEffect {
   readonly model: string;
 }
 
-export interface ToolEffect {
+export interface ToolEffect extends Gateable {
   readonly kind: 'tool';
   readonly id: string;
   readonly tool: string;
   readonly args: JsonObject;
+  /** The idempotency key of an earlier call that this one repeats. */
+  readonly key?: string;
+}
+
+/** What tool calls and child runs share: a gate may cover them. */
+export interface Gateable {
+  /** Gates that bind this effect, and a child's descendants, beside those that the run inherited. */
+  readonly gates?: readonly Gate[];
+  /**
+   * The people of the gate that let the call through, or that will review it. Such a call runs once unless its
+   * tool says that it may repeat, and these people decide what happens if its outcome is unknown.
+   */
+  readonly gatedBy?: Panel;
 }
 
 export interface TimerEffect {
@@ -53,16 +66,20 @@ export interface Approval {
   readonly kind: 'approval';
   /** Whether the call waits for the decision, or has already run. */
   readonly mode: 'before' | 'after';
-  readonly call: {
-    readonly tool: string;
-    readonly args: JsonObject;
-    readonly result?: Json;
-    readonly error?: Failure;
-  };
+  readonly call: ReviewedCall;
+  /** When a review is about several calls that have run: all of them, in order. The last is `call`. */
+  readonly calls?: readonly ReviewedCall[];
   /** JSON Schema of the call's arguments. */
   readonly schema: JsonObject;
   /** What led to the call. */
   readonly payload: JsonObject;
+}
+
+export interface ReviewedCall {
+  readonly tool: string;
+  readonly args: JsonObject;
+  readonly result?: Json;
+  readonly error?: Failure;
 }
 
 /** A machine asks a person for a value. */
@@ -105,7 +122,7 @@ export interface Assent {
   readonly comment?: string;
 }
 
-export interface ChildEffect {
+export interface ChildEffect extends Gateable {
   readonly kind: 'child';
   readonly id: string;
   readonly type: RunType;
@@ -173,6 +190,12 @@ export interface Progress {
   readonly dialogue?: Dialogue;
   /** The task that asks what became of a call. Until it closes, the call is not dispatched. */
   readonly doubt?: string;
+  /** The task in which a gate asks about a call. Until every gate has approved, the call is not dispatched. */
+  readonly heldBy?: { readonly taskId: string; readonly panel: Panel };
+  /** How many such tasks the call has had. */
+  readonly holds?: number;
+  /** Who has approved a held call with the arguments that it has now. */
+  readonly approvedBy?: readonly Panel[];
   /** Set on an effect that was under way when the run was forked, and that the other run may have carried out. */
   readonly inherited?: { readonly from: string; readonly asOf: number };
   /** The idempotency key of an inherited call. */

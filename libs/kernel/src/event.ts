@@ -1,3 +1,4 @@
+import type { CallRecord } from './call-record.ts';
 import type {
   Assent,
   ChildEffect,
@@ -11,9 +12,10 @@ import type {
   WatchEffect,
 } from './effect.ts';
 import type { Failure } from './failure.ts';
+import type { Panel } from './grant.ts';
 import type { Json, JsonObject } from './json.ts';
 import type { Outcome } from './outcome.ts';
-import type { Start } from './start.ts';
+import type { Run } from './run.ts';
 import type { Usage } from './usage.ts';
 
 /** A fact in a run's journal. `data` is JSON. Released events keep their names and their meaning. */
@@ -43,6 +45,11 @@ export function isEnding({ type }: Pick<Event, 'type'>): boolean {
   return type === 'run.completed' || type === 'run.failed' || type === 'run.cancelled';
 }
 
+/** The effect that an event cancels, if it cancels one. */
+export function cancelledId({ type, data }: Event): string | undefined {
+  return type === 'effect.cancelled' ? (data as { id: string }).id : undefined;
+}
+
 /** The events by which a machine asks for an effect, withdraws one, or ends its run. */
 export type EffectEvent =
   | Requested<'model.requested', ModelEffect>
@@ -53,7 +60,7 @@ export type EffectEvent =
   | Requested<'resource.watched', WatchEffect>
   | Requested<'request.sent', RequestEffect>
   | RequestAnswered
-  | About<'effect.cancelled', { usage?: Usage }>
+  | About<'effect.cancelled', { usage?: Usage; calls?: readonly CallRecord[] }>
   | Event<'run.warned', { readonly message: string }>
   | Ending;
 
@@ -65,20 +72,18 @@ export type Settlement =
   | About<'resource.updated' | 'request.completed', { value: Json }>
   | About<
       'model.failed' | 'tool.failed' | 'child.failed' | 'resource.failed' | 'request.failed',
-      { error: Failure; output?: Json; usage?: Usage }
+      { error: Failure; output?: Json; usage?: Usage; calls?: readonly CallRecord[] }
     >
   | About<'timer.fired' | 'task.expired'>
   | About<'task.decided', Decision>;
 
-export type RunStarted = Event<
-  'run.started',
-  { readonly start: Start; readonly context: JsonObject; readonly ref?: string; readonly revision?: number }
->;
+type Identity = Pick<Run, 'start' | 'ref' | 'revision' | 'keySuffix'>;
 
-export type RunForked = Event<
-  'run.forked',
-  { readonly start: Start; readonly asOf: number; readonly ref?: string; readonly revision?: number }
->;
+export type RunStarted = Event<'run.started', Identity & { readonly context: JsonObject }>;
+export type RunForked = Event<'run.forked', Identity & { readonly asOf: number }>;
+
+/** One gate has approved a held call. `args` are set if the approver edited them. */
+export type CallApproved = About<'call.approved', { args?: JsonObject }>;
 
 export type CallDeferred = About<
   'call.deferred',
@@ -119,5 +124,7 @@ export type KernelEvent =
   | CallDeferred
   | About<'call.retried', { attempt: number; by?: string }>
   | About<'call.doubted', { taskId: string }>
+  | About<'call.held', { taskId: string; panel: Panel }>
+  | CallApproved
   | TaskChange
   | About<'call.claimed' | 'task.missed', { by: string }>;

@@ -1,7 +1,9 @@
+import { unknownOutcomeWarnings, type CallRecord } from './call-record.ts';
 import { remember } from './command.ts';
 import { dueAt, type Effect, type Pending, type Progress } from './effect.ts';
 import type { Entry, Event, KernelEvent, RunStarted } from './event.ts';
 import { forked } from './fork.ts';
+import { approveCall } from './hold.ts';
 import type { Machines } from './machine.ts';
 import { conversed, roundOf } from './request.ts';
 import { findPending, type Run } from './run.ts';
@@ -71,10 +73,13 @@ function apply(run: Run, event: KernelEvent, at: number): Run {
     case 'model.failed':
     case 'tool.failed':
     case 'child.completed':
-    case 'child.failed':
     case 'resource.failed':
     case 'request.failed':
       return close(spend(run, event.data.usage), event.data.id, leavesTrace);
+    case 'child.failed': {
+      const { id, usage, calls } = event.data;
+      return close(spend(warnOfUnknownOutcomes(run, undefined, calls), usage), id, leavesTrace);
+    }
     case 'tool.completed':
     case 'resource.updated':
     case 'request.completed':
@@ -85,8 +90,11 @@ function apply(run: Run, event: KernelEvent, at: number): Run {
       return close(run, event.data.id, () => false, 'it expired');
     case 'task.decided':
       return close(run, event.data.id, leavesTrace, howDecided(event.data));
-    case 'effect.cancelled':
-      return close(spend(run, event.data.usage), event.data.id, () => true, 'its run withdrew it');
+    case 'effect.cancelled': {
+      const { id, usage, calls } = event.data;
+      const warned = warnOfUnknownOutcomes(run, findPending(run, id), calls);
+      return close(spend(warned, usage), id, ({ heldBy }) => !heldBy, 'its run withdrew it');
+    }
 
     case 'signal.received':
       return update(run, event.data.id, (watch) => hearing(watch, event));
@@ -109,6 +117,12 @@ function apply(run: Run, event: KernelEvent, at: number): Run {
       return retried(run, event.data);
     case 'call.doubted':
       return update(run, event.data.id, () => ({ doubt: event.data.taskId, incident: undefined }));
+    case 'call.held': {
+      const { id, taskId, panel } = event.data;
+      return update(run, id, ({ holds = 0 }) => ({ heldBy: { taskId, panel }, holds: holds + 1 }));
+    }
+    case 'call.approved':
+      return update(run, event.data.id, (call) => approveCall(call, event));
     case 'call.claimed':
       return update(run, event.data.id, () => ({ claimedBy: event.data.by }));
 
@@ -178,6 +192,11 @@ function retried(run: Run, { id, attempt, by }: { id: string; attempt: number; b
       inherited: doubt === undefined ? inherited : undefined,
     }),
   );
+}
+
+function warnOfUnknownOutcomes(run: Run, cancelled?: Pending, childCalls?: readonly CallRecord[]): Run {
+  const warnings = unknownOutcomeWarnings(cancelled, childCalls);
+  return warnings.length === 0 ? run : { ...run, warnings: [...new Set([...run.warnings, ...warnings])] };
 }
 
 function spend(run: Run, usage: Usage | undefined): Run {

@@ -16,6 +16,9 @@ export interface Grant {
   readonly governed?: true;
 }
 
+/** The people whom a gate asks. */
+export type Panel = Pick<Gate, 'groups' | 'required'>;
+
 /** Calls that a person must approve. */
 export interface Gate {
   /** Namespaces and exact tool names. With none, `when` alone picks the calls. */

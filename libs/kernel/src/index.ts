@@ -1,4 +1,5 @@
 export type * from './admission.ts';
+export { recordCall, type CallRecord } from './call-record.ts';
 export * from './child.ts';
 export { commandRefusal } from './command.ts';
 export * from './deadline.ts';
@@ -27,6 +28,7 @@ export * from './snapshot.ts';
 export * from './start.ts';
 export * from './task/notices.ts';
 export { taskNotFound, taskRefusal } from './task/refusal.ts';
+export * from './task/verdicts.ts';
 export { viewTask, type TaskView } from './task/view.ts';
 export * from './text.ts';
 export { iso } from './time.ts';

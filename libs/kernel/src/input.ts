@@ -1,4 +1,5 @@
 import type { Admission, Admitted } from './admission.ts';
+import type { CallRecord } from './call-record.ts';
 import type { Decision } from './effect.ts';
 import type { Json, JsonObject } from './json.ts';
 import type { Message } from './model.ts';
@@ -149,4 +150,6 @@ export type Timed<I extends Input = Input> = I & {
   readonly at: number;
   /** What each running child has used so far. It is looked up only for an input that cancels children. */
   readonly spent?: Readonly<Record<string, Usage>>;
+  /** The tool calls of each child that the input cancels, or whose failure it reports. */
+  readonly childCalls?: Readonly<Record<string, readonly CallRecord[]>>;
 };

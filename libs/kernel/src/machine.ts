@@ -1,4 +1,4 @@
-import type { Effect } from './effect.ts';
+import type { ChildEffect, Effect, Pending, TaskEffect, ToolEffect } from './effect.ts';
 import type { EffectEvent, Event, KernelEvent } from './event.ts';
 import type { Failure } from './failure.ts';
 import type { Order } from './input.ts';
@@ -31,10 +31,10 @@ export type MachineInput<Setup = unknown> = Cue<Setup> & Moment;
 
 export interface Moment {
   readonly at: number;
-  readonly run: Pick<Run, 'start' | 'context' | 'seq' | 'usage' | 'warnings' | 'pending'>;
+  readonly run: Pick<Run, 'start' | 'context' | 'keySuffix' | 'seq' | 'usage' | 'warnings' | 'pending'>;
 }
 
-/** One kind of run. All three functions are pure. */
+/** One kind of run. Its functions are pure. */
 export interface Machine<State = unknown, Own extends Event = Event, Setup = unknown> {
   readonly initial: State;
   /** Its state is JSON that does not grow with the run's history. Snapshots store it, which makes it a format. */
@@ -45,6 +45,15 @@ export interface Machine<State = unknown, Own extends Event = Event, Setup = unk
   evolve(state: State, event: Own | KernelEvent): State;
   /** Why a command cannot be carried out now. A machine without this takes none. */
   refusal?(state: State, order: Order & Moment): Failure | undefined;
+  /**
+   * The task of the next gate that has yet to approve a call. The kernel holds the call until there is none.
+   * A machine without this asks its gates itself, before it requests the call.
+   */
+  nextApproval?(
+    state: State,
+    call: Pending<ToolEffect | ChildEffect>,
+    now: Moment,
+  ): Omit<TaskEffect, 'kind' | 'id'> | undefined;
   /** What a pending model effect asks. */
   modelCall(state: State, effectId: string): ModelCall;
   /** The groups that are asked when the kernel needs a person. */

@@ -23,6 +23,8 @@ export interface Fault {
    * Absent: a retry cannot help.
    */
   readonly retry?: 'transient' | 'bounded' | 'slow';
+  /** The call provably never ran, or its tool declares that it may run twice. */
+  readonly safeToRepeat?: true;
   /** The least wait that the other side asked for. */
   readonly retryAfterMs?: number;
   /** Tokens that the attempt spent, although its response was discarded. */

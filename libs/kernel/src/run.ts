@@ -14,6 +14,8 @@ export interface Run {
   readonly ref?: string;
   readonly revision?: number;
   readonly createdAt: number;
+  /** Ends each of its idempotency keys, so that they differ from those of an expired run with the same id. */
+  readonly keySuffix?: string;
   /** Who started the run, and who started those that it was forked from. */
   readonly starters: readonly string[];
   /** How many events have been folded. */
@@ -42,8 +44,16 @@ export function findPending(run: Run, effectId: string): Pending | undefined {
 }
 
 /** The same for every attempt at a call, and in every fork that inherits the call. */
-export function idempotencyKey(run: Run, call: Pending): string {
-  return call.key ?? effectKey(run.start.id, call.id);
+export function idempotencyKey(
+  { start, keySuffix }: Pick<Run, 'start' | 'keySuffix'>,
+  { id, key }: Pick<Pending, 'id' | 'key'>,
+): string {
+  return key ?? effectKey(start.id, keySuffix === undefined ? id : `${id}.${keySuffix}`);
+}
+
+/** The `keySuffix` of a run that begins at this time. */
+export function keySuffixAt(time: number): string {
+  return Math.floor(time).toString(36);
 }
 
 export function openTasks(run: Run): Pending<TaskEffect>[] {

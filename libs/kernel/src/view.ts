@@ -73,7 +73,7 @@ export function isCall(effect: Pending): effect is Pending<Call> {
 
 /** Whether a worker has this call, or will as soon as one is free. */
 export function isQueued(effect: Pending): effect is Pending<Call> {
-  return isCall(effect) && effect.retryAt === undefined && effect.doubt === undefined;
+  return isCall(effect) && effect.retryAt === undefined && effect.doubt === undefined && !effect.heldBy;
 }
 
 export function queueOf(call: Call): `${'model' | 'tool'}.${string}` {
@@ -134,7 +134,9 @@ function waitingOn({ start, pending }: Run): WaitingOn {
       const due = dueAt(effect);
       return due === undefined ? [] : [{ id: effect.id, dueAt: iso(due) }];
     }),
-    children: pending.filter(({ kind }) => kind === 'child').map(({ id }) => childId(start.id, id)),
+    children: pending
+      .filter(({ kind, heldBy }) => kind === 'child' && !heldBy)
+      .map(({ id }) => childId(start.id, id)),
     resources: pending.filter((effect) => effect.kind === 'watch').map(({ uri }) => uri),
     queues: [...new Set(pending.filter(isQueued).map(queueOf))],
   };

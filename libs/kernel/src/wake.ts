@@ -16,7 +16,7 @@ export function wake(run: Run, { effectId: id, attempt }: WakeInput): Reaction {
         next: { type: 'resume', effect, outcome: { ok: true, value: null } },
       };
     case 'task':
-      return wakeTask(effect);
+      return wakeTask(run, effect);
     default:
       return { events: [{ type: 'call.retried', data: { id, attempt: attempt + 1 } }] };
   }

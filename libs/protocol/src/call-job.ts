@@ -11,6 +11,8 @@ export interface CallJob extends EffectAddress {
     readonly args: JsonObject;
     readonly context: JsonObject;
     readonly idempotencyKey: string;
+    /** A gate covers the call, so it must not repeat unless its tool declares that it may. */
+    readonly gated?: true;
   };
 }
 
@@ -37,7 +39,7 @@ export async function decodeCallJob(values: Values, bytes: Uint8Array): Promise<
   const job = readable('a call job', () => wire.CallJob.decode(bytes));
   const address = { runId: runIdOf(job), effectId: job.effectId, attempt: job.attempt };
   if (!job.toolCall) return address;
-  const { tool, args, context, idempotencyKey } = job.toolCall;
+  const { tool, args, context, idempotencyKey, gated } = job.toolCall;
   return {
     ...address,
     toolCall: {
@@ -45,6 +47,7 @@ export async function decodeCallJob(values: Values, bytes: Uint8Array): Promise<
       args: (await values.decode(args)) as JsonObject,
       context: (await values.decode(context)) as JsonObject,
       idempotencyKey: idempotencyKey ?? '',
+      ...(gated && { gated }),
     },
   };
 }

@@ -89,6 +89,7 @@ export async function encodeReducerJob(
             output: await optional(outcome.output),
             retry: outcome.retry && RETRIES[outcome.retry],
             retryAfterMs: outcome.retryAfterMs,
+            safeToRepeat: outcome.safeToRepeat,
           };
       return encode({ settle: { effectId, attempt, usage: outcome.usage, ...ending } });
     }
@@ -172,6 +173,7 @@ async function outcomeOf(values: Values, settle: wire.Settle.$Properties): Promi
     error: toFailure(settle.error),
     output: settle.output ? ((await values.decode(settle.output)) as Json) : undefined,
     retry,
+    ...(settle.safeToRepeat && { safeToRepeat: true }),
     retryAfterMs: int64(settle.retryAfterMs) || undefined,
     usage,
   };

@@ -81,6 +81,7 @@ export class Outbox {
   }
 
   private request(run: Run, effect: Pending): Making[] {
+    if (effect.heldBy) return [];
     const due = dueAt(effect);
     if (due !== undefined) return [{ kind: 'timer', key: attemptKey(attemptOf(run, effect)), dueAt: due }];
     if (isQueued(effect)) return [this.call(run, effect)];
@@ -141,6 +142,7 @@ export class Outbox {
             args: effect.args,
             context: run.context,
             idempotencyKey: idempotencyKey(run, effect),
+            gated: effect.gatedBy && (true as const),
           }
         : undefined;
     const body = await encodeCallJob(this.values, { ...attempt, toolCall }, traceOf(run.start));
@@ -158,7 +160,7 @@ function pendingById(run: Run | undefined): Map<string, Pending> {
 
 function hasMoved(effect: Pending, earlier: ReadonlyMap<string, Pending>): boolean {
   const was = earlier.get(effect.id);
-  return was?.attempt !== effect.attempt || was.retryAt !== effect.retryAt;
+  return was?.attempt !== effect.attempt || was.retryAt !== effect.retryAt || !was.heldBy !== !effect.heldBy;
 }
 
 function made(making: readonly Making[]): Promise<Dispatch[]> {

@@ -10,7 +10,7 @@ export function changeTask(run: Run, event: TaskChange): Run {
   const before = findPending(run, event.data.id);
   if (before?.kind !== 'task') return run;
 
-  const after = changed(before, event);
+  const after = applyTaskChange(before, event);
   const fired = event.type === 'task.lapsed' || event.type === 'task.escalated';
   const rearmed = fired || dueAt(after) !== dueAt(before);
   const task = rearmed ? { ...after, attempt: before.attempt + 1 } : after;
@@ -32,7 +32,7 @@ export function howDecided({ by, verdict }: Decision): string {
   return `${by} ${deed[verdict]}`;
 }
 
-function changed(task: OpenTask, { type, data }: TaskChange): OpenTask {
+export function applyTaskChange(task: OpenTask, { type, data }: TaskChange): OpenTask {
   switch (type) {
     case 'task.claimed':
     case 'task.renewed':

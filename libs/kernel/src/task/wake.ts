@@ -1,11 +1,13 @@
 import { dueAt } from '../effect.ts';
-import type { Reaction } from '../reaction.ts';
+import { afterTask } from '../hold.ts';
+import { preceded, type Reaction } from '../reaction.ts';
+import type { Run } from '../run.ts';
 import type { OpenTask } from './refusal.ts';
 
 const EXPIRED = { code: 'TASK_EXPIRED', message: 'Nobody decided the task in time.' };
 
 /** A task has one timer, for the earliest of its expiry, its escalation and the lapse of its claim. */
-export function wakeTask(task: OpenTask): Reaction {
+export function wakeTask(run: Run, task: OpenTask): Reaction {
   const { id, escalation, claimedBy, claimedUntil } = task;
   const due = dueAt(task);
   if (escalation && escalation.at === due) {
@@ -15,8 +17,8 @@ export function wakeTask(task: OpenTask): Reaction {
   if (claimedBy !== undefined && claimedUntil === due) {
     return { events: [{ type: 'task.lapsed', data: { id, by: claimedBy } }] };
   }
-  return {
-    events: [{ type: 'task.expired', data: { id } }],
-    next: { type: 'resume', effect: task, outcome: { ok: false, error: EXPIRED } },
-  };
+  return preceded(
+    [{ type: 'task.expired', data: { id } }],
+    afterTask(run, task, { ok: false, error: EXPIRED }),
+  );
 }

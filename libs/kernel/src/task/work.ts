@@ -1,9 +1,11 @@
 import { resolveDoubt } from '../doubt.ts';
 import type { Decision } from '../effect.ts';
 import type { TaskChange } from '../event.ts';
+import { afterTask } from '../hold.ts';
 import type { TaskInput, Timed } from '../input.ts';
 import { IGNORED, preceded, type Reaction } from '../reaction.ts';
 import { findPending, type Run } from '../run.ts';
+import { applyTaskChange } from './change.ts';
 import { editOf, holderOf, taskRefusal, type OpenTask, type Verdict } from './refusal.ts';
 
 export function workOnTask(run: Run, input: Timed<TaskInput>): Reaction {
@@ -58,6 +60,6 @@ function decideTask(run: Run, task: OpenTask, input: Verdict): Reaction {
     [...edit, { type: 'task.decided', data: { id, ...decision } }],
     question.kind === 'unknown-outcome'
       ? resolveDoubt(run, question, input)
-      : { events: [], next: { type: 'resume', effect: task, outcome: { ok: true, value: decision } } },
+      : afterTask(run, edit.reduce(applyTaskChange, task), { ok: true, value: decision }),
   );
 }

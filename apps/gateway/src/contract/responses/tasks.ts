@@ -26,10 +26,21 @@ const anyTask = facts.extend({
   approvals: z.array(z.object({ by: z.string(), comment: z.string().optional() })),
 });
 
+const reviewedCall = z.object({
+  tool: z.string(),
+  args: object,
+  result: json.optional(),
+  error: failure.optional(),
+});
+
 export const approvalTask = anyTask.extend({
   kind: z.literal('approval'),
   mode: z.enum(['before', 'after']).describe('Whether the call waits for the decision, or has already run.'),
-  call: z.object({ tool: z.string(), args: object, result: json.optional(), error: failure.optional() }),
+  call: reviewedCall,
+  calls: z
+    .array(reviewedCall)
+    .optional()
+    .describe('When a review is about several calls: all of them. The last is `call`.'),
   schema: object.describe("JSON Schema of the call's arguments."),
   payload: object.describe('What led to the call.'),
 });

@@ -1,4 +1,5 @@
-import type { Approval, Decision, Failure, TaskEffect } from '@pawl/kernel';
+import type { Approval, Decision, TaskEffect } from '../effect.ts';
+import type { Failure } from '../failure.ts';
 
 /** What ends the run when a gate's task was rejected or, with no decision, expired. */
 export function unapproved({ question, groups }: TaskEffect, decision: Decision | undefined): Failure {
