@@ -1,3 +1,6 @@
 import base from '../../vitest.config.js';
 
-export default { ...base, test: { ...base.test, include: ['e2e/compatibility/record.ts'] } };
+export default {
+  ...base,
+  test: { ...base.test, include: ['e2e/compatibility/record*.ts'], fileParallelism: false },
+};

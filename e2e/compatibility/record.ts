@@ -10,7 +10,7 @@ import { ASKERS, CAST, LARGE, MODELS, RELEASES, shown } from './cast.fixture.ts'
 // `npm run record-release`: keeps what this version stores, for every later one to open.
 
 const folder = join(RELEASES, manifest.version);
-if (existsSync(folder)) {
+if (existsSync(join(folder, 'proto.binpb'))) {
   throw new Error(
     `${manifest.version} is already recorded. Raise the version or, if it was never released, delete ${folder}.`,
   );

@@ -1,14 +1,13 @@
-import { execFileSync, spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
-import { createProvider } from '@pawl/llm';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
 import { SERVICES } from '../../apps/cli/src/launch.ts';
 import { World } from '../world.fixture.ts';
 import { ASKERS, CAST, LARGE, RELEASES, shown } from './cast.fixture.ts';
+import { readJson, redirectedProvider, restoreStore } from './stores.fixture.ts';
 
 const releases = readdirSync(RELEASES);
 
@@ -35,10 +34,10 @@ describe.each(releases)('what %s left behind', (release) => {
   });
 
   test.each(['embedded', 'mesh'])('its runs open whole, and go on to their ends (%s)', async (store) => {
-    const recorded = JSON.parse(gunzipSync(readFileSync(file(`${store}.json.gz`))).toString());
+    const recorded = readJson(file(`${store}.json.gz`));
     const ids = Object.keys(recorded.shown);
-    const world = await opened(store, file(`${store}.tar.gz`));
-    const config = { streams: { replicas: 1, retentionDays: 36_500 } };
+    const world = await opened(store);
+    const config = await restoreStore(world, file(store));
 
     await world.start(['gateway'], { config });
     expect(await shown(world, ids)).toMatchObject(recorded.shown);
@@ -48,7 +47,7 @@ describe.each(releases)('what %s left behind', (release) => {
     expect((await world.pawl.runs.list()).items.map(({ id }) => id).sort()).toEqual(ids);
 
     await world.stop();
-    await world.start(SERVICES, { config, provider: redirected(world) });
+    await world.start(SERVICES, { config, provider: redirectedProvider(world) });
     expect((await world.end({ id: 'overdue' })).error.code).toBe('AGENT_APPROVAL_TIMEOUT');
     for (const { id, kind } of (await world.pawl.tasks.list()).items) {
       await (kind === 'input'
@@ -91,27 +90,10 @@ describe.each(releases)('what %s left behind', (release) => {
   });
 });
 
-async function opened(store, archive) {
+async function opened(store) {
   const world = new World(store);
   await world.open();
   onTestFinished(() => world.close());
   for (const [name, [, script]] of Object.entries(CAST)) world.script(name, script);
-  await world.withDataFolder((data) => {
-    rmSync(data, { recursive: true });
-    mkdirSync(data);
-    execFileSync('tar', ['-xzf', archive, '-C', data]);
-  });
   return world;
-}
-
-/** The recorded specs name the port that the scripted provider had then. */
-function redirected(world) {
-  const provider = createProvider(process.env);
-  return {
-    generate: ({ target, ...request }, options) =>
-      provider.generate(
-        { ...request, target: { ...target, baseURL: world.provider.baseURL(target.provider) } },
-        options,
-      ),
-  };
 }
