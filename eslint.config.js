@@ -32,6 +32,7 @@ const PURE_PACKAGES = [
   'yaml',
   'ajv',
   're2js',
+  '@eslint-community/regexpp',
   '@marcbachmann/cel-js',
   'fastest-levenshtein',
   '@humanwhocodes/momoa',

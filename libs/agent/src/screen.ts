@@ -8,7 +8,7 @@ import {
   type Moment,
   type ToolCall,
 } from '@pawl/kernel';
-import { validate } from '@pawl/schema';
+import { validate, validateArguments } from '@pawl/schema';
 import type { Decided } from './events.ts';
 import { isGated } from './gates.ts';
 import { allows, isGranted } from './offer.ts';
@@ -47,6 +47,6 @@ function refusal(loop: Loop, call: Call, asked: ToolCall | undefined, now: Momen
   // A connector checks its own arguments. These calls meet a person, or no connector at all.
   const checkedHere =
     isGated(loop, call, now) || isPlanningTool(call.tool) || childFor(call.tool, call.args) !== undefined;
-  const problems = checkedHere ? validate(tool.schema, call.args) : [];
+  const problems = checkedHere ? validateArguments(tool.schema, call.args) : [];
   return problems.length > 0 ? invalid(problems.join('; ')) : undefined;
 }

@@ -79,9 +79,9 @@ test.each([
     /not usable as JSON Schema/,
   ],
   [
-    'a pattern that would go unchecked',
-    [stock({ input: { properties: { sku: { pattern: '(a)\\1' } } } })],
-    /needs backtracking/,
+    'a pattern that cannot be checked',
+    [stock({ input: { properties: { sku: { pattern: '\\A(a)\\1' } } } })],
+    /neither JavaScript's syntax nor RE2's/,
   ],
 ])('%s is refused', (_, connectors, message) => {
   expect(() => createToolbox(connectors)).toThrow(

@@ -1,5 +1,5 @@
 import { isJsonObject, messageOf, type JsonObject } from '@pawl/kernel';
-import { checkSchema, uncheckedPatterns, validate } from '@pawl/schema';
+import { checkSchema, validate } from '@pawl/schema';
 import type { StandardIssue, StandardSchema } from './define.ts';
 import { toJson } from './to-json.ts';
 
@@ -52,9 +52,6 @@ function fromJsonSchema(input: unknown): Input {
   const schema = asJsonSchema(() => input);
   const fault = checkSchema(schema);
   if (fault) throw new Error(`is not usable as JSON Schema: ${fault}`);
-  const [pattern] = uncheckedPatterns(schema);
-  if (pattern)
-    throw new Error(`has the pattern ${pattern}, which needs backtracking: simplify it, or use zod`);
   return {
     schema,
     parse(args) {

@@ -11,7 +11,7 @@ import {
   type ToolServer,
 } from '@pawl/connectors';
 import type { Capability, JsonObject, Outcome } from '@pawl/kernel';
-import { checkSchema, validate } from '@pawl/schema';
+import { validateArguments } from '@pawl/schema';
 import type { Secrets } from '@pawl/secrets';
 import { Connection } from './connection.ts';
 import { listPrefixes, listTools } from './lists.ts';
@@ -85,7 +85,7 @@ export class McpToolServer implements ToolServer {
     return this.attempt(signal, async (session) => {
       const { schema } = this.tools?.get(tool) ?? (await this.list(session)).get(tool) ?? {};
       if (!schema) return fault('TOOL_UNRESOLVED', `The MCP server no longer has ${tool}.`);
-      const problems = checkSchema(schema) === undefined ? validate(schema, args) : [];
+      const problems = validateArguments(schema, args);
       if (problems.length > 0) return invalid(tool, problems.join('; '));
 
       const _meta = { idempotencyKey, context, 'agent/run_id': runId, ...trace };

@@ -1,5 +1,5 @@
 export { formatProblem, MAX_PROBLEMS, type Problem } from './problem.ts';
-export { checkSchema, uncheckedPatterns, validate } from './json-schema/validate.ts';
+export { checkSchema, unknownKeywords, validate, validateArguments } from './json-schema/validate.ts';
 export { mapping, type Issue, type Path } from './issues.ts';
 export { readJson } from './json/read.ts';
 export { jsonIssues, jsonPath } from './json/shape.ts';

@@ -1,5 +1,5 @@
 import { covers, namespaceOf } from '@pawl/kernel';
-import { uncheckedPatterns } from '@pawl/schema';
+import { unknownKeywords } from '@pawl/schema';
 import type { Fields } from './fields.ts';
 import { hasGate, type AgentSpec } from './spec.ts';
 
@@ -16,9 +16,9 @@ export function* noticesFor(spec: AgentSpec, fields: Fields): Generator<string> 
   if (variable !== undefined) {
     yield `The instruction reads \${${variable}} as an input, so a run without one fails. If it is a shell variable, write \\\${${variable}}.`;
   }
-  const unchecked = spec.outputSchema ? uncheckedPatterns(spec.outputSchema) : [];
-  for (const pattern of unchecked.slice(0, 5)) {
-    yield `The outputSchema pattern ${JSON.stringify(pattern.slice(0, 80))} is not checked. Write it in RE2 syntax, without lookarounds or backreferences.`;
+  const unknown = spec.outputSchema ? unknownKeywords(spec.outputSchema) : [];
+  for (const keyword of unknown.slice(0, 5)) {
+    yield `JSON Schema has no ${JSON.stringify(keyword.slice(0, 80))}, so it checks nothing in the outputSchema. Check its spelling.`;
   }
 }
 

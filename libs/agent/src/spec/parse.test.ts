@@ -261,7 +261,7 @@ describe('notices', () => {
     ],
     ['allowedToolNamespaces: [http]\napprovalNamespaces: [htpp]', before, '"htpp" covers no tool'],
     ['allowed-tools: Bash(git:*) Read', {}, 'allowed-tools grants nothing'],
-    ['outputSchema: { pattern: "^(?!a)" }', {}, 'is not checked'],
+    ['outputSchema: { maxLenght: 3 }', {}, 'no "maxLenght", so it checks nothing'],
   ])('warn of %j', (fields, defaults, notice) => {
     expect(parse(fields, defaults).notices).toEqual([expect.stringContaining(notice)]);
   });

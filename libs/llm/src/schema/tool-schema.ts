@@ -85,6 +85,12 @@ function rewrite(root: JsonObject, propertyKey: RegExp): AdaptedSchema {
       case 'exclusiveMinimum':
       case 'exclusiveMaximum':
         return typeof value === 'number' ? value : undefined;
+      // A bound that no double holds arrives as a string of its digits.
+      case 'minimum':
+      case 'maximum':
+        return typeof value === 'number' ? value : undefined;
+      case 'type':
+        return value === 'any' ? undefined : value;
       default:
         return value;
     }

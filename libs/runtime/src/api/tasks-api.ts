@@ -22,7 +22,7 @@ import {
   type InboxJob,
   type TaskAction,
 } from '@pawl/protocol';
-import { validate } from '@pawl/schema';
+import { validate, validateArguments } from '@pawl/schema';
 import type { Core } from '../core.ts';
 import { liveTree } from '../live-tree.ts';
 import { ask, PATIENCE_MS } from '../receipts.ts';
@@ -180,5 +180,5 @@ function checkFit(task: TaskView, action: TaskAction, { args, value = null }: Gi
   };
   if (task.kind !== 'approval') {
     if (action === 'reply') refuse('value does not fit', validate(task.schema, value));
-  } else if (args && task.mode === 'before') refuse('args do not fit', validate(task.schema, args));
+  } else if (args && task.mode === 'before') refuse('args do not fit', validateArguments(task.schema, args));
 }

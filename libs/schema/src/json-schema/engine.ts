@@ -1,13 +1,15 @@
 import { isJsonObject, type Json } from '@pawl/kernel';
 import { _, Ajv, type Options } from 'ajv';
-import addFormats from 'ajv-formats';
+import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { spend } from './budget.ts';
-import { linearPattern, type Pattern } from './pattern.ts';
+import { addKnownFormats } from './formats.ts';
+import { isMultipleOf } from './multiple-of.ts';
+import { compilePattern, type Pattern } from './pattern.ts';
 
-const DRAFTS = { '2020-12': Ajv2020, '07': Ajv };
+const DRAFTS = { '2020-12': Ajv2020, '2019-09': Ajv2019, '07': Ajv };
 export type Draft = keyof typeof DRAFTS;
-export type Engine = Ajv | Ajv2020;
+export type Engine = Ajv | Ajv2019 | Ajv2020;
 
 const OPTIONS: Options = {
   // Schemas from other tools carry keywords and formats of their own.
@@ -16,24 +18,30 @@ const OPTIONS: Options = {
   validateSchema: false,
   ownProperties: true,
   inlineRefs: false,
-  // 19.99 is a multiple of 0.01, although their quotient as doubles is not whole.
-  multipleOfPrecision: 6,
 };
 
-/** An Ajv whose every keyword spends from the budget. It adds the patterns that it skips to `unchecked`. */
-export function createEngine(draft: Draft, allErrors: boolean, unchecked = new Set<string>()): Engine {
-  const patterns = new Map<string, Pattern | undefined>();
+/** An Ajv whose every keyword spends from the budget. */
+export function createEngine(draft: Draft, allErrors: boolean): Engine {
+  const patterns = new Map<string, Pattern>();
   const regExp = (source: string): Pattern => {
-    if (!patterns.has(source)) patterns.set(source, linearPattern(source));
-    const pattern = patterns.get(source);
-    if (!pattern) unchecked.add(source);
-    return pattern ?? { test: () => true, toString: () => source };
+    const pattern = patterns.get(source) ?? compilePattern(source);
+    patterns.set(source, pattern);
+    return pattern;
   };
-  const code = { optimize: false, regExp: Object.assign(regExp, { code: 'linearPattern' }) };
+  const code = { optimize: false, regExp: Object.assign(regExp, { code: 'compilePattern' }) };
   const ajv = new DRAFTS[draft]({ ...OPTIONS, allErrors, code });
-  addFormats(ajv, { keywords: false });
-  // The stock `url` backtracks, and the stock `uniqueItems` compares every pair of items.
-  ajv.addFormat('url', (text) => URL.canParse(text));
+  addKnownFormats(ajv);
+  ajv.removeKeyword('multipleOf').addKeyword({
+    keyword: 'multipleOf',
+    type: 'number',
+    errors: false,
+    error: { message: ({ schema }) => `must be multiple of ${String(schema)}` },
+    validate(divisor: number, value: number) {
+      spend(10);
+      return isMultipleOf(divisor, value);
+    },
+  });
+  // The stock `uniqueItems` compares every pair of items.
   ajv.removeKeyword('uniqueItems').addKeyword({
     keyword: 'uniqueItems',
     type: 'array',

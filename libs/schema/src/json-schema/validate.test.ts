@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
-import { checkSchema, uncheckedPatterns, validate } from './validate.ts';
+import { checkSchema, validate } from './validate.ts';
 
 const range = (length) => Array.from({ length }, (_, index) => index);
 
@@ -43,13 +43,6 @@ describe('validate', () => {
   it('keeps two patterns apart', () => {
     const schema = { properties: { a: { pattern: '^a$' }, b: { pattern: '^\\u0062$' } } };
     expect(validate(schema, { a: 'a', b: 'b' })).toEqual([]);
-  });
-
-  it('skips a pattern that needs backtracking, says so, and checks the rest', () => {
-    const schema = { pattern: '^(?!x)', maxLength: 2 };
-    expect(validate(schema, 'x')).toEqual([]);
-    expect(validate(schema, 'xyz')).toHaveLength(1);
-    expect(uncheckedPatterns(schema)).toEqual(['^(?!x)']);
   });
 
   it.each([

@@ -14,10 +14,18 @@ export function checkSchema(schema: JsonObject): string | undefined {
   return typeof validator === 'string' ? validator : undefined;
 }
 
-/** The schema's patterns that need a backtracking engine. Every string counts as matching them. */
-export function uncheckedPatterns(schema: JsonObject): string[] {
+/** The schema's keywords and formats that no draft defines. By the standard they are notes, and check nothing. */
+export function unknownKeywords(schema: JsonObject): string[] {
   const validator = validatorFor(schema);
-  return typeof validator === 'string' ? [] : [...validator.uncheckedPatterns];
+  return typeof validator === 'string' ? [] : validator.unknownKeywords();
+}
+
+/**
+ * What is wrong with a tool's arguments, with or without a gate. Pawl refuses its own users' unusable schemas
+ * when it loads them, so one that is met here is another server's, and that server checks the call itself.
+ */
+export function validateArguments(schema: JsonObject, args: Json): string[] {
+  return checkSchema(schema) === undefined ? validate(schema, args) : [];
 }
 
 /** What is wrong with `value`, in a few short lines; none if it is valid. Never throws. */

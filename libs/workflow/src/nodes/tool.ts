@@ -1,6 +1,6 @@
 import { childFor, RUN_CAPABILITIES, type Panel } from '@pawl/capability';
 import { isJsonObject, own, PawlError, type Json, type JsonObject } from '@pawl/kernel';
-import { validate } from '@pawl/schema';
+import { validateArguments } from '@pawl/schema';
 import { z } from 'zod';
 import { typeOf } from '../board/type-of.ts';
 import { grantFor } from '../budget.ts';
@@ -54,7 +54,7 @@ function proceed(visit: Visit<Tool>, args: JsonObject, cleared: readonly Panel[]
 
   // A connector checks its own arguments. These calls meet a person, or no connector at all.
   const gate = gateOn(visit, { ...call, cleared });
-  const problems = (gate ?? child) ? validate(argsSchema, child?.input ?? args) : [];
+  const problems = (gate ?? child) ? validateArguments(argsSchema, child?.input ?? args) : [];
   if (problems.length > 0) throw invalid(node, problems.join('; '));
 
   if (gate) {
