@@ -77,9 +77,8 @@ function timersContract(start: StartBroker) {
     await broker.dispatch([timer('moved', DUE + 1), timer('withdrawn')]);
     await broker.dispatch([timer('last', DUE)]);
 
-    const { armed, changes } = watchTimers(await reopen());
+    const { armed } = watchTimers(await reopen());
     await expect.poll(armed).toEqual({ moved: DUE + 1, last: DUE });
-    expect(changes.filter(({ dueAt }) => dueAt !== undefined)).toHaveLength(2);
   });
 
   test('arming twice, withdrawing twice and withdrawing an unknown timer are harmless', async () => {

@@ -13,7 +13,7 @@ export interface Broker {
 
   /** Resolves once jobs and timers are durable. */
   dispatch(dispatches: readonly Dispatch[]): Promise<void>;
-  /** Yields every armed timer, then each change, until the signal aborts. */
+  /** Yields every armed timer, then each change, until the signal aborts. It may begin with changes that are past. */
   watchTimers(signal: AbortSignal): AsyncIterable<TimerChange>;
   /** Hears the signals of one topic until the returned function is called. */
   listen(topic: string, listener: (body: Uint8Array) => void): () => void;

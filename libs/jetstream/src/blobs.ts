@@ -1,9 +1,15 @@
 import type { JetStreamManager, StoredMsg } from '@nats-io/jetstream';
+import { headers } from '@nats-io/transport-node';
 import type { Blobs } from '@pawl/broker';
 import type { Connection } from './connection.ts';
+import { remove } from './remove.ts';
+import { isStray, lastGenuine } from './strays.ts';
 import { BLOBS, blobSubject } from './streams.ts';
+import { nextMessage } from './walk.ts';
 
 const CHUNK_BYTES = 512 * 1024;
+/** Tells a chunk from a stray with the same bytes. A worker in another language need not set it. */
+const CHUNK = 'Pawl-Chunk';
 
 /**
  * Chunks on `<key>.<n>`, and then their count on `<key>.chunks`.
@@ -17,15 +23,22 @@ export class JetStreamBlobs implements Blobs {
    * and a new sequence takes it out of the reach of whoever erases that run.
    */
   put(key: string, content: Uint8Array): Promise<void> {
-    return this.connection.use(async ({ js }) => {
-      const chunks = Math.ceil(content.length / CHUNK_BYTES);
-      for (let n = 0; n < chunks; n++) {
-        await js.publish(
-          blobSubject(`${key}.${n}`),
-          content.subarray(n * CHUNK_BYTES, (n + 1) * CHUNK_BYTES),
-        );
+    return this.connection.use(async ({ js, manager }) => {
+      const count = Math.ceil(content.length / CHUNK_BYTES);
+      const chunks = Array.from({ length: count }, (_, n): [string, Uint8Array] => [
+        String(n),
+        content.subarray(n * CHUNK_BYTES, (n + 1) * CHUNK_BYTES),
+      ]);
+      const replaced: number[] = [];
+      for (const [name, bytes] of [...chunks, ['chunks', String(count)] as const]) {
+        const copy = await part(manager, key, name);
+        const marked = headers();
+        marked.set(CHUNK, name);
+        await js.publish(blobSubject(`${key}.${name}`), bytes, { headers: marked });
+        if (copy) replaced.push(copy.seq);
       }
-      await js.publish(blobSubject(`${key}.chunks`), String(chunks));
+      // A copy that cannot be deleted now only takes room, and goes with its owner.
+      await Promise.allSettled(replaced.map((sequence) => remove(manager, BLOBS, sequence)));
     });
   }
 
@@ -55,17 +68,24 @@ export async function readBlob(manager: JetStreamManager, key: string): Promise<
 }
 
 /** The sequences of the messages that hold an owner's blobs. */
-export async function* sequencesOfBlobs(
-  { streams }: JetStreamManager,
-  owner: string,
-): AsyncGenerator<number> {
-  const { state } = await streams.info(BLOBS, { subjects_filter: blobSubject(`${owner}.>`) });
-  for (const subject of Object.keys(state.subjects ?? {})) {
-    const message = await streams.getMessage(BLOBS, { last_by_subj: subject });
-    if (message) yield message.seq;
+export async function* sequencesOfBlobs(manager: JetStreamManager, owner: string): AsyncGenerator<number> {
+  const { state } = await manager.streams.info(BLOBS, { subjects_filter: blobSubject(`${owner}.>`) });
+  for (const [subject, count] of Object.entries(state.subjects ?? {})) {
+    const last = await manager.streams.getMessage(BLOBS, { last_by_subj: subject });
+    if (!last) continue;
+    // Reading forwards is slow in a large stream, and most subjects have one message.
+    let earlier = count > 1 ? await nextMessage(manager, BLOBS, 0, subject) : null;
+    for (
+      ;
+      earlier && earlier.seq < last.seq;
+      earlier = await nextMessage(manager, BLOBS, earlier.seq, subject)
+    )
+      yield earlier.seq;
+    yield last.seq;
   }
 }
 
-function part(manager: JetStreamManager, key: string, name: string): Promise<StoredMsg | null> {
-  return manager.streams.getMessage(BLOBS, { last_by_subj: blobSubject(`${key}.${name}`) });
+async function part(manager: JetStreamManager, key: string, name: string): Promise<StoredMsg | undefined> {
+  const isChunk = (message: StoredMsg): boolean => message.header.has(CHUNK) || !isStray(message);
+  return (await lastGenuine(manager, BLOBS, blobSubject(`${key}.${name}`), isChunk)).message;
 }

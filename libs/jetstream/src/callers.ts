@@ -19,14 +19,18 @@ import {
   type RunEvent,
 } from '@pawl/protocol';
 import { intakeBacklog } from './backlogs.ts';
-import type { Connection } from './connection.ts';
+import type { Connection, Session } from './connection.ts';
+import { publishKeyed } from './keyed.ts';
+import { claimMessageId } from './message-ids.ts';
 import { removeKey } from './remove.ts';
 import { ConsumerSource } from './source.ts';
 import { INTAKE } from './streams.ts';
+import { isStray } from './strays.ts';
 import { walk } from './walk.ts';
 
 /** What a default server takes, less room for headers. */
 const LARGEST_BODY_BYTES = 1023 * 1024;
+const MESSAGE_ID = 'Nats-Msg-Id';
 
 /** The public subjects. */
 export class JetStreamCallers implements Callers {
@@ -52,8 +56,12 @@ export class JetStreamCallers implements Callers {
   async *before({ sequence }: IntakeMessage): AsyncGenerator<IntakeMessage> {
     for await (const message of walk(this.connection, INTAKE)) {
       if (message.seq >= sequence) return;
-      yield intakeMessage(message, message.header);
+      if (!isStray(message)) yield intakeMessage(message, message.header);
     }
+  }
+
+  claimMessageId(message: IntakeMessage): Promise<number> {
+    return this.connection.use((session) => claimMessageId(session, message));
   }
 
   backlog(): Promise<Backlog> {
@@ -78,13 +86,13 @@ export class JetStreamCallers implements Callers {
   async answer(to: Addressee, run: RunView): Promise<void> {
     const whole = encodeResult(run, to.reply);
     const body = whole.length > LARGEST_BODY_BYTES ? await this.byReference(to, run) : whole;
-    await this.connection.use(({ js }) => js.publish(resultSubject(to), body, { headers: headersFor(to) }));
+    await this.connection.use((session) => keepResult(session, to, body, headersFor(to)));
   }
 
   hasAnswered(to: Addressee): Promise<boolean> {
     return this.connection.use(async ({ manager }) => {
       const kept = await manager.streams.getMessage(RESULTS_STREAM, { last_by_subj: resultSubject(to) });
-      return kept !== null && !kept.header.has(REFUSED_HEADER);
+      return kept !== null && !isStray(kept) && !kept.header.has(REFUSED_HEADER);
     });
   }
 
@@ -92,11 +100,9 @@ export class JetStreamCallers implements Callers {
     const options = { headers: headersFor(to) };
     options.headers.set(REFUSED_HEADER, String(start.sequence));
     const body = encodeResult(failed, to.reply);
-    return this.connection.use(async ({ js, nats }) => {
-      if (!start.taken) {
-        await js.publish(resultSubject(to), body, options);
-        return;
-      }
+    return this.connection.use(async (session) => {
+      if (!start.taken) return keepResult(session, to, body, options.headers);
+      const { nats } = session;
       // Subscribers get it, and the stream turns it down, so the result of the run that has the id is kept.
       options.headers.set('Nats-Expected-Stream', 'none');
       nats.publish(resultSubject(to), body, options);
@@ -129,8 +135,18 @@ export class JetStreamCallers implements Callers {
   }
 }
 
+/** Subscribers hear a result even if the stream has it already. Whatever else the stream holds there is replaced. */
+async function keepResult(session: Session, to: Addressee, body: Uint8Array, sent: MsgHdrs): Promise<void> {
+  await publishKeyed(
+    session,
+    { stream: RESULTS_STREAM, subject: resultSubject(to), body, headers: sent },
+    ({ data, header }) =>
+      Buffer.compare(data, body) === 0 && header.get(REFUSED_HEADER) === sent.get(REFUSED_HEADER),
+  );
+}
+
 function intakeMessage(
-  { subject, data, seq }: { subject: string; data: Uint8Array; seq: number },
+  { subject, data, seq, time }: { subject: string; data: Uint8Array; seq: number; time: Date },
   sent: MsgHdrs | undefined,
 ): IntakeMessage {
   const protobuf = sent?.get('Content-Type', Match.IgnoreCase).toLowerCase().startsWith(PROTOBUF) ?? false;
@@ -140,7 +156,17 @@ function intakeMessage(
       traceparent: sent.get('traceparent', Match.IgnoreCase),
       tracestate: sent.get('tracestate', Match.IgnoreCase),
     });
-  return { subject, body: data, protobuf, trace, stream: INTAKE, sequence: seq };
+  const messageId = sent?.has(MESSAGE_ID) ? sent.get(MESSAGE_ID) : '';
+  return {
+    subject,
+    body: data,
+    protobuf,
+    trace,
+    stream: INTAKE,
+    sequence: seq,
+    at: time.getTime(),
+    ...(messageId && { messageId }),
+  };
 }
 
 function headersFor({ reply }: Pick<Addressee, 'reply'>): MsgHdrs {

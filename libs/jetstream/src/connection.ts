@@ -5,6 +5,7 @@ import { messageOf, PawlError } from '@pawl/kernel';
 import { batched, type BatchedConnection } from './batched.ts';
 import { isOutage, isUnanswered } from './errors.ts';
 import { ensureStreams } from './streams.ts';
+import { isAtLeast } from './version.ts';
 
 export interface Session {
   readonly nats: BatchedConnection;
@@ -100,7 +101,7 @@ export class Connection {
     try {
       checkServer(nats, this.replicas);
       const manager = await jetstreamManager(nats);
-      const journalId = await ensureStreams(manager, this.replicas);
+      const journalId = await ensureStreams(manager, this.replicas, nats.info?.version ?? '');
       this.closing.signal.throwIfAborted();
       return { nats, js: manager.jetstream(), manager, journalId };
     } catch (error) {
@@ -132,10 +133,8 @@ export function checkServer({ info }: NatsConnection, replicas: number): void {
     throw new PawlError('INVALID_CONFIG', message);
   };
   if (!info) return;
-  const [major = 0, minor = 0] = info.version.split('.').map(Number);
-  const since = (least: number): boolean => major > 2 || (major === 2 && minor >= least);
-  if (!since(9)) refuse(`NATS ${info.version} is too old. Pawl needs 2.9 or later.`);
-  if (replicas > 1 && !since(10)) {
+  if (!isAtLeast(info.version, 9)) refuse(`NATS ${info.version} is too old. Pawl needs 2.9 or later.`);
+  if (replicas > 1 && !isAtLeast(info.version, 10)) {
     refuse(
       `On NATS ${info.version}, a replicated stream lets racing appends both win. Upgrade it, or set streams.replicas to 1.`,
     );

@@ -15,6 +15,7 @@ import { sequencesOfBlobs } from './blobs.ts';
 import type { Connection } from './connection.ts';
 import { remove } from './remove.ts';
 import { BLOBS, DEAD_LETTER_SUBJECT, DEAD_LETTERS } from './streams.ts';
+import { isStray } from './strays.ts';
 import { walk } from './walk.ts';
 
 /** A letter's id is its sequence. */
@@ -32,6 +33,10 @@ export class JetStreamDeadLetters implements DeadLetters {
   async list({ cursor, limit }: Paging): Promise<Page<StoredDeadLetter>> {
     const letters: StoredDeadLetter[] = [];
     for await (const message of walk(this.connection, DEAD_LETTERS, lettersAfter(cursor))) {
+      if (isStray(message)) {
+        await this.connection.use(({ manager }) => remove(manager, DEAD_LETTERS, message.seq));
+        continue;
+      }
       const letter = await this.open(message);
       if (letter && letters.push(letter) > limit) break;
     }
@@ -62,7 +67,10 @@ export class JetStreamDeadLetters implements DeadLetters {
   private async find(id: string): Promise<StoredMsg | null> {
     const seq = letterNumber(id);
     if (seq === undefined) return null;
-    return this.connection.use(({ manager }) => manager.streams.getMessage(DEAD_LETTERS, { seq }));
+    const message = await this.connection.use(({ manager }) =>
+      manager.streams.getMessage(DEAD_LETTERS, { seq }),
+    );
+    return message && isStray(message) ? null : message;
   }
 
   /** Gives nothing if the letter is dropped while its blob is read. */

@@ -1,6 +1,7 @@
 import { AckPolicy, DeliverPolicy } from '@nats-io/jetstream';
 import { nanos } from '@nats-io/transport-node';
 import type { Committed, Journal } from '@pawl/broker';
+import { isLink } from './chain.ts';
 import type { Session } from './connection.ts';
 import { JOURNAL, journalSubject } from './streams.ts';
 import { nextMessage } from './walk.ts';
@@ -8,16 +9,23 @@ import { nextMessage } from './walk.ts';
 /** Only the stream's leader says whether more is left: a consumer may sit on a replica that lags. */
 export async function follow(session: Session, after: number, limit: number): ReturnType<Journal['follow']> {
   const { manager } = session;
-  if (!(await nextMessage(manager, JOURNAL, after))) return { entries: [], cursor: after, done: true };
-
-  const { state } = await manager.streams.info(JOURNAL);
-  const entries = await scan(session, after, limit);
-  const cursor = entries.at(-1)?.sequence ?? after;
-  const done = cursor >= state.last_seq || !(await nextMessage(manager, JOURNAL, cursor));
-  return { entries, cursor, done };
+  for (let from = after; await nextMessage(manager, JOURNAL, from);) {
+    const { state } = await manager.streams.info(JOURNAL);
+    const { entries, reached } = await scan(session, from, limit);
+    const done = reached >= state.last_seq || !(await nextMessage(manager, JOURNAL, reached));
+    // A cursor is always an entry's sequence, so a batch of nothing but strays cannot be given.
+    if (entries.length > 0 || done || reached === from)
+      return { entries, cursor: entries.at(-1)?.sequence ?? after, done };
+    from = reached;
+  }
+  return { entries: [], cursor: after, done: true };
 }
 
-async function scan({ js, manager }: Session, after: number, limit: number): Promise<Committed[]> {
+async function scan(
+  { js, manager }: Session,
+  after: number,
+  limit: number,
+): Promise<{ entries: Committed[]; reached: number }> {
   const info = await manager.consumers.add(JOURNAL, {
     deliver_policy: DeliverPolicy.StartSequence,
     opt_start_seq: after + 1,
@@ -27,15 +35,18 @@ async function scan({ js, manager }: Session, after: number, limit: number): Pro
     num_replicas: 1,
   });
   const entries: Committed[] = [];
+  let reached = after;
   if (info.num_pending > 0) {
     const batch = { max_messages: Math.min(limit, info.num_pending), expires: 1000 };
     for await (const message of await js.consumers.getConsumerFromInfo(info).fetch(batch)) {
       const { subject, seq, data } = message;
-      entries.push({ log: subject.slice(journalSubject('').length), sequence: seq, entry: data });
+      reached = seq;
+      if (isLink(message.headers))
+        entries.push({ log: subject.slice(journalSubject('').length), sequence: seq, entry: data });
       // Some of the entries that were counted may have been erased since.
       if (message.info.pending === 0) break;
     }
   }
   await manager.consumers.delete(JOURNAL, info.name);
-  return entries;
+  return { entries, reached };
 }

@@ -1,7 +1,7 @@
 import type { JetStreamManager } from '@nats-io/jetstream';
 import { EMPTY_LOG, type Dispatch, type Head, type Journal, type Tail } from '@pawl/broker';
 import { lastBlob } from './blobs.ts';
-import { append, lastLink, linkBefore } from './chain.ts';
+import { append, lastLink, linkAt, linkBefore } from './chain.ts';
 import type { Connection } from './connection.ts';
 import { dispatch } from './dispatch.ts';
 import { erase, trim } from './erase.ts';
@@ -41,10 +41,10 @@ export class JetStreamJournal implements Journal {
   }
 
   lookUp(sequence: number): ReturnType<Journal['lookUp']> {
-    return this.connection.use(async ({ manager: { streams } }) => {
-      const message = await streams.getMessage(JOURNAL, { seq: sequence });
-      if (message) return { reached: true, entry: message.data };
-      return { reached: sequence <= (await streams.info(JOURNAL)).state.last_seq };
+    return this.connection.use(async ({ manager }) => {
+      const link = await linkAt(manager, sequence);
+      if (link) return { reached: true, entry: link.data };
+      return { reached: sequence <= (await manager.streams.info(JOURNAL)).state.last_seq };
     });
   }
 

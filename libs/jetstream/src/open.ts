@@ -10,6 +10,7 @@ import { JetStreamJournal } from './journal.ts';
 import { connectionOptions } from './options.ts';
 import { JetStreamQueues } from './queues.ts';
 import { signalSubject } from './streams.ts';
+import { isStray } from './strays.ts';
 import { watchTimers } from './timers.ts';
 
 export interface JetStreamOptions {
@@ -71,7 +72,7 @@ function listen(
       // A throw from here would stop the client's reader, and so every subscription.
       try {
         if (refusal) throw refusal;
-        listener(message.data);
+        if (!isStray(message)) listener(message.data);
       } catch (error) {
         log.warn({ topic, error: messageOf(error) }, 'A signal was dropped.');
       }

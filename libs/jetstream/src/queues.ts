@@ -3,6 +3,7 @@ import { backlogs } from './backlogs.ts';
 import type { Connection } from './connection.ts';
 import { ConsumerSource } from './source.ts';
 import { jobSubject, streamOf } from './streams.ts';
+import { isStray } from './strays.ts';
 import { walk } from './walk.ts';
 
 export class JetStreamQueues implements Queues {
@@ -24,7 +25,7 @@ export class JetStreamQueues implements Queues {
 
   async *find(queue: QueueName, pattern: string): AsyncGenerator<{ body: Uint8Array }> {
     for await (const { data } of walk(this.connection, streamOf(queue), 0, jobSubject(queue, pattern)))
-      yield { body: data };
+      if (!isStray({ data })) yield { body: data };
   }
 
   backlogs(expected: readonly QueueName[]): Promise<Map<QueueName, Backlog>> {
@@ -33,9 +34,10 @@ export class JetStreamQueues implements Queues {
 
   holds(queue: QueueName, key: string): Promise<boolean> {
     return this.connection.use(async ({ manager }) => {
-      return (
-        (await manager.streams.getMessage(streamOf(queue), { last_by_subj: jobSubject(queue, key) })) !== null
-      );
+      const held = await manager.streams.getMessage(streamOf(queue), {
+        last_by_subj: jobSubject(queue, key),
+      });
+      return held !== null && !isStray(held);
     });
   }
 }

@@ -14,6 +14,7 @@ import type { Connection } from './connection.ts';
 import { hasCode, isOutage } from './errors.ts';
 import { finishPull } from './finish-pull.ts';
 import { StallWatch } from './stall.ts';
+import { isStray } from './strays.ts';
 
 export interface SourceOptions<J extends Job> {
   readonly name: string;
@@ -52,7 +53,8 @@ export class ConsumerSource<J extends Job> implements Source<J> {
     try {
       for await (const message of messages) {
         if (watch.hasStalled()) return;
-        yield this.leaseOf(message);
+        if (isStray(message)) this.leaseOf(message).ack();
+        else yield this.leaseOf(message);
       }
     } catch (error) {
       this.consumer = undefined;

@@ -11,18 +11,21 @@ import { LEAST_NOTICE_MS, type QueueName } from '@pawl/broker';
 import { RUN_TYPES } from '@pawl/kernel';
 import { cancelSubject, messageSubject, resultSubject, RESULTS_STREAM, startSubject } from '@pawl/protocol';
 import { hasCode } from './errors.ts';
+import { isAtLeast } from './version.ts';
 
 export const JOURNAL = 'PAWL_JOURNAL';
 export const TIMERS = 'PAWL_TIMERS';
 export const BLOBS = 'PAWL_BLOBS';
 export const INTAKE = 'PAWL_INTAKE';
 export const DEAD_LETTERS = 'PAWL_DEAD_LETTERS';
+export const MESSAGE_IDS = 'PAWL_MESSAGE_IDS';
 
 export const journalSubject = (log: string): string => `pawl.journal.${log}`;
 export const jobSubject = (queue: string, key: string): string => `pawl.queue.${queue}.${key}`;
 export const timerSubject = (key: string): string => `pawl.timer.${key}`;
 export const blobSubject = (key: string): string => `pawl.blob.${key}`;
 export const signalSubject = (topic: string): string => `pawl.signal.${topic}`;
+export const messageIdSubject = (key: string): string => `pawl.message-id.${key}`;
 export const DEAD_LETTER_SUBJECT = 'pawl.dead-letter';
 
 /** A stream for each service, so that one service's backlog never slows another's consumers. */
@@ -30,14 +33,35 @@ export function streamOf(queue: QueueName): string {
   return `PAWL_${queue.slice(0, queue.indexOf('.')).toUpperCase()}`;
 }
 
-type Wanted = Pick<StreamConfig, 'name' | 'subjects'> & Partial<StreamConfig>;
+type Wanted = Pick<StreamConfig, 'name' | 'subjects'> &
+  Partial<StreamConfig> & {
+    /** The settings that Pawl's guarantees rest on. An existing stream is given these, and keeps its others. */
+    readonly required?: Partial<StreamConfig>;
+  };
 
 /** A subject is a key, and a second message under it is turned down while the first is there. */
 const KEYED = { max_msgs_per_subject: 1, discard: DiscardPolicy.New, discard_new_per_subject: true };
 
+/** Pawl deletes what a message replaces. If the server did, a stray could replace any message. */
+const UNLIMITED = { max_msgs_per_subject: -1 };
+
+/** Long enough for a repeat to find its original's claim, however long an outage kept it waiting. */
+const MESSAGE_ID_MS = 7 * 86_400_000;
+
+/**
+ * JetStream drops a message whose `Nats-Msg-Id` any caller has used within the stream's window, and acknowledges it.
+ * From 2.14 on, a stream that has a source may have no window, so the intake gets one that never yields anything.
+ * An older server allows no less than 100 ms.
+ */
+function withoutDeduplication(serverVersion: string): Partial<StreamConfig> {
+  return isAtLeast(serverVersion, 14)
+    ? { duplicate_window: 0, sources: [{ name: MESSAGE_IDS, filter_subject: messageIdSubject('none') }] }
+    : { duplicate_window: nanos(100) };
+}
+
 export const QUEUE_FAMILIES = ['reducer.inputs', 'inbox.*', 'model.*', 'tool.*'] as const;
 
-export function wantedStreams(): Wanted[] {
+export function wantedStreams(serverVersion: string): Wanted[] {
   const queues = QUEUE_FAMILIES.map((queue) => ({
     name: streamOf(queue),
     subjects: [jobSubject(queue, '>')],
@@ -56,36 +80,51 @@ export function wantedStreams(): Wanted[] {
       duplicate_window: nanos(LEAST_NOTICE_MS),
     },
     ...queues,
-    { name: TIMERS, subjects: [timerSubject('>')], max_msgs_per_subject: 1 },
-    { name: BLOBS, subjects: [blobSubject('>')], max_msgs_per_subject: 1 },
+    { name: TIMERS, subjects: [timerSubject('>')], required: UNLIMITED },
+    { name: BLOBS, subjects: [blobSubject('>')], required: UNLIMITED },
+    { name: MESSAGE_IDS, subjects: [messageIdSubject('*')], max_age: nanos(MESSAGE_ID_MS), ...KEYED },
     {
       name: INTAKE,
       subjects: [...intake, messageSubject(), messageSubject('*')],
       retention: RetentionPolicy.Workqueue,
+      required: withoutDeduplication(serverVersion),
     },
     {
       name: RESULTS_STREAM,
       subjects: RUN_TYPES.map((type) => resultSubject({ type, id: '>' })),
-      max_msgs_per_subject: 1,
+      required: KEYED,
     },
     { name: DEAD_LETTERS, subjects: [DEAD_LETTER_SUBJECT] },
   ];
 }
 
 /**
- * Creates the streams that are missing, and gives the journal's id. An existing stream keeps its settings.
+ * Creates the streams that are missing, and gives the journal's id.
  * It may throw when another service does the same at that moment; the next attempt then finds its work.
  */
-export async function ensureStreams(manager: JetStreamManager, replicas: number): Promise<string> {
-  for (const wanted of wantedStreams()) {
+export async function ensureStreams(
+  manager: JetStreamManager,
+  replicas: number,
+  serverVersion: string,
+): Promise<string> {
+  for (const { required = {}, ...wanted } of wantedStreams(serverVersion)) {
     try {
       const { config } = await manager.streams.info(wanted.name);
       const subjects = [...new Set([...config.subjects, ...wanted.subjects])];
-      if (subjects.length > config.subjects.length) await manager.streams.update(wanted.name, { subjects });
+      if (subjects.length > config.subjects.length || !hasSettings(config, required))
+        await manager.streams.update(wanted.name, { subjects, ...required });
     } catch (error) {
       if (!hasCode(error, JetStreamApiCodes.StreamNotFound)) throw error;
-      await manager.streams.add({ ...wanted, num_replicas: replicas });
+      await manager.streams.add({ ...wanted, ...required, num_replicas: replicas });
     }
   }
   return (await manager.streams.info(JOURNAL)).config.description ?? JOURNAL;
+}
+
+/** The server leaves out a setting that is 0. A list of sources is not compared, since the window shows its effect. */
+function hasSettings(config: StreamConfig, settings: Partial<StreamConfig>): boolean {
+  const actual = new Map<string, unknown>(Object.entries(config));
+  return Object.entries(settings).every(
+    ([key, value]) => Array.isArray(value) || (actual.get(key) ?? 0) === value,
+  );
 }

@@ -2,11 +2,15 @@ import { every, systemClock, type TimerChange } from '@pawl/broker';
 import { decodeTimer } from '@pawl/protocol';
 import type { Connection } from './connection.ts';
 import { TIMERS, timerSubject } from './streams.ts';
+import { isStray } from './strays.ts';
 
 /** A withdrawal stays at least this long, so that every replica reads it before one deletes it. */
 const SWEEP_MS = 500;
 
-/** The stream keeps the last record of each timer. A withdrawal replaces the timer, and is itself deleted here. */
+/**
+ * The last record of a timer counts. Earlier ones, withdrawals and strays are deleted here: a stream that kept only
+ * the last message of each subject would let a stray replace a timer.
+ */
 export async function* watchTimers(connection: Connection, signal: AbortSignal): AsyncGenerator<TimerChange> {
   const messages = await connection.use(async ({ js }) =>
     (await js.consumers.get(TIMERS)).consume({ max_messages: 1000, idle_heartbeat: 2500 }),
@@ -17,11 +21,20 @@ export async function* watchTimers(connection: Connection, signal: AbortSignal):
 
   const sweeper = new Sweeper(connection);
   const stopSweeping = every(systemClock, SWEEP_MS, () => void sweeper.sweep());
+  const armed = new Map<string, number>();
   try {
     for await (const { subject, data, seq } of messages) {
+      if (isStray({ data })) {
+        sweeper.add(seq);
+        continue;
+      }
       const key = subject.slice(timerSubject('').length);
       const dueAt = decodeTimer(data);
+      const replaced = armed.get(key);
+      if (replaced !== undefined) sweeper.add(replaced);
+      armed.delete(key);
       if (dueAt === undefined) sweeper.add(seq);
+      else armed.set(key, seq);
       yield dueAt === undefined ? { key } : { key, dueAt };
     }
   } finally {

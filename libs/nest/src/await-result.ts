@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { jetstreamManager } from '@nats-io/jetstream';
 import type { NatsConnection } from '@nats-io/transport-node';
-import { readBlob } from '@pawl/jetstream';
+import { isStray, readBlob } from '@pawl/jetstream';
 import { PawlError, type JsonObject, type RunView } from '@pawl/kernel';
 import { parseJson, REFUSED_HEADER, resultSubject, type RunResult } from '@pawl/protocol';
 import { submit, type Submission } from './submit.ts';
@@ -23,6 +23,7 @@ export async function awaitResult(
   try {
     const first = await submit(nats, start);
     for await (const message of results) {
+      if (isStray(message)) continue;
       // Someone else's clashing start is refused on this same subject.
       const refused = Number(message.headers?.get(REFUSED_HEADER) ?? 0);
       if (!refused || refused === first || (await resubmitter.sent(refused)))

@@ -9,6 +9,8 @@ export interface Callers {
   readonly intake: Source<IntakeJob>;
   /** The messages accepted before this one that are not yet acknowledged, oldest first. */
   before(message: IntakeMessage): AsyncIterable<IntakeMessage>;
+  /** The sequence of the first message on this one's subject with its `Nats-Msg-Id`. It is its own unless it is a repeat. */
+  claimMessageId(message: IntakeMessage): Promise<number>;
   /** What the intake holds. */
   backlog(): Promise<Backlog>;
 

@@ -3,6 +3,7 @@ import {
   CALLER_ID,
   isJsonObject,
   RUN_TYPES,
+  type Json,
   type JsonObject,
   type Reply,
   type RunType,
@@ -19,6 +20,10 @@ export interface IntakeMessage {
   readonly trace?: TraceContext;
   readonly stream: string;
   readonly sequence: number;
+  /** When the stream took it, in milliseconds since the epoch. */
+  readonly at: number;
+  /** Its `Nats-Msg-Id`. */
+  readonly messageId?: string;
 }
 
 export type IntakeJob = Job & IntakeMessage;
@@ -37,14 +42,13 @@ export function decodeIntake(message: IntakeMessage): IntakeRequest {
   const fields = message.protobuf ? fromProtobuf(verb, message.body) : fromJson(message);
   const { id: chosen, context, conversationId, ...input } = fields;
 
-  const id = chosen ?? (verb === 'cancel' ? undefined : `${message.stream}-${message.sequence}`);
+  const id = ifSet(chosen) ?? (verb === 'cancel' ? undefined : idBySequence(message));
   if (typeof id !== 'string' || !CALLER_ID.test(id)) {
     throw new Unreadable('The id must be a string of 1 to 128 letters, digits, "_" or "-".');
   }
   if (verb === 'cancel') return { verb, type, id, reply };
-  // Many languages write null for a field that is not set.
   if (verb === 'message') {
-    const set = Object.entries(fields).filter(([, value]) => value !== null);
+    const set = Object.entries(fields).filter(([, value]) => ifSet(value) !== undefined);
     return { verb, type, id, reply, request: { ...Object.fromEntries(set), id } };
   }
   const request = {
@@ -52,9 +56,19 @@ export function decodeIntake(message: IntakeMessage): IntakeRequest {
     id,
     input,
     context: context ?? undefined,
-    conversationId: conversationId ?? undefined,
+    conversationId: ifSet(conversationId),
   };
   return { verb, type, id, reply, request, trace: message.trace };
+}
+
+/** The id of a start or a message that names none. Its caller can work it out from JetStream's acknowledgement. */
+export function idBySequence({ stream, sequence }: Pick<IntakeMessage, 'stream' | 'sequence'>): string {
+  return `${stream}-${sequence}`;
+}
+
+/** Many languages write null for a field that is not set, and Go writes an empty string. */
+function ifSet(value: Json | undefined): Json | undefined {
+  return value === null || value === '' ? undefined : value;
 }
 
 function route(subject: string): { verb: IntakeRequest['verb']; type: RunType; caller?: string } {

@@ -40,5 +40,7 @@ export interface Settings {
   readonly maxBacklog?: number;
   readonly prices?: readonly Price[];
   /** Without it, nothing expires. */
+  /** Present if the gateway's users sign in. */
+  readonly auth?: object;
   readonly streams?: { readonly retentionDays: number };
 }

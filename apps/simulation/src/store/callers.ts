@@ -29,6 +29,7 @@ export function connectCallers(store: Store, link: Link): Callers {
         seen = next.sequence;
       }
     },
+    claimMessageId: ({ sequence }) => Promise.resolve(sequence),
     backlog: () => link.call('look up', INTAKE, () => intake.backlog()),
     tell: () => undefined,
     announce: ({ id, type }) => link.call('answer', `${id} ${type}`, () => undefined),
@@ -53,5 +54,5 @@ export function connectCallers(store: Store, link: Link): Callers {
 }
 
 function intakeMessage({ subject = '', body, sequence }: Message): IntakeMessage {
-  return { subject, body, protobuf: false, stream: INTAKE, sequence };
+  return { subject, body, protobuf: false, stream: INTAKE, sequence, at: 0 };
 }

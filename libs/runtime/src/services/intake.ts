@@ -10,6 +10,7 @@ import {
 } from '@pawl/kernel';
 import {
   decodeIntake,
+  idBySequence,
   parseStart,
   Unreadable,
   type Callers,
@@ -21,6 +22,7 @@ import { SignalsApi } from '../api/signals-api.ts';
 import type { Feed } from '../consumer.ts';
 import type { Core } from '../core.ts';
 import { StartLine } from '../quotas/start-line.ts';
+import { reaches } from '../reach.ts';
 import type { Delivery } from '../runs.ts';
 import { Turns } from '../turns.ts';
 import type { Reducer, Started } from './reducer.ts';
@@ -54,7 +56,9 @@ export class Intake {
   async handle(job: IntakeJob): Promise<void> {
     const request = decodeIntake(job);
     if (request.verb === 'cancel') return this.cancel(request, job);
-    if (request.verb === 'message') return this.deliver(request, job);
+    const originalId = await this.originalId(request.id, job);
+    if (request.verb === 'message') return this.deliver(request, originalId, job);
+    if (originalId !== request.id) return this.refuse(request, duplicateOf(originalId), job);
 
     const start = checked(request);
     if ('code' in start) return this.refuse(request, start, job);
@@ -65,14 +69,21 @@ export class Intake {
     if (started.repeated && started.run.end) await this.callers.answer(request, viewRun(started.run));
   }
 
+  /** The id of the message that this one repeats, or else its own. Without an `id`, a repeat is known by its `Nats-Msg-Id`. */
+  private async originalId(id: string, message: IntakeMessage): Promise<string> {
+    if (message.messageId === undefined || id !== idBySequence(message)) return id;
+    return idBySequence({ ...message, sequence: await this.callers.claimMessageId(message) });
+  }
+
   /** One that nobody waits for yet comes again, like any job that fails, and in the end is a dead letter. */
   private async deliver(
     { request, reply: { caller } }: IntakeRequest & { verb: 'message' },
+    id: string,
     job: IntakeJob,
   ): Promise<void> {
-    const may = ({ startedBy }: Start): boolean => caller === undefined || startedBy === caller;
+    const may = ({ startedBy }: Start): boolean => reaches(caller, startedBy, this.core.settings);
     const { runs } = await new SignalsApi(this.core)
-      .sendMessage(request, { name: caller, may })
+      .sendMessage({ ...request, id }, { name: caller, may })
       .catch((error: unknown) => {
         throw error instanceof PawlError && error.code === 'INVALID_INPUT'
           ? new Unreadable(error.message)
@@ -92,7 +103,7 @@ export class Intake {
         if (start.id === id) await this.startInOrder(start, message, job);
     }
     const run = await runs.load(id);
-    if (!run || (caller !== undefined && run.start.startedBy !== caller)) {
+    if (!run || !reaches(caller, run.start.startedBy, this.core.settings)) {
       throw new Unreadable(`There is no run ${id} that this caller may cancel.`);
     }
     await runs.apply(id, { type: 'cancel', by: caller }, job);
@@ -115,7 +126,7 @@ export class Intake {
   private async *startsBefore(later: IntakeMessage): AsyncGenerator<[Start, IntakeMessage]> {
     for await (const message of this.callers.before(later)) {
       const start = startIn(message);
-      if (start) yield [start, message];
+      if (start && (await this.originalId(start.id, message)) === start.id) yield [start, message];
     }
   }
 
@@ -137,6 +148,13 @@ export class Intake {
       taken: (await this.core.runs.load(id)) !== undefined,
     });
   }
+}
+
+function duplicateOf(id: string): Failure {
+  return {
+    code: 'DUPLICATE_START',
+    message: `This start has the Nats-Msg-Id of run ${id}. Read that run's result.`,
+  };
 }
 
 function checked({ id, request, reply, trace }: IntakeStart): Start | Failure {
