@@ -4,7 +4,7 @@ import type { Config } from '@pawl/config';
 import type { Connector } from '@pawl/connectors';
 import type { Host, ServiceModule } from '@pawl/host';
 import type { Provider } from '@pawl/llm';
-import { loadDefinitions, loadTools } from '@pawl/project';
+import { loadDeployment, loadTools } from '@pawl/project';
 import { createSecrets } from '@pawl/secrets';
 import { leaveNote } from './link/owner.ts';
 import { tracerOf } from './tracer.ts';
@@ -68,7 +68,7 @@ const MODULES: Record<Service, (launch: Launch) => Promise<ServiceModule>> = {
 export async function launch(options: Launch): Promise<Host> {
   const { config, log, services, modules = [], brief = false } = options;
   const publishes = !brief && (services.includes('reducer') || services.includes('gateway'));
-  const definitions = publishes ? await loadDefinitions(config.definitions, [config.defaults]) : [];
+  const definitions = publishes ? await loadDeployment(config) : [];
 
   const { Host } = await import('@pawl/host');
   const { natsUrl, dbosUrl } = config;

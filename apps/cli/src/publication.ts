@@ -6,9 +6,13 @@ export function sayNotices(file: string, notices: readonly string[]): void {
   for (const notice of notices) say(`${file}: notice: ${notice}`, 'yellow');
 }
 
-/** Makes a file's content current, and gives its `ref@version`. */
-export async function publishFile(link: Link, file: DefinitionFile): Promise<string> {
-  const { ref, version, notices } = await link.use((pawl) => pawl.publish(file));
+/** Stores a file's content, and gives its `ref@version`. A staged version does not become current. */
+export async function storeFile(
+  link: Link,
+  file: DefinitionFile,
+  { stage }: { stage?: boolean },
+): Promise<string> {
+  const { ref, version, notices } = await link.use((pawl) => pawl.publish({ ...file, stage }));
   sayNotices(file.file, notices);
   return `${ref}@${version}`;
 }

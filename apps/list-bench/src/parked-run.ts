@@ -23,7 +23,7 @@ export async function parkedJournal(): Promise<Entry[]> {
   const core = sqliteCore(':memory:');
   const { definitions, registry, admissions, runs } = core;
   const definition = await checkDefinition({ file: 'SKILL.md', source: SPEC }, {});
-  await definitions.publish(definition, { reactivate: true });
+  await definitions.publish(definition);
   await registry.register('shop', [
     { name: 'shop:refund', description: 'Refunds.', schema: { type: 'object' } },
   ]);

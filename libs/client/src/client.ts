@@ -49,9 +49,9 @@ export class PawlClient {
     return this.#runs.run(start, options);
   }
 
-  /** Stores a definition and makes it current. The same content keeps its version. */
-  publish({ file, source }: DefinitionFile): Promise<Publication> {
-    return this.#connection.json('POST', '/v1/definitions', { body: { file, source } });
+  /** Stores a definition and, unless `stage` is set, makes it current. The same content keeps its version. */
+  publish({ file, source, stage }: DefinitionFile & { readonly stage?: boolean }): Promise<Publication> {
+    return this.#connection.json('POST', '/v1/definitions', { body: { file, source, stage } });
   }
 
   /** Resolves with the ids of the runs that heard it. */

@@ -93,13 +93,15 @@ export interface Publication {
 export interface DefinitionSummary {
   readonly kind: DefinitionKind;
   readonly ref: string;
-  /** The version that new runs get. */
+  /** The version that new runs get. It is 0 while there are only drafts. */
   readonly current: number;
   /** Oldest first. `publishedBy` is absent for one that a process published at start-up. */
   readonly versions: readonly {
     readonly version: number;
     readonly publishedAt: string;
     readonly publishedBy?: string;
+    /** Set on a draft, which has never been current. */
+    readonly staged?: true;
   }[];
 }
 

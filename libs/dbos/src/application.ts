@@ -5,7 +5,8 @@ import { persist, Unavailable, type Log } from '@pawl/broker';
 import { loadConfig } from '@pawl/config';
 import { messageOf, PawlError, type Failure } from '@pawl/kernel';
 import { createProvider } from '@pawl/llm';
-import { loadDefinitions, loadTools } from '@pawl/project';
+import { loadDeployment, loadTools } from '@pawl/project';
+import { deployFile } from '@pawl/runtime';
 import { Carrier, carryRunsWith, leaveToRecovery } from './carrier.ts';
 import { DbosCore } from './core.ts';
 import type { PawlOptions } from './options.ts';
@@ -41,7 +42,7 @@ export async function joinApplication(options: PawlOptions): Promise<Perform> {
   const url = systemDatabaseUrl ?? config.dbosUrl;
   if (url === undefined) throw misuse('Give registerPawl a systemDatabaseUrl, or set PAWL_DBOS_URL.');
   refuseSettings(config);
-  const definitions = await loadDefinitions(config.definitions, [config.defaults]);
+  const definitions = await loadDeployment(config);
   if (joined || DBOS.isInitialized()) throw misuse('Await registerPawl once, before DBOS.launch().');
   joined = true;
 
@@ -67,7 +68,7 @@ export async function joinApplication(options: PawlOptions): Promise<Perform> {
       };
       await requireDbosIn(core.database);
       await core.broker.open();
-      for (const definition of definitions) await core.definitions.publish(definition, { reactivate: false });
+      for (const definition of definitions) await deployFile(core, definition);
       for (const { file, notices } of definitions) for (const notice of notices) log.warn({ file }, notice);
       await carrier.start();
       announce({ core, carrier, signal: running.signal });

@@ -42,7 +42,7 @@ export interface TaskFilter {
 export interface DbosPawl {
   /** Starts a run, and gives it once it has ended. */
   run(start: StartRequest, starter?: Actor): Promise<Run>;
-  publish(definition: DefinitionFile): Promise<Publication>;
+  publish(definition: DefinitionFile & { readonly stage?: boolean }): Promise<Publication>;
   readonly runs: {
     start(start: StartRequest, starter?: Actor): Promise<Run>;
     get(id: string): Promise<Run>;

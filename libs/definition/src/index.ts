@@ -5,6 +5,14 @@ import type { ParsedCase } from '@pawl/cmmn-reader';
 import { PawlError, type RunType } from '@pawl/kernel';
 import { formatProblem, normalizeSource, withPasteTraces, type Problem } from '@pawl/schema';
 import { parseGraph } from '@pawl/workflow';
+import {
+  humanStepsOfCase,
+  humanStepsOfProcesses,
+  humanStepsOfWorkflow,
+  type HumanStep,
+} from './human-steps.ts';
+
+export { missingSteps } from './human-steps.ts';
 
 export const DEFINITION_KINDS = ['agent', 'workflow', 'process', 'case'] as const;
 export type DefinitionKind = (typeof DEFINITION_KINDS)[number];
@@ -24,6 +32,12 @@ export interface Definition {
   readonly notices: readonly string[];
 }
 
+/** A configured definition, as a process brings it at start-up. */
+export interface DeployedFile extends Definition, DefinitionFile {
+  /** When the file was last saved, in milliseconds since the epoch. */
+  readonly modifiedAt: number;
+}
+
 type Checked = Pick<Definition, 'ref' | 'notices'> | Problem[];
 
 interface Format {
@@ -32,12 +46,15 @@ interface Format {
   check(file: DefinitionFile, defaults: SpecDefaults): Checked | Promise<Checked>;
   /** What its author says that it is for. */
   describe?(source: string, defaults: SpecDefaults): string | undefined;
+  /** An agent has none, because the gates of its current version bind its other versions. */
+  humanSteps(source: string): HumanStep[] | Promise<HumanStep[]>;
 }
 
 export const FORMATS: Readonly<Record<DefinitionKind, Format>> = {
   agent: {
     extension: '.md',
     runType: 'agent:run',
+    humanSteps: () => [],
     check({ source }, defaults) {
       const parsed = parseSpec(source, defaults);
       return parsed.ok ? { ref: parsed.spec.name, notices: parsed.notices } : parsed.problems;
@@ -50,6 +67,7 @@ export const FORMATS: Readonly<Record<DefinitionKind, Format>> = {
   workflow: {
     extension: '.json',
     runType: 'workflow:run',
+    humanSteps: (source) => humanStepsOfWorkflow(parseGraph(source)),
     check({ file, source }) {
       const parsed = parseGraph(source);
       if (!parsed.ok) return parsed.problems;
@@ -66,6 +84,7 @@ export const FORMATS: Readonly<Record<DefinitionKind, Format>> = {
   process: {
     extension: '.bpmn',
     runType: 'process:start',
+    humanSteps: async (source) => humanStepsOfProcesses(await parseProcesses(source)),
     async check({ source }) {
       const parsed = await parseProcesses(source);
       return parsed.ok ? { ref: parsed.ref, notices: parsed.notices } : parsed.problems;
@@ -74,6 +93,7 @@ export const FORMATS: Readonly<Record<DefinitionKind, Format>> = {
   case: {
     extension: '.cmmn',
     runType: 'case:start',
+    humanSteps: async (source) => humanStepsOfCase(await parseCase(source)),
     async check({ source }) {
       const parsed = await parseCase(source);
       return parsed.ok ? { ref: parsed.model.id, notices: parsed.notices } : parsed.problems;

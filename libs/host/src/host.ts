@@ -2,9 +2,9 @@ import 'reflect-metadata';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { persist, type Log } from '@pawl/broker';
 import type { Config } from '@pawl/config';
-import type { Definition } from '@pawl/definition';
+import type { DeployedFile } from '@pawl/definition';
 import { messageOf, PawlError } from '@pawl/kernel';
-import { Core } from '@pawl/runtime';
+import { Core, deployFile } from '@pawl/runtime';
 import type { Tracer } from '@pawl/telemetry';
 import { Duties, QueueTransport } from '@pawl/transport';
 import { createApp, type ServiceModule } from './create-app.ts';
@@ -20,8 +20,8 @@ export interface HostOptions {
   readonly tracer?: Tracer;
   readonly port: number;
   readonly services: readonly ServiceModule[];
-  /** Published before any job is taken. Content that the store knows stays as it is. */
-  readonly definitions: readonly Definition[];
+  /** Published before any job is taken. */
+  readonly definitions: readonly DeployedFile[];
   readonly engine?: Engine;
 }
 
@@ -55,7 +55,7 @@ export class Host {
     const core = engine?.core ?? new Core({ ...(await openPorts(config, log)), tracer }, config);
     const duties = new Duties();
     for (const definition of definitions) {
-      duties.prepare(() => core.definitions.publish(definition, { reactivate: false }));
+      duties.prepare(() => deployFile(core, definition));
     }
     if (engine?.start) duties.prepare(engine.start);
     try {

@@ -3,7 +3,7 @@ import type { Config } from '@pawl/config';
 import type { NatsSurvey } from '@pawl/jetstream';
 import type { Capability } from '@pawl/kernel';
 import type { RedisSurvey } from '@pawl/redis';
-import { Core, FleetApi, rollCall, type Fleet } from '@pawl/runtime';
+import { currentVersion, Core, FleetApi, rollCall, type Fleet } from '@pawl/runtime';
 import { closePorts, openPorts } from './open-ports.ts';
 
 export type { Fleet, NatsSurvey };
@@ -28,9 +28,10 @@ export async function surveyRedis(url: string, { redisTls }: Config): Promise<Re
 
 export function surveyStore(config: Config): Promise<StoreSurvey> {
   return withStore(config, async ({ definitions, registry }) => ({
-    definitions: (await definitions.histories()).map(({ ref, sources, moves }) => {
-      const version = moves.at(-1)?.version ?? 0;
-      return { ref: `${ref}@${version}`, source: sources[version - 1] ?? '' };
+    definitions: (await definitions.histories()).flatMap((history) => {
+      const version = currentVersion(history) ?? 0;
+      const source = history.versions[version - 1]?.source;
+      return source === undefined ? [] : { ref: `${history.ref}@${version}`, source };
     }),
     tools: await registry.list(),
   }));

@@ -1,6 +1,7 @@
+import { stat } from 'node:fs/promises';
 import type { SpecDefaults } from '@pawl/agent';
-import { readDefinitions } from '@pawl/config';
-import { checkDefinition, type Definition, type DefinitionFile } from '@pawl/definition';
+import { readDefinitions, type Config } from '@pawl/config';
+import { checkDefinition, type Definition, type DefinitionFile, type DeployedFile } from '@pawl/definition';
 import { PawlError } from '@pawl/kernel';
 
 export type CheckedFile = Definition & DefinitionFile;
@@ -16,6 +17,14 @@ export async function loadDefinitions(
   const { valid, problems } = await checkFiles(await readDefinitions(paths), defaults);
   if (problems.length > 0) throw new PawlError('INVALID_DEFINITION', problems.join('\n'));
   return valid;
+}
+
+/** The configured definitions, for a process that starts. Throws `INVALID_DEFINITION`. */
+export async function loadDeployment(
+  config: Pick<Config, 'definitions' | 'defaults'>,
+): Promise<DeployedFile[]> {
+  const files = await loadDefinitions(config.definitions, [config.defaults]);
+  return Promise.all(files.map(async (each) => ({ ...each, modifiedAt: (await stat(each.file)).mtimeMs })));
 }
 
 /** Of two files that define the same ref, neither is valid. */

@@ -36,3 +36,5 @@ export { Timers } from './services/timers.ts';
 export { ToolExecutor } from './services/tool-executor.ts';
 export { Webhook, webhookQueue, type WebhookSettings } from './services/webhook.ts';
 export { Worker } from './services/worker.ts';
+export { currentVersion } from './definitions.ts';
+export { deployFile } from './deployment.ts';

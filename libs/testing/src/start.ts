@@ -28,7 +28,7 @@ export async function startTestPawl(options: TestPawlOptions): Promise<TestPawl>
   const ports = { broker: observed(broker, activity), index, clock, log: failingLog(activity) };
   const core = new Core(ports, { ...SETTINGS, defaults, workflows, prices });
 
-  for (const definition of definitions) await core.definitions.publish(definition, { reactivate: true });
+  for (const definition of definitions) await core.definitions.publish(definition);
   const stopServices = await startServices(core, toolbox, (run) =>
     scriptedProvider(options.model, run, activity),
   );

@@ -4,6 +4,7 @@ export { checkGraph, type Checked } from './graph/check.ts';
 export { DIALECT, type Graph } from './graph/graph.ts';
 export { parseGraph, type ParsedGraph } from './graph/parse.ts';
 export { checkPatch, patched, type Patch } from './graph/patch.ts';
+export { allNodes } from './graph/walk.ts';
 export { workflow } from './machine.ts';
 export { positionOf, type Position } from './position.ts';
 export { needsOf, overreach, setUpWorkflow } from './setup.ts';

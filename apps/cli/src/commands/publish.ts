@@ -5,17 +5,24 @@ import type { Command } from 'commander';
 import { defaultsAtTarget, loadNamed } from '../definitions.ts';
 import { Link } from '../link/link.ts';
 import { names } from '../names-option.ts';
-import { publishFile } from '../publication.ts';
+import { storeFile } from '../publication.ts';
 import { print } from '../terminal/output.ts';
+
+interface PublishOptions {
+  readonly stage?: boolean;
+  readonly tools?: boolean;
+  readonly namespaces?: string[];
+}
 
 export function publish(program: Command): void {
   program
     .command('publish')
     .description('store definitions and make them current')
     .argument('[path...]', 'files or folders; by default the configured ones')
+    .option('--stage', 'store them as drafts, and leave the current versions as they are')
     .option('--tools', 'also register the tools of the configured connectors, MCP servers and externalTools')
     .option('--namespaces <name...>', 'with --tools: only these', names)
-    .action(async (paths: string[], { tools, namespaces }: { tools?: boolean; namespaces?: string[] }) => {
+    .action(async (paths: string[], { stage, tools, namespaces }: PublishOptions) => {
       if (namespaces && !tools) throw new PawlError('INVALID_INPUT', '--namespaces needs --tools.');
       const config = await loadConfig(process.env, process.cwd());
       const load = tools && paths.length === 0 ? loadDefinitions : loadNamed;
@@ -31,7 +38,10 @@ export function publish(program: Command): void {
             link,
             [...offerings.values()].flatMap(({ capabilities }) => capabilities),
           );
-        for (const file of files) print(`published ${await publishFile(link, file)} from ${file.file}`);
+        for (const file of files)
+          print(
+            `${stage ? 'staged' : 'published'} ${await storeFile(link, file, { stage })} from ${file.file}`,
+          );
       });
     });
 }

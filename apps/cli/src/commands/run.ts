@@ -9,7 +9,7 @@ import { jsonObject } from '../json-option.ts';
 import { SERVICES } from '../launch.ts';
 import { Link } from '../link/link.ts';
 import { count, seconds } from '../number-option.ts';
-import { publishFile } from '../publication.ts';
+import { storeFile } from '../publication.ts';
 import { inputOf, typeOfRef, type InputOptions } from '../start.ts';
 
 interface RunOptions extends InputOptions {
@@ -24,7 +24,7 @@ export function run(program: Command): void {
   program
     .command('run')
     .description('start a run and follow it to its answer')
-    .argument('<file-or-ref>', 'a file to publish and run, or a ref such as refund or refund@3')
+    .argument('<file-or-ref>', 'a file to run as a draft, or a ref such as refund or refund@3')
     .option('--prompt <text>', "the agent's task")
     .option('--input <json>', "an agent's further inputs, or a workflow's board", jsonObject('--input'))
     .option(
@@ -49,14 +49,14 @@ export function run(program: Command): void {
       const startOf = (type: RunType, ref: string): StartRequest =>
         parseStart({ type, id, context, conversationId, input: inputOf(type, ref, options) });
 
-      // Checked first, so that a start which would be refused publishes nothing.
+      // Checked first, so that a start which would be refused stores nothing.
       const known = options.type ?? (file && FORMATS[file.kind].runType);
       if (known) startOf(known, file?.ref ?? target);
 
       keepStdoutForTheAnswer();
       await Link.during({ config, services: SERVICES }, async (link) => {
         const type = known ?? (await typeOfRef(link, target));
-        const start = startOf(type, file ? await publishFile(link, file) : target);
+        const start = startOf(type, file ? await storeFile(link, file, { stage: true }) : target);
         await link.use(({ runs }) => runs.start(start));
         await attend(link, id, options);
       });

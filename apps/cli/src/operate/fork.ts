@@ -8,7 +8,7 @@ import { attend, keepStdoutForTheAnswer } from '../follow/see-through.ts';
 import { jsonObject } from '../json-option.ts';
 import { SERVICES } from '../launch.ts';
 import { Link } from '../link/link.ts';
-import { publishFile } from '../publication.ts';
+import { storeFile } from '../publication.ts';
 import { wholeNumber } from '../show/paging.ts';
 
 export function addFork(group: Command): void {
@@ -17,21 +17,21 @@ export function addFork(group: Command): void {
     .description('continue a run from one of its steps as a new run, and follow that')
     .requiredOption('--at <seq>', 'an event of the last step to keep; "runs show" lists them', wholeNumber)
     .option('--id <id>', "the new run's id; the same fork again follows the same run")
-    .option('--ref <file-or-ref>', 'go on with this spec: a file to publish, or a ref such as refund@4')
+    .option('--ref <file-or-ref>', 'go on with this spec: a file, as a draft, or a ref such as refund@4')
     .option('--variables <json>', 'inputs to add or replace, as an object', jsonObject('--variables'))
     .option('--json', 'print the final run instead of its answer')
     .action(async (runId: string, { json, ...given }: ForkRequest & { json?: boolean }) => {
       const config = await loadConfig(process.env, process.cwd());
       const file =
         given.ref !== undefined && isPath(given.ref) ? await onlyDefinition(given.ref, config) : undefined;
-      // Checked first, like the fork point below, so that a slip publishes nothing.
+      // Checked first, like the fork point below, so that a slip stores nothing.
       const { parseFork } = await import('@pawl/protocol');
       const fork = parseFork({ id: randomUUID(), ...given, ref: file?.ref ?? given.ref });
 
       keepStdoutForTheAnswer();
       await Link.during({ config, services: SERVICES }, async (link) => {
         if (file) await link.use((pawl) => expectEvent(pawl, runId, fork.at));
-        const ref = file ? await publishFile(link, file) : fork.ref;
+        const ref = file ? await storeFile(link, file, { stage: true }) : fork.ref;
         const { id } = await link.use(({ runs }) => runs.fork(runId, { ...fork, ref }));
         await attend(link, id, { json });
       });

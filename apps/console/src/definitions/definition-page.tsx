@@ -102,7 +102,7 @@ function Versions({ definition }: { definition: Definition }): ReactNode {
     <section className="card part versions">
       <h2>Versions</h2>
       <ul>
-        {versions.toReversed().map(({ version, publishedAt, publishedBy }) => (
+        {versions.toReversed().map(({ version, publishedAt, publishedBy, staged }) => (
           <li key={version}>
             <Link
               href={withQuery(path`/definitions/${kind}/${ref}`, { version })}
@@ -110,6 +110,7 @@ function Versions({ definition }: { definition: Definition }): ReactNode {
             >
               <span className="row">
                 Version {version} {version === current && <Badge tone="good">Current</Badge>}
+                {staged && <Badge>Draft</Badge>}
               </span>
               <small>
                 <When at={publishedAt} />,{' '}

@@ -2,7 +2,7 @@ import type { DefinitionSummary } from '@pawl/client';
 import { FileText } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { path } from '../api/request.ts';
+import { path, withQuery } from '../api/request.ts';
 import { words } from '../ui/format.ts';
 import { Badge } from '../ui/notice.tsx';
 import { Page } from '../ui/page.tsx';
@@ -15,14 +15,22 @@ import { useDefinitions } from './use-definitions.ts';
 const COLUMNS: Column<DefinitionSummary>[] = [
   {
     name: 'Name',
-    cell: ({ kind, ref }) => (
-      <Link className="cell-link" href={path`/definitions/${kind}/${ref}`}>
+    cell: ({ kind, ref, current, versions }) => (
+      <Link
+        className="cell-link"
+        href={withQuery(path`/definitions/${kind}/${ref}`, {
+          version: current > 0 ? undefined : versions.length,
+        })}
+      >
         <Line>{ref}</Line>
       </Link>
     ),
   },
   { name: 'Kind', cell: ({ kind }) => <Badge>{words(kind)}</Badge> },
-  { name: 'Current version', cell: ({ current, versions }) => `${current} of ${versions.length}` },
+  {
+    name: 'Current version',
+    cell: ({ current, versions }) => (current > 0 ? `${current} of ${versions.length}` : 'Drafts only'),
+  },
   {
     name: 'Published',
     minor: true,

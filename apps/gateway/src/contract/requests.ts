@@ -78,6 +78,7 @@ export const tasksQuery = z.strictObject({
 export const definitionFile = z.strictObject({
   file: upTo(LONGEST_PATH).describe("Its name tells the definition's kind."),
   source: text,
+  stage: z.boolean().optional().describe('Stores the version without making it current.'),
 });
 
 const comment = upTo(LIMITS.errorChars).optional();

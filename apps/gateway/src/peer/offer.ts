@@ -30,7 +30,7 @@ export async function findOffer(core: Core, wanted: { kind: string; ref: string 
 export async function listOffers(core: Core): Promise<Offer[]> {
   const offers: Offer[] = [];
   for (const published of await new DefinitionsApi(core).list())
-    offers.push(await findOffer(core, published));
+    if (published.current > 0) offers.push(await findOffer(core, published));
   return offers;
 }
 

@@ -1,5 +1,6 @@
 import { parseRef } from '@pawl/capability';
 import { cut, LIMITS, PawlError, sameJson, type Admission, type RunType, type Start } from '@pawl/kernel';
+import { assertVersionOpen } from '../closed-versions.ts';
 import type { Conversations, Founding } from '../conversations.ts';
 import type { Definitions } from '../definitions.ts';
 import type { Settings } from '../ports.ts';
@@ -47,6 +48,7 @@ export class Admissions {
     if (start.id.split('~').length - 1 > LIMITS.runDepth) return { ok: false, error: TOO_DEEP };
     const [definitions, tools] = await Promise.all([this.definitions.at(revision), this.registry.now()]);
     try {
+      await assertVersionOpen(start, definitions);
       const ready = await ADMIT[start.type](
         start,
         new Catalogue(definitions, tools, this.settings, this.parsed),

@@ -4,6 +4,7 @@ import { covers, grantOf, PawlError, type Start, type WorkflowInput } from '@paw
 import { formatProblem } from '@pawl/schema';
 import { checkGraph, setUpWorkflow, type Graph } from '@pawl/workflow';
 import canonical from 'safe-stable-stringify';
+import { isFromAdmin } from '../closed-versions.ts';
 import { notPublished, type Admit, type Catalogue } from './catalogue.ts';
 
 export const admitWorkflow: Admit = (start, catalogue) => {
@@ -61,8 +62,8 @@ function graphOf(
   );
 }
 
-/** Whether an admin stands behind the start. Nobody on NATS is one, and a child's graph may have come from anywhere. */
+/** Whether an admin stands behind the start. A child's graph may have come from anywhere. */
 function isTrusted(start: Start): boolean {
   const grant = grantOf(start);
-  return grant ? grant.vouched === true : !start.confined && start.reply === undefined;
+  return grant ? grant.vouched === true : isFromAdmin(start);
 }

@@ -1,8 +1,9 @@
 import { MODEL_REF, OWN_CAPABILITIES, parseRef } from '@pawl/capability';
 import { checkDefinition, type DefinitionFile, type DefinitionKind } from '@pawl/definition';
 import { iso, PawlError, type Capability } from '@pawl/kernel';
+import { closureNotices } from '../closed-versions.ts';
 import type { Core } from '../core.ts';
-import type { History } from '../definitions.ts';
+import { currentVersion, isStaged, type History } from '../definitions.ts';
 
 export interface Publication {
   readonly kind: DefinitionKind;
@@ -14,13 +15,15 @@ export interface Publication {
 export interface DefinitionSummary {
   readonly kind: DefinitionKind;
   readonly ref: string;
-  /** The version that new runs get. */
+  /** The version that new runs get. It is 0 while there are only drafts. */
   readonly current: number;
   /** Oldest first. `publishedBy` is absent for one that a process published at start-up. */
   readonly versions: readonly {
     readonly version: number;
     readonly publishedAt: string;
     readonly publishedBy?: string;
+    /** Set on a draft, which has never been current. */
+    readonly staged?: true;
   }[];
 }
 
@@ -33,11 +36,13 @@ export interface DefinitionView extends DefinitionSummary {
 export class DefinitionsApi {
   constructor(private readonly core: Pick<Core, 'definitions' | 'registry' | 'settings'>) {}
 
-  /** Stores a definition and makes it current. Throws `INVALID_DEFINITION`. */
-  async publish(file: DefinitionFile, by?: string): Promise<Publication> {
-    const definition = await checkDefinition(file, this.core.settings.defaults);
-    const version = await this.core.definitions.publish(definition, { reactivate: true, by });
-    return { kind: definition.kind, ref: definition.ref, version, notices: definition.notices };
+  /** Stores a definition and, unless it is only to be staged, makes it current. Throws `INVALID_DEFINITION`. */
+  async publish({ stage, ...file }: DefinitionFile & { stage?: boolean }, by?: string): Promise<Publication> {
+    const { definitions, settings } = this.core;
+    const definition = await checkDefinition(file, settings.defaults);
+    const { version, history } = await definitions[stage ? 'stage' : 'publish'](definition, { by });
+    const notices = [...definition.notices, ...(stage ? [] : await closureNotices(history))];
+    return { kind: definition.kind, ref: definition.ref, version, notices };
   }
 
   /** By kind, then by ref. */
@@ -54,7 +59,7 @@ export class DefinitionsApi {
     );
     const summary = history && summaryOf(history);
     const version = wanted?.version ?? summary?.current ?? 0;
-    const source = history?.sources[version - 1];
+    const source = history?.versions[version - 1]?.source;
     if (summary && source !== undefined) return { ...summary, version, source };
     throw new PawlError(
       'DEFINITION_NOT_FOUND',
@@ -67,14 +72,16 @@ export class DefinitionsApi {
   }
 }
 
-function summaryOf({ kind, ref, moves }: History): DefinitionSummary {
-  const firsts = new Map(moves.toReversed().map((move) => [move.version, move]));
+function summaryOf(history: History): DefinitionSummary {
   return {
-    kind,
-    ref,
-    current: moves.at(-1)?.version ?? 0,
-    versions: [...firsts.values()]
-      .sort((a, b) => a.version - b.version)
-      .map(({ version, at, by }) => ({ version, publishedAt: iso(at), publishedBy: by })),
+    kind: history.kind,
+    ref: history.ref,
+    current: currentVersion(history) ?? 0,
+    versions: history.versions.map(({ at, by }, index) => ({
+      version: index + 1,
+      publishedAt: iso(at),
+      publishedBy: by,
+      staged: isStaged(history, index + 1) || undefined,
+    })),
   };
 }

@@ -40,6 +40,7 @@ export interface Node {
   readonly edges?: Readonly<Record<string, string>>;
   readonly writes?: string;
   readonly writes_mode?: WriteMode;
+  readonly approvers?: readonly string[];
   readonly retry?: { readonly max: number; readonly backoff_ms?: number };
 }
 

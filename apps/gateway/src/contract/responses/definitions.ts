@@ -9,8 +9,15 @@ const kind = z.enum(DEFINITION_KINDS);
 export const definitionSummary = z.object({
   kind,
   ref: z.string(),
-  current: z.int().describe('The version that new runs get.'),
-  versions: z.array(z.object({ version: z.int(), publishedAt: time, publishedBy: z.string().optional() })),
+  current: z.int().describe('The version that new runs get. It is 0 while there are only drafts.'),
+  versions: z.array(
+    z.object({
+      version: z.int(),
+      publishedAt: time,
+      publishedBy: z.string().optional(),
+      staged: z.literal(true).optional().describe('Set on a draft, which has never been current.'),
+    }),
+  ),
 }) satisfies z.ZodType<DefinitionSummary>;
 
 export const definition = definitionSummary.extend({
