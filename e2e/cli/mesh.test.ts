@@ -5,7 +5,6 @@ import { connect } from '@nats-io/transport-node';
 import { expect, onTestFinished, test } from 'vitest';
 import { awaitedTask, callThenAnswer, gated, mesh, project, readyUrl } from './project.fixture.ts';
 
-const STANDS_IN = 'this command serves';
 const PAID = { code: 0, stdout: 'Done: {"paid":5}\n' };
 
 /** Two folders on one mesh, each with its own till and provider. */
@@ -34,17 +33,19 @@ test('commands on a served mesh pull no job, load no connector and publish nothi
   expect((await consumers.info('PAWL_REDUCER', 'inputs')).num_waiting).toBe(1);
   expect((await laptop.pawl('tasks', 'approve', task)).code).toBe(0);
 
-  expect(await run.ended).toMatchObject({ ...PAID, stderr: expect.not.stringContaining(STANDS_IN) });
+  expect(await run.ended).toMatchObject(PAID);
   expect((await laptop.json('runs', 'show', 'r1')).ref).toBe('a@1');
   expect(existsSync(join(server.dir, 'paid.txt'))).toBe(true);
   expect(laptop.provider.requests).toEqual([]);
 });
 
 test('short commands leave the queues alone even when nobody pulls from them', async () => {
-  const { env, laptop } = await serverAndLaptop();
+  const { env, server, laptop } = await serverAndLaptop();
+  const services = server.start(['serve', 'all']);
+  await readyUrl(services);
   const run = laptop.start(['run', 'a', '--prompt', 'Pay.', '--id', 'r1']);
   const task = await awaitedTask(run);
-  await run.kill('SIGKILL');
+  await Promise.all([run.kill('SIGKILL'), services.kill('SIGTERM')]);
   const nats = await natsOf(env);
   const pulls = nats.subscribe('$JS.API.CONSUMER.MSG.NEXT.>');
   await nats.flush();
@@ -58,34 +59,24 @@ test('short commands leave the queues alone even when nobody pulls from them', a
   expect(cancel).toMatchObject({ code: 1, stderr: expect.stringContaining('No reducer answered') });
   await nats.flush();
   expect(pulls.getReceived()).toBe(0);
+  await readyUrl(server.start(['serve', 'all']));
   expect((await laptop.json('runs', 'watch', 'r1')).status).toBe('cancelled');
   expect(pulls.getReceived()).toBeGreaterThan(0);
 });
 
-test('without a reducer, run serves only what nobody else does', async () => {
-  const { server, laptop } = await serverAndLaptop();
+test('without a reducer, run says so, and neither starts its run nor serves the mesh', async () => {
+  const { env, server, laptop } = await serverAndLaptop();
   await readyUrl(server.start(['serve', 'tool']));
+  const nats = await natsOf(env);
+  const traffic = ['pawl.queue.>', '$JS.API.CONSUMER.MSG.NEXT.PAWL_REDUCER.>'].map((each) =>
+    nats.subscribe(each),
+  );
+  await nats.flush();
 
-  const run = laptop.start(['run', 'a', '--prompt', 'Pay.']);
-  await laptop.pawl('tasks', 'approve', await awaitedTask(run));
+  const run = await laptop.pawl('run', 'a', '--prompt', 'Pay.');
 
-  expect(await run.ended).toMatchObject(PAID);
-  expect(run.seen.stderr).toContain(`${STANDS_IN}: reducer model timer inbox\n`);
-  expect([server, laptop].map(({ dir }) => existsSync(join(dir, 'paid.txt')))).toEqual([true, false]);
-});
-
-test('a run that relied on the services of another takes over when that one ends', async () => {
-  const { laptop } = await serverAndLaptop();
-  const first = laptop.start(['run', 'a', '--prompt', 'Pay.']);
-  const firstTask = await awaitedTask(first);
-  const second = laptop.start(['run', 'a', '--prompt', 'Pay too.']);
-  const secondTask = await awaitedTask(second);
-  expect(second.seen.stderr).not.toContain(STANDS_IN);
-
-  await laptop.pawl('tasks', 'approve', firstTask);
-  expect(await first.ended).toMatchObject(PAID);
-  await second.shows(STANDS_IN);
-  await laptop.pawl('tasks', 'approve', secondTask);
-
-  expect(await second.ended).toMatchObject(PAID);
+  expect(run).toMatchObject({ code: 1, stderr: expect.stringContaining('No reducer runs') });
+  await nats.flush();
+  expect(traffic.map((subscription) => subscription.getReceived())).toEqual([0, 0]);
+  expect(laptop.provider.requests).toEqual([]);
 });

@@ -114,6 +114,19 @@ test("the chart's default slots are Pawl's", async () => {
   );
 });
 
+test('the ingress leads /metrics to no pod, and everything else to the gateway', async () => {
+  const chart = await render({ ingress: { enabled: true, host: 'pawl.example' } });
+  const [{ http }] = chart.of('Ingress', 'gateway').spec.rules;
+  const selectors = http.paths.map(({ path, backend }) => [
+    path,
+    chart.named('Service', backend.service.name).spec.selector,
+  ]);
+  expect(Object.fromEntries(selectors)).toStrictEqual({
+    '/metrics': undefined,
+    '/': chart.of('Service', 'gateway').spec.selector,
+  });
+});
+
 test('every pod has the quotas, the URL of Redis, and leave to reach it even with no other egress', async () => {
   const config = { quotas: [{ namespace: 'http', concurrency: 2 }], maxBacklog: 100 };
   const closed = { egress: [] };

@@ -27,6 +27,19 @@ async function publishAgain(subject, body, msgID) {
   return ack;
 }
 
+test("an unnamed caller continues the conversations of unnamed callers, and not a user's", async () => {
+  const agentRef = await world.agent({}, [DONE]);
+  await world.run(agentRef, { conversationId: 'private', input: { prompt: 'My secret.' } });
+
+  await publish('agent.run', { id: 'u1', agentRef, prompt: 'Repeat it.', conversationId: 'private' });
+  expect((await result('agent.result.u1')).error?.code).toBe('FORBIDDEN');
+  expect(world.requests(agentRef)).toHaveLength(1);
+
+  for (const id of ['u2', 'u3'])
+    await publish('agent.run', { id, agentRef, prompt: 'Go.', conversationId: 'open' });
+  expect((await result('agent.result.u3')).status).toBe('completed');
+});
+
 test("an unnamed caller cannot cancel a user's run", async () => {
   const run = await world.begin(await world.agent({}, hanging));
 

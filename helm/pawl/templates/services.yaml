@@ -11,6 +11,14 @@ spec:
 {{- with .Values.ingress }}
 {{- if .enabled }}
 ---
+# An Ingress cannot leave a path out, so /metrics leads to this Service, which has no pods.
+apiVersion: v1
+kind: Service
+metadata: {{- include "pawl.metadata" (list $ "nowhere") | nindent 2 }}
+spec:
+  ports:
+    - { name: http, port: 7420 }
+---
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
@@ -28,6 +36,12 @@ spec:
     - host: {{ required "ingress.host must name the gateway's host." .host | quote }}
       http:
         paths:
+          - path: /metrics
+            pathType: Prefix
+            backend:
+              service:
+                name: {{ include "pawl.name" $ }}-nowhere
+                port: { name: http }
           - path: /
             pathType: Prefix
             backend:

@@ -31,7 +31,7 @@ const oidc = mapping({
   scope: text.default('openid profile'),
   userClaim: text.default('sub'),
   groupsClaim: text.default('groups'),
-  rolesClaim: text.default('roles'),
+  rolesClaim: text.optional(),
   roleGroups: mapping({
     caller: names.optional(),
     approver: names.optional(),

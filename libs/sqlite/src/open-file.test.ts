@@ -1,6 +1,15 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { EMPTY_LOG, Unavailable } from '@pawl/broker';
@@ -19,6 +28,35 @@ describe('the file', () => {
     const folder = join(dirname(scratchFile()), `it's new`, '100% 🦀?');
     await open(join(folder, 'pawl.db')).broker.close();
     expect(readdirSync(folder)).toEqual(['pawl.db']);
+  });
+
+  const modesIn = (folder) =>
+    Object.fromEntries(
+      ['.', ...readdirSync(folder)].map((name) => [name, statSync(join(folder, name)).mode & 0o777]),
+    );
+
+  test('only its owner can read it, also when it was made with a looser mode', async () => {
+    const folder = join(dirname(scratchFile()), 'data');
+    const file = join(folder, 'pawl.db');
+    const PRIVATE = { '.': 0o700, 'pawl.db': 0o600, 'pawl.db-wal': 0o600 };
+    for (const loosen of [true, false]) {
+      const { broker } = open(file);
+      await broker.blobs.put(`r1.${loosen}`, bytes('A prompt.'));
+      expect(modesIn(folder)).toEqual(PRIVATE);
+      await broker.close();
+      if (loosen) {
+        chmodSync(folder, 0o755);
+        chmodSync(file, 0o644);
+      }
+    }
+  });
+
+  test('a folder that holds other things keeps its mode', () => {
+    const folder = dirname(scratchFile());
+    writeFileSync(join(folder, 'notes.txt'), '');
+    chmodSync(folder, 0o755);
+    openFile(join(folder, 'pawl.db')).close();
+    expect(modesIn(folder)).toMatchObject({ '.': 0o755, 'pawl.db': 0o600 });
   });
 
   test('it has a write-ahead log that is synced at each commit', () => {

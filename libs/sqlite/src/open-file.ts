@@ -1,7 +1,7 @@
-import { mkdirSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { messageOf, PawlError } from '@pawl/kernel';
 import { Connection, STORE } from './connection.ts';
+import { preparePrivateFile } from './private-files.ts';
 import { ensureSchema, notAStore } from './schema.ts';
 
 /** What the write-ahead log shrinks back to after a large value has passed through it. */
@@ -22,7 +22,7 @@ export function openFile(file: string): Connection {
 
 function withFolder(file: string): string {
   const path = resolve(file);
-  mkdirSync(dirname(path), { recursive: true });
+  preparePrivateFile(path);
   return path;
 }
 

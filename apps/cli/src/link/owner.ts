@@ -16,7 +16,9 @@ const NOTE = 'owner.json';
 const PATIENCE_MS = 2000;
 
 export function leaveNote(dataDir: string, owner: Owner): void {
-  writeFileSync(join(dataDir, NOTE), JSON.stringify({ ...owner, folder: realpathSync(dataDir) }));
+  writeFileSync(join(dataDir, NOTE), JSON.stringify({ ...owner, folder: realpathSync(dataDir) }), {
+    mode: 0o600,
+  });
 }
 
 export function removeNote(dataDir: string): void {

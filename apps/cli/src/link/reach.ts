@@ -29,7 +29,7 @@ export async function reach(needs: Needs): Promise<Route> {
   const { url, token, natsUrl, dataDir } = needs.config;
   if (url !== undefined) return { client: new PawlClient({ url, token }) };
   if (needs.config.dbosUrl !== undefined) return startHere(needs);
-  if (natsUrl !== undefined) return (await import('./stand-in.ts')).joinMesh(needs, startHere);
+  if (natsUrl !== undefined) return joinMesh(needs);
 
   // The folder can be locked by a process that is starting, stopping, or only there for a moment.
   const deadline = performance.now() + FOLDER_PATIENCE_MS;
@@ -43,6 +43,18 @@ export async function reach(needs: Needs): Promise<Route> {
     }
     await sleep(RETRY_MS);
   }
+}
+
+/** Whatever pulls from a queue takes everyone's jobs, so a command brings nothing to the mesh but a private gateway. */
+async function joinMesh(needs: Needs): Promise<Route> {
+  const route = await startHere({ ...needs, services: ['gateway'], brief: true });
+  try {
+    if (!needs.brief) await (await import('./require-reducer.ts')).requireReducer(needs.config);
+  } catch (error) {
+    await route.host.stop(0);
+    throw error;
+  }
+  return route;
 }
 
 function visit(owner: Owner, { dataDir, token }: Needs['config']): Route {

@@ -14,7 +14,8 @@ export function userOfClaims(claims: Record<string, unknown>, settings: OidcSett
     throw unauthenticated("The token's issuer has not verified its email address.");
   }
   const groups = namesIn(claim(claims, groupsClaim));
-  const given = [...defaultRoles, ...namesIn(claim(claims, rolesClaim))];
+  // An issuer's own roles may be those of another application, so no claim gives roles until it is named.
+  const given = [...defaultRoles, ...(rolesClaim === undefined ? [] : namesIn(claim(claims, rolesClaim)))];
   const roles = ROLES.filter(
     (role) => given.includes(role) || roleGroups[role]?.some((group) => groups.includes(group)),
   );

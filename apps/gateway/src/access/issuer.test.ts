@@ -6,6 +6,7 @@ import { echo, expectProblem, serve } from '../gateway.fixture.ts';
 
 const accounts = {
   billing: { roles: ['caller', 'owner'] },
+  owner: { roles: ['admin'] },
   clerk: { groups: ['finance', 'platform'] },
   nested: { email: 'a@example.com', realm: { roles: 'viewer' }, 'https://example.com/teams': 'legal' },
   unverified: { email: 'a@example.com', email_verified: false },
@@ -18,7 +19,7 @@ const trusting = (more = {}, { issuer } = provider) =>
   serve({ settings: stringify({ auth: { oidc: { issuer, audience: 'pawl', ...more } } }) });
 
 test("a service's JWT starts a run in its name", async () => {
-  const billing = (await trusting()).as(await provider.token('billing'));
+  const billing = (await trusting({ rolesClaim: 'roles' })).as(await provider.token('billing'));
   expect((await billing.post('/v1/runs?wait=30', echo())).body).toMatchObject({
     status: 'completed',
     startedBy: 'billing',
@@ -26,7 +27,9 @@ test("a service's JWT starts a run in its name", async () => {
 });
 
 test.each([
-  ['billing', {}, { name: 'billing', groups: [], roles: ['caller', 'approver'] }],
+  ['owner', {}, { roles: ['approver'] }],
+  ['owner', { roleGroups: { admin: ['platform'] } }, { roles: ['approver'] }],
+  ['billing', { rolesClaim: 'roles' }, { name: 'billing', groups: [], roles: ['caller', 'approver'] }],
   ['clerk', {}, { name: 'clerk', groups: ['finance', 'platform'], roles: ['approver'] }],
   [
     'clerk',

@@ -4,6 +4,7 @@ import { assertVersionOpen } from '../closed-versions.ts';
 import type { Conversations, Founding } from '../conversations.ts';
 import type { Definitions } from '../definitions.ts';
 import type { Settings } from '../ports.ts';
+import { reaches } from '../reach.ts';
 import type { Registry } from '../registry.ts';
 import { admitAgent } from './agent.ts';
 import { admitCase } from './case.ts';
@@ -37,10 +38,14 @@ export class Admissions {
     if (conversationId === undefined) return this.resolve(start);
 
     const founding = await this.conversations.founding(conversationId);
-    if (founding) return follow(founding, start);
+    if (founding) return follow(founding, start, this.settings);
     const admission = await this.resolve(start);
     if (!admission.ok) return admission;
-    return follow(await this.conversations.found(conversationId, { admission, startedBy }), start);
+    return follow(
+      await this.conversations.found(conversationId, { admission, startedBy }),
+      start,
+      this.settings,
+    );
   }
 
   /** Resolves a start by itself, whatever its conversation. By default, at the latest revision or its parent's. */
@@ -62,8 +67,8 @@ export class Admissions {
 }
 
 /** A later run takes the first one's spec, prompt, tools and context. */
-function follow({ admission, startedBy }: Founding, start: Start): Admission {
-  if ((start.confined ?? start.reply?.caller !== undefined) && start.startedBy !== startedBy) {
+function follow({ admission, startedBy }: Founding, start: Start, settings: Settings): Admission {
+  if ((start.confined ?? start.reply !== undefined) && !reaches(start.startedBy, startedBy, settings)) {
     return { ok: false, error: { code: 'FORBIDDEN', message: 'Another caller began this conversation.' } };
   }
   const unused = [
