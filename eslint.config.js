@@ -38,6 +38,7 @@ const PURE_PACKAGES = [
   '@humanwhocodes/momoa',
   'lossless-json',
   'feelin',
+  'bignumber.js',
   'temporal-polyfill',
 ];
 const IMPURE = 'A machine is pure: time, ids and results arrive in its inputs, and effects leave as events.';

@@ -1,11 +1,11 @@
 import type { ASTNode, ParseResult } from '@marcbachmann/cel-js';
 import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
-import type { Json } from '@pawl/kernel';
 import { RE2JS } from 're2js';
 import { environment } from './compile.ts';
+import { CORRECTIONS } from './corrections.ts';
 import { STEP, type Meter } from './meter.ts';
 import { priceOf } from './prices.ts';
-import { toCel } from './values.ts';
+import { isInt } from './values.ts';
 
 /**
  * The library has no cost limit and lets no built-in be replaced, but it evaluates every operand
@@ -20,7 +20,7 @@ const probe = environment.parse('0');
 (probe.ast as Node).evaluate = (given) => given;
 const evaluator = probe() as Evaluator;
 
-const EAGER_OPERATORS = new Set(['+', '==', '!=', '<', '<=', '>', '>=', 'in', '[]', '[?]']);
+const EAGER_OPERATORS = new Set(['+', '-', '==', '!=', '<', '<=', '>', '>=', 'in', '[]', '[?]']);
 const LOOPS = new Set(['all', 'exists', 'exists_one', 'map', 'filter']);
 const OTHER_MACROS = new Set(['has', 'bind', 'or', 'orValue']);
 const ERROR_COST = 100 * STEP;
@@ -44,7 +44,9 @@ class Interpreter implements Evaluator {
     if (this.#ready.delete(node)) return ready;
     this.meter.charge(STEP);
     try {
-      return this.#evaluate(node, frame);
+      const value = this.#evaluate(node, frame);
+      if (typeof value === 'bigint' && !isInt(value)) throw new Error('integer overflow: an int has 64 bits');
+      return value;
     } catch (error) {
       this.meter.charge(ERROR_COST);
       throw error;
@@ -52,9 +54,11 @@ class Interpreter implements Evaluator {
   }
 
   #evaluate(node: ASTNode, frame: unknown): unknown {
-    // The library's own map literals drop keys such as `constructor`.
-    if (node.op === 'map') {
-      return new Map(node.args.map(([key, value]) => [this.#key(key, frame), this.run(value, frame)]));
+    if (node.op === 'map') return this.#map(node.args, frame);
+    // The least int is written as the negation of a number that is too large to be one.
+    if (node.op === '-_' && node.args.op === 'value' && typeof node.args.args === 'bigint') {
+      this.meter.charge(STEP);
+      return -node.args.args;
     }
     const name = node.op === 'call' || node.op === 'rcall' ? node.args[0] : node.op;
     const operands = eagerOperands(node);
@@ -69,9 +73,19 @@ class Interpreter implements Evaluator {
     // A loop pays for each turn as it goes, but first copies a map's keys.
     if (LOOPS.has(name)) this.meter.charge(first instanceof Map ? first.size : 0);
     else this.meter.charge(priceOf(name, values, this.meter));
-    operands.forEach((operand, index) => this.#ready.set(operand, values[index]));
-    const result = (node as Node).evaluate(evaluator, node, frame);
-    return name === 'json' ? toCel(result as Json) : result;
+    const library = (): unknown => {
+      operands.forEach((operand, index) => this.#ready.set(operand, values[index]));
+      return (node as Node).evaluate(evaluator, node, frame);
+    };
+    const corrected = CORRECTIONS.get(name)?.(values, library);
+    return corrected === undefined ? library() : corrected;
+  }
+
+  /** The library's own map literals drop keys such as `constructor`, and keep one of two equal keys. */
+  #map(entries: readonly (readonly [ASTNode, ASTNode])[], frame: unknown): Map<unknown, unknown> {
+    const map = new Map(entries.map(([key, value]) => [this.#key(key, frame), this.run(value, frame)]));
+    if (map.size < entries.length) throw new Error('a map has the same key twice');
+    return map;
   }
 
   #key(node: ASTNode, frame: unknown): unknown {

@@ -9,7 +9,7 @@ import {
   type JsonObject,
   type ToolEffect,
 } from '@pawl/kernel';
-import { validate } from '@pawl/schema';
+import { InexactJsonError, parseExactJson, validate } from '@pawl/schema';
 import { checkTerm, isLiteral, valueOf, type Surroundings, type Term } from './term.ts';
 
 /** The extension by which a task of a process or a case calls a capability. */
@@ -128,8 +128,10 @@ function argumentOf(term: Term, { type = 'string' }: JsonObject, surroundings: S
   const value = valueOf(term, surroundings);
   if (!isLiteral(term) || [type].flat().includes('string')) return value;
   try {
-    return JSON.parse(term) as Json;
-  } catch {
+    return parseExactJson(term);
+  } catch (error) {
+    if (error instanceof InexactJsonError)
+      throw new PawlError('EXPRESSION_ERROR', `In an input's value, ${error.message}`);
     return value;
   }
 }

@@ -2,6 +2,8 @@ import { iso, messageOf, PawlError, type Json, type JsonObject } from '@pawl/ker
 import { date, dateAndTime, evaluate } from 'feelin';
 import { RE2JS } from 're2js';
 import type { Surroundings } from '../term.ts';
+import { calculate, checkFinite, DECIMAL_FUNCTIONS } from './decimals.ts';
+import { CALCULATE, rewriteArithmetic } from './rewrite.ts';
 import { shapeOf } from './shape.ts';
 
 /** What one node of an expression costs for each value that it meets, in the meter's units. */
@@ -21,11 +23,12 @@ export function evaluateFeel(source: string, { variables, context, at, meter }: 
     const values = weightOf(scope) + nodes / 4;
     meter.charge(VISIT * nodes * 2 ** doublings * values ** Math.max(loops, 1));
 
-    const { value, warnings } = evaluate(source, { ...functionsAt(at), ...scope });
+    const names = { ...DECIMAL_FUNCTIONS, ...functionsAt(at), ...scope, [CALCULATE]: calculate };
+    const { value, warnings } = evaluate(rewriteArithmetic(source, names), names);
     const fault = warnings.find(({ type }) => type === 'NO_FUNCTION_FOUND' || type === 'UNSUPPORTED');
     if (fault) throw new Error(fault.message);
     // Dates, times and durations become their ISO 8601 text.
-    return (JSON.parse(JSON.stringify([value])) as [Json])[0];
+    return (JSON.parse(JSON.stringify([value], (_key, part) => checkFinite(part))) as [Json])[0];
   } catch (error) {
     const message = `=${source.slice(0, 80)} failed: ${messageOf(error).slice(0, 200)}.`;
     throw new PawlError('EXPRESSION_ERROR', message, { cause: error });
