@@ -224,6 +224,12 @@ export class World {
     return this.calls.map(({ args }) => args.tag);
   }
 
+  /** The idempotency key that a run gives to one of its calls. */
+  async keyOf(run, effectId) {
+    const { data } = (await this.pawl.runs.events(run.id)).findLast(({ data }) => data.keySuffix);
+    return `${run.id}.${effectId}.${data.keySuffix}`;
+  }
+
   /** Makes the tool stop at this tag until `release` is called. */
   hold(tag) {
     let release;

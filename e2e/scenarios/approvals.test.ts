@@ -5,8 +5,11 @@ const GATED = { allowedToolNamespaces: ['shop', 'pay'], approvalNamespaces: ['pa
 const BEFORE = { ...GATED, approvalMode: 'before' };
 
 onEveryHost('approvals', (world) => {
-  test('by default gated calls run, and the last of them is reviewed before the next turn', async () => {
-    const agent = await world.agent(GATED, [calling(pay('a'), pay('b'), shop('c')), DONE]);
+  test('in after mode gated calls run, and one task shows them all before the next turn', async () => {
+    const agent = await world.agent({ ...GATED, approvalMode: 'after' }, [
+      calling(pay('a'), pay('b'), shop('c')),
+      DONE,
+    ]);
     const run = await world.begin(agent);
     const [task] = await world.tasks(run);
 
@@ -15,6 +18,10 @@ onEveryHost('approvals', (world) => {
       mode: 'after',
       groups: ['approvers'],
       call: { tool: 'pay:send', args: { tag: 'b' }, result: 'did b' },
+      calls: [
+        { args: { tag: 'a' }, result: 'did a' },
+        { args: { tag: 'b' }, result: 'did b' },
+      ],
     });
     expect(await world.pawl.runs.get(run.id)).toMatchObject({
       status: 'waiting',

@@ -50,7 +50,12 @@ onStoresOrDbos('forks', (world) => {
     world.calls = [];
     const first = await world.end(await fork(run, 'tool.requested'));
     const second = await world.end(await fork(first, 'run.forked'));
-    expect(keys()).toEqual([`${run.id}.t1c1`, `${first.id}.t1c2`, `${run.id}.t1c1`, `${second.id}.t1c2`]);
+    expect(keys()).toEqual([
+      await world.keyOf(run, 't1c1'),
+      await world.keyOf(first, 't1c2'),
+      await world.keyOf(run, 't1c1'),
+      await world.keyOf(second, 't1c2'),
+    ]);
   });
 
   test('a gate that was open is opened again, with its whole time, for the fork alone', async () => {
@@ -153,7 +158,7 @@ onStoresOrDbos('forks', (world) => {
     world.calls = [];
 
     expect((await world.end(await fork(run, 'tool.completed'))).status).toBe('completed');
-    expect(keys()).toEqual([`${run.id}~t1c1.t1c2`]);
+    expect(keys()).toEqual([await world.keyOf({ id: `${run.id}~t1c1` }, 't1c2')]);
   });
 
   test("a child that is forked by itself is still bound by its parent's gate", async () => {
@@ -180,7 +185,7 @@ onStoresOrDbos('forks', (world) => {
 
     await world.pawl.tasks.approve(task.id);
     await world.end(forked);
-    expect(keys()).toEqual([`${run.id}.t1c1`, `${run.id}.t1c1`]);
+    expect(keys()).toEqual([await world.keyOf(run, 't1c1'), await world.keyOf(run, 't1c1')]);
   });
 
   test('the same fork again gives the same run, and what cannot be forked makes none', async () => {

@@ -85,8 +85,8 @@ onEveryHost('the loop', (world) => {
     const again = calling(shop('a', { id: 'call_0' }));
     const run = await world.run(await world.agent(SHOP, [again, again, DONE]));
     expect(world.calls.map(({ idempotencyKey }) => idempotencyKey)).toEqual([
-      `${run.id}.t1c1`,
-      `${run.id}.t2c1`,
+      await world.keyOf(run, 't1c1'),
+      await world.keyOf(run, 't2c1'),
     ]);
   });
 
@@ -139,7 +139,9 @@ onEveryHost('the loop', (world) => {
     const agent = await world.agent(SHOP, [calling(shop('a')), DONE]);
     const run = await world.run(agent);
 
-    expect(world.calls.map(({ idempotencyKey }) => idempotencyKey)).toEqual(Array(3).fill(`${run.id}.t1c1`));
+    expect(world.calls.map(({ idempotencyKey }) => idempotencyKey)).toEqual(
+      Array(3).fill(await world.keyOf(run, 't1c1')),
+    );
     expect(world.results(agent)).toEqual(['at last']);
   });
 

@@ -75,7 +75,7 @@ describe(`MCP servers (${ONE_HOST})`, () => {
     const run = await world.flow(row(tool('desk', 'echo', { n: 1 })), {}, { context: { tenant: 't1' } });
     expect(await resultOf(run)).toEqual({ n: 1 });
     expect(desk.calls.at(-1)._meta).toMatchObject({
-      idempotencyKey: `${run.id}.e1`,
+      idempotencyKey: await world.keyOf(run, 'e1'),
       'agent/run_id': run.id,
       context: { tenant: 't1' },
     });

@@ -46,7 +46,7 @@ onEveryHost('restarts', (world) => {
     await world.restart();
     await world.end(run);
 
-    expect(world.calls.map(({ idempotencyKey }) => idempotencyKey.slice(-4)).sort()).toEqual([
+    expect(world.calls.map(({ idempotencyKey }) => idempotencyKey.split('.')[1]).sort()).toEqual([
       't1c1',
       't1c2',
       't1c2',

@@ -31,15 +31,15 @@ onEveryHost('a call that must not repeat', (world) => {
       kind: 'unknown-outcome',
       groups: ['ops'],
       call: { tool: 'mail:post', args: { tag: 'a' } },
-      payload: { idempotencyKey: `${run.id}.t1c1` },
+      payload: { idempotencyKey: await world.keyOf(run, 't1c1') },
     });
     expect([(await world.pawl.runs.get(run.id)).status, world.tags]).toEqual(['waiting', ['a']]);
 
     await world.pawl.tasks.approve(task.id);
     expect((await world.end(run)).status).toBe('completed');
     expect(world.calls.map(({ idempotencyKey }) => idempotencyKey)).toEqual([
-      `${run.id}.t1c1`,
-      `${run.id}.t1c1`,
+      await world.keyOf(run, 't1c1'),
+      await world.keyOf(run, 't1c1'),
     ]);
   });
 

@@ -9,7 +9,8 @@ export const FAILED = 1;
 const USAGE = 2;
 
 /** The errors that a change to the command line, a definition or the configuration mends. */
-const USAGE_CODES = /^(INVALID_.*|RUN_ID_CONFLICT|AGENT_SPEC_ERROR|DEFINITION_NOT_FOUND)$/;
+const USAGE_CODES =
+  /^(INVALID_.*|RUN_ID_CONFLICT|CONVERSATION_CONFLICT|AGENT_SPEC_ERROR|DEFINITION_NOT_FOUND)$/;
 
 /** By a workflow's status, whether a guard or a `halt` gave it. */
 const WORKFLOW_EXITS = {

@@ -1,12 +1,14 @@
-import { gateTask, sentBack } from '@pawl/capability';
+import { gateTask } from '@pawl/capability';
 import {
   cut,
+  sentBack,
   type Approval,
   type Decision,
   type EffectEvent,
   type Gate,
   type JsonObject,
   type Moment,
+  type ReviewedCall,
   type TaskEffect,
 } from '@pawl/kernel';
 import type { Decided } from './events.ts';
@@ -24,14 +26,15 @@ export function hold(loop: Loop, call: Call, now: Moment): EffectEvent | undefin
   return gate && task(nextGateId(call), gate, approval(loop, call, 'before'), now);
 }
 
-/** In `after` mode, the task for the last gated call that ran in the turn. */
+/** In `after` mode, the one task for all the gated calls that ran in the turn. */
 export function review(loop: Loop, now: Moment): EffectEvent | undefined {
   if (loop.reviewed) return undefined;
-  for (const call of loop.calls.toReversed()) {
-    const gate = call.dispatched && gateAfter(loop, call, now);
-    if (gate) return task(reviewId(loop.turn), gate, approval(loop, call, 'after'), now);
-  }
-  return undefined;
+  const gated = loop.calls.filter((call) => call.dispatched && gateAfter(loop, call, now));
+  const last = gated.at(-1);
+  const gate = last && gateAfter(loop, last, now);
+  if (!gate) return undefined;
+  const calls = gated.length > 1 ? gated.map(reviewedCall) : undefined;
+  return task(reviewId(loop.turn), gate, { ...approval(loop, last, 'after'), calls }, now);
 }
 
 /** The call does not run, and the model hears why. */
@@ -47,13 +50,12 @@ function task(id: string, gate: Gate, question: Approval, now: Moment): EffectEv
 
 function approval(loop: Loop, call: Call, mode: Approval['mode']): Approval {
   const { setup, messages, said } = loop;
-  const { tool, args, outcome } = call;
   const prompt = messages[0]?.role === 'user' ? messages[0].text : '';
-  const offered = toolsOf(loop).find(({ name }) => name === (call.item ?? tool));
+  const offered = toolsOf(loop).find(({ name }) => name === (call.item ?? call.tool));
   return {
     kind: 'approval',
     mode,
-    call: { tool, args, ...(outcome && 'error' in outcome ? { error: outcome.error } : outcome) },
+    call: reviewedCall(call),
     schema: wholeSchema(loop, call) ?? offered?.schema ?? {},
     payload: {
       agent: setup.spec.name,
@@ -63,4 +65,8 @@ function approval(loop: Loop, call: Call, mode: Approval['mode']): Approval {
       workflow: definedGraph(loop, call) as JsonObject | undefined,
     },
   };
+}
+
+function reviewedCall({ tool, args, outcome }: Call): ReviewedCall {
+  return { tool, args, ...(outcome && 'error' in outcome ? { error: outcome.error } : outcome) };
 }

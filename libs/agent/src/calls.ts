@@ -12,7 +12,7 @@ import {
 import { hold } from './approvals.ts';
 import type { Decided } from './events.ts';
 import { after } from './evolve.ts';
-import { standingGates } from './gates.ts';
+import { panelOf, reviewingGates, standingGates } from './gates.ts';
 import { askToCall } from './governed.ts';
 import { share } from './grants.ts';
 import { isOverdue, nextTurn, timedOut } from './next-turn.ts';
@@ -76,12 +76,16 @@ function ask(loop: Loop, call: Call, now: Moment): Decided {
 function dispatch(loop: Loop, call: Call, now: Moment): EffectEvent {
   const { id, tool, args, item } = call;
   const child = childFor(tool, args);
-  if (!child && item === undefined) return { type: 'tool.requested', data: { id, tool, args } };
+  // An approver's edit may have taken the call out of a gate's condition. It is still their approval that it spends.
+  const gatedBy = call.cleared[0] ?? panelOf(loop, call, now);
+  if (!child && item === undefined) return { type: 'tool.requested', data: { id, tool, args, gatedBy } };
   const grant = {
     ...share(loop, now),
     gates: standingGates(loop, now),
     tools: grantOf(now.run.start)?.tools,
   };
-  if (!child || item !== undefined) return askToCall(loop, call, grant);
-  return { type: 'child.started', data: { id, ...child, grant } };
+  const reviewing = reviewingGates(loop, now);
+  const gates = reviewing.length > 0 ? reviewing : undefined;
+  if (!child || item !== undefined) return askToCall(loop, call, { grant, gates, gatedBy });
+  return { type: 'child.started', data: { id, ...child, grant, gates } };
 }

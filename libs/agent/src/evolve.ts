@@ -3,18 +3,20 @@ import {
   DEADLINE,
   isAgentRun,
   sameJson,
+  type CallRecord,
   type Failure,
   type Json,
   type JsonObject,
   type KernelEvent,
-  type Message,
   type ModelResponse,
 } from '@pawl/kernel';
 import { change, finish, ownId } from './change.ts';
+import { cancelCall, closeTranscript } from './close-transcript.ts';
 import type { AgentEvent } from './events.ts';
 import { asItemCall, offerId, toolsOf, type TurnOffer } from './governed.ts';
 import { toolNamed } from './offer.ts';
 import { planned, spawnEnded } from './planning/evolve.ts';
+import { portable } from './portable.ts';
 import { callId, nextGateId, openGateId, reviewId, type AgentState, type Floor, type Loop } from './state.ts';
 
 type AnyEvent = AgentEvent | KernelEvent;
@@ -123,6 +125,13 @@ function advance(loop: Loop, event: AnyEvent): Loop {
     case 'agent.awaited':
     case 'agent.polled':
       return planned(loop, event);
+
+    case 'effect.cancelled':
+      return cancelCall(loop, event.data.id, event.data.calls);
+    case 'run.completed':
+    case 'run.failed':
+    case 'run.cancelled':
+      return closeTranscript(loop, event);
     default:
       return loop;
   }
@@ -137,6 +146,8 @@ function forked(
     continues: undefined,
     deadlineAt: undefined,
     prelude: [...prelude, ...loop.prelude],
+    // An approval that has not been spent yet belongs to the other run, which may still spend it.
+    calls: loop.calls.map((call) => ({ ...call, cleared: [] })),
   };
   if (!setup) return alone;
   const messages = loop.messages.with(0, { role: 'user', text: prompt ?? '' });
@@ -148,13 +159,6 @@ function offered(loop: Loop, offer: TurnOffer): Loop {
     tools.map(({ alias, description, schema }) => [alias, description, schema]);
   const isSame = sameJson(seen(toolsOf(loop)), seen(offer.tools));
   return { ...loop, offer, messages: isSame ? loop.messages : loop.messages.map(portable) };
-}
-
-/** A provider's own form of a turn is valid only for that provider, behind the very prompt and tools that led to it. */
-function portable(message: Message): Message {
-  return message.role === 'assistant'
-    ? { ...message, response: { ...message.response, raw: null } }
-    : message;
 }
 
 function answered(loop: Loop, turn: number, response: ModelResponse): Loop {
@@ -181,11 +185,14 @@ function answered(loop: Loop, turn: number, response: ModelResponse): Loop {
 }
 
 /** An agent gives its text, and a workflow its whole output. */
-function childEnded(loop: Loop, ending: { id: string; output?: Json; error?: Failure }): Loop {
-  const { id, error } = ending;
+function childEnded(
+  loop: Loop,
+  ending: { id: string; output?: Json; error?: Failure; calls?: readonly CallRecord[] },
+): Loop {
+  const { id, error, calls } = ending;
   const output = ending.output as JsonObject | undefined;
   const spawn = loop.spawns.find((each) => each.id === id);
   const { child } = spawn ?? loop.calls.find((call) => call.id === id) ?? {};
   const result = (child && isAgentRun(child.type) ? output?.text : output) ?? null;
-  return (spawn ? spawnEnded : finish)(loop, id, error ? { error, output } : { result });
+  return (spawn ? spawnEnded : finish)(loop, id, error ? { error, output, calls } : { result });
 }

@@ -1,44 +1,37 @@
 import { guards, nextGate, type GatedCall } from '@pawl/capability';
-import { grantOf, sameJson, type Gate, type Json, type Moment } from '@pawl/kernel';
-import { hasGate } from './spec/spec.ts';
+import { grantOf, sameGate, type Gate, type Moment, type Panel } from '@pawl/kernel';
+import { gateOf } from './spec/spec.ts';
 import type { Call, Loop } from './state.ts';
 
 /** The spec's own gate, if it has one in this mode. */
 function ownGates({ setup: { spec } }: Loop, mode: 'before' | 'after'): Gate[] {
-  if (!hasGate(spec) || spec.approvalMode !== mode) return [];
-  return [
-    {
-      tools: spec.approvalNamespaces,
-      when: spec.approvalWhen,
-      groups: spec.approvers,
-      timeoutSeconds: spec.approvalTimeoutSeconds,
-      required: spec.approvalsRequired,
-      escalation: spec.escalation,
-    },
-  ];
+  const gate = spec.approvalMode === mode ? gateOf(spec) : undefined;
+  return gate ? [gate] : [];
 }
 
-/** The `before` gates that bind this run and its descendants, outermost first. */
+/** The gates that hold the calls of this run and its descendants, outermost first. */
 export function standingGates(loop: Loop, now: Moment): readonly Gate[] {
-  return [...(grantOf(now.run.start)?.gates ?? []), ...ownGates(loop, 'before')];
+  const { currentGate = [] } = loop.setup;
+  return (grantOf(now.run.start)?.gates ?? []).concat(currentGate, ownGates(loop, 'before'));
 }
 
-/** Those, and the spec's `after` gate. Nobody reviews a spawned child's turns, so there it holds the call. */
+/**
+ * The spec's `after` gate, unless the same gate already holds the call, as it does in a spawned copy of the agent.
+ * Nobody reviews the turns of a descendant, so there this gate holds the call.
+ */
+export function reviewingGates(loop: Loop, now: Moment): Gate[] {
+  const standing = standingGates(loop, now);
+  return ownGates(loop, 'after').filter((own) => !standing.some((gate) => sameGate(gate, own)));
+}
+
 export function everyGate(loop: Loop, now: Moment): Gate[] {
   return [...standingGates(loop, now), ...reviewingGates(loop, now)];
 }
 
-/** A spawned copy of an agent inherits its own gate, which has then asked before the call. */
-function reviewingGates(loop: Loop, now: Moment): Gate[] {
-  const inherited = (grantOf(now.run.start)?.gates ?? []) as unknown as Json[];
-  return ownGates(loop, 'after').filter(
-    (own) => !inherited.some((gate) => sameJson(gate, own as unknown as Json)),
-  );
-}
-
-/** Whether a person will see the call, before it runs or after. */
-export function isGated(loop: Loop, call: Call, now: Moment): boolean {
-  return everyGate(loop, now).some((gate) => guards(gate, gated(call, now)));
+/** The people of the outermost gate that covers the call, before it runs or after. */
+export function panelOf(loop: Loop, call: Call, now: Moment): Panel | undefined {
+  const gate = everyGate(loop, now).find((each) => guards(each, gated(call, now)));
+  return gate && { groups: gate.groups, required: gate.required };
 }
 
 export function gateBefore(loop: Loop, call: Call, now: Moment): Gate | undefined {

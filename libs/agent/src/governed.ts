@@ -1,5 +1,12 @@
 import type { CaseRequest, Offer, OfferedItem } from '@pawl/capability';
-import { covers, type EffectEvent, type Grant, type JsonObject, type Moment } from '@pawl/kernel';
+import {
+  covers,
+  type EffectEvent,
+  type Gateable,
+  type Grant,
+  type JsonObject,
+  type Moment,
+} from '@pawl/kernel';
 import { fail, type Decided } from './events.ts';
 import { withAliases, type Tool } from './offer.ts';
 import type { Call, Loop } from './state.ts';
@@ -65,8 +72,12 @@ export function wholeSchema({ offer }: Loop, { item }: Call): JsonObject | undef
   };
 }
 
-export function askToCall({ offer }: Loop, { id, item = '', args }: Call, grant: Grant): EffectEvent {
-  return request(id, { ask: 'call', name: item, args, offeredAt: offer?.at ?? 0, grant });
+export function askToCall(
+  { offer }: Loop,
+  { id, item = '', args }: Call,
+  bounds: Gateable & { grant: Grant },
+): EffectEvent {
+  return request(id, { ask: 'call', name: item, args, offeredAt: offer?.at ?? 0, ...bounds });
 }
 
 function request(id: string, body: CaseRequest): EffectEvent {

@@ -6,7 +6,13 @@ import { agent } from './machine.ts';
 const calling = (...names) => turn({ calls: names.map((name) => ({ name, args: { prompt: 'Help.' } })) });
 
 describe('the top of a turn', () => {
-  const spent = { maxIterations: 1, approvalNamespaces: ['pay'], deadlineSeconds: 1, maxTotalTokens: 1 };
+  const spent = {
+    maxIterations: 1,
+    approvalNamespaces: ['pay'],
+    approvalMode: 'after',
+    deadlineSeconds: 1,
+    maxTotalTokens: 1,
+  };
 
   test.each([
     ['the turn cap', spent, 'AGENT_MAX_ITERATIONS'],
@@ -93,10 +99,6 @@ test('a model cannot name a version, which might be one from before a gate', () 
     type: 'agent.refused',
     data: { error: { code: 'TOOL_INVALID_ARGUMENTS' } },
   });
-});
-
-test('a gate that misspells its operation stops the run from starting', () => {
-  expect(() => setUp({ approvalNamespaces: ['pay:sned'] })).toThrow('Did you mean pay:send?');
 });
 
 test('names that providers would refuse, or confuse, get aliases that lead back to their tools', () => {

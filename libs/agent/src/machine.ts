@@ -1,6 +1,7 @@
-import { unapproved, type Offer } from '@pawl/capability';
+import type { Offer } from '@pawl/capability';
 import {
   armDeadline,
+  unapproved,
   type Decision,
   type Machine,
   type MachineInput,

@@ -10,7 +10,7 @@ import {
 } from '@pawl/kernel';
 import { validate, validateArguments } from '@pawl/schema';
 import type { Decided } from './events.ts';
-import { isGated } from './gates.ts';
+import { panelOf } from './gates.ts';
 import { allows, isGranted } from './offer.ts';
 import type { Call, Loop } from './state.ts';
 
@@ -46,7 +46,9 @@ function refusal(loop: Loop, call: Call, asked: ToolCall | undefined, now: Momen
 
   // A connector checks its own arguments. These calls meet a person, or no connector at all.
   const checkedHere =
-    isGated(loop, call, now) || isPlanningTool(call.tool) || childFor(call.tool, call.args) !== undefined;
+    panelOf(loop, call, now) !== undefined ||
+    isPlanningTool(call.tool) ||
+    childFor(call.tool, call.args) !== undefined;
   const problems = checkedHere ? validateArguments(tool.schema, call.args) : [];
   return problems.length > 0 ? invalid(problems.join('; ')) : undefined;
 }

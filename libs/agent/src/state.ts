@@ -1,5 +1,4 @@
-import type { Panel } from '@pawl/capability';
-import type { Failure, Json, JsonObject, Message, RunType } from '@pawl/kernel';
+import type { CallRecord, Failure, Json, JsonObject, Message, Panel, RunType } from '@pawl/kernel';
 import type { Graph } from '@pawl/workflow';
 import type { TurnOffer } from './governed.ts';
 import type { AgentSetup } from './setup.ts';
@@ -11,7 +10,7 @@ export interface Loop {
   readonly setup: AgentSetup;
   /** This run's part of the transcript. It only grows. */
   readonly messages: readonly Message[];
-  /** The conversation's last completed run, whose transcript comes first. */
+  /** The conversation's previous run, whose transcript comes first. */
   readonly continues?: string;
   /** In a fork, its own copy of that transcript. */
   readonly prelude: readonly Message[];
@@ -63,9 +62,10 @@ export interface Call {
   readonly outcome?: CallOutcome;
 }
 
-/** A workflow has an `output` however it ends. */
+/** A workflow has an `output` however it ends. `calls` are those of a child that gave no answer. */
 export type CallOutcome =
-  { readonly result: Json } | { readonly error: Failure; readonly output?: JsonObject };
+  | { readonly result: Json }
+  | { readonly error: Failure; readonly output?: JsonObject; readonly calls?: readonly CallRecord[] };
 
 export const unfinished = (loop: Loop): Call[] => loop.calls.filter(({ outcome }) => !outcome);
 export const runningSpawns = (loop: Loop): Spawn[] => loop.spawns.filter(({ outcome }) => !outcome);

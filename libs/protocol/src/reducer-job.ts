@@ -52,7 +52,8 @@ export interface ForkOrder {
 export interface Leave {
   readonly type: 'leave';
   readonly conversationId: string;
-  readonly completed: boolean;
+  /** False for a run that ended while it waited in line. The next run continues the transcript of any other. */
+  readonly tookTurn: boolean;
 }
 
 /** A call's job came back and needed no call. Whoever had it before may have left its dispatches undone. */
@@ -111,7 +112,7 @@ export async function encodeReducerJob(
     case 'cancel':
       return encode({ cancel: input });
     case 'leave':
-      return encode({ leave: input });
+      return encode({ leave: { conversationId: input.conversationId, completed: input.tookTurn } });
   }
 }
 
@@ -156,7 +157,7 @@ async function inputOf(values: Values, job: wire.ReducerJob): Promise<ReducerJob
   if (fork) return { type: 'fork', fork: (await values.decode(fork)) as ForkOrder };
   if (cancel) return { type: 'cancel', by: cancel.by ?? undefined, abandoned: cancel.abandoned ?? false };
   if (leave)
-    return { type: 'leave', conversationId: leave.conversationId ?? '', completed: leave.completed ?? false };
+    return { type: 'leave', conversationId: leave.conversationId ?? '', tookTurn: leave.completed ?? false };
   throw new Unreadable('The reducer job holds no input that this release knows.');
 }
 

@@ -1,19 +1,21 @@
 import { createHash } from 'node:crypto';
 import { CONVERSATION, type Floor } from '@pawl/agent';
 import type { Broker, Dispatch, Head } from '@pawl/broker';
-import type { Admitted, Event, Start } from '@pawl/kernel';
+import { parseRef } from '@pawl/capability';
+import { sameJson, type Admitted, type Event, type Failure, type Start } from '@pawl/kernel';
 import type { Jobs } from './jobs.ts';
 import { Ledger, type Store } from './ledger.ts';
 
-/** What the first run fixes for all that follow. */
+/** What the first run fixes for all that follow: the agent, the context and whose conversation it is. */
 export interface Founding {
-  readonly admission: Admitted;
+  readonly admission: Pick<Admitted, 'ref' | 'context'>;
   readonly startedBy?: string;
 }
 
 type Happening =
   | Event<'conversation.founded', Founding>
   | Event<'conversation.joined', { runId: string }>
+  /** `completed` says that the run had its turn, however it then ended. */
   | Event<'conversation.left', { runId: string; completed: boolean }>;
 
 interface State {
@@ -22,7 +24,7 @@ interface State {
   /** The first in line has the floor. */
   readonly line: readonly string[];
   readonly left: ReadonlySet<string>;
-  /** The last run that completed. */
+  /** The last run that had its turn. */
   readonly previous?: string;
 }
 
@@ -61,8 +63,8 @@ export class Conversations {
     });
   }
 
-  leave(id: string, runId: string, completed: boolean): Promise<void> {
-    return this.move(id, { type: 'conversation.left', data: { runId, completed } }, (state) =>
+  leave(id: string, runId: string, tookTurn: boolean): Promise<void> {
+    return this.move(id, { type: 'conversation.left', data: { runId, completed: tookTurn } }, (state) =>
       state.left.has(runId),
     );
   }
@@ -100,6 +102,21 @@ export class Conversations {
     const value: Floor = { previous };
     return [await this.jobs.settle({ runId, effectId: CONVERSATION, attempt: 1 }, { ok: true, value })];
   }
+}
+
+/** Why a start cannot join a conversation, if it names another agent or another context than the first run did. */
+export function conversationConflict(
+  { admission }: Founding,
+  { input, context = {} }: Start,
+): Failure | undefined {
+  const conflict = (what: string): Failure => ({
+    code: 'CONVERSATION_CONFLICT',
+    message: `The conversation began with ${what}. Start another conversation, with an id of its own.`,
+  });
+  const agent = parseRef(admission.ref ?? '')?.name;
+  if (parseRef(input.agentRef as string)?.name !== agent) return conflict(`the agent ${agent}`);
+  const isUnset = sameJson(context, {});
+  return isUnset || sameJson(context, admission.context) ? undefined : conflict('another context');
 }
 
 /** A conversation's id is any text, and a log's name is not. */

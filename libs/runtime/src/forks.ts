@@ -122,7 +122,7 @@ function lasting(grant: Grant | undefined): Grant | undefined {
   return { maxTokens, maxCost, maxTurns, gates, tools, vouched };
 }
 
-/** An entry that ended the run is left out. A result or a decision in it is decided again; a cancel or a timeout is not. */
+/** An entry that ended the run is left out. Its input is decided again, if that is safe. */
 function continuing(start: Start, shared: readonly Entry[], asOf = shared.at(-1)?.at ?? 0): ForkPlan['from'] {
   const last = shared.at(-1);
   const ending = last?.events.some(isEnding) ? (last.input as Input) : undefined;
@@ -137,8 +137,14 @@ function continuing(start: Start, shared: readonly Entry[], asOf = shared.at(-1)
 
   const { redo: cause, admission } =
     ending?.type === 'fork' ? ending : { redo: ending, admission: undefined };
-  const redo = cause && ['settle', 'decide', 'signal', 'command'].includes(cause.type) ? cause : undefined;
+  const redo = cause && canRedo(cause) ? cause : undefined;
   return { prefix, input: { type: 'fork', start, asOf, admission, prelude: [], redo } };
+}
+
+/** A cancel or a timeout would only end the fork too, and an approval is good for the run that it was given to. */
+function canRedo(input: Input): boolean {
+  if (input.type === 'decide') return input.verdict !== 'approved';
+  return ['settle', 'signal', 'command'].includes(input.type);
 }
 
 function entriesThrough(entries: readonly Entry[], seq: number): readonly Entry[] {

@@ -1,3 +1,4 @@
+import { CONVERSATION } from '@pawl/agent';
 import type { Dispatch } from '@pawl/broker';
 import {
   childId,
@@ -119,7 +120,7 @@ export class Outbox {
     return [this.input(childId(run.start.id, effect.id), { type: 'cancel', abandoned: true })];
   }
 
-  private farewells({ start, end, usage }: Run, cause?: Input): Making[] {
+  private farewells({ start, end, usage, abandoned }: Run, cause?: Input): Making[] {
     if (!end) return [];
     const { id, parent, conversationId } = start;
     const owed: Making[] = [{ kind: 'signal', topic: endedTopic(id) }];
@@ -128,7 +129,8 @@ export class Outbox {
       owed.push(this.jobs.settle({ ...parent, attempt: 1 }, childOutcome(end, usage)));
     }
     if (conversationId !== undefined) {
-      owed.push(this.input(id, { type: 'leave', conversationId, completed: end.type === 'run.completed' }));
+      const tookTurn = !abandoned.some((effect) => effect.id === CONVERSATION);
+      owed.push(this.input(id, { type: 'leave', conversationId, tookTurn }));
     }
     return owed;
   }

@@ -14,6 +14,7 @@ import {
   PawlError,
   RUN_ID,
   viewRun,
+  type CallRecord,
   type Entry,
   type Event,
   type HistoryEvent,
@@ -24,6 +25,7 @@ import {
   type Usage,
 } from '@pawl/kernel';
 import type { Callers } from '@pawl/protocol';
+import { toolCallsOf } from './child-calls.ts';
 import type { Attempt } from './jobs.ts';
 import { Ledger, type Change, type Store, type Update } from './ledger.ts';
 import { changedListing } from './listing.ts';
@@ -188,25 +190,32 @@ export class Runs {
     return snapshot;
   }
 
-  /** A run hears no more from a child that it cancels, so what that has used is looked up and recorded with the input. */
+  /**
+   * A run hears no more from a child that it cancels, and a child that fails does not say what it did first.
+   * So what such children have used, and the calls that they made, are looked up and recorded with the input.
+   */
   private async decide(
     run: Run | undefined,
     input: Input,
     at: number,
   ): Promise<{ input: unknown; events: Event[] }> {
     const events = decide(MACHINES, run, { ...input, at });
-    const cancelled = (events as KernelEvent[]).flatMap(({ type, data }) =>
-      type === 'effect.cancelled' ? data.id : [],
+    const unanswered = (events as KernelEvent[]).flatMap(({ type, data }) =>
+      type === 'effect.cancelled' || type === 'child.failed' ? data.id : [],
     );
-    const children = run?.pending.filter(({ kind, id }) => kind === 'child' && cancelled.includes(id)) ?? [];
+    const children = run?.pending.filter(({ kind, id }) => kind === 'child' && unanswered.includes(id)) ?? [];
     if (!run || children.length === 0) return { input, events };
 
     const spent: Record<string, Usage> = {};
+    const childCalls: Record<string, CallRecord[]> = {};
     for (const { id } of children) {
-      const tree = await liveTree(this, childId(run.start.id, id));
+      const child = childId(run.start.id, id);
+      const [tree, calls] = await Promise.all([liveTree(this, child), toolCallsOf(this, child)]);
       spent[id] = tree.reduce((total, { usage }) => addUsage(total, usage), NO_USAGE);
+      if (calls.length > 0) childCalls[id] = calls;
     }
-    return { input: { ...input, spent }, events: decide(MACHINES, run, { ...input, spent, at }) };
+    const informed = { ...input, spent, childCalls };
+    return { input: informed, events: decide(MACHINES, run, { ...informed, at }) };
   }
 
   /** An input that decides nothing may be one whose entry was appended by a process that then died. */

@@ -51,5 +51,10 @@ export function spawnEnded(loop: Loop, id: string, outcome: CallOutcome): Loop {
 function statusOf(outcome: CallOutcome | undefined): JsonObject {
   if (!outcome) return { status: 'running' };
   if ('result' in outcome) return { status: 'completed', result: outcome.result };
-  return { status: 'failed', error: { ...outcome.error }, result: outcome.output };
+  return {
+    status: 'failed',
+    error: { ...outcome.error },
+    calls: outcome.calls?.map((call) => ({ ...call })),
+    result: outcome.output,
+  };
 }

@@ -1,5 +1,5 @@
 import { parseRef, REF } from '@pawl/capability';
-import { checkExpression } from '@pawl/expression';
+import { checkExpression, checkTemplate } from '@pawl/expression';
 import { NAMESPACE, PROVIDERS, type JsonObject } from '@pawl/kernel';
 import { checkSchema, mapping } from '@pawl/schema';
 import { z } from 'zod';
@@ -17,6 +17,10 @@ const line = z
   .min(1)
   .max(256)
   .regex(/^\P{Cc}*$/u, 'must be one line of text.');
+
+const group = line.superRefine((template, context) => {
+  for (const { message } of checkTemplate(template)) context.addIssue(`is not a usable template: ${message}`);
+});
 
 function listOf(item: z.ZodType<string>): z.ZodDefault<z.ZodType<string[]>> {
   return z
@@ -104,11 +108,11 @@ export const fieldsSchema = mapping({
   allowedToolNamespaces: tools,
   approvalNamespaces: tools,
   approvalWhen: condition.optional(),
-  approvers: listOf(line),
+  approvers: listOf(group),
   approvalsRequired: z.int().min(1).max(MAX_APPROVALS).optional(),
   approvalTimeoutSeconds: seconds.default(0),
   escalateAfterSeconds: seconds.positive().optional(),
-  escalateTo: z.preprocess((value) => (typeof value === 'string' ? [value] : value), listOf(line)),
+  escalateTo: z.preprocess((value) => (typeof value === 'string' ? [value] : value), listOf(group)),
   outputKey: z
     .string()
     .regex(

@@ -8,7 +8,7 @@ const SHELL_VARIABLE = /(?<!\\)\$\{([A-Z][A-Z0-9_]{0,63})\}/;
 
 /** What a valid spec does that its author may not expect. `fields` has the configuration's defaults in. */
 export function* noticesFor(spec: AgentSpec, fields: Fields): Generator<string> {
-  if (hasGate(spec)) yield* gateNotices(spec, fields);
+  if (hasGate(spec)) yield* gateNotices(spec);
   if (fields['allowed-tools'] !== undefined) {
     yield 'allowed-tools grants nothing in Pawl. List the tools that this agent may call in allowedToolNamespaces.';
   }
@@ -22,10 +22,7 @@ export function* noticesFor(spec: AgentSpec, fields: Fields): Generator<string> 
   }
 }
 
-function* gateNotices(spec: AgentSpec, fields: Fields): Generator<string> {
-  if (fields.approvalMode === undefined) {
-    yield 'No approvalMode is set, so a gated call will run before the review. Set "approvalMode: before" to hold it until someone approves, or "approvalMode: after" to keep this.';
-  }
+function* gateNotices(spec: AgentSpec): Generator<string> {
   const { deadlineSeconds, approvalTimeoutSeconds, allowedToolNamespaces: allowed } = spec;
   if (deadlineSeconds > 0 && deadlineSeconds <= approvalTimeoutSeconds) {
     yield `The deadline of ${deadlineSeconds} s leaves people less than the approval timeout of ${approvalTimeoutSeconds} s. Raise deadlineSeconds, or lower approvalTimeoutSeconds.`;
@@ -36,12 +33,7 @@ function* gateNotices(spec: AgentSpec, fields: Fields): Generator<string> {
   }
   if (spec.mode === 'case') return;
   // A gate may be meant for the tools of the agents that this one calls.
-  if (spec.subAgents.length > 0 || allowed.some((entry) => namespaceOf(entry) === 'agent')) {
-    if (spec.approvalMode === 'after') {
-      yield 'An "after" gate does not bind sub-agents, so their calls are not reviewed. Set "approvalMode: before" to bind them.';
-    }
-    return;
-  }
+  if (spec.subAgents.length > 0 || allowed.some((entry) => namespaceOf(entry) === 'agent')) return;
   for (const gate of spec.approvalNamespaces) {
     if (covers(allowed, gate) || allowed.some((entry) => covers([gate], entry))) continue;
     yield `The gate "${gate}" covers no tool in allowedToolNamespaces, so it never asks anyone. Check its spelling.`;

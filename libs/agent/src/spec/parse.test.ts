@@ -56,7 +56,7 @@ describe('parseSpec', () => {
       instruction: 'Help.',
       allowedToolNamespaces: [],
       approvalNamespaces: [],
-      approvalMode: 'after',
+      approvalMode: 'before',
       approvers: ['approvers'],
       approvalTimeoutSeconds: 0,
       deadlineSeconds: 0,
@@ -253,7 +253,6 @@ describe('notices', () => {
   const before = { approvalMode: 'before' };
 
   it.each([
-    [gated, {}, 'will run before the review'],
     [
       `${gated}\napprovalTimeoutSeconds: 600`,
       { ...before, deadlineSeconds: 60 },
@@ -272,7 +271,7 @@ describe('notices', () => {
     'allowedToolNamespaces: [http:request]\napprovalNamespaces: [http]',
     'allowedToolNamespaces: [agent]\napprovalNamespaces: [http]',
     'subAgents: [fetcher]\napprovalNamespaces: [http]',
-  ])('say nothing of %j when the defaults name a mode', (fields) => {
+  ])('say nothing of %j', (fields) => {
     expect(parse(fields, before).notices).toEqual([]);
   });
 

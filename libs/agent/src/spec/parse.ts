@@ -56,7 +56,7 @@ function toSpec(fields: Fields, instruction: string): AgentSpec | undefined {
     allowedToolNamespaces: fields.allowedToolNamespaces,
     approvalNamespaces: fields.approvalNamespaces,
     approvalWhen: fields.approvalWhen,
-    approvalMode: fields.approvalMode ?? 'after',
+    approvalMode: fields.approvalMode ?? 'before',
     approvers: fields.approvers.length > 0 ? fields.approvers : ['approvers'],
     approvalTimeoutSeconds: fields.approvalTimeoutSeconds,
     approvalsRequired: fields.approvalsRequired,

@@ -63,6 +63,19 @@ export function hasGate(spec: Pick<AgentSpec, 'approvalNamespaces' | 'approvalWh
   return spec.approvalNamespaces.length > 0 || spec.approvalWhen !== undefined;
 }
 
+/** The gate that a spec describes, if it has one. */
+export function gateOf(spec: Omit<AgentSpec, 'instruction'>): Gate | undefined {
+  if (!hasGate(spec)) return undefined;
+  return {
+    tools: spec.approvalNamespaces,
+    when: spec.approvalWhen,
+    groups: spec.approvers,
+    timeoutSeconds: spec.approvalTimeoutSeconds,
+    required: spec.approvalsRequired,
+    escalation: spec.escalation,
+  };
+}
+
 export function targetOf({
   provider,
   model,

@@ -1,7 +1,16 @@
-import { parseRef } from '@pawl/capability';
-import { cut, LIMITS, PawlError, sameJson, type Admission, type RunType, type Start } from '@pawl/kernel';
+import {
+  cut,
+  LIMITS,
+  PawlError,
+  sameJson,
+  type Admission,
+  type Failure,
+  type Json,
+  type RunType,
+  type Start,
+} from '@pawl/kernel';
 import { assertVersionOpen } from '../closed-versions.ts';
-import type { Conversations, Founding } from '../conversations.ts';
+import { conversationConflict, type Conversations, type Founding } from '../conversations.ts';
 import type { Definitions } from '../definitions.ts';
 import type { Settings } from '../ports.ts';
 import { reaches } from '../reach.ts';
@@ -33,19 +42,28 @@ export class Admissions {
     private readonly settings: Settings,
   ) {}
 
+  /** A run of a conversation is set up from its own inputs, with the context that the conversation began with. */
   async admit(start: Start): Promise<Admission> {
     const { conversationId, startedBy } = start;
     if (conversationId === undefined) return this.resolve(start);
 
-    const founding = await this.conversations.founding(conversationId);
-    if (founding) return follow(founding, start, this.settings);
-    const admission = await this.resolve(start);
-    if (!admission.ok) return admission;
-    return follow(
-      await this.conversations.found(conversationId, { admission, startedBy }),
-      start,
-      this.settings,
-    );
+    let founding = await this.conversations.founding(conversationId);
+    if (!founding) {
+      const admission = await this.resolve(start);
+      if (!admission.ok) return admission;
+      const first = { admission: { ref: admission.ref, context: admission.context }, startedBy };
+      founding = await this.conversations.found(conversationId, first);
+      if (sameJson(founding as unknown as Json, first)) return admission;
+    }
+    const error = this.refusalToJoin(founding, start);
+    return error ? { ok: false, error } : this.resolve({ ...start, context: founding.admission.context });
+  }
+
+  /** Why the start cannot join its conversation, as that stands now. */
+  async conversationRefusal(start: Start): Promise<Failure | undefined> {
+    if (start.conversationId === undefined) return undefined;
+    const founding = await this.conversations.founding(start.conversationId);
+    return founding && this.refusalToJoin(founding, start);
   }
 
   /** Resolves a start by itself, whatever its conversation. By default, at the latest revision or its parent's. */
@@ -64,20 +82,12 @@ export class Admissions {
       return { ok: false, error: { code: error.code, message: cut(error.message, LIMITS.errorChars) } };
     }
   }
-}
 
-/** A later run takes the first one's spec, prompt, tools and context. */
-function follow({ admission, startedBy }: Founding, start: Start, settings: Settings): Admission {
-  if ((start.confined ?? start.reply !== undefined) && !reaches(start.startedBy, startedBy, settings)) {
-    return { ok: false, error: { code: 'FORBIDDEN', message: 'Another caller began this conversation.' } };
+  private refusalToJoin(founding: Founding, start: Start): Failure | undefined {
+    const isConfined = start.confined ?? start.reply !== undefined;
+    if (isConfined && !reaches(start.startedBy, founding.startedBy, this.settings)) {
+      return { code: 'FORBIDDEN', message: 'Another caller began this conversation.' };
+    }
+    return conversationConflict(founding, start);
   }
-  const unused = [
-    ...(parseRef(start.input.agentRef as string)?.name === parseRef(admission.ref ?? '')?.name
-      ? []
-      : ['agentRef']),
-    ...(start.context === undefined || sameJson(start.context, admission.context) ? [] : ['context']),
-  ].map(
-    (field) => `The conversation keeps the ${field} that it began with, so this run's ${field} was not used.`,
-  );
-  return { ...admission, warnings: [...admission.warnings, ...unused] };
 }

@@ -44,14 +44,14 @@ export class Catalogue {
   find<Kind extends DefinitionKind>(
     kind: Kind,
     wanted: string,
-  ): { ref: string; parsed: Parsed[Kind] } | undefined {
+  ): { ref: string; parsed: Parsed[Kind]; staged: boolean } | undefined {
     const found = this.definitions.resolve(kind, wanted);
     if (!found) return undefined;
     const key = `${kind}:${found.ref}`;
     const parsed =
       (this.cache.get(key) as Parsed[Kind] | undefined) ?? PARSERS[kind](found.source, this.settings);
     this.cache.set(key, parsed);
-    return { ref: found.ref, parsed };
+    return { ref: found.ref, parsed, staged: found.staged };
   }
 }
 

@@ -34,14 +34,23 @@ export class RunsApi {
   constructor(
     private readonly core: Pick<
       Core,
-      'broker' | 'values' | 'clock' | 'runs' | 'jobs' | 'index' | 'indexer' | 'backlogBound' | 'metrics'
+      | 'broker'
+      | 'values'
+      | 'clock'
+      | 'runs'
+      | 'jobs'
+      | 'index'
+      | 'indexer'
+      | 'backlogBound'
+      | 'metrics'
+      | 'admissions'
     >,
   ) {}
 
   /**
    * Resolves once the start is durable and, given `until`, once the run has ended or that signal has aborted.
    * If no reducer has recorded it by then, `recorded` is false and the run waits on the reducer's queue.
-   * Throws `INVALID_INPUT`, `RUN_ID_CONFLICT` or `BACKLOG_FULL`.
+   * Throws `INVALID_INPUT`, `RUN_ID_CONFLICT`, `CONVERSATION_CONFLICT` or `BACKLOG_FULL`.
    */
   async start(
     request: unknown,
@@ -57,6 +66,7 @@ export class RunsApi {
       conversationId,
       ...(typeof starter === 'string' ? { startedBy: starter } : starter),
     };
+    await this.assertFitsConversation(start);
     const room = this.core.backlogBound && (await this.roomFor(id, this.core.backlogBound));
     const confirmed = await this.send(id, { type: 'start', start }).finally(() => room?.close());
     const run = await (until ? this.loadWhenEnded(id, until) : this.core.runs.load(id));
@@ -155,6 +165,14 @@ export class RunsApi {
     const entries = await this.core.runs.entries(id);
     if (entries.length === 0) throw runNotFound(id);
     return entries;
+  }
+
+  /** A start that repeats an accepted one is let through, so that its caller learns what became of it. */
+  private async assertFitsConversation(start: Start): Promise<void> {
+    const refusal = await this.core.admissions.conversationRefusal(start);
+    if (refusal?.code !== 'CONVERSATION_CONFLICT') return;
+    if (!((await queuedStartOf(this.core, start.id)) ?? (await this.core.runs.load(start.id))))
+      throw PawlError.of(refusal);
   }
 
   /** A start that repeats an accepted one needs none, so that its caller can always learn what became of it. */

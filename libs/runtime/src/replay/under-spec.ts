@@ -65,7 +65,7 @@ function setUp({ start, admission: { setup, context, ref } }: Beginning, trial: 
     throw new PawlError('INVALID_DEFINITION', problems.join('\n'));
   }
 
-  // Events repeat the names, which decide nothing. A conversation's instruction took its first run's inputs.
+  // Events repeat the names, which decide nothing. In format version 1, a conversation's instruction took its first run's inputs.
   const instruction = start.conversationId === undefined ? parsed.spec.instruction : '';
   const spec = { ...parsed.spec, name, provider, model, instruction };
   const offered = setup.tools.filter((tool) => !OWN_CAPABILITIES.some((own) => own.name === tool.name));

@@ -85,7 +85,7 @@ export class Reducer {
         await this.startChild(input.start, input.start.parent, delivery);
         return undefined;
       case 'leave':
-        await this.core.conversations.leave(input.conversationId, runId, input.completed);
+        await this.core.conversations.leave(input.conversationId, runId, input.tookTurn);
         return undefined;
       case 'repair':
         await this.core.runs.repair(runId, { runId, effectId: input.effectId, attempt: input.attempt });

@@ -13,7 +13,7 @@ export const RUN_OPERATIONS = {
     body: startSchema,
     response: responses.run,
     accepted: 'The start is durably queued, and no reducer has recorded it yet.',
-    problems: ['RUN_ID_CONFLICT', 'BACKLOG_FULL'],
+    problems: ['RUN_ID_CONFLICT', 'CONVERSATION_CONFLICT', 'BACKLOG_FULL'],
   },
   listRuns: {
     method: 'get',

@@ -1,0 +1,73 @@
+import { cut, type CallRecord, type Ending, type Failure, type Message } from '@pawl/kernel';
+import { finish } from './change.ts';
+import { spawnEnded } from './planning/evolve.ts';
+import { portable } from './portable.ts';
+import { unfinished, type Loop } from './state.ts';
+
+// However a run ends, the next run of its conversation continues its transcript. So every call gets a result that
+// says whether it took effect, and a note says why the run stopped.
+
+/** What is left of each prompt and result of a run whose transcript the model could not take. */
+const EXCERPT_CHARS = 2000;
+
+const NOT_RUN: Failure = { code: 'TOOL_NOT_RUN', message: 'The run ended before this call was made.' };
+const IN_FLIGHT: Failure = {
+  code: 'TOOL_OUTCOME_UNKNOWN',
+  message:
+    'The run ended while this call was under way. It may have taken effect: check before repeating it.',
+};
+
+/** The run has stopped waiting for a call or a spawned child. `calls` are those that a child had made by then. */
+export function cancelCall(loop: Loop, id: string, calls?: readonly CallRecord[]): Loop {
+  const outcome = { error: IN_FLIGHT, calls };
+  if (loop.spawns.some((spawn) => spawn.id === id)) return spawnEnded(loop, id, outcome);
+  return unfinished(loop).some((call) => call.id === id) ? finish(loop, id, outcome) : loop;
+}
+
+export function closeTranscript(ended: Loop, ending: Ending): Loop {
+  const loop = unfinished(ended).reduce((next, { id }) => finish(next, id, { error: NOT_RUN }), ended);
+  const text = [...describeEnding(ending), ...describeSpawns(loop)].join('\n');
+  if (text === '') return loop;
+  const messages = isUnsendable(loop, ending) ? loop.messages.map(excerptOf) : loop.messages;
+  const note: Message = { role: 'assistant', response: { text, calls: [], raw: null, finishReason: 'stop' } };
+  return { ...loop, messages: [...messages, note] };
+}
+
+/** An error can quote an approver or a tool, so it is given as JSON and not as the assistant's own words. */
+function describeEnding({ type, data }: Ending): string[] {
+  if (type === 'run.completed') return [];
+  if (type === 'run.cancelled') return ['[This run was cancelled before it gave an answer.]'];
+  const error = { code: data.error.code, message: cut(data.error.message, EXCERPT_CHARS) };
+  return [`[This run failed before it gave an answer: ${JSON.stringify(error)}]`];
+}
+
+function describeSpawns({ spawns, setup }: Loop): string[] {
+  return spawns.flatMap(({ id, outcome }) => {
+    if (!outcome || !('calls' in outcome) || !outcome.calls) return [];
+    const calls = cut(JSON.stringify(outcome.calls), setup.toolResultChars);
+    return `[The spawned child ${id} gave no answer. It had made these calls: ${calls}]`;
+  });
+}
+
+/** Kept whole, what the provider refused would make it refuse every later run of the conversation too. */
+function isUnsendable({ turn }: Loop, { type, data }: Ending): boolean {
+  if (type !== 'run.failed' || data.error.code !== 'LLM_ERROR') return false;
+  return turn === 0 || data.error.reason === 'context_too_long';
+}
+
+function excerptOf(message: Message): Message {
+  switch (message.role) {
+    case 'user':
+      return { ...message, text: cut(message.text, EXCERPT_CHARS) };
+    case 'assistant':
+      return portable(message);
+    case 'tool':
+      return {
+        ...message,
+        results: message.results.map((result) => ({
+          ...result,
+          content: cut(result.content, EXCERPT_CHARS),
+        })),
+      };
+  }
+}
