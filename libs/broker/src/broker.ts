@@ -3,6 +3,7 @@ import type { Dispatch, TimerChange } from './dispatch.ts';
 import type { Journal } from './journal.ts';
 import type { Page, Paging } from './listings.ts';
 import type { Queues } from './queues.ts';
+import type { Roster } from './roster.ts';
 
 /** The record: all that Pawl must not lose. JetStream and SQLite each implement it. */
 export interface Broker {
@@ -10,6 +11,8 @@ export interface Broker {
   readonly queues: Queues;
   readonly blobs: Blobs;
   readonly deadLetters: DeadLetters;
+  /** Absent where one process has the store to itself. */
+  readonly roster?: Roster;
 
   /** Resolves once jobs and timers are durable. */
   dispatch(dispatches: readonly Dispatch[]): Promise<void>;

@@ -10,5 +10,6 @@ export * from './paging.ts';
 export * from './meters.ts';
 export * from './persist.ts';
 export * from './queues.ts';
+export type * from './roster.ts';
 export type * from './tls-files.ts';
 export * from './transient.ts';

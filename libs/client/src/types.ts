@@ -119,6 +119,8 @@ export interface Fleet {
     readonly services: readonly string[];
     readonly queues: readonly string[];
     readonly startedAt: string;
+    /** It is connected, and did not answer in time. */
+    readonly busy?: true;
   }[];
   /** By name. */
   readonly queues: readonly {

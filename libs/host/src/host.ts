@@ -11,7 +11,7 @@ import { createApp, type ServiceModule } from './create-app.ts';
 import type { Engine } from './engine.ts';
 import { closePorts, openPorts } from './open-ports.ts';
 import { Phase } from './phase.ts';
-import { bePresent } from './presence.ts';
+import { FleetMember } from './presence.ts';
 import type { Requests } from './requests.ts';
 
 export interface HostOptions {
@@ -32,6 +32,7 @@ export class Host {
   private readonly starting = new AbortController();
   private readonly running = new AbortController();
   private readonly transport: QueueTransport;
+  private readonly member: FleetMember;
   private loops: Promise<void>[] = [];
   private hurried = false;
 
@@ -45,7 +46,8 @@ export class Host {
     this.transport = new QueueTransport(core, duties.feeds);
     app.connectMicroservice({ strategy: this.transport });
     duties.report(() => this.transport.gauges());
-    duties.keepRunning((signal) => bePresent(core, duties, app.get(Phase), signal));
+    this.member = new FleetMember(core, duties, app.get(Phase));
+    duties.keepRunning((signal) => this.member.answerRollCalls(signal));
     this.ready = this.begin(duties);
   }
 
@@ -113,6 +115,8 @@ export class Host {
     this.loops = loops.map((loop) => loop(this.running.signal));
     await this.app.startAllMicroservices();
     this.app.get(Phase).serving = !this.starting.signal.aborted;
+    // A process that has begun to stop leaves the roster, so no job is counted on it.
+    await this.member.joinRoster(signal);
   }
 }
 

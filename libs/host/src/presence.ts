@@ -1,28 +1,50 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { iso } from '@pawl/kernel';
+import { encodePresence, type Presence } from '@pawl/protocol';
 import { answerRollCalls, type Core } from '@pawl/runtime';
 import type { Duties } from '@pawl/transport';
 import manifest from 'pawl/package.json' with { type: 'json' };
 import type { Phase } from './phase.ts';
 
-/** Shows this process in the fleet until the signal aborts. */
-export function bePresent(core: Core, duties: Duties, phase: Phase, signal: AbortSignal): Promise<void> {
-  const identity = {
-    id: randomUUID(),
-    host: hostname(),
-    version: manifest.version,
-    services: [...duties.services].sort(),
-    startedAt: iso(core.clock.now()),
-  };
-  const queues = [...duties.feeds.values()].flatMap(({ sources }) => sources.map(({ name }) => name)).sort();
-  const throttled = (): Record<string, number> =>
-    Object.fromEntries(
-      [...duties.feeds.values()].flatMap((feed) => Object.entries(feed.throttled?.() ?? {})),
-    );
-  return answerRollCalls(
-    core,
-    () => ({ ...identity, queues: phase.serving ? queues : [], throttled: throttled() }),
-    signal,
-  );
+/** Shows this process in the fleet. */
+export class FleetMember {
+  private readonly id = randomUUID();
+  private readonly startedAt: string;
+
+  constructor(
+    private readonly core: Core,
+    private readonly duties: Duties,
+    private readonly phase: Phase,
+  ) {
+    this.startedAt = iso(core.clock.now());
+  }
+
+  /** Answers until the signal aborts. */
+  answerRollCalls(signal: AbortSignal): Promise<void> {
+    return answerRollCalls(this.core, () => ({ ...this.presence(), throttled: this.throttled() }), signal);
+  }
+
+  /** Has the broker vouch for this process, as it is now, until the signal aborts. */
+  async joinRoster(signal: AbortSignal): Promise<void> {
+    await this.core.broker.roster?.join(this.id, encodePresence(this.presence()), signal);
+  }
+
+  private presence(): Presence {
+    const { feeds, services } = this.duties;
+    const queues = [...feeds.values()].flatMap(({ sources }) => sources.map(({ name }) => name));
+    return {
+      id: this.id,
+      host: hostname(),
+      version: manifest.version,
+      services: [...services].sort(),
+      queues: this.phase.serving ? queues.sort() : [],
+      startedAt: this.startedAt,
+    };
+  }
+
+  private throttled(): Record<string, number> {
+    const feeds = [...this.duties.feeds.values()];
+    return Object.fromEntries(feeds.flatMap((feed) => Object.entries(feed.throttled?.() ?? {})));
+  }
 }

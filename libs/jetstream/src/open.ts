@@ -9,6 +9,7 @@ import { dispatch } from './dispatch.ts';
 import { JetStreamJournal } from './journal.ts';
 import { connectionOptions } from './options.ts';
 import { JetStreamQueues } from './queues.ts';
+import { JetStreamRoster } from './roster.ts';
 import { signalSubject } from './streams.ts';
 import { isStray } from './strays.ts';
 import { watchTimers } from './timers.ts';
@@ -47,6 +48,7 @@ export async function openJetStream({
     queues: new JetStreamQueues(connection, leaseSeconds),
     blobs,
     deadLetters: new JetStreamDeadLetters(connection, blobs),
+    roster: new JetStreamRoster(connection, log),
     dispatch: (dispatches) => connection.use((session) => dispatch(session, dispatches)),
     watchTimers: (signal) => watchTimers(connection, signal),
     listen: (topic, listener) => listen(connection, topic, listener, log),

@@ -19,6 +19,10 @@ export const BLOBS = 'PAWL_BLOBS';
 export const INTAKE = 'PAWL_INTAKE';
 export const DEAD_LETTERS = 'PAWL_DEAD_LETTERS';
 export const MESSAGE_IDS = 'PAWL_MESSAGE_IDS';
+export const ROSTER = 'PAWL_ROSTER';
+
+/** How long an entry stays on the roster unless its process stores it again. */
+export const ROSTER_ENTRY_MS = 120_000;
 
 export const journalSubject = (log: string): string => `pawl.journal.${log}`;
 export const jobSubject = (queue: string, key: string): string => `pawl.queue.${queue}.${key}`;
@@ -26,6 +30,8 @@ export const timerSubject = (key: string): string => `pawl.timer.${key}`;
 export const blobSubject = (key: string): string => `pawl.blob.${key}`;
 export const signalSubject = (topic: string): string => `pawl.signal.${topic}`;
 export const messageIdSubject = (key: string): string => `pawl.message-id.${key}`;
+/** It is among the signals because every service may publish those. */
+export const rosterSubject = (processId: string): string => signalSubject(`roster.${processId}`);
 export const DEAD_LETTER_SUBJECT = 'pawl.dead-letter';
 
 /** A stream for each service, so that one service's backlog never slows another's consumers. */
@@ -83,6 +89,12 @@ export function wantedStreams(serverVersion: string): Wanted[] {
     { name: TIMERS, subjects: [timerSubject('>')], required: UNLIMITED },
     { name: BLOBS, subjects: [blobSubject('>')], required: UNLIMITED },
     { name: MESSAGE_IDS, subjects: [messageIdSubject('*')], max_age: nanos(MESSAGE_ID_MS), ...KEYED },
+    {
+      name: ROSTER,
+      subjects: [rosterSubject('*')],
+      max_msgs_per_subject: 1,
+      max_age: nanos(ROSTER_ENTRY_MS),
+    },
     {
       name: INTAKE,
       subjects: [...intake, messageSubject(), messageSubject('*')],

@@ -24,11 +24,11 @@ export function describeFleet({ processes, queues }: Fleet): string {
   return [
     table([
       ['HOST', 'VERSION', 'STARTED', 'SERVICES'],
-      ...processes.map(({ host, version, startedAt, services }) => [
+      ...processes.map(({ host, version, startedAt, services, busy }) => [
         host,
         version,
         startedAt,
-        services.join(' '),
+        services.join(' ') + (busy ? ' (busy)' : ''),
       ]),
     ]),
     table([

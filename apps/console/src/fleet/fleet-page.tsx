@@ -43,11 +43,12 @@ const PROCESSES: Column<Process>[] = [
   },
   {
     name: 'Services',
-    cell: ({ services }) => (
+    cell: ({ services, busy }) => (
       <span className="row">
         {services.map((service) => (
           <Badge key={service}>{service}</Badge>
         ))}
+        {busy && <Badge tone="warn">Busy</Badge>}
       </span>
     ),
   },

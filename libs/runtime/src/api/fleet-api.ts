@@ -4,7 +4,7 @@ import type { Presence } from '@pawl/protocol';
 import type { Core } from '../core.ts';
 import { knownQueues } from '../known-queues.ts';
 import { MOST_POSTPONED } from '../postponed.ts';
-import { rollCall } from '../roll-call.ts';
+import { rollCall, type LiveProcess } from '../roll-call.ts';
 import { TASK_EVENTS_QUEUE } from '../task-events.ts';
 
 export interface FleetQueue extends Omit<Backlog, 'oldestAt'> {
@@ -21,7 +21,7 @@ export interface FleetQueue extends Omit<Backlog, 'oldestAt'> {
 
 export interface Fleet {
   /** Oldest first. */
-  readonly processes: readonly Omit<Presence, 'throttled'>[];
+  readonly processes: readonly Omit<LiveProcess, 'throttled'>[];
   /** By name. */
   readonly queues: readonly FleetQueue[];
 }
@@ -34,7 +34,7 @@ const NEWCOMERS_MS = 200;
 
 /** Who is at work, and what waits for them. */
 export class FleetApi {
-  /** The processes that answered last time. */
+  /** The processes that were found last time. */
   private expected?: readonly string[];
   private underWay?: Promise<Fleet>;
 
@@ -71,7 +71,7 @@ export class FleetApi {
     };
   }
 
-  private async processes(): Promise<Presence[]> {
+  private async processes(): Promise<LiveProcess[]> {
     const { expected } = this;
     const present = await rollCall(this.core, {
       leastMs: NEWCOMERS_MS,

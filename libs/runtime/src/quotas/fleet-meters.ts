@@ -92,12 +92,9 @@ export class FleetMeters {
     return Math.max(1, (await this.headcount.present).filter(({ queues }) => queues.includes(queue)).length);
   }
 
-  /** Asks twice: a worker that is missed over a stall would make the others' shares too large. */
   private async count(): Promise<Presence[]> {
-    const ask = (): Promise<Presence[]> => rollCall(this.core, { enough: () => false });
     try {
-      const answers = [...(await ask()), ...(await ask())];
-      return [...new Map(answers.map((presence) => [presence.id, presence])).values()];
+      return await rollCall(this.core, { enough: () => false });
     } catch (error) {
       this.headcount = undefined;
       throw error;

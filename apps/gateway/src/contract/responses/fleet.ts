@@ -11,6 +11,7 @@ export const fleet = z.object({
       services: strings,
       queues: strings.describe('The queues that it takes jobs from. None once it has begun to stop.'),
       startedAt: time,
+      busy: z.literal(true).optional().describe('It is connected, and did not answer in time.'),
     }),
   ),
   queues: z.array(
