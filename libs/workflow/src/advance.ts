@@ -1,4 +1,4 @@
-import { exhaustion } from './budget.ts';
+import { awaitsSteps, exhaustion } from './budget.ts';
 import { saveIfDue } from './checkpoint/save.ts';
 import { endFrame, endRun, placeOf } from './ending.ts';
 import { runaway } from './guards.ts';
@@ -37,6 +37,7 @@ function move(stride: Stride, frame: Frame): boolean {
 
 function enter(stride: Stride, frame: Frame): void {
   if (frame.id === MAIN && saveIfDue(stride)) return;
+  if (awaitsSteps(stride)) return;
   const spent = exhaustion(stride);
   if (spent) {
     endRun(stride, { status: 'exhausted', reason: `${spent}, at ${placeOf(frame)}.` });

@@ -1,5 +1,5 @@
 import { costShare, grantOf, least, totalTokens, type Grant } from '@pawl/kernel';
-import { leavesOf } from './state.ts';
+import { leavesOf, type Flow, type OpenEffect } from './state.ts';
 import type { Stride } from './stride.ts';
 
 /** Without `maxSteps`, a run may take this many between two waits. */
@@ -9,8 +9,25 @@ export function tokensSpent({ state, now }: Stride): number {
   return state.carriedTokens + totalTokens(now.run.usage);
 }
 
-export function stepsLeft({ state: { setup, steps, wokeAt } }: Stride): number {
-  return (setup.maxSteps ?? wokeAt + DEFAULT_STEPS) - steps;
+/** The steps that are neither taken nor lent to a child. */
+export function stepsLeft({ state }: Stride): number {
+  return (state.setup.maxSteps ?? state.wokeAt + DEFAULT_STEPS) - state.steps - stepsLent(state);
+}
+
+/** Whether the run must wait for a child to give back steps. It needs one to enter a node, and one to lend there. */
+export function awaitsSteps(stride: Stride): boolean {
+  return stepsLent(stride.state) > 0 && stepsLeft(stride) < 2;
+}
+
+/** How many frames hold a lane and have no child running. They share what is left of each budget. */
+export function claimantsOf(state: Flow): number {
+  const isGranted = ({ granted, grantedCost, grantedSteps }: OpenEffect = {}): boolean =>
+    (granted ?? grantedCost ?? grantedSteps) !== undefined;
+  return leavesOf(state).filter(({ doing }) => !doing?.effects.some((id) => isGranted(state.open[id]))).length;
+}
+
+function stepsLent({ open }: Flow): number {
+  return Object.values(open).reduce((sum, { grantedSteps = 0 }) => sum + grantedSteps, 0);
 }
 
 /** Which budget is used up, if one is. */
@@ -39,11 +56,7 @@ export function grantFor(stride: Stride, { beside = 0 } = {}): Grant {
   if (pool === undefined && cap === undefined) return { gates, tools };
   const held = (budget: 'granted' | 'grantedCost'): number =>
     Object.values(state.open).reduce((sum, effect) => sum + (effect[budget] ?? 0), 0);
-  const claimants = leavesOf(state).filter(
-    ({ doing }) =>
-      !doing?.effects.some((id) => (state.open[id]?.granted ?? state.open[id]?.grantedCost) !== undefined),
-  );
-  const parts = claimants.length + beside;
+  const parts = claimantsOf(state) + beside;
   return {
     gates,
     tools,

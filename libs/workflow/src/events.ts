@@ -11,11 +11,14 @@ export type FrameEvent =
   | In<'workflow.entered', { node: string }>
   | In<'workflow.waiting', { doing: Activity }>
   | In<'workflow.answered', { response: ModelResponse }>
-  | In<'workflow.retried', { error: Failure }>
+  /** `key` is the idempotency key of the call that failed, which the next try uses too. */
+  | In<'workflow.retried', { error: Failure; key?: string }>
+  /** A node that collects values has failed, and has left its key as it was. `result` is what there is of one. */
+  | In<'workflow.failed', { error: Failure; result?: Json }>
   | In<'workflow.wrote', { key: string; mode: WriteMode; value: Json }>
   /** `woke` says that the node had waited for the world, which resets the guards. */
   | In<'workflow.left', { node: string; label: string; to: string; woke?: true }>
-  | In<'workflow.listened', { uri: string }>
+  | In<'workflow.listened', { uri: string; through?: string }>
   /** The node at the cursor has taken the first of its mail. */
   | In<'workflow.took'>
   | In<'workflow.unlistened', { node: string }>;
@@ -29,6 +32,9 @@ export type WorkflowEvent =
   /** A frame was given up, because another beside it failed. */
   | In<'workflow.dropped'>
   | Event<'workflow.spawned', { readonly handle: string; readonly at: number }>
+  /** Steps are set aside for the child that an effect has started. */
+  | Event<'workflow.lent', { readonly effect: string; readonly steps: number }>
   | Event<'workflow.paused', { readonly timer: string }>
-  | Event<'workflow.checkpointed', { readonly seq: number; readonly error?: Failure }>
-  | Event<'workflow.resumed', Slice & { readonly seq: number }>;
+  /** The idempotency keys of the calls that follow begin with `key`. */
+  | Event<'workflow.checkpointed', { readonly seq: number; readonly error?: Failure; readonly key?: string }>
+  | Event<'workflow.resumed', Slice & { readonly seq: number; readonly key?: string }>;

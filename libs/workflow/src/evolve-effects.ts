@@ -1,4 +1,7 @@
 import {
+  addUsage,
+  NO_USAGE,
+  type Usage,
   DEADLINE,
   isJsonObject,
   jsonSize,
@@ -25,14 +28,23 @@ export function observe(flow: Flow, { type, data }: KernelEvent): Flow {
     case 'run.started':
       return { ...flow, base: (data.start.input as WorkflowInput).board ?? {} };
     case 'run.forked':
-      return { ...flow, deadlineAt: undefined };
+      return { ...flow, deadlineAt: undefined, keyPrefix: undefined, frames: flow.frames.map(withoutApprovals) };
     case 'timer.armed':
       return data.id === DEADLINE ? { ...flow, deadlineAt: data.dueAt } : opened(data.id);
     case 'model.requested':
     case 'tool.requested':
       return opened(data.id);
     case 'task.opened':
-      return data.question.kind === 'unknown-outcome' ? flow : opened(data.id);
+      return data.question.kind === 'unknown-outcome' ? flow : opened(data.id, { groups: data.groups });
+    case 'task.reassigned':
+      return data.id in flow.open ? { ...flow, open: { ...flow.open, [data.id]: { groups: data.groups } } } : flow;
+    case 'call.deferred':
+      return used(flow, data);
+    case 'model.completed':
+    case 'model.failed':
+      return closed(used(flow, data), data.id);
+    case 'effect.cancelled':
+      return closed(charged(flow, data.id), data.id);
     case 'child.started':
       return opened(data.id, { granted: data.grant.maxTokens, grantedCost: data.grant.maxCost });
     case 'resource.watched':
@@ -42,14 +54,14 @@ export function observe(flow: Flow, { type, data }: KernelEvent): Flow {
     case 'signal.received':
       return data.value === undefined ? flow : delivered(flow, data.uri, data.value);
     case 'child.completed':
-      return closed(charged(flow, data.output), data.id, { result: resultOf(data.output) });
+      return closed(charged(flow, data.id, data.output), data.id, { result: resultOf(data.output) });
     case 'child.failed':
-      return closed(charged(flow, data.output), data.id, {
+      return closed(charged(flow, data.id, data.output), data.id, {
         result: resultOf(data.output),
         error: data.error,
       });
     default:
-      return /\.(completed|failed|cancelled|fired|expired|decided)$/.test(type) && 'id' in data
+      return /\.(completed|failed|fired|expired|decided)$/.test(type) && 'id' in data
         ? closed(flow, data.id)
         : flow;
   }
@@ -62,10 +74,21 @@ function closed(flow: Flow, id: string, end?: Return): Flow {
   return { ...flow, open, pause: flow.pause === id ? undefined : flow.pause, spawns: spawns ?? flow.spawns };
 }
 
-/** A child that is a graph has drawn on this run's steps. */
-function charged(flow: Flow, output: Json | undefined): Flow {
-  const steps = isJsonObject(output) && 'workflow_status' in output ? output.steps : undefined;
-  return typeof steps === 'number' ? { ...flow, steps: flow.steps + steps } : flow;
+/** A child that is a graph has drawn on this run's steps. One that does not say how many took all that it was lent. */
+function charged(flow: Flow, id: string, output?: Json): Flow {
+  const told = isJsonObject(output) && 'workflow_status' in output ? output.steps : undefined;
+  return { ...flow, steps: flow.steps + (typeof told === 'number' ? told : (flow.open[id]?.grantedSteps ?? 0)) };
+}
+
+function used(flow: Flow, { id, usage }: { id: string; usage?: Usage }): Flow {
+  const add = (frame: Frame): Frame =>
+    frame.doing?.effects.includes(id) ? { ...frame, usage: addUsage(frame.usage ?? NO_USAGE, usage) } : frame;
+  return usage ? { ...flow, frames: flow.frames.map(add) } : flow;
+}
+
+/** The run that was forked may still spend the approvals that it had collected, so the fork needs its own. */
+function withoutApprovals(frame: Frame): Frame {
+  return frame.doing?.on === 'gate' ? { ...frame, doing: { ...frame.doing, cleared: [] } } : frame;
 }
 
 function resultOf(output: Json | undefined): Json {

@@ -13,14 +13,15 @@ export function evolveFrame(flow: Flow, frame: Frame, { type, data }: FrameEvent
   switch (type) {
     case 'workflow.entered': {
       const visit = { count: (own(visits, cursor)?.count ?? 0) + 1, print: fingerprint(frame.prints) };
-      return { ...frame, visits: { ...visits, [cursor]: visit }, retries: 0 };
+      return { ...frame, visits: { ...visits, [cursor]: visit }, retries: 0, key: undefined, usage: undefined };
     }
     case 'workflow.waiting':
       return { ...frame, doing: data.doing };
     case 'workflow.answered':
+    case 'workflow.failed':
       return frame;
     case 'workflow.retried':
-      return { ...frame, retries: frame.retries + 1 };
+      return { ...frame, retries: frame.retries + 1, key: data.key };
     case 'workflow.wrote': {
       const { key, mode } = data;
       const value = reduce(mode, own(boardOf(flow, frame), key), data.value);
@@ -30,9 +31,9 @@ export function evolveFrame(flow: Flow, frame: Frame, { type, data }: FrameEvent
       return { ...frame, written: { ...frame.written, [key]: value }, prints };
     }
     case 'workflow.left':
-      return { ...frame, cursor: data.to, doing: undefined };
+      return { ...frame, cursor: data.to, doing: undefined, moves: (frame.moves ?? 0) + 1 };
     case 'workflow.listened':
-      return { ...frame, listeners: [...listeners, { node: cursor, uri: data.uri, mail: [] }] };
+      return { ...frame, listeners: [...listeners, { node: cursor, uri: data.uri, through: data.through, mail: [] }] };
     case 'workflow.took':
       return {
         ...frame,

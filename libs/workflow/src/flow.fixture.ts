@@ -6,7 +6,7 @@ import { setUpWorkflow } from './setup.ts';
 const USAGE = { inputTokens: 7, outputTokens: 3 };
 
 /** Starts a graph that knows the tool `shop:do` and the agent `worker`. Timers fire as time is passed. */
-export function begin(graph, input = {}) {
+export function begin(graph, input = {}, { caps, start } = {}) {
   const checked = checkGraph(graph);
   if (!checked.ok) throw new Error(JSON.stringify(checked.issues));
   const { setup } = setUpWorkflow(graph, {
@@ -15,9 +15,10 @@ export function begin(graph, input = {}) {
     agentRef: 'worker',
     capabilities: [{ name: 'shop:do', description: '', schema: {} }],
     modelOf: (ref) => (ref === 'worker' ? { provider: 'openai', model: 'm' } : undefined),
+    capsOf: () => caps,
     ownerOf: () => undefined,
   });
-  const driven = drive(workflow, { setup, start: { type: 'workflow:run', input } });
+  const driven = drive(workflow, { setup, start: { type: 'workflow:run', input, ...start } });
   const clock = clocked(driven);
   let signals = 0;
 

@@ -93,3 +93,26 @@ describe('an agent node', () => {
     expect(run.view.error.code).toBe('AGENT_REJECTED');
   });
 });
+
+describe('one approval is spent once', () => {
+  const legal = { ...gate(['agent']), groups: ['legal'] };
+
+  test('a call that is tried again asks again', () => {
+    const run = granted(row({ ...agent('b'), retry: { max: 1 } }), ['agent:b'], [gate(['agent'])]);
+    decide(run, 'approved');
+    expect(run.run.pending).toMatchObject([{ kind: 'child', gatedBy: { groups: ['ops'] } }]);
+    run.settle(run.run.pending[0].id, { ok: false, error: { code: 'LLM_ERROR', message: 'No.' } });
+    run.send({ type: 'wake', effectId: run.run.pending[0].id, attempt: 1 });
+    expect(run.run.pending).toMatchObject([{ kind: 'task' }]);
+  });
+
+  test('a fork collects its own', () => {
+    const gates = [gate(['agent']), legal];
+    const run = granted(row(agent('b')), ['agent:b'], gates);
+    decide(run, 'approved');
+    const start = { id: 'f', type: 'workflow:run', input: {}, fork: { grant: { gates } } };
+    run.send({ type: 'fork', start, asOf: 0, prelude: [] });
+    decide(run, 'approved');
+    expect(run.run.pending).toMatchObject([{ kind: 'task', groups: ['ops'] }]);
+  });
+});

@@ -7,5 +7,6 @@ export { checkPatch, patched, type Patch } from './graph/patch.ts';
 export { allNodes } from './graph/walk.ts';
 export { workflow } from './machine.ts';
 export { positionOf, type Position } from './position.ts';
+export { replyRefusal } from './reply-refusal.ts';
 export { needsOf, overreach, setUpWorkflow } from './setup.ts';
 export { MAIN, type Flow } from './state.ts';

@@ -1,6 +1,5 @@
-import { own } from '@pawl/kernel';
 import { reachable } from './graph/walk.ts';
-import { graphOf, type Frame } from './state.ts';
+import { graphOf, serverOf, type Frame } from './state.ts';
 import type { Stride } from './stride.ts';
 
 /** A `wait` goes on listening for as long as its frame can come back to it, so a loop misses nothing. */
@@ -15,11 +14,12 @@ export function forgetListeners(stride: Stride, frame: Frame): void {
 
 /** Keeps one standing watch for each URI that any node listens to, and no other. */
 export function tendWatches(stride: Stride): void {
-  const { frames, open, setup } = stride.state;
-  const wanted = new Set(frames.flatMap(({ listeners }) => listeners.map(({ uri }) => uri)));
+  const { frames, open } = stride.state;
+  const listeners = frames.flatMap((frame) => frame.listeners);
+  const wanted = new Map(listeners.map((each) => [each.uri, serverOf(stride.state, each)]));
   for (const [id, { uri }] of Object.entries(open)) {
     if (uri !== undefined && !wanted.delete(uri)) stride.record({ type: 'effect.cancelled', data: { id } });
   }
-  for (const uri of wanted)
-    stride.request('resource.watched', { uri, standing: true, through: own(setup.owners, uri) });
+  for (const [uri, through] of wanted)
+    stride.request('resource.watched', { uri, standing: true, through });
 }

@@ -11,7 +11,7 @@ import { modelCallOf } from './nodes/asking.ts';
 import { kindOf } from './nodes/index.ts';
 import type { Settled } from './nodes/kind.ts';
 import type { WorkflowSetup } from './setup.ts';
-import { nodeOf, type Flow, type Frame } from './state.ts';
+import { nodeOf, waitingFor, type Flow } from './state.ts';
 import { Stride } from './stride.ts';
 import { Visit } from './visit.ts';
 
@@ -101,8 +101,4 @@ function resume(stride: Stride, settled: Settled): void {
   const visit = new Visit(stride, frame.id);
   const kind = kindOf(visit.node);
   visit.attempt(() => (frame.doing?.on === 'backoff' ? kind.enter(visit) : kind.resume?.(visit, settled)));
-}
-
-function waitingFor({ frames }: Flow, effectId: string): Frame | undefined {
-  return frames.find(({ doing }) => doing?.effects.includes(effectId));
 }

@@ -26,6 +26,8 @@ export interface WorkflowSetup extends Pick<WorkflowInput, 'maxSteps' | 'maxToke
   readonly agentRef?: string;
   /** The model of each agent that the graph names and that is published. */
   readonly models: Readonly<Record<string, ModelTarget>>;
+  /** The caps of those agents' specs, which bind each visit of a node that calls the model itself. */
+  readonly caps?: Readonly<Record<string, ModelCaps>>;
   /** The schema of each tool that the graph names and that is registered. */
   readonly tools: Readonly<Record<string, JsonObject>>;
   /** The namespace of each of its URIs that a server owns. Any other is a signal's. */
@@ -35,12 +37,18 @@ export interface WorkflowSetup extends Pick<WorkflowInput, 'maxSteps' | 'maxToke
   readonly resume?: Resume;
 }
 
+export interface ModelCaps {
+  readonly maxTokens?: number;
+  readonly maxCost?: number;
+}
+
 export interface Surroundings extends Pick<WorkflowSetup, 'hash' | 'agentRef' | 'allowed'> {
   readonly input: WorkflowInput;
   /** Those that the run inherits. */
   readonly gates?: readonly Gate[];
   readonly capabilities: readonly Capability[];
   modelOf(agentRef: string): ModelTarget | undefined;
+  capsOf?(agentRef: string): ModelCaps | undefined;
   ownerOf(uri: string): string | undefined;
 }
 
@@ -76,6 +84,7 @@ export function setUpWorkflow(
       hash,
       agentRef,
       models,
+      caps: found(refs, (ref) => surroundings.capsOf?.(ref)),
       tools,
       owners,
       allowed,

@@ -1,5 +1,5 @@
 import type { Panel } from '@pawl/capability';
-import { own, type Failure, type Json, type JsonObject, type Message } from '@pawl/kernel';
+import { own, type Failure, type Json, type JsonObject, type Message, type Usage } from '@pawl/kernel';
 import type { Envelope } from './checkpoint/envelope.ts';
 import { graphAt, type Graph, type Node } from './graph/graph.ts';
 import type { WorkflowSetup } from './setup.ts';
@@ -21,10 +21,8 @@ export interface Flow {
   readonly deadlineAt?: number;
   /** How many effects the run has asked for. */
   readonly effects: number;
-  /** The ids of those that have not ended, with the tokens and cost granted to each child among them. */
-  readonly open: Readonly<
-    Record<string, { readonly uri?: string; readonly granted?: number; readonly grantedCost?: number }>
-  >;
+  /** The ids of those that have not ended. */
+  readonly open: Readonly<Record<string, OpenEffect>>;
   /** The timer that ends a pause for breath. */
   readonly pause?: string;
   readonly spawns: readonly Spawn[];
@@ -32,6 +30,19 @@ export interface Flow {
   /** How many nodes the main frame has left, and how many it had at the last checkpoint. */
   readonly superstep: number;
   readonly saved?: number;
+  /** What the idempotency keys of calls begin with, from the last checkpoint on. */
+  readonly keyPrefix?: string;
+}
+
+export interface OpenEffect {
+  /** What a watch listens to. */
+  readonly uri?: string;
+  /** The tokens, the cost and the steps that are set aside for a child. */
+  readonly granted?: number;
+  readonly grantedCost?: number;
+  readonly grantedSteps?: number;
+  /** Who a task is addressed to. */
+  readonly groups?: readonly string[];
 }
 
 /** One graph on its way: the workflow itself, an item of a `foreach`, a branch, or a subgraph. */
@@ -53,6 +64,12 @@ export interface Frame {
   readonly visits: Readonly<Record<string, { readonly count: number; readonly print?: number }>>;
   /** Of the present visit. */
   readonly retries: number;
+  /** The idempotency key that the tries of the present visit share. */
+  readonly key?: string;
+  /** What the model calls of the present visit have used. */
+  readonly usage?: Usage;
+  /** How many nodes it has left. */
+  readonly moves?: number;
   /** Absent when it is about to enter the node at its cursor. */
   readonly doing?: Activity;
   readonly listeners: readonly Listener[];
@@ -94,6 +111,8 @@ export interface Return {
 export interface Listener {
   readonly node: string;
   readonly uri: string;
+  /** The server that owns a URI which was filled in from a template. */
+  readonly through?: string;
   readonly mail: readonly { readonly content: Json; readonly bytes: number }[];
   /** Whether some was dropped for want of room. */
   readonly overflowed?: true;
@@ -109,6 +128,15 @@ export function frameOf({ frames }: Flow, id: string): Frame {
   const frame = frames.find((each) => each.id === id);
   if (!frame) throw new Error(`The workflow has no frame ${id}.`);
   return frame;
+}
+
+export function waitingFor({ frames }: Flow, effectId: string): Frame | undefined {
+  return frames.find(({ doing }) => doing?.effects.includes(effectId));
+}
+
+/** The namespace of the server whose resource a node listens to. Nothing, if it listens for signals. */
+export function serverOf({ setup }: Flow, { uri, through }: Listener): string | undefined {
+  return through ?? own(setup.owners, uri);
 }
 
 export function graphOf({ setup }: Flow, { path }: Frame): Graph | undefined {

@@ -1,10 +1,12 @@
 import { Meter } from '@pawl/expression';
 import { cut, LIMITS, own, PawlError, type Failure, type Json, type JsonObject } from '@pawl/kernel';
+import { holds } from './board/holds.ts';
 import { clamp, reduce } from './board/reduce.ts';
 import { resolve } from './board/template.ts';
 import { exhaustion } from './budget.ts';
 import { endFrame, endRun, placeOf } from './ending.ts';
 import { MOST, type Node, type WriteMode } from './graph/graph.ts';
+import type { Predicate } from './graph/predicate.ts';
 import { boardOf, frameOf, nodeOf, type Activity, type Frame } from './state.ts';
 import type { Stride } from './stride.ts';
 
@@ -73,26 +75,49 @@ export class Visit<N extends Node = Node> {
     this.leave(label);
   }
 
-  /** Writes the error, or what there is of a result, in place of whatever the key held. */
-  fail(error: Failure, value: Json = marker(error)): void {
-    this.write(value, 'overwrite');
+  /**
+   * Writes the error, or what there is of a result, in place of whatever the key held. A key that collects values
+   * keeps them, unless they do not fit its mode.
+   */
+  fail(error: Failure, result?: Json): void {
+    const { stride, frame, node } = this;
+    const { writes, writes_mode = 'overwrite' } = node;
+    if (writes === undefined || writes_mode === 'overwrite' || error.code === 'WRITE_MISMATCH') {
+      this.write(result ?? marker(error), 'overwrite');
+    } else {
+      stride.record({ type: 'workflow.failed', data: { frame: this.id, error, result } });
+      stride.warn(
+        `The node ${JSON.stringify(frame.cursor)} failed, and added nothing to ${JSON.stringify(writes)}. The event workflow.failed says why.`,
+      );
+    }
     this.leave('error', error);
   }
 
-  /** A call or a model has failed. The node's `retry` may make it try again within this visit. */
-  fault(error: Failure): void {
+  /** A call or a model has failed. The node's `retry` may make it try again within this visit, under the same `key`. */
+  fault(error: Failure, key?: string): void {
     const { stride, node, frame } = this;
     if (DECIDED.includes(error.code) || frame.retries >= (node.retry?.max ?? 0)) {
       this.fail(error);
       return;
     }
-    const spent = exhaustion(stride);
-    if (spent) {
-      endRun(stride, { status: 'exhausted', reason: `${spent}, at ${placeOf(frame)}.` });
-      return;
-    }
-    stride.record({ type: 'workflow.retried', data: { frame: this.id, error } });
+    if (this.endIfExhausted()) return;
+    stride.record({ type: 'workflow.retried', data: { frame: this.id, error, key } });
     this.wait({ on: 'backoff', effects: [stride.timer(node.retry?.backoff_ms ?? 0)] });
+  }
+
+  /** Ends the run if one of its budgets is used up, and says whether it did. */
+  endIfExhausted(): boolean {
+    const spent = exhaustion(this.stride);
+    if (spent) endRun(this.stride, { status: 'exhausted', reason: `${spent}, at ${placeOf(this.frame)}.` });
+    return spent !== undefined;
+  }
+
+  /** A condition that cannot be worked out is false, and leaves a warning. */
+  holds(condition: Predicate, board = this.board): boolean {
+    const node = JSON.stringify(this.frame.cursor);
+    return holds(condition, board, this.meter, (why) =>
+      this.stride.warn(`A condition of the node ${node} counted as false: ${why}.`),
+    );
   }
 
   leave(label: string, error?: Failure): void {

@@ -35,6 +35,11 @@ export const admitWorkflow: Admit = (start, catalogue) => {
       const parsed = catalogue.find('agent', agent)?.parsed;
       return parsed?.ok ? targetOf(parsed.spec) : undefined;
     },
+    capsOf(agent) {
+      const parsed = catalogue.find('agent', agent)?.parsed;
+      if (!parsed?.ok) return undefined;
+      return { maxTokens: parsed.spec.maxTotalTokens || undefined, maxCost: parsed.spec.maxCost };
+    },
     ownerOf: (uri) => catalogue.tools.ownerOf(uri),
   });
   return { ref, ...ready };

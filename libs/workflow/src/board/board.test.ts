@@ -64,12 +64,12 @@ describe('a write', () => {
         'x'.repeat(size),
       ).result;
     expect(append(MIB - '["",""]'.length)).toHaveLength(2);
-    expect(append(MIB - '["",""]'.length + 1)).toMatchObject({ code: 'VALUE_TOO_LARGE' });
+    expect(append(MIB - '["",""]'.length + 1)).toEqual(['']);
   });
 
-  test('of an error bypasses the reducer', () => {
+  test('of an error leaves a list as it is', () => {
     const flow = begin(row(call('a', { writes: 'out', writes_mode: 'append' })), { board: { out: [1] } });
-    expect(flow.fail('NO_STOCK').result).toEqual({ code: 'NO_STOCK', error: 'No.' });
+    expect(flow.fail('NO_STOCK').result).toEqual([1]);
   });
 });
 

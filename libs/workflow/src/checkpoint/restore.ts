@@ -2,6 +2,7 @@ import { own, type Json, type Outcome } from '@pawl/kernel';
 import { endRun, REFUSED } from '../ending.ts';
 import { MAIN } from '../state.ts';
 import type { Stride } from '../stride.ts';
+import { keyPrefixOf } from './call-key.ts';
 import { envelopeIn, stateTool } from './envelope.ts';
 import { obstacleTo } from './tool.ts';
 
@@ -43,7 +44,7 @@ export function restore(stride: Stride, outcome: Outcome<unknown>): void {
     refuse(stride, `the graph has no node ${JSON.stringify(state.cursor)}.`);
     return;
   }
-  stride.record({ type: 'workflow.resumed', data: { ...state, visits: foreign ? {} : state.visits, seq } });
+  stride.record({ type: 'workflow.resumed', data: { ...state, visits: foreign ? {} : state.visits, seq, key: keyPrefixOf(envelope) } });
 }
 
 function refuse(stride: Stride, why: string): void {

@@ -5,6 +5,7 @@ import type { CheckpointPolicy } from '../graph/graph.ts';
 import type { Settled } from '../nodes/kind.ts';
 import { boardOf, frameOf, MAIN, nodeOf, type Activity } from '../state.ts';
 import type { Stride } from '../stride.ts';
+import { keyPrefixOf } from './call-key.ts';
 import { envelopeIn, stateTool, type Envelope } from './envelope.ts';
 import { obstacleTo } from './tool.ts';
 
@@ -45,28 +46,22 @@ export function saveIfDue(stride: Stride): boolean {
 
 export function saved(stride: Stride, settled: Settled): void {
   const answer = answerOf(stride, settled);
-  if (answer === undefined) return;
-  if (!isJsonObject(answer) || answer.ok !== false) {
-    done(stride);
-    return;
-  }
-  if (answer.latest !== seqOf(stride) || settled.effect.kind !== 'tool') {
-    splitBrain(stride);
-    return;
-  }
-
-  // A put that was made again after a crash is refused because of its own first attempt.
+  if (answer === undefined || settled.effect.kind !== 'tool') return;
   const { seq, ts_ms, run_id } = settled.effect.args.state as Envelope;
-  call(stride, 'get', {}, { on: 'verify', effects: [], envelope: { seq, ts_ms, run_id } });
+  const envelope = { seq, ts_ms, run_id };
+  if (!isJsonObject(answer) || answer.ok !== false) done(stride, { key: keyPrefixOf(envelope) });
+  else if (answer.latest !== seqOf(stride)) splitBrain(stride);
+  // A put that was made again after a crash is refused because of its own first attempt.
+  else call(stride, 'get', {}, { on: 'verify', effects: [], envelope });
 }
 
 export function verified(
   stride: Stride,
   { effect, outcome }: Settled,
-  mine: Pick<Envelope, 'ts_ms' | 'run_id'>,
+  mine: Pick<Envelope, 'seq' | 'ts_ms' | 'run_id'>,
 ): void {
   const stored = effect.kind === 'tool' && outcome.ok ? envelopeIn(outcome.value as Json) : undefined;
-  if (stored && stored.run_id === mine.run_id && stored.ts_ms === mine.ts_ms) done(stride);
+  if (stored && stored.run_id === mine.run_id && stored.ts_ms === mine.ts_ms) done(stride, { key: keyPrefixOf(mine) });
   else splitBrain(stride);
 }
 
@@ -109,13 +104,13 @@ function answerOf(stride: Stride, { effect, outcome }: Settled): Json | undefine
   return undefined;
 }
 
-function done(stride: Stride, error?: Failure): void {
+function done(stride: Stride, outcome: { key?: string; error?: Failure }): void {
   stride.withdraw(frameOf(stride.state, MAIN));
-  stride.record({ type: 'workflow.checkpointed', data: { seq: seqOf(stride), error } });
+  stride.record({ type: 'workflow.checkpointed', data: { seq: seqOf(stride), ...outcome } });
 }
 
 function failed(stride: Stride, error: Failure): void {
-  done(stride, error);
+  done(stride, { error });
   if (policyOf(stride).on_error === 'halt') {
     endRun(stride, {
       status: 'crashed',

@@ -1,5 +1,5 @@
 import { parseRef } from '@pawl/capability';
-import { checkExpression } from '@pawl/expression';
+import { checkExpression, checkTemplate } from '@pawl/expression';
 import { isJsonObject, LIMITS, NAMESPACE, safeParse, type Json } from '@pawl/kernel';
 import { z } from 'zod';
 import { WRITE_MODES, type Graph } from './graph.ts';
@@ -11,7 +11,8 @@ const TEN_YEARS_MS = 315_360_000_000;
 /** A node's id, an edge's label or a key of the board. */
 export const name = z.string().min(1).max(128);
 export const text = z.string().regex(/\S/, 'must not be empty.');
-export const uri = text.max(LIMITS.uriChars);
+export const uri = text.max(LIMITS.uriChars).superRefine(checkTextTemplate);
+export const group = text.max(256).superRefine(checkTextTemplate);
 export const namespace = z
   .string()
   .regex(NAMESPACE, 'must be the name of a tool namespace or an MCP server.');
@@ -29,6 +30,11 @@ export const expression = z.string().superRefine((source, context) => {
   const problem = checkExpression(source);
   if (problem) context.addIssue({ code: 'custom', message: `is not valid CEL: ${problem}.` });
 });
+
+function checkTextTemplate(source: string, context: z.RefinementCtx): void {
+  for (const { message } of checkTemplate(source))
+    context.addIssue({ code: 'custom', message: `is not a valid template. ${message}` });
+}
 
 /** zod passes over a key named `__proto__`, so what it holds would go unchecked. */
 export function named<T>(value: z.ZodType<T>): z.ZodType<Record<string, T>> {

@@ -76,7 +76,7 @@ function proceed(visit: Visit<Agent>, args: JsonObject, cleared: readonly Panel[
   };
   visit.wait({
     on: 'call',
-    effects: [stride.request('child.started', { type: 'agent:run', input, grant })],
+    effects: [stride.request('child.started', { type: 'agent:run', input, grant, gatedBy: cleared[0] })],
   });
 }
 

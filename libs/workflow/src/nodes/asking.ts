@@ -1,6 +1,8 @@
 import {
   LIMITS,
+  NO_USAGE,
   own,
+  totalTokens,
   PawlError,
   type JsonObject,
   type Message,
@@ -43,12 +45,23 @@ export function withValues(prompt: string, values: JsonObject): string {
   return `${prompt}\n\nThe data to work with, as JSON:\n${JSON.stringify(values)}`;
 }
 
-/** Makes one model call without tools. */
+/** Makes one model call without tools. Throws once the visit has reached a cap of the model's spec. */
 export function ask(visit: Visit, question: Question, exchanges: readonly Message[] = []): void {
   const { stride } = visit;
-  const { provider, model } = agentOf(stride.state.setup, question.agentRef).target;
+  const { agentRef, target } = agentOf(stride.state.setup, question.agentRef);
+  const { provider, model } = target;
+  assertWithinCaps(visit, agentRef);
   readBy(visit, question.reads);
   visit.wait({ on: 'model', exchanges, effects: [stride.request('model.requested', { provider, model })] });
+}
+
+function assertWithinCaps({ stride, frame: { usage = NO_USAGE } }: Visit, agentRef: string): void {
+  const { maxTokens = Infinity, maxCost = Infinity } = own(stride.state.setup.caps ?? {}, agentRef) ?? {};
+  const [tokens, cost] = [totalTokens(usage), usage.cost ?? 0];
+  if (tokens >= maxTokens)
+    throw new PawlError('AGENT_TOKEN_BUDGET', `The node has used ${tokens} tokens, and ${agentRef} may use ${maxTokens}.`);
+  if (cost >= maxCost)
+    throw new PawlError('AGENT_COST_BUDGET', `The node has cost ${cost}, and ${agentRef} may cost ${maxCost}.`);
 }
 
 /** The request is made from the board, which stands still while the frame waits. */
@@ -59,6 +72,6 @@ export function modelCallOf(
 ): ModelCall {
   const text = withValues(prompt, pick(boardOf(flow, frame), reads));
   const exchanges = frame.doing?.on === 'model' ? frame.doing.exchanges : [];
-  const { target } = agentOf(flow.setup, agentRef);
-  return { request: { target, system, tools: [], messages: [{ role: 'user', text }, ...exchanges] } };
+  const { agentRef: ref, target } = agentOf(flow.setup, agentRef);
+  return { request: { target, system, tools: [], messages: [{ role: 'user', text }, ...exchanges] }, maxCost: own(flow.setup.caps ?? {}, ref)?.maxCost };
 }

@@ -1,9 +1,9 @@
 import { own, PawlError, type ModelResponse } from '@pawl/kernel';
 import { z } from 'zod';
-import { holds } from '../board/holds.ts';
 import { agentRef, name, named, reads, text } from '../graph/fields.ts';
 import { predicate } from '../graph/predicate.ts';
 import { ask } from './asking.ts';
+import { chooseLabel } from './choose-label.ts';
 import { nodeKind, type Exit, type Question } from './kind.ts';
 
 const schema = z.strictObject({
@@ -38,9 +38,9 @@ export const branch = nodeKind({
   question: questionOf,
 
   enter(visit) {
-    const { node, board, meter } = visit;
+    const { node } = visit;
     const { cases = [] } = node;
-    const index = cases.findIndex(({ when }) => holds(when, board, meter));
+    const index = cases.findIndex(({ when }) => visit.holds(when));
     const [hit, question] = [cases[index], questionOf(node)];
     if (hit) {
       visit.go(`case ${index}`, hit.goto);
@@ -61,13 +61,14 @@ export const branch = nodeKind({
   resume(visit, { outcome }) {
     const { node, stride, frame } = visit;
     if (!outcome.ok) {
+      stride.warn(`A semantic branch took its default, because its model call failed with ${outcome.error.code}.`);
       visit.go('default', node.default);
       return;
     }
     const response = outcome.value as ModelResponse;
     stride.record({ type: 'workflow.answered', data: { frame: frame.id, response } });
     const choices = node.semantic?.choices ?? {};
-    const label = chosen(response.text, Object.keys(choices));
+    const label = chooseLabel(response.text, Object.keys(choices));
     visit.go(label ?? 'default', (label && own(choices, label)) ?? node.default);
   },
 });
@@ -81,13 +82,4 @@ function questionOf({ semantic, agentRef }: z.output<typeof schema>): Question |
     prompt: `${semantic.prompt}\n\nThe labels: ${labels}`,
     reads: semantic.reads,
   };
-}
-
-/** An exact answer wins. Otherwise the longest label in it does, so `not ok` is never read as `ok`. */
-function chosen(answer: string, labels: readonly string[]): string | undefined {
-  const said = answer.trim();
-  if (labels.includes(said)) return said;
-  return labels
-    .toSorted((a, b) => b.length - a.length)
-    .find((label) => said.toLowerCase().includes(label.toLowerCase()));
 }

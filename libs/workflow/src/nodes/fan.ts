@@ -1,4 +1,5 @@
 import { PawlError, type Failure, type Json, type JsonObject } from '@pawl/kernel';
+import { awaitsSteps, stepsLeft } from '../budget.ts';
 import { MOST } from '../graph/graph.ts';
 import { leavesOf, type Fan, type Frame, type Return } from '../state.ts';
 import type { Stride } from '../stride.ts';
@@ -50,6 +51,11 @@ export function tendFan(visit: Visit, plan: FanPlan): { returns: Return[]; error
     running.length === 0 || (running.length < plan.width && leavesOf(stride.state).length < MOST.lanes);
   if (returns.length < plan.total && hasLane) {
     const { name, path, seeds } = plan.frameAt(returns.length);
+    // An item or a branch costs a step.
+    if (seeds && stepsLeft(stride) < 1) {
+      if (running.length === 0 && !awaitsSteps(stride)) visit.endIfExhausted();
+      return undefined;
+    }
     const id = `${frame.id}/${escaped(frame.cursor)}[${escaped(String(name))}]`;
     stride.record({
       type: 'workflow.branched',

@@ -1,6 +1,7 @@
+import { renderGroups } from '@pawl/capability';
 import type { Decision, Json } from '@pawl/kernel';
 import { z } from 'zod';
-import { milliseconds, template, text, uri, writing } from '../graph/fields.ts';
+import { group, milliseconds, template, uri, writing } from '../graph/fields.ts';
 import { wakeCondition } from '../graph/predicate.ts';
 import type { Visit } from '../visit.ts';
 import { nodeKind } from './kind.ts';
@@ -11,7 +12,7 @@ export const human = nodeKind({
   schema: z.strictObject({
     kind: z.literal('human'),
     payload: template.optional(),
-    approvers: z.array(text.max(256)).max(100).optional(),
+    approvers: z.array(group).max(100).optional(),
     reply_uri: uri.optional(),
     condition: wakeCondition.optional(),
     timeout_ms: milliseconds,
@@ -27,7 +28,7 @@ export const human = nodeKind({
       node: { payload = null, approvers = [], reply_uri, timeout_ms },
     } = visit;
     const question = { kind: 'input', schema: {}, payload: visit.resolve(payload, 'The payload') } as const;
-    const groups = approvers.length > 0 ? approvers : ['approvers'];
+    const groups = approvers.length > 0 ? renderGroups(approvers, stride.now.run.context) : ['approvers'];
     if (reply_uri !== undefined) listen(visit, reply_uri);
     visit.wait({
       on: 'world',

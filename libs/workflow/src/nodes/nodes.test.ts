@@ -223,7 +223,7 @@ describe('a subgraph', () => {
 
   test('is refused while 16 others are running', () => {
     const flow = begin(row({ ...spawn('all'), writes_mode: 'append', edges: { ok: 'n0' } }));
-    expect([flow.result.code, flow.events.filter(({ type }) => type === 'child.started').length]).toEqual([
+    expect([flow.events.find(({ type }) => type === 'workflow.failed').data.error.code, flow.events.filter(({ type }) => type === 'child.started').length]).toEqual([
       'SPAWN_LIMIT',
       16,
     ]);

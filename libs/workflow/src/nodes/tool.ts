@@ -1,11 +1,13 @@
 import { childFor, RUN_CAPABILITIES, type Panel } from '@pawl/capability';
-import { isJsonObject, own, PawlError, type Json, type JsonObject } from '@pawl/kernel';
+import { idempotencyKey, isJsonObject, own, PawlError, type Json, type JsonObject } from '@pawl/kernel';
 import { validateArguments } from '@pawl/schema';
 import { z } from 'zod';
 import { typeOf } from '../board/type-of.ts';
-import { grantFor } from '../budget.ts';
+import { claimantsOf, grantFor, stepsLeft } from '../budget.ts';
+import { keyAfterCheckpoint } from '../checkpoint/call-key.ts';
 import { name, namespace, retry, template, writing } from '../graph/fields.ts';
 import type { Visit } from '../visit.ts';
+import { startChild } from './child.ts';
 import { decided, gateOn, hold } from './gated.ts';
 import { nodeKind } from './kind.ts';
 
@@ -34,6 +36,7 @@ export const tool = nodeKind({
   resume(visit, { effect, outcome }) {
     if (effect.kind === 'task') decided(visit, effect, outcome, proceed);
     else if (outcome.ok) visit.succeed(outcome.value as Json);
+    else if (effect.kind === 'tool') visit.fault(outcome.error, idempotencyKey(visit.stride.now.run, effect));
     else visit.fault(outcome.error);
   },
 });
@@ -43,7 +46,7 @@ function nameOf(node: Tool): string {
 }
 
 function proceed(visit: Visit<Tool>, args: JsonObject, cleared: readonly Panel[]): void {
-  const { stride, node } = visit;
+  const { stride, frame, node } = visit;
   const call = { tool: nameOf(node), args };
   const child = childFor(call.tool, args);
   const runs = RUN_CAPABILITIES.find(
@@ -61,9 +64,12 @@ function proceed(visit: Visit<Tool>, args: JsonObject, cleared: readonly Panel[]
     hold(visit, gate, { ...call, cleared }, argsSchema);
     return;
   }
+  const [gatedBy] = cleared;
+  const key = frame.key ?? keyAfterCheckpoint(stride.state, frame, call);
+  const share = stepsLeft(stride) / claimantsOf(stride.state);
   const id = child
-    ? stride.request('child.started', { ...child, grant: grantFor(stride) })
-    : stride.request('tool.requested', call);
+    ? startChild(visit, { ...child, grant: grantFor(stride), gatedBy }, share)
+    : stride.request('tool.requested', { ...call, key, gatedBy });
   visit.wait({ on: 'call', effects: [id] });
 }
 
