@@ -1,6 +1,7 @@
 import { describe } from 'vitest';
 import { cases } from './cases.suite.ts';
 import { useDesk } from './desk.fixture.ts';
+import { deciding } from './deciding.suite.ts';
 import { inbox } from './inbox.suite.ts';
 import { pages } from './pages.suite.ts';
 import { processes } from './processes.suite.ts';
@@ -13,6 +14,7 @@ const desk = useDesk();
 
 describe('signing in', () => signIn(desk));
 describe('the inbox', () => inbox(desk));
+describe('deciding', () => deciding(desk));
 describe('runs', () => runs(desk));
 describe('workflows', () => workflows(desk));
 describe('processes', () => processes(desk));

@@ -32,6 +32,7 @@ export function inbox({ world, open, held }) {
       await page.route('**/approve', (route) => (arrive(), together.then(() => route.continue())));
       await button(page, 'Edit').click();
       await page.getByLabel('Amount').fill(String(amount));
+      await button(page, 'Review changes').click();
     }
     await Promise.all(Object.values(pages).map((page) => button(page, 'Approve with changes').click()));
     await world.end(run);
@@ -74,7 +75,7 @@ export function inbox({ world, open, held }) {
     await on('second', 'k');
     await on('first', 'r', 'Escape', 'Control+a', 'a', 'Enter');
     await on('second', 's', ...'ask', 'Enter');
-    await on('third', 'e', 'Control+a', ...'less', 'Control+Enter');
+    await on('third', 'e', 'Control+a', ...'less', 'Control+Enter', 'Enter');
     await on('fourth', 'r', 'Enter');
     await shows(page, 'You are all caught up');
 
@@ -122,7 +123,8 @@ export function inbox({ world, open, held }) {
     await button(page, 'Cancel').click();
     await button(page, 'Edit').click();
     await page.getByLabel('Amount').fill('-5');
-    await button(page, 'Approve with changes').click();
+    await page.getByLabel('Reason').fill('Late');
+    await button(page, 'Review changes').click();
     expect(await page.locator('input:user-invalid').count()).toBe(1);
     expect(await decisionsOf(run)).toEqual([]);
   });
@@ -156,6 +158,7 @@ export function inbox({ world, open, held }) {
     await button(page, 'Remove Tags 1').click();
     await button(page, 'Add to Tags').click();
     await page.getByRole('textbox', { name: 'Tags 2' }).fill('c');
+    await button(page, 'Review changes').click();
     await button(page, 'Approve with changes').click();
     await world.end(run);
     expect((await world.events(run, 'tool.requested'))[0].args).toEqual({

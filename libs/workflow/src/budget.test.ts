@@ -20,14 +20,20 @@ function runTree(graph, input) {
   const flow = begin(graph, input);
   const children = new Map();
   let entered = 0;
-  for (let next; !flow.output; ) {
-    for (const { id, input: { workflow, ...rest } } of flow.pending('child')) {
+  for (let next; !flow.output;) {
+    for (const {
+      id,
+      input: { workflow, ...rest },
+    } of flow.pending('child')) {
       if (!children.has(id)) children.set(id, runTree(workflow, rest));
     }
     [next] = flow.pending('child');
     const { output } = children.get(next.id);
     const error = { code: 'WORKFLOW_EXHAUSTED', message: 'Exhausted.' };
-    flow.settle(next, output.workflow_status === 'completed' ? { ok: true, value: output } : { ok: false, error, output });
+    flow.settle(
+      next,
+      output.workflow_status === 'completed' ? { ok: true, value: output } : { ok: false, error, output },
+    );
   }
   for (const child of children.values()) entered += child.entered;
   entered += flow.events.filter(({ type }) => type === 'workflow.entered').length;
@@ -52,5 +58,8 @@ test.each([
   ['of a known length', TEN_STEPS, 90, 90],
   ['that loop', COUNT_TO_FIVE, 120, 98],
 ])('async subgraphs %s complete within a budget that suffices', (_, graph, maxSteps, steps) => {
-  expect(runTree(spawning(graph), { maxSteps }).output).toMatchObject({ workflow_status: 'completed', steps });
+  expect(runTree(spawning(graph), { maxSteps }).output).toMatchObject({
+    workflow_status: 'completed',
+    steps,
+  });
 });

@@ -23,7 +23,8 @@ export function awaitsSteps(stride: Stride): boolean {
 export function claimantsOf(state: Flow): number {
   const isGranted = ({ granted, grantedCost, grantedSteps }: OpenEffect = {}): boolean =>
     (granted ?? grantedCost ?? grantedSteps) !== undefined;
-  return leavesOf(state).filter(({ doing }) => !doing?.effects.some((id) => isGranted(state.open[id]))).length;
+  return leavesOf(state).filter(({ doing }) => !doing?.effects.some((id) => isGranted(state.open[id])))
+    .length;
 }
 
 function stepsLent({ open }: Flow): number {

@@ -28,7 +28,12 @@ export function observe(flow: Flow, { type, data }: KernelEvent): Flow {
     case 'run.started':
       return { ...flow, base: (data.start.input as WorkflowInput).board ?? {} };
     case 'run.forked':
-      return { ...flow, deadlineAt: undefined, keyPrefix: undefined, frames: flow.frames.map(withoutApprovals) };
+      return {
+        ...flow,
+        deadlineAt: undefined,
+        keyPrefix: undefined,
+        frames: flow.frames.map(withoutApprovals),
+      };
     case 'timer.armed':
       return data.id === DEADLINE ? { ...flow, deadlineAt: data.dueAt } : opened(data.id);
     case 'model.requested':
@@ -37,7 +42,9 @@ export function observe(flow: Flow, { type, data }: KernelEvent): Flow {
     case 'task.opened':
       return data.question.kind === 'unknown-outcome' ? flow : opened(data.id, { groups: data.groups });
     case 'task.reassigned':
-      return data.id in flow.open ? { ...flow, open: { ...flow.open, [data.id]: { groups: data.groups } } } : flow;
+      return data.id in flow.open
+        ? { ...flow, open: { ...flow.open, [data.id]: { groups: data.groups } } }
+        : flow;
     case 'call.deferred':
       return used(flow, data);
     case 'model.completed':
@@ -77,7 +84,10 @@ function closed(flow: Flow, id: string, end?: Return): Flow {
 /** A child that is a graph has drawn on this run's steps. One that does not say how many took all that it was lent. */
 function charged(flow: Flow, id: string, output?: Json): Flow {
   const told = isJsonObject(output) && 'workflow_status' in output ? output.steps : undefined;
-  return { ...flow, steps: flow.steps + (typeof told === 'number' ? told : (flow.open[id]?.grantedSteps ?? 0)) };
+  return {
+    ...flow,
+    steps: flow.steps + (typeof told === 'number' ? told : (flow.open[id]?.grantedSteps ?? 0)),
+  };
 }
 
 function used(flow: Flow, { id, usage }: { id: string; usage?: Usage }): Flow {

@@ -13,7 +13,13 @@ export function evolveFrame(flow: Flow, frame: Frame, { type, data }: FrameEvent
   switch (type) {
     case 'workflow.entered': {
       const visit = { count: (own(visits, cursor)?.count ?? 0) + 1, print: fingerprint(frame.prints) };
-      return { ...frame, visits: { ...visits, [cursor]: visit }, retries: 0, key: undefined, usage: undefined };
+      return {
+        ...frame,
+        visits: { ...visits, [cursor]: visit },
+        retries: 0,
+        key: undefined,
+        usage: undefined,
+      };
     }
     case 'workflow.waiting':
       return { ...frame, doing: data.doing };
@@ -33,7 +39,10 @@ export function evolveFrame(flow: Flow, frame: Frame, { type, data }: FrameEvent
     case 'workflow.left':
       return { ...frame, cursor: data.to, doing: undefined, moves: (frame.moves ?? 0) + 1 };
     case 'workflow.listened':
-      return { ...frame, listeners: [...listeners, { node: cursor, uri: data.uri, through: data.through, mail: [] }] };
+      return {
+        ...frame,
+        listeners: [...listeners, { node: cursor, uri: data.uri, through: data.through, mail: [] }],
+      };
     case 'workflow.took':
       return {
         ...frame,

@@ -57,9 +57,17 @@ function follow(flow: Flow, event: WorkflowEvent): Flow {
       };
     }
     case 'workflow.checkpointed':
-      return { ...change(flow, MAIN, () => ({ doing: undefined })), superstep: data.seq, saved: data.seq, keyPrefix: data.key ?? flow.keyPrefix };
+      return {
+        ...change(flow, MAIN, () => ({ doing: undefined })),
+        superstep: data.seq,
+        saved: data.seq,
+        keyPrefix: data.key ?? flow.keyPrefix,
+      };
     case 'workflow.lent':
-      return { ...flow, open: { ...flow.open, [data.effect]: { ...flow.open[data.effect], grantedSteps: data.steps } } };
+      return {
+        ...flow,
+        open: { ...flow.open, [data.effect]: { ...flow.open[data.effect], grantedSteps: data.steps } },
+      };
     case 'workflow.paused':
       return { ...flow, pause: data.timer };
     case 'workflow.spawned':

@@ -20,6 +20,5 @@ export function tendWatches(stride: Stride): void {
   for (const [id, { uri }] of Object.entries(open)) {
     if (uri !== undefined && !wanted.delete(uri)) stride.record({ type: 'effect.cancelled', data: { id } });
   }
-  for (const [uri, through] of wanted)
-    stride.request('resource.watched', { uri, standing: true, through });
+  for (const [uri, through] of wanted) stride.request('resource.watched', { uri, standing: true, through });
 }

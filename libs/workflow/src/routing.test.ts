@@ -73,14 +73,21 @@ test.each([
   ['merge', { a: 1, b: 2 }],
 ])('a node that fails leaves what %s has collected', (writes_mode, collected) => {
   const step = call('x', { writes: 'rows', writes_mode });
-  const flow = begin(row(step, step, step)).answer({ a: 1 }).answer({ b: 2 }).fail('NO_STOCK');
+  const flow = begin(row(step, step, step))
+    .answer({ a: 1 })
+    .answer({ b: 2 })
+    .fail('NO_STOCK');
   expect(flow.output).toMatchObject({ halt_status: 'crashed' });
   expect([flow.result, flow.run.warnings]).toEqual([collected, [expect.stringContaining('"n2" failed')]]);
 });
 
 test('a failure before the first row does not spoil the later ones', () => {
   const step = call('x', { writes: 'rows', writes_mode: 'append' });
-  expect(begin(row({ ...step, edges: { error: 'n1' } }, step)).fail('NO_STOCK').answer(1).result).toEqual([1]);
+  expect(
+    begin(row({ ...step, edges: { error: 'n1' } }, step))
+      .fail('NO_STOCK')
+      .answer(1).result,
+  ).toEqual([1]);
 });
 
 test('a wait listens to the URI that its template gives at each visit', () => {
@@ -98,6 +105,8 @@ test('a URI that cannot be filled in is an error at its node', () => {
 
 test('an infer node stops asking at the cap of its spec', () => {
   const infer = { kind: 'infer', prompt: 'How many?', schema: { n: 'number' }, retries: 3, writes: 'out' };
-  const flow = begin(row(infer), {}, { caps: { maxTokens: 20 } }).say('Some.').say('Many.');
+  const flow = begin(row(infer), {}, { caps: { maxTokens: 20 } })
+    .say('Some.')
+    .say('Many.');
   expect(flow.result).toMatchObject({ code: 'AGENT_TOKEN_BUDGET' });
 });

@@ -1,7 +1,7 @@
 import type { AgentEvent } from '@pawl/agent';
 import type { ProcessEvent } from '@pawl/bpmn';
 import type { CaseEvent } from '@pawl/cmmn';
-import { isAgentRun, iso, toolOf, type Failure, type KernelEvent } from '@pawl/kernel';
+import { escapeHidden, isAgentRun, iso, toolOf, type Failure, type KernelEvent } from '@pawl/kernel';
 import type { WorkflowEvent } from '@pawl/workflow';
 import { describeFailure, describeUsage } from '../show/run.ts';
 import { say, type Style } from '../terminal/output.ts';
@@ -85,6 +85,8 @@ export class Narrator {
         return brief(`← ${data.response.text}`, 'dim');
       case 'workflow.retried':
         return problem('! trying again', data.error, 'yellow');
+      case 'workflow.failed':
+        return problem('✗ nothing was written', data.error, 'red');
       case 'workflow.resumed':
         return full(`resumed from checkpoint ${data.seq}`, 'dim');
       case 'case.moved':
@@ -134,6 +136,8 @@ export class Narrator {
       }
       case 'call.retried':
         return data.by === undefined ? [] : full(`↻ ${this.subject(data)} is tried again for ${data.by}`);
+      case 'call.held':
+        return full(`${this.subject(data)} has not run, and is held for approval`, 'yellow');
       case 'call.doubted':
         this.doubts.add(data.taskId);
         return [];
@@ -171,6 +175,6 @@ export class Narrator {
 
   private call(id: string, name: string, args: object): Line[] {
     this.subjects.set(id, name);
-    return brief(`→ ${name} ${JSON.stringify(args)}`);
+    return brief(`→ ${name} ${escapeHidden(JSON.stringify(args))}`);
   }
 }

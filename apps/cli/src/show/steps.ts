@@ -41,6 +41,8 @@ function detailOf({ type, data }: KnownEvent): string {
       return JSON.stringify(data.output);
     case 'task.opened':
       return `${data.question.kind} ${toolOf(data.question) ?? ''}`;
+    case 'call.held':
+      return `${data.id} waits for ${data.panel.groups.join(', ')}`;
     case 'task.decided':
       return `${data.verdict} by ${data.by}`;
     case 'workflow.entered':

@@ -1,5 +1,5 @@
 import type { Json, JsonObject, Page, Task } from '@pawl/client';
-import { toolOf } from '@pawl/kernel';
+import { escapeHidden, toolOf, type ReviewedCall } from '@pawl/kernel';
 import { commandFor, fields, table } from '../terminal/text.ts';
 import { describeFailure } from './run.ts';
 
@@ -9,6 +9,8 @@ const ASKS = { input: 'an answer', 'unknown-outcome': 'unknown outcome' };
 
 export function headline(task: Task): string {
   if (task.kind === 'input') return 'The run needs an answer';
+  if (task.kind === 'approval' && task.calls)
+    return `${task.calls.length} calls need approval: they have already run`;
   return `${task.call.tool} ${task.kind === 'approval' ? 'needs approval' : 'has an unknown outcome'}: ${timing(task)}`;
 }
 
@@ -38,18 +40,20 @@ export function describeApprovals({ approvals, approvalsRequired }: Task): strin
 
 /** The call in full. Nobody should approve what they were not shown. */
 export function describeCall(task: Task): string {
-  return fields(callFields(task));
+  return escapeHidden(fields(callFields(task)));
 }
 
 export function describeTask(task: Task): string {
-  return fields({
-    id: task.id,
-    run: task.runId,
-    ...(task.kind !== 'input' && originFields(task)),
-    ...callFields(task),
-    created: task.createdAt,
-    choices: task.kind === 'approval' ? undefined : howToDecide(task),
-  });
+  return escapeHidden(
+    fields({
+      id: task.id,
+      run: task.runId,
+      ...(task.kind !== 'input' && originFields(task)),
+      ...callFields(task),
+      created: task.createdAt,
+      choices: task.kind === 'approval' ? undefined : howToDecide(task),
+    }),
+  );
 }
 
 export function describeTasks({ items }: Page<Task>): string {
@@ -58,7 +62,7 @@ export function describeTasks({ items }: Page<Task>): string {
     ['ID', 'TOOL', 'ASKS', 'GROUPS', 'CLAIMED BY', 'EXPIRES'],
     ...items.map((task) => [
       task.id,
-      toolOf(task) ?? '-',
+      task.kind === 'approval' && task.calls ? `${task.calls.length} calls` : (toolOf(task) ?? '-'),
       task.kind === 'approval' ? `approval ${task.mode}` : ASKS[task.kind],
       task.groups.join(','),
       task.claimedBy ?? '-',
@@ -75,7 +79,7 @@ function originFields(task: CallTask): Fields {
     agent: textOf(agent),
     prompt: textOf(prompt),
     'model said': textOf(text),
-    tool: task.call.tool,
+    tool: task.kind === 'approval' && task.calls ? undefined : task.call.tool,
     ...(task.kind === 'approval'
       ? { mode: `${task.mode}: ${timing(task)}` }
       : { outcome: `unknown: ${timing(task)}` }),
@@ -100,15 +104,23 @@ function questionFields(task: Task): Fields {
   switch (task.kind) {
     case 'input':
       return { question: textOf(task.payload) ?? jsonOf(task.payload), schema: jsonOf(task.schema) };
-    case 'approval': {
-      const { args, result, error } = task.call;
-      return { arguments: jsonOf(args), result: jsonOf(result), error: error && describeFailure(error) };
-    }
+    case 'approval':
+      if (!task.calls) return reviewedFields(task.call);
+      return Object.fromEntries(
+        task.calls.map((call, index) => [
+          `call ${index + 1}`,
+          `${call.tool}\n${fields(reviewedFields(call))}`,
+        ]),
+      );
     case 'unknown-outcome': {
       const { reason, idempotencyKey } = task.payload;
       return { arguments: jsonOf(task.call.args), reason, 'idempotency key': idempotencyKey };
     }
   }
+}
+
+function reviewedFields({ args, result, error }: ReviewedCall): Fields {
+  return { arguments: jsonOf(args), result: jsonOf(result), error: error && describeFailure(error) };
 }
 
 const SHORT_JSON = 60;

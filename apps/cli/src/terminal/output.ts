@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import { escapeHidden } from '@pawl/kernel';
 import { printable } from './text.ts';
 
 export type Style = 'bold' | 'dim' | 'green' | 'red' | 'yellow';
@@ -12,7 +13,7 @@ export function print(text: string): void {
 }
 
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value, null, 2));
+  print(escapeHidden(JSON.stringify(value, null, 2)));
 }
 
 /** Prints a value as JSON if that was asked for, and otherwise for a person. */

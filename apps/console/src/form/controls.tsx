@@ -1,5 +1,7 @@
-import { sameJson, type Json, type JsonObject } from '@pawl/kernel';
+import { escapeHidden, sameJson, type Json, type JsonObject } from '@pawl/kernel';
+import { InexactJsonError, parseExactJson } from '@pawl/schema';
 import { useState, type ReactNode } from 'react';
+import { readNumber } from './read-number.ts';
 
 export interface ControlProps {
   readonly schema: JsonObject;
@@ -14,6 +16,7 @@ export interface ControlProps {
 }
 
 export function TextControl({ value, onChange, attributes }: ControlProps): ReactNode {
+  const [wasOneLine] = useState(typeof value === 'string' && /^[^\n]+$/.test(value));
   // A one-line input would drop line breaks. This one grows with its text.
   return (
     <textarea
@@ -21,26 +24,39 @@ export function TextControl({ value, onChange, attributes }: ControlProps): Reac
       required={attributes.required && value !== ''}
       value={typeof value === 'string' ? value : ''}
       onChange={({ target }) => onChange(target.value || undefined)}
+      // In an id or a name, Enter means "go on". Shift+Enter still breaks the line.
+      onKeyDown={(event) => {
+        if (!wasOneLine || event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
+        if (event.defaultPrevented) return;
+        event.preventDefault();
+        event.currentTarget.form?.requestSubmit();
+      }}
     />
   );
 }
 
+/** A browser's own number field drops the keys that it does not expect, so that `19,50` becomes 1950. */
 export function NumberControl({ schema, value, onChange, attributes }: ControlProps): ReactNode {
-  const bound = (limit: Json | undefined): number | undefined =>
-    typeof limit === 'number' ? limit : undefined;
-  const [initial] = useState(bound(value));
+  const [initial] = useState(typeof value === 'number' ? String(value) : '');
+  const [problem, setProblem] = useState<string>();
   return (
-    <input
-      {...attributes}
-      type="number"
-      step={schema.type === 'integer' ? 1 : 'any'}
-      min={bound(schema.minimum)}
-      max={bound(schema.maximum)}
-      defaultValue={initial}
-      onChange={({ target }) => onChange(target.value === '' ? undefined : target.valueAsNumber)}
-      // Scrolling past a focused field must not change an amount.
-      onWheel={({ currentTarget }) => currentTarget.blur()}
-    />
+    <>
+      <input
+        {...attributes}
+        autoComplete="off"
+        aria-invalid={problem !== undefined}
+        defaultValue={initial}
+        onChange={({ target }) => {
+          const reading = readNumber(target.value, schema);
+          target.setCustomValidity(reading.problem ?? '');
+          setProblem(reading.problem);
+          if (reading.problem === undefined) onChange(reading.value);
+        }}
+      />
+      <small className="field-problem" aria-live="polite">
+        {problem}
+      </small>
+    </>
   );
 }
 
@@ -56,7 +72,7 @@ export function ChoiceControl({ schema, value, onChange, attributes }: ControlPr
       <option value="">{attributes.required ? 'Choose…' : 'Not set'}</option>
       {choices.map((choice, index) => (
         <option key={index} value={index}>
-          {labelOf(choice)}
+          {escapeHidden(labelOf(choice))}
         </option>
       ))}
     </select>
@@ -76,9 +92,10 @@ export function JsonControl({ schema, value, onChange, attributes }: ControlProp
       onChange={({ target }) => {
         target.setCustomValidity('');
         try {
-          onChange(target.value.trim() === '' ? undefined : (JSON.parse(target.value) as Json));
-        } catch {
-          if (isFree && !/^\s*[[{"]/.test(target.value)) onChange(target.value);
+          onChange(target.value.trim() === '' ? undefined : parseExactJson(target.value));
+        } catch (error) {
+          if (error instanceof InexactJsonError) target.setCustomValidity(error.message);
+          else if (isFree && !/^\s*[[{"]/.test(target.value)) onChange(target.value);
           else target.setCustomValidity('This is not valid JSON.');
         }
       }}

@@ -1,5 +1,6 @@
 import { isJsonObject, sameJson, type Json, type JsonObject } from '@pawl/kernel';
 import type { ReactNode } from 'react';
+import { hidesCharacters } from '../ui/hidden-characters.ts';
 import { useFirst } from '../ui/states.tsx';
 import { Code, Inline, Text } from '../ui/text.tsx';
 import { own, propertiesOf, schemaOf, textOf } from './schema.ts';
@@ -21,7 +22,8 @@ export function Value({ value, depth = 0, ...rest }: Props<Json | undefined>): R
   if (value === undefined || value === null) return <i className="muted">none</i>;
   if (typeof value === 'boolean') return value ? 'Yes' : 'No';
   if (typeof value === 'number') return String(value);
-  if (typeof value === 'string') return value.trim() ? <Text>{value}</Text> : <i className="muted">blank</i>;
+  if (typeof value === 'string')
+    return value.trim() || hidesCharacters(value) ? <Text>{value}</Text> : <i className="muted">blank</i>;
   if (Object.keys(value).length === 0 && !rest.was) return <i className="muted">none</i>;
   if (depth > DEEPEST) return <Code value={value} />;
   return isJsonObject(value) ? (

@@ -3,6 +3,7 @@ import { sameJson, type Json } from '@pawl/kernel';
 import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { path, post } from '../api/request.ts';
+import { Changes } from '../form/changes.tsx';
 import { Field, Fields } from '../form/field.tsx';
 import { initialValue, schemaOf, shapeOf } from '../form/schema.ts';
 import { Form } from '../ui/form.tsx';
@@ -38,6 +39,10 @@ export function Decision({
     task.kind === 'approval' ? task.call.args : initialValue(task.schema),
   );
   const [value, setValue] = useState(initial);
+  // An edit is shown beside the old values before it can be sent.
+  const [isReviewing, setReviewing] = useState(false);
+  const isEditing = asks === 'args' && !isReviewing;
+  const canGoOn = isOffered && !(asks === 'args' && sameJson(value, initial));
   const toast = useToast();
   const queries = useQueryClient();
   const refresh = (): void => void queries.invalidateQueries({ queryKey: ['tasks'] });
@@ -64,9 +69,14 @@ export function Decision({
     <Form
       className="stack"
       aria-label={choice.label}
-      ref={focusFirstField}
+      tabIndex={-1}
+      ref={isReviewing ? focusComment : asks === 'args' ? focusEditor : focusFirstField}
       action={decide}
-      onSubmit={() => isOffered && decide.mutate()}
+      onSubmit={() => {
+        if (!canGoOn) return;
+        if (isEditing) setReviewing(true);
+        else decide.mutate();
+      }}
       onKeyDown={({ key }) => key === 'Escape' && onCancel()}
     >
       {isOffered && (
@@ -75,7 +85,7 @@ export function Decision({
         </p>
       )}
       {asks && (
-        <div className="asked stack">
+        <div className="asked stack" hidden={isReviewing}>
           {shapeOf(task.schema, initial) === 'object' ? (
             <Fields schema={task.schema} value={schemaOf(value)} onChange={setValue} />
           ) : (
@@ -89,22 +99,29 @@ export function Decision({
           )}
         </div>
       )}
+      {isReviewing && <Changes schema={task.schema} before={initial} after={value} />}
       <label className="field">
         <span>
           Comment <span className="muted">(optional)</span>
         </span>
-        <input value={comment} onChange={({ target }) => onComment(target.value)} />
+        <input name="comment" value={comment} onChange={({ target }) => onComment(target.value)} />
       </label>
       <Problem error={isOffered && decide.error && plainly(decide.error, task.id)} />
       <div className="choices">
         <button
           className={choice.style === 'danger' ? 'primary danger' : 'primary'}
-          disabled={!isOffered || (asks === 'args' && sameJson(value, initial))}
+          disabled={!canGoOn}
           // It appears under the pointer, where the second half of a double click would confirm unread.
           onClick={(event) => event.detail > 1 && event.preventDefault()}
         >
-          {choice.confirm} <kbd aria-hidden>{asks ? 'Ctrl Enter' : 'Enter'}</kbd>
+          {isEditing ? 'Review changes' : choice.confirm}{' '}
+          <kbd aria-hidden>{asks && !isReviewing ? 'Ctrl Enter' : 'Enter'}</kbd>
         </button>
+        {isReviewing && (
+          <button type="button" onClick={() => setReviewing(false)}>
+            Keep editing
+          </button>
+        )}
         <button type="button" onClick={onCancel}>
           Cancel
         </button>
@@ -114,7 +131,21 @@ export function Decision({
 }
 
 function focusFirstField(form: HTMLFormElement | null): void {
+  focus(form?.querySelector('input, textarea, select'));
+}
+
+function focusComment(form: HTMLFormElement | null): void {
+  focus(form?.querySelector('[name=comment]'));
+}
+
+/** Among several fields, only the person knows which they mean. What they type must not land in another. */
+function focusEditor(form: HTMLFormElement | null): void {
+  const [only, another] = form?.querySelectorAll<HTMLElement>('.asked :is(input, textarea, select)') ?? [];
+  focus(another ? form : only);
+  if (!another && (only instanceof HTMLInputElement || only instanceof HTMLTextAreaElement)) only.select();
+}
+
+function focus(element: HTMLElement | null | undefined): void {
   // On a phone this would raise the keyboard over the details that are being decided.
-  if (matchMedia('(pointer: coarse)').matches) return;
-  form?.querySelector<HTMLElement>('input, textarea, select')?.focus();
+  if (!matchMedia('(pointer: coarse)').matches) element?.focus();
 }

@@ -18,6 +18,7 @@ import { usePlace } from './place.ts';
 import { ShortcutHelp, useShortcuts } from './shortcuts.tsx';
 import { TaskList } from './task-list.tsx';
 import { TaskPane } from './task-pane.tsx';
+import { useClickGuard } from './use-click-guard.ts';
 
 const AGES = [
   { key: 'new', label: 'Under an hour old', bound: 'since', ms: HOUR },
@@ -49,11 +50,12 @@ export function InboxPage(): ReactNode {
   const open = (task?: Task): void => task && navigate(hrefOf(task));
   useShortcuts({ j: () => open(next), k: () => open(previous) });
 
+  const [isGuarded, raiseGuard] = useClickGuard(id);
   const sideBySide = useMedia('(width > 60rem)');
   const known = [...(user.groups ?? []), ...items.flatMap((task) => task.groups), ...(group ? [group] : [])];
   const total = `${items.length}${tasks.hasNextPage ? '+' : ''}`;
   return (
-    <div className={id ? 'inbox with-task' : 'inbox'}>
+    <div className={id ? 'inbox with-task' : 'inbox'} data-guarded={isGuarded || undefined}>
       <title>{`${items.length > 0 ? `(${total}) ` : ''}Inbox · Pawl`}</title>
       {sideBySide && !id && items[0] && !tasks.isFetching && <Redirect to={hrefOf(items[0])} replace />}
       <section className="queue" aria-label="Open tasks">
@@ -107,7 +109,10 @@ export function InboxPage(): ReactNode {
           id={id}
           listed={listed}
           listHref={hrefOf()}
-          onDone={() => navigate(hrefOf(upcoming), { replace: true })}
+          onDone={() => {
+            raiseGuard();
+            navigate(hrefOf(upcoming), { replace: true });
+          }}
         />
       )}
     </div>

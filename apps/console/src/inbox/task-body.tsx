@@ -1,4 +1,5 @@
 import type { Task } from '@pawl/client';
+import { toolOf, type ReviewedCall } from '@pawl/kernel';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { path } from '../api/request.ts';
@@ -12,7 +13,7 @@ import { Notice } from '../ui/notice.tsx';
 import { Facts } from '../ui/page.tsx';
 import { Code, Inline, Text } from '../ui/text.tsx';
 import { When } from '../ui/time.tsx';
-import { situationOf } from './wording.ts';
+import { callsOf, nameOfTool, situationOf } from './wording.ts';
 
 interface Props {
   readonly task: Task;
@@ -24,6 +25,7 @@ interface Props {
 export function TaskBody({ task, read, isOpen }: Props): ReactNode {
   const { tone, headline, explanation } = situationOf(task);
   const content = task.kind === 'input' ? task.payload : task.call.args;
+  const calls = callsOf(task);
   const description = task.kind === 'approval' && textOf(task.payload.description);
   return (
     <>
@@ -32,27 +34,39 @@ export function TaskBody({ task, read, isOpen }: Props): ReactNode {
           <b>{headline}</b> {explanation}
         </Notice>
       )}
-      {hidesCharacters(content) && (
+      {hidesCharacters(calls?.map(({ args }) => args) ?? content) && (
         <Notice tone="warn">
           <b>The details contain invisible characters,</b> which can disguise text. Each is marked below.
         </Notice>
       )}
-      <Part title={task.kind === 'input' ? 'The question' : 'Details'} lead={description}>
-        <div className="card content">
-          <Value
-            value={content}
-            schema={task.kind === 'approval' ? task.schema : undefined}
-            was={read.kind === 'approval' && read.revision !== task.revision ? read.call.args : undefined}
-          />
-        </div>
-        {task.revision > 1 && <small>A person has edited what the agent first proposed.</small>}
-      </Part>
-      {task.kind === 'approval' && task.mode === 'after' && (
-        <Part title={task.call.error ? 'It failed' : 'The result'}>
-          <div className="card content">
-            <Value value={task.call.error?.message ?? task.call.result} />
-          </div>
-        </Part>
+      {calls ? (
+        calls.map((call, index) => (
+          <Part key={index} title={`Call ${index + 1} of ${calls.length}`} lead={nameOfTool(call.tool)}>
+            <div className="card content">
+              <Value value={call.args} schema={call.tool === toolOf(task) ? task.schema : undefined} />
+            </div>
+            <small>{call.error ? 'It failed' : 'The result'}</small>
+            <Outcome call={call} />
+          </Part>
+        ))
+      ) : (
+        <>
+          <Part title={task.kind === 'input' ? 'The question' : 'Details'} lead={description}>
+            <div className="card content">
+              <Value
+                value={content}
+                schema={task.kind === 'approval' ? task.schema : undefined}
+                was={read.kind === 'approval' && read.revision !== task.revision ? read.call.args : undefined}
+              />
+            </div>
+            {task.revision > 1 && <small>A person has edited what the agent first proposed.</small>}
+          </Part>
+          {task.kind === 'approval' && task.mode === 'after' && (
+            <Part title={task.call.error ? 'It failed' : 'The result'}>
+              <Outcome call={task.call} />
+            </Part>
+          )}
+        </>
       )}
       {task.approvalsRequired !== undefined && (
         <Part title={`Approvals: ${task.approvals.length} of ${task.approvalsRequired}`}>
@@ -81,6 +95,14 @@ export function TaskBody({ task, read, isOpen }: Props): ReactNode {
   );
 }
 
+function Outcome({ call }: { call: ReviewedCall }): ReactNode {
+  return (
+    <div className="card content">
+      <Value value={call.error?.message ?? call.result} />
+    </div>
+  );
+}
+
 function About({ task }: { task: Task }): ReactNode {
   const user = useUser();
   const mayRead = hasRole(user, 'viewer') || (hasRole(user, 'caller') && task.startedBy === user.name);
@@ -96,7 +118,7 @@ function About({ task }: { task: Task }): ReactNode {
         }}
       />
       <Disclosure summary="Exact data">
-        <Code value={task.kind === 'input' ? task.payload : task.call} />
+        <Code value={task.kind === 'input' ? task.payload : (callsOf(task) ?? task.call)} />
       </Disclosure>
     </Part>
   );

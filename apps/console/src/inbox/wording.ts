@@ -1,5 +1,5 @@
 import type { Task } from '@pawl/client';
-import { isJsonObject, messageOf, type Json } from '@pawl/kernel';
+import { isJsonObject, messageOf, type Json, type ReviewedCall } from '@pawl/kernel';
 import { schemaOf, textOf } from '../form/schema.ts';
 import { nameOfRef, words } from '../ui/format.ts';
 import type { Tone } from '../ui/notice.tsx';
@@ -49,9 +49,21 @@ export function situationOf(task: Task): Situation {
   return SITUATIONS[circumstanceOf(task)];
 }
 
+/** All the calls of a review that is about more than one. */
+export function callsOf(task: Task): readonly ReviewedCall[] | undefined {
+  return task.kind === 'approval' ? task.calls : undefined;
+}
+
 /** `orders:refund` as `Orders › Refund`. */
+export function nameOfTool(tool: string): string {
+  return tool.split(':').map(words).join(' › ');
+}
+
 export function titleOf(task: Task): string {
-  if (task.kind !== 'input') return task.call.tool.split(':').map(words).join(' › ');
+  const calls = callsOf(task);
+  if (calls)
+    return `${calls.length} calls: ${[...new Set(calls.map(({ tool }) => nameOfTool(tool)))].join(', ')}`;
+  if (task.kind !== 'input') return nameOfTool(task.call.tool);
   return (
     textOf(task.schema.title) ?? textOf(schemaOf(task.payload).title) ?? `A question from ${askerOf(task)}`
   );
@@ -63,7 +75,9 @@ export function askerOf({ ref }: Task): string {
 
 /** Enough of the content to tell one task from the next. */
 export function gistOf(task: Task): string {
-  return leaves(task.kind === 'input' ? task.payload : task.call.args)
+  return leaves(
+    task.kind === 'input' ? task.payload : (callsOf(task)?.map(({ args }) => args) ?? task.call.args),
+  )
     .slice(0, 8)
     .join(' · ');
 }

@@ -47,7 +47,7 @@ export function childStep(span: Span): StepContent {
 
 export function taskStep(span: Span): StepContent {
   const { question, groups } = span.opening.data;
-  const { kind, call, payload } = schemaOf(question);
+  const { kind, call, calls, payload } = schemaOf(question);
   const { tool, args } = schemaOf(call);
   const about = kind === 'approval' ? 'Approval of' : 'Unknown outcome of';
   const body = (
@@ -55,7 +55,7 @@ export function taskStep(span: Span): StepContent {
       <p className="muted">
         <Inline>{`Addressed to ${listed(groups as string[])}.`}</Inline>
       </p>
-      <Exchange given={args ?? payload} />
+      <Exchange given={calls ?? args ?? payload} />
       {span.events.map((event) => (
         <TaskLine key={event.seq} event={event} />
       ))}
@@ -74,10 +74,15 @@ function TaskLine({ event: { type, data } }: { event: RunEvent }): ReactNode {
 }
 
 function Progress({ span }: { span: Span }): ReactNode {
+  const isHeld = span.events.at(-1)?.type === 'call.held';
   const retries = span.events.filter(({ type }) => type === 'call.retried').length;
   return (
     <>
-      {span.end ? duration(lengthOf(span, 0)) : <Badge tone="info">Pending</Badge>}
+      {span.end ? (
+        duration(lengthOf(span, 0))
+      ) : (
+        <Badge tone="info">{isHeld ? 'Held for approval' : 'Pending'}</Badge>
+      )}
       {retries > 0 && <Badge tone="warn">{count(retries + 1, 'attempt')}</Badge>}
     </>
   );

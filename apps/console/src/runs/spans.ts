@@ -74,7 +74,13 @@ export function spansOf(
 function advance(span: Span, event: RunEvent): void {
   span.events.push(event);
   const ends = SETTLES.test(event.type) || isEnding(event);
-  const next = { 'call.deferred': 'wait', 'call.doubted': 'wait', 'call.retried': span.kind } as const;
+  const next = {
+    'call.deferred': 'wait',
+    'call.doubted': 'wait',
+    'call.held': 'wait',
+    'call.approved': span.kind,
+    'call.retried': span.kind,
+  } as const;
   const kind = (next as Partial<Record<string, SpanKind>>)[event.type];
   const last = span.stretches.at(-1);
   if (last && (ends || kind)) last.to = Date.parse(event.at);

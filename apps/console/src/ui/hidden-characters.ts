@@ -1,6 +1,4 @@
-/** An emoji, whose joiners and selectors belong to it, or else a run of characters that cannot be seen. */
-const EMOJI_OR_HIDDEN =
-  /\p{Extended_Pictographic}[\uFE0F\p{Emoji_Modifier}]?(?:\u200D\p{Extended_Pictographic}[\uFE0F\p{Emoji_Modifier}]?)*|((?:(?![\t\n]|\r\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}])+)/gu;
+import { EMOJI_OR_HIDDEN } from '@pawl/kernel';
 
 export interface Piece {
   readonly text: string;

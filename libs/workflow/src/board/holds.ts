@@ -9,7 +9,12 @@ import { resolve } from './template.ts';
  * A test that cannot be worked out does not hold, whatever its operator, and `report` is told why. The reason
  * holds no value of the board, so a loop gives the same one each time.
  */
-export function holds(when: Predicate, board: JsonObject, meter: Meter, report: (why: string) => void): boolean {
+export function holds(
+  when: Predicate,
+  board: JsonObject,
+  meter: Meter,
+  report: (why: string) => void,
+): boolean {
   const inner = (each: Predicate): boolean => holds(each, board, meter, report);
   try {
     switch (when.op) {
@@ -20,7 +25,11 @@ export function holds(when: Predicate, board: JsonObject, meter: Meter, report: 
       case 'not':
         return !inner(when.pred);
       case 'cel': {
-        const truth = truthOf(when.expr, { ...board, [CONTENT]: lookUp(board, CONTENT, when.pointer) }, meter);
+        const truth = truthOf(
+          when.expr,
+          { ...board, [CONTENT]: lookUp(board, CONTENT, when.pointer) },
+          meter,
+        );
         if (truth === undefined) report(`${JSON.stringify(when.expr)} failed, or gave no boolean`);
         return truth === true;
       }

@@ -7,7 +7,11 @@ import type { Envelope } from './envelope.ts';
 // idempotency keys are made only of what both runs know: the envelope, the place in the graph, and the call itself.
 
 /** What the keys of the calls that follow this envelope begin with. */
-export function keyPrefixOf({ run_id, seq, ts_ms }: Pick<Envelope, 'run_id' | 'seq' | 'ts_ms'>): string | undefined {
+export function keyPrefixOf({
+  run_id,
+  seq,
+  ts_ms,
+}: Pick<Envelope, 'run_id' | 'seq' | 'ts_ms'>): string | undefined {
   if (run_id === undefined || ts_ms === undefined || !RUN_ID.test(run_id)) return undefined;
   return `${run_id}.c${seq}.${Math.floor(ts_ms).toString(36)}`;
 }

@@ -44,7 +44,10 @@ export function restore(stride: Stride, outcome: Outcome<unknown>): void {
     refuse(stride, `the graph has no node ${JSON.stringify(state.cursor)}.`);
     return;
   }
-  stride.record({ type: 'workflow.resumed', data: { ...state, visits: foreign ? {} : state.visits, seq, key: keyPrefixOf(envelope) } });
+  stride.record({
+    type: 'workflow.resumed',
+    data: { ...state, visits: foreign ? {} : state.visits, seq, key: keyPrefixOf(envelope) },
+  });
 }
 
 function refuse(stride: Stride, why: string): void {

@@ -61,7 +61,8 @@ export function verified(
   mine: Pick<Envelope, 'seq' | 'ts_ms' | 'run_id'>,
 ): void {
   const stored = effect.kind === 'tool' && outcome.ok ? envelopeIn(outcome.value as Json) : undefined;
-  if (stored && stored.run_id === mine.run_id && stored.ts_ms === mine.ts_ms) done(stride, { key: keyPrefixOf(mine) });
+  if (stored && stored.run_id === mine.run_id && stored.ts_ms === mine.ts_ms)
+    done(stride, { key: keyPrefixOf(mine) });
   else splitBrain(stride);
 }
 

@@ -59,9 +59,15 @@ function assertWithinCaps({ stride, frame: { usage = NO_USAGE } }: Visit, agentR
   const { maxTokens = Infinity, maxCost = Infinity } = own(stride.state.setup.caps ?? {}, agentRef) ?? {};
   const [tokens, cost] = [totalTokens(usage), usage.cost ?? 0];
   if (tokens >= maxTokens)
-    throw new PawlError('AGENT_TOKEN_BUDGET', `The node has used ${tokens} tokens, and ${agentRef} may use ${maxTokens}.`);
+    throw new PawlError(
+      'AGENT_TOKEN_BUDGET',
+      `The node has used ${tokens} tokens, and ${agentRef} may use ${maxTokens}.`,
+    );
   if (cost >= maxCost)
-    throw new PawlError('AGENT_COST_BUDGET', `The node has cost ${cost}, and ${agentRef} may cost ${maxCost}.`);
+    throw new PawlError(
+      'AGENT_COST_BUDGET',
+      `The node has cost ${cost}, and ${agentRef} may cost ${maxCost}.`,
+    );
 }
 
 /** The request is made from the board, which stands still while the frame waits. */
@@ -73,5 +79,8 @@ export function modelCallOf(
   const text = withValues(prompt, pick(boardOf(flow, frame), reads));
   const exchanges = frame.doing?.on === 'model' ? frame.doing.exchanges : [];
   const { agentRef: ref, target } = agentOf(flow.setup, agentRef);
-  return { request: { target, system, tools: [], messages: [{ role: 'user', text }, ...exchanges] }, maxCost: own(flow.setup.caps ?? {}, ref)?.maxCost };
+  return {
+    request: { target, system, tools: [], messages: [{ role: 'user', text }, ...exchanges] },
+    maxCost: own(flow.setup.caps ?? {}, ref)?.maxCost,
+  };
 }

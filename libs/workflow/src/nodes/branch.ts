@@ -61,7 +61,9 @@ export const branch = nodeKind({
   resume(visit, { outcome }) {
     const { node, stride, frame } = visit;
     if (!outcome.ok) {
-      stride.warn(`A semantic branch took its default, because its model call failed with ${outcome.error.code}.`);
+      stride.warn(
+        `A semantic branch took its default, because its model call failed with ${outcome.error.code}.`,
+      );
       visit.go('default', node.default);
       return;
     }

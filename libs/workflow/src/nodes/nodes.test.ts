@@ -223,9 +223,9 @@ describe('a subgraph', () => {
 
   test('is refused while 16 others are running', () => {
     const flow = begin(row({ ...spawn('all'), writes_mode: 'append', edges: { ok: 'n0' } }));
-    expect([flow.events.find(({ type }) => type === 'workflow.failed').data.error.code, flow.events.filter(({ type }) => type === 'child.started').length]).toEqual([
-      'SPAWN_LIMIT',
-      16,
-    ]);
+    expect([
+      flow.events.find(({ type }) => type === 'workflow.failed').data.error.code,
+      flow.events.filter(({ type }) => type === 'child.started').length,
+    ]).toEqual(['SPAWN_LIMIT', 16]);
   });
 });

@@ -66,5 +66,7 @@ function shareOfSteps({ stride, frame, node }: Visit<Subgraph>): number {
   const ahead = new Set(exitsOf(node).flatMap(([, to]) => [...reachable(graph, to)]));
   const later = [...ahead].filter((id) => (graph.nodes[id] as Partial<Subgraph>).async).length;
   const repeats = ahead.has(frame.cursor) || frame.parent !== undefined;
-  return stepsLeft(stride) / (claimantsOf(stride.state) + 1 + (repeats ? Math.max(later, MOST.lanes) : later));
+  return (
+    stepsLeft(stride) / (claimantsOf(stride.state) + 1 + (repeats ? Math.max(later, MOST.lanes) : later))
+  );
 }
