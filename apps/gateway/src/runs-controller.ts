@@ -124,7 +124,7 @@ export class RunsController {
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Plan> {
     const steers = maySteer(user, await this.expect(id, user, reply));
-    const plan = await this.cases.plan(id, user.groups);
+    const plan = await this.cases.plan(id, { groups: user.groups, admin: hasRole(user, 'admin') });
     return steers ? plan : { ...plan, items: plan.items.map((item) => ({ ...item, actions: [] })) };
   }
 
@@ -134,7 +134,11 @@ export class RunsController {
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Plan> {
     requireSteering(user, await this.expect(id, user, reply), 'command');
-    return this.cases.command(id, body, { by: user.name, groups: user.groups });
+    return this.cases.command(id, body, {
+      by: user.name,
+      groups: user.groups,
+      admin: hasRole(user, 'admin'),
+    });
   }
 
   /** A run that the user may not read is as good as unknown. */

@@ -50,14 +50,14 @@ test("a script's object becomes variables, and any other value goes by its name"
 });
 
 test('a user task goes to its groups, shows its inputs and asks for its outputs', async () => {
-  const task = user('u', 'desk, ${team}', mapping({ sum: '${n}' }, { ok: 'approved' }));
-  const process = await begin([task], { n: 5, team: 'risk' });
+  const task = user('u', 'desk, ${context.team}', mapping({ sum: '${n}' }, { ok: 'approved' }));
+  const process = await begin([task], { n: 5 }, { team: 'risk' });
   expect(process.pending('task')[0]).toMatchObject({
     groups: ['desk', 'risk'],
     question: { schema: { required: ['approved'] } },
   });
   expect(process.pending('task')[0].question.payload).toEqual({ element: 'u', variables: { sum: 5 } });
-  expect(process.reply({ approved: true, n: 0 }).output).toEqual({ n: 5, team: 'risk', ok: true });
+  expect(process.reply({ approved: true, n: 0 }).output).toEqual({ n: 5, ok: true });
 });
 
 test.each([

@@ -130,7 +130,8 @@ function nameOf(reading: Reading, type: string, holder: Element): string {
 function checkTimer(term: string): string | undefined {
   if (!isLiteral(term)) return checkTerm(term);
   try {
-    return scheduleOf(term, 0).times === 0 ? 'A cycle must fire at least once.' : undefined;
+    scheduleOf(term, 0);
+    return undefined;
   } catch (error) {
     return messageOf(error);
   }

@@ -8,7 +8,8 @@ const DECISIVE = new Set(
   `ioMapping inputOutput in out script connector class delegateExpression expression executionListener executionListeners
   taskListener taskListeners assignee candidateUsers candidateStarterGroups candidateStarterUsers collection elementVariable
   loopCharacteristics skipExpression errorEventDefinition errorCodeVariable errorMessageVariable escalationCodeVariable
-  calledElement calledElementVersion calledDecision variableMappingClass resource`.split(/\s+/),
+  calledElement calledElementVersion calledDecision variableMappingClass resource candidateGroups
+  assignmentDefinition mapException`.split(/\s+/),
 );
 
 /** What an element carries beyond the standard. Reading takes a part, and `close` answers for the rest. */
@@ -43,6 +44,14 @@ export class Extensions {
     const [key = '', value] = [...this.attributes].find(([each]) => each.endsWith(`:${name}`)) ?? [];
     this.attributes.delete(key);
     return value;
+  }
+
+  /** Whether there is an element or an attribute of this name that has not been taken. */
+  has(name: string): boolean {
+    return (
+      [...this.elements].some((each) => kindOf(each) === name) ||
+      [...this.attributes.keys()].some((each) => each.endsWith(`:${name}`))
+    );
   }
 
   close(): void {

@@ -1,6 +1,6 @@
 import type { Flow } from '@pawl/bpmn';
 import { checkCondition } from '@pawl/notation';
-import { expressionOf, kindOf, one, text, type Element, type Findings } from '@pawl/xml';
+import { conditionOf, expressionOf, kindOf, one, text, type Element, type Findings } from '@pawl/xml';
 import { definitionsOf, typeOf } from './events.ts';
 import { Extensions } from './extensions.ts';
 import { checked } from './file.ts';
@@ -23,7 +23,9 @@ export function readFlows(flows: readonly Element[], nodes: readonly Element[], 
 function readFlow(flow: Element, source: Element, target: Element, findings: Findings): Link {
   const [from, to] = [kindOf(source), kindOf(target)];
   const isDefault = one(source, 'default') === flow;
-  const condition = expressionOf(flow, 'conditionExpression');
+  const condition = isDefault
+    ? expressionOf(flow, 'conditionExpression')
+    : conditionOf(flow, 'conditionExpression', findings);
   new Extensions(flow, findings).close();
 
   if (flow.id === undefined) findings.refuse(flow, 'It needs an id.');

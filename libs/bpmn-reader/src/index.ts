@@ -11,6 +11,8 @@ export type ParsedProcesses =
       readonly ok: true;
       /** The id of the main process. */
       readonly ref: string;
+      /** The ids of the processes that a caller may start: the main one, and those that no other calls. */
+      readonly roots: readonly string[];
       readonly processes: readonly Process[];
       readonly notices: readonly string[];
     }
@@ -42,13 +44,21 @@ export async function parseProcesses(source: string): Promise<ParsedProcesses> {
       'Its id names the definition, and must be up to 128 letters, digits, "_", "-" and ".".',
     );
   }
-  for (const other of chosen.filter((each) => each !== main && !called.has(each.id ?? ''))) {
+  const others = chosen.filter((each) => each !== main && !called.has(each.id ?? ''));
+  for (const other of others) {
     findings.notice(
       other,
       `The file is published as ${ref}. To start this process, add its id as processId.`,
     );
   }
-  if (findings.problems.length === 0) return { ok: true, ref, processes, notices: findings.notices };
+  if (findings.problems.length === 0)
+    return {
+      ok: true,
+      ref,
+      roots: [ref, ...others.map(({ id = '' }) => id)],
+      processes,
+      notices: findings.notices,
+    };
   return { ok: false, problems: findings.problems.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0)) };
 }
 
@@ -60,6 +70,15 @@ function executable(roots: readonly Element[], findings: Findings): Element[] {
   return all.filter((process) => {
     if (process.isExecutable !== false) return true;
     const runs = unmarked.length === 0 || called.has(process.id ?? '');
+    const stranded = runs
+      ? undefined
+      : unmarked.find(({ id = '' }) => !called.has(id) && calledIn(process).includes(id));
+    if (stranded) {
+      findings.refuse(
+        process,
+        `It calls ${stranded.id ?? ''}, which would start without it. Mark it as executable, or move it to another file.`,
+      );
+    }
     findings.notice(
       process,
       `It is marked as not executable, ${runs ? 'and can be run all the same' : 'and is left out'}.`,

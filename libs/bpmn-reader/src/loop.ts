@@ -1,6 +1,6 @@
 import type { Loop } from '@pawl/bpmn';
 import { checkCondition, checkTerm, isLiteral } from '@pawl/notation';
-import { attributesOf, expressionOf, kindOf, one, text, type Element } from '@pawl/xml';
+import { attributesOf, conditionOf, expressionOf, kindOf, one, text, type Element } from '@pawl/xml';
 import { Extensions } from './extensions.ts';
 import type { Reading } from './reading.ts';
 
@@ -31,7 +31,7 @@ export function readLoop(reading: Reading): Loop | undefined {
     reading.refuse('Its loop needs either a collection or a loopCardinality.');
   if ((result === undefined) !== (into === undefined))
     reading.refuse('Its loop needs both a result and a variable to collect it into, or neither.');
-  const until = expressionOf(standard, 'completionCondition');
+  const until = conditionOf(standard, 'completionCondition', file.findings);
   return {
     sequential: standard.isSequential === true,
     over: reading.term(collection ?? cardinality ?? '0', 'loop', checkOver),

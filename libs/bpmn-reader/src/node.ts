@@ -1,9 +1,10 @@
-import type { Behaviour } from '@pawl/bpmn';
+import type { Behaviour, Loop } from '@pawl/bpmn';
 import { own } from '@pawl/kernel';
+import { checkGroup } from '@pawl/notation';
 import { many } from '@pawl/xml';
 import { readEvent } from './events.ts';
 import type { Reading } from './reading.ts';
-import { readCall, readReceive, readScript, readService, readTask, readUser } from './tasks.ts';
+import { peopleOf, readCall, readReceive, readScript, readService, readTask, readUser } from './tasks.ts';
 
 /** Every kind of flow node that Pawl runs, but for the sub-process. docs/bpmn.md has the same table. */
 const READERS: Readonly<Record<string, (reading: Reading) => Behaviour>> = {
@@ -35,7 +36,7 @@ export function readBehaviour(reading: Reading): Behaviour {
 }
 
 /** What any node may say that would change how it runs. */
-export function checkNode(reading: Reading): void {
+export function checkNode(reading: Reading, behaviour: Behaviour, loop: Loop | undefined): void {
   const { element } = reading;
   if (element.id === undefined) reading.refuse('It needs an id.');
   if (element.isForCompensation === true) reading.refuse('Pawl runs no compensation.');
@@ -47,7 +48,14 @@ export function checkNode(reading: Reading): void {
       'Pawl reads no correlationSubscription. Give each message a subscription with a correlationKey.',
     );
   }
-  if (reading.kind !== 'userTask' && many(element, 'resources').length > 0) {
+  if (behaviour.kind === 'user') {
+    // An instance's item is as trusted as the list that it comes from.
+    const trusted = loop?.item !== undefined && checkGroup(loop.over) === undefined ? [loop.item] : [];
+    for (const group of behaviour.groups)
+      reading.term(group, 'candidate group', (term) => checkGroup(term, trusted));
+  } else if (peopleOf(element).length > 0) {
+    reading.refuse('It names people, and would not ask them. Put a user task before it.');
+  } else if (many(element, 'resources').length > 0) {
     reading.notice('Only a user task goes to people, so its resources are not asked.');
   }
   const associations = [

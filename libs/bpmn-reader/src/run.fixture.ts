@@ -18,9 +18,9 @@ export async function setupOf(source) {
 }
 
 /** Starts a process that knows the tool `shop:do`. Timers fire as time is passed. */
-export async function begin(elements, variables = {}) {
+export async function begin(elements, variables = {}, context = {}) {
   const setup = await setupOf(Array.isArray(elements) ? model('p', ...elements) : elements);
-  const driven = drive(bpmn, { setup, start: { type: 'process:start', input: { variables } } });
+  const driven = drive(bpmn, { setup, start: { type: 'process:start', input: { variables }, context } });
   const clock = clocked(driven);
   let signals = 0;
 

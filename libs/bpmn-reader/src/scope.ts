@@ -6,6 +6,7 @@ import { readLoop } from './loop.ts';
 import { checkNode, readBehaviour } from './node.ts';
 import type { File } from './file.ts';
 import { Reading } from './reading.ts';
+import { peopleOf } from './tasks.ts';
 
 const DATA = ['dataObject', 'dataObjectReference', 'dataStoreReference'];
 
@@ -37,16 +38,16 @@ function readNode(element: Element, around: Around, file: File, nodes: Map<strin
   // What is inside a transaction, say, may be beyond Pawl too.
   if (!isScope && many(element, 'flowElements').length > 0) readScope(reading, nodes);
   const loop = readLoop(reading);
-  checkNode(reading);
+  checkNode(reading, behaviour, loop);
   reading.extensions.close();
 
   const { incoming, outgoing, boundaries } = around;
   if (element.triggeredByEvent && (loop ?? boundaries.length > 0))
     reading.refuse('An event sub-process has no loop and no boundary.');
   if (behaviour.kind === 'race' && outgoing.length === 0) reading.refuse('It needs events to wait for.');
-  const open = outgoing.filter(({ condition, isDefault }) => condition === undefined && !isDefault);
-  if (behaviour.kind === 'exclusive' && open.length > 1)
-    reading.notice('Several of its flows have no condition, and only the first is ever taken.');
+  if (one(element, 'default') && !outgoing.some(({ isDefault }) => isDefault))
+    reading.refuse('Its default must be one of its own outgoing flows.');
+  if (behaviour.kind === 'exclusive') checkChoice(reading, outgoing);
 
   const id = element.id ?? '';
   nodes.set(id, {
@@ -59,6 +60,22 @@ function readNode(element: Element, around: Around, file: File, nodes: Map<strin
     loop,
     outputs: reading.outputs,
   });
+}
+
+/** The first flow without a condition is always open, so the gateway never gets to a later one or to its default. */
+function checkChoice(reading: Reading, outgoing: readonly Link[]): void {
+  const index = outgoing.findIndex(({ condition, isDefault }) => condition === undefined && !isDefault);
+  const open = outgoing[index];
+  const hidden = outgoing.filter(({ isDefault }, at) => at > index || isDefault);
+  if (!open || hidden[0] === undefined) return;
+  const isBesidePeople = many(reading.element.$parent, 'flowElements').some(
+    (each) => kindOf(each) === 'userTask' || peopleOf(each).length > 0,
+  );
+  if (isBesidePeople || hidden.some(({ condition, isDefault }) => isDefault ?? condition !== undefined)) {
+    reading.refuse(
+      `Its flow ${open.id} has no condition, so ${hidden[0].id} would never be taken. Give it one, or make it the default.`,
+    );
+  } else reading.notice('Several of its flows have no condition, and only the first is ever taken.');
 }
 
 function readScope(reading: Reading, nodes: Map<string, Node>): Behaviour {

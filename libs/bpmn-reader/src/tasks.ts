@@ -15,9 +15,19 @@ import {
 import { awaitedMessage } from './events.ts';
 import type { Reading } from './reading.ts';
 
-/** A task that is only drawn takes no time. */
+/** A task that names people asks them. One that is only drawn takes no time. */
 export function readTask(reading: Reading): Behaviour {
-  return reading.service() ?? { kind: 'pass' };
+  const { element, extensions } = reading;
+  const hasOwners =
+    peopleOf(element).length > 0 ||
+    extensions.has('candidateGroups') ||
+    extensions.has('assignmentDefinition');
+  return reading.service() ?? (hasOwners ? readUser(reading) : { kind: 'pass' });
+}
+
+/** The roles that put a task to people. A plain `performer` may be a system, and asks nobody. */
+export function peopleOf(element: Element): Element[] {
+  return many(element, 'resources').filter((role) => /^(potentialOwner|humanPerformer)$/.test(kindOf(role)));
 }
 
 export function readService(reading: Reading): Behaviour {
@@ -53,7 +63,7 @@ export function readUser(reading: Reading): Behaviour {
     ...many(element, 'resources').map((role) => groupOf(reading, role)),
     extensions.attribute('candidateGroups'),
     assignment && attributesOf(assignment, ['candidateGroups'], element, file.findings).candidateGroups,
-  ].flatMap((term) => (term ? reading.term(term, 'candidate group') : []));
+  ].flatMap((term) => term ?? []);
   const documentation = many(element, 'documentation').flatMap((each) => text(each, 'text') ?? []);
   return {
     kind: 'user',

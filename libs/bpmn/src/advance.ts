@@ -7,7 +7,7 @@ import { kindOf } from './nodes/index.ts';
 import { attempt } from './occur.ts';
 import type { Token } from './state.ts';
 import type { Stride } from './stride.ts';
-import { write } from './variables.ts';
+import { keepResults } from './variables.ts';
 
 type Move = readonly [token: Token, act: () => void];
 
@@ -59,7 +59,7 @@ function actOf(
     if (hasRoom(tally, loop)) return () => beginInstance(stride, token, tally, loop);
     if (tally.completed < tally.count) return undefined;
     return () => {
-      if (loop.collect) write(stride, token, { [loop.collect.into]: [...tally.results] });
+      keepResults(stride, token);
       leave(stride, token);
     };
   }
@@ -91,12 +91,14 @@ function enter(stride: Stride, token: Token): void {
   else kindOf(node).enter(stride, token, node);
 }
 
-/** With no move left and nothing to wait for, the tokens at a gateway would stay there for ever. */
+/** With no move left and nothing to wait for, the tokens at a gateway or a private signal would stay there for ever. */
 function stalled(stride: Stride): Move | undefined {
   const { tokens } = stride.state;
-  const held = tokens.find(({ stance }) => stance === 'joining');
-  if (!held || tokens.some(({ wait }) => wait)) return undefined;
-  const message = `The gateway ${held.node} waits for a token that can no longer come.`;
+  const held = tokens.find(({ stance }) => stance === 'joining') ?? tokens.find(({ wait }) => wait);
+  if (!held || tokens.some((token) => stride.isReachable(token))) return undefined;
+  const message = held.wait
+    ? `${held.node} waits for a signal that the process can no longer throw.`
+    : `The gateway ${held.node} waits for a token that can no longer come.`;
   return [
     held,
     () => stride.record({ type: 'run.failed', data: { error: { code: 'PROCESS_STALLED', message } } }),

@@ -1,4 +1,5 @@
 import type { Event, Json, JsonObject } from '@pawl/kernel';
+import type { Seals } from '@pawl/notation';
 import type { ProcessSetup } from './setup.ts';
 import type { Token, Wait } from './state.ts';
 
@@ -8,6 +9,7 @@ export type Arrival = Pick<Token, 'node' | 'parent' | 'flow' | 'index' | 'variab
 export type ProcessEvent =
   | Event<'process.started', ProcessSetup>
   | Event<'process.paused', { readonly timer: string; readonly pauses: number }>
+  | Event<'process.sealed', { readonly seals: Seals }>
   | Of<'process.arrived' | 'process.listened', Arrival>
   | Of<'process.held' | 'process.satisfied'>
   | Of<'process.entered', { node: string; name?: string }>

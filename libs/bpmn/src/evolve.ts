@@ -17,6 +17,8 @@ export function evolve(state: Instance, { type, data }: ProcessEvent | KernelEve
   switch (type) {
     case 'process.started':
       return { ...state, setup: data };
+    case 'process.sealed':
+      return { ...state, seals: { ...state.seals, ...data.seals } };
     case 'process.paused':
       return { ...state, pause: data.timer, pauses: data.pauses };
     case 'timer.fired':

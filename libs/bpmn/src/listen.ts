@@ -30,7 +30,6 @@ export function listen(stride: Stride, token: Token, trigger: Trigger): void {
 }
 
 export function arm(stride: Stride, token: Token, schedule: Schedule): void {
-  if (schedule.times === 0) throw new PawlError('INVALID_TIMER', 'A cycle must fire at least once.');
   const dueAt = Math.max(schedule.firstAt, stride.now.at);
   const effect = stride.request({ type: 'timer.armed', data: { dueAt } });
   stride.record({ type: 'process.waited', data: { token: token.id, effect, schedule } });
@@ -38,7 +37,9 @@ export function arm(stride: Stride, token: Token, schedule: Schedule): void {
 
 /** Keeps one standing watch for each URI that any token listens to, and no other. */
 export function tendWatches(stride: Stride): void {
-  const wanted = new Set(stride.state.tokens.flatMap(({ wait }) => wait?.uri ?? []));
+  const wanted = new Set(
+    stride.state.tokens.filter((token) => stride.isReachable(token)).flatMap(({ wait }) => wait?.uri ?? []),
+  );
   for (const [id, uri] of Object.entries(stride.state.watches)) {
     if (!wanted.delete(uri)) stride.record({ type: 'effect.cancelled', data: { id } });
   }

@@ -1,5 +1,6 @@
 import { nextApproval } from '@pawl/capability';
 import { own, type Cue, type Json, type JsonObject, type Machine } from '@pawl/kernel';
+import { inheritedSeals } from '@pawl/notation';
 import { advance } from './advance.ts';
 import type { ProcessEvent } from './events.ts';
 import { evolve, INITIAL } from './evolve.ts';
@@ -8,6 +9,7 @@ import { attempt, deliver, raise } from './occur.ts';
 import type { ProcessSetup } from './setup.ts';
 import { ROOT, type Instance } from './state.ts';
 import { Stride } from './stride.ts';
+import { objectToReply } from './variables.ts';
 
 /** The driver of BPMN processes. */
 export const bpmn: Machine<Instance, ProcessEvent, ProcessSetup> = {
@@ -15,24 +17,30 @@ export const bpmn: Machine<Instance, ProcessEvent, ProcessSetup> = {
   bounded: true,
   evolve,
   decide(state, input) {
-    const stride = new Stride(state, input);
-    const isBreath = react(stride) === 'breath';
+    const stride = new Stride(state, input, input.type === 'resume' ? input.effect.id : undefined);
+    const isBreath = react(stride, input) === 'breath';
     if (!stride.ended) advance(stride, isBreath ? state.pauses : 0);
     return stride.events;
   },
   nextApproval: ({ setup }, call, now) => nextApproval(call, setup.tools, now),
+  objectToReply(state, effectId, reply, now) {
+    const token = state.tokens.find(({ wait }) => wait?.effect === effectId);
+    return token && objectToReply(new Stride(state, now), token, reply);
+  },
   modelCall(_, effectId) {
     throw new Error(`A process calls no model, so it does not wait for one as ${effectId}.`);
   },
   approvers: () => ['approvers'],
 };
 
-function react(stride: Stride): 'breath' | undefined {
-  const { input, state } = stride;
+function react(stride: Stride, input: Cue<ProcessSetup>): 'breath' | undefined {
+  const { state } = stride;
   switch (input.type) {
     case 'start': {
-      const variables = (input.run.start.input.variables ?? {}) as JsonObject;
+      const { input: given } = stride.now.run.start;
+      const variables = (given.variables ?? {}) as JsonObject;
       stride.record({ type: 'process.started', data: input.setup });
+      if (given.sealed) stride.record({ type: 'process.sealed', data: { seals: inheritedSeals(given) } });
       stride.create('process.arrived', { node: input.setup.process.id, variables });
       return undefined;
     }

@@ -6,7 +6,7 @@ import { arm, listenFor } from './listen.ts';
 import type { Coded, NodeOf } from './process.ts';
 import type { Token } from './state.ts';
 import type { Stride } from './stride.ts';
-import { keep } from './variables.ts';
+import { keep, keepResults } from './variables.ts';
 
 /** Does something for a token. A coded error in that is raised where the token is. */
 export function attempt(stride: Stride, token: Token, act: () => void): void {
@@ -85,6 +85,13 @@ export function occur(stride: Stride, token: Token, value: Json): void {
   }
 }
 
+/** What a multi-instance activity has collected outlasts its interruption. */
+function keepResultsWithin(stride: Stride, owner: Token): void {
+  for (const token of stride.state.tokens.filter(({ tally }) => tally)) {
+    if (stride.lineage(token.id).some(({ id }) => id === owner.id)) keepResults(stride, token);
+  }
+}
+
 /** The owner is the activity of a boundary event, the scope of an event sub-process, or an event-based gateway. */
 function happen(stride: Stride, owner: Token, event: NodeOf<'catch'>, value: Json): void {
   const begin = (node: string, parent: number | undefined): Token => {
@@ -101,6 +108,7 @@ function happen(stride: Stride, owner: Token, event: NodeOf<'catch'>, value: Jso
   };
 
   attempt(stride, owner, () => {
+    if (event.interrupts && stride.state.setup.safeguards) keepResultsWithin(stride, owner);
     if (event.opens === undefined) {
       if (event.attachedTo === undefined) stride.remove(owner, 'process.left');
       else if (event.interrupts) stride.remove(owner, 'process.withdrew');

@@ -1,6 +1,7 @@
 import type { Capability } from '@pawl/kernel';
 import { toolsFor, type ToolSchemas } from '@pawl/notation';
 import type { Process } from './process.ts';
+import { safeguardsOf, type Safeguards } from './safeguards.ts';
 
 /** Everything that a run of a process fixes when it starts. */
 export interface ProcessSetup {
@@ -8,16 +9,18 @@ export interface ProcessSetup {
   readonly ref: string;
   readonly process: Process;
   readonly tools: ToolSchemas;
+  /** Absent in a run that began on 0.1.0, which ends and replays under the rules that it began with. */
+  readonly safeguards?: Safeguards;
 }
 
 export function setUpProcess(
   ref: string,
   process: Process,
   capabilities: readonly Capability[],
-): { setup: ProcessSetup; warnings: string[] } {
+): { setup: Required<ProcessSetup>; warnings: string[] } {
   const definitions = Object.values(process.nodes).flatMap((node) =>
     node.kind === 'service' ? node.definition : [],
   );
   const { tools, warnings } = toolsFor(definitions, capabilities);
-  return { setup: { ref, process, tools }, warnings };
+  return { setup: { ref, process, tools, safeguards: safeguardsOf(process) }, warnings };
 }

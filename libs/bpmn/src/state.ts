@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from '@pawl/kernel';
-import type { Schedule } from '@pawl/notation';
+import type { Schedule, Seals } from '@pawl/notation';
 import type { ProcessSetup } from './setup.ts';
 
 /** The token of the process itself. Its variables are the run's. */
@@ -9,6 +9,7 @@ export interface Instance {
   readonly setup: ProcessSetup;
   /** Oldest first. */
   readonly tokens: readonly Token[];
+  readonly seals?: Seals;
   /** How many tokens and effects there have been. */
   readonly made: { readonly tokens: number; readonly effects: number };
   /** The URI of each standing watch, by its effect's id. */

@@ -1,11 +1,10 @@
 import { Meter } from '@pawl/expression';
-import { Draft, own, PawlError, type EffectRequest, type JsonObject, type MachineInput } from '@pawl/kernel';
+import { Draft, own, PawlError, type EffectRequest, type JsonObject, type Moment } from '@pawl/kernel';
 import type { Surroundings } from '@pawl/notation';
 import type { Arrival, ProcessEvent } from './events.ts';
 import { evolve } from './evolve.ts';
 import { MOST, PROCESS_LIMIT } from './limits.ts';
 import type { Node, NodeOf } from './process.ts';
-import type { ProcessSetup } from './setup.ts';
 import type { Instance, Token } from './state.ts';
 
 type Unnamed<E> = E extends EffectRequest
@@ -21,9 +20,11 @@ export class Stride extends Draft<Instance, ProcessEvent> {
 
   constructor(
     state: Instance,
-    readonly input: MachineInput<ProcessSetup>,
+    now: Moment,
+    /** The effect whose end is being decided on. */
+    private readonly settled?: string,
   ) {
-    super(evolve, state, input);
+    super(evolve, state, now);
   }
 
   get tired(): boolean {
@@ -84,7 +85,8 @@ export class Stride extends Draft<Instance, ProcessEvent> {
   remove({ id, node }: Token, how: 'process.left' | 'process.withdrew'): void {
     for (const child of this.childrenOf(id)) this.remove(child, 'process.withdrew');
     const effect = this.token(id)?.wait?.effect;
-    if (effect !== undefined) this.cancel(effect);
+    if (effect !== undefined && effect !== this.settled)
+      this.record({ type: 'effect.cancelled', data: { id: effect } });
     this.record({ type: how, data: { token: id, node } });
   }
 
@@ -107,16 +109,23 @@ export class Stride extends Draft<Instance, ProcessEvent> {
   evaluate<T>(token: Token, use: (surroundings: Surroundings) => T, extra: JsonObject = {}): T {
     const { at, run } = this.now;
     const meter = new Meter();
+    const warn =
+      this.state.setup.safeguards && ((message: string): void => this.warn(`At ${token.node}: ${message}`));
     try {
-      return use({ variables: { ...this.variablesOf(token), ...extra }, context: run.context, at, meter });
+      return use({
+        variables: { ...this.variablesOf(token), ...extra },
+        context: run.context,
+        at,
+        meter,
+        warn,
+      });
     } finally {
       this.effort += meter.used;
     }
   }
 
-  private cancel(id: string): void {
-    const { input } = this;
-    if (input.type === 'resume' && input.effect.id === id) return;
-    this.record({ type: 'effect.cancelled', data: { id } });
+  /** Whether something outside the run can end the token's wait. */
+  isReachable({ wait }: Token): boolean {
+    return wait !== undefined && !this.state.setup.safeguards?.privateSignals.includes(wait.uri ?? '');
   }
 }

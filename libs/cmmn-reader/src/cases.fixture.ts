@@ -131,7 +131,7 @@ export async function openCase(items, { variables, ...options } = {}) {
     start: { type: 'case:start', input: { caseRef: 'claim', variables } },
   });
   let commands = 0;
-  const plan = () => viewPlan(driven.run, 0, undefined);
+  const plan = () => viewPlan(driven.run, 0);
   return Object.assign(driven, {
     plan,
     /** The states of each item's instances. */
@@ -145,12 +145,13 @@ export async function openCase(items, { variables, ...options } = {}) {
         plan().items.some(({ item, instance }) => item === id && effect.id.startsWith(`i${instance}s`)),
       ),
     /** Gives the refusal, if there is one. */
-    command(action, item?, { groups, commandId = `c${++commands}`, ...rest } = {}) {
+    command(action, item?, { groups, admin, commandId = `c${++commands}`, ...rest } = {}) {
       const events = driven.send({
         type: 'command',
         commandId,
         by: 'ana',
         groups,
+        admin,
         command: { action, item, ...rest },
       });
       return events.find(({ type }) => type === 'command.refused')?.data.error;

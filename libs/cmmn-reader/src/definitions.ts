@@ -1,6 +1,6 @@
 import type { Definition, Mappings } from '@pawl/cmmn';
 import { messageOf } from '@pawl/kernel';
-import { isLiteral, scheduleOf } from '@pawl/notation';
+import { checkGroup, isLiteral, scheduleOf } from '@pawl/notation';
 import {
   expressionOf,
   extensionsOf,
@@ -33,11 +33,14 @@ export const DEFINITIONS: Readonly<Record<string, Reader>> = {
   },
   humanTask(element, reading) {
     const candidates = candidateGroupsOf(element);
+    if (element.isBlocking === false)
+      reading.findings.notice(element, 'It is not blocking, so it completes at once and asks nobody.');
     return {
       kind: 'humanTask',
-      groups: [...reading.groups(element, 'performerRef'), ...(candidates ? [candidates] : [])].map((term) =>
-        reading.term(element, 'group', term),
-      ),
+      groups: [
+        ...reading.groups(element, 'performerRef'),
+        ...(candidates === undefined ? [] : [candidates]),
+      ].map((term) => reading.term(element, 'group', term, checkGroup)),
       discretionary: discretionaryIn(element).map(({ id = '' }) => id),
       ...work(element, reading),
     };
@@ -99,6 +102,8 @@ function refOf(element: Element, property: string, reading: Reading): string {
     text(declared, 'externalRef')?.replace(/^.*:/, '') ??
     local ??
     expressionOf(element, `${property}Expression`);
+  if (named !== undefined && expressionOf(element, `${property}Expression`) !== undefined)
+    reading.findings.refuse(element, `It has both a ${property} and a ${property}Expression. Keep one.`);
   if (ref === undefined) reading.findings.refuse(element, `It needs a ${property}.`);
   return reading.term(element, property, ref ?? '');
 }

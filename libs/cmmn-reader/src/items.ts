@@ -65,11 +65,22 @@ function readUse(use: Element, definition: Element, reading: Reading): Use {
       tables.length > 0
         ? tables.flatMap((each) => many(each, 'applicabilityRuleRefs')).map((each) => reading.condition(each))
         : undefined,
-    roles:
-      [...tables, definition]
-        .map((each) => reading.groups(each, 'authorizedRoleRefs'))
-        .find((roles) => roles.length > 0) ?? [],
+    roles: rolesOf(use, [...tables, definition], reading),
   };
+}
+
+/** An item, its tables and its definition may each name roles. Only those that all of them allow may act. */
+function rolesOf(use: Element, limits: readonly Element[], reading: Reading): string[] {
+  const [first = [], ...others] = limits
+    .map((each) => reading.groups(each, 'authorizedRoleRefs'))
+    .filter((roles) => roles.length > 0);
+  const roles = first.filter((role) => others.every((allowed) => allowed.includes(role)));
+  if (roles.length === 0 && first.length > 0)
+    reading.findings.refuse(
+      use,
+      'Its authorizedRoleRefs, and those of its tables and its definition, have no role in common.',
+    );
+  return roles;
 }
 
 function checkItem(use: Element, item: Item, { findings }: Reading): void {

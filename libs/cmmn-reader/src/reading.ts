@@ -1,5 +1,5 @@
 import { checkCondition, checkTerm, type Term } from '@pawl/notation';
-import { expressionOf, many, one, text, type Element, type Findings } from '@pawl/xml';
+import { conditionOf, many, one, text, type Element, type Findings } from '@pawl/xml';
 
 /** What every element of a case is read with. */
 export class Reading {
@@ -20,7 +20,12 @@ export class Reading {
 
   /** Of a rule or an if-part. One that states no condition holds. */
   condition(rule: Element): Term {
-    return this.term(rule, 'condition', expressionOf(rule, 'condition') ?? 'true', checkCondition);
+    return this.term(
+      rule,
+      'condition',
+      conditionOf(rule, 'condition', this.findings) ?? 'true',
+      checkCondition,
+    );
   }
 
   /** A role's name is that of a group. moddle resolves some references to roles, and leaves others as text. */

@@ -16,6 +16,13 @@ export function readCriteria(
     const parts = many(sentry, 'onParts');
     if (!sentry || kindOf(sentry) !== 'sentry')
       reading.findings.refuse(criterion, 'Its sentryRef must name a sentry.');
+    else if (ifPart && !one(ifPart, 'condition'))
+      reading.findings.refuse(sentry, 'Its ifPart has no condition. Write one, or remove the ifPart.');
+    else if (!ifPart && parts.length === 0)
+      reading.findings.refuse(
+        sentry,
+        'It has neither an on-part nor an ifPart, so it would hold nothing back.',
+      );
     return {
       id: criterion.id ?? `${property} ${index + 1}`,
       on: parts.filter((part) => kindOf(part) === 'planItemOnPart').map((part) => readOnPart(part, reading)),

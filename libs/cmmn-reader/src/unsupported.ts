@@ -1,5 +1,5 @@
 import { own } from '@pawl/kernel';
-import { EXTENSIONS, extensionsOf, isOurs, kindOf, type Element, type Findings } from '@pawl/xml';
+import { EXTENSIONS, extensionsOf, isOurs, kindOf, many, type Element, type Findings } from '@pawl/xml';
 
 const NO_CASE_FILE = 'Pawl keeps variables, and no case file. Test a variable in an ifPart.';
 const NO_PARAMETERS = 'Pawl passes variables by the input and output of its own mapping element.';
@@ -33,6 +33,8 @@ export function refuseUnsupported(element: Element, findings: Findings): void {
   if (why !== undefined) findings.refuse(element, why);
   if (kind === 'caseFileItem')
     findings.notice(element, 'Pawl keeps variables, and does not act on the case file.');
+  if (kind === 'applicabilityRule' && !isApplied(element, element.$parent))
+    findings.refuse(element, 'No item names it in its applicabilityRuleRefs, so it would hold nothing back.');
   if (element.contextRef) findings.refuse(element, `It has a contextRef. ${NO_CASE_FILE}`);
   if (element.mustUnderstand === true)
     findings.refuse(element, 'It must be understood, and Pawl does not know it.');
@@ -64,6 +66,13 @@ function isCandidateGroups(element: Element, name: string): boolean {
   if (kindOf(element) !== 'humanTask' || !name.endsWith(':candidateGroups')) return false;
   const uri = uriOf(element, name);
   return isOurUri(uri) || ENGINES.test(uri);
+}
+
+function isApplied(rule: Element, item: Element | undefined): boolean {
+  return (
+    many(item, 'applicabilityRuleRefs').includes(rule) ||
+    many(item, 'tableItems').some((each) => isApplied(rule, each))
+  );
 }
 
 /** References are not enumerable, so these are the elements that it contains. */

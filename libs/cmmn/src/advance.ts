@@ -1,9 +1,18 @@
 import { Meter } from '@pawl/expression';
 import { PawlError } from '@pawl/kernel';
-import { outputsOf } from '@pawl/notation';
 import { applicableIn } from './discretion.ts';
+import { keep } from './results.ts';
 import { nextOpening, type Opening } from './sentries.ts';
-import { childrenOf, hasEnded, instanceOf, isSettled, ROOT, type Case, type Instance } from './state.ts';
+import {
+  childrenOf,
+  hasEnded,
+  instanceOf,
+  isSettled,
+  itemOf,
+  ROOT,
+  type Case,
+  type Instance,
+} from './state.ts';
 import type { Stride } from './stride.ts';
 import { arm } from './timers.ts';
 import { complete, isRepeated, move, plan, terminate } from './transitions.ts';
@@ -38,8 +47,25 @@ export function advance(stride: Stride, pauses = 0): void {
 
 /** Whether a person may complete the stage: nothing in it is active, and nothing required is left. */
 export function isCompletable(state: Case, stage: Instance): boolean {
-  return childrenOf(state, stage).every(
-    (child) => isSettled(child) || (child.state !== 'active' && !child.required),
+  return (
+    !owesQuestion(state, stage) &&
+    childrenOf(state, stage).every(
+      (child) => isSettled(child) || (child.state !== 'active' && !child.required),
+    )
+  );
+}
+
+/**
+ * Whether a human task of the stage has failed, and nothing has taken that up. Were the stage to complete, what
+ * follows it would run as if the person had been asked. Nothing follows the plan model, whose run fails instead.
+ */
+function owesQuestion(state: Case, stage: Instance): boolean {
+  if (!state.safeguards || stage.id === ROOT) return false;
+  return childrenOf(state, stage).some(
+    ({ item, state: itemState }) =>
+      itemState === 'failed' &&
+      itemOf(state, item).kind === 'humanTask' &&
+      state.faults.some((fault) => fault.item === item),
   );
 }
 
@@ -66,7 +92,7 @@ function enter(stride: Stride, { instance, grounds, since }: Opening): void {
     plan(stride, instance.stage, [item.id], { required: false });
   }
   if (item.kind === 'milestone') {
-    stride.set(outputsOf(item, null, stride.surroundings(grounds.cause)));
+    keep(stride, item, null, grounds.cause);
     complete(stride, instance, {}, grounds);
   } else if (!instance.summons && stride.holds(item, item.manualActivation, grounds.cause))
     move(stride, instance, 'enable', grounds);
@@ -76,7 +102,8 @@ function enter(stride: Stride, { instance, grounds, since }: Opening): void {
 function isDone(stride: Stride, stage: Instance): boolean {
   const item = stride.item(stage);
   if (item.kind !== 'stage' || stage.state !== 'active') return false;
-  if (item.autoComplete) return isCompletable(stride.state, stage);
+  if (!isCompletable(stride.state, stage)) return false;
+  if (item.autoComplete) return true;
   return childrenOf(stride.state, stage).every(isSettled) && applicableIn(stride, stage).length === 0;
 }
 

@@ -5,7 +5,8 @@ import { isCompletable } from './advance.ts';
 import { applicableIn } from './discretion.ts';
 import { kindOf } from './kinds/index.ts';
 import type { Item } from './model.ts';
-import { liveInstances, type Instance, type Summons } from './state.ts';
+import { mayAskPeople, refuseProtectedVariables } from './safeguards.ts';
+import { liveInstances, type Case, type Instance, type Summons } from './state.ts';
 import type { Stride } from './stride.ts';
 import { complete, move, plan, terminate } from './transitions.ts';
 import { activate } from './work.ts';
@@ -81,8 +82,9 @@ export function summon(stride: Stride, { item, stage, instance }: Choice, summon
 }
 
 /** Throws a `PawlError` for a command that does not apply. */
-export function obey(stride: Stride, { command, by, groups }: Order): void {
+export function obey(stride: Stride, { command, by, groups, admin = !groups }: Order): void {
   const { action, variables = {}, inputs = {}, ...named } = command as unknown as CaseCommand;
+  if (!admin) refuseProtectedVariables(stride.state, variables, by);
   if (action === 'set') {
     stride.set(variables);
     return;
@@ -95,6 +97,12 @@ export function obey(stride: Stride, { command, by, groups }: Order): void {
       `${item.id} is for ${item.roles.join(' or ')}, and ${by} is in no such group.`,
     );
   }
+  if (!admin && skipsPeople(stride.state, choice, action)) {
+    throw new PawlError(
+      'FORBIDDEN',
+      `Only an admin may ${action} ${item.id}, which has yet to ask somebody.`,
+    );
+  }
   stride.set(variables);
   if (action === 'start' || !instance) {
     const problems = validate(openInputsOf(stride, item), inputs);
@@ -105,6 +113,16 @@ export function obey(stride: Stride, { command, by, groups }: Order): void {
   else if (action === 'reactivate') activate(stride, instance, action);
   else if (action === 'terminate') terminate(stride, instance, action);
   else move(stride, instance, action);
+}
+
+/** Whether the action would let a stage complete without a question that its model insists on. */
+export function skipsPeople(
+  { model, safeguards }: Case,
+  { item, instance }: Choice,
+  action: ItemAction,
+): boolean {
+  const givesUp = action === 'terminate' || (action === 'disable' && instance?.required === true);
+  return safeguards !== undefined && givesUp && mayAskPeople(model, item);
 }
 
 function actionsOn(stride: Stride, instance: Instance, item: Item): ItemAction[] {

@@ -1,11 +1,12 @@
 import type { Event, Failure, JsonObject } from '@pawl/kernel';
-import type { Schedule } from '@pawl/notation';
+import type { Schedule, Seals } from '@pawl/notation';
 import type { CaseSetup, Transition } from './model.ts';
 import type { Case, Fault, Instance, ItemState, Summons } from './state.ts';
 
 export type CaseEvent =
   | Event<'case.started', CaseSetup>
   | Event<'case.set', { readonly variables: JsonObject }>
+  | Event<'case.sealed', { readonly seals: Seals }>
   /** Instances that are created together, so that each hears of the others' creation. */
   | Event<'case.planned', { readonly stage?: number; readonly instances: readonly Planned[] }>
   | Event<'case.moved', Move>

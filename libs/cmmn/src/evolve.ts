@@ -22,6 +22,8 @@ export function evolve(state: Case, event: CaseEvent | KernelEvent): Case {
       return revised({ ...state, ...event.data });
     case 'case.set':
       return { ...state, variables: { ...state.variables, ...event.data.variables } };
+    case 'case.sealed':
+      return { ...state, seals: { ...state.seals, ...event.data.seals } };
     case 'case.planned': {
       const { stage, instances } = event.data;
       const fresh = instances.map((each): Instance => ({

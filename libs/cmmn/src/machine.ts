@@ -1,11 +1,13 @@
 import { nextApproval } from '@pawl/capability';
 import { DEADLINE, PawlError, type Cue, type Machine, type MachineInput } from '@pawl/kernel';
+import { inheritedSeals } from '@pawl/notation';
 import { advance } from './advance.ts';
 import { obey } from './commands.ts';
 import type { CaseEvent } from './events.ts';
 import { evolve, INITIAL } from './evolve.ts';
 import { govern } from './governing.ts';
 import type { CaseSetup } from './model.ts';
+import { objectToReply } from './results.ts';
 import { effectOf, liveInstances, type Case } from './state.ts';
 import { failureOf, Stride } from './stride.ts';
 import { ring } from './timers.ts';
@@ -26,6 +28,11 @@ export const cmmn: Machine<Case, CaseEvent, CaseSetup> = {
   /** The command is tried out, so that a value on which a rule fails is refused, and does not end the case. */
   refusal: (state, order) => failureOf(() => react(new Stride(state, order), { ...order, type: 'command' })),
   nextApproval: ({ tools }, call, now) => nextApproval(call, tools, now),
+  objectToReply(state, effectId, reply, now) {
+    const stride = new Stride(state, now);
+    const instance = liveInstances(state).find((each) => effectOf(each) === effectId);
+    return instance && objectToReply(stride, stride.item(instance), reply);
+  },
   modelCall(_, effectId) {
     throw new Error(`A case calls no model itself, so it does not wait for one as ${effectId}.`);
   },
@@ -37,6 +44,7 @@ function react(stride: Stride, input: MachineInput<CaseSetup>): void {
   switch (input.type) {
     case 'start':
       stride.record({ type: 'case.started', data: input.setup });
+      stride.seal(() => inheritedSeals(input.run.start.input));
       stride.armDeadline();
       plan(stride, undefined, [input.setup.model.root]);
       break;

@@ -42,6 +42,14 @@ export interface CaseModel {
 export interface CaseSetup {
   readonly model: CaseModel;
   readonly tools: ToolSchemas;
+  /** Absent in a run that began on 0.1.0, which ends and replays under the rules that it began with. */
+  readonly safeguards?: Safeguards;
+}
+
+/** What keeps a starter from standing in for a person. It is worked out from the model. */
+export interface Safeguards {
+  /** The variables that only a human task may decide. */
+  readonly reserved: readonly string[];
 }
 
 /** A plan item together with its definition. */

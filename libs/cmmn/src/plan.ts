@@ -1,5 +1,5 @@
 import { childId, effectKey, iso, type Failure, type JsonObject, type Order, type Run } from '@pawl/kernel';
-import { choicesOf, mayActOn, openInputsOf, type Choice, type ItemAction } from './commands.ts';
+import { choicesOf, mayActOn, openInputsOf, skipsPeople, type Choice, type ItemAction } from './commands.ts';
 import type { Item } from './model.ts';
 import { effectOf, isSettled, type Case, type Instance, type ItemState } from './state.ts';
 import { failureOf, Stride } from './stride.ts';
@@ -35,7 +35,11 @@ export interface PlanItem {
   readonly dueAt?: string;
 }
 
-export function viewPlan(run: Run, at: number, groups: Order['groups']): Plan {
+export function viewPlan(
+  run: Run,
+  at: number,
+  { groups, admin = !groups }: Pick<Order, 'groups' | 'admin'> = {},
+): Plan {
   const stride = new Stride(run.state as Case, { at, run });
   const { instances, variables } = stride.state;
   const choices = run.end ? [] : choicesOf(stride);
@@ -49,11 +53,15 @@ export function viewPlan(run: Run, at: number, groups: Order['groups']): Plan {
     })),
     ...choices.filter(({ instance }) => !instance),
   ];
+  const permitted = (choice: Choice): ItemAction[] =>
+    choice.actions.filter(
+      (action) => mayActOn(choice.item, groups) && (admin || !skipsPeople(stride.state, choice, action)),
+    );
   const within = (stage: number | undefined): PlanItem[] =>
     all
       .filter((each) => each.stage === stage)
       .flatMap((each) => [
-        rowOf(stride, run, mayActOn(each.item, groups) ? each : { ...each, actions: [] }),
+        rowOf(stride, run, { ...each, actions: permitted(each) }),
         ...(each.instance && each.item.kind === 'stage' ? within(each.instance.id) : []),
       ]);
   return { variables, items: within(undefined) };

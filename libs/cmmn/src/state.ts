@@ -1,5 +1,5 @@
 import type { Failure, Grant, JsonObject } from '@pawl/kernel';
-import type { Schedule } from '@pawl/notation';
+import type { Schedule, Seals } from '@pawl/notation';
 import type { CaseSetup, Item } from './model.ts';
 
 export const ITEM_STATES = [
@@ -19,6 +19,7 @@ export const ROOT = 1;
 /** A run of a case. Snapshots store it, so its fields keep their names and their meaning. */
 export interface Case extends CaseSetup {
   readonly variables: JsonObject;
+  readonly seals?: Seals;
   /** In the order of their creation. Of those of one item that have ended in a stage, only the last is kept. */
   readonly instances: readonly Instance[];
   readonly created: number;

@@ -1,6 +1,6 @@
 import { Meter } from '@pawl/expression';
 import { Draft, jsonSize, LIMITS, PawlError, type Failure, type JsonObject, type Moment } from '@pawl/kernel';
-import { holds, type Surroundings, type Term } from '@pawl/notation';
+import { holds, type Seals, type Surroundings, type Term } from '@pawl/notation';
 import type { CaseEvent } from './events.ts';
 import { evolve } from './evolve.ts';
 import type { Item } from './model.ts';
@@ -34,6 +34,8 @@ export class Stride extends Draft<Case, CaseEvent> {
       context: this.now.run.context,
       at: this.now.at,
       meter: this.meter,
+      warn: this.state.safeguards && ((message): void => this.warn(message)),
+      awaitsVariables: true,
     };
   }
 
@@ -49,6 +51,11 @@ export class Stride extends Draft<Case, CaseEvent> {
       if (!(error instanceof PawlError)) throw error;
       throw new PawlError(error.code, `${kind} "${id}": ${error.message}`, { cause: error });
     }
+  }
+
+  seal(change: (seals: Seals) => Seals): void {
+    const seals = this.state.safeguards ? change(this.state.seals ?? {}) : {};
+    if (Object.keys(seals).length > 0) this.record({ type: 'case.sealed', data: { seals } });
   }
 
   /** Throws `CASE_TOO_LARGE`. */

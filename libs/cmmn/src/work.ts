@@ -1,9 +1,8 @@
 import type { Cue, EffectEvent, Json } from '@pawl/kernel';
-import { outputsOf } from '@pawl/notation';
 import type { Grounds } from './events.ts';
 import { kindOf } from './kinds/index.ts';
-import { membersOf } from './kinds/kind.ts';
 import type { Transition } from './model.ts';
+import { keep, sealVariables } from './results.ts';
 import { effectOf, type Instance } from './state.ts';
 import { failureOf, type Stride } from './stride.ts';
 import { complete, fault, move, plan } from './transitions.ts';
@@ -19,9 +18,11 @@ export function activate(stride: Stride, waiting: Instance, transition: Transiti
   const error = failureOf(() => {
     const { inputs = {}, grant } = instance.summons ?? {};
     const surroundings = stride.surroundings(instance.cause);
-    const request = kindOf(item).request(item, { surroundings, tools: stride.state.tools, inputs, grant });
-    if (request)
-      stride.record({ ...request, data: { id: effectOf(instance), ...request.data } } as EffectEvent);
+    const { tools, seals = {} } = stride.state;
+    const request = kindOf(item).request(item, { surroundings, tools, seals, inputs, grant });
+    if (!request) return;
+    sealVariables(stride, item);
+    stride.record({ ...request, data: { id: effectOf(instance), ...request.data } } as EffectEvent);
   });
   if (error) fault(stride, instance, error);
   else if (!item.blocking) complete(stride, instance);
@@ -42,10 +43,7 @@ export function conclude(
   const kind = kindOf(item);
   const result = kind.resultOf ? kind.resultOf(outcome.value as Json) : (outcome.value as Json);
   const own = kind.unmapped?.(result, effect);
-  const error = failureOf(() => {
-    if (item.outputs.length > 0) stride.set(outputsOf(item, result, stride.surroundings(instance.cause)));
-    else stride.set(own ?? membersOf(item, result));
-  });
+  const error = failureOf(() => keep(stride, item, result, instance.cause, own));
   if (error) fault(stride, instance, error);
   else complete(stride, instance, own ?? result);
 }

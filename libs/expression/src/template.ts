@@ -14,15 +14,15 @@ const MAX_PROBLEMS = 20;
 const ESCAPE_HINT = 'If it is meant as plain text, write \\${ in place of ${.';
 const UNCLOSED = `This \${ has no closing } within ${MAX_EXPRESSION_CHARS} characters. ${ESCAPE_HINT}`;
 
-/** The first expressions that no inputs could make work. */
-export function checkTemplate(template: string): TemplateProblem[] {
+/** The first expressions that no inputs could make work. Given `names`, they may use no other variable. */
+export function checkTemplate(template: string, names?: readonly string[]): TemplateProblem[] {
   const problems: TemplateProblem[] = [];
   for (const span of spansOf(template)) {
     if (problems.length === MAX_PROBLEMS) break;
     if (span.kind === 'unclosed') problems.push({ offset: span.offset, message: UNCLOSED });
     if (span.kind !== 'expression') continue;
     try {
-      compile(span.source);
+      compile(span.source, names);
     } catch (error) {
       problems.push({ offset: span.offset, message: explain(span.source, 'is not valid CEL', error) });
     }

@@ -10,9 +10,9 @@ const REMEMBERED = 100;
 
 /** A refusal is recorded too. Otherwise a command that came twice could be refused, and then carried out. */
 export function obey(machine: Machine, run: Run, input: Timed<CommandInput>): Reaction {
-  const { commandId: id, command, by, groups, at } = input;
+  const { commandId: id, command, by, groups, admin, at } = input;
   if (run.commands?.some((earlier) => earlier.id === id)) return IGNORED;
-  const cue = { type: 'command', command, by, groups } as const;
+  const cue = { type: 'command', command, by, groups, admin } as const;
   const error = machine.refusal
     ? machine.refusal(run.state, { ...cue, at, run })
     : { code: 'INVALID_INPUT', message: `A run of type ${run.start.type} takes no commands.` };

@@ -12,6 +12,7 @@ import { retryNow } from './retry.ts';
 import { findPending, keySuffixAt, type Run } from './run.ts';
 import { settle } from './settle.ts';
 import { receiveSignal } from './signal.ts';
+import { replyRefusal } from './task/reply.ts';
 import { workOnTask } from './task/work.ts';
 import { wake } from './wake.ts';
 
@@ -60,7 +61,7 @@ function react(machines: Machines, run: Run | undefined, input: Timed): Reaction
     case 'release':
     case 'reassign':
     case 'decide':
-      return workOnTask(run, input);
+      return replyRefusal(machines, run, input) ? IGNORED : workOnTask(run, input);
   }
 }
 

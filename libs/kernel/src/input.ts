@@ -83,6 +83,8 @@ export interface Order {
   readonly by: string;
   /** The groups that they are in. Absent for someone who is in all. */
   readonly groups?: readonly string[];
+  /** They are an admin, and not only the run's starter. */
+  readonly admin?: boolean;
 }
 
 export interface CommandInput extends Order {

@@ -45,6 +45,8 @@ export interface Machine<State = unknown, Own extends Event = Event, Setup = unk
   evolve(state: State, event: Own | KernelEvent): State;
   /** Why a command cannot be carried out now. A machine without this takes none. */
   refusal?(state: State, order: Order & Moment): Failure | undefined;
+  /** Why a person's reply to one of its tasks cannot be taken. */
+  objectToReply?(state: State, effectId: string, reply: Json, now: Moment): string | undefined;
   /**
    * The task of the next gate that has yet to approve a call. The kernel holds the call until there is none.
    * A machine without this asks its gates itself, before it requests the call.

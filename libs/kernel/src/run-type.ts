@@ -31,7 +31,7 @@ export interface AgentInput extends JsonObject {
 
 export interface ProcessInput extends JsonObject {
   readonly processRef: string;
-  /** Another process of the same file. */
+  /** Another process of the same file. One that the file calls can be started only by that call. */
   readonly processId?: string;
   readonly variables?: JsonObject;
 }

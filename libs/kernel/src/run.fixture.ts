@@ -15,7 +15,7 @@ export function drive(machine, { setup, start = {}, at = 0 }) {
   const opening = {
     type: 'start',
     start: { id: 'r', type: 'agent:run', input: { prompt: 'Go.' }, ...start },
-    admission: { ok: true, ref: 'a@1', revision: 1, context: {}, setup, warnings: [] },
+    admission: { ok: true, ref: 'a@1', revision: 1, context: start.context ?? {}, setup, warnings: [] },
   };
   return {
     opening,

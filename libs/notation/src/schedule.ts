@@ -14,9 +14,12 @@ const SHORTEST_CYCLE_MS = 100;
 
 /**
  * Reads an ISO 8601 duration (`PT5M`), time (`2030-01-01T09:00:00Z`) or cycle (`R3/PT5M`, `R/<time>/P1D`) as of `at`.
- * Months and days are counted in UTC, as is a time that names no offset. Throws `INVALID_TIMER`.
+ * Months and days are counted in UTC, as is a time that names neither an offset nor a zone. Throws `INVALID_TIMER`.
  */
 export function scheduleOf(text: unknown, at: number): Schedule {
+  if (typeof text === 'string' && /^\s*R0+\//.test(text)) {
+    throw new PawlError('INVALID_TIMER', 'A cycle must fire at least once.');
+  }
   try {
     const given = (text as string).trim();
     const [, times, start, every] = CYCLE.exec(given) ?? [];
@@ -48,7 +51,8 @@ function after(time: number, duration: string): number {
 }
 
 function timeOf(text: string): number {
-  const hasOffset = /T.*(Z|[+-]\d)/i.test(text);
+  const hasOffset = /^[^[]*[T ][^[]*(Z|[+-]\d)/i.test(text);
+  if (!hasOffset && /\[[^=\]]+\]/.test(text)) return Temporal.ZonedDateTime.from(text).epochMilliseconds;
   return (hasOffset ? Temporal.Instant.from(text) : Temporal.PlainDateTime.from(text).toZonedDateTime('UTC'))
     .epochMilliseconds;
 }

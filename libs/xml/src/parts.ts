@@ -1,5 +1,6 @@
 import type { Term } from '@pawl/notation';
 import type { Element } from './element.ts';
+import type { Findings } from './findings.ts';
 
 export function one(element: Element | undefined, property: string): Element | undefined {
   return element?.[property] as Element | undefined;
@@ -26,4 +27,19 @@ export function expressionOf(element: Element | undefined, property: string): Te
   const expression = one(element, property);
   const body = text(expression, 'body');
   return body && inLanguage(body, text(expression, 'language'));
+}
+
+/** A condition. One that is there and has no text is refused, since leaving it out would make it hold. */
+export function conditionOf(owner: Element, property: string, findings: Findings): Term | undefined {
+  const condition = expressionOf(owner, property);
+  const attributes = Object.keys(one(owner, property)?.$attrs ?? {});
+  if (attributes.some((name) => name.endsWith(':resource'))) {
+    findings.refuse(
+      owner,
+      `Its ${property} is in another file, which Pawl does not read. Write it in place.`,
+    );
+  } else if (condition === undefined && one(owner, property)) {
+    findings.refuse(owner, `Its ${property} is empty. Write the condition, or remove the element.`);
+  }
+  return condition;
 }

@@ -2,6 +2,7 @@ import { LIMITS, messageOf } from '@pawl/kernel';
 import { checkFileSize, type Problem } from '@pawl/schema';
 import type { Element } from './element.ts';
 import { Findings } from './findings.ts';
+import { EXTENSIONS } from './task-definition.ts';
 
 /** What a moddle package gives for a document. */
 export interface Document {
@@ -22,6 +23,7 @@ export type Read =
 const MARKUP = /<!--[^]*?(?:-->|$)|<!\[CDATA\[[^]*?(?:\]\]>|$)|<!|<\/|<[^?]|\/>/g;
 const TAG = /<!--[^]*?(?:-->|$)|<!\[CDATA\[[^]*?(?:\]\]>|$)|<(?:[^<>"']|"[^<"]*"|'[^<']*')*>/g;
 const ATTRIBUTE = /(?<!\s)(\s*)=(\s*)("[^"]*"|'[^']*')/g;
+const NAMESPACE = /\sxmlns:([\w.-]+)\s*=\s*["']([^"'<]*)/g;
 /** The text is decoded by then, and a diagram changes nothing that runs. */
 const HARMLESS = 'unsupported document encoding';
 const DIAGRAM = /^(bpmndi|cmmndi|dc|di):/;
@@ -53,6 +55,12 @@ function tightened(source: string): string {
 
 function screen(source: string): Problem | undefined {
   if (source.trim() === '') return { message: 'The XML cannot be read: the file is empty.' };
+  for (const { 1: prefix, 2: uri = '', index } of source.matchAll(NAMESPACE)) {
+    const isMeantAsOurs = prefix === 'pawl' || uri.includes('kirto.dev/spec/flow');
+    if (!isMeantAsOurs || Object.values<string>(EXTENSIONS).includes(uri)) continue;
+    const message = `Pawl would pass over everything in the namespace ${JSON.stringify(uri.slice(0, 200))}. Its own are ${Object.values(EXTENSIONS).join(' and ')}.`;
+    return { line: linesBefore(source, index), message };
+  }
   let depth = 0;
   for (const { 0: token, index } of source.matchAll(MARKUP)) {
     const refuse = (message: string): Problem => ({ line: linesBefore(source, index), message });

@@ -1,5 +1,5 @@
-import { own, PawlError, sameJson, type ChildEffect, type JsonObject, type RunType } from '@pawl/kernel';
-import { valueOf } from '@pawl/notation';
+import { PawlError, type ChildEffect, type RunType } from '@pawl/kernel';
+import { changedBy, sealedForChild, valueOf } from '@pawl/notation';
 import type { ItemOf } from '../model.ts';
 import { handed, type Kind } from './kind.ts';
 
@@ -9,15 +9,10 @@ export function call(type: RunType, key: string): Kind<ItemOf<'processTask' | 'c
     request(item, setting) {
       const ref = valueOf(item.ref, setting.surroundings);
       if (typeof ref !== 'string') throw new PawlError('EXPRESSION_ERROR', `Its ${key} is not text.`);
-      const input = { [key]: ref, variables: handed(item, setting) };
+      const sealed = sealedForChild(setting.seals, item.id, item.inputs);
+      const input = { [key]: ref, variables: handed(item, setting), ...(sealed && { sealed }) };
       return { type: 'child.started', data: { type, input, grant: { gates: [] } } };
     },
-    unmapped(result, effect) {
-      const given = (effect as ChildEffect).input.variables as JsonObject;
-      const changed = Object.entries(result as JsonObject).filter(
-        ([name, value]) => !sameJson(value, own(given, name)),
-      );
-      return Object.fromEntries(changed);
-    },
+    unmapped: (result, effect) => changedBy(result, (effect as ChildEffect).input),
   };
 }

@@ -1,5 +1,5 @@
 import type { Decision } from '@pawl/kernel';
-import { groupsOf, replySchema, valueOf } from '@pawl/notation';
+import { groupsOf, replySchema } from '@pawl/notation';
 import type { ItemOf } from '../model.ts';
 import { handed, type Kind } from './kind.ts';
 
@@ -8,7 +8,7 @@ export const humanTask: Kind<ItemOf<'humanTask'>> = {
   request(item, setting) {
     if (!item.blocking) return undefined;
     const { id: element, name: title, documentation: description } = item;
-    const groups = groupsOf(item.groups.map((term) => valueOf(term, setting.surroundings)));
+    const groups = groupsOf(item.groups, setting.surroundings);
     const payload = { title, description, element, variables: handed(item, setting) };
     return {
       type: 'task.opened',

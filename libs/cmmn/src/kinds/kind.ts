@@ -1,5 +1,5 @@
-import { isJsonObject, own, type Effect, type EffectEvent, type Json, type JsonObject } from '@pawl/kernel';
-import { valueOf, type Surroundings, type ToolSchemas } from '@pawl/notation';
+import { own, type Effect, type EffectEvent, type Json, type JsonObject } from '@pawl/kernel';
+import { valueOf, type Seals, type Surroundings, type ToolSchemas } from '@pawl/notation';
 import type { Item, Mappings } from '../model.ts';
 import type { Summons } from '../state.ts';
 
@@ -13,6 +13,7 @@ type Unnamed<E> = E extends EffectEvent
 export interface Setting extends Pick<Summons, 'inputs' | 'grant'> {
   readonly surroundings: Surroundings;
   readonly tools: ToolSchemas;
+  readonly seals: Seals;
 }
 
 /** What is particular to one kind of task. Each method may throw a `PawlError`, which is the task's fault. */
@@ -44,9 +45,4 @@ export function valuesOf(
 /** What a person or a child run is handed: the task's inputs, or else every variable. */
 export function handed(item: Mappings, { surroundings, inputs }: Setting): JsonObject {
   return item.inputs.length > 0 ? valuesOf(item, surroundings, inputs) : surroundings.variables;
-}
-
-export function membersOf({ id }: Item, result: Json): JsonObject {
-  if (isJsonObject(result)) return result;
-  return result === null ? {} : { [id]: result };
 }

@@ -1,8 +1,10 @@
-import { iso, messageOf, PawlError, type Json, type JsonObject } from '@pawl/kernel';
+import { iso, messageOf, PawlError, type Json } from '@pawl/kernel';
 import { date, dateAndTime, evaluate } from 'feelin';
 import { RE2JS } from 're2js';
 import type { Surroundings } from '../term.ts';
 import { calculate, checkFinite, DECIMAL_FUNCTIONS } from './decimals.ts';
+import { scopeFor } from './names.ts';
+import { orderable, ORDERABLE, withCheckedOrdering } from './ordering.ts';
 import { CALCULATE, rewriteArithmetic } from './rewrite.ts';
 import { shapeOf } from './shape.ts';
 
@@ -10,25 +12,49 @@ import { shapeOf } from './shape.ts';
 const VISIT = 16;
 const CHARS_A_VALUE = 256;
 
+/** FEEL goes on with `null` where a part of an expression fails, so a value comes with what went wrong. */
+export interface Evaluation {
+  readonly value: Json;
+  /** A part had operands or arguments that do not fit. */
+  readonly problem?: string;
+  /** A variable or a member is not set. */
+  readonly missing?: string;
+}
+
+/** These quote the values at hand. Warnings are kept once each, so theirs must not vary with the values. */
+const PROBLEMS: Readonly<Record<string, string>> = {
+  INVALID_TYPE: 'an operator got values of the wrong types',
+  INVALID_ARGUMENTS: 'a function got an argument that it cannot read, such as a date that does not exist',
+};
+
 /** The library counts nothing, so the most that an expression could cost is charged before it runs. */
-export function evaluateFeel(source: string, { variables, context, at, meter }: Surroundings): Json {
+export function evaluateFeel(source: string, { variables, context, at, meter }: Surroundings): Evaluation {
   try {
     const { problem, loops, doublings, nodes } = shapeOf(source);
     if (problem) throw new Error(problem);
-    const words = source.replace(/\s+/g, ' ');
-    const named = Object.entries<Json | undefined>({ ...variables, context }).filter(([name]) =>
-      words.includes(name),
-    );
-    const scope: JsonObject = Object.fromEntries(named);
+    const scope = scopeFor(source, { ...variables, context });
     const values = weightOf(scope) + nodes / 4;
     meter.charge(VISIT * nodes * 2 ** doublings * values ** Math.max(loops, 1));
 
-    const names = { ...DECIMAL_FUNCTIONS, ...functionsAt(at), ...scope, [CALCULATE]: calculate };
-    const { value, warnings } = evaluate(rewriteArithmetic(source, names), names);
+    const problems: string[] = [];
+    const names = {
+      ...DECIMAL_FUNCTIONS,
+      ...functionsAt(at),
+      ...scope,
+      [CALCULATE]: calculate,
+      [ORDERABLE]: (operands: unknown[]) => orderable(operands, (each) => problems.push(each)),
+    };
+    const { value, warnings } = evaluate(rewriteArithmetic(withCheckedOrdering(source), names), names);
     const fault = warnings.find(({ type }) => type === 'NO_FUNCTION_FOUND' || type === 'UNSUPPORTED');
     if (fault) throw new Error(fault.message);
-    // Dates, times and durations become their ISO 8601 text.
-    return (JSON.parse(JSON.stringify([value], (_key, part) => checkFinite(part))) as [Json])[0];
+    return {
+      // Dates, times and durations become their ISO 8601 text.
+      value: (JSON.parse(JSON.stringify([value], (_key, part) => checkFinite(part))) as [Json])[0],
+      problem: problems[0] ?? warnings.flatMap(({ type }) => PROBLEMS[type] ?? [])[0],
+      missing: warnings.some(({ type }) => type.endsWith('_FOUND'))
+        ? 'it reads a value that is not set'
+        : undefined,
+    };
   } catch (error) {
     const message = `=${source.slice(0, 80)} failed: ${messageOf(error).slice(0, 200)}.`;
     throw new PawlError('EXPRESSION_ERROR', message, { cause: error });

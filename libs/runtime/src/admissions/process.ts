@@ -1,10 +1,11 @@
 import { setUpProcess } from '@pawl/bpmn';
-import { PawlError, type ProcessInput } from '@pawl/kernel';
+import { grantOf, PawlError, type ProcessInput } from '@pawl/kernel';
+import { refuseEarlyAnswers } from '@pawl/notation';
 import { formatProblem } from '@pawl/schema';
 import { notPublished, type Admit } from './catalogue.ts';
 
 export const admitProcess: Admit = async (start, catalogue) => {
-  const { processRef, processId } = start.input as ProcessInput;
+  const { processRef, processId, variables } = start.input as ProcessInput;
   const found = catalogue.find('process', processRef);
   if (!found) throw new PawlError('DEFINITION_NOT_FOUND', notPublished('process', processRef));
   const { ref } = found;
@@ -16,10 +17,20 @@ export const admitProcess: Admit = async (start, catalogue) => {
     );
   }
   const process = parsed.processes.find(({ id }) => id === (processId ?? parsed.ref));
-  if (process) return { ref, ...setUpProcess(ref, process, catalogue.tools.capabilities) };
-  const known = parsed.processes.map(({ id }) => id).join(', ');
-  throw new PawlError(
-    'DEFINITION_NOT_FOUND',
-    `${ref} has no process ${JSON.stringify(processId)}. It has: ${known}.`,
-  );
+  const roots = parsed.roots.join(', ');
+  if (!process) {
+    throw new PawlError(
+      'DEFINITION_NOT_FOUND',
+      `${ref} has no process ${JSON.stringify(processId)}. It has: ${roots}.`,
+    );
+  }
+  if (!parsed.roots.includes(process.id) && !grantOf(start)) {
+    throw new PawlError(
+      'INVALID_INPUT',
+      `${process.id} runs only when another process of ${ref} calls it. You can start: ${roots}.`,
+    );
+  }
+  const { setup, warnings } = setUpProcess(ref, process, catalogue.tools.capabilities);
+  if (!start.fork) refuseEarlyAnswers(setup.safeguards.reserved, variables);
+  return { ref, setup, warnings };
 };

@@ -11,18 +11,22 @@ import { runNotFound } from '../runs.ts';
 export class CasesApi {
   constructor(private readonly core: Pick<Core, 'broker' | 'clock' | 'runs' | 'jobs'>) {}
 
-  /** Its actions are those that a member of `groups` may take. */
-  async plan(id: string, groups: Order['groups']): Promise<Plan> {
-    return viewPlan(await this.existing(id), this.core.clock.now(), groups);
+  /** Its actions are those that this person may take. */
+  async plan(id: string, person?: Pick<Order, 'groups' | 'admin'>): Promise<Plan> {
+    return viewPlan(await this.existing(id), this.core.clock.now(), person);
   }
 
   /** Gives the plan as it is once the command has been carried out. */
-  async command(runId: string, request: unknown, { by, groups }: Omit<Order, 'command'>): Promise<Plan> {
+  async command(
+    runId: string,
+    request: unknown,
+    { by, groups, admin }: Omit<Order, 'command'>,
+  ): Promise<Plan> {
     const { id: commandId = randomUUID(), ...command } = parseCaseCommand(request);
     await this.existing(runId);
-    const input: CommandInput = { type: 'command', commandId, command, by, groups };
+    const input: CommandInput = { type: 'command', commandId, command, by, groups, admin };
     if (await ask(this.core, (replyTo) => this.core.jobs.input(replyTo, { runId, replyTo, input }))) {
-      return this.plan(runId, groups);
+      return this.plan(runId, { groups, admin });
     }
     throw new Unavailable(
       'No reducer answered. The command is queued, and takes effect when one does, if it then applies.',

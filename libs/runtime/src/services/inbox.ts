@@ -1,8 +1,17 @@
 import { sleep, Unavailable, type Job } from '@pawl/broker';
-import { effectKey, messageOf, taskNotFound, taskRefusal, type Failure, type TaskInput } from '@pawl/kernel';
+import {
+  effectKey,
+  messageOf,
+  replyRefusal,
+  taskNotFound,
+  taskRefusal,
+  type Failure,
+  type TaskInput,
+} from '@pawl/kernel';
 import { decodeInboxJob, type InboxJob } from '@pawl/protocol';
 import type { Feed } from '../consumer.ts';
 import type { Core } from '../core.ts';
+import { MACHINES } from '../machines.ts';
 import { reply } from '../receipts.ts';
 
 const INDEX_EVERY_MS = 1000;
@@ -59,7 +68,8 @@ export class Inbox {
     const { state: run, events, at } = await this.core.runs.apply(runId, input, job);
     if (!run) return taskNotFound(effectKey(runId, effectId));
     if (events.some(({ type }) => type === 'task.missed')) return TOO_LATE;
-    return events.length > 0 ? undefined : taskRefusal(run, { ...input, at });
+    if (events.length > 0) return undefined;
+    return taskRefusal(run, { ...input, at }) ?? replyRefusal(MACHINES, run, { ...input, at });
   }
 }
 
