@@ -54,6 +54,17 @@ onEveryHost(
       },
     );
 
+    test('another definition cannot start a closed version either', async () => {
+      const asking = (step) => process(step).replace('"payout"', '"refund"');
+      await world.pawl.publish({ file: 'refund.bpmn', source: asking('task') });
+      await world.pawl.publish({ file: 'refund.bpmn', source: asking('userTask') });
+      const source = process('callActivity calledElement="refund@1"').replace('"payout"', '"desk"');
+      await world.pawl.publish({ file: 'desk.bpmn', source });
+
+      const { error } = await start('cal', 'process:start', { processRef: 'desk' });
+      expect(error.message).toContain('refund@1 is closed');
+    });
+
     test('a version that asks other people is closed, and one that asks the same stays open', async () => {
       const publish = (...nodes) => world.pawl.publish({ file: 'desk.json', source: workflow(...nodes) });
       await publish(review('clerks'), call('a'));

@@ -1,26 +1,26 @@
 import { parseRef, MODEL_REF } from '@pawl/capability';
 import { DEFINITION_KINDS, FORMATS, missingSteps, type DefinitionKind } from '@pawl/definition';
-import { grantOf, isAgentRun, PawlError, RUN_INPUTS, type Start } from '@pawl/kernel';
+import { isAgentRun, PawlError, RUN_INPUTS, type Start } from '@pawl/kernel';
 import { currentVersion, isStaged, type History, type Revision } from './definitions.ts';
 
-// Naming a version must be no way round a person. Drafts, and versions that lack a human step of the current one,
-// are therefore closed to callers. An admin may still start them, and so may a definition that names them.
+// Naming a version must be no way round a person. A version that lacks a human step of the current one is therefore
+// closed to callers and to other definitions, and a draft is closed to callers. An admin may start either.
 
 /** Whether an admin sent this start. Nobody on NATS is one. */
 export function isFromAdmin({ confined, reply }: Start): boolean {
   return !confined && reply === undefined;
 }
 
-/** Throws `FORBIDDEN` if a caller's start names a closed version. */
+/** Throws `FORBIDDEN` if the start names a closed version. */
 export async function assertVersionOpen(start: Start, definitions: Revision): Promise<void> {
   const ref = start.input[RUN_INPUTS[start.type].ref];
-  if (typeof ref !== 'string' || grantOf(start) || isFromAdmin(start)) return;
+  if (typeof ref !== 'string' || isExempt(start)) return;
   const type = isAgentRun(start.type) ? 'agent:run' : start.type;
   const kind = DEFINITION_KINDS.find((each) => FORMATS[each].runType === type);
   const name = parseRef(ref, MODEL_REF)?.name;
   const wanted = kind && definitions.resolve(kind, ref);
   if (!wanted || name === undefined) return;
-  if (wanted.staged) {
+  if (wanted.staged && !start.parent) {
     throw new PawlError(
       'FORBIDDEN',
       `${wanted.ref} is a draft. Only an admin may start it until it is published.`,
@@ -33,8 +33,13 @@ export async function assertVersionOpen(start: Start, definitions: Revision): Pr
   if (skipped.length === 0) return;
   throw new PawlError(
     'FORBIDDEN',
-    `${wanted.ref} is closed to callers, because ${current.ref} asks a person at ${skipped.join(', ')}. Start ${name} without a version.`,
+    `${wanted.ref} is closed, because ${current.ref} asks a person at ${skipped.join(', ')}. Start ${name} without a version.`,
   );
+}
+
+/** A process that calls another of its own file stays within a version that has been admitted. */
+function isExempt(start: Start): boolean {
+  return start.parent ? start.type === 'process:start' && start.input.processId !== undefined : isFromAdmin(start);
 }
 
 /** Tells an author which published versions the current one closes. */
