@@ -60,10 +60,10 @@ beforeAll(async () => {
 test('calls that waited for the worker get their results, and bad arguments go to the model', async () => {
   const agent = await agentFor(shout('café'), shout(7));
   const started = await world.begin(agent);
-  await expect.poll(queue).toMatchObject({ waiting: 2, workers: 0 });
+  await expect.poll(queue).toMatchObject({ waiting: 1, workers: 0 });
   await startWorker();
   expect(await world.end(started)).toMatchObject({ status: 'completed' });
-  expect(world.results(agent)).toEqual(['CAFÉ', expect.stringContaining('text must be a string.')]);
+  expect(world.results(agent)).toEqual(['CAFÉ', expect.stringContaining('Invalid arguments for kit:shout')]);
   await expect.poll(queue).toMatchObject({ waiting: 0, inFlight: 0, workers: 1 });
 });
 
@@ -73,6 +73,29 @@ test('an argument and a result of 1.5 MB go through blobs', async () => {
   const ended = await world.run(await agentFor(shout(text)));
   expect(ended.status).toBe('completed');
   expect(JSON.stringify(await world.pawl.runs.events(ended.id)).includes(text.toUpperCase())).toBe(true);
+});
+
+test('a stray acknowledgement over a blob or in the place of a result does not disturb a call', async () => {
+  const text = 'x'.repeat(70_000);
+  const agent = await agentFor(shout(text));
+  await (await startWorker()).stop();
+  const started = await world.begin(agent);
+  await expect.poll(queue).toMatchObject({ waiting: 1 });
+  await world.stop(['reducer']);
+
+  const nats = await connectToNats();
+  const { streams } = await jetstreamManager(nats);
+  const { state } = await streams.info('PAWL_BLOBS', { subjects_filter: `pawl.blob.${started.id}.>` });
+  for (const subject of [
+    ...Object.keys(state.subjects),
+    `pawl.queue.reducer.inputs.${started.id}.t1c1.1.settle`,
+  ])
+    await jetstream(nats).publish(subject, '{"stream":"PAWL_INTAKE", "seq":7}');
+  await (await startWorker()).called();
+
+  await world.start(['reducer']);
+  expect(await world.end(started)).toMatchObject({ status: 'completed' });
+  expect(world.results(agent)).toEqual([text.toUpperCase()]);
 });
 
 test('a call that outlasts its lease and a SIGTERM is made once', async () => {
@@ -95,6 +118,32 @@ test.each(['SIGKILL', 'SIGTERM'])('a call that %s cuts short is made again with 
   const second = await startWorker();
   expect(await world.end(started)).toMatchObject({ status: 'completed' });
   expect([world.results(agent), second.keys()]).toEqual([first.keys(), first.keys()]);
+});
+
+async function beginApproved(call) {
+  const fields = { allowedToolNamespaces: ['kit'], approvalNamespaces: ['kit'], approvalMode: 'before' };
+  const started = await world.begin(await world.agent(fields, [calling(call), DONE]));
+  await world.pawl.tasks.approve((await world.tasks(started))[0].id);
+  return started;
+}
+
+test('an approved call is claimed, and then made', async () => {
+  const worker = await startWorker();
+  const ended = await world.end(await beginApproved(shout('yes')));
+  expect(await world.events(ended, 'call.claimed')).toHaveLength(1);
+  expect([ended.status, worker.keys().length]).toEqual(['completed', 1]);
+});
+
+test('an approved call that SIGKILL cuts short goes to a person, and is not made again', async () => {
+  const first = await startWorker();
+  const started = await beginApproved(pause(600));
+  await first.called();
+  await first.stop('SIGKILL');
+  const second = await startWorker();
+  expect(await world.tasks(started)).toMatchObject([{ kind: 'unknown-outcome' }]);
+  await drained();
+  expect(second.keys()).toEqual([]);
+  await world.pawl.runs.cancel(started.id);
 });
 
 test('cancelling a run aborts its call', async () => {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log"
 	"strings"
@@ -38,6 +37,9 @@ func (w *worker) take(working context.Context, message *nats.Msg) {
 }
 
 func (w *worker) handle(working context.Context, message *nats.Msg) error {
+	if isStray(message.Data) {
+		return nil
+	}
 	deliveries := must(message.Metadata()).NumDelivered
 	job := &CallJob{}
 	if proto.Unmarshal(message.Data, job) != nil || job.ToolCall == nil {
@@ -47,7 +49,7 @@ func (w *worker) handle(working context.Context, message *nats.Msg) error {
 	}
 	subject := fmt.Sprintf("pawl.queue.reducer.inputs.%s.%s.%d", job.RunId, job.EffectId, job.Attempt)
 
-	settle, err := w.attempt(working, job, subject+".settle", deliveries)
+	settle, err := w.attempt(working, job, message.Subject, subject, deliveries)
 	switch {
 	case err != nil:
 		return err
@@ -61,29 +63,40 @@ func (w *worker) handle(working context.Context, message *nats.Msg) error {
 	return nil
 }
 
-// attempt gives no Settle if the call has its result already, or is no longer wanted.
-func (w *worker) attempt(working context.Context, job *CallJob, resultSubject string, deliveries uint64) (*Settle, error) {
+// attempt gives no Settle if the call has its result already, is no longer wanted, or was claimed by another.
+func (w *worker) attempt(working context.Context, job *CallJob, jobSubject, inputSubject string, deliveries uint64) (*Settle, error) {
 	ctx, cancel := context.WithCancel(working)
 	defer cancel()
 	w.inFlight.Store(job, cancel)
 	defer w.inFlight.Delete(job)
 
-	if _, err := w.js.GetLastMsg("PAWL_REDUCER", resultSubject); !errors.Is(err, nats.ErrMsgNotFound) {
+	// The reducer removes the job before the result, so looking in this order cannot miss a result.
+	if settled, err := w.holds("PAWL_REDUCER", inputSubject+".settle"); settled || err != nil {
+		return nil, err
+	}
+	if wanted, err := w.holds("PAWL_TOOL", jobSubject); !wanted {
 		return nil, err
 	}
 	if deliveries > mostDeliveries {
 		return failed("WORKER_LOST", "Three workers in a row took this call and gave no result.", Retry_RETRY_SLOW), nil
 	}
 	call := job.ToolCall
-	run, known := tools[call.Tool]
-	if !known {
-		return failed("TOOL_FAILED", "This worker does not have "+call.Tool+".", Retry_RETRY_TRANSIENT), nil
-	}
 	decoded, err := w.decode(call.Args)
 	if err != nil {
 		return nil, err
 	}
 	args, _ := decoded.(map[string]any)
+	if call.MustNotRepeat {
+		if granted := w.claim(ctx, job, inputSubject); !granted {
+			return nil, working.Err()
+		}
+	}
+	run, known := tools[call.Tool]
+	if !known {
+		settle := failed("TOOL_FAILED", "This worker does not have "+call.Tool+".", Retry_RETRY_TRANSIENT)
+		settle.SafeToRepeat = true
+		return settle, nil
+	}
 
 	log.Printf("calling %s with the key %s", call.Tool, call.IdempotencyKey)
 	result, failure, err := run(ctx, args, call.IdempotencyKey)
@@ -115,7 +128,9 @@ func (w *worker) report(working context.Context, subject string, input *ReducerJ
 	for {
 		_, err := w.js.Publish(subject, body)
 		if err != nil && strings.Contains(err.Error(), "maximum messages per subject exceeded") {
-			_, err = w.js.GetLastMsg("PAWL_REDUCER", subject)
+			if stored, _ := w.holds("PAWL_REDUCER", subject); stored {
+				return nil
+			}
 		}
 		if err == nil || working.Err() != nil {
 			return err

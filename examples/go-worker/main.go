@@ -28,7 +28,8 @@ var (
 )
 
 type worker struct {
-	js nats.JetStreamContext
+	conn *nats.Conn
+	js   nats.JetStreamContext
 	// From each *CallJob in flight to the context.CancelFunc that aborts it.
 	inFlight sync.Map
 }
@@ -37,7 +38,7 @@ func main() {
 	flag.Parse()
 	serving, _ := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
 	conn := must(nats.Connect(os.Getenv("PAWL_NATS_URL"), nats.MaxReconnects(-1)))
-	w := &worker{js: must(conn.JetStream())}
+	w := &worker{conn: conn, js: must(conn.JetStream())}
 	must(conn.Subscribe("pawl.signal.abort", w.abort))
 	must(conn.Subscribe("pawl.signal.roll-call", answerRollCalls(serving, conn)))
 	jobs := must(w.subscribe())

@@ -11,6 +11,7 @@ const namespace = "kit"
 // A tool gives a value for JSON, or a Failure that goes to the model, or an error that is retried.
 type tool func(ctx context.Context, args map[string]any, idempotencyKey string) (any, *Failure, error)
 
+// Pawl has checked the arguments against pawl.yaml. Checking their types again guards against that being out of date.
 var tools = map[string]tool{
 	"kit:shout": func(_ context.Context, args map[string]any, _ string) (any, *Failure, error) {
 		text, ok := args["text"].(string)

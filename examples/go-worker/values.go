@@ -53,17 +53,17 @@ func graft(into any, path []string, part any) any {
 }
 
 func (w *worker) readBlob(key string) (*Value, error) {
-	count, err := w.js.GetLastMsg("PAWL_BLOBS", "pawl.blob."+key+".chunks")
+	count, err := w.readBlobPart("pawl.blob." + key + ".chunks")
 	if err != nil {
 		return nil, err
 	}
 	var content []byte
-	for n, chunks := 0, must(strconv.Atoi(string(count.Data))); n < chunks; n++ {
-		chunk, err := w.js.GetLastMsg("PAWL_BLOBS", fmt.Sprintf("pawl.blob.%s.%d", key, n))
+	for n, chunks := 0, must(strconv.Atoi(string(count))); n < chunks; n++ {
+		chunk, err := w.readBlobPart(fmt.Sprintf("pawl.blob.%s.%d", key, n))
 		if err != nil {
 			return nil, err
 		}
-		content = append(content, chunk.Data...)
+		content = append(content, chunk...)
 	}
 	value := &Value{}
 	return value, proto.Unmarshal(content, value)

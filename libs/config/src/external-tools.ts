@@ -6,6 +6,11 @@ export const externalToolsSchema = z.record(
   z.string(),
   z.record(
     z.string(),
-    mapping({ description: z.string(), input: z.record(z.string(), z.json()).optional() }),
+    mapping({
+      description: z.string(),
+      input: z.record(z.string(), z.json()).optional(),
+      repeatable: z.boolean().optional(),
+      readOnly: z.boolean().optional(),
+    }),
   ),
 );

@@ -1,6 +1,6 @@
 import type { AgentSetup } from '@pawl/agent';
 import { systemClock as clock, type Job, type QueueName } from '@pawl/broker';
-import { Announcer, Core, Inbox, Outbox, Reducer, Runs, type Ports, type Settings } from '@pawl/runtime';
+import { Announcer, Core, Inbox, Reducer, Runs, type Ports, type Settings } from '@pawl/runtime';
 import { postgresBroker, type PostgresBroker } from './store/broker.ts';
 import type { Database } from './store/database.ts';
 import { Listings } from './store/listings.ts';
@@ -26,7 +26,7 @@ export class DbosCore extends Core {
     const noRepairs = { ...broker, dispatch: () => Promise.resolve() };
     this.runs = new AuditedRuns(
       { journal: broker.journal, values, clock },
-      new Outbox(values, this.jobs),
+      this.outbox,
       noRepairs,
       undefined,
       this.observer,

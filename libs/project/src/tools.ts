@@ -14,6 +14,12 @@ interface Selection {
   readonly only?: readonly string[];
 }
 
+/** What is registered for a namespace. */
+export interface NamespaceDescription extends Offering {
+  /** Set if its workers are external: whether each tool may be called twice, where it says. */
+  readonly external?: { readonly repeatable: Readonly<Record<string, boolean | undefined>> };
+}
+
 /** All that a tool worker serves. No server is started or reached yet. */
 export async function loadTools(
   config: Config,
@@ -54,16 +60,31 @@ function externalTools({ externalTools = {} }: Config): Connector[] {
 export async function describeTools(
   config: Config,
   only?: readonly string[],
-): Promise<Map<string, Offering>> {
+): Promise<Map<string, NamespaceDescription>> {
   const { toolbox, servers } = await loadTools(config, SILENT, { more: externalTools(config), only });
-  const offerings = new Map<string, Offering>(
-    toolbox.namespaces.map((name) => [name, { capabilities: toolbox.capabilities(name), prefixes: [] }]),
-  );
+  const offerings = new Map<string, NamespaceDescription>();
+  for (const namespace of toolbox.namespaces) {
+    const external = describeExternal(config, namespace);
+    offerings.set(namespace, { capabilities: toolbox.capabilities(namespace), prefixes: [], external });
+  }
   for (const [name, offering] of await visit(servers)) {
     if (!offering.ok) throw new PawlError('UNAVAILABLE', offering.error.message);
     offerings.set(name, offering.value);
   }
   return offerings;
+}
+
+function describeExternal(
+  { externalTools = {} }: Config,
+  namespace: string,
+): NamespaceDescription['external'] {
+  if (!Object.hasOwn(externalTools, namespace)) return undefined;
+  const operations = Object.entries(externalTools[namespace] ?? {});
+  return {
+    repeatable: Object.fromEntries(
+      operations.map(([name, { repeatable }]) => [`${namespace}:${name}`, repeatable]),
+    ),
+  };
 }
 
 /** Asks each configured server what it has, and lets it go. */

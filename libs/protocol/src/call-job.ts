@@ -13,6 +13,8 @@ export interface CallJob extends EffectAddress {
     readonly idempotencyKey: string;
     /** A gate covers the call, so it must not repeat unless its tool declares that it may. */
     readonly gated?: true;
+    /** Tells an external worker to claim the call. Pawl's own workers know their tools, and do not read it. */
+    readonly mustNotRepeat?: true;
   };
 }
 

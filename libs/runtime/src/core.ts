@@ -4,6 +4,7 @@ import { Metrics, type Tracer } from '@pawl/telemetry';
 import { Admissions } from './admissions/admissions.ts';
 import { Conversations } from './conversations.ts';
 import { Definitions } from './definitions.ts';
+import { ExternalDispatch } from './external/external-dispatch.ts';
 import { Handover } from './handover.ts';
 import { Indexer } from './indexer.ts';
 import { Jobs } from './jobs.ts';
@@ -29,6 +30,7 @@ export class Core implements Ports {
   readonly observer: Observer;
   readonly values: Values;
   readonly jobs: Jobs;
+  readonly outbox: Outbox;
   readonly runs: Runs;
   readonly handover: Handover;
   readonly definitions: Definitions;
@@ -56,17 +58,11 @@ export class Core implements Ports {
     this.values = new Values(broker.blobs);
     const store = { journal: broker.journal, values: this.values, clock };
     this.jobs = new Jobs(this.values);
-    this.runs = new Runs(
-      store,
-      new Outbox(this.values, this.jobs),
-      broker,
-      callers,
-      this.observer,
-      settings.eventsBetweenSnapshots,
-    );
+    this.registry = new Registry(store);
+    this.outbox = new Outbox(this.values, this.jobs, new ExternalDispatch(this.registry, broker));
+    this.runs = new Runs(store, this.outbox, broker, callers, this.observer, settings.eventsBetweenSnapshots);
     this.handover = new Handover(this.runs, this.clock);
     this.definitions = new Definitions(store);
-    this.registry = new Registry(store);
     this.conversations = new Conversations(store, broker, this.jobs);
     this.admissions = new Admissions(this.definitions, this.registry, this.conversations, settings);
     this.indexer = new Indexer(broker.journal, index);

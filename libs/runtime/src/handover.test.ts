@@ -1,6 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { FIRST, openStore, spec, start } from './core.fixture.ts';
-import { Outbox } from './outbox.ts';
 import { Reducer } from './services/reducer.ts';
 import { Worker } from './services/worker.ts';
 
@@ -122,6 +121,6 @@ test('a reducer that looks back across a snapshot leaves the job of a call that 
   const before = await core.runs.load('r');
   await handle(job);
   const now = { ...(await core.runs.load('r')), snapshotSeq: before.seq };
-  const withdrawals = await new Outbox(core.values, core.jobs).withdrawals(now, before);
+  const withdrawals = await core.outbox.withdrawals(now, before);
   expect(withdrawals.filter(({ kind }) => kind !== 'timer')).toEqual([]);
 });

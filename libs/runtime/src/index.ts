@@ -18,7 +18,6 @@ export { FleetGauges } from './fleet-gauges.ts';
 export { Handover } from './handover.ts';
 export { attemptKey } from './jobs.ts';
 export { MACHINES } from './machines.ts';
-export { Outbox } from './outbox.ts';
 export type { Ports, Settings } from './ports.ts';
 export { Throttle } from './quotas/throttle.ts';
 export { answerRollCalls, rollCall } from './roll-call.ts';

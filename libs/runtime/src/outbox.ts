@@ -19,6 +19,7 @@ import {
   type Run,
 } from '@pawl/kernel';
 import { ABORT_TOPIC, encodeAbort, encodeCallJob, type ReducerJob, type Values } from '@pawl/protocol';
+import type { ExternalDispatch } from './external/external-dispatch.ts';
 import { attemptKey, type Attempt, type Jobs } from './jobs.ts';
 
 type Making = Dispatch | Promise<Dispatch>;
@@ -32,6 +33,7 @@ export class Outbox {
   constructor(
     private readonly values: Values,
     private readonly jobs: Jobs,
+    private readonly external: ExternalDispatch,
   ) {}
 
   /**
@@ -137,6 +139,11 @@ export class Outbox {
 
   private async call(run: Run, effect: Pending<Call>): Promise<Dispatch> {
     const attempt = attemptOf(run, effect);
+    const plan = effect.kind === 'tool' ? await this.external.plan(effect, attempt) : {};
+    if ('input' in plan) {
+      const { input } = plan;
+      return this.jobs.input(`${attemptKey(attempt)}.${input.type}`, { runId: run.start.id, input });
+    }
     const toolCall =
       effect.kind === 'tool'
         ? {
@@ -145,6 +152,7 @@ export class Outbox {
             context: run.context,
             idempotencyKey: idempotencyKey(run, effect),
             gated: effect.gatedBy && (true as const),
+            ...plan,
           }
         : undefined;
     const body = await encodeCallJob(this.values, { ...attempt, toolCall }, traceOf(run.start));

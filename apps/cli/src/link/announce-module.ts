@@ -1,5 +1,5 @@
 import { Inject, Module, type DynamicModule } from '@nestjs/common';
-import type { Offering } from '@pawl/connectors';
+import type { NamespaceDescription } from '@pawl/project';
 import { Core } from '@pawl/runtime';
 import { Duties } from '@pawl/transport';
 
@@ -8,12 +8,14 @@ const OFFERINGS = Symbol('offerings');
 /** Registers namespaces as their workers would, and takes none of their jobs. */
 @Module({})
 export class AnnounceModule {
-  constructor(core: Core, duties: Duties, @Inject(OFFERINGS) offerings: Map<string, Offering>) {
-    for (const [namespace, { capabilities, prefixes }] of offerings)
-      duties.prepare(() => core.registry.register(namespace, capabilities, prefixes));
+  constructor(core: Core, duties: Duties, @Inject(OFFERINGS) offerings: Map<string, NamespaceDescription>) {
+    for (const [namespace, { capabilities, prefixes, external }] of offerings) {
+      const workers = external && ({ kind: 'external', ...external } as const);
+      duties.prepare(() => core.registry.register(namespace, capabilities, prefixes, workers));
+    }
   }
 
-  static of(offerings: Map<string, Offering>): DynamicModule {
+  static of(offerings: Map<string, NamespaceDescription>): DynamicModule {
     return { module: AnnounceModule, providers: [{ provide: OFFERINGS, useValue: offerings }] };
   }
 }

@@ -15,6 +15,7 @@ import {
 import { decodeReducerJob, reportedAttempt, type ForkOrder, type ReducerJob } from '@pawl/protocol';
 import { isHopeless, type Feed } from '../consumer.ts';
 import type { Core } from '../core.ts';
+import { claimRefusal, ExternalResults } from '../external/external-results.ts';
 import { Forks, type ForkPlan } from '../forks.ts';
 import { queuedInConversation, queuedStartOf } from '../queued-starts.ts';
 import { reply } from '../receipts.ts';
@@ -34,12 +35,13 @@ const UNUSABLE: Outcome = {
 export class Reducer {
   readonly feed: Feed;
   private readonly forks: Forks;
+  private readonly results: ExternalResults;
   private readonly turns = new Turns();
 
   constructor(
     private readonly core: Pick<
       Core,
-      'broker' | 'values' | 'runs' | 'admissions' | 'conversations' | 'settings' | 'handover'
+      'broker' | 'values' | 'runs' | 'admissions' | 'conversations' | 'settings' | 'handover' | 'registry'
     >,
   ) {
     this.feed = {
@@ -47,6 +49,7 @@ export class Reducer {
       slots: core.settings.slots.reducer,
     };
     this.forks = new Forks(core);
+    this.results = new ExternalResults(core);
     core.handover.open();
   }
 
@@ -97,6 +100,11 @@ export class Reducer {
         const { state } = await this.core.runs.apply(runId, input, delivery);
         return state ? commandRefusal(state, input.commandId) : runNotFound(runId).failure;
       }
+      case 'claim-call':
+        return claimRefusal((await this.core.runs.apply(runId, input, delivery)).state, input);
+      case 'settle':
+        await this.results.apply(runId, input, delivery);
+        return undefined;
       default:
         await this.core.runs.apply(runId, input, delivery);
         return undefined;
@@ -162,7 +170,7 @@ export class Reducer {
     const reported = reportedAttempt(job.body);
     if (!reported) return;
     const { runId, effectId, attempt } = reported;
-    await this.core.runs.apply(runId, { type: 'settle', effectId, attempt, outcome: UNUSABLE }, job);
+    await this.results.apply(runId, { type: 'settle', effectId, attempt, outcome: UNUSABLE }, job);
   }
 }
 
