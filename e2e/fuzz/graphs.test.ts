@@ -91,11 +91,13 @@ fuzz(
     const [{ value, problems }, expected] = [readJson(source), parsedOrNothing(source)];
     if (problems) {
       expectProblemsIn(source, problems);
-      expect(problems[0].message).toMatch(expected === undefined ? 'not JSON' : /written twice|too large/);
+      expect(problems[0].message).toMatch(
+        expected === undefined ? 'not JSON' : /written twice|cannot be kept|surrogate/,
+      );
       return 'refused';
     }
     expectStorable(value);
-    if (source.isWellFormed() && !/\\ud/i.test(source)) expectSameJson(value, expected);
+    expectSameJson(value, expected);
     return 'accepted';
   },
 );

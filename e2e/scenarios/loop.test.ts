@@ -201,7 +201,7 @@ onEveryHost('the loop', (world) => {
   test('a NUL and half a surrogate pair are stored and sent safely', async () => {
     world.handlers.set('a', () => 'nul \0 half \ud83d');
     const agent = await world.agent(SHOP, [calling(shop('a')), DONE]);
-    const run = await world.run(agent, { input: { prompt: 'half \ude00' }, conversationId: 'odd \0 *.> 😀' });
+    const run = await world.run(agent, { conversationId: 'odd \0 *.> 😀' });
 
     expect(world.results(agent)).toEqual(['nul \0 half \ufffd']);
     expect((await world.pawl.runs.list({ conversationId: 'odd \0 *.> 😀' })).items).toMatchObject([

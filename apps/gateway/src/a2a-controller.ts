@@ -5,6 +5,7 @@ import type { FastifyReply } from 'fastify';
 import { cardOf } from './a2a/card.ts';
 import { Authenticator } from './access/authenticator.ts';
 import { Local } from './access/local.ts';
+import { CHECKS_OWN_BODY } from './http/bodies.ts';
 import { EventStreams } from './http/event-stream.ts';
 import { findOffer } from './peer/offer.ts';
 import { Peer } from './peer/peer.ts';
@@ -35,7 +36,7 @@ export class A2aController {
   }
 
   @Post()
-  @RouteConfig(ENTRY)
+  @RouteConfig({ ...ENTRY, ...CHECKS_OWN_BODY })
   async call(@Param() address: Address, @Res() reply: FastifyReply): Promise<void> {
     const offer = await findOffer(this.core, address);
     // The SDK is loaded by the first request that needs it.

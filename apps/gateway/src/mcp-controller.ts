@@ -2,6 +2,7 @@ import { All, Controller, Res } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
 import { Core } from '@pawl/runtime';
 import type { FastifyReply } from 'fastify';
+import { CHECKS_OWN_BODY } from './http/bodies.ts';
 import { Peer } from './peer/peer.ts';
 
 @Controller()
@@ -9,7 +10,7 @@ export class McpController {
   constructor(private readonly core: Core) {}
 
   @All('mcp')
-  @RouteConfig({ roles: ['caller', 'viewer'] })
+  @RouteConfig({ roles: ['caller', 'viewer'], ...CHECKS_OWN_BODY })
   async call(@Res() reply: FastifyReply): Promise<void> {
     // There is no session, so none to stream notifications for, or to end.
     if (reply.request.method !== 'POST') return void reply.status(405).header('allow', 'POST').send();

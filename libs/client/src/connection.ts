@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isJsonObject, messageOf, PawlError } from '@pawl/kernel';
+import { isJsonObject, messageOf, PawlError, stringifyExactJson } from '@pawl/kernel';
 import type { Settings } from './options.ts';
 import { errorOf } from './response-error.ts';
 
@@ -79,7 +79,13 @@ export class Connection {
     const headers = new Headers({ accept });
     if (token !== undefined) headers.set('authorization', `Bearer ${token}`);
     if (body) headers.set('content-type', 'application/json');
-    const request: RequestInit = { method, headers, body: body && toJson(body), signal, redirect: 'manual' };
+    const request: RequestInit = {
+      method,
+      headers,
+      body: body && stringifyExactJson(body),
+      signal,
+      redirect: 'manual',
+    };
 
     const response = await fetch(`${url}${path}${search(query)}`, request).catch((error: unknown) =>
       this.unanswered(error, signal),
@@ -122,12 +128,4 @@ function search(query: object): string {
     if (value !== undefined) params.set(name, value instanceof Date ? value.toJSON() : String(value));
   }
   return params.size > 0 ? `?${params.toString()}` : '';
-}
-
-function toJson(body: object): string {
-  try {
-    return JSON.stringify(body);
-  } catch (cause) {
-    throw new PawlError('INVALID_INPUT', `The request is not JSON: ${messageOf(cause)}`, { cause });
-  }
 }

@@ -1,4 +1,4 @@
-import { LIMITS, wellFormed, type Json } from '@pawl/kernel';
+import { LIMITS, lostInJson, wellFormed, type Json } from '@pawl/kernel';
 
 const TOO_LARGE = `it is larger than ${LIMITS.valueBytes} bytes`;
 
@@ -28,13 +28,4 @@ export function toJson(value: unknown): Json {
   if (text === undefined) return null;
   if (Buffer.byteLength(text) > LIMITS.valueBytes) throw new Error(TOO_LARGE);
   return wellFormed(JSON.parse(text) as Json);
-}
-
-const KEPT = new Set(['Object', 'Array', 'String', 'Number', 'Boolean', 'Null', 'Undefined']);
-
-/** Names what JSON would drop or empty, such as a Map, or a Promise that was not awaited. */
-function lostInJson(item: unknown): string | undefined {
-  if (typeof item === 'number') return Number.isFinite(item) ? undefined : `number ${item}`;
-  const kind = Object.prototype.toString.call(item).slice('[object '.length, -1);
-  return KEPT.has(kind) ? undefined : kind;
 }

@@ -1,3 +1,5 @@
+export * from './exact-json.ts';
+
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 
 export interface JsonObject {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { jetstream } from '@nats-io/jetstream';
 import { errors, type NatsConnection } from '@nats-io/transport-node';
-import { CALLER_ID, isJsonObject, messageOf, PawlError, RUN_TYPES } from '@pawl/kernel';
+import { CALLER_ID, isJsonObject, messageOf, PawlError, RUN_TYPES, stringifyExactJson } from '@pawl/kernel';
 import { cancelSubject, startSubject, type Addressee } from '@pawl/protocol';
 
 export interface Submission {
@@ -26,7 +26,7 @@ export function addressed(pattern: unknown, data: unknown, caller: string | unde
   return {
     verb,
     subject: (verb === 'start' ? startSubject : cancelSubject)(type, caller),
-    body: JSON.stringify({ ...data, id }),
+    body: stringifyExactJson({ ...data, id }),
     to: { type, id, reply: { caller } },
   };
 }

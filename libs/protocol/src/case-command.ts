@@ -1,5 +1,5 @@
 import { ITEM_ACTIONS, type CaseCommand } from '@pawl/cmmn';
-import { CALLER_ID, wellFormed } from '@pawl/kernel';
+import { CALLER_ID, copyAsJson } from '@pawl/kernel';
 import { z } from 'zod';
 import { parseRequest } from './requests.ts';
 
@@ -33,5 +33,5 @@ export const caseCommandSchema = z
 
 export function parseCaseCommand(body: unknown): CaseCommand & { readonly id?: string } {
   parseRequest(caseCommandSchema, body);
-  return wellFormed(body as CaseCommand);
+  return copyAsJson(body as CaseCommand);
 }

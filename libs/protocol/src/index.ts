@@ -22,6 +22,7 @@ export * from './roll-call.ts';
 export * from './subjects.ts';
 export * from './timer.ts';
 export * from './values.ts';
+export { readSentJson } from './sent-json.ts';
 export { jsonBytes, parseJson, Unreadable } from './wire.ts';
 export * from './task-event.ts';
 export * from './text-piece.ts';

@@ -9,8 +9,9 @@ import {
   type RunType,
   type TraceContext,
 } from '@pawl/kernel';
+import { readSentJson } from './sent-json.ts';
 import { cancelSubject, messageSubject, startSubject, type Addressee } from './subjects.ts';
-import { parseJson, readable, Unreadable, wire } from './wire.ts';
+import { readable, Unreadable, wire } from './wire.ts';
 
 /** A message from a caller on NATS, as its stream holds it. */
 export interface IntakeMessage {
@@ -26,11 +27,22 @@ export interface IntakeMessage {
   readonly messageId?: string;
 }
 
+/** The fields of a message. `flaw` names a value among them that cannot be kept. */
+interface Fields {
+  readonly fields: JsonObject;
+  readonly flaw?: string;
+}
+
 export type IntakeJob = Job & IntakeMessage;
 
-/** It has a usable id, so it can be answered. A start's `request` has yet to be checked. */
+/** It has a usable id, so it can be answered. A start's `request` has yet to be checked, and one with a `flaw` is refused. */
 export type IntakeRequest = Addressee & { readonly reply: Reply } & (
-    | { readonly verb: 'start'; readonly request: JsonObject; readonly trace?: TraceContext }
+    | {
+        readonly verb: 'start';
+        readonly request: JsonObject;
+        readonly trace?: TraceContext;
+        readonly flaw?: string;
+      }
     | { readonly verb: 'message'; readonly request: JsonObject }
     | { readonly verb: 'cancel' }
   );
@@ -39,13 +51,14 @@ export type IntakeRequest = Addressee & { readonly reply: Reply } & (
 export function decodeIntake(message: IntakeMessage): IntakeRequest {
   const { verb, type, caller } = route(message.subject);
   const reply = { caller, protobuf: message.protobuf };
-  const fields = message.protobuf ? fromProtobuf(verb, message.body) : fromJson(message);
+  const { fields, flaw } = message.protobuf ? fromProtobuf(verb, message.body) : fromJson(message);
   const { id: chosen, context, conversationId, ...input } = fields;
 
   const id = ifSet(chosen) ?? (verb === 'cancel' ? undefined : idBySequence(message));
   if (typeof id !== 'string' || !CALLER_ID.test(id)) {
     throw new Unreadable('The id must be a string of 1 to 128 letters, digits, "_" or "-".');
   }
+  if (flaw !== undefined && verb !== 'start') throw new Unreadable(flaw);
   if (verb === 'cancel') return { verb, type, id, reply };
   if (verb === 'message') {
     const set = Object.entries(fields).filter(([, value]) => ifSet(value) !== undefined);
@@ -58,7 +71,7 @@ export function decodeIntake(message: IntakeMessage): IntakeRequest {
     context: context ?? undefined,
     conversationId: ifSet(conversationId),
   };
-  return { verb, type, id, reply, request, trace: message.trace };
+  return { verb, type, id, reply, request, trace: message.trace, flaw };
 }
 
 /** The id of a start or a message that names none. Its caller can work it out from JetStream's acknowledgement. */
@@ -85,29 +98,33 @@ function route(subject: string): { verb: IntakeRequest['verb']; type: RunType; c
 }
 
 /** A NestJS `ClientProxy` wraps its payload as `{ pattern, data }`, and `send` adds an id that is not the run's. */
-function fromJson({ subject, body }: IntakeMessage): JsonObject {
-  const payload = jsonObject('the message', body);
-  if (payload.pattern !== subject || !('data' in payload)) return payload;
-  if (!isJsonObject(payload.data)) throw new Unreadable('The data of a NestJS message must be an object.');
-  return payload.data;
+function fromJson({ subject, body }: IntakeMessage): Fields {
+  const { fields, flaw } = jsonObject('the message', body);
+  if (fields.pattern !== subject || !('data' in fields)) return { fields, flaw };
+  if (!isJsonObject(fields.data)) throw new Unreadable('The data of a NestJS message must be an object.');
+  return { fields: fields.data, flaw };
 }
 
-function fromProtobuf(verb: IntakeRequest['verb'], body: Uint8Array): JsonObject {
+function fromProtobuf(verb: IntakeRequest['verb'], body: Uint8Array): Fields {
   if (verb === 'message') throw new Unreadable('A message for a process must be JSON.');
-  if (verb === 'cancel') return { id: readable('a CancelRequest', () => wire.CancelRequest.decode(body)).id };
+  if (verb === 'cancel')
+    return { fields: { id: readable('a CancelRequest', () => wire.CancelRequest.decode(body)).id } };
   const start = readable('a StartRequest', () => wire.StartRequest.decode(body));
-  return {
-    ...(start.inputsJson?.length ? jsonObject('inputs_json', start.inputsJson) : {}),
+  const inputs = start.inputsJson?.length ? jsonObject('inputs_json', start.inputsJson) : undefined;
+  const context = start.contextJson?.length ? jsonObject('context_json', start.contextJson) : undefined;
+  const fields = {
+    ...inputs?.fields,
     id: start.id,
     ...(start.agentRef && { agentRef: start.agentRef }),
     ...(start.prompt && { prompt: start.prompt }),
-    context: start.contextJson?.length ? jsonObject('context_json', start.contextJson) : undefined,
+    context: context?.fields,
     conversationId: start.conversationId,
   };
+  return { fields, flaw: inputs?.flaw ?? context?.flaw };
 }
 
-function jsonObject(what: string, bytes: Uint8Array): JsonObject {
-  const value = readable(`${what} as JSON`, () => parseJson(bytes));
+function jsonObject(what: string, bytes: Uint8Array): Fields {
+  const { value, flaw } = readable(`${what} as JSON`, () => readSentJson(bytes));
   if (!isJsonObject(value)) throw new Unreadable(`Expected ${what} to be a JSON object.`);
-  return value;
+  return { fields: value, flaw: flaw && `In ${what}, ${flaw}` };
 }

@@ -167,12 +167,12 @@ function attemptOf({ effectId, attempt }: wire.Wake.$Properties): { effectId: st
 
 async function outcomeOf(values: Values, settle: wire.Settle.$Properties): Promise<Outcome<unknown>> {
   const usage = settle.usage ? usageOf(settle.usage) : undefined;
-  if (!settle.error) return { ok: true, value: await values.decode(settle.value), usage };
+  if (!settle.error) return { ok: true, value: await values.decodeResult(settle.value), usage };
   const retry = Object.entries(RETRIES).find(([, code]) => code === settle.retry)?.[0] as Fault['retry'];
   return {
     ok: false,
     error: toFailure(settle.error),
-    output: settle.output ? ((await values.decode(settle.output)) as Json) : undefined,
+    output: settle.output ? ((await values.decodeResult(settle.output)) as Json) : undefined,
     retry,
     ...(settle.safeToRepeat && { safeToRepeat: true }),
     retryAfterMs: int64(settle.retryAfterMs) || undefined,

@@ -1,13 +1,13 @@
 import {
+  assertExactJson,
   CALLER_ID,
-  findNonFinite,
+  copyAsJson,
   jsonSize,
   LIMITS,
   nestsDeeperThan,
   PawlError,
   RUN_TYPES,
   safeParse,
-  wellFormed,
   type ForkRequest,
   type Json,
   type MessageRequest,
@@ -133,35 +133,32 @@ export const forkSchema = z.strictObject({
 
 export function parseFork(body: unknown): ForkRequest {
   parseRequest(forkSchema, body);
-  return wellFormed(body as ForkRequest);
+  return copyAsJson(body as ForkRequest);
 }
 
 export function parseSignal(body: unknown): SignalRequest {
   parseRequest(signalSchema, body);
-  return wellFormed(body as SignalRequest);
+  return copyAsJson(body as SignalRequest);
 }
 
 export function parseMessage(body: unknown): MessageRequest {
   parseRequest(messageSchema, body);
-  return wellFormed(body as MessageRequest);
+  return copyAsJson(body as MessageRequest);
 }
 
 export function parseStart(body: unknown): StartRequest {
   parseRequest(startSchema, body);
   // The original, because zod's copy would lose an input named `__proto__`.
-  return wellFormed(body as StartRequest);
+  return copyAsJson(body as StartRequest);
 }
 
 /** Checks a request, and throws `INVALID_INPUT` with the first thing that is wrong with it. */
 export function parseRequest<T>(schema: z.ZodType<T>, body: unknown): T {
   if (nestsDeeperThan(body, LIMITS.nesting))
     throw invalidInput(`The request nests deeper than ${LIMITS.nesting} levels.`);
+  assertExactJson(body);
   const result = safeParse(schema, body);
-  if (result.success) {
-    const path = findNonFinite(body)?.join('.').slice(0, LONGEST_NAME).toWellFormed();
-    if (path !== undefined) throw invalidInput(`${path} must be a finite number, within ±1.79e308.`);
-    return result.data;
-  }
+  if (result.success) return result.data;
 
   const [issue] = result.error.issues;
   const where = issue?.path.join('.') ?? '';

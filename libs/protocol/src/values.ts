@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { Blobs } from '@pawl/broker';
-import { jsonBytes, parseJson, readable, wire } from './wire.ts';
+import { parseResultJson } from '@pawl/schema';
+import { decodeUtf8, jsonBytes, readable, wire } from './wire.ts';
 
 export type Value = wire.Value.$Properties;
 
@@ -55,23 +56,29 @@ export class Values {
   }
 
   decode(value: Value | null | undefined): Promise<unknown> {
-    return this.resolve(value ?? {}, new Map());
+    return this.resolve(value ?? {}, JSON.parse, new Map());
+  }
+
+  /** For a call's result, which a worker in any language may have written. A long number keeps its digits. */
+  decodeResult(value: Value | null | undefined): Promise<unknown> {
+    return this.resolve(value ?? {}, parseResultJson, new Map());
   }
 
   private async resolve(
     { json, deflated, references }: Value,
+    parse: (text: string) => unknown,
     fetched: Map<string, unknown>,
   ): Promise<unknown> {
     const bytes = json ?? new Uint8Array();
     let value = readable('a value', () =>
-      parseJson(deflated ? inflateRawSync(bytes, { chunkSize: CHUNK_BYTES }) : bytes),
+      parse(decodeUtf8(deflated ? inflateRawSync(bytes, { chunkSize: CHUNK_BYTES }) : bytes)),
     );
     for (const { path, blob } of references ?? []) {
       const key = blob ?? '';
       if (!fetched.has(key)) {
         const content = await this.blobs.get(key);
         const part = readable('a blob', () => wire.Value.decode(content));
-        fetched.set(key, await this.resolve(part, fetched));
+        fetched.set(key, await this.resolve(part, parse, fetched));
       }
       value = readable('a reference', () => graft(value, path ?? [], fetched.get(key)));
     }

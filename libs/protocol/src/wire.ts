@@ -28,6 +28,12 @@ export function toFailure({ code, message, reason }: wire.Failure.$Properties): 
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
+/** Throws for bytes that are not UTF-8. */
+export function decodeUtf8(bytes: Uint8Array): string {
+  return utf8.decode(bytes);
+}
+
+/** For what Pawl wrote itself. What a caller sent is read by `readSentJson`. */
 export function parseJson(bytes: Uint8Array): unknown {
   return JSON.parse(utf8.decode(bytes));
 }

@@ -1,4 +1,5 @@
 import type { Json, Task } from '@pawl/client';
+import { InexactJsonError, parseExactJson } from '@pawl/schema';
 
 export type Answer =
   | { readonly action: 'approve' | 'reject'; readonly comment?: string }
@@ -7,7 +8,7 @@ export type Answer =
 /** How a kind of task is put to a person. */
 interface Question {
   readonly prompt: string;
-  /** Gives nothing for a line that is no answer. */
+  /** Gives nothing for a line that is no answer, and throws an `InexactJsonError` for one that would change. */
   readonly read: (line: string) => Answer | undefined;
 }
 
@@ -36,8 +37,9 @@ function result(line: string): Answer | undefined {
 
 function reply(json: string): Answer | undefined {
   try {
-    return { action: 'reply', value: JSON.parse(json) as Json };
-  } catch {
+    return { action: 'reply', value: parseExactJson(json) };
+  } catch (error) {
+    if (error instanceof InexactJsonError) throw error;
     return undefined;
   }
 }

@@ -1,5 +1,6 @@
 import { clearLine, createInterface, cursorTo } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { InexactJsonError } from '@pawl/schema';
 import { undisturbed } from './output.ts';
 
 /** Long enough to read what the terminal has buffered. */
@@ -28,8 +29,13 @@ export function ask<T>(
     try {
       lines.prompt();
       for await (const line of lines) {
-        const answer = read(line);
-        if (answer !== undefined) return answer;
+        try {
+          const answer = read(line);
+          if (answer !== undefined) return answer;
+        } catch (error) {
+          if (!(error instanceof InexactJsonError)) throw error;
+          process.stderr.write(`${error.message}\n`);
+        }
         lines.prompt();
       }
       cursorTo(process.stderr, 0);

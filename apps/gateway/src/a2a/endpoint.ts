@@ -9,6 +9,7 @@ import {
 } from '@a2a-js/sdk/errors';
 import { JsonRpcTransportHandler, ServerCallContext } from '@a2a-js/sdk/server';
 import { isJsonObject, own, PawlError } from '@pawl/kernel';
+import { assertExactBody } from '../http/bodies.ts';
 import type { EventStreams } from '../http/event-stream.ts';
 import { whileConnected } from '../http/patience.ts';
 import type { Offer } from '../peer/offer.ts';
@@ -34,6 +35,7 @@ export function answer(peer: Peer, offer: Offer, streams: EventStreams): Promise
   return whileConnected(reply, async (hungUp) => {
     try {
       checkVersion(headers['a2a-version']);
+      assertExactBody(reply.request);
       const response = await dispatch(body, new Handler(peer, offer, hungUp));
       if (!(Symbol.asyncIterator in response)) {
         send(response);

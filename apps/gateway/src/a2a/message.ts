@@ -1,15 +1,26 @@
 import type { Message } from '@a2a-js/sdk';
 import { ContentTypeNotSupportedError } from '@a2a-js/sdk/errors';
-import { isJsonObject, LIMITS, type Json, type JsonObject } from '@pawl/kernel';
+import { isJsonObject, LIMITS, sameJson, type Json, type JsonObject } from '@pawl/kernel';
 import { invalidInput } from '@pawl/protocol';
+import { InexactJsonError, parseExactJson } from '@pawl/schema';
 import { opensMoreThan } from '../http/nesting.ts';
 
 /** What a run begins with: the fields of the data parts, and the text as `prompt`. */
 export function valuesOf(message: Message): JsonObject {
   const { text, data } = contentOf(message);
   if (!data.every(isJsonObject)) throw invalidInput('A data part that begins a task must hold an object.');
-  const fields = Object.fromEntries(data.flatMap((each) => Object.entries(each)));
-  return text === undefined ? fields : { ...fields, prompt: text };
+  const fields = new Map<string, Json | undefined>();
+  for (const part of text === undefined ? data : [...data, { prompt: text }]) {
+    for (const [name, value] of Object.entries(part)) {
+      if (fields.has(name) && !sameJson(fields.get(name), value)) {
+        throw invalidInput(
+          `Two of message.parts give ${JSON.stringify(name.slice(0, 60))} a value. Keep one.`,
+        );
+      }
+      fields.set(name, value);
+    }
+  }
+  return Object.fromEntries(fields);
 }
 
 /** The value of a reply: its data part, or its text, which is parsed if it is JSON. */
@@ -22,8 +33,11 @@ export function replyOf(message: Message): Json {
     throw invalidInput(`The reply nests deeper than ${LIMITS.nesting} levels.`);
   }
   try {
-    return JSON.parse(text) as Json;
-  } catch {
+    return parseExactJson(text);
+  } catch (error) {
+    // A long number on its own is an id that a person typed, so it stays the text that it was.
+    if (error instanceof InexactJsonError && !/^\s*[-\d]/.test(text))
+      throw invalidInput(`In the reply, ${error.message}`);
     return text;
   }
 }

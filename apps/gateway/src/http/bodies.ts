@@ -1,16 +1,21 @@
 import { LIMITS, messageOf, PawlError } from '@pawl/kernel';
-import { invalidInput, parseJson } from '@pawl/protocol';
+import { invalidInput, readSentJson } from '@pawl/protocol';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { opensMoreThan } from './nesting.ts';
 
+/** The setting of a route that calls `assertExactBody` itself, to refuse in the terms of its own protocol. */
+export const CHECKS_OWN_BODY = { checksOwnBody: true };
+
+const flaws = new WeakMap<FastifyRequest, string>();
+
 /** Fastify's own parser refuses an empty body, and a key named `__proto__`. Here one is none, the other data. */
 export function readJsonBodies(server: FastifyInstance): void {
-  const accept = (mediaType: string, read: (bytes: Buffer) => unknown): void => {
+  const accept = (mediaType: string, read: (bytes: Buffer, request: FastifyRequest) => unknown): void => {
     server.addContentTypeParser(
       mediaType,
       { parseAs: 'buffer' },
-      (_request: FastifyRequest, bytes: Buffer) =>
-        new Promise((resolve) => resolve(bytes.length === 0 ? undefined : read(bytes))),
+      (request: FastifyRequest, bytes: Buffer) =>
+        new Promise((resolve) => resolve(bytes.length === 0 ? undefined : read(bytes, request))),
     );
   };
   server.removeAllContentTypeParsers();
@@ -27,12 +32,25 @@ export function unsupportedMediaType(): PawlError {
   );
 }
 
-function readJson(bytes: Buffer): unknown {
+/** Throws `INVALID_INPUT`, with the value and its path, if the body holds a value that cannot be kept. */
+export function assertExactBody(request: FastifyRequest): void {
+  const flaw = flaws.get(request);
+  if (flaw !== undefined) throw invalidInput(flaw);
+}
+
+function readJson(bytes: Buffer, request: FastifyRequest): unknown {
+  const { value, flaw } = parseBody(bytes);
+  if (flaw !== undefined) flaws.set(request, flaw);
+  if (!('checksOwnBody' in request.routeOptions.config)) assertExactBody(request);
+  return value;
+}
+
+function parseBody(bytes: Buffer): ReturnType<typeof readSentJson> {
   if (opensMoreThan(bytes, LIMITS.nesting)) {
     throw invalidInput(`The body nests deeper than ${LIMITS.nesting} levels.`);
   }
   try {
-    return parseJson(bytes);
+    return readSentJson(bytes);
   } catch (error) {
     throw invalidInput(`The body is not JSON in UTF-8: ${messageOf(error)}.`);
   }

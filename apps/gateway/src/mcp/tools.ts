@@ -11,6 +11,7 @@ import { parseRequest } from '@pawl/protocol';
 import type { Progress } from '@pawl/runtime';
 import { z } from 'zod';
 import { hasRole } from '../access/user.ts';
+import { assertExactBody } from '../http/bodies.ts';
 import { LONGEST_WAIT_SECONDS } from '../contract/requests.ts';
 import { answerOf, converses, findOffer, listOffers, type Offer } from '../peer/offer.ts';
 import type { Peer } from '../peer/peer.ts';
@@ -91,6 +92,7 @@ export async function listTools(peer: Peer): Promise<ListToolsResult> {
 /** A refusal is a result, so that the model which made the call reads it. An outage is not: the call may be repeated. */
 export async function callTool(peer: Peer, call: Call): Promise<CallToolResult> {
   try {
+    assertExactBody(peer.reply.request);
     return await (await findTool(peer, call.name)).run(peer, call);
   } catch (error) {
     if (!(error instanceof PawlError) || error.code === 'UNAVAILABLE') throw error;

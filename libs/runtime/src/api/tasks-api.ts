@@ -1,13 +1,13 @@
 import { on, EventEmitter } from 'node:events';
 import { Unavailable, type Page, type TaskQuery } from '@pawl/broker';
 import {
+  copyAsJson,
   findPending,
   openTasks,
   parseEffectKey,
   PawlError,
   taskNotFound,
   viewTask,
-  wellFormed,
   type Decision,
   type EffectAddress,
   type Run,
@@ -109,7 +109,7 @@ export class TasksApi {
     const group = action === 'reassign' ? undefined : entitlement(id, user, found.groups);
     if (found.task) checkFit(found.task, action, given);
 
-    const job = { ...found.address, ...wellFormed(given), action, group };
+    const job = { ...found.address, ...copyAsJson(given), action, group };
     const expiresAt = this.core.clock.now() + PATIENCE_MS;
     const recorded = await ask(this.core, async (replyTo) => ({
       kind: 'job',

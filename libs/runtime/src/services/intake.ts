@@ -11,6 +11,7 @@ import {
 import {
   decodeIntake,
   idBySequence,
+  invalidInput,
   parseStart,
   Unreadable,
   type Callers,
@@ -157,7 +158,8 @@ function duplicateOf(id: string): Failure {
   };
 }
 
-function checked({ id, request, reply, trace }: IntakeStart): Start | Failure {
+function checked({ id, request, reply, trace, flaw }: IntakeStart): Start | Failure {
+  if (flaw !== undefined) return invalidInput(flaw).failure;
   try {
     return { ...parseStart(request), id, startedBy: reply.caller, reply, trace: traceUnder(trace) };
   } catch (error) {

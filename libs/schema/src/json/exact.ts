@@ -7,7 +7,7 @@
  *
  * Both read `-0` as `0`, which is how JSON stores it.
  */
-import { LIMITS, type Json } from '@pawl/kernel';
+import { LIMITS, LONE_SURROGATE, type Json } from '@pawl/kernel';
 import { describeInexactNumber } from './numbers.ts';
 import { scanJson, type Finding } from './scan.ts';
 import { jsonPath } from './shape.ts';
@@ -27,9 +27,6 @@ export interface JsonFlaw {
 export class InexactJsonError extends Error {
   override readonly name = 'InexactJsonError';
 }
-
-export const LONE_SURROGATE =
-  'holds half of a surrogate pair, which is not Unicode text. Send whole characters.';
 
 /** A path is cut here, which no value within the limit on nesting reaches, even inside an envelope. */
 const LONGEST_PATH = 2 * LIMITS.nesting;

@@ -1,13 +1,13 @@
 import { parse, type MemberNode, type StringNode, type ValueNode } from '@humanwhocodes/momoa';
-import { findNonFinite, LIMITS, messageOf, nestsDeeperThan, wellFormed, type Json } from '@pawl/kernel';
+import { LIMITS, messageOf, nestsDeeperThan, type Json } from '@pawl/kernel';
 import type { Path } from '../issues.ts';
 import { excerpt, MAX_PROBLEMS, type Problem } from '../problem.ts';
 import { checkFileSize, normalizeSource, type Locate } from '../yaml/read.ts';
-import { jsonPath } from './shape.ts';
+import { describeFlaw, inspectJson } from './exact.ts';
 
 const TOO_DEEP = { message: `The JSON nests deeper than ${LIMITS.nesting} levels.` };
 
-/** Reads a JSON file. Unlike `JSON.parse`, it says where a fault is, and refuses a key that is written twice. */
+/** Reads a JSON file. Unlike `JSON.parse`, it says where a fault is, and refuses what it would change. */
 export function readJson(
   file: string,
 ): { ok: true; value: Json; locate: Locate } | { ok: false; problems: Problem[] } {
@@ -17,13 +17,13 @@ export function readJson(
   const source = normalizeSource(file);
   try {
     const { body } = parse(source, { mode: 'json' });
-    const value = JSON.parse(source) as Json;
+    const { value, flaws } = inspectJson(source);
     if (nestsDeeperThan(value, LIMITS.nesting)) return { ok: false, problems: [TOO_DEEP] };
-    const problems = [...repeatedKeys(body, [])];
-    const huge = findNonFinite(value);
-    if (huge) problems.push({ ...locate(body, huge), message: `${jsonPath(huge)} is too large a number.` });
-    if (problems.length > 0) return { ok: false, problems: problems.slice(0, MAX_PROBLEMS) };
-    return { ok: true, value: wellFormed(value), locate: (path) => locate(body, path) };
+    const problems = flaws
+      .slice(0, MAX_PROBLEMS)
+      .map((flaw) => ({ ...placeOf(source, flaw.offset), message: describeFlaw(flaw) }));
+    if (problems.length > 0) return { ok: false, problems };
+    return { ok: true, value, locate: (path) => locate(body, path) };
   } catch (error) {
     if (error instanceof RangeError) return { ok: false, problems: [TOO_DEEP] };
     const { line, column, offset = 0 } = error as Problem & { offset?: number };
@@ -40,18 +40,9 @@ function habitAt(source: string, offset: number): string | undefined {
   return endsOnComma ? 'Remove the comma after the last item.' : undefined;
 }
 
-function* repeatedKeys(node: ValueNode, path: Path): Generator<Problem> {
-  if (node.type === 'Array') {
-    for (const [index, { value }] of node.elements.entries()) yield* repeatedKeys(value, [...path, index]);
-  }
-  if (node.type !== 'Object') return;
-  const seen = new Set<string>();
-  for (const member of node.members) {
-    const [key, { line, column }] = [keyOf(member), member.loc.start];
-    if (seen.has(key)) yield { line, column, message: `${jsonPath([...path, key])} is written twice.` };
-    seen.add(key);
-    yield* repeatedKeys(member.value, [...path, key]);
-  }
+function placeOf(source: string, offset: number): ReturnType<Locate> {
+  const before = source.slice(0, offset);
+  return { line: before.split('\n').length, column: offset - before.lastIndexOf('\n') };
 }
 
 function locate(root: ValueNode, path: Path): ReturnType<Locate> {

@@ -31,8 +31,26 @@ describe('readYaml', () => {
     expect(problemsOf(`extra:\n  a: ${number}`)).toEqual([expect.stringMatching(/^f.yaml:2:3.*not finite/)]);
   });
 
-  it('replaces an escaped half of a surrogate pair', () => {
-    expect(readYaml('title: "a\\ud800"', schema).value).toEqual({ title: 'a\uFFFD' });
+  it.each(['1190345512876543211', '007', '0.12345678901234567890', '0x52908400098527886E', '2030-01-31'])(
+    'keeps %s as the text that was typed',
+    (typed) => {
+      expect(readYaml(`title: ${typed}\nextra: { a: [${typed}] }`, schema).value).toEqual({
+        title: typed,
+        extra: { a: [typed] },
+      });
+    },
+  );
+
+  it('reads as numbers those that lose nothing, and the bound of a schema', () => {
+    const { value } = readYaml(
+      'extra: { a: [3.10, 1e3, .5, -.5, +5., 0x1F, 0], maximum: 9223372036854775807 }',
+      schema,
+    );
+    expect(value.extra).toEqual({ a: [3.1, 1000, 0.5, -0.5, 5, 31, 0], maximum: 2 ** 63 });
+  });
+
+  it('refuses an escaped half of a surrogate pair', () => {
+    expect(problemsOf('title: "a\\ud800"')).toEqual([expect.stringMatching(/^f.yaml:1:8.*surrogate pair/)]);
   });
 
   it('reports every problem in the order of the file', () => {

@@ -1,8 +1,9 @@
-import { findNonFinite, LIMITS, nestsDeeperThan, wellFormed } from '@pawl/kernel';
+import { findNonFinite, LIMITS, nestsDeeperThan } from '@pawl/kernel';
 import { isMap, isNode, isScalar, isSeq, LineCounter, type Document } from 'yaml';
 import type { z } from 'zod';
 import { MAX_PROBLEMS, type Problem } from '../problem.ts';
 import { checkShape, type Path } from '../issues.ts';
+import { keepDigits } from './scalars.ts';
 import { parseSyntax, TOO_DEEP } from './syntax.ts';
 
 /** Where a key or an item is written; for one that is absent, where its nearest parent is. */
@@ -36,11 +37,12 @@ export function readYaml<T>(source: string, schema: z.ZodType<T>): YamlResult<T>
     return refuse(document.map(({ offset, message }) => ({ ...placeOf(offset), message })));
   }
 
+  keepDigits(document);
   const value: unknown = document.toJS({ maxAliasCount: -1 }) ?? {};
   if (nestsDeeperThan(value, LIMITS.nesting)) return refuse([{ message: TOO_DEEP }]);
 
   const locate: Locate = (path) => placeOf(offsetOf(document, path));
-  const checked = checkShape(schema, wellFormed(value));
+  const checked = checkShape(schema, value);
   if ('issues' in checked)
     return refuse(checked.issues.map(({ path, message }) => ({ ...locate(path), message })));
   const path = findNonFinite(value);

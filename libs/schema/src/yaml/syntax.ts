@@ -1,4 +1,4 @@
-import { LIMITS } from '@pawl/kernel';
+import { LIMITS, LONE_SURROGATE } from '@pawl/kernel';
 import { CST, isAlias, isMap, isNode, isScalar, isSeq, Lexer, parseDocument, Parser } from 'yaml';
 import type { Document, ErrorCode, LineCounter, Node, YAMLError, YAMLMap } from 'yaml';
 import { excerpt } from '../problem.ts';
@@ -69,7 +69,7 @@ function findExcess(source: string, lines: LineCounter): Flaw | undefined {
   return undefined;
 }
 
-/** Finds duplicate keys, curly quotes, and aliases that lead nowhere or that expand past the size of a file. */
+/** Finds duplicate keys, curly quotes, text that is not Unicode, and aliases that lead nowhere or that expand past the size of a file. */
 function inspect(document: Document): Flaw[] {
   const flaws: Flaw[] = [];
   /** An anchor has no size while its own node is open, which is how a cycle shows. */
@@ -93,6 +93,8 @@ function inspect(document: Document): Flaw[] {
     if (isScalar(node) && node.type === 'PLAIN' && CURLY_QUOTED.test(String(node.value))) {
       flaws.push(at(node, 'This line holds curly quotes. Replace them with plain ones.'));
     }
+    if (isScalar(node) && !String(node.value).isWellFormed())
+      flaws.push(at(node, `This text ${LONE_SURROGATE}`));
     const own = isScalar(node) ? String(node.value).length : 0;
     const size = childrenOf(node).reduce<number>((sum, child) => sum + measure(child), own + 1);
     if (node.anchor) sizes.set(node.anchor, size);
