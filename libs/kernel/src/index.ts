@@ -8,6 +8,7 @@ export * from './draft.ts';
 export * from './effect.ts';
 export * from './event.ts';
 export * from './evolve.ts';
+export * from './exact-json.ts';
 export * from './failure.ts';
 export type * from './grant.ts';
 export * from './ids.ts';

@@ -1,5 +1,3 @@
-export * from './exact-json.ts';
-
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 
 export interface JsonObject {
