@@ -1,11 +1,15 @@
 import { NAMESPACE } from '@pawl/kernel';
-import { mapping } from '@pawl/schema';
+import { mapping, type Path } from '@pawl/schema';
 import { z } from 'zod';
 import { isPlainUrl } from './variables.ts';
 
 const text = z.string().min(1);
-/** YAML reads `8080` and `true` as other things than text, and a process takes only text. */
-const word = z.union([z.string(), z.number(), z.boolean()], 'must be text.').transform(String);
+const word = z.string('must be text.');
+
+/** How the configurations of other MCP clients name a variable: `${NAME}`, `${env:NAME}`, or `$NAME` alone. */
+const PLACEHOLDER = /\$\{([A-Za-z_][\w.-]*)(?::[^}]*)?\}|^\$([A-Z_][A-Z0-9_]*)$/g;
+/** The argument after one of these is a script, whose variables are its own. */
+const SCRIPT_FLAG = /^(-[a-z]?[ce]|--eval)$/;
 
 const ONLY_WITH = { args: 'command', env: 'command', cwd: 'command', secretRef: 'url' } as const;
 
@@ -19,7 +23,9 @@ const server = mapping({
   url: text.refine(isPlainUrl, 'must be an http or https URL, without a user or a password.').optional(),
   secretRef: text.optional(),
   timeoutSeconds: z.number().min(0.1).max(86_400).optional(),
+  repeatable: z.array(text).optional(),
   unrepeatable: z.array(text).optional(),
+  context: z.array(text).optional(),
   resources: z.array(text).optional(),
 }).superRefine((settings, context) => {
   if ((settings.command === undefined) === (settings.url === undefined)) {
@@ -30,7 +36,46 @@ const server = mapping({
     if (key in settings && settings[needed] === undefined)
       context.addIssue({ code: 'custom', path: [key], message: `is for a server with a ${needed}.` });
   }
+  for (const path of findPlaceholders(settings)) {
+    const message =
+      'names a variable, and Pawl fills in none. Write the value itself, or give a secret as { secretRef: NAME } in env, or as secretRef beside a url.';
+    context.addIssue({ code: 'custom', path: [...path], message });
+  }
+  for (const tool of settings.repeatable?.filter((each) => settings.unrepeatable?.includes(each)) ?? []) {
+    const message = `lists ${tool}, and so does unrepeatable. Remove it from one of them.`;
+    context.addIssue({ code: 'custom', path: ['repeatable'], message });
+  }
 });
+
+interface Launch {
+  readonly command?: string;
+  readonly args?: readonly string[];
+  readonly env?: Record<string, unknown>;
+  readonly cwd?: string;
+  readonly url?: string;
+}
+
+/** An argument may name a variable of the server's own `env`, because some programs fill those in themselves. */
+function findPlaceholders({ command, cwd, url, args = [], env = {} }: Launch): Path[] {
+  const namesIn = (value: unknown): string[] =>
+    typeof value === 'string'
+      ? [...value.matchAll(PLACEHOLDER)].map(([, braced, bare]) => braced ?? bare ?? '')
+      : [];
+  const isUnfilled = (arg: string, index: number): boolean =>
+    !SCRIPT_FLAG.test(args[index - 1] ?? '') && namesIn(arg).some((name) => !Object.hasOwn(env, name));
+  const keysWithNames = (values: object): string[] =>
+    Object.entries(values).flatMap(([key, value]) => (namesIn(value).length > 0 ? key : []));
+  return [
+    ...keysWithNames({ command, cwd, url }).map((key) => [key]),
+    ...keysWithNames(env).map((key) => ['env', key]),
+    ...args.flatMap((arg, index) => (isUnfilled(arg, index) ? [['args', index]] : [])),
+  ];
+}
+
+/** Whether a path of the configuration leads to an argument or a variable of a server, which can only be text. */
+export function isProcessText([section, , key, ...rest]: Path): boolean {
+  return section === 'mcp' && (key === 'args' || key === 'env') && rest.length === 1;
+}
 
 export const mcpSchema = z.record(z.string(), server).superRefine((servers, context) => {
   for (const name of Object.keys(servers).filter((each) => !NAMESPACE.test(each))) {

@@ -5,7 +5,7 @@ import { formatProblem, mapping, readYaml, withPasteTraces } from '@pawl/schema'
 import { z } from 'zod';
 import { authSchema } from './auth.ts';
 import { externalToolsSchema } from './external-tools.ts';
-import { mcpSchema } from './mcp.ts';
+import { isProcessText, mcpSchema } from './mcp.ts';
 import { pricesSchema, quotasSchema } from './quotas.ts';
 import { readTextFile } from './text-file.ts';
 import { isPlainUrl } from './variables.ts';
@@ -54,7 +54,7 @@ export type Settings = z.output<typeof settingsSchema>;
 export async function readSettings(file: string | undefined): Promise<Settings> {
   if (file === undefined) return settingsSchema.parse({});
   const source = await readTextFile('INVALID_CONFIG', file);
-  const read = readYaml(source, settingsSchema);
+  const read = readYaml(source, settingsSchema, isProcessText);
   if (read.ok) return read.value;
   throw new PawlError(
     'INVALID_CONFIG',

@@ -3,6 +3,7 @@ import { isMap, isNode, isScalar, isSeq, LineCounter, type Document } from 'yaml
 import type { z } from 'zod';
 import { MAX_PROBLEMS, type Problem } from '../problem.ts';
 import { checkShape, type Path } from '../issues.ts';
+import { keepAsTyped } from './as-typed.ts';
 import { keepDigits } from './scalars.ts';
 import { parseSyntax, TOO_DEEP } from './syntax.ts';
 
@@ -22,8 +23,13 @@ export function checkFileSize(source: string): Problem | undefined {
 /**
  * Reads one YAML document as `schema` describes it. An empty document is an empty mapping.
  * A message that `schema` gives is the rest of a sentence that starts with the key's name.
+ * Where `isText` says so, a number or a boolean is read as the text that was typed.
  */
-export function readYaml<T>(source: string, schema: z.ZodType<T>): YamlResult<T> {
+export function readYaml<T>(
+  source: string,
+  schema: z.ZodType<T>,
+  isText?: (path: Path) => boolean,
+): YamlResult<T> {
   const oversized = checkFileSize(source);
   if (oversized) return refuse([oversized]);
 
@@ -37,6 +43,7 @@ export function readYaml<T>(source: string, schema: z.ZodType<T>): YamlResult<T>
     return refuse(document.map(({ offset, message }) => ({ ...placeOf(offset), message })));
   }
 
+  if (isText) keepAsTyped(document.contents, isText);
   keepDigits(document);
   const value: unknown = document.toJS({ maxAliasCount: -1 }) ?? {};
   if (nestsDeeperThan(value, LIMITS.nesting)) return refuse([{ message: TOO_DEEP }]);

@@ -1,0 +1,40 @@
+import { expect, test } from 'vitest';
+import { loadConfig } from './config.ts';
+import { folderWith } from './folder.fixture.ts';
+
+async function serverWith(settings) {
+  const folder = await folderWith({ 'pawl.yaml': `mcp:\n  desk: { ${settings} }\n` });
+  return (await loadConfig({}, folder)).mcp.desk;
+}
+
+test.each(['2.50', '9007199254740993', '007', '1e3', '0x1F', '+49', 'True', '.inf'])(
+  'an argument or a variable written as %s reaches its server so',
+  async (typed) => {
+    const server = await serverWith(
+      `command: desk, args: [${typed}], env: { A: ${typed} }, timeoutSeconds: 5`,
+    );
+    expect(server).toMatchObject({ args: [typed], env: { A: typed }, timeoutSeconds: 5 });
+  },
+);
+
+test.each([
+  'command: desk, env: { KEY: "${KEY}" }',
+  'command: desk, env: { KEY: "Bearer ${env:KEY}" }',
+  'command: desk, env: { KEY: $KEY }',
+  'command: desk, args: ["--key=${KEY:-none}"]',
+  'url: "https://desk.example/mcp?key=${KEY}"',
+])('a variable that nothing would fill in is refused: %s', async (settings) => {
+  await expect(serverWith(settings)).rejects.toThrow(/names a variable.*secretRef/);
+});
+
+test.each([
+  'command: desk, args: ["Bearer ${KEY}"], env: { KEY: { secretRef: DESK } }',
+  'command: sh, args: [-c, "exec desk ${HOME}"]',
+  'command: desk, env: { PRICE: $5 }',
+])('a variable that the program itself fills in, or a mere dollar sign, is kept: %s', async (settings) => {
+  await expect(serverWith(settings)).resolves.toHaveProperty('command');
+});
+
+test('a tool cannot be both repeatable and unrepeatable', async () => {
+  await expect(serverWith('command: desk, repeatable: [a], unrepeatable: [a]')).rejects.toThrow('lists a,');
+});
