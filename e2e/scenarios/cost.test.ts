@@ -107,11 +107,12 @@ describe('cost', () => {
     expect([...world.requests(capped), ...world.requests(free)]).toEqual([]);
   });
 
-  test('a run is warned when a turn under a cap reports no usage', async () => {
+  test('a turn that reports no usage is charged by estimate, and says so', async () => {
     const run = await world.run(
       await world.agent({ name: 'silent', maxCost: 1 }, [{ ...DONE, usage: null }]),
     );
-    expect(run.warnings).toEqual([expect.stringContaining('the cost budget did not count it')]);
+    expect(run.warnings).toEqual([expect.stringContaining('counted an estimate')]);
+    expect(run.usage).toMatchObject({ estimated: true, cost: expect.toSatisfy((cost) => cost > 0) });
   });
 
   test('new prices apply to later calls, and every journal replays as it was', async () => {

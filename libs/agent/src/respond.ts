@@ -10,6 +10,7 @@ import type { Loop } from './state.ts';
 
 const UNMETERED = 'The provider reported no token usage for a turn, so the token budget did not count it.';
 const UNCOSTED = 'The provider reported no token usage for a turn, so the cost budget did not count it.';
+const ESTIMATED = 'The provider reported no token usage for a turn, so the budget counted an estimate.';
 
 /** Records a turn of the model and acts on it. */
 export function respond(loop: Loop, response: ModelResponse, now: Moment): Decided {
@@ -18,6 +19,9 @@ export function respond(loop: Loop, response: ModelResponse, now: Moment): Decid
   const warn = (message: string): void => {
     if (!now.run.warnings.includes(message)) recorded.push({ type: 'run.warned', data: { message } });
   };
+  const isCapped = tokenBudget(loop, now) !== undefined || costBudget(loop, now) !== undefined;
+  if (response.usage?.estimated && isCapped) warn(ESTIMATED);
+  // Pawl's own providers always give a usage, but a test's provider or a recorded turn may have none.
   if (!response.usage && tokenBudget(loop, now) !== undefined) warn(UNMETERED);
   if (!response.usage && costBudget(loop, now) !== undefined) warn(UNCOSTED);
 

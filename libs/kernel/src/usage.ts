@@ -5,6 +5,8 @@ export interface Usage {
   readonly outputTokens: number;
   /** Of the calls that had a price, at the prices of their time. Absent if none had. */
   readonly cost?: number;
+  /** A provider did not report some of these tokens, so they were estimated. */
+  readonly estimated?: true;
 }
 
 export const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0 };
@@ -13,6 +15,7 @@ export function addUsage(total: Usage, more: Usage = NO_USAGE): Usage {
   const tokens = {
     inputTokens: total.inputTokens + more.inputTokens,
     outputTokens: total.outputTokens + more.outputTokens,
+    ...((total.estimated ?? more.estimated) && { estimated: true as const }),
   };
   if (total.cost === undefined && more.cost === undefined) return tokens;
   return { ...tokens, cost: roundCost((total.cost ?? 0) + (more.cost ?? 0)) };

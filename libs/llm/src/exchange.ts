@@ -1,7 +1,8 @@
 import { isJsonObject, LIMITS, messageOf, wellFormed } from '@pawl/kernel';
 import { Agent, errors } from 'undici';
-import { parseJson } from './adapters/body.ts';
+import { parseResponseJson } from './adapters/exact-arguments.ts';
 import type { Endpoint } from './endpoint.ts';
+import type { UsageEstimate } from './estimate.ts';
 import { BOUNDED, CallFailure } from './failure.ts';
 import { httpFailure, quote } from './http-failure.ts';
 import { readStream, type Listener } from './streams/read.ts';
@@ -38,12 +39,14 @@ export async function exchange(
   endpoint: Endpoint,
   signal: AbortSignal,
   call: (post: Post) => Promise<unknown>,
+  estimate: UsageEstimate,
   listener?: Listener,
 ): Promise<unknown> {
   let sent: Promise<unknown> | undefined;
   try {
     return await call((request) => {
-      sent = post(endpoint, listener ? listener.streaming.ask(request) : request, signal, listener);
+      estimate.countRequest(request.body);
+      sent = post(endpoint, listener ? listener.streaming.ask(request) : request, signal, estimate, listener);
       return sent;
     });
   } catch (error) {
@@ -57,6 +60,7 @@ async function post(
   endpoint: Endpoint,
   { path, body }: Request,
   signal: AbortSignal,
+  estimate: UsageEstimate,
   listener: Listener | undefined,
 ): Promise<unknown> {
   const { origin, basePath, query, headers } = endpoint;
@@ -71,12 +75,13 @@ async function post(
       signal,
     });
     const streams = /^text\/event-stream/i.test(String(response.headers['content-type']));
-    if (listener && streams && response.statusCode < 300) return await readStream(response.body, listener);
+    if (listener && streams && response.statusCode < 300)
+      return await readStream(response.body, listener, estimate);
     text = await response.body.text();
   } catch (error) {
     throw error instanceof CallFailure ? error : connectionFailure(origin, error);
   }
-  const json = parseJson(text);
+  const json = parseResponseJson(text);
   if (response.statusCode < 300 && isJsonObject(json)) return json;
 
   const shown = json === undefined ? text : quote(json);

@@ -1,4 +1,5 @@
 import { cut, LIMITS, type Fault, type ModelTarget } from '@pawl/kernel';
+import { redact } from '@pawl/secrets';
 
 /** Every `reason` of an `LLM_ERROR`, with what its message opens with. docs/providers.md lists the same. */
 const REASONS = {
@@ -35,7 +36,7 @@ export class CallFailure extends Error {
 
   /** The failure as data that is safe to store. */
   toFault({ provider, model }: ModelTarget, secrets: readonly string[]): Fault {
-    const detail = redact(this.message, secrets);
+    const detail = redact(this.message, secrets, '***');
     const message = `${REASONS[this.reason]}. ${provider} ${model}: ${detail}`;
     return {
       ok: false,
@@ -47,16 +48,4 @@ export class CallFailure extends Error {
       ...this.retry,
     };
   }
-}
-
-/** Longest first, so that a secret inside another leaves no part of the other behind. */
-function redact(text: string, secrets: readonly string[]): string {
-  return secrets
-    .flatMap((secret) => {
-      const quoted = JSON.stringify(secret).slice(1, -1);
-      return [secret, quoted, quoted.replaceAll('/', '\\/'), encodeURIComponent(secret)];
-    })
-    .filter((form) => form !== '')
-    .sort((a, b) => b.length - a.length)
-    .reduce((rest, form) => rest.replaceAll(form, '***'), text);
 }

@@ -35,14 +35,6 @@ describe.each(FORMATS)('%s', (format) => {
     expect(JSON.stringify(fake.requests[0].body)).not.toMatch(/system|instructions|tools/);
   });
 
-  test('usage that the provider left out stays absent', async () => {
-    const { ask } = await serve(format, { text: 'Done.', usage: null });
-    const outcome = await ask();
-    expect(outcome.ok).toBe(true);
-    expect(outcome).not.toHaveProperty('usage');
-    expect(outcome.value).not.toHaveProperty('usage');
-  });
-
   test('reasoning goes back unchanged after a restart, through calls, answers and later questions', async () => {
     const { fake, converse } = await serve(
       format,
@@ -126,7 +118,7 @@ describe.each(FORMATS)('%s', (format) => {
     expect(fake.requests[1].messages[2]).toMatchObject(results(content));
   });
 
-  test('half a surrogate pair is replaced in both directions', async () => {
+  test('half a surrogate pair is replaced in text both ways, and refused in arguments', async () => {
     const { fake, converse } = await serve(format, {
       text: 'a\uD83D',
       calls: [{ ...CALL, args: { url: '\uDC00' } }],
@@ -134,7 +126,10 @@ describe.each(FORMATS)('%s', (format) => {
 
     const [turn] = await converse([user('b\uD83D'), results('\0 😀 \uD83D')]);
 
-    expect(turn).toMatchObject({ text: 'a\uFFFD', calls: [{ args: { url: '\uFFFD' } }] });
+    expect(turn).toMatchObject({
+      text: 'a\uFFFD',
+      calls: [{ malformed: expect.stringContaining('$.url holds half') }],
+    });
     expect(fake.requests[1].messages).toMatchObject([
       user('b\uFFFD'),
       { text: 'a\uFFFD' },

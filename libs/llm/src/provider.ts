@@ -1,6 +1,7 @@
 import {
   messageOf,
   PawlError,
+  totalTokens,
   type Fault,
   type ModelRequest,
   type ModelResponse,
@@ -10,6 +11,7 @@ import {
 } from '@pawl/kernel';
 import { loadAdapter } from './adapters/load.ts';
 import { resolveEndpoint, type Endpoint } from './endpoint.ts';
+import { UsageEstimate } from './estimate.ts';
 import { exchange } from './exchange.ts';
 import { CallFailure } from './failure.ts';
 import { preparePrompt } from './prompt.ts';
@@ -35,6 +37,7 @@ export function createProvider(env: Environment): Provider {
     async generate(request, { signal, onText, confirm }) {
       let endpoint: Endpoint | undefined;
       let usage: ModelUsage | undefined;
+      const estimate = new UsageEstimate();
       try {
         signal.throwIfAborted();
         endpoint = await resolveEndpoint(request.target, env);
@@ -44,12 +47,21 @@ export function createProvider(env: Environment): Provider {
         const listener = onText && { streaming: adapter.streaming, onText };
         await confirm?.();
         signal.throwIfAborted();
-        const body = await exchange(endpoint, signal, (post) => adapter.send(prompt, post), listener);
-        usage = adapter.readUsage(body);
+        const body = await exchange(
+          endpoint,
+          signal,
+          (post) => adapter.send(prompt, post),
+          estimate,
+          listener,
+        );
+        const reported = adapter.readUsage(body);
+        // Some compatible servers report zeros, which no real request costs.
+        usage = reported && totalTokens(reported) > 0 ? reported : estimate.ofBody(body);
         const response = readResponse(adapter, prompt, body);
         return { ok: true, value: { ...response, ...(usage && { usage }) }, ...spent(usage) };
       } catch (error) {
         signal.throwIfAborted();
+        usage ??= estimate.ofBrokenStream();
         return { ...faultOf(error, request.target, endpoint?.secrets ?? []), ...spent(usage) };
       }
     },

@@ -180,8 +180,12 @@ async function outcomeOf(values: Values, settle: wire.Settle.$Properties): Promi
   };
 }
 
-function usageOf({ inputTokens, outputTokens, cost }: wire.Usage.$Properties): Usage {
-  const tokens = { inputTokens: int64(inputTokens), outputTokens: int64(outputTokens) };
+function usageOf({ inputTokens, outputTokens, cost, estimated }: wire.Usage.$Properties): Usage {
+  const tokens = {
+    inputTokens: int64(inputTokens),
+    outputTokens: int64(outputTokens),
+    ...(estimated && { estimated }),
+  };
   // A cost that is no amount would undo every cap that it is added to.
   return typeof cost === 'number' && Number.isFinite(cost) && cost >= 0 ? { ...tokens, cost } : tokens;
 }

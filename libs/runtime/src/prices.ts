@@ -30,7 +30,12 @@ export function priced(usage: ModelUsage, price: Price): Usage {
     read * (cacheReadPerMillion ?? inputPerMillion) +
     written * (cacheWritePerMillion ?? inputPerMillion) +
     outputTokens * price.outputPerMillion;
-  return { inputTokens, outputTokens, cost: roundCost(millionths / 1e6) };
+  return {
+    inputTokens,
+    outputTokens,
+    cost: roundCost(millionths / 1e6),
+    ...(usage.estimated && { estimated: true }),
+  };
 }
 
 export function unpriced({ provider, model }: ModelTarget): Fault {

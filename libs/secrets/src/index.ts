@@ -1,8 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { PawlError } from '@pawl/kernel';
+import { readVariable, type Environment } from './environment.ts';
 
-export type Environment = Record<string, string | undefined>;
+export { readVariable, type Environment } from './environment.ts';
+export { redact, Redactor } from './redactor.ts';
 
 export interface Secrets {
   /** The secret's current value, without surrounding white space. Throws `SECRET_ERROR`. */
@@ -31,12 +33,6 @@ export function createSecrets(env: Environment): Secrets {
       );
     },
   };
-}
-
-/** A blank variable counts as unset. */
-export function readVariable(env: Environment, name: string): string | undefined {
-  const value = env[name]?.trim();
-  return value === '' ? undefined : value;
 }
 
 export function secretError(message: string): PawlError {

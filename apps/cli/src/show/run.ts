@@ -3,8 +3,8 @@ import { isAgentRun, totalTokens, type Incident } from '@pawl/kernel';
 import { fields, table } from '../terminal/text.ts';
 import { describeLoad, type Queue } from './fleet.ts';
 
-export function describeUsage({ inputTokens, outputTokens, cost }: Usage): string {
-  return `${inputTokens} tokens in, ${outputTokens} out${cost === undefined ? '' : `, cost ${describeCost(cost)}`}`;
+export function describeUsage({ inputTokens, outputTokens, cost, estimated }: Usage): string {
+  return `${inputTokens} tokens in, ${outputTokens} out${cost === undefined ? '' : `, cost ${describeCost(cost)}`}${estimated ? ' (estimated)' : ''}`;
 }
 
 /** Never with an exponent, however small. */

@@ -126,6 +126,7 @@ test.each([
   expect(await outcomeOf(format, ...parts)).toEqual({
     ok: false,
     error: { code: 'LLM_ERROR', reason: 'refused', message: expect.stringContaining(words) },
+    usage: expect.objectContaining({ estimated: true }),
   });
 });
 

@@ -3,7 +3,7 @@ import { readTextCall } from './calls.ts';
 
 test('a call with a number that would be stored as null is malformed', () => {
   expect(readTextCall('pay', '{"amount": 1e999}')).toEqual({
-    call: { name: 'pay', malformed: 'The arguments hold too large a number.' },
+    call: { name: 'pay', malformed: expect.stringContaining('$.amount is 1e999') },
     replay: '{}',
   });
 });

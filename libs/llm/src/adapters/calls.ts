@@ -1,5 +1,4 @@
 import {
-  findNonFinite,
   isJsonObject,
   LIMITS,
   messageOf,
@@ -9,6 +8,7 @@ import {
   type ToolCall,
   type ToolResult,
 } from '@pawl/kernel';
+import { inexactnessOf, parseArguments } from './exact-arguments.ts';
 
 /** What Google documents as the thought signature of a step's first call, when Gemini did not write it. */
 export const NO_SIGNATURE = 'skip_thought_signature_validator';
@@ -25,7 +25,9 @@ export function readCall(name: string, args: Json = {}): ReadCall<JsonObject> {
   if (nestsDeeperThan(args, LIMITS.nesting)) {
     return malformed(name, `The arguments nest deeper than ${LIMITS.nesting} levels.`, {});
   }
-  if (findNonFinite(args)) return malformed(name, 'The arguments hold too large a number.', {});
+  const inexact = inexactnessOf(args);
+  if (inexact !== undefined)
+    return malformed(name, `The arguments cannot be passed on unchanged: ${inexact}`, {});
   return { call: { name, args }, replay: args };
 }
 
@@ -37,7 +39,7 @@ export function readTextCall(name: string, text: Json | undefined): ReadCall<str
   }
   if (text.trim() === '') return { call: { name, args: {} }, replay: '{}' };
   try {
-    const { call } = readCall(name, JSON.parse(text) as Json);
+    const { call } = readCall(name, parseArguments(text));
     return { call, replay: 'args' in call ? text : '{}' };
   } catch (error) {
     return malformed(name, `The arguments are not valid JSON: ${messageOf(error)}`, '{}');

@@ -1,6 +1,7 @@
 import type { JsonObject } from '@pawl/kernel';
 import { z } from 'zod';
-import { anyJson, label, parseBody, parseJson, withoutNulls } from '../adapters/body.ts';
+import { anyJson, label, parseBody, withoutNulls } from '../adapters/body.ts';
+import { parseArguments } from '../adapters/exact-arguments.ts';
 import { embeddedFailure } from '../http-failure.ts';
 import type { Streaming } from './stream.ts';
 
@@ -75,7 +76,16 @@ function whole({ start, deltas }: Block): object {
     ...(text && { text }),
     ...(thinking && { thinking }),
     ...(signature && { signature }),
-    ...(json && { input: parseJson(json) ?? json }),
+    ...(json && { input: inputOf(json) }),
     ...(citations.length > 0 && { citations }),
   };
+}
+
+/** Text that is not JSON stays text, which the adapter refuses as arguments. */
+function inputOf(json: string): unknown {
+  try {
+    return parseArguments(json);
+  } catch {
+    return json;
+  }
 }

@@ -1,6 +1,7 @@
 import { isJsonObject } from '@pawl/kernel';
 import { createParser } from 'eventsource-parser';
-import { parseJson } from '../adapters/body.ts';
+import { parseResponseJson } from '../adapters/exact-arguments.ts';
+import type { UsageEstimate } from '../estimate.ts';
 import { BOUNDED, CallFailure } from '../failure.ts';
 import type { Streaming } from './stream.ts';
 
@@ -13,14 +14,16 @@ export interface Listener {
 export async function readStream(
   chunks: AsyncIterable<Uint8Array>,
   { streaming, onText }: Listener,
+  estimate: UsageEstimate,
 ): Promise<object> {
   const assembly = streaming.assemble();
   const parser = createParser({
     onEvent({ data }) {
       if (data === '[DONE]' || data === '') return;
-      const event = parseJson(data);
+      const event = parseResponseJson(data);
       if (!isJsonObject(event))
         throw new CallFailure('malformed', `An event is no JSON object: ${data}`, BOUNDED);
+      estimate.countPiece(event);
       const text = assembly.add(event);
       if (text) onText(text);
     },

@@ -20,6 +20,10 @@ export const runSummary = z.object({
     inputTokens: z.number(),
     outputTokens: z.number(),
     cost: z.number().optional().describe('Of the calls that had a price. Absent if none had.'),
+    estimated: z
+      .literal(true)
+      .optional()
+      .describe('A provider did not report some of the tokens, so they were estimated.'),
   }),
   error: failure.optional(),
   incident: failure
