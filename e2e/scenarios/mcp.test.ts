@@ -18,11 +18,11 @@ const collecting = (uri) =>
 
 function useDesk(store, more = {}) {
   const desk = new DeskServer();
-  desk.tools.set('echo', { run: (args) => saying(args) });
+  desk.tools.set('echo', { annotations: { readOnlyHint: true }, run: (args) => saying(args) });
   beforeAll(() => desk.start());
   afterAll(() => desk.stop());
   const world = useWorld(store, () => ({
-    mcp: { desk: { url: desk.url, unrepeatable: ['shred'] }, ...more },
+    mcp: { desk: { url: desk.url, context: ['tenant'] }, ...more },
   }));
   const view = (run) => world.pawl.runs.get(run.id);
   return {
@@ -71,10 +71,15 @@ describe(`MCP servers (${ONE_HOST})`, () => {
     await resultOf(world.flow(row(tool('demo', 'toggle-subscriber-updates'))));
   });
 
-  test('a call carries its idempotency key, its run and the context', async () => {
-    const run = await world.flow(row(tool('desk', 'echo', { n: 1 })), {}, { context: { tenant: 't1' } });
+  test('a call carries its idempotency key, its run and the listed members of the context', async () => {
+    const run = await world.flow(
+      row(tool('desk', 'echo', { n: 1 })),
+      {},
+      { context: { tenant: 't1', email: 'kim@example.com' } },
+    );
     expect(await resultOf(run)).toEqual({ n: 1 });
-    expect(desk.calls.at(-1)._meta).toMatchObject({
+    expect(desk.calls.at(-1)._meta).toEqual({
+      progressToken: expect.anything(),
       idempotencyKey: await world.keyOf(run, 'e1'),
       'agent/run_id': run.id,
       context: { tenant: 't1' },
@@ -113,7 +118,7 @@ describe(`MCP servers (${ONE_HOST})`, () => {
     await expect.poll(() => signal.aborted).toBe(true);
   });
 
-  test('a call that must not repeat goes to a person when its server dies', async () => {
+  test('a call of a tool with no hints goes to a person when its server dies', async () => {
     await add({ shred: { run: () => new Promise(() => undefined) } });
     const run = await world.flow(row(tool('desk', 'shred')));
     await expect.poll(() => desk.calls.at(-1).name).toBe('shred');

@@ -35,11 +35,13 @@ test('capabilities come in order of name, with the schema of what the model must
 });
 
 test.each([
-  [undefined, true],
-  [true, true],
-  [false, false],
-])('an operation with repeatable: %s may be repeated: %s', (repeatable, expected) => {
-  expect(createToolbox([stock({ repeatable })]).repeatable('stock:count')).toBe(expected);
+  [{}, undefined],
+  [{ readOnly: false }, undefined],
+  [{ readOnly: true }, true],
+  [{ repeatable: true }, true],
+  [{ repeatable: false }, false],
+])('an operation with %j says of repeating: %s', (flags, expected) => {
+  expect(createToolbox([stock(flags)]).repeatable('stock:count')).toBe(expected);
 });
 
 test('a union of objects is an input too', () => {
@@ -61,6 +63,8 @@ test.each([
     /stock:count has the unknown key "repeatible"/,
   ],
   ['a repeatable that is no boolean', [stock({ repeatable: 'false' })], /has repeatable: 'false'. Use true/],
+  ['a readOnly that is no boolean', [stock({ readOnly: 1 })], /has readOnly: 1. Use true/],
+  ['a read that must not repeat', [stock({ readOnly: true, repeatable: false })], /remove one of them/],
   ['a missing description', [stock({ description: undefined })], /needs a description/],
   ['a missing handler', [stock({ run: undefined })], /needs a run function/],
   ['zod 3', [stock({ input: z3.object({}) })], /stock:count .* use zod 4.2 or later/],

@@ -6,7 +6,8 @@ import { compileInput, type Input } from './input.ts';
 /** One operation, checked and ready to call. */
 export interface Tool {
   readonly capability: Capability;
-  readonly repeatable: boolean;
+  /** Undefined if the operation does not say. */
+  readonly repeatable: boolean | undefined;
   readonly parse: Input['parse'];
   readonly run: (args: unknown, call: CallContext) => unknown;
 }
@@ -42,17 +43,13 @@ export function compileConnector(connector: unknown): { namespace: string; tools
 }
 
 function compileOperation(name: string, operation: unknown): Tool {
-  const keys = ['description', 'input', 'repeatable', 'run'];
-  const { description, input, repeatable = true, run } = fields(`The operation ${name}`, operation, keys);
+  const keys = ['description', 'input', 'repeatable', 'readOnly', 'run'];
+  const { description, input, run, ...flags } = fields(`The operation ${name}`, operation, keys);
   if (typeof description !== 'string' || description.trim() === '') {
     throw invalidConnector(`The operation ${name} needs a description, which tells the model what it does.`);
   }
   if (typeof run !== 'function') throw invalidConnector(`The operation ${name} needs a run function.`);
-  if (typeof repeatable !== 'boolean') {
-    throw invalidConnector(
-      `The operation ${name} has repeatable: ${inspect(repeatable)}. Use true or false.`,
-    );
-  }
+  const repeatable = readRepeatable(name, flags);
   try {
     const { schema, parse } = compileInput(input);
     return {
@@ -64,6 +61,20 @@ function compileOperation(name: string, operation: unknown): Tool {
   } catch (cause) {
     throw invalidConnector(`The input of ${name} ${messageOf(cause)}.`, { cause });
   }
+}
+
+function readRepeatable(name: string, flags: Record<string, unknown>): boolean | undefined {
+  const [repeatable, readOnly] = ['repeatable', 'readOnly'].map((key) => {
+    const flag = flags[key];
+    if (flag === undefined || typeof flag === 'boolean') return flag;
+    throw invalidConnector(`The operation ${name} has ${key}: ${inspect(flag)}. Use true or false.`);
+  });
+  if (readOnly && repeatable === false) {
+    throw invalidConnector(
+      `The operation ${name} has readOnly: true and repeatable: false. What changes nothing may repeat, so remove one of them.`,
+    );
+  }
+  return readOnly ? true : repeatable;
 }
 
 /** An unknown key is refused, since its author expects it to have an effect. */

@@ -41,10 +41,12 @@ export interface Operation<Input = unknown> {
   /** A zod schema or a JSON Schema object. Without one, the operation takes no arguments. */
   readonly input?: Input;
   /**
-   * `false` if a second attempt could do harm. When nobody knows whether a call took effect, a person then
-   * decides what happens to it. By default such a call is repeated.
+   * Whether a call is made again when nobody knows if it took effect. If not, a person decides what happens
+   * to it. Unset, a call may repeat unless it needed an approval.
    */
   readonly repeatable?: boolean;
+  /** `true` if the operation changes nothing. Its calls may then always repeat. */
+  readonly readOnly?: boolean;
   /** Gets only valid arguments, and returns anything that can be JSON. */
   run(args: Args<Input>, call: CallContext): unknown;
 }

@@ -4,12 +4,14 @@ import type { CallContext } from './define.ts';
 /** A namespace whose tools and resources are another program's, which may change them, or be away. */
 export interface ToolServer {
   readonly namespace: string;
+  /** How long a starting worker waits to learn the server's tools. */
+  readonly startupSeconds: number;
   /** Asks the server. Never rejects. */
   describe(): Promise<Outcome<Offering>>;
   /** Stays connected until `close`, and calls back whenever `describe` may give something new. */
   follow(changed: () => void): void;
-  /** Whether a call may be made again when its outcome is unknown. */
-  repeatable(tool: string): boolean;
+  /** Whether a call may be made again when its outcome is unknown, or undefined if the tool does not say. */
+  repeatable(tool: string): boolean | undefined;
   /** Failure is an outcome. Rejects only when the signal aborts. `confirm` is awaited just before the call goes out. */
   call(tool: string, args: JsonObject, context: CallContext, confirm?: () => Promise<void>): Promise<Outcome>;
   /** At most one for each URI at a time. */

@@ -1,9 +1,11 @@
-import { LIMITS, lostInJson, wellFormed, type Json } from '@pawl/kernel';
+import { LIMITS, lostInJson, type Json } from '@pawl/kernel';
+import { parseResultJson } from '@pawl/schema';
 
 const TOO_LARGE = `it is larger than ${LIMITS.valueBytes} bytes`;
 
 /**
- * A well-formed copy of `value` as `JSON.stringify` sees it, with `null` for `undefined`.
+ * A well-formed copy of `value` as `JSON.stringify` sees it, with `null` for `undefined`
+ * and a string of digits for a BigInt.
  * Throws the reason if it is past the limits, or if JSON would lose data in silence.
  */
 export function toJson(value: unknown): Json {
@@ -11,7 +13,8 @@ export function toJson(value: unknown): Json {
   let leastBytes = 0;
 
   // Checking along the way ends the work at the limit, however large the value is.
-  function check(this: unknown, key: string, item: unknown): unknown {
+  function check(this: unknown, key: string, given: unknown): unknown {
+    const item = typeof given === 'bigint' ? String(given) : given;
     const lost = lostInJson(item);
     if (lost) throw new Error(`JSON cannot hold the ${lost}${key && ` at "${key}"`}`);
     if (typeof item === 'object' && item !== null) {
@@ -27,5 +30,5 @@ export function toJson(value: unknown): Json {
   const text = JSON.stringify(value, check) as string | undefined;
   if (text === undefined) return null;
   if (Buffer.byteLength(text) > LIMITS.valueBytes) throw new Error(TOO_LARGE);
-  return wellFormed(JSON.parse(text) as Json);
+  return parseResultJson(text);
 }

@@ -120,7 +120,6 @@ test.each([
 });
 
 test.each([
-  ['a BigInt', () => ({ id: 1n }), /BigInt at "id"/],
   ['a Map', () => new Map([[1, 2]]), /Map/],
   ['a promise that was not awaited', () => ({ rows: Promise.resolve() }), /Promise at "rows"/],
   ['NaN', () => ({ total: NaN }), /NaN at "total"/],

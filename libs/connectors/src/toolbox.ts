@@ -1,5 +1,6 @@
 import { addAbortListener } from 'node:events';
 import type { Capability, Fault, JsonObject, Outcome } from '@pawl/kernel';
+import { Redactor } from '@pawl/secrets';
 import { attempt, fault, parseArguments } from './attempt.ts';
 import { compileConnector, invalidConnector, type Tool } from './compile.ts';
 import type { CallContext, Connector } from './define.ts';
@@ -10,8 +11,11 @@ export interface Toolbox {
   /** In order of name, and the same for the same definitions. */
   capabilities(namespace: string): Capability[];
   has(tool: string): boolean;
-  /** Whether a call may be made again when its outcome is unknown. An unknown tool runs nothing, so it may. */
-  repeatable(tool: string): boolean;
+  /**
+   * Whether a call may be made again when its outcome is unknown, or undefined if the operation does not say.
+   * An unknown tool runs nothing, so it may.
+   */
+  repeatable(tool: string): boolean | undefined;
   /** The fault with which `call` would end before it reached the handler, if any. Never rejects. */
   check(tool: string, args: JsonObject): Promise<Fault | undefined>;
   /**
@@ -31,23 +35,25 @@ export function createToolbox(connectors: readonly Connector[]): Toolbox {
     byNamespace.set(namespace, tools);
   }
   const byName = new Map([...byNamespace.values()].flat().map((tool) => [tool.capability.name, tool]));
+  // Handlers run in this process, so they can quote any secret that it holds.
+  const redactor = new Redactor(process.env);
 
   return {
     namespaces: [...byNamespace.keys()].sort(),
     capabilities: (namespace) =>
       (byNamespace.get(namespace) ?? []).map(({ capability }) => structuredClone(capability)),
     has: (name) => byName.has(name),
-    repeatable: (name) => byName.get(name)?.repeatable ?? true,
+    repeatable: (name) => (byName.has(name) ? byName.get(name)?.repeatable : true),
     async check(name, args) {
       const tool = byName.get(name);
-      const parsed = tool ? await parseArguments(tool, args) : unresolved(name);
+      const parsed = tool ? await parseArguments(tool, args, redactor) : unresolved(name);
       return parsed.ok ? undefined : parsed;
     },
     async call(name, args, context, confirm) {
       context.signal.throwIfAborted();
       const tool = byName.get(name);
       if (!tool) return unresolved(name);
-      return unlessAborted(attempt(tool, args, context, confirm), context.signal);
+      return unlessAborted(attempt(tool, args, context, redactor, confirm), context.signal);
     },
   };
 }

@@ -20,3 +20,6 @@ export function namespaceOf(tool: string): string {
 export function covers(entries: readonly string[], tool: string): boolean {
   return entries.includes(tool) || (tool.includes(':') && entries.includes(namespaceOf(tool)));
 }
+
+/** Marks every request of `http:request`, so that the gateway can refuse what a model sends it. */
+export const TOOL_REQUEST_HEADER = 'pawl-tool-request';

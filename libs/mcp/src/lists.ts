@@ -14,6 +14,7 @@ const LISTS = {
 const MOST_PAGES = 100;
 /** Of a server with more resources than this, their folders are registered instead. */
 const MOST_PREFIXES = 100;
+const BOUND = /^((min|max)(imum|Length|Items|Properties|Contains)|exclusiveM(in|ax)imum|multipleOf)$/;
 const NO_SUCH_METHOD: number = ErrorCode.MethodNotFound;
 
 /** Looser than the SDK's, which refuses a whole list for one schema that has no `type` at its root. */
@@ -22,22 +23,29 @@ const tool = z.object({
   title: z.string().nullish(),
   description: z.string().nullish(),
   inputSchema: z.custom<JsonObject>(isJsonObject).nullish(),
+  annotations: z.custom<JsonObject>(isJsonObject).optional().catch(undefined),
   execution: z.object({ taskSupport: z.string().optional() }).nullish(),
 });
+
+export interface ListedTool {
+  readonly capability: Capability;
+  /** Whether the server says that the tool only reads, or that a second call changes nothing more. */
+  readonly safeToRepeat: boolean;
+}
 
 /** By full name, in order. A tool that cannot be used is left out, and the others stay. */
 export async function listTools(
   session: Session,
   namespace: string,
   leftOut: (tool: unknown) => void,
-): Promise<Map<string, Capability>> {
+): Promise<Map<string, ListedTool>> {
   const listed = session.capabilities.tools ? await list(session, 'tools') : [];
-  const capabilities = listed.flatMap((entry) => {
-    const capability = capabilityOf(namespace, entry);
-    if (!capability) leftOut(entry.name);
-    return capability ?? [];
+  const tools = listed.flatMap((entry) => {
+    const usable = readTool(namespace, entry);
+    if (!usable) leftOut(entry.name);
+    return usable ? [[usable.capability.name, usable] as const] : [];
   });
-  return new Map(capabilities.sort((a, b) => (a.name < b.name ? -1 : 1)).map((each) => [each.name, each]));
+  return new Map(tools.sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
 /** Its resources, its templates up to their first variable, and the schemes of both. */
@@ -55,18 +63,29 @@ export async function listPrefixes(session: Session): Promise<string[]> {
   return texts([...schemes, ...stems, ...few]).sort();
 }
 
-function capabilityOf(namespace: string, entry: unknown): Capability | undefined {
+function readTool(namespace: string, entry: unknown): ListedTool | undefined {
   try {
-    const { name, title, description, inputSchema, execution } = tool.parse(toJson(entry));
+    const { name, title, description, inputSchema, annotations, execution } = tool.parse(toJson(entry));
     if (execution?.taskSupport === 'required') return undefined;
     return {
-      name: `${namespace}:${name}`,
-      description: texts([description, title])[0] ?? name,
-      schema: inputSchema ?? { type: 'object' },
+      capability: {
+        name: `${namespace}:${name}`,
+        description: texts([description, title])[0] ?? name,
+        schema: inputSchema ? withNumericBounds(inputSchema) : { type: 'object' },
+      },
+      safeToRepeat: annotations?.readOnlyHint === true || annotations?.idempotentHint === true,
     };
   } catch {
     return undefined;
   }
+}
+
+/** A bound such as the largest 64-bit integer has arrived as its digits, and a schema needs a number there. */
+function withNumericBounds(schema: JsonObject): JsonObject {
+  return JSON.parse(JSON.stringify(schema), (key, value: unknown) => {
+    if (!BOUND.test(key) || typeof value !== 'string' || !/^-?\d[\d.eE+-]*$/.test(value)) return value;
+    return Number.isFinite(Number(value)) ? Number(value) : undefined;
+  }) as JsonObject;
 }
 
 async function list(session: Session, key: keyof typeof LISTS): Promise<JsonObject[]> {

@@ -31,6 +31,8 @@ export class DeskServer {
   calls = [];
   token;
   subscribable = true;
+  /** While set, every request is answered with this status. */
+  status;
   private sessions = new Map();
   private http;
   private port = 0;
@@ -52,6 +54,10 @@ export class DeskServer {
     await closed;
   }
 
+  expireSessions() {
+    this.sessions.clear();
+  }
+
   /** How many sessions are subscribed to a URI, with their streams open. */
   subscribers(uri) {
     return this.listening().filter(({ uris }) => uris.has(uri)).length;
@@ -67,12 +73,13 @@ export class DeskServer {
     for (const { server } of this.listening()) await server.sendToolListChanged();
   }
 
-  private listening() {
+  listening() {
     return [...this.sessions.values()].filter(({ streaming }) => streaming);
   }
 
   private async serve(request, response) {
     const { authorization, 'mcp-session-id': id } = request.headers;
+    if (this.status) return response.writeHead(this.status).end();
     if (this.token && authorization !== `Bearer ${this.token}`)
       return response.writeHead(401).end(`Not for ${authorization}`);
     const session = id ? this.sessions.get(id) : await this.open();

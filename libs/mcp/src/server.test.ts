@@ -1,29 +1,14 @@
 import { EmptyResultSchema, McpError } from '@modelcontextprotocol/sdk/types.js';
-import { createSecrets } from '@pawl/secrets';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { connectTo, NEVER, SECRET } from './client.fixture.ts';
 import { DeskServer, EVERYTHING, saying } from './server.fixture.ts';
-import { McpToolServer } from './server.ts';
-
-const SECRET = 'a-token-that-must-not-leak';
-const NEVER = new AbortController().signal;
 
 let desk;
 beforeEach(() => (desk = new DeskServer()).start());
 afterEach(() => desk.stop());
 
-function connect(settings = {}, env = { PAWL_SECRET_DESK: SECRET }) {
-  const log = { info: vi.fn(), warn: vi.fn(), error: vi.fn() };
-  const server = new McpToolServer(
-    'desk',
-    settings.command ? settings : { url: desk.url, ...settings },
-    createSecrets(env),
-    log,
-  );
-  onTestFinished(() => server.close());
-  const call = (name, args = {}, signal = NEVER) =>
-    server.call(`desk:${name}`, args, { context: {}, runId: 'r', idempotencyKey: 'r.e1', signal });
-  return { server, call, log };
-}
+const connect = (settings = {}, env?) =>
+  connectTo(settings.command ? settings : { url: desk.url, ...settings }, env);
 
 const text = (text) => ({ type: 'text', text });
 const IMAGE = { type: 'image', data: 'AAAA', mimeType: 'image/png' };
@@ -40,7 +25,18 @@ test('a result becomes a value to point into', async () => {
   desk.tools.set('give', { run: (result) => result });
   const { call } = connect();
   for (const [result, value] of [
-    [{ content: [text('Sunny.')], structuredContent: { sky: 'clear' } }, { sky: 'clear' }],
+    [
+      { content: [text('Sunny.')], structuredContent: { sky: 'clear' } },
+      { sky: 'clear', _content: 'Sunny.' },
+    ],
+    [
+      { content: [text('{"sky": 1}'), IMAGE], structuredContent: { sky: 1 } },
+      { sky: 1, _content: IMAGE },
+    ],
+    [{ content: [text('{"sky": 1}')], structuredContent: { sky: 1 } }, { sky: 1 }],
+    [{ content: [text('a'), text('2')], structuredContent: { result: ['a', 2] } }, { result: ['a', 2] }],
+    [{ content: [text('More.')], structuredContent: { _content: 1 } }, [{ _content: 1 }, 'More.']],
+    [saying('{"id":9007199254740993}'), { id: '9007199254740993' }],
     [saying('{"ids":[1]}'), { ids: [1] }],
     [saying('42'), 42],
     [saying('12345678901234567890'), '12345678901234567890'],
@@ -189,4 +185,12 @@ test('a child that dies is started again, and its subscribers are told to look',
   await expect.poll(() => call('echo', { message: 'back' })).toEqual({ ok: true, value: 'Echo: back' });
   expect(await subscription.read(NEVER)).toEqual(before);
   subscription.end();
+});
+
+test("a server is sent only the members of a run's context that its settings list", async () => {
+  desk.tools.set('give', { run: () => saying('1') });
+  const context = { tenant: 'acme', email: 'kim@example.com' };
+  await connect().call('give', {}, context);
+  await connect({ context: ['tenant', 'absent', 'constructor'] }).call('give', {}, context);
+  expect(desk.calls.map(({ _meta }) => _meta.context)).toEqual([undefined, { tenant: 'acme' }]);
 });

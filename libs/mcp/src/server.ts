@@ -10,29 +10,33 @@ import {
   type Subscription,
   type ToolServer,
 } from '@pawl/connectors';
-import type { Capability, JsonObject, Outcome } from '@pawl/kernel';
+import type { Fault, JsonObject, Outcome } from '@pawl/kernel';
 import { validateArguments } from '@pawl/schema';
 import type { Secrets } from '@pawl/secrets';
 import { Connection } from './connection.ts';
-import { listPrefixes, listTools } from './lists.ts';
+import { listPrefixes, listTools, type ListedTool } from './lists.ts';
+import { provesNotRun } from './not-sent.ts';
 import { reasonOf, Refusal } from './refusal.ts';
-import type { Session } from './session.ts';
+import { timeoutSecondsOf, type Session } from './session.ts';
 import { Subscriptions } from './subscriptions.ts';
 import { outcomeOf, readingOf } from './values.ts';
 import { Vault } from './vault.ts';
 
-const TIMEOUT_SECONDS = 300;
+/** A timeout that suits quick calls is too short for a program to start in. */
+const SHORTEST_STARTUP_SECONDS = 10;
 const INVALID_PARAMS: number = ErrorCode.InvalidParams;
 const ABSENT = { ok: true, value: { version: 'absent' } } as const;
 
 /** One configured MCP server, as a tool namespace. It connects when it is first used. */
 export class McpToolServer implements ToolServer {
+  readonly startupSeconds: number;
   private readonly vault: Vault;
   private readonly connection: Connection;
   private readonly subscriptions = new Subscriptions();
   private readonly leftOut = new Set<unknown>();
-  /** As the server last listed them. Forgotten whenever they may have changed. */
-  private tools?: Map<string, Capability>;
+  /** As the server last listed them. */
+  private tools = new Map<string, ListedTool>();
+  private toolsAreCurrent = false;
   private changed?: () => void;
 
   constructor(
@@ -42,8 +46,9 @@ export class McpToolServer implements ToolServer {
     private readonly log: Log,
   ) {
     this.vault = new Vault(secrets);
+    this.startupSeconds = Math.max(timeoutSecondsOf(settings), SHORTEST_STARTUP_SECONDS);
     const listChanged = (): void => {
-      this.tools = undefined;
+      this.toolsAreCurrent = false;
       this.changed?.();
     };
     const interrupted = (): void => {
@@ -61,7 +66,7 @@ export class McpToolServer implements ToolServer {
 
   describe(): Promise<Outcome<Offering>> {
     return this.attempt(undefined, async (session) => {
-      const capabilities = [...(await this.list(session)).values()];
+      const capabilities = [...(await this.list(session)).values()].map(({ capability }) => capability);
       const prefixes = this.settings.resources ?? (await listPrefixes(session));
       return { ok: true, value: this.vault.hideIn({ capabilities, prefixes }) };
     });
@@ -72,37 +77,26 @@ export class McpToolServer implements ToolServer {
     this.changed = changed;
   }
 
+  /** The settings overrule the server's hints. A tool that it has not listed yet must not repeat. */
   repeatable(tool: string): boolean {
-    return !this.settings.unrepeatable?.includes(this.nameOf(tool));
+    const { repeatable = [], unrepeatable = [] } = this.settings;
+    const name = this.nameOf(tool);
+    if (unrepeatable.includes(name)) return false;
+    return repeatable.includes(name) || (this.tools.get(tool)?.safeToRepeat ?? false);
   }
 
-  call(
-    tool: string,
-    args: JsonObject,
-    { context, runId, idempotencyKey, signal, trace }: CallContext,
-    confirm?: () => Promise<void>,
-  ): Promise<Outcome> {
-    return this.attempt(signal, async (session) => {
-      const { schema } = this.tools?.get(tool) ?? (await this.list(session)).get(tool) ?? {};
+  call(tool: string, args: JsonObject, call: CallContext, confirm?: () => Promise<void>): Promise<Outcome> {
+    const wasRepeatable = this.repeatable(tool);
+    return this.attempt(call.signal, async (session) => {
+      const known = this.toolsAreCurrent ? this.tools.get(tool) : undefined;
+      const schema = (known ?? (await this.list(session)).get(tool))?.capability.schema;
       if (!schema) return fault('TOOL_UNRESOLVED', `The MCP server no longer has ${tool}.`);
+      // The worker has not claimed a call that it took to be repeatable. It claims the next attempt.
+      if (wasRepeatable && !this.repeatable(tool)) throw new Error(`${tool} is no longer safe to repeat.`);
       const problems = validateArguments(schema, args);
       if (problems.length > 0) return invalid(tool, problems.join('; '));
-
-      const _meta = { idempotencyKey, context, 'agent/run_id': runId, ...trace };
-      const timeout = (this.settings.timeoutSeconds ?? TIMEOUT_SECONDS) * 1000;
       await confirm?.();
-      try {
-        const result = await session.request(
-          { method: 'tools/call', params: { name: this.nameOf(tool), arguments: args, _meta } },
-          // A server reports progress only to a client that asks for it.
-          { signal, timeout, resetTimeoutOnProgress: true, onprogress: () => undefined },
-        );
-        return this.vault.around(result, (hidden) => outcomeOf(tool, hidden));
-      } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
-        const message = this.vault.hide(error.message);
-        return error.code === INVALID_PARAMS ? invalid(tool, message) : fault('MCP_TOOL_ERROR', message);
-      }
+      return this.send(session, tool, args, call);
     });
   }
 
@@ -124,7 +118,31 @@ export class McpToolServer implements ToolServer {
     return this.connection.close();
   }
 
-  /** Whatever is thrown is a transient fault. Rejects as soon as the signal aborts, even while connecting. */
+  /** Sends one call. Never rejects. */
+  private async send(session: Session, tool: string, args: JsonObject, call: CallContext): Promise<Outcome> {
+    const { runId, idempotencyKey, signal, trace } = call;
+    const shared = Object.entries(call.context).filter(([key]) => this.settings.context?.includes(key));
+    const context = this.settings.context && Object.fromEntries(shared);
+    const _meta = { idempotencyKey, context, 'agent/run_id': runId, ...trace };
+    const timeout = timeoutSecondsOf(this.settings) * 1000;
+    try {
+      const result = await session.request(
+        { method: 'tools/call', params: { name: this.nameOf(tool), arguments: args, _meta } },
+        // A server reports progress only to a client that asks for it.
+        { signal, timeout, resetTimeoutOnProgress: true, onprogress: () => undefined },
+      );
+      return this.vault.around(result, (hidden) => outcomeOf(tool, hidden));
+    } catch (error) {
+      if (!(error instanceof Refusal)) return this.unavailable(error, provesNotRun(error));
+      const message = this.vault.hide(error.message);
+      return error.code === INVALID_PARAMS ? invalid(tool, message) : fault('MCP_TOOL_ERROR', message);
+    }
+  }
+
+  /**
+   * Whatever `work` throws is a transient fault of a call that was not sent. Rejects as soon as the signal
+   * aborts, even while connecting.
+   */
   private async attempt<T>(
     signal: AbortSignal | undefined,
     work: (session: Session) => Promise<Outcome<T>>,
@@ -133,22 +151,30 @@ export class McpToolServer implements ToolServer {
     const outcome = this.connection
       .session()
       .then(work)
-      .catch((error: unknown): Outcome<T> => {
-        const message = this.vault.hide(`The MCP server ${this.namespace} failed: ${reasonOf(error)}`);
-        return { ...fault('MCP_UNAVAILABLE', message), retry: 'transient' };
-      });
+      .catch((error: unknown) => this.unavailable(error, true));
     return signal ? unlessAborted(outcome, signal) : outcome;
   }
 
-  private async list(session: Session): Promise<Map<string, Capability>> {
-    return (this.tools = await listTools(session, this.namespace, (tool) => {
+  private unavailable(error: unknown, safeToRepeat: boolean): Fault {
+    const message = this.vault.hide(`The MCP server ${this.namespace} failed: ${reasonOf(error)}`);
+    return {
+      ...fault('MCP_UNAVAILABLE', message),
+      retry: 'transient',
+      ...(safeToRepeat && { safeToRepeat }),
+    };
+  }
+
+  private async list(session: Session): Promise<Map<string, ListedTool>> {
+    this.tools = await listTools(session, this.namespace, (tool) => {
       if (!this.leftOut.has(tool))
         this.log.info(
           { server: this.namespace, tool },
           'An MCP tool is malformed or needs MCP tasks, and is left out.',
         );
       this.leftOut.add(tool);
-    }));
+    });
+    this.toolsAreCurrent = true;
+    return this.tools;
   }
 
   private nameOf(tool: string): string {

@@ -1,6 +1,12 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
+import {
+  StreamableHTTPClientTransport,
+  StreamableHTTPError,
+} from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import {
+  DEFAULT_REQUEST_TIMEOUT_MSEC,
+  type RequestOptions,
+} from '@modelcontextprotocol/sdk/shared/protocol.js';
 import {
   ErrorCode,
   McpError,
@@ -12,6 +18,7 @@ import {
 import type { McpServerSettings } from '@pawl/config';
 import { cut, LIMITS } from '@pawl/kernel';
 import { z } from 'zod';
+import { NotSentError } from './not-sent.ts';
 import { reasonOf, Refusal } from './refusal.ts';
 import { createTransport } from './transports.ts';
 import type { Vault } from './vault.ts';
@@ -27,7 +34,12 @@ export interface SessionEvents {
 
 const PING_MS = 30_000;
 const FAREWELL_MS = 1000;
+const TOO_MANY_REQUESTS = 429;
 const TIMED_OUT: number = ErrorCode.RequestTimeout;
+
+export function timeoutSecondsOf({ timeoutSeconds = 300 }: McpServerSettings): number {
+  return timeoutSeconds;
+}
 
 /** One initialised connection. Once it has closed, it stays closed. */
 export class Session {
@@ -74,7 +86,9 @@ export class Session {
         },
       });
       if (this.closed) throw new Error('The connection was closed.');
-      await this.client.connect(transport);
+      // A launcher may install its server first, and would begin again if it were ended too soon.
+      const timeout = Math.max(timeoutSecondsOf(this.settings) * 1000, DEFAULT_REQUEST_TIMEOUT_MSEC);
+      await this.client.connect(transport, { timeout });
     } catch (cause) {
       await this.close();
       const said = this.lastWords ? ` Its last output: ${this.lastWords}` : '';
@@ -94,6 +108,7 @@ export class Session {
     const during = new AbortController();
     const abort = (): void => during.abort('The run no longer waits for this.');
     signal?.throwIfAborted();
+    if (this.closed) throw new NotSentError('The connection was closed.');
     signal?.addEventListener('abort', abort);
     try {
       return await this.client.request(request, z.unknown(), { ...options, signal: during.signal });
@@ -127,13 +142,16 @@ export class Session {
     this.events.closed();
   }
 
-  /** A server that is only slow keeps its session, and the calls that it is working on. */
+  /** A server that is only slow or busy keeps its session, and the calls that it is working on. */
   private async probe(): Promise<void> {
     if (this.probing || this.closed) return;
     this.probing = true;
     const lost = await this.client.ping().then(
       () => false,
-      (error: unknown) => !(error instanceof McpError),
+      (error: unknown) =>
+        error instanceof StreamableHTTPError
+          ? error.code !== TOO_MANY_REQUESTS
+          : !(error instanceof McpError),
     );
     this.probing = false;
     if (lost) await this.close();

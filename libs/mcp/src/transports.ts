@@ -5,8 +5,11 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { McpServerSettings } from '@pawl/config';
-import { LIMITS } from '@pawl/kernel';
-import { Agent, fetch, Headers, type RequestInit } from 'undici';
+import { trackConnectErrors } from '@pawl/connectors';
+import { LIMITS, messageOf } from '@pawl/kernel';
+import { Agent, buildConnector, fetch, Headers, type RequestInit } from 'undici';
+import { exactBody, ExactReadBuffer } from './exact-messages.ts';
+import { NotSentError } from './not-sent.ts';
 import type { Vault } from './vault.ts';
 
 export interface Observer {
@@ -20,7 +23,11 @@ export interface Observer {
 const MOST_MESSAGE_BYTES = 4 * LIMITS.valueBytes;
 
 /** By default, a request or a stream that is silent for five minutes is cut off. */
-const PATIENT = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+const PATIENT = new Agent({
+  headersTimeout: 0,
+  bodyTimeout: 0,
+  connect: trackConnectErrors(buildConnector({})),
+});
 
 export async function createTransport(
   settings: McpServerSettings,
@@ -41,8 +48,9 @@ async function stdio(
   const env: Record<string, string> = {};
   for (const [name, value] of Object.entries(given))
     env[name] = typeof value === 'string' ? value : await vault.read(value.secretRef);
-  const options = { command, args, cwd, env, stderr: 'pipe', maxBufferSize: MOST_MESSAGE_BYTES } as const;
-  const transport = new StdioClientTransport(options);
+  const transport = new StdioClientTransport({ command, args, cwd, env, stderr: 'pipe' });
+  // The SDK has no option for how a line is parsed.
+  Object.assign(transport, { _readBuffer: new ExactReadBuffer(MOST_MESSAGE_BYTES) });
   createInterface(transport.stderr as Readable).on('line', (line) => observer.said(line));
   return transport;
 }
@@ -51,16 +59,22 @@ async function stdio(
 function fetcher({ secretRef }: McpServerSettings, vault: Vault, observer: Observer): FetchLike {
   return async (url, init = {}) => {
     const headers = new Headers([...new globalThis.Headers(init.headers)]);
-    if (secretRef !== undefined) headers.set('authorization', `Bearer ${await vault.read(secretRef)}`);
+    if (secretRef !== undefined) {
+      const token = await vault.read(secretRef).catch((cause: unknown) => {
+        throw new NotSentError(messageOf(cause), { cause });
+      });
+      headers.set('authorization', `Bearer ${token}`);
+    }
     // All the requests of a session share one signal.
     if (init.signal) setMaxListeners(Infinity, init.signal);
     let ok = false;
     try {
       const response = await fetch(url, { ...(init as RequestInit), headers, dispatcher: PATIENT });
       ok = response.ok;
+      const contentType = response.headers.get('content-type') ?? '';
       // The SDK expects the global class, and undici has its own.
       const { body, status, statusText } = response;
-      return new Response(body as ReadableStream | null, {
+      return new Response(body && exactBody(body as ReadableStream<BufferSource>, contentType), {
         status,
         statusText,
         headers: [...response.headers],

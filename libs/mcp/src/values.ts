@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { fault, toJson, type Reading } from '@pawl/connectors';
 import { isJsonObject, messageOf, type Outcome } from '@pawl/kernel';
+import { parseResultJson } from '@pawl/schema';
 import { z } from 'zod';
 
 const part = z.looseObject({ text: z.string().optional() });
@@ -13,11 +15,11 @@ const resourceResult = z.object({ contents: z.array(part) });
 
 const CODE = /^[A-Z][A-Z0-9_]{0,63}$/;
 
-/** A tool's structured content, or else its content. An error that names a `code` has that one. */
+/** A tool's structured content and its content, as one value. An error that names a `code` has that one. */
 export function outcomeOf(tool: string, result: unknown): Outcome {
   try {
     const { content, structuredContent, isError } = shaped(toolResult, result);
-    const value = toJson(structuredContent ?? valueOf(content));
+    const value = toJson(structuredContent == null ? valueOf(content) : combine(structuredContent, content));
     if (!isError) return { ok: true, value };
 
     const output = isJsonObject(value) ? value : undefined;
@@ -46,6 +48,19 @@ function shaped<T>(schema: z.ZodType<T>, result: unknown): T {
   throw new Error(`it is not what MCP prescribes (${z.prettifyError(parsed.error)})`);
 }
 
+/** The parts that say more than the structured content go beside its members, so pointers into it stay valid. */
+function combine(structured: unknown, parts: readonly z.output<typeof part>[]): unknown {
+  const members = isJsonObject(structured) ? Object.values(structured) : [];
+  const known = [structured, ...members, ...members.filter(Array.isArray).flat()] as unknown[];
+  const more = parts.filter((each) => {
+    const forms = each.text === undefined ? [each] : [each.text, parsed(each.text)];
+    return each.text !== '' && !forms.some((form) => known.some((value) => isDeepStrictEqual(form, value)));
+  });
+  if (more.length === 0) return structured;
+  const hasRoom = isJsonObject(structured) && !('_content' in structured);
+  return hasRoom ? { ...structured, _content: valueOf(more) } : [structured, valueOf(more)];
+}
+
 /** One part stands for itself, and several make a list. A part that is not text stays as it came. */
 function valueOf(parts: readonly z.output<typeof part>[]): unknown {
   const values = parts.map((each) => (each.text === undefined ? each : parsed(each.text)));
@@ -55,7 +70,7 @@ function valueOf(parts: readonly z.output<typeof part>[]): unknown {
 /** Text such as `1.10` or a long id stays text, because a number would not keep it. */
 function parsed(text: string): unknown {
   try {
-    const value: unknown = JSON.parse(text);
+    const value = parseResultJson(text);
     return typeof value === 'number' && String(value) !== text.trim() ? text : value;
   } catch {
     return text;

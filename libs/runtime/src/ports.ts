@@ -35,6 +35,8 @@ export interface Settings {
   readonly eventsBetweenSnapshots?: number;
   /** Jobs in flight in this process. */
   readonly slots: { readonly reducer: number; readonly model: number; readonly tool: number };
+  /** The configured MCP servers, by namespace. */
+  readonly mcp?: Readonly<Record<string, unknown>>;
   readonly quotas?: readonly Quota[];
   /** No run is started while the reducer's and the workers' queues hold this many jobs. */
   readonly maxBacklog?: number;

@@ -2,7 +2,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import { Unavailable } from '@pawl/broker';
 import { Phase } from '@pawl/host';
-import { PawlError } from '@pawl/kernel';
+import { PawlError, TOOL_REQUEST_HEADER } from '@pawl/kernel';
 import { Core } from '@pawl/runtime';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Authenticator } from '../access/authenticator.ts';
@@ -38,6 +38,9 @@ export class Entrance implements OnModuleInit {
   }
 
   private async admit(request: FastifyRequest, reply: FastifyReply): Promise<void> {
+    // A model that could reach this API could approve its own calls.
+    if (request.headers[TOOL_REQUEST_HEADER] !== undefined)
+      throw new PawlError('FORBIDDEN', "Pawl's API takes no requests from Pawl's own tools.");
     this.authenticator.screen(request);
     if (request.is404) throw routeNotFound(request);
     const { roles } = request.routeOptions.config as Partial<Pick<Operation, 'roles'>>;

@@ -93,3 +93,53 @@ test('an abort closes the connection', async () => {
   await expect(request({ url }, { signal: controller.signal })).rejects.toThrow(/aborted/);
   await expect.poll(() => closed).toBe(true);
 });
+
+const latin1 = (text) => Buffer.from(text, 'latin1');
+
+test.each([
+  ['text/plain; charset=ISO-8859-1', latin1('Café \x80'), { body: 'Café €' }],
+  ['text/csv;charset="Shift_JIS"', Buffer.from('93fa967b', 'hex'), { body: '日本' }],
+  ['text/plain', Buffer.from('\ufeffé', 'utf16le'), { body: 'é' }],
+  ['text/html', latin1('<meta charset=koi8-r>\xc4\xc1'), { body: '<meta charset=koi8-r>да' }],
+  ['application/json', '{"id":9007199254740993}', { body: '{"id":9007199254740993}' }],
+  ['image/png', latin1('\x89PNG'), { body: 'iVBORw==', encoding: 'base64' }],
+  ['text/plain', latin1('é'), { body: 'é', warning: expect.stringContaining('windows-1252') }],
+  [
+    'text/plain; charset=utf-8',
+    latin1('aé'),
+    { body: 'a\ufffd', warning: expect.stringContaining('U+FFFD') },
+  ],
+])(
+  'a body of the type %s arrives as it was meant, or says that it did not',
+  async (type, bytes, expected) => {
+    const { url } = await serve((response) => response.writeHead(200, { 'content-type': type }).end(bytes));
+    expect((await request({ url })).value).toEqual({ status: 200, headers: expect.anything(), ...expected });
+  },
+);
+
+test('a body is not sent under a charset that it is not in', async () => {
+  const { url, requests } = await serve();
+  const headers = { 'content-type': 'text/plain; charset=latin1' };
+  const outcome = await request({ url, method: 'POST', headers, body: 'Café' });
+  expect([outcome, requests]).toEqual([coded('HTTP_INVALID_REQUEST', expect.stringContaining('latin1')), []]);
+});
+
+test.each([
+  ['a broken connection', (response) => response.destroy()],
+  ['a redirect that cannot be followed', redirect(303, 'mailto:kim@example.com')],
+  ['too large an answer', (response) => response.end(Buffer.alloc(HTTP_LIMITS.bodyBytes + 1))],
+])('a POST that meets %s says that it may have arrived', async (_, respond) => {
+  const { url, requests } = await serve(respond);
+  const { error, retry } = await request({ url, method: 'POST', body: 'pay' });
+  expect([error.message, retry, requests.length]).toEqual([
+    expect.stringContaining('may have arrived'),
+    undefined,
+    1,
+  ]);
+});
+
+test('a POST that found no server does not say that it may have arrived', async () => {
+  const { url, close } = await serve();
+  close();
+  expect((await request({ url, method: 'POST' })).error.message).toMatch(/ECONNREFUSED [\d.:]+$/);
+});

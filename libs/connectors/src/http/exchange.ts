@@ -1,6 +1,7 @@
-import { messageOf } from '@pawl/kernel';
+import { messageOf, TOOL_REQUEST_HEADER } from '@pawl/kernel';
 import { fetch, type Dispatcher, type Response } from 'undici';
 import { ToolError } from '../define.ts';
+import { decodeBody, type DecodedBody } from './decode.ts';
 import { nextHop, type Hop } from './hop.ts';
 
 export interface HttpLimits {
@@ -11,14 +12,15 @@ export interface HttpLimits {
   readonly redirects: number;
 }
 
-export interface Reply {
+export interface Reply extends DecodedBody {
   readonly status: number;
   readonly headers: Record<string, string | null>;
-  readonly body: string;
 }
 
 /** Faults of this machine, which pass. Other faults may last, as a model chose the host. */
 const LOCAL_FAULTS = ['EMFILE', 'ENFILE', 'ENOBUFS', 'ENOMEM'];
+const MAY_HAVE_ARRIVED =
+  ' The request may have arrived and may have taken effect. Check before sending it again.';
 const UNRESOLVED = ['ENOTFOUND', 'EAI_AGAIN', 'EAI_FAIL'];
 
 /** Sends a request, follows its redirects, and reads the reply within the limits. */
@@ -31,27 +33,30 @@ export async function exchange(
   const deadline = AbortSignal.timeout(limits.seconds * 1000);
   const signal = AbortSignal.any([cancelled, deadline]);
   let hop = first;
+  // The dispatcher is this call's own, so nothing was sent unless it has connected.
+  let caveat = '';
+  dispatcher.once('connect', () => void (caveat = MAY_HAVE_ARRIVED));
   try {
     for (let redirects = 0; redirects <= limits.redirects; redirects++) {
       const { url, ...request } = hop;
+      request.headers.set(TOOL_REQUEST_HEADER, '1');
       const response = await fetch(url, { ...request, dispatcher, signal, redirect: 'manual' });
       const next = nextHop(hop, response.status, response.headers.get('location'));
       if (!next) return await read(response, limits.bodyBytes);
       await response.body?.cancel();
       hop = next;
     }
+    throw new ToolError(
+      'HTTP_TOO_MANY_REDIRECTS',
+      `${first.url.host} led to over ${limits.redirects} redirects.`,
+    );
   } catch (error) {
     cancelled.throwIfAborted();
-    if (!deadline.aborted) throw classify(error, hop.url.host);
-    throw new ToolError(
-      'HTTP_TIMEOUT',
-      `${hop.url.host} gave no whole response in ${limits.seconds} s. The request may have taken effect.`,
-    );
+    const failure = deadline.aborted
+      ? new ToolError('HTTP_TIMEOUT', `${hop.url.host} gave no whole response in ${limits.seconds} s.`)
+      : classify(error, hop.url.host);
+    throw failure instanceof ToolError ? new ToolError(failure.code, failure.message + caveat) : failure;
   }
-  throw new ToolError(
-    'HTTP_TOO_MANY_REDIRECTS',
-    `${first.url.host} led to over ${limits.redirects} redirects.`,
-  );
 }
 
 async function read({ status, headers, body }: Response, limit: number): Promise<Reply> {
@@ -70,7 +75,7 @@ async function read({ status, headers, body }: Response, limit: number): Promise
   return {
     status,
     headers: Object.fromEntries([...headers.keys()].map((name) => [name, headers.get(name)])),
-    body: new TextDecoder().decode(Buffer.concat(chunks)),
+    ...decodeBody(Buffer.concat(chunks), headers.get('content-type') ?? ''),
   };
 }
 
@@ -83,6 +88,6 @@ function classify(error: unknown, host: string): unknown {
     return new ToolError('HTTP_UNKNOWN_HOST', `No address was found for ${host}.`);
   return new ToolError(
     'HTTP_CONNECTION_FAILED',
-    `The request to ${host} failed: ${messageOf(cause) || code}`,
+    `The request to ${host} failed: ${messageOf(cause) || code}.`,
   );
 }

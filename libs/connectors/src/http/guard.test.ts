@@ -33,9 +33,25 @@ test.each([
   expect(createGuard([entry])(host, address)).toBe(passes);
 });
 
-test.each(['', 'http://app.test', 'app.test:80', '*.test', '10.0.0.0/33', '10/8', '10.1'])(
-  'the entry "%s" is refused, since it would not do what it seems to',
-  (entry) => {
-    expect(() => createGuard([entry])).toThrow(`http.allow has "${entry}"`);
-  },
-);
+test.each([
+  '',
+  'http://app.test',
+  'app.test:0',
+  'app.test:65536',
+  'app.test:',
+  '*.test',
+  '10.0.0.0/33',
+  '10/8',
+  '10.1',
+])('the entry "%s" is refused, since it would not do what it seems to', (entry) => {
+  expect(() => createGuard([entry])).toThrow(`http.allow has "${entry}"`);
+});
+
+test.each([
+  ['app.test:8080', '10.0.0.1'],
+  ['10.0.0.1:8080', '10.0.0.1'],
+  ['10.0.0.0/24:8080', '10.0.0.1'],
+  ['[fd00::1]:8080', 'fd00::1'],
+])('%s allows that port of %s, and no other', (entry, address) => {
+  expect([8080, 80].map((port) => createGuard([entry])('app.test', address, port))).toEqual([true, false]);
+});

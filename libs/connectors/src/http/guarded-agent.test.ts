@@ -40,3 +40,11 @@ test.each(['127.0.0.1', 'other.test'])('an allowed host cannot redirect to %s', 
   expect(await request({ url: `http://app.test:${outer.port}` }, { allow: ['app.test'] })).toEqual(BLOCKED);
   expect([outer.requests.length, inner.requests.length]).toEqual([1, 0]);
 });
+
+test.each(['127.0.0.1', 'app.test'])('an allowed port of %s cannot redirect to another', async (host) => {
+  const inner = await serve();
+  const outer = await serve(redirect(302, `http://${host}:${inner.port}`));
+  const allow = [`${host}:${outer.port}`];
+  expect(await request({ url: `http://${host}:${outer.port}` }, { allow })).toEqual(BLOCKED);
+  expect([outer.requests.length, inner.requests.length]).toEqual([1, 0]);
+});

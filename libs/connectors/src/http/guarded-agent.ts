@@ -11,31 +11,33 @@ export type Resolve = (host: string) => Promise<LookupAddress[]>;
  * cannot resolve to one address for the check and to another for the connection.
  */
 export function guardedAgent(guard: Guard, resolve: Resolve): Agent {
-  const lookup: LookupFunction = (host, _options, done) => {
-    resolve(host)
-      .then((found) => {
-        const passed = found.filter(({ address }) => guard(host, address));
-        if (passed.length === 0) throw blocked(host);
-        return passed;
-      })
-      .then(
-        (addresses) => done(null, addresses),
-        (error: unknown) => done(error as Error, []),
-      );
-  };
-  // With `autoSelectFamily`, a socket always asks for a list of addresses.
-  const connect = buildConnector({ lookup, autoSelectFamily: true });
+  const lookupFor =
+    (port: number): LookupFunction =>
+    (host, _options, done) => {
+      resolve(host)
+        .then((found) => {
+          const passed = found.filter(({ address }) => guard(host, address, port));
+          if (passed.length === 0) throw blocked(host, port);
+          return passed;
+        })
+        .then(
+          (addresses) => done(null, addresses),
+          (error: unknown) => done(error as Error, []),
+        );
+    };
 
   return new Agent({
     connect(options, done) {
-      // A socket looks up only names.
-      const { hostname } = options;
-      if (isIP(hostname) && !guard(hostname, hostname)) done(blocked(hostname), null);
-      else connect(options, done);
+      const { hostname, protocol } = options;
+      const port = Number(options.port) || (protocol === 'https:' ? 443 : 80);
+      // A socket looks up only names. With `autoSelectFamily`, it always asks for a list of addresses.
+      if (isIP(hostname) && !guard(hostname, hostname, port)) done(blocked(hostname, port), null);
+      else buildConnector({ lookup: lookupFor(port), autoSelectFamily: true })(options, done);
     },
   });
 }
 
-function blocked(host: string): ToolError {
-  return new ToolError('HTTP_BLOCKED', `${host} is not a public address, and http.allow does not list it.`);
+function blocked(host: string, port: number): ToolError {
+  const message = `${host} is not a public address, and http.allow does not list it for port ${port}.`;
+  return new ToolError('HTTP_BLOCKED', message);
 }

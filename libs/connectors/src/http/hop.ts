@@ -2,6 +2,7 @@ import { validateHeaderValue } from 'node:http';
 import { Headers } from 'undici';
 import type { TraceContext } from '@pawl/kernel';
 import { ToolError } from '../define.ts';
+import { charsetOf } from './decode.ts';
 
 /** One request of a chain of redirects. */
 export interface Hop {
@@ -66,6 +67,9 @@ export function firstHop(
   const isJson = typeof body === 'object';
   if (isJson && !headers.has('content-type')) headers.set('content-type', 'application/json');
   const text = isJson ? JSON.stringify(body) : body;
+  const charset = charsetOf(headers.get('content-type') ?? '') ?? 'utf-8';
+  if (!/^utf-?8$/i.test(charset) && /\P{ASCII}/u.test(text ?? ''))
+    throw invalid(`The body is sent as UTF-8, and Content-Type says ${charset}. Use charset=utf-8.`);
   return { url: parseUrl('The url', url), method, headers, ...(text && { body: text }) };
 }
 

@@ -30,6 +30,7 @@ export async function kbConnector({ dir }: { readonly dir: string }): Promise<Co
           query: z.string().min(1).max(1000).describe('Words that the passage is likely to contain.'),
           limit: z.int().min(1).max(20).default(5),
         }),
+        readOnly: true,
         async run({ query, limit }) {
           await library.refresh();
           const skipped = library.skipped().slice(0, SKIPPED_SHOWN);
@@ -42,6 +43,7 @@ export async function kbConnector({ dir }: { readonly dir: string }): Promise<Co
           path: z.string().describe('A path from a search result.'),
           offset: z.int().min(0).default(0).describe('The character to start at.'),
         }),
+        readOnly: true,
         async run({ path, offset }) {
           await library.refresh();
           return readPage(library, posix.normalize(path.normalize()), offset);

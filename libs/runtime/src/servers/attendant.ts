@@ -1,11 +1,14 @@
 import { Unavailable } from '@pawl/broker';
 import type { ToolServer } from '@pawl/connectors';
-import { messageOf } from '@pawl/kernel';
+import { messageOf, namespaceOf } from '@pawl/kernel';
 import type { Core } from '../core.ts';
 import { Alarm } from './alarm.ts';
 import { Watches, type WatchesCore } from './watches.ts';
 
 export type AttendantCore = WatchesCore & Pick<Core, 'registry'>;
+
+/** Runs can use the tools that a server registered before, so a worker waits less for such a one. */
+const KNOWN_STARTUP_SECONDS = 60;
 
 /** Keeps the registry, and the runs that watch its resources, in step with one server. */
 export class ServerAttendant {
@@ -17,6 +20,21 @@ export class ServerAttendant {
     readonly server: ToolServer,
   ) {
     this.watches = new Watches(core, server);
+  }
+
+  /**
+   * Waits for the server, but not for ever, since the rest of the process waits too. If it answers later,
+   * `attend` registers it.
+   */
+  async announceAtStart(): Promise<void> {
+    const { namespace, startupSeconds } = this.server;
+    const isKnown = (await this.core.registry.list()).some(({ name }) => namespaceOf(name) === namespace);
+    const seconds = isKnown ? Math.min(startupSeconds, KNOWN_STARTUP_SECONDS) : startupSeconds;
+    let cancel: (() => void) | undefined;
+    const timedOut = new Promise<void>(
+      (resolve) => (cancel = this.core.clock.after(seconds * 1000, resolve)),
+    );
+    await Promise.race([this.announce(), timedOut]).finally(cancel);
   }
 
   /** Whether the server answered. One that is away keeps what it registered before. */

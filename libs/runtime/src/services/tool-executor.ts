@@ -29,7 +29,7 @@ export class ToolExecutor implements Executor {
     for (const namespace of this.toolbox.namespaces) {
       await this.core.registry.register(namespace, this.toolbox.capabilities(namespace));
     }
-    await Promise.all([...this.attendants.values()].map((attendant) => attendant.announce()));
+    await Promise.all([...this.attendants.values()].map((attendant) => attendant.announceAtStart()));
   }
 
   /** Follows the servers' tools and resources until the signal aborts. */
@@ -42,13 +42,17 @@ export class ToolExecutor implements Executor {
     await Promise.all([...this.attendants.values()].map(({ server }) => server.close()));
   }
 
-  /** A call with invalid arguments will not run, so nobody need ever be asked about it. */
+  /**
+   * A tool says for itself whether its calls may repeat. If it does not, one approval stands for one execution.
+   * A call with invalid arguments will not run, so nobody need ever be asked about it.
+   */
   async mustNotRepeat({ toolCall }: CallJob): Promise<boolean> {
     if (!toolCall) return false;
-    const server = this.serverOf(toolCall.tool);
-    if (server) return !server.repeatable(toolCall.tool);
-    if (this.toolbox.repeatable(toolCall.tool)) return false;
-    return (await this.toolbox.check(toolCall.tool, toolCall.args)) === undefined;
+    const { tool, args, gated } = toolCall;
+    const server = this.serverOf(tool);
+    if ((server ?? this.toolbox).repeatable(tool) ?? !gated) return false;
+    const refusal = server ? undefined : await this.toolbox.check(tool, args);
+    return refusal === undefined || refusal.retry !== undefined;
   }
 
   async execute(
@@ -64,7 +68,17 @@ export class ToolExecutor implements Executor {
     if (!toolCall) throw new Unreadable('The job on a tool queue names no tool.');
     const { tool, args, context, idempotencyKey } = toolCall;
     const callee = this.toolbox.has(tool) ? this.toolbox : this.serverOf(tool);
-    if (callee) return callee.call(tool, args, { context, runId, idempotencyKey, signal, trace }, confirm);
+    if (callee) {
+      const outcome = await callee.call(
+        tool,
+        args,
+        { context, runId, idempotencyKey, signal, trace },
+        confirm,
+      );
+      return !outcome.ok && outcome.retry && callee.repeatable(tool)
+        ? { ...outcome, safeToRepeat: true }
+        : outcome;
+    }
 
     // During a rollout, a newer worker on the same queue may have the tool.
     const registered = (await this.core.registry.list()).some(({ name }) => name === tool);
@@ -80,5 +94,5 @@ export class ToolExecutor implements Executor {
 
 function lacking(what: string): Outcome {
   const message = `This worker does not have ${what}.`;
-  return { ok: false, error: { code: 'TOOL_FAILED', message }, retry: 'transient' };
+  return { ok: false, error: { code: 'TOOL_FAILED', message }, retry: 'transient', safeToRepeat: true };
 }
