@@ -115,6 +115,17 @@ describe('cost', () => {
     expect(run.usage).toMatchObject({ estimated: true, cost: expect.toSatisfy((cost) => cost > 0) });
   });
 
+  test.each([
+    ['AGENT_TOKEN_BUDGET', { maxTotalTokens: 1500 }],
+    ['AGENT_COST_BUDGET', { maxCost: 1e-9 }],
+  ])('a stream that keeps breaking ends its run with %s', async (code, cap) => {
+    const broken = { text: 'word '.repeat(4000), midway: () => Promise.reject(new Error('Cut.')) };
+    const agent = await world.agent({ model: 'silent', ...cap }, [broken]);
+    const before = world.requests('silent').length;
+    expect(await world.run(agent)).toMatchObject({ error: { code }, usage: { estimated: true } });
+    expect(world.requests('silent')).toHaveLength(before + 1);
+  });
+
   test('new prices apply to later calls, and every journal replays as it was', async () => {
     const gate = { approvalNamespaces: ['shop'], approvalMode: 'before' };
     const agent = await world.agent({ name: 'repriced', maxCost: 0.5, ...SHOPS, ...gate }, [

@@ -112,6 +112,7 @@ function modelCall(loop: Loop): ModelCall {
   return {
     continues,
     maxCost: spec.maxCost,
+    maxTotalTokens: spec.maxTotalTokens || undefined,
     request: {
       target: targetOf(spec),
       system,

@@ -68,6 +68,8 @@ export interface ModelCall {
   readonly continues?: string;
   /** The run's own cap on its cost. Its grant may hold another. */
   readonly maxCost?: number;
+  /** An agent's own cap on the tokens of its whole run. Its grant may hold another. */
+  readonly maxTotalTokens?: number;
 }
 
 export type Machines = Readonly<Record<RunType, Machine>>;

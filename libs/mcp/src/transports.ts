@@ -74,7 +74,7 @@ function fetcher({ secretRef }: McpServerSettings, vault: Vault, observer: Obser
       const contentType = response.headers.get('content-type') ?? '';
       // The SDK expects the global class, and undici has its own.
       const { body, status, statusText } = response;
-      return new Response(body && exactBody(body as ReadableStream<BufferSource>, contentType), {
+      return new Response(body && exactBody(body as ReadableStream<Uint8Array<ArrayBuffer>>, contentType), {
         status,
         statusText,
         headers: [...response.headers],

@@ -7,6 +7,7 @@ import { LiveText } from '../live-text.ts';
 import { priced, priceOf, unpriced } from '../prices.ts';
 import { estimateTokens, type Demand } from '../quotas/quota.ts';
 import { modelCallOf, transcriptBefore } from '../transcripts.ts';
+import { boundPaidRetries, findSpentBudget } from './paid-retries.ts';
 import type { Executor, Permit } from './worker.ts';
 
 /** Builds a model's request from the journal, and makes one provider call with it. */
@@ -24,14 +25,17 @@ export class ModelExecutor implements Executor {
   }
 
   async execute(call: CallJob, run: Run, permit: Permit): Promise<Outcome<unknown>> {
-    const { request: own, maxCost = grantOf(run.start)?.maxCost } = modelCallOf(run, call.effectId);
+    const modelCall = modelCallOf(run, call.effectId);
+    const spentBudget = call.attempt > 1 ? findSpentBudget(run, modelCall) : undefined;
+    if (spentBudget) return spentBudget;
+    const { request: own, maxCost = grantOf(run.start)?.maxCost } = modelCall;
     const price = priceOf(this.core.settings.prices, own.target);
     if (!price && maxCost !== undefined) return unpriced(own.target);
     const request = await this.whole(own, run);
     const live = new LiveText(this.core, run.start, call);
     const onText = this.core.settings.liveText ? (text: string) => live.add(text) : undefined;
     try {
-      const outcome = await this.provider.generate(request, { ...permit, onText });
+      const outcome = boundPaidRetries(await this.provider.generate(request, { ...permit, onText }), call.attempt);
       // The journal gets the cost and not the price, so a replay is the same whatever the prices are by then.
       return price && outcome.usage ? { ...outcome, usage: priced(outcome.usage, price) } : outcome;
     } finally {
