@@ -38,7 +38,10 @@ export class ExactReadBuffer {
 }
 
 /** The body of an HTTP response, which is either JSON or a stream of server-sent events. */
-export function exactBody(body: ReadableStream<Uint8Array<ArrayBuffer>>, contentType: string): ReadableStream {
+export function exactBody(
+  body: ReadableStream<Uint8Array<ArrayBuffer>>,
+  contentType: string,
+): ReadableStream {
   return body
     .pipeThrough(new TextDecoderStream())
     .pipeThrough(/text\/event-stream/i.test(contentType) ? rewriteEvents() : rewriteWhole())

@@ -33,6 +33,8 @@ export class DeskServer {
   subscribable = true;
   /** While set, every request is answered with this status. */
   status;
+  /** Is called as each request arrives. */
+  beforeServing;
   private sessions = new Map();
   private http;
   private port = 0;
@@ -79,6 +81,7 @@ export class DeskServer {
 
   private async serve(request, response) {
     const { authorization, 'mcp-session-id': id } = request.headers;
+    this.beforeServing?.();
     if (this.status) return response.writeHead(this.status).end();
     if (this.token && authorization !== `Bearer ${this.token}`)
       return response.writeHead(401).end(`Not for ${authorization}`);

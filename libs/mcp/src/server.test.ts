@@ -187,6 +187,17 @@ test('a child that dies is started again, and its subscribers are told to look',
   subscription.end();
 });
 
+test('a server that needs over a minute to start is given its timeoutSeconds', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => vi.useRealTimers());
+  desk.beforeServing = () => {
+    desk.beforeServing = undefined;
+    vi.advanceTimersByTime(90_000);
+    vi.useRealTimers();
+  };
+  expect(await connect({ timeoutSeconds: 120 }).server.describe()).toMatchObject({ ok: true });
+});
+
 test("a server is sent only the members of a run's context that its settings list", async () => {
   desk.tools.set('give', { run: () => saying('1') });
   const context = { tenant: 'acme', email: 'kim@example.com' };

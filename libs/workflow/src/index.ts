@@ -10,3 +10,4 @@ export { positionOf, type Position } from './position.ts';
 export { replyRefusal } from './reply-refusal.ts';
 export { needsOf, overreach, setUpWorkflow } from './setup.ts';
 export { MAIN, type Flow } from './state.ts';
+export { isCheckpointCall } from './checkpoint/is-checkpoint-call.ts';

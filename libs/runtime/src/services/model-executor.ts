@@ -35,7 +35,10 @@ export class ModelExecutor implements Executor {
     const live = new LiveText(this.core, run.start, call);
     const onText = this.core.settings.liveText ? (text: string) => live.add(text) : undefined;
     try {
-      const outcome = boundPaidRetries(await this.provider.generate(request, { ...permit, onText }), call.attempt);
+      const outcome = boundPaidRetries(
+        await this.provider.generate(request, { ...permit, onText }),
+        call.attempt,
+      );
       // The journal gets the cost and not the price, so a replay is the same whatever the prices are by then.
       return price && outcome.usage ? { ...outcome, usage: priced(outcome.usage, price) } : outcome;
     } finally {

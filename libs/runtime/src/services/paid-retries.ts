@@ -1,5 +1,15 @@
 /** A stream that breaks is charged and then retried, and no machine hears of it. These rules bound what that costs. */
-import { grantOf, isAgentRun, least, roundCost, totalTokens, type Fault, type ModelCall, type Outcome, type Run } from '@pawl/kernel';
+import {
+  grantOf,
+  isAgentRun,
+  least,
+  roundCost,
+  totalTokens,
+  type Fault,
+  type ModelCall,
+  type Outcome,
+  type Run,
+} from '@pawl/kernel';
 
 /** From this attempt on, a fault that cost tokens counts as an unusable response, of which the kernel takes three. */
 const FIRST_BOUNDED_ATTEMPT = 8;
@@ -24,5 +34,8 @@ export function boundPaidRetries<T>(outcome: Outcome<T>, attempt: number): Outco
 }
 
 function spent(code: string, what: string): Fault {
-  return { ok: false, error: { code, message: `A turn failed and is not tried again, because the run has ${what}.` } };
+  return {
+    ok: false,
+    error: { code, message: `A turn failed and is not tried again, because the run has ${what}.` },
+  };
 }

@@ -3,6 +3,7 @@ import type { QueueName } from '@pawl/broker';
 import type { Toolbox, ToolServer } from '@pawl/connectors';
 import { findPending, namespaceOf, type Outcome, type Run } from '@pawl/kernel';
 import { Unreadable, type CallJob } from '@pawl/protocol';
+import { isCheckpointCall } from '@pawl/workflow';
 import { ServerAttendant, type AttendantCore } from '../servers/attendant.ts';
 import type { Executor, Permit } from './worker.ts';
 
@@ -49,9 +50,8 @@ export class ToolExecutor implements Executor {
   async mustNotRepeat({ toolCall }: CallJob): Promise<boolean> {
     if (!toolCall) return false;
     const { tool, args, gated } = toolCall;
-    const server = this.serverOf(tool);
-    if ((server ?? this.toolbox).repeatable(tool) ?? !gated) return false;
-    const refusal = server ? undefined : await this.toolbox.check(tool, args);
+    if (this.isRepeatable(toolCall) ?? !gated) return false;
+    const refusal = this.serverOf(tool) ? undefined : await this.toolbox.check(tool, args);
     return refusal === undefined || refusal.retry !== undefined;
   }
 
@@ -75,7 +75,7 @@ export class ToolExecutor implements Executor {
         { context, runId, idempotencyKey, signal, trace },
         confirm,
       );
-      return !outcome.ok && outcome.retry && callee.repeatable(tool)
+      return !outcome.ok && outcome.retry && this.isRepeatable(toolCall)
         ? { ...outcome, safeToRepeat: true }
         : outcome;
     }
@@ -85,6 +85,13 @@ export class ToolExecutor implements Executor {
     return registered
       ? lacking(tool)
       : { ok: false, error: { code: 'TOOL_UNRESOLVED', message: `${tool} is no longer registered.` } };
+  }
+
+  /** Undefined if the tool does not say. A checkpoint's server says so by its contract, whatever its hints are. */
+  private isRepeatable({ tool, args, gated }: NonNullable<CallJob['toolCall']>): boolean | undefined {
+    const server = this.serverOf(tool);
+    if (!server) return this.toolbox.repeatable(tool);
+    return (!gated && isCheckpointCall(tool, args)) || server.repeatable(tool);
   }
 
   private serverOf(tool: string): ToolServer | undefined {
