@@ -1,3 +1,5 @@
+import { EMPTY_LOG } from '@pawl/broker';
+import { encodeEntry } from '@pawl/protocol';
 import { expect, test } from 'vitest';
 import { openStore } from './core.fixture.ts';
 
@@ -14,4 +16,17 @@ test('a URI belongs to the longest prefix, and of equal ones to the latest', asy
   expect(await owners()).toEqual(['mail', 'disk', undefined]);
   await registry.register('disk', []);
   expect(await owners()).toEqual(['mail', 'mail', undefined]);
+});
+
+test('a namespace counts as external until a worker of Pawl says that it serves it', async () => {
+  const store = openStore();
+  const core = store.process();
+  const tool = { name: 'kit:shout', description: 'Shouts.', schema: {} };
+  const events = [{ type: 'tools.registered', data: { namespace: 'kit', capabilities: [tool] } }];
+  const entry = await encodeEntry(core.values, 'tools', { at: 0, input: { type: 'register' }, events });
+  await store.broker.journal.commit('store.tools', EMPTY_LOG, entry, []);
+  expect(await core.registry.findExternalTool(tool.name)).toEqual(tool);
+
+  await store.process().registry.register('kit', [tool]);
+  expect(await core.registry.findExternalTool(tool.name)).toBeUndefined();
 });
