@@ -30,11 +30,11 @@ test('publish stores nothing unless every file is valid, and prints notices', as
   const { pawl, write } = await project({ a: spec('a'), b: 'no frontmatter' });
   expect((await pawl('publish', 'agents/a.md', 'agents/b.md')).code).toBe(2);
 
-  await write({ 'agents/a.md': spec('a', 'allowedToolNamespaces: [till]\napprovalNamespaces: [till]') });
+  await write({ 'agents/a.md': spec('a', 'allowed-tools: Read') });
   const { code, stdout, stderr } = await pawl('publish', '--tools', 'agents/a.md');
 
   expect(stdout).toContain('registered till:pay\npublished a@1');
-  expect(stderr).toMatch(/^agents\/a.md: notice: .*approvalMode/);
+  expect(stderr).toMatch(/^agents\/a.md: notice: allowed-tools/);
   expect(code).toBe(0);
 });
 

@@ -66,6 +66,17 @@ onEveryHost(
       expect(world.tags).toEqual(['a']);
     });
 
+    test('refuses a reply that it cannot keep, and leaves the task open', async () => {
+      const run = await world.flow(row(question()));
+      const [{ id }] = await world.tasks(run);
+      await expect(world.pawl.tasks.reply(id, { value: 'x'.repeat(2_000_000) })).rejects.toMatchObject({
+        code: 'INVALID_INPUT',
+        message: expect.stringContaining('larger than 1048576 bytes'),
+      });
+      await world.pawl.tasks.reply(id, { value: 'yes' });
+      expect((await world.end(run)).output.result).toBe('yes');
+    });
+
     test('lets the context choose who is asked, and not the board', async () => {
       const ask = (group) =>
         world.flow(
@@ -85,6 +96,33 @@ onEveryHost(
         .poll(() => world.pawl.signal({ uri: 'done://A-7', value: 1, runId: run.id }))
         .toEqual([run.id]);
       expect((await world.end(run)).output.result).toBe(1);
+    });
+
+    test('takes a signal as the answer to a question only from its approvers', async () => {
+      await world.pawl.publish({
+        file: 'ask.json',
+        source: JSON.stringify(row(question({ reply_uri: 'ok://pay' }))),
+      });
+      const answer = async (user) => {
+        const run = await world.as(user).runs.start({ type: 'workflow:run', input: { workflowRef: 'ask' } });
+        await world.tasks(run);
+        return {
+          run,
+          sent: world
+            .as(user)
+            .signal({ uri: 'ok://pay', value: user, runId: run.id })
+            .catch((error) => error),
+        };
+      };
+
+      const outsider = await answer('cal');
+      expect(await outsider.sent).toMatchObject({
+        code: 'FORBIDDEN',
+        message: expect.stringContaining('finance'),
+      });
+      await world.pawl.tasks.reply((await world.tasks(outsider.run))[0].id, { value: 'ada' });
+      expect((await world.end(outsider.run)).output.result).toBe('ada');
+      expect((await world.end((await answer('fay')).run)).output.result).toBe('fay');
     });
   },
   () => ({ auth: { tokens }, mcp: { state: { url: state.url } } }),

@@ -13,7 +13,11 @@ export class SignalsController {
 
   @Route('sendSignal')
   send(@Checked() { body, user }: CheckedRequest<'sendSignal'>): Promise<{ runs: string[] }> {
-    return this.signals.send(body, { name: user.name, may: (start) => maySteer(user, start) });
+    return this.signals.send(body, {
+      name: user.name,
+      groups: user.groups,
+      may: (start) => maySteer(user, start),
+    });
   }
 
   @Route('sendMessage')

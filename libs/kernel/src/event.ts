@@ -102,7 +102,7 @@ export type TaskChange =
 /** Something reached a standing watch. Without a `value`, it only says which version the resource is at. */
 export type SignalReceived = About<
   'signal.received',
-  { uri: string; signalId: string; version?: string; value?: Json; by?: string }
+  { uri: string; signalId: string; version?: string; value?: Json; by?: string; groups?: readonly string[] }
 >;
 
 /** `child` is an effect of this run, and `id` an effect of that child. */

@@ -72,6 +72,8 @@ export interface SignalInput {
   readonly signalId: string;
   readonly value?: Json;
   readonly by?: string;
+  /** The groups that its sender is in. Absent for one who is in all. */
+  readonly groups?: readonly string[];
   /** With `version`, when it comes from the server that owns the URI. */
   readonly through?: string;
   readonly version?: string;

@@ -45,13 +45,13 @@ export function baseline(run: Run, watch: Pending<WatchEffect>, version: unknown
 /** A signal names a URI and not an effect, so one that comes hard on the heels of another is not stale. */
 export function receiveSignal(
   run: Run,
-  { uri, signalId, through, version, value, by }: SignalInput,
+  { uri, signalId, through, version, value, by, groups }: SignalInput,
 ): Reaction {
   const watch = standingWatches(run).find((each) => each.uri === uri && each.through === through);
   if (!watch || watch.heard?.includes(signalId)) return IGNORED;
   if (through !== undefined && signalId !== nextReadingId(watch)) return IGNORED;
   return {
-    events: [{ type: 'signal.received', data: { id: watch.id, uri, signalId, version, value, by } }],
+    events: [{ type: 'signal.received', data: { id: watch.id, uri, signalId, version, value, by, groups } }],
     next: value === undefined ? undefined : { type: 'signal', uri, value },
   };
 }

@@ -95,7 +95,13 @@ export async function encodeReducerJob(
       return encode({ settle: { effectId, attempt, usage: outcome.usage, ...ending } });
     }
     case 'signal':
-      return encode({ signal: { ...input, value: await optional(input.value) } });
+      return encode({
+        signal: {
+          ...input,
+          value: await optional(input.value),
+          groups: input.groups && { names: [...input.groups] },
+        },
+      });
     case 'fork':
       return encode({ fork: await values.encode(runId, input.fork) });
     case 'command':
@@ -197,6 +203,7 @@ async function signalOf(values: Values, signal: wire.Signal.$Properties): Promis
     signalId: signal.signalId ?? '',
     value: signal.value ? ((await values.decode(signal.value)) as Json) : undefined,
     by: signal.by ?? undefined,
+    groups: signal.groups ? (signal.groups.names ?? []) : undefined,
     through: signal.through ?? undefined,
     version: signal.version ?? undefined,
   };

@@ -6,13 +6,13 @@ import {
   isJsonObject,
   jsonSize,
   LIMITS,
-  own,
   type Json,
   type JsonObject,
   type KernelEvent,
   type WorkflowInput,
 } from '@pawl/kernel';
-import type { Flow, Frame, Listener, Return } from './state.ts';
+import { acceptsSender } from './signal-senders.ts';
+import { serverOf, type Flow, type Frame, type Listener, type Return } from './state.ts';
 
 /** How many signals wait for a node while its frame is busy elsewhere, and how large they are in all. */
 export const MOST_MAIL = { count: 1000, bytes: LIMITS.valueBytes };
@@ -59,7 +59,7 @@ export function observe(flow: Flow, { type, data }: KernelEvent): Flow {
     case 'task.edited':
       return edited(flow, data.id, data.args);
     case 'signal.received':
-      return data.value === undefined ? flow : delivered(flow, data.uri, data.value);
+      return data.value === undefined ? flow : delivered(flow, data.uri, data.value, data.groups);
     case 'child.completed':
       return closed(charged(flow, data.id, data.output), data.id, { result: resultOf(data.output) });
     case 'child.failed':
@@ -115,12 +115,11 @@ function edited(flow: Flow, task: string, args: JsonObject): Flow {
 }
 
 /** Signals queue up. Of a resource, only the latest content matters. */
-function delivered(flow: Flow, uri: string, value: Json): Flow {
+function delivered(flow: Flow, uri: string, value: Json, groups?: readonly string[]): Flow {
   const letter = { content: value, bytes: jsonSize(value, LIMITS.valueBytes) };
-  const isResource = own(flow.setup.owners, uri) !== undefined;
-  const deliver = (each: Listener): Listener => {
-    if (each.uri !== uri) return each;
-    if (isResource) return { ...each, mail: [letter] };
+  const deliver = (frame: Frame, each: Listener): Listener => {
+    if (each.uri !== uri || !acceptsSender(flow, frame, each, groups)) return each;
+    if (serverOf(flow, each) !== undefined) return { ...each, mail: [letter] };
     const mail = [...each.mail, letter];
     let bytes = 0;
     const dropped = Math.max(
@@ -131,6 +130,9 @@ function delivered(flow: Flow, uri: string, value: Json): Flow {
   };
   return {
     ...flow,
-    frames: flow.frames.map((frame) => ({ ...frame, listeners: frame.listeners.map(deliver) })),
+    frames: flow.frames.map((frame) => ({
+      ...frame,
+      listeners: frame.listeners.map((each) => deliver(frame, each)),
+    })),
   };
 }

@@ -110,3 +110,15 @@ test('an infer node stops asking at the cap of its spec', () => {
     .say('Many.');
   expect(flow.result).toMatchObject({ code: 'AGENT_TOKEN_BUDGET' });
 });
+
+test('a signal answers a question only from the groups that its task is addressed to by then', () => {
+  const flow = begin(
+    row({ kind: 'human', approvers: ['finance'], reply_uri: 'ok://', timeout_ms: 1000, writes: 'by' }),
+  );
+  const send = (group) =>
+    flow.send({ type: 'signal', uri: 'ok://', signalId: group, value: group, groups: [group] });
+  send('sales');
+  flow.send({ type: 'reassign', effectId: flow.pending('task')[0].id, groups: ['legal'], by: 'ada' });
+  send('finance');
+  expect(send('legal').result).toBe('legal');
+});

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { messageUri } from '@pawl/bpmn';
 import { Unavailable } from '@pawl/broker';
-import { standingWatches, type Run, type SignalInput, type Start } from '@pawl/kernel';
+import { PawlError, standingWatches, type Run, type SignalInput, type Start } from '@pawl/kernel';
 import { parseMessage, parseSignal } from '@pawl/protocol';
+import { signalRefusal } from '@pawl/workflow';
 import pLimit from 'p-limit';
 import type { Core } from '../core.ts';
 import { watchKey } from '../listing.ts';
@@ -12,6 +13,8 @@ import { currentIndex } from './current-index.ts';
 
 export interface Sender {
   readonly name?: string;
+  /** By default, they are in every group. */
+  readonly groups?: readonly string[];
   /** By default, they may signal every run. */
   may?(start: Start): boolean;
 }
@@ -27,11 +30,20 @@ export class SignalsApi {
   /** Gives the runs that have recorded it. No signal is kept for a run that begins to listen later. */
   async send(request: unknown, sender: Sender): Promise<{ runs: string[] }> {
     const { uri, value = null, id: signalId = randomUUID(), runId } = parseSignal(request);
-    const input: SignalInput = { type: 'signal', uri, signalId, value, by: sender.name };
-    const runs = (await this.candidates(uri, runId))
+    const input: SignalInput = {
+      type: 'signal',
+      uri,
+      signalId,
+      value,
+      by: sender.name,
+      groups: sender.groups,
+    };
+    const listening = (await this.candidates(uri, runId))
       .filter((run) => standingWatches(run).some((watch) => watch.uri === uri && watch.through === undefined))
-      .filter(({ start }) => sender.may?.(start) ?? true)
-      .map(({ start }) => start.id);
+      .filter(({ start }) => sender.may?.(start) ?? true);
+    const refusals = listening.map((run) => signalRefusal(run, input));
+    const runs = listening.filter((_, index) => !refusals[index]).map(({ start }) => start.id);
+    if (runs.length === 0 && refusals[0]) throw PawlError.of(refusals[0]);
 
     const receipts = await pLimit(AT_ONCE).map(runs, (id) =>
       ask(this.core, (replyTo) => this.core.jobs.input(replyTo, { runId: id, replyTo, input })),

@@ -23,6 +23,7 @@ import {
   type TaskAction,
 } from '@pawl/protocol';
 import { validate, validateArguments } from '@pawl/schema';
+import { replyRefusal } from '@pawl/workflow';
 import type { Core } from '../core.ts';
 import { liveTree } from '../live-tree.ts';
 import { ask, PATIENCE_MS } from '../receipts.ts';
@@ -108,6 +109,9 @@ export class TasksApi {
     if (!found) throw PawlError.of(taskNotFound(id));
     const group = action === 'reassign' ? undefined : entitlement(id, user, found.groups);
     if (found.task) checkFit(found.task, action, given);
+    const unusable =
+      action === 'reply' && replyRefusal(found.run, found.address.effectId, given.value ?? null);
+    if (unusable) throw PawlError.of(unusable);
 
     const job = { ...found.address, ...copyAsJson(given), action, group };
     const expiresAt = this.core.clock.now() + PATIENCE_MS;
@@ -148,15 +152,15 @@ export class TasksApi {
   }
 }
 
-type Found = { readonly address: EffectAddress; readonly groups: readonly string[] } & (
+type Found = { readonly run: Run; readonly address: EffectAddress; readonly groups: readonly string[] } & (
   { readonly task: TaskView; readonly how?: undefined } | { readonly task?: undefined; readonly how: string }
 );
 
 function lookUp(run: Run, address: EffectAddress): Found | undefined {
   const open = findPending(run, address.effectId);
-  if (open?.kind === 'task') return { address, groups: open.groups, task: viewTask(run, open) };
+  if (open?.kind === 'task') return { run, address, groups: open.groups, task: viewTask(run, open) };
   const closed = run.closedTasks.find(({ id }) => id === address.effectId);
-  return closed && { address, groups: closed.groups, how: closed.how };
+  return closed && { run, address, groups: closed.groups, how: closed.how };
 }
 
 function sees({ groups, oversees = false }: TaskUser, addressed: readonly string[]): boolean {

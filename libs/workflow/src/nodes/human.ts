@@ -1,5 +1,5 @@
 import { renderGroups } from '@pawl/capability';
-import type { Decision, Json } from '@pawl/kernel';
+import { own, type Decision, type Json } from '@pawl/kernel';
 import { z } from 'zod';
 import { group, milliseconds, template, uri, writing } from '../graph/fields.ts';
 import { wakeCondition } from '../graph/predicate.ts';
@@ -29,7 +29,13 @@ export const human = nodeKind({
     } = visit;
     const question = { kind: 'input', schema: {}, payload: visit.resolve(payload, 'The payload') } as const;
     const groups = approvers.length > 0 ? renderGroups(approvers, stride.now.run.context) : ['approvers'];
-    if (reply_uri !== undefined) listen(visit, reply_uri);
+    if (reply_uri !== undefined) {
+      listen(visit, reply_uri);
+      if (approvers.length > 0 && own(stride.state.setup.owners, reply_uri) !== undefined)
+        stride.warn(
+          `An update of ${reply_uri} has no sender, so it cannot answer a question that has approvers.`,
+        );
+    }
     visit.wait({
       on: 'world',
       effects: [stride.request('task.opened', { groups, expiresAt: stride.now.at + timeout_ms, question })],
