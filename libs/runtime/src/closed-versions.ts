@@ -39,7 +39,9 @@ export async function assertVersionOpen(start: Start, definitions: Revision): Pr
 
 /** A process that calls another of its own file stays within a version that has been admitted. */
 function isExempt(start: Start): boolean {
-  return start.parent ? start.type === 'process:start' && start.input.processId !== undefined : isFromAdmin(start);
+  return start.parent
+    ? start.type === 'process:start' && start.input.processId !== undefined
+    : isFromAdmin(start);
 }
 
 /** Tells an author which published versions the current one closes. */
