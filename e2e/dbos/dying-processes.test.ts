@@ -1,15 +1,15 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { callThenAnswer, project, spec } from '../cli/project.fixture.ts';
+import { awaitedTask, callThenAnswer, gated, project, spec } from '../cli/project.fixture.ts';
 import { newDatabase, rows } from '../postgres.fixture.ts';
 
 const PAYER = { payer: spec('payer', 'allowedToolNamespaces: [till]') };
 const RUN = ['run', 'payer', '--prompt', 'Pay.', '--id', 'r1'];
 
 /** Notes each call, and then ends its process. */
-const fatalTill = `import { appendFileSync } from 'node:fs';
-export default { namespace: 'till', operations: { pay: { description: 'Pays.', input: { type: 'object' }, run() {
+const fatalTill = (fields = '') => `import { appendFileSync } from 'node:fs';
+export default { namespace: 'till', operations: { pay: { description: 'Pays.', input: { type: 'object' }, ${fields} run() {
   appendFileSync('paid.txt', 'paid\\n');
   process.kill(process.pid, 'SIGKILL');
 } } } };`;
@@ -28,7 +28,7 @@ async function callsUntilWorkerLost(url, server, countCalls) {
 test('a tool that ends its process is called three times, and then its run has the incident WORKER_LOST', async () => {
   const url = await newDatabase();
   const { dir, start, write, pawl } = await project(PAYER, callThenAnswer, { PAWL_DBOS_URL: url });
-  await write({ 'till.mjs': fatalTill });
+  await write({ 'till.mjs': fatalTill() });
   for (let starts = 0; starts < 3; starts++) expect((await pawl(...RUN)).code).toBeNull();
 
   expect(await callsUntilWorkerLost(url, start(RUN), () => countPayments(dir))).toBe(3);
@@ -43,3 +43,22 @@ test('a model call during which three processes die is not sent a fourth time be
 
   expect(await callsUntilWorkerLost(url, (current = start(RUN)), () => provider.requests.length)).toBe(3);
 });
+
+test.each([
+  ['approved', { payer: gated('payer') }, ''],
+  ['not repeatable', PAYER, 'repeatable: false,'],
+])(
+  'a call that is %s and ends its process goes to a person, and is not made again',
+  async (kind, agents, fields) => {
+    const env = { PAWL_DBOS_URL: await newDatabase() };
+    const { dir, start, write, pawl, json } = await project(agents, callThenAnswer, env);
+    await write({ 'till.mjs': fatalTill(fields) });
+    const first = start(RUN);
+    if (kind === 'approved') await pawl('tasks', 'approve', await awaitedTask(first));
+    expect((await first.ended).code).toBeNull();
+
+    const taskId = await awaitedTask(start(RUN));
+    expect(await json('tasks', 'show', taskId)).toMatchObject({ kind: 'unknown-outcome' });
+    expect(await countPayments(dir)).toBe(1);
+  },
+);

@@ -33,6 +33,7 @@ test('an operator registers the tools of an external worker, and says which of t
     plain: operation,
     once: { ...operation, repeatable: false },
     again: { ...operation, repeatable: true },
+    read: { ...operation, readOnly: true },
   });
   expect(await world.pawl.capabilities()).toContainEqual({
     name: 'kit:once',
@@ -106,6 +107,7 @@ test.each([
   ['plain', 'a gate', GATED, true],
   ['once', 'no gate', {}, true],
   ['again', 'a gate', GATED, false],
+  ['read', 'a gate', GATED, false],
 ])('the job of kit:%s behind %s says whether it must not repeat', async (name, _, fields, mustNotRepeat) => {
   const { run } = await begin(name, fields);
   const { toolCall } = await (await externalWorker(world)).take();

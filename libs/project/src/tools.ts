@@ -64,27 +64,16 @@ export async function describeTools(
   const { toolbox, servers } = await loadTools(config, SILENT, { more: externalTools(config), only });
   const offerings = new Map<string, NamespaceDescription>();
   for (const namespace of toolbox.namespaces) {
-    const external = describeExternal(config, namespace);
-    offerings.set(namespace, { capabilities: toolbox.capabilities(namespace), prefixes: [], external });
+    const capabilities = toolbox.capabilities(namespace);
+    const repeatable = Object.fromEntries(capabilities.map(({ name }) => [name, toolbox.repeatable(name)]));
+    const isExternal = Object.hasOwn(config.externalTools ?? {}, namespace);
+    offerings.set(namespace, { capabilities, prefixes: [], ...(isExternal && { external: { repeatable } }) });
   }
   for (const [name, offering] of await visit(servers)) {
     if (!offering.ok) throw new PawlError('UNAVAILABLE', offering.error.message);
     offerings.set(name, offering.value);
   }
   return offerings;
-}
-
-function describeExternal(
-  { externalTools = {} }: Config,
-  namespace: string,
-): NamespaceDescription['external'] {
-  if (!Object.hasOwn(externalTools, namespace)) return undefined;
-  const operations = Object.entries(externalTools[namespace] ?? {});
-  return {
-    repeatable: Object.fromEntries(
-      operations.map(([name, { repeatable }]) => [`${namespace}:${name}`, repeatable]),
-    ),
-  };
 }
 
 /** Asks each configured server what it has, and lets it go. */

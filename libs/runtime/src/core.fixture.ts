@@ -24,7 +24,7 @@ export function openStore() {
     broker,
     warnings,
     /** With `diesAfterAppend`, it stops between appending and dispatching, as a process on the mesh can. */
-    process({ diesAfterAppend = false } = {}) {
+    process({ diesAfterAppend = false, settings = {} } = {}) {
       const journal = {
         read: (...args) => broker.journal.read(...args),
         async commit(name, head, entry) {
@@ -33,7 +33,7 @@ export function openStore() {
         },
       };
       const own = diesAfterAppend ? Object.create(broker, { journal: { value: journal } }) : broker;
-      return new Core({ broker: own, index, clock: systemClock, log }, SETTINGS);
+      return new Core({ broker: own, index, clock: systemClock, log }, { ...SETTINGS, ...settings });
     },
     /** Takes the next job off a queue for good. */
     async take(queue) {

@@ -37,6 +37,12 @@ export interface Settings {
   readonly slots: { readonly reducer: number; readonly model: number; readonly tool: number };
   /** The configured MCP servers, by namespace. */
   readonly mcp?: Readonly<Record<string, unknown>>;
+  /** The configured tools of external workers, by namespace. */
+  readonly externalTools?: Readonly<Record<string, unknown>>;
+  /** The configured modules of connectors. */
+  readonly connectors?: readonly string[];
+  /** Present if a knowledge base is configured. */
+  readonly kb?: object;
   readonly quotas?: readonly Quota[];
   /** No run is started while the reducer's and the workers' queues hold this many jobs. */
   readonly maxBacklog?: number;

@@ -2,7 +2,7 @@ import { checkGates, setUpAgent, type AgentSpec } from '@pawl/agent';
 import { grantOf, PawlError } from '@pawl/kernel';
 import { formatProblem } from '@pawl/schema';
 import { notPublished, type Admit, type Catalogue } from './catalogue.ts';
-import { assertServersRegistered } from './servers.ts';
+import { assertToolsRegistered } from './registered-tools.ts';
 
 interface Version {
   readonly ref: string;
@@ -20,7 +20,7 @@ export const admitAgent: Admit = (start, catalogue) => {
   const latest = wanted.includes('@') && !found.staged ? findVersion(catalogue, spec.name) : undefined;
   const current = latest?.ref === ref ? undefined : latest;
 
-  if (type === 'agent:run') assertServersRegistered(spec.allowedToolNamespaces, catalogue);
+  if (type === 'agent:run') assertToolsRegistered(spec.allowedToolNamespaces, catalogue);
   const { capabilities } = catalogue.tools;
   const isPublished = (name: string): boolean => catalogue.find('agent', name) !== undefined;
   for (const version of type === 'agent:run' ? [found, current] : []) {
