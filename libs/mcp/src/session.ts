@@ -108,7 +108,7 @@ export class Session {
     const during = new AbortController();
     const abort = (): void => during.abort('The run no longer waits for this.');
     signal?.throwIfAborted();
-    if (this.closed) throw new NotSentError('The connection was closed.');
+    this.assertOpen();
     signal?.addEventListener('abort', abort);
     try {
       return await this.client.request(request, z.unknown(), { ...options, signal: during.signal });
@@ -122,6 +122,10 @@ export class Session {
 
   close(): Promise<void> {
     return (this.closing ??= this.leave());
+  }
+
+  private assertOpen(): void {
+    if (this.closed) throw new NotSentError('The connection was closed.');
   }
 
   private async leave(): Promise<void> {

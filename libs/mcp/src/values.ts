@@ -50,8 +50,8 @@ function shaped<T>(schema: z.ZodType<T>, result: unknown): T {
 
 /** The parts that say more than the structured content go beside its members, so pointers into it stay valid. */
 function combine(structured: unknown, parts: readonly z.output<typeof part>[]): unknown {
-  const members = isJsonObject(structured) ? Object.values(structured) : [];
-  const known = [structured, ...members, ...members.filter(Array.isArray).flat()] as unknown[];
+  const members: unknown[] = isJsonObject(structured) ? Object.values(structured) : [];
+  const known = [structured, ...members, ...members.flat()];
   const more = parts.filter((each) => {
     const forms = each.text === undefined ? [each] : [each.text, parsed(each.text)];
     return each.text !== '' && !forms.some((form) => known.some((value) => isDeepStrictEqual(form, value)));
