@@ -174,6 +174,23 @@ test('a reply that is repeated does not answer the next question, even if the fi
   expect(resultOf(await lead.send('not JSON', { taskId }))).toBe('not JSON');
 });
 
+test('a reply counts only for a question that its sender was shown, on whichever replica', async () => {
+  const name = await workflow(ask('Pay 80?'), ask('Pay 8000?'));
+  const [lead, reviewer] = await Promise.all(
+    ['lead', 'reviewer'].map((user) => connect(user, 'workflow', name)),
+  );
+  const task = await lead.send('Go.');
+  expect([said(task), said(await reviewer.get(task))]).toEqual(['Pay 80?', 'Pay 80?']);
+  await reviewer.send('no', { taskId: task.id });
+
+  for (const late of [lead, reviewer])
+    await refused(late.send('yes', { taskId: task.id }), -32004, /has not been shown/);
+
+  expect(said(await lead.get(task))).toBe('Pay 8000?');
+  await refused(reviewer.send('yes', { taskId: task.id }), -32004, /has not been shown/);
+  expect(resultOf(await lead.send('no', { taskId: task.id }))).toBe('no');
+});
+
 test('the first of an A2A reply, an inbox reply, reply_uri and the timeout wins', async () => {
   const lead = await connect('lead', 'workflow', await workflow(ask('Ship?', { reply_uri: 'gates://1' })));
   const late = (client, { id }) => refused(client.send('late', { taskId: id }), -32004);

@@ -1,6 +1,6 @@
 import { Controller } from '@nestjs/common';
 import { Core, SignalsApi } from '@pawl/runtime';
-import { maySteer } from './access/user.ts';
+import { maySteer, type User } from './access/user.ts';
 import { Checked, Route, type CheckedRequest } from './http/route.ts';
 
 @Controller()
@@ -13,15 +13,15 @@ export class SignalsController {
 
   @Route('sendSignal')
   send(@Checked() { body, user }: CheckedRequest<'sendSignal'>): Promise<{ runs: string[] }> {
-    return this.signals.send(body, {
-      name: user.name,
-      groups: user.groups,
-      may: (start) => maySteer(user, start),
-    });
+    return this.signals.send(body, senderOf(user));
   }
 
   @Route('sendMessage')
   sendMessage(@Checked() { body, user }: CheckedRequest<'sendMessage'>): Promise<{ runs: string[] }> {
-    return this.signals.sendMessage(body, { name: user.name, may: (start) => maySteer(user, start) });
+    return this.signals.sendMessage(body, senderOf(user));
   }
+}
+
+function senderOf(user: User): Parameters<SignalsApi['send']>[1] {
+  return { name: user.name, groups: user.groups, may: (start) => maySteer(user, start) };
 }

@@ -9,6 +9,7 @@ import { attempt, deliver, raise } from './occur.ts';
 import type { ProcessSetup } from './setup.ts';
 import { ROOT, type Instance } from './state.ts';
 import { Stride } from './stride.ts';
+import { isMessageNamed } from './uris.ts';
 import { objectToReply } from './variables.ts';
 
 /** The driver of BPMN processes. */
@@ -27,6 +28,12 @@ export const bpmn: Machine<Instance, ProcessEvent, ProcessSetup> = {
     const token = state.tokens.find(({ wait }) => wait?.effect === effectId);
     return token && objectToReply(new Stride(state, now), token, reply);
   },
+  // The key that an element will wait for is not known until a token reaches it.
+  mayListenTo: ({ setup }, uri) =>
+    Object.values(setup.process.nodes).some(
+      (node) =>
+        node.kind === 'catch' && node.trigger.type === 'message' && isMessageNamed(uri, node.trigger.name),
+    ),
   modelCall(_, effectId) {
     throw new Error(`A process calls no model, so it does not wait for one as ${effectId}.`);
   },

@@ -6,3 +6,8 @@ export function messageUri(name: string, key?: string | number): string {
 export function signalUri(name: string): string {
   return `signal:${name}`;
 }
+
+/** Whether this is the URI of a message with this name, under any key. */
+export function isMessageNamed(uri: string, name: string): boolean {
+  return uri === messageUri(name) || uri.startsWith(`${messageUri(name)}/`);
+}

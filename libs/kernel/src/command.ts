@@ -5,9 +5,6 @@ import type { Machine } from './machine.ts';
 import { IGNORED, type Reaction } from './reaction.ts';
 import type { Run } from './run.ts';
 
-/** A command that comes again after this many others counts as new. */
-const REMEMBERED = 100;
-
 /** A refusal is recorded too. Otherwise a command that came twice could be refused, and then carried out. */
 export function obey(machine: Machine, run: Run, input: Timed<CommandInput>): Reaction {
   const { commandId: id, command, by, groups, admin, at } = input;
@@ -23,7 +20,7 @@ export function obey(machine: Machine, run: Run, input: Timed<CommandInput>): Re
 
 export function remember(run: Run, event: CommandAnswered): Run {
   const error = event.type === 'command.refused' ? event.data.error : undefined;
-  return { ...run, commands: [...(run.commands ?? []).slice(1 - REMEMBERED), { id: event.data.id, error }] };
+  return { ...run, commands: [...(run.commands ?? []), { id: event.data.id, error }] };
 }
 
 /** Why a command that has been applied to the run was not carried out. */

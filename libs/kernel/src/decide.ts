@@ -11,7 +11,7 @@ import { receiveRequest } from './request.ts';
 import { retryNow } from './retry.ts';
 import { findPending, keySuffixAt, type Run } from './run.ts';
 import { settle } from './settle.ts';
-import { receiveSignal } from './signal.ts';
+import { receiveSignal, releaseKeptSignal, untakenSignals } from './signal.ts';
 import { replyRefusal } from './task/reply.ts';
 import { workOnTask } from './task/work.ts';
 import { wake } from './wake.ts';
@@ -19,7 +19,20 @@ import { wake } from './wake.ts';
 /** The events of a run's next entry. None for an input that is stale or repeated. */
 export function decide(machines: Machines, run: Run | undefined, input: Timed): Event[] {
   if (run?.end) return [];
-  const { events, next } = react(machines, run, input);
+  const decided = carryOut(machines, run, react(machines, run, input), input);
+  if (decided.length === 0 || input.type !== 'fork' || !input.redo) return decided;
+  // It came in time when it was first decided.
+  const redo = { ...input.redo, validUntil: undefined, at: input.at };
+  return [...decided, ...decide(machines, evolve(machines, run, decided, input.at), redo)];
+}
+
+/** The kernel's events, the machine's answer, and whatever follows from the kept signals that the run can now hear. */
+function carryOut(
+  machines: Machines,
+  run: Run | undefined,
+  { events, next }: Reaction,
+  input: Timed,
+): Event[] {
   if (events.length === 0) return [];
 
   const informed = evolve(machines, run, events, input.at);
@@ -28,10 +41,9 @@ export function decide(machines: Machines, run: Run | undefined, input: Timed): 
     : [];
   const whole = complete(machines, run, [...events, ...answer], input.at);
   const decided = closeTasksWithCalls(run, whole).map((event) => withChildReport(event, input));
-  if (input.type !== 'fork' || !input.redo) return decided;
-  // It came in time when it was first decided.
-  const redo = { ...input.redo, validUntil: undefined, at: input.at };
-  return [...decided, ...decide(machines, evolve(machines, run, decided, input.at), redo)];
+  if (!informed.keptSignals?.length) return decided;
+  const after = evolve(machines, run, decided, input.at);
+  return [...decided, ...carryOut(machines, after, releaseKeptSignal(after), input)];
 }
 
 function react(machines: Machines, run: Run | undefined, input: Timed): Reaction {
@@ -44,7 +56,7 @@ function react(machines: Machines, run: Run | undefined, input: Timed): Reaction
     case 'settle':
       return settle(run, input, approvers);
     case 'signal':
-      return receiveSignal(run, input);
+      return receiveSignal(machines[run.start.type], run, input);
     case 'command':
       return obey(machines[run.start.type], run, input);
     case 'request':
@@ -102,8 +114,13 @@ function complete(machines: Machines, run: Run | undefined, events: Event[], at:
   const last = events.at(-1);
   if (last && isEnding(last)) {
     const earlier = events.slice(0, -1);
-    const { pending } = evolve(machines, run, earlier, at);
-    return [...earlier, ...pending.map(({ id }) => cancellation(id)), last];
+    const ending = evolve(machines, run, earlier, at);
+    return [
+      ...earlier,
+      ...ending.pending.map(({ id }) => cancellation(id)),
+      ...warned(untakenSignals(ending)),
+      last,
+    ];
   }
   const { type } = (run ?? (events[0] as RunStarted).data).start;
   const calls = machines[type].nextApproval ? callsToCheck(events) : [];

@@ -179,7 +179,7 @@ export interface Progress {
   readonly edits?: number;
   /** The approvals of a task's present revision. */
   readonly approvals?: readonly Assent[];
-  /** The ids of the last signals that a standing watch heard. */
+  /** The ids of the last signals that a standing watch heard, as snapshots of release 0.1.0 hold them. */
   readonly heard?: readonly string[];
   /** What the watched resource was when it was last read. */
   readonly version?: string;

@@ -100,10 +100,18 @@ export type TaskChange =
   | About<'task.approved', Assent>;
 
 /** Something reached a standing watch. Without a `value`, it only says which version the resource is at. */
-export type SignalReceived = About<
-  'signal.received',
-  { uri: string; signalId: string; version?: string; value?: Json; by?: string; groups?: readonly string[] }
->;
+export type SignalReceived = About<'signal.received', KeptSignal & { readonly version?: string }>;
+
+export interface KeptSignal {
+  readonly uri: string;
+  readonly signalId: string;
+  readonly value?: Json;
+  readonly by?: string;
+  readonly groups?: readonly string[];
+}
+
+/** A signal came before its watch. It is received as soon as the run opens that. */
+export type SignalKept = Event<'signal.kept', KeptSignal>;
 
 /** `child` is an effect of this run, and `id` an effect of that child. */
 export type RequestReceived = About<'request.received', { child: string; round: number; seq: number }>;
@@ -116,6 +124,7 @@ export type CommandAnswered =
 export type KernelEvent =
   | CommandAnswered
   | RequestReceived
+  | SignalKept
   | SignalReceived
   | RunStarted
   | RunForked

@@ -7,7 +7,7 @@ import { approveCall } from './hold.ts';
 import type { Machines } from './machine.ts';
 import { conversed, roundOf } from './request.ts';
 import { findPending, type Run } from './run.ts';
-import { hearing } from './signal.ts';
+import { afterReading, rememberSignal } from './signal.ts';
 import { basisOf } from './snapshot.ts';
 import { changeTask, howDecided } from './task/change.ts';
 import { addUsage, NO_USAGE, type Usage } from './usage.ts';
@@ -96,8 +96,14 @@ function apply(run: Run, event: KernelEvent, at: number): Run {
       return close(spend(warned, usage), id, ({ heldBy }) => !heldBy, 'its run withdrew it');
     }
 
-    case 'signal.received':
-      return update(run, event.data.id, (watch) => hearing(watch, event));
+    case 'signal.kept':
+      return rememberSignal(run, event);
+    case 'signal.received': {
+      const { id, version } = event.data;
+      return version === undefined
+        ? rememberSignal(run, event)
+        : update(run, id, (watch) => afterReading(watch, version));
+    }
     case 'request.received':
     case 'request.answered':
       return update(run, event.data.child, (child) => conversed(child, event));

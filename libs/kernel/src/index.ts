@@ -24,7 +24,14 @@ export * from './replay.ts';
 export { isConsidering } from './request.ts';
 export * from './run.ts';
 export * from './run-type.ts';
-export { nextReadingId, standingWatches, type MessageRequest, type SignalRequest } from './signal.ts';
+export {
+  nextReadingId,
+  signalKey,
+  signalRefusal,
+  standingWatches,
+  type MessageRequest,
+  type SignalRequest,
+} from './signal.ts';
 export * from './snapshot.ts';
 export * from './start.ts';
 export * from './task/notices.ts';

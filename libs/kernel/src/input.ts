@@ -74,6 +74,8 @@ export interface SignalInput {
   readonly by?: string;
   /** The groups that its sender is in. Absent for one who is in all. */
   readonly groups?: readonly string[];
+  /** The sender named this run, so it is to keep the signal if it may listen to it later. */
+  readonly keep?: boolean;
   /** With `version`, when it comes from the server that owns the URI. */
   readonly through?: string;
   readonly version?: string;

@@ -1,7 +1,7 @@
 import type { ChildEffect, Effect, Pending, TaskEffect, ToolEffect } from './effect.ts';
 import type { EffectEvent, Event, KernelEvent } from './event.ts';
 import type { Failure } from './failure.ts';
-import type { Order } from './input.ts';
+import type { Order, SignalInput } from './input.ts';
 import type { Json, JsonObject } from './json.ts';
 import type { Message, ModelRequest } from './model.ts';
 import type { Outcome } from './outcome.ts';
@@ -56,6 +56,10 @@ export interface Machine<State = unknown, Own extends Event = Event, Setup = unk
     call: Pending<ToolEffect | ChildEffect>,
     now: Moment,
   ): Omit<TaskEffect, 'kind' | 'id'> | undefined;
+  /** Why a signal that a standing watch would hear cannot be taken now. Its sender is told. */
+  signalRefusal?(state: State, signal: SignalInput): Failure | undefined;
+  /** Whether the run may come to listen to a URI, so that a signal which is early is worth keeping. */
+  mayListenTo?(state: State, uri: string): boolean;
   /** What a pending model effect asks. */
   modelCall(state: State, effectId: string): ModelCall;
   /** The groups that are asked when the kernel needs a person. */

@@ -1,5 +1,5 @@
 import { DEADLINE, type Pending, type TaskEffect } from './effect.ts';
-import type { Ending } from './event.ts';
+import type { Ending, KeptSignal } from './event.ts';
 import type { Failure } from './failure.ts';
 import { effectKey } from './ids.ts';
 import type { JsonObject } from './json.ts';
@@ -32,7 +32,11 @@ export interface Run {
   readonly children: readonly string[];
   /** How each closed task ended, in words for someone who comes too late. */
   readonly closedTasks: readonly (Pick<TaskEffect, 'id' | 'groups'> & { readonly how: string })[];
-  /** The last commands, each with its refusal if it was refused. */
+  /** The keys of the signals since the last snapshot. */
+  readonly signals?: readonly string[];
+  /** The signals that came before the run listened to them, oldest first. */
+  readonly keptSignals?: readonly KeptSignal[];
+  /** The commands since the last snapshot, each with its refusal if it was refused. */
   readonly commands?: readonly { readonly id: string; readonly error?: Failure }[];
   readonly end?: Ending & { readonly at: number };
   /** The state of the run's machine. */

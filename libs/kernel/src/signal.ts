@@ -1,7 +1,10 @@
 import type { Pending, Progress, WatchEffect } from './effect.ts';
-import type { SignalReceived } from './event.ts';
+import type { KeptSignal, SignalKept, SignalReceived } from './event.ts';
+import type { Failure } from './failure.ts';
 import type { SignalInput } from './input.ts';
-import type { Json, JsonObject } from './json.ts';
+import { jsonSize, type Json, type JsonObject } from './json.ts';
+import { LIMITS } from './limits.ts';
+import type { Machine } from './machine.ts';
 import { IGNORED, type Reaction } from './reaction.ts';
 import type { Run } from './run.ts';
 
@@ -23,8 +26,8 @@ export interface MessageRequest extends Pick<SignalRequest, 'id' | 'runId'> {
   readonly variables?: JsonObject;
 }
 
-/** A signal that comes again after this many others counts as new. */
-const REMEMBERED = 100;
+/** How many signals a run keeps for a watch that it has yet to open, and how large they are in all. */
+const MOST_KEPT = { count: 100, bytes: LIMITS.valueBytes };
 
 export function standingWatches(run: Run): Pending<WatchEffect>[] {
   return run.pending.filter((effect) => effect.kind === 'watch').filter(({ standing }) => standing);
@@ -39,25 +42,91 @@ export function nextReadingId({ id, readings = 0 }: Pending): string {
 export function baseline(run: Run, watch: Pending<WatchEffect>, version: unknown): Reaction {
   const { uri, through } = watch;
   if (through === undefined || watch.version !== undefined || typeof version !== 'string') return IGNORED;
-  return receiveSignal(run, { type: 'signal', uri, through, version, signalId: nextReadingId(watch) });
+  return hear(watch, { type: 'signal', uri, through, version, signalId: nextReadingId(watch) });
+}
+
+/** A run takes the signals with one key once. */
+export function signalKey({ signalId, uri }: Pick<SignalInput, 'signalId' | 'uri'>): string {
+  return JSON.stringify([signalId, uri]);
 }
 
 /** A signal names a URI and not an effect, so one that comes hard on the heels of another is not stale. */
-export function receiveSignal(
-  run: Run,
-  { uri, signalId, through, version, value, by, groups }: SignalInput,
-): Reaction {
-  const watch = standingWatches(run).find((each) => each.uri === uri && each.through === through);
-  if (!watch || watch.heard?.includes(signalId)) return IGNORED;
-  if (through !== undefined && signalId !== nextReadingId(watch)) return IGNORED;
+export function receiveSignal(machine: Machine, run: Run, input: SignalInput): Reaction {
+  const { uri, signalId, through, value, by, groups } = input;
+  const watch = watchFor(run, input);
+  if (through !== undefined) return watch && signalId === nextReadingId(watch) ? hear(watch, input) : IGNORED;
+
+  const isRepeat =
+    (run.signals?.includes(signalKey(input)) ?? false) || (watch?.heard?.includes(signalId) ?? false);
+  if (isRepeat || signalRefusal(machine, run, input)) return IGNORED;
+  return watch
+    ? hear(watch, input)
+    : { events: [{ type: 'signal.kept', data: { uri, signalId, value, by, groups } }] };
+}
+
+/** Why the run can neither hear a new signal now nor keep it. */
+export function signalRefusal(machine: Machine, run: Run, input: SignalInput): Failure | undefined {
+  const { id } = run.start;
+  if (run.end) return { code: 'RUN_ENDED', message: `Run ${id} has ended.` };
+  if (watchFor(run, input)) return machine.signalRefusal?.(run.state, input);
+  if (!input.keep || !machine.mayListenTo?.(run.state, input.uri)) {
+    return {
+      code: 'NOT_LISTENING',
+      message: `Run ${id} does not listen to ${input.uri}, and cannot keep this for later.`,
+    };
+  }
+  const kept = [...(run.keptSignals ?? []), input].map(({ value = null }) => value);
+  if (kept.length <= MOST_KEPT.count && jsonSize(kept, MOST_KEPT.bytes) <= MOST_KEPT.bytes) return undefined;
   return {
-    events: [{ type: 'signal.received', data: { id: watch.id, uri, signalId, version, value, by, groups } }],
-    next: value === undefined ? undefined : { type: 'signal', uri, value },
+    code: 'MAILBOX_FULL',
+    message: `Run ${id} keeps at most ${MOST_KEPT.count} early messages, of ${MOST_KEPT.bytes} bytes in all. Send this again once it has taken some.`,
   };
 }
 
-export function hearing({ heard = [], readings = 0 }: Pending, { data }: SignalReceived): Partial<Progress> {
-  return data.version === undefined
-    ? { heard: [...heard.slice(1 - REMEMBERED), data.signalId] }
-    : { version: data.version, readings: readings + 1, retryAt: undefined, incident: undefined };
+/** Hands on the oldest kept signal that the run now listens to. */
+export function releaseKeptSignal(run: Run): Reaction {
+  for (const kept of run.end ? [] : (run.keptSignals ?? [])) {
+    const watch = watchFor(run, kept);
+    if (watch) return hear(watch, { type: 'signal', ...kept });
+  }
+  return IGNORED;
+}
+
+/** What a run that ends must say of the signals that it kept and never took. */
+export function untakenSignals({ keptSignals = [] }: Run): string[] {
+  return keptSignals.map(
+    ({ uri, signalId }) =>
+      `The run ended without listening to ${uri}, so it never took the message ${signalId}.`,
+  );
+}
+
+/** Folds a signal into the ids that the run has had, and the signals that it keeps. */
+export function rememberSignal(run: Run, { type, data }: SignalKept | SignalReceived): Run {
+  const key = signalKey(data);
+  const { signals = [], keptSignals } = run;
+  if (type === 'signal.kept')
+    return { ...run, signals: [...signals, key], keptSignals: [...(keptSignals ?? []), data] };
+  const others = keptSignals?.filter((kept) => signalKey(kept) !== key);
+  return others?.length === keptSignals?.length
+    ? { ...run, signals: [...signals, key] }
+    : { ...run, keptSignals: others };
+}
+
+/** What a resource's update changes in its watch. */
+export function afterReading({ readings = 0 }: Pending, version: string): Partial<Progress> {
+  return { version, readings: readings + 1, retryAt: undefined, incident: undefined };
+}
+
+function watchFor(
+  run: Run,
+  { uri, through }: KeptSignal & Pick<SignalInput, 'through'>,
+): Pending<WatchEffect> | undefined {
+  return standingWatches(run).find((watch) => watch.uri === uri && watch.through === through);
+}
+
+function hear({ id }: Pending, { uri, signalId, version, value, by, groups }: SignalInput): Reaction {
+  return {
+    events: [{ type: 'signal.received', data: { id, uri, signalId, version, value, by, groups } }],
+    next: value === undefined ? undefined : { type: 'signal', uri, value },
+  };
 }

@@ -8,7 +8,8 @@ const CLOSED_TASKS_KEPT = 100;
 
 /**
  * What the run's next entry should begin with, so that the entries before it are no longer needed.
- * Whoever stores it must first withdraw what the run has abandoned, since a snapshot forgets that.
+ * Whoever stores it must first withdraw what the run has abandoned, and note the ids of its signals and commands,
+ * since a snapshot forgets those.
  */
 export function dueSnapshot(machines: Machines, run: Run, eventsBetween = EVENTS_BETWEEN): Run | undefined {
   if (!machines[run.start.type].bounded || run.seq - run.snapshotSeq < eventsBetween) return undefined;
@@ -16,6 +17,8 @@ export function dueSnapshot(machines: Machines, run: Run, eventsBetween = EVENTS
     ...run,
     snapshotSeq: run.seq,
     abandoned: [],
+    signals: undefined,
+    commands: undefined,
     closedTasks: run.closedTasks.slice(-CLOSED_TASKS_KEPT),
   };
 }

@@ -204,6 +204,7 @@ async function signalOf(values: Values, signal: wire.Signal.$Properties): Promis
     value: signal.value ? ((await values.decode(signal.value)) as Json) : undefined,
     by: signal.by ?? undefined,
     groups: signal.groups ? (signal.groups.names ?? []) : undefined,
+    keep: signal.keep ?? undefined,
     through: signal.through ?? undefined,
     version: signal.version ?? undefined,
   };

@@ -10,6 +10,7 @@ export { JOURNAL_FORMAT, journalDocument, type JournalDocument } from './api/jou
 export { ProgressApi, type Progress } from './api/progress-api.ts';
 export { RunsApi } from './api/runs-api.ts';
 export { CasesApi } from './api/cases-api.ts';
+export { Notes } from './notes.ts';
 export { SignalsApi } from './api/signals-api.ts';
 export { TasksApi, type TaskDecision, type TaskUser } from './api/tasks-api.ts';
 export { Consumer, isHopeless, type Feed, type Handler } from './consumer.ts';
@@ -22,6 +23,7 @@ export type { Ports, Settings } from './ports.ts';
 export { Throttle } from './quotas/throttle.ts';
 export { answerRollCalls, rollCall } from './roll-call.ts';
 export { runNotFound, Runs } from './runs.ts';
+export { Retention } from './retention/retention.ts';
 export { Sweeper } from './retention/sweeper.ts';
 export { checkJournal, readJournal } from './replay/read-journal.ts';
 export { replayJournal } from './replay/replay-journal.ts';

@@ -33,6 +33,7 @@ import { liveTree } from './live-tree.ts';
 import { foldRun, MACHINES } from './machines.ts';
 import type { Observer } from './observer.ts';
 import type { Outbox } from './outbox.ts';
+import { noteIds } from './repeats.ts';
 import { missedTaskEventJobs, taskEventJobs } from './task-events.ts';
 
 /** The events that callers on NATS hear of as they happen. */
@@ -46,6 +47,8 @@ export const REQUEUE_AFTER_MS = 250;
 export interface Delivery extends Pick<Job, 'deliveries'> {
   /** Throws if the job cannot stand behind an append to this state. */
   readonly insist?: (run: Run | undefined) => void;
+  /** Whether the run has had this input before, which its state may no longer show. Then nothing is decided. */
+  readonly isRepeat?: (run: Run) => Promise<boolean>;
 }
 
 /** How far a run's history has been read. */
@@ -117,14 +120,15 @@ export class Runs {
   async apply(
     id: string,
     given: Input,
-    { deliveries, insist }: Delivery,
+    { deliveries, insist, isRepeat }: Delivery,
     prefix?: readonly Entry[],
   ): Promise<Update<Run | undefined, Event>> {
     const input = this.observer.placed(given);
     const change = async (before: Run | undefined, at: number): Promise<Change<Run | undefined, Event>> => {
       insist?.(before);
       const basis = prefix ? foldRun(prefix) : before;
-      const decided = prefix && before ? { input, events: [] } : await this.decide(basis, input, at);
+      const isDone = before && (prefix !== undefined || (isRepeat !== undefined && (await isRepeat(before))));
+      const decided = isDone ? { input, events: [] } : await this.decide(basis, input, at);
       const goesOn = decided.events.length > 0 && !decided.events.some(isEnding);
       const snapshot = before && goesOn ? await this.snapshot(before) : undefined;
       return {
@@ -186,7 +190,9 @@ export class Runs {
 
   private async snapshot(run: Run): Promise<Run | undefined> {
     const snapshot = dueSnapshot(MACHINES, run, this.eventsBetweenSnapshots);
-    if (snapshot) await this.broker.dispatch(await this.outbox.withdrawals(run));
+    if (!snapshot) return undefined;
+    await this.broker.dispatch(await this.outbox.withdrawals(run));
+    await noteIds(this.broker.blobs, run);
     return snapshot;
   }
 

@@ -11,11 +11,9 @@ import {
   type KernelEvent,
   type WorkflowInput,
 } from '@pawl/kernel';
+import { MOST_MAIL } from './mailbox.ts';
 import { acceptsSender } from './signal-senders.ts';
 import { serverOf, type Flow, type Frame, type Listener, type Return } from './state.ts';
-
-/** How many signals wait for a node while its frame is busy elsewhere, and how large they are in all. */
-export const MOST_MAIL = { count: 1000, bytes: LIMITS.valueBytes };
 
 /** Folds the kernel's events: which effects are open, and what they have brought. */
 export function observe(flow: Flow, { type, data }: KernelEvent): Flow {
@@ -121,12 +119,13 @@ function delivered(flow: Flow, uri: string, value: Json, groups?: readonly strin
     if (each.uri !== uri || !acceptsSender(flow, frame, each, groups)) return each;
     if (serverOf(flow, each) !== undefined) return { ...each, mail: [letter] };
     const mail = [...each.mail, letter];
+    // A signal that does not fit is refused. Journals of release 0.1.0 hold such signals, which displaced the oldest.
     let bytes = 0;
     const dropped = Math.max(
       mail.length - MOST_MAIL.count,
       1 + mail.findLastIndex((kept) => (bytes += kept.bytes) > MOST_MAIL.bytes),
     );
-    return dropped > 0 ? { ...each, mail: mail.slice(dropped), overflowed: true } : { ...each, mail };
+    return { ...each, mail: mail.slice(dropped) };
   };
   return {
     ...flow,

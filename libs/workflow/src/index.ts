@@ -9,6 +9,5 @@ export { workflow } from './machine.ts';
 export { positionOf, type Position } from './position.ts';
 export { replyRefusal } from './reply-refusal.ts';
 export { needsOf, overreach, setUpWorkflow } from './setup.ts';
-export { signalRefusal } from './signal-senders.ts';
 export { MAIN, type Flow } from './state.ts';
 export { isCheckpointCall } from './checkpoint/is-checkpoint-call.ts';

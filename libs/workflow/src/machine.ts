@@ -4,18 +4,17 @@ import { beginRestore, restore } from './checkpoint/restore.ts';
 import { saved, verified } from './checkpoint/save.ts';
 import { endRun, REFUSED } from './ending.ts';
 import type { WorkflowEvent } from './events.ts';
-import { MOST_MAIL } from './evolve-effects.ts';
 import { evolve, INITIAL } from './evolve.ts';
 import { fork } from './fork.ts';
+import { mailboxRefusal } from './mailbox.ts';
 import { modelCallOf } from './nodes/asking.ts';
 import { kindOf } from './nodes/index.ts';
 import type { Settled } from './nodes/kind.ts';
 import type { WorkflowSetup } from './setup.ts';
+import { senderRefusal } from './signal-senders.ts';
 import { nodeOf, waitingFor, type Flow } from './state.ts';
 import { Stride } from './stride.ts';
 import { Visit } from './visit.ts';
-
-const OVERFLOW = `More than ${MOST_MAIL.count} signals, or ${MOST_MAIL.bytes} bytes of them, waited for one node, and the oldest were dropped.`;
 
 /** The driver of workflow graphs. */
 export const workflow: Machine<Flow, WorkflowEvent, WorkflowSetup> = {
@@ -28,6 +27,7 @@ export const workflow: Machine<Flow, WorkflowEvent, WorkflowSetup> = {
     advance(stride);
     return stride.events;
   },
+  signalRefusal: (flow, signal) => senderRefusal(flow, signal) ?? mailboxRefusal(flow, signal),
   modelCall(flow, effectId) {
     const frame = waitingFor(flow, effectId);
     const node = frame && nodeOf(flow, frame);
@@ -49,11 +49,6 @@ function react(stride: Stride, input: MachineInput<WorkflowSetup>): void {
       fork(stride, input);
       stride.armDeadline(stride.state.setup.deadlineSeconds);
       return;
-    case 'signal': {
-      const listeners = stride.state.frames.flatMap((frame) => frame.listeners);
-      if (listeners.some(({ overflowed }) => overflowed)) stride.warn(OVERFLOW);
-      return;
-    }
     case 'resume':
       resume(stride, input);
       return;

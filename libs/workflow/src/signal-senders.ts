@@ -1,4 +1,4 @@
-import { own, type Failure, type Run, type SignalInput } from '@pawl/kernel';
+import { own, type Failure, type SignalInput } from '@pawl/kernel';
 import { graphOf, serverOf, type Flow, type Frame, type Listener } from './state.ts';
 
 /**
@@ -18,10 +18,8 @@ export function acceptsSender(
   );
 }
 
-/** Why no node of the run would take this signal from its sender. Nothing for a run of another machine. */
-export function signalRefusal(run: Run, { uri, groups }: SignalInput): Failure | undefined {
-  if (run.start.type !== 'workflow:run') return undefined;
-  const flow = run.state as Flow;
+/** Why no node of the run would take this signal from its sender. */
+export function senderRefusal(flow: Flow, { uri, groups }: SignalInput): Failure | undefined {
   const listening = flow.frames.flatMap((frame) =>
     frame.listeners.filter((listener) => listener.uri === uri).map((listener) => ({ frame, listener })),
   );
@@ -31,7 +29,7 @@ export function signalRefusal(run: Run, { uri, groups }: SignalInput): Failure |
   const approvers = approversOf(flow, first.frame, first.listener) ?? [];
   return {
     code: 'FORBIDDEN',
-    message: `Run ${run.start.id} takes an answer at ${uri} only from people in ${approvers.join(', ')}.`,
+    message: `The run takes an answer at ${uri} only from people in ${approvers.join(', ')}.`,
   };
 }
 

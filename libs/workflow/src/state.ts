@@ -114,8 +114,6 @@ export interface Listener {
   /** The server that owns a URI which was filled in from a template. */
   readonly through?: string;
   readonly mail: readonly { readonly content: Json; readonly bytes: number }[];
-  /** Whether some was dropped for want of room. */
-  readonly overflowed?: true;
 }
 
 /** An async subgraph. Its handle is its effect's id. */

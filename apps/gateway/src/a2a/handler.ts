@@ -14,6 +14,7 @@ import type { Offer } from '../peer/offer.ts';
 import type { Peer } from '../peer/peer.ts';
 import { beginTask, contextIdOf } from './begin.ts';
 import { replyTo } from './reply.ts';
+import { recordShown } from './shown.ts';
 import { awaitsPerson, outlineOf, questionFor, questionsOf, taskOf, type Subject } from './task.ts';
 import { updatesOf } from './updates.ts';
 
@@ -36,7 +37,7 @@ export class Handler implements A2ARequestHandler {
       const subject = await this.accept(request);
       if (!subject.readable) return outlineOf(subject);
       const seconds = request.configuration?.returnImmediately ? 0 : LONGEST_WAIT_SECONDS;
-      return taskOf(subject, await this.peer.wait(subject.id, seconds, awaitsPerson));
+      return recordShown(this.peer, taskOf(subject, await this.peer.wait(subject.id, seconds, awaitsPerson)));
     });
   }
 
@@ -50,10 +51,10 @@ export class Handler implements A2ARequestHandler {
     return this.record(async () => {
       const subject = this.subjectOf(await this.peer.find(id));
       const now = await this.peer.progress.get(id);
-      if (subject.readable) return taskOf(subject, now);
+      if (subject.readable) return recordShown(this.peer, taskOf(subject, now));
       const question = now && questionFor(subject.user, questionsOf(now));
       if (!question) throw runNotFound(id);
-      return outlineOf(subject, question);
+      return recordShown(this.peer, outlineOf(subject, question));
     });
   }
 

@@ -6,6 +6,7 @@ import { runNotFound, TasksApi } from '@pawl/runtime';
 import { asTaskUser, requireRole } from '../access/user.ts';
 import type { Peer } from '../peer/peer.ts';
 import { replyOf } from './message.ts';
+import { wasShown } from './shown.ts';
 import { isAddressee, questionFor, questionsOf, type Subject } from './task.ts';
 
 /**
@@ -39,6 +40,11 @@ export async function replyTo(
   requireRole(user, ['approver']);
   const question = questionFor(user, candidates);
   if (!question) throw new PawlError('FORBIDDEN', `Task ${id} asks none of the groups of ${user.name}.`);
+  if (named === undefined && !(await wasShown(peer, question.id))) {
+    throw new UnsupportedOperationError(
+      `Task ${id} now asks a question that ${user.name} has not been shown. Read it with GetTask, and then reply.`,
+    );
+  }
   const given = { by: user.name, value: replyOf(message), comment };
   await new TasksApi(peer.core).decide(question.id, 'reply', given, asTaskUser(user));
 }

@@ -2,6 +2,7 @@ import { Artifact, TaskState, type StreamResponse, type Task } from '@a2a-js/sdk
 import type { TextPiece } from '@pawl/protocol';
 import type { Peer } from '../peer/peer.ts';
 import { interleave } from './interleave.ts';
+import { recordShown } from './shown.ts';
 import { RESULT, taskOf, type Subject } from './task.ts';
 
 const ENDS = [
@@ -42,6 +43,7 @@ export async function* updatesOf(
         if (shown) yield artifactUpdate(subject, artifact, { append: news.append, lastChunk: false });
         continue;
       }
+      await recordShown(peer, news);
       if (shown) yield* changesOf(subject, shown, news);
       else yield { payload: { $case: 'task', value: news } };
       shown = news;

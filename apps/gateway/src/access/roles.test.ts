@@ -24,6 +24,19 @@ async function guarded() {
 
 const ids = ({ body }) => body.items.map(({ id }) => id);
 
+test('metrics are open to a scraper, and through a proxy only to a viewer', async () => {
+  const { url } = await guarded();
+  const status = async (user, headers) =>
+    (await fetch(`${url}/metrics`, { headers: { ...headers, authorization: `Bearer ${user}` } })).status;
+  const proxied = { 'x-forwarded-for': '203.0.113.7' };
+  expect(await status('nobody', {})).toBe(200);
+  expect([
+    await status('nobody', proxied),
+    await status('billing', proxied),
+    await status('auditor', proxied),
+  ]).toEqual([401, 403, 200]);
+});
+
 test('each route lets in exactly these roles', async () => {
   const { as } = await guarded();
   const admitted = { nobody: [], billing: [], auditor: [], finance: [], root: [] };

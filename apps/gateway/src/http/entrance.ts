@@ -13,6 +13,7 @@ import { beginSpan } from './trace.ts';
 
 const LOOKS = 80;
 const LOOK_EVERY_MS = 25;
+const PROXY_HEADERS = ['forwarded', 'x-forwarded-for', 'x-real-ip'];
 
 const users = new WeakMap<FastifyRequest, User>();
 
@@ -43,7 +44,7 @@ export class Entrance implements OnModuleInit {
       throw new PawlError('FORBIDDEN', "Pawl's API takes no requests from Pawl's own tools.");
     this.authenticator.screen(request);
     if (request.is404) throw routeNotFound(request);
-    const { roles } = request.routeOptions.config as Partial<Pick<Operation, 'roles'>>;
+    const roles = rolesFor(request);
     if (roles === undefined || roles === 'public') return;
 
     const { serving, stopping } = this.phase;
@@ -66,6 +67,13 @@ export class Entrance implements OnModuleInit {
     }
     throw new Unavailable('The gateway is starting or stopping. Try again shortly.');
   }
+}
+
+/** Scrapers come straight to a process. Whoever asks for its metrics through a proxy may be anyone. */
+function rolesFor({ routeOptions, headers }: FastifyRequest): Operation['roles'] | undefined {
+  const isProxied = PROXY_HEADERS.some((name) => headers[name] !== undefined);
+  if (routeOptions.url === '/metrics' && isProxied) return ['viewer'];
+  return (routeOptions.config as Partial<Pick<Operation, 'roles'>>).roles;
 }
 
 export function routeNotFound({ method, url }: FastifyRequest): PawlError {

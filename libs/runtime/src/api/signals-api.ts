@@ -3,12 +3,13 @@ import { messageUri } from '@pawl/bpmn';
 import { Unavailable } from '@pawl/broker';
 import { PawlError, standingWatches, type Run, type SignalInput, type Start } from '@pawl/kernel';
 import { parseMessage, parseSignal } from '@pawl/protocol';
-import { signalRefusal } from '@pawl/workflow';
 import pLimit from 'p-limit';
 import type { Core } from '../core.ts';
 import { watchKey } from '../listing.ts';
 import { liveTree } from '../live-tree.ts';
+import { MACHINES } from '../machines.ts';
 import { ask } from '../receipts.ts';
+import { runNotFound } from '../runs.ts';
 import { currentIndex } from './current-index.ts';
 
 export interface Sender {
@@ -20,6 +21,7 @@ export interface Sender {
 }
 
 const AT_ONCE = 64;
+const NOT_THERE = ['NOT_LISTENING', 'RUN_ENDED', 'RUN_NOT_FOUND'];
 
 /** Sends signals to the runs that listen to their URIs. */
 export class SignalsApi {
@@ -27,35 +29,57 @@ export class SignalsApi {
     private readonly core: Pick<Core, 'broker' | 'clock' | 'runs' | 'jobs' | 'index' | 'indexer'>,
   ) {}
 
-  /** Gives the runs that have recorded it. No signal is kept for a run that begins to listen later. */
+  /**
+   * Gives the runs that have recorded it, and throws the refusal of any that could not.
+   * With a `runId` it gives at least one run.
+   */
   async send(request: unknown, sender: Sender): Promise<{ runs: string[] }> {
     const { uri, value = null, id: signalId = randomUUID(), runId } = parseSignal(request);
-    const input: SignalInput = {
-      type: 'signal',
-      uri,
-      signalId,
-      value,
-      by: sender.name,
-      groups: sender.groups,
-    };
-    const listening = (await this.candidates(uri, runId))
+    const { name: by, groups } = sender;
+    const input: SignalInput = { type: 'signal', uri, signalId, value, by, groups };
+    const reachable = (await this.candidates(uri, runId)).filter(({ start }) => sender.may?.(start) ?? true);
+    const listening = reachable
       .filter((run) => standingWatches(run).some((watch) => watch.uri === uri && watch.through === undefined))
-      .filter(({ start }) => sender.may?.(start) ?? true);
-    const refusals = listening.map((run) => signalRefusal(run, input));
-    const runs = listening.filter((_, index) => !refusals[index]).map(({ start }) => start.id);
-    if (runs.length === 0 && refusals[0]) throw PawlError.of(refusals[0]);
+      .map(({ start }) => start.id);
 
-    const receipts = await pLimit(AT_ONCE).map(runs, (id) =>
-      ask(this.core, (replyTo) => this.core.jobs.input(replyTo, { runId: id, replyTo, input })),
-    );
-    if (receipts.every(Boolean)) return { runs };
-    throw new Unavailable('No reducer answered. The signal is queued, and takes effect when one does.');
+    const heard = await pLimit(AT_ONCE).map(listening, (id) => this.offer(id, input));
+    const runs = listening.filter((_, index) => heard[index] === true);
+    // A run that asks other people is no reason to fail a signal that some run took.
+    const refusal = heard
+      .filter((answer) => answer instanceof PawlError)
+      .find(({ code }) => code !== 'FORBIDDEN' || runs.length === 0);
+    if (refusal) throw refusal;
+    if (runs.length > 0 || runId === undefined) return { runs };
+
+    if (reachable.length === 0) throw runNotFound(runId);
+    const keeper = reachable.find(({ start, state }) => MACHINES[start.type].mayListenTo?.(state, uri));
+    const keeperId = keeper?.start.id ?? runId;
+    await this.deliver(keeperId, { ...input, keep: true });
+    return { runs: [keeperId] };
   }
 
   /** A message goes to the processes that wait for its name and its key. */
   async sendMessage(request: unknown, sender: Sender): Promise<{ runs: string[] }> {
     const { name, correlationKey, variables = {}, ...rest } = parseMessage(request);
     return this.send({ uri: messageUri(name, correlationKey), value: variables, ...rest }, sender);
+  }
+
+  /** False if the run has stopped listening since it was looked at. A refusal is returned, so that others still hear. */
+  private async offer(runId: string, input: SignalInput): Promise<boolean | PawlError> {
+    try {
+      await this.deliver(runId, input);
+      return true;
+    } catch (error) {
+      if (!(error instanceof PawlError)) throw error;
+      return NOT_THERE.includes(error.code) ? false : error;
+    }
+  }
+
+  private async deliver(runId: string, input: SignalInput): Promise<void> {
+    if (await ask(this.core, (replyTo) => this.core.jobs.input(replyTo, { runId, replyTo, input }))) return;
+    throw new Unavailable(
+      'No reducer answered. The signal is queued, and may take effect when one does. Send it again with the same id to be sure.',
+    );
   }
 
   /** The index has caught up with the journal, so a run that was seen to listen is found. */

@@ -33,6 +33,8 @@ export class Sweeper {
       'broker' | 'values' | 'clock' | 'log' | 'callers' | 'conversations' | 'indexer'
     >,
     retentionDays: number,
+    /** Is called before anything is deleted, and aborts the sweep's signal if the retention is no longer this one. */
+    private readonly checkRetention: () => Promise<void> = () => Promise.resolve(),
   ) {
     this.retentionMs = retentionDays * DAY_MS;
     this.agenda = new Agenda(core.broker.journal);
@@ -62,13 +64,29 @@ export class Sweeper {
   async sweep(signal: AbortSignal): Promise<number> {
     const now = this.core.clock.now();
     const cutoff = now - this.retentionMs;
+    await this.checkRetention();
     let next: Milestone | undefined;
     while ((next = await this.agenda.first(signal)) && next.at <= cutoff) {
+      await this.checkRetention();
       signal.throwIfAborted();
       await this.settleOrSkip(next, cutoff, signal);
       this.agenda.dropFirst();
     }
-    return Math.min((next?.at ?? now) + this.retentionMs, await this.notices.tidy(signal));
+    const noticeDueAt = await this.notices.tidy(signal);
+    const oldestLetterAt = await this.expireDeadLetters(cutoff, signal);
+    return Math.min(Math.min(next?.at ?? now, oldestLetterAt) + this.retentionMs, noticeDueAt);
+  }
+
+  /** A dead letter holds whatever its sender wrote. Gives the time of the oldest that is left. */
+  private async expireDeadLetters(cutoff: number, signal: AbortSignal): Promise<number> {
+    const { deadLetters } = this.core.broker;
+    for (;;) {
+      const [oldest] = (await deadLetters.list({ limit: 1 })).items;
+      if (!oldest || oldest.at > cutoff) return oldest?.at ?? Infinity;
+      await this.checkRetention();
+      signal.throwIfAborted();
+      await deadLetters.drop(oldest.id);
+    }
   }
 
   /** One damaged journal must not keep all later ones for ever. */

@@ -84,7 +84,7 @@ export class Intake {
   ): Promise<void> {
     const may = ({ startedBy }: Start): boolean => reaches(caller, startedBy, this.core.settings);
     const { runs } = await new SignalsApi(this.core)
-      .sendMessage({ ...request, id }, { name: caller, may })
+      .sendMessage({ ...request, id }, { name: caller, groups: [], may })
       .catch((error: unknown) => {
         throw error instanceof PawlError && error.code === 'INVALID_INPUT'
           ? new Unreadable(error.message)

@@ -4,7 +4,10 @@ import {
   findPending,
   PawlError,
   sameStart,
+  signalRefusal,
   startConflict,
+  type CommandInput,
+  type SignalInput,
   type CancelInput,
   type Failure,
   type Outcome,
@@ -17,8 +20,10 @@ import { isHopeless, type Feed } from '../consumer.ts';
 import type { Core } from '../core.ts';
 import { claimRefusal, ExternalResults } from '../external/external-results.ts';
 import { Forks, type ForkPlan } from '../forks.ts';
+import { MACHINES } from '../machines.ts';
 import { queuedInConversation, queuedStartOf } from '../queued-starts.ts';
 import { reply } from '../receipts.ts';
+import { firstAnswer, type FirstAnswer } from '../repeats.ts';
 import { runNotFound, type Delivery } from '../runs.ts';
 import { Turns } from '../turns.ts';
 
@@ -96,10 +101,9 @@ export class Reducer {
       case 'cancel':
         await this.cancel(runId, input, delivery);
         return undefined;
-      case 'command': {
-        const { state } = await this.core.runs.apply(runId, input, delivery);
-        return state ? commandRefusal(state, input.commandId) : runNotFound(runId).failure;
-      }
+      case 'command':
+      case 'signal':
+        return this.applyOnce(runId, input, delivery);
       case 'claim-call':
         return claimRefusal((await this.core.runs.apply(runId, input, delivery)).state, input);
       case 'settle':
@@ -109,6 +113,22 @@ export class Reducer {
         await this.core.runs.apply(runId, input, delivery);
         return undefined;
     }
+  }
+
+  /** Gives the refusal, if there is one. An input whose id the run has had before gets the answer that it got then. */
+  private async applyOnce(
+    id: string,
+    input: SignalInput | CommandInput,
+    { deliveries }: Delivery,
+  ): Promise<Failure | undefined> {
+    let first: FirstAnswer | undefined;
+    const isRepeat = async (run: Run): Promise<boolean> =>
+      (first = await firstAnswer(this.core.broker.blobs, run, input)) !== undefined;
+    const { state, events } = await this.core.runs.apply(id, input, { deliveries, isRepeat });
+    if (!state) return runNotFound(id).failure;
+    if (first) return first.error;
+    if (input.type === 'command') return commandRefusal(state, input.commandId);
+    return events.length > 0 ? undefined : signalRefusal(MACHINES[state.start.type], state, input);
   }
 
   /** Jobs are taken side by side, so a start that must come after others records those first. */

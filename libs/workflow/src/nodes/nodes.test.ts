@@ -125,15 +125,13 @@ describe('a wait', () => {
     ]);
   });
 
-  test('drops the oldest signals, with a warning, when those that wait outgrow 16 MiB', () => {
+  test('takes no signal for which it has no room, and keeps those that it took', () => {
     const flow = begin(row(listen('u://1'), call(from('heard', '/0'), { edges: { ok: 'n0' } })));
     const load = 'x'.repeat(1_000_000);
     for (let tag = 0; tag < 17; tag++) flow.signal('u://1', [tag, load]);
-    expect(flow.run.warnings).toEqual([]);
-    expect([flow.signal('u://1', [17, load]).answer(1).tags(), flow.run.warnings]).toEqual([
-      [2],
-      [expect.stringContaining('dropped')],
-    ]);
+    const { seq } = flow.run;
+    expect(flow.signal('u://1', [17, load]).run.seq).toBe(seq);
+    expect(flow.answer(1).tags()).toEqual([1]);
   });
 
   test('stops listening once the graph cannot come back to it', () => {
