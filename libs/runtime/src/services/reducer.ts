@@ -12,6 +12,7 @@ import {
   type Failure,
   type Outcome,
   type Parent,
+  type Pending,
   type Run,
   type Start,
 } from '@pawl/kernel';
@@ -161,10 +162,24 @@ export class Reducer {
     if (effect) await this.create(await this.forks.planChild(start, effect), delivery);
 
     const parent = effect ? await runs.load(runId) : before;
-    if (parent && findPending(parent, effectId)) return;
+    const awaited = parent && findPending(parent, effectId);
+    if (awaited) return this.deliverAnswers(start.id, awaited, delivery);
     // A parent that has expired, or whose id is now another run's, must get no new child.
     const withdrawn = parent?.abandoned.some(({ id }) => id === effectId);
     await runs.apply(start.id, { type: 'cancel', abandoned: true, ...(withdrawn && { start }) }, delivery);
+  }
+
+  /** A forked parent may answer a child's request before the child's own fork exists, and that answer finds no run. */
+  private async deliverAnswers(
+    childId: string,
+    { inherited, dialogue }: Pending,
+    delivery: Delivery,
+  ): Promise<void> {
+    if (!inherited) return;
+    for (const { id: effectId, outcome } of dialogue?.requests ?? []) {
+      if (outcome)
+        await this.core.runs.apply(childId, { type: 'settle', effectId, attempt: 1, outcome }, delivery);
+    }
   }
 
   private async fork(id: string, order: ForkOrder, delivery: Delivery): Promise<Started> {
