@@ -14,7 +14,7 @@ const LONGEST_DURATION = 315_576_000_000n * SECOND;
 
 const LONGEST_TIMESTAMP = 64;
 /** Temporal would read a leap second as the second before it. */
-const LEAP_SECOND = /:60/;
+const LEAP_SECOND = ':60';
 /** A unit with no number before it, which the library reads as zero. */
 const BARE_UNIT = /(?:^[+-]?|[hs]|m(?!s))\.?[a-zµ]/;
 
@@ -34,7 +34,8 @@ export function nanosecondsOf(time: Time): bigint {
 }
 
 export function parseTimestamp(text: string): Date {
-  const instant = text.length > LONGEST_TIMESTAMP || LEAP_SECOND.test(text) ? undefined : parseInstant(text);
+  const instant =
+    text.length > LONGEST_TIMESTAMP || text.includes(LEAP_SECOND) ? undefined : parseInstant(text);
   if (instant) return toTimestamp(instant.epochNanoseconds);
   const quoted = JSON.stringify(text.slice(0, LONGEST_TIMESTAMP));
   throw new Error(`${quoted} is not a real time with an offset, such as "2030-01-31T09:00:00Z"`);

@@ -1,6 +1,6 @@
-import type { Ajv } from 'ajv';
 import addFormats from 'ajv-formats';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
+import type { Engine } from './engine.ts';
 
 const BEYOND_ASCII = /[\u{A0}-\u{10FFFF}]/gu;
 /** Each of these standard formats is another one that also allows characters beyond ASCII. */
@@ -12,7 +12,7 @@ const INTERNATIONAL = {
 } as const;
 
 /** Every format of the standard, and those of OpenAPI. */
-export function addKnownFormats(ajv: Ajv): void {
+export function addKnownFormats(ajv: Engine): void {
   addFormats(ajv, { keywords: false });
   // The stock `url` backtracks.
   ajv.addFormat('url', (text) => URL.canParse(text));
