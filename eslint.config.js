@@ -90,7 +90,7 @@ export default defineConfig(
         {
           patterns: [
             {
-              regex: '^(node:|@pawl/(?!(kernel|workflow)$))',
+              regex: '^(node:|@pawl/(?!(kernel|schema|workflow)$))',
               allowTypeImports: true,
               message: 'The console runs in a browser.',
             },
