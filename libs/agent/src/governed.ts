@@ -9,6 +9,7 @@ import {
 } from '@pawl/kernel';
 import { fail, type Decided } from './events.ts';
 import { withAliases, type Tool } from './offer.ts';
+import { gateOf } from './spec/spec.ts';
 import type { Call, Loop } from './state.ts';
 
 /** The tools of one turn of an agent in case mode. */
@@ -17,6 +18,7 @@ export interface TurnOffer {
   /** When the case made it. */
   readonly at: number;
   readonly tools: readonly (Tool & OfferedItem)[];
+  readonly spent?: Offer['spent'];
 }
 
 export const offerId = (turn: number): string => `t${turn}o`;
@@ -37,16 +39,21 @@ export function askForOffer(
   { run }: Moment,
 ): EffectEvent | undefined {
   if (spec.mode !== 'case' || run.start.type === 'ai:generate' || offer?.turn === turn + 1) return undefined;
-  return request(offerId(turn + 1), { ask: 'offer', discretionary: spec.discretionaryItems ?? true });
+  const gate = gateOf(spec);
+  return request(offerId(turn + 1), {
+    ask: 'offer',
+    discretionary: spec.discretionaryItems ?? true,
+    gates: gate && [gate],
+  });
 }
 
 /** An allowlist narrows the offer to the items that it names, or whose capabilities it names. */
-export function narrowed({ setup: { spec }, turn }: Loop, { at, items }: Offer): TurnOffer {
+export function narrowed({ setup: { spec }, turn }: Loop, { at, items, spent }: Offer): TurnOffer {
   const list = spec.allowedToolNamespaces;
   const allowed = items.filter(
     ({ name, calls = name }) => list.length === 0 || covers(list, name) || covers(list, calls),
   );
-  return { turn: turn + 1, at, tools: withAliases(allowed) };
+  return { turn: turn + 1, at, tools: withAliases(allowed), spent };
 }
 
 /** Gates and approvers see a call of an item as what it comes to: its capability, with every argument. */

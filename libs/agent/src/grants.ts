@@ -1,7 +1,17 @@
 import { childFor } from '@pawl/capability';
-import { costShare, grantOf, least, totalTokens, type Gate, type Grant, type Moment } from '@pawl/kernel';
+import {
+  addUsage,
+  costShare,
+  grantOf,
+  least,
+  totalTokens,
+  type Gate,
+  type Grant,
+  type Moment,
+  type Usage,
+} from '@pawl/kernel';
 import { everyGate } from './gates.ts';
-import { runningSpawns, unfinished, type Loop } from './state.ts';
+import { runningSpawns, unfinished, type Call, type Loop } from './state.ts';
 
 /** What binds a graph that this run writes, or a child that it spawns: its own tools, and all of its gates. */
 export function authority(loop: Loop, now: Moment): { tools: string[]; gates: Gate[] } {
@@ -17,10 +27,15 @@ export function costBudget(loop: Loop, now: Moment): number | undefined {
   return least(loop.setup.spec.maxCost, grantOf(now.run.start)?.maxCost);
 }
 
+/** What counts against the budgets. The runs that a case starts for its agent are the case's, so it reports them. */
+export function spentBy({ offer }: Loop, { run }: Moment): Usage {
+  return addUsage(run.usage, offer?.spent);
+}
+
 /** The tokens that are neither spent nor granted to a child that is running. */
 export function freeTokens(loop: Loop, now: Moment): number | undefined {
   const budget = tokenBudget(loop, now);
-  return budget === undefined ? undefined : budget - totalTokens(now.run.usage) - held(loop, 'granted');
+  return budget === undefined ? undefined : budget - totalTokens(spentBy(loop, now)) - held(loop, 'granted');
 }
 
 /** The same for the cost, or one of some equal parts of it. */
@@ -28,13 +43,16 @@ export function freeCost(loop: Loop, now: Moment, parts = 1): number | undefined
   const budget = costBudget(loop, now);
   return budget === undefined
     ? undefined
-    : costShare(budget, now.run.usage, held(loop, 'grantedCost'), parts);
+    : costShare(budget, spentBy(loop, now), held(loop, 'grantedCost'), parts);
 }
 
 /** What is free of each budget is split evenly between the children still to start and the parent. */
 export function share(loop: Loop, now: Moment): Pick<Grant, 'maxTokens' | 'maxCost'> {
-  const toStart = unfinished(loop).filter(
-    ({ dispatched, tool, args }) => !dispatched && (childFor(tool, args) ?? tool === 'subagent:spawn'),
+  // What an item has used is known only from the next offer, so each item keeps its part for the whole turn.
+  const isItem = ({ item, tool }: Call): boolean => loop.offer?.spent !== undefined && item === tool;
+  const waiting = loop.offer?.spent ? loop.calls : unfinished(loop).filter(({ dispatched }) => !dispatched);
+  const toStart = waiting.filter(
+    (call) => isItem(call) || (childFor(call.tool, call.args) ?? call.tool === 'subagent:spawn'),
   ).length;
   const free = freeTokens(loop, now);
   return {

@@ -2,7 +2,7 @@ import { grantOf, iso, roundCost, totalTokens, type Moment } from '@pawl/kernel'
 import { review } from './approvals.ts';
 import { fail, type Decided } from './events.ts';
 import { askForOffer } from './governed.ts';
-import { costBudget, freeCost, freeTokens, tokenBudget } from './grants.ts';
+import { costBudget, freeCost, freeTokens, spentBy, tokenBudget } from './grants.ts';
 import { modelId, type Loop } from './state.ts';
 
 /** The top of a turn: the turn cap, a pending review, the deadline and the budgets, in that order. */
@@ -22,12 +22,12 @@ export function nextTurn(loop: Loop, now: Moment): Decided {
   if (isOverdue(loop, now)) return timedOut(loop);
 
   const budget = tokenBudget(loop, now);
-  const spent = totalTokens(now.run.usage);
+  const spent = totalTokens(spentBy(loop, now));
   if (budget !== undefined && spent >= budget) {
     return fail('AGENT_TOKEN_BUDGET', `${name} has used ${spent} tokens of its budget of ${budget}.`);
   }
   const cap = costBudget(loop, now);
-  const { cost = 0 } = now.run.usage;
+  const { cost = 0 } = spentBy(loop, now);
   if (cap !== undefined && cost >= roundCost(cap)) {
     return fail('AGENT_COST_BUDGET', `${name} has cost ${cost} of its budget of ${cap}.`);
   }

@@ -1,4 +1,4 @@
-import type { Capability, Gateable, Grant, JsonObject } from '@pawl/kernel';
+import type { Capability, Gate, Gateable, Grant, JsonObject, Usage } from '@pawl/kernel';
 
 /** The `reason` of the error for a call that the case did not take up. */
 export const DECLINED = 'declined';
@@ -15,11 +15,14 @@ export interface OfferedItem extends Capability {
 export interface Offer {
   readonly at: number;
   readonly items: readonly OfferedItem[];
+  /** What the runs that the agent has started through the case have used, or are still granted. */
+  readonly spent?: Usage;
 }
 
 /** What an agent in case mode asks of its case. */
 export type CaseRequest =
-  | { readonly ask: 'offer'; readonly discretionary: boolean }
+  /** `gates` is the spec's own gate. The case checks the items that it names. */
+  | { readonly ask: 'offer'; readonly discretionary: boolean; readonly gates?: readonly Gate[] }
   | (Gateable & {
       readonly ask: 'call';
       readonly name: string;

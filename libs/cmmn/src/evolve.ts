@@ -1,4 +1,5 @@
-import { DEADLINE, type JsonObject, type KernelEvent } from '@pawl/kernel';
+import { DEADLINE, type JsonObject, type KernelEvent, type Usage } from '@pawl/kernel';
+import { charge, reserve } from './accounts.ts';
 import type { CaseEvent, Move } from './events.ts';
 import { hear } from './hearing.ts';
 import { hasEnded, instanceOf, type Case, type Instance } from './state.ts';
@@ -49,8 +50,9 @@ export function evolve(state: Case, event: CaseEvent | KernelEvent): Case {
     case 'case.paused':
       return { ...state, pause: event.data };
 
-    case 'tool.requested':
     case 'child.started':
+      return reserve({ ...state, open: [...state.open, event.data.id] }, event.data.id, event.data.grant);
+    case 'tool.requested':
     case 'task.opened':
     case 'timer.armed':
       return event.data.id === DEADLINE ? state : { ...state, open: [...state.open, event.data.id] };
@@ -61,8 +63,14 @@ export function evolve(state: Case, event: CaseEvent | KernelEvent): Case {
     case 'task.decided':
     case 'task.expired':
     case 'timer.fired':
-    case 'effect.cancelled':
-      return { ...state, open: state.open.filter((id) => id !== event.data.id) };
+    case 'effect.cancelled': {
+      const usage = 'usage' in event.data ? (event.data.usage as Usage | undefined) : undefined;
+      return charge(
+        { ...state, open: state.open.filter((id) => id !== event.data.id) },
+        event.data.id,
+        usage,
+      );
+    }
     default:
       return state;
   }
@@ -83,8 +91,12 @@ function moved(state: Case, move: Move): Case {
     starts: before.starts + Number(to === 'active'),
     cause: cause ?? before.cause,
     error,
+    // The agent has its answer and its approval is spent, but its gates still bind a task that is reactivated.
     summons:
-      move.summons ?? (finishes ? before.summons && { inputs: before.summons.inputs } : before.summons),
+      move.summons ??
+      (finishes
+        ? before.summons && { ...before.summons, request: undefined, gatedBy: undefined }
+        : before.summons),
   });
 
   const takenUp = [cause?.item, (before.state === 'failed' || error) && item];

@@ -1,11 +1,23 @@
 import { DECLINED, type CaseRequest, type OfferedItem } from '@pawl/capability';
-import { own, PawlError, sameJson, type Cue, type Json, type JsonObject, type Outcome } from '@pawl/kernel';
+import {
+  own,
+  PawlError,
+  sameJson,
+  type Cue,
+  type Failure,
+  type Gate,
+  type Json,
+  type JsonObject,
+  type Outcome,
+} from '@pawl/kernel';
 import { isLiteral } from '@pawl/notation';
 import { validate } from '@pawl/schema';
+import { closest } from 'fastest-levenshtein';
+import { balanceOf } from './accounts.ts';
 import { choicesOf, openInputsOf, summon, type Choice } from './commands.ts';
 import { kindOf } from './kinds/index.ts';
 import { valuesOf } from './kinds/kind.ts';
-import { occurs } from './model.ts';
+import { occurs, toolNameOf } from './model.ts';
 import { effectOf } from './state.ts';
 import { failureOf, type Stride } from './stride.ts';
 
@@ -18,21 +30,41 @@ export function govern(stride: Stride, { child, id, body }: Cue & { type: 'reque
     stride.record({ type: 'request.answered', data: { child, id, outcome } });
   const choices = startableBy(stride, child);
   if (request.ask === 'offer') {
+    const error = misspeltGate(stride, request.gates);
+    if (error) {
+      answer({ ok: false, error });
+      return;
+    }
     const items = offerOf(
       stride,
       choices.filter(({ instance }) => instance ?? request.discretionary),
     );
-    answer({ ok: true, value: { at: stride.now.at, items } as unknown as Json });
+    const spent = stride.state.safeguards && balanceOf(stride.state, child);
+    answer({ ok: true, value: { at: stride.now.at, items, spent } as unknown as Json });
     return;
   }
 
-  const choice = choices.find(({ item }) => nameOf(item) === request.name);
+  const choice = choices.find(({ item }) => toolNameOf(item.id) === request.name);
   let inputs: JsonObject = {};
   const error = failureOf(() => {
     inputs = inputsOf(stride, choice, request);
   });
   if (error) answer({ ok: false, error: { ...error, reason: DECLINED } });
-  else if (choice) summon(stride, choice, { inputs, request: { child, id }, grant: request.grant });
+  else if (choice) {
+    const { grant, gates, gatedBy } = request;
+    summon(stride, choice, { inputs, request: { child, id }, grant, gates, gatedBy });
+  }
+}
+
+/** A gate that misspells its item would let the real one through. `case:start` names the start of any case. */
+function misspeltGate({ state: { model } }: Stride, gates: readonly Gate[] = []): Failure | undefined {
+  const names = Object.keys(model.items).map(toolNameOf);
+  const unknown = gates
+    .flatMap(({ tools }) => tools)
+    .find((name) => name.startsWith(toolNameOf('')) && name !== 'case:start' && !names.includes(name));
+  if (unknown === undefined) return undefined;
+  const message = `approvalNamespaces names ${unknown}, which is no item of the case ${model.id}. Did you mean ${closest(unknown, names)}?`;
+  return { code: 'AGENT_SPEC_ERROR', message };
 }
 
 /** What the agent's stage has enabled or leaves to discretion. An item that names roles is for people. */
@@ -69,7 +101,7 @@ function toolOf(stride: Stride, { item, instance }: Choice, at: number): Offered
   }
   const surroundings = { ...stride.surroundings(instance?.cause), at };
   return {
-    name: nameOf(item),
+    name: toolNameOf(item.id),
     description: item.documentation ?? item.name ?? item.id,
     schema: openInputsOf(stride, item),
     calls: item.kind === 'task' ? item.type : undefined,
@@ -101,8 +133,4 @@ function inputsOf(stride: Stride, choice: Choice | undefined, { name, args, offe
   if (problems.length > 0)
     throw new PawlError('TOOL_INVALID_ARGUMENTS', `${name} did not run: ${problems.join('; ')}`);
   return inputs;
-}
-
-function nameOf({ id }: Choice['item']): string {
-  return `case:${id}`;
 }

@@ -118,3 +118,8 @@ export interface OnPart {
 export function occurs({ kind }: Pick<Item, 'kind'>): boolean {
   return kind === 'milestone' || kind === 'userEventListener' || kind === 'timerEventListener';
 }
+
+/** An item's name among an agent's tools and gates. */
+export function toolNameOf(id: string): string {
+  return `case:${id}`;
+}

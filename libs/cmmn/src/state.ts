@@ -1,4 +1,4 @@
-import type { Failure, Grant, JsonObject } from '@pawl/kernel';
+import type { Failure, Gateable, Grant, JsonObject, Usage } from '@pawl/kernel';
 import type { Schedule, Seals } from '@pawl/notation';
 import type { CaseSetup, Item } from './model.ts';
 
@@ -20,6 +20,7 @@ export const ROOT = 1;
 export interface Case extends CaseSetup {
   readonly variables: JsonObject;
   readonly seals?: Seals;
+  readonly accounts?: Accounts;
   /** In the order of their creation. Of those of one item that have ended in a stage, only the last is kept. */
   readonly instances: readonly Instance[];
   readonly created: number;
@@ -31,6 +32,16 @@ export interface Case extends CaseSetup {
   readonly faults: readonly Fault[];
   /** The last timer that let the case draw breath, and how many there were since it last came to rest. */
   readonly pause?: { readonly timer: string; readonly inRow: number };
+}
+
+/** What the children that capped agents started through the case have spent. */
+export interface Accounts {
+  /** Of the children that have ended, by account. */
+  readonly used: Readonly<Record<string, Usage>>;
+  /** By the child's effect. */
+  readonly running: Readonly<
+    Record<string, { readonly payers: readonly string[]; readonly reserved: Usage }>
+  >;
 }
 
 export interface Instance {
@@ -64,7 +75,7 @@ export interface Fault extends Failure {
 }
 
 /** How a person or an agent started an item. */
-export interface Summons {
+export interface Summons extends Gateable {
   /** The inputs that the model leaves open. */
   readonly inputs: JsonObject;
   /** The agent's request that waits for the item's end. */
@@ -81,6 +92,12 @@ export function itemOf({ model }: Case, id: string): Item {
 
 export function instanceOf({ instances }: Case, id: number | undefined): Instance | undefined {
   return instances.find((instance) => instance.id === id);
+}
+
+/** The instance, then each stage that holds it. */
+export function lineageOf(state: Case, instance: Instance): Instance[] {
+  const stage = instanceOf(state, instance.stage);
+  return [instance, ...(stage ? lineageOf(state, stage) : [])];
 }
 
 export function childrenOf({ instances }: Case, stage: Instance): Instance[] {

@@ -1,7 +1,7 @@
 import { PawlError, type Failure, type Json, type Outcome } from '@pawl/kernel';
 import type { Grounds, Planned } from './events.ts';
 import { occurs, type Item, type Transition } from './model.ts';
-import { childrenOf, effectOf, isSettled, type Instance, type ItemState } from './state.ts';
+import { childrenOf, effectOf, isSettled, lineageOf, type Instance, type ItemState } from './state.ts';
 import type { Stride } from './stride.ts';
 
 /** How many instances a case may hold at once, and how many items its model may have. */
@@ -58,7 +58,8 @@ export function plan(
 
 export function complete(stride: Stride, instance: Instance, result: Json = {}, grounds?: Grounds): void {
   end(stride, instance, occurs(stride.item(instance)) ? 'occur' : 'complete', grounds);
-  answer(stride, instance, { ok: true, value: result });
+  const error = stride.state.safeguards && faultWithin(stride, instance);
+  answer(stride, instance, error ? { ok: false, error } : { ok: true, value: result });
   repeatAfter(stride, instance);
 }
 
@@ -101,6 +102,17 @@ function end(stride: Stride, instance: Instance, transition: Transition, grounds
     terminate(stride, child, occurs(stride.item(child)) ? 'parentTerminate' : 'exit');
   }
   move(stride, instance, transition, grounds);
+}
+
+/** A stage completes although a task in it has failed. The agent that started it must not take that for success. */
+function faultWithin({ state }: Stride, stage: Instance): Failure | undefined {
+  if (!stage.summons?.request) return undefined;
+  return state.instances.find(
+    (each) =>
+      each.error &&
+      state.faults.some(({ item }) => item === each.item) &&
+      lineageOf(state, each).some(({ id }) => id === stage.id),
+  )?.error;
 }
 
 function answer(stride: Stride, { summons }: Instance, outcome: Outcome): void {

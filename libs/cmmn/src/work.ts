@@ -1,4 +1,5 @@
 import type { Cue, EffectEvent, Json } from '@pawl/kernel';
+import { bindToAgents } from './binding.ts';
 import type { Grounds } from './events.ts';
 import { kindOf } from './kinds/index.ts';
 import type { Transition } from './model.ts';
@@ -22,7 +23,8 @@ export function activate(stride: Stride, waiting: Instance, transition: Transiti
     const request = kindOf(item).request(item, { surroundings, tools, seals, inputs, grant });
     if (!request) return;
     sealVariables(stride, item);
-    stride.record({ ...request, data: { id: effectOf(instance), ...request.data } } as EffectEvent);
+    const event = { ...request, data: { id: effectOf(instance), ...request.data } } as EffectEvent;
+    stride.record(bindToAgents(stride, instance, event));
   });
   if (error) fault(stride, instance, error);
   else if (!item.blocking) complete(stride, instance);

@@ -5,3 +5,4 @@ export * from './term.ts';
 export * from './reads.ts';
 export * from './seals.ts';
 export * from './unmapped.ts';
+export * from './budget.ts';

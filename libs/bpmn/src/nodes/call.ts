@@ -1,5 +1,6 @@
 import { PawlError, type ChildEffect } from '@pawl/kernel';
 import { changedBy, sealedForChild, valueOf } from '@pawl/notation';
+import { childBudget } from '../budget.ts';
 import { leave } from '../leave.ts';
 import { keep, sealVariables, valuesOf } from '../variables.ts';
 import type { NodeKind } from './kind.ts';
@@ -18,7 +19,7 @@ export const call: NodeKind<'call'> = {
       data: {
         type: 'process:start',
         input: { ...target, variables, ...(sealed && { sealed }) },
-        grant: { gates: [] },
+        grant: { gates: [], ...childBudget(stride) },
       },
     });
   },

@@ -1,4 +1,5 @@
 import { requestOf } from '@pawl/notation';
+import { childBudget } from '../budget.ts';
 import { leave } from '../leave.ts';
 import { checkSize } from '../limits.ts';
 import { keep } from '../variables.ts';
@@ -11,7 +12,11 @@ export const service: NodeKind<'service'> = {
       requestOf(definition, around, stride.state.setup.tools),
     );
     checkSize('The inputs', request.type === 'tool.requested' ? request.data.args : request.data.input);
-    stride.await(token, request);
+    if (request.type === 'tool.requested') stride.await(token, request);
+    else {
+      const grant = { ...request.data.grant, ...childBudget(stride) };
+      stride.await(token, { ...request, data: { ...request.data, grant } });
+    }
   },
   resume(stride, token, result) {
     keep(stride, token, result, {});
