@@ -2,7 +2,7 @@ import { Controller, Module } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
 import type { Job } from '@pawl/broker';
 import type { IntakeJob } from '@pawl/protocol';
-import { Core, Intake, Reducer } from '@pawl/runtime';
+import { Core, Intake, Reducer, Retention } from '@pawl/runtime';
 import { Duties, OnJob } from '@pawl/transport';
 
 @Controller()
@@ -13,6 +13,7 @@ class ReducerController {
   constructor(core: Core, duties: Duties) {
     this.reducer = new Reducer(core);
     duties.services.add('reducer');
+    duties.prepare(() => new Retention(core).storeSetting());
     duties.consume('input', this.reducer.feed, { awaited: true });
     if (core.callers) {
       this.intake = new Intake(core, core.callers, this.reducer);

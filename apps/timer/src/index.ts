@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { Core, Sweeper, Timers } from '@pawl/runtime';
+import { Core, Retention, Timers } from '@pawl/runtime';
 import { Duties } from '@pawl/transport';
 
 @Module({})
@@ -7,7 +7,9 @@ export class TimerModule {
   constructor(core: Core, duties: Duties) {
     duties.services.add('timer');
     duties.keepRunning((signal) => new Timers(core).run(signal));
-    const { streams } = core.settings;
-    if (streams) duties.keepRunning((signal) => new Sweeper(core, streams.retentionDays).run(signal));
+    if (!core.settings.streams) return;
+    const retention = new Retention(core);
+    duties.prepare(() => retention.storeSetting());
+    duties.keepRunning((signal) => retention.enforce(signal));
   }
 }

@@ -34,7 +34,7 @@ const settingsSchema = mapping({
   ),
   streams: mapping({
     replicas: z.int().min(1).max(5).default(1),
-    retentionDays: z.number().min(0.00001).max(36_500).default(30),
+    retentionDays: z.number().min(0.00001).max(36_500).optional(),
   }).prefault({}),
   claimSeconds: z.number().min(0.1).max(31_536_000).optional(),
   webhooks: z

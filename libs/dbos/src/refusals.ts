@@ -12,7 +12,7 @@ export function refuseSettings({ webhooks, streams, quotas, maxBacklog }: Config
     webhooks: webhooks.length > 0,
     quotas: (quotas ?? []).length > 0,
     maxBacklog: maxBacklog !== undefined,
-    streams: streams.replicas !== 1 || streams.retentionDays !== 30,
+    streams: streams.replicas !== 1 || (streams.retentionDays ?? 30) !== 30,
   };
   const [key] = Object.entries(set).find(([, isSet]) => isSet) ?? [];
   if (key === undefined) return;

@@ -47,8 +47,8 @@ export interface Settings {
   /** No run is started while the reducer's and the workers' queues hold this many jobs. */
   readonly maxBacklog?: number;
   readonly prices?: readonly Price[];
-  /** Without it, nothing expires. */
   /** Present if the gateway's users sign in. */
   readonly auth?: object;
-  readonly streams?: { readonly retentionDays: number };
+  /** Without it, nothing expires. Without `retentionDays`, the stored retention holds. */
+  readonly streams?: { readonly retentionDays?: number };
 }

@@ -92,8 +92,8 @@ export class Replica {
         return this.work(new Worker(core, tools));
       }
       case 'timer': {
-        const { streams } = core.settings;
-        const sweeping = streams && new Sweeper(core, streams.retentionDays).run(signal);
+        const days = core.settings.streams?.retentionDays;
+        const sweeping = days && new Sweeper(core, days).run(signal);
         await Promise.all([new Timers(core).run(signal), sweeping]);
         return;
       }
