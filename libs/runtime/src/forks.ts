@@ -17,6 +17,7 @@ import {
   type Start,
 } from '@pawl/kernel';
 import { invalidInput, type ForkOrder } from '@pawl/protocol';
+import { isFromAdmin } from './closed-versions.ts';
 import type { Core } from './core.ts';
 import { foldRun } from './machines.ts';
 import { runNotFound } from './runs.ts';
@@ -57,7 +58,9 @@ export class Forks {
       fork: { runId, seq, grant: lasting(grantOf(then.start)) },
     };
     const from = continuing(start, shared);
-    if (!from) return { start };
+    // Forking a start that was refused must not lend it the admin's rights, unless they chose the definition themselves.
+    if (!from)
+      return { start: ref !== undefined || isFromAdmin(then.start) ? start : { ...start, confined: true } };
 
     // An agent's variables are in its instruction, so it is set up again.
     const revised = ref !== undefined || (variables !== undefined && isAgentRun(type));

@@ -1,5 +1,5 @@
 import { decide } from '@pawl/kernel';
-import { encodeInboxJob } from '@pawl/protocol';
+import { decodeReceipt, encodeInboxJob } from '@pawl/protocol';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { FIRST, openStore, spec, start } from '../core.fixture.ts';
 import { MACHINES } from '../machines.ts';
@@ -71,4 +71,13 @@ test('a fork repeats the rejection that ended its run, however long ago that was
   expect(decide(MACHINES, before, fork).at(-1)).toMatchObject({
     data: { error: { code: 'AGENT_REJECTED' } },
   });
+});
+
+test('an approval that is delivered again is confirmed again, and not refused as too late', async () => {
+  const { store, deliver } = await awaitingApproval('approve');
+  const receipts = [];
+  store.broker.listen('receipt.1', (body) => receipts.push(decodeReceipt(body).refusal));
+  await deliver(1);
+  await deliver(2);
+  expect(receipts).toEqual([undefined, undefined]);
 });

@@ -3,9 +3,13 @@ import {
   effectKey,
   messageOf,
   replyRefusal,
+  sameJson,
   taskNotFound,
   taskRefusal,
+  type Event,
   type Failure,
+  type Json,
+  type Run,
   type TaskInput,
 } from '@pawl/kernel';
 import { decodeInboxJob, type InboxJob } from '@pawl/protocol';
@@ -67,10 +71,22 @@ export class Inbox {
     const input = inputOf(command, this.core.settings.claimSeconds ?? CLAIM_SECONDS);
     const { state: run, events, at } = await this.core.runs.apply(runId, input, job);
     if (!run) return taskNotFound(effectKey(runId, effectId));
-    if (events.some(({ type }) => type === 'task.missed')) return TOO_LATE;
-    if (events.length > 0) return undefined;
+    if (events.some(isMissed)) return TOO_LATE;
+    if (events.length > 0 || (await this.wasRecorded(run, input))) return undefined;
     return taskRefusal(run, { ...input, at }) ?? replyRefusal(MACHINES, run, { ...input, at });
   }
+
+  /** An action that comes again finds its own effect, such as a closed task. Its sender must not hear that as a refusal. */
+  private async wasRecorded({ start, snapshotSeq }: Run, action: TaskInput): Promise<boolean> {
+    const entries = await this.core.runs.entries(start.id, snapshotSeq);
+    return entries.some(
+      ({ input, events }) => sameJson(input as Json, action as Json) && !events.some(isMissed),
+    );
+  }
+}
+
+function isMissed({ type }: Event): boolean {
+  return type === 'task.missed';
 }
 
 function inputOf(job: InboxJob, claimSeconds: number): TaskInput {
