@@ -2,7 +2,7 @@ import { persist } from '@pawl/broker';
 import { describe, expect, test } from 'vitest';
 import { Batch, describeFailure } from './batch.ts';
 import { BLOWS } from './mesh/storm.ts';
-import { simulate } from './simulate.ts';
+import { PAYMENTS_EVERY, simulate } from './simulate.ts';
 
 const QUICK_BATCH = 150;
 const MOST_SEEDS = 2000;
@@ -27,6 +27,17 @@ const TO_REACH = [
     'signal received',
     'snapshot',
   ],
+  ...['call', 'graph', 'task', 'stage', 'process', 'case'].map(
+    (route) => `gated payment by way of a ${route}`,
+  ),
+  ...['workflow:run', 'process:start', 'case:start'].map((type) => `reviewed payment of type ${type}`),
+  ...['signal', 'message', 'command', 'approval'].map((trick) => `hostile ${trick}`),
+  ...["payment under an ancestor's gate", "payment under a later version's gate", 'edited payment'],
+  ...[
+    'payment that was tried again',
+    'payment that was reviewed afterwards',
+    'payment earlier in a conversation',
+  ],
 ];
 
 test('a quick batch meets a fault in every window, and breaks no invariant', PATIENTLY, async () => {
@@ -49,6 +60,8 @@ test('a seed gives the same trace every time, and another seed gives another', a
   expect(traces.slice(5)).toEqual(traces.slice(0, 5));
   expect(new Set(traces).size).toBe(5);
 });
+
+const OWN_APPROVAL = 'each execution of a gated call has its own approval of its arguments';
 
 /** Each bug is planted in the ports of every process, so the services' own code has no part in it. */
 const BUGS = {
@@ -93,14 +106,43 @@ const BUGS = {
       callers.forget = async () => {};
     },
   },
+  "starting a child without its ancestors' gates": {
+    breaks: OWN_APPROVAL,
+    plant({ values }) {
+      const encode = values.encode.bind(values);
+      values.encode = (owner, value, ...rest) =>
+        encode(owner, value?.parent ? { ...value, parent: { ...value.parent, gates: [] } } : value, ...rest);
+    },
+  },
+  'paying a cent more than was approved': {
+    breaks: OWN_APPROVAL,
+    plant({ values }) {
+      const encode = values.encode.bind(values);
+      values.encode = (owner, value, ...rest) =>
+        encode(
+          owner,
+          value?.ref && value.amount ? { ...value, amount: value.amount + 0.01 } : value,
+          ...rest,
+        );
+    },
+  },
+  'retrying an approved call that threw': {
+    breaks: OWN_APPROVAL,
+    plant({ jobs }) {
+      const settle = jobs.settle.bind(jobs);
+      jobs.settle = (attempt, outcome) =>
+        settle(attempt, outcome.ok ? outcome : { ...outcome, safeToRepeat: true });
+    },
+  },
 };
 
 describe.each(Object.entries(BUGS))('the planted bug of %s', (_, { breaks, plant }) => {
   test('is found, by a seed that finds it again and passes without it', PATIENTLY, async () => {
     const isFound = (result) => result?.violations.some(({ invariant }) => invariant === breaks);
+    const stride = breaks === OWN_APPROVAL ? PAYMENTS_EVERY : 1;
     let result;
     // A bug may also leave a journal that the audit cannot fold.
-    for (let seed = 1; seed <= MOST_SEEDS && !isFound(result); seed++)
+    for (let seed = stride; seed <= MOST_SEEDS && !isFound(result); seed += stride)
       result = await simulate(seed, { tamper: plant }).catch(() => undefined);
 
     expect(isFound(result)).toBe(true);

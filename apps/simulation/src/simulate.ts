@@ -8,8 +8,9 @@ import { AFTER_EXPIRY, audit, INVARIANTS, type Violation } from './audit/invaria
 import { EPOCH } from './engine/scheduler.ts';
 import { Mesh, type Tamper } from './mesh/mesh.ts';
 import { beginStorm } from './mesh/storm.ts';
-import { Caller } from './workload/caller.ts';
-import { Staff } from './workload/staff.ts';
+import { PaymentWorkload } from './payments/payment-workload.ts';
+import type { Workload } from './workload.ts';
+import { ScriptedWorkload } from './workload/scripted-workload.ts';
 import { World } from './world.ts';
 
 export interface Result {
@@ -34,16 +35,20 @@ const GLANCE_MS = 1000;
 const DAY_MS = 86_400_000;
 /** Waiting for expiry takes more steps than the workload, so only this share of the seeds does it. */
 const EXPIRING = 0.2;
+/** The seeds that are multiples of this have the workload of gated payments. */
+export const PAYMENTS_EVERY = 3;
 
 /** Runs one seed: a workload in a storm of faults, then calm until all is at rest, then the audit. */
 export async function simulate(seed: number, options: Options = {}): Promise<Result> {
   // The readers' modules take real time to load, which a simulation does not let pass.
   await Promise.all([parseProcesses(''), parseCase('')]);
-  const simulation = new Simulation(new World(seed, options.print), options.tamper);
+  const world = new World(seed, options.print);
+  const workload = seed % PAYMENTS_EVERY === 0 ? new PaymentWorkload(world) : new ScriptedWorkload(world);
+  const simulation = new Simulation(world, workload, options.tamper);
   const violations = await simulation.run();
   // A simulation never lets the event loop turn, and the host has its own work to do.
   await setImmediate();
-  const { trace, clock } = simulation.world;
+  const { trace, clock } = world;
   return { seed, violations, reached: trace.reached, steps: clock.steps, virtualMs: clock.now() - EPOCH };
 }
 
@@ -53,13 +58,14 @@ class Simulation {
   private readonly evidence: Evidence;
 
   constructor(
-    readonly world: World,
+    private readonly world: World,
+    private readonly workload: Workload,
     tamper: Tamper | undefined,
   ) {
-    const { witness, plan, store, index, trace } = world;
-    this.mesh = new Mesh(world, tamper);
+    const { witness, store, index, trace } = world;
+    this.mesh = new Mesh(world, workload, tamper);
     this.chronicle = new Chronicle(world);
-    this.evidence = { witness, plan, store, index, trace, chronicle: this.chronicle };
+    this.evidence = { witness, store, index, trace, chronicle: this.chronicle };
   }
 
   async run(): Promise<Violation[]> {
@@ -69,14 +75,14 @@ class Simulation {
   }
 
   private async work(): Promise<Violation[]> {
-    const { world, mesh, evidence } = this;
-    const staff = new Staff(world, mesh);
-    void world.background('the staff', staff.run());
+    const { world, workload, mesh, evidence } = this;
+    const shift = new AbortController();
+    void world.background('the staff', workload.runStaff(mesh, shift.signal));
     beginStorm(world, mesh);
-    const rested = await this.settle(new Caller(world, mesh).run(), () => this.isAtRest());
-    staff.goHome();
+    const rested = await this.settle(workload.runCallers(mesh), () => this.isAtRest());
+    shift.abort();
 
-    const violations = audit(INVARIANTS, evidence);
+    const violations = [...workload.audit(evidence), ...audit(INVARIANTS, evidence)];
     countExperiences(evidence);
     // The audit has judged the timers that are left. Those that are not far off must fire to no effect.
     const isFarOff = (dueAt: number): boolean => dueAt > world.clock.now() + PATIENCE_MS;
@@ -97,7 +103,7 @@ class Simulation {
   }
 
   private async publish(): Promise<void> {
-    for (const definition of this.world.plan.definitions) {
+    for (const definition of this.workload.definitions) {
       const { code } = await this.mesh.insist(({ definitions }) => definitions.publish(definition));
       if (code !== undefined) throw new Error(`Publishing ${definition.file} gave ${code}.`);
     }

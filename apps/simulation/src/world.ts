@@ -5,28 +5,22 @@ import { Scheduler } from './engine/scheduler.ts';
 import { Trace } from './engine/trace.ts';
 import { IndexStore } from './store/index-store.ts';
 import { Store } from './store/store.ts';
-import { Outside } from './workload/outside.ts';
-import { drawPlan, type Plan } from './workload/plan.ts';
 
-/** All of one simulation that is not Pawl. */
+/** The clock, the servers and the faults of one simulation, and its witness. */
 export class World {
   readonly clock = new Scheduler();
   readonly witness = new Witness();
   readonly index = new IndexStore();
   readonly random: Random;
   readonly trace: Trace;
-  readonly plan: Plan;
   readonly faults: Faults;
   readonly store: Store;
-  readonly outside: Outside;
 
   constructor(seed: number, print?: (line: string) => void) {
     this.random = new Random(seed);
     this.trace = new Trace(this.clock, print);
-    this.plan = drawPlan(this.random);
     this.faults = new Faults(drawClimate(this.random), this.random, this.clock, this.trace);
     this.store = new Store(this.faults, this.witness);
-    this.outside = new Outside(this.plan.scripts, this.witness);
   }
 
   /** Runs work beside everything else. Nothing is meant to escape from it. */

@@ -48,10 +48,7 @@ export function auditCalls(ledger: Ledger, { recordedAt }: Pick<Evidence, 'recor
           made.some(({ at }) => !answered(call, 'approval', 'approve').some((answer) => answer.at <= at)),
       ),
     ),
-    counted(
-      'unrepeatable calls',
-      callsWhere((call) => toolOf(call) === 'shop:pay'),
-    ),
+    counted('unrepeatable calls', callsWhere(mustNotRepeat)),
     counted(
       'unknown outcomes put to a person',
       callsIn(answers.filter(({ kind }) => kind === 'unknown-outcome')),
@@ -60,8 +57,7 @@ export function auditCalls(ledger: Ledger, { recordedAt }: Pick<Evidence, 'recor
       'unrepeatable calls repeated unasked',
       callsWhere(
         (call, made) =>
-          toolOf(call) === 'shop:pay' &&
-          made.length > 1 + answered(call, 'unknown-outcome', 'approve').length,
+          mustNotRepeat(call) && made.length > 1 + answered(call, 'unknown-outcome', 'approve').length,
       ),
     ),
   ];
@@ -78,4 +74,9 @@ function explains({ process, from, to }: Pause, { by, at }: Execution, recordedA
 
 function callsIn(notes: readonly { readonly call: string }[]): string[] {
   return notes.map(({ call }) => call);
+}
+
+/** `shop:pay` says so itself, and a gate covers `shop:ship`. */
+function mustNotRepeat(call: string): boolean {
+  return toolOf(call) === 'shop:pay' || toolOf(call) === 'shop:ship';
 }

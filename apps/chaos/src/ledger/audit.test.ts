@@ -99,6 +99,15 @@ test.each([
   expect(audit(({ ledger }) => ledger.note(execution(TURN, at)), storedAt).violations).toEqual(violations);
 });
 
+test('one approval of a gated call allows only one execution', () => {
+  const call = 'approved-2/t1c1';
+  const { violations } = audit(({ ledger }) => {
+    ledger.answers.set('task', { call, kind: 'approval', action: 'approve', at: 50 });
+    for (const at of [100, 150]) ledger.note(execution(call, at));
+  });
+  expect(violations).toEqual(['unrepeatable calls repeated unasked']);
+});
+
 test('each approval of an unknown outcome allows one more execution', () => {
   const repeated = (times) =>
     audit(({ ledger }) => {

@@ -1,6 +1,6 @@
 import { effectKey, type TaskEffect } from '@pawl/kernel';
 import { isGated, ONCE_ONLY_TOOLS, type Script } from '../workload/scripts.ts';
-import type { Evidence } from './evidence.ts';
+import type { ScriptedEvidence } from './evidence.ts';
 import type { History } from './history.ts';
 import type { CallSeen, Custody } from './witness.ts';
 
@@ -12,7 +12,7 @@ const JUST_ASKED_MS = 200;
  * journal before that. For a call that was cancelled, it also counts that the same process had only just appended
  * the entry that asked for it. And a job that was delivered after its result had been queued has no excuse at all.
  */
-export function* noCallAfterItsResult({ witness, chronicle, trace }: Evidence): Iterable<string> {
+export function* noCallAfterItsResult({ witness, chronicle, trace }: ScriptedEvidence): Iterable<string> {
   const queuedAt = new Map<string, number>();
   for (const { tick, dispatch } of witness.dispatches.toReversed()) {
     if (dispatch.kind === 'job') queuedAt.set(dispatch.key, tick);
@@ -52,16 +52,18 @@ function covers({ process, key, tick, until = Infinity }: Custody, call: CallSee
   return isItsJob && tick < call.tick && call.tick < until;
 }
 
-/** A call that a fork inherits keeps the key of the run that asked for it. */
-export function* repeatsKeepTheirKey({ witness, chronicle }: Evidence): Iterable<string> {
+/** A call that a fork inherits keeps the key of the run that asked for it, which ends in the time when that began. */
+export function* repeatsKeepTheirKey({ witness, chronicle }: ScriptedEvidence): Iterable<string> {
   for (const { runId, effectId, idempotencyKey } of witness.toolCalls) {
-    const expected = effectKey(chronicle.histories.get(runId)?.opening(effectId)?.author ?? runId, effectId);
+    const author = chronicle.histories.get(runId)?.opening(effectId)?.author ?? runId;
+    const began = chronicle.histories.get(author)?.run.createdAt ?? 0;
+    const expected = `${effectKey(author, effectId)}.${began.toString(36)}`;
     if (idempotencyKey !== expected)
       yield `${runId}.${effectId} had the key ${idempotencyKey}, not ${expected}.`;
   }
 }
 
-export function* noBlindRepeat({ witness, chronicle, plan }: Evidence): Iterable<string> {
+export function* noBlindRepeat({ witness, chronicle, plan }: ScriptedEvidence): Iterable<string> {
   const calls = witness.toolCalls.filter(({ label }) =>
     ONCE_ONLY_TOOLS.includes(plan.scripts.step(label).tool),
   );
@@ -82,7 +84,7 @@ export function* noBlindRepeat({ witness, chronicle, plan }: Evidence): Iterable
   }
 }
 
-export function* gatesHold({ witness, chronicle, plan }: Evidence): Iterable<string> {
+export function* gatesHold({ witness, chronicle, plan }: ScriptedEvidence): Iterable<string> {
   function* unapproved(
     { runId, tick }: CallSeen,
     label: string,

@@ -2,7 +2,7 @@ import { callersAreAnswered } from './answers.ts';
 import { gatesHold, noBlindRepeat, noCallAfterItsResult, repeatsKeepTheirKey } from './calls.ts';
 import { decisionsAreGenuine } from './decisions.ts';
 import { runsEnd } from './endings.ts';
-import type { Check, Evidence } from './evidence.ts';
+import type { Check, ScriptedEvidence } from './evidence.ts';
 import { nothingExpiresEarly, nothingOutlastsRetention } from './expiry.ts';
 import { conversationsKeepOrder, recordedBeforeDispatch } from './order.ts';
 import { outcomesFollowScripts } from './outcomes.ts';
@@ -18,24 +18,28 @@ const EXPLAINED: Readonly<Record<string, Check>> = {
   'every error comes from an injected fault': ({ witness }) => witness.surprises,
 };
 
-/** What must hold once the faults are over and all has come to rest. */
+/** What must hold for any workload, once the faults are over and all has come to rest. */
 export const INVARIANTS: Readonly<Record<string, Check>> = {
   'every run ends, and is cancelled only on request': runsEnd,
+  'an effect is recorded before it is dispatched': recordedBeforeDispatch,
+  'children end with their parents': childrenEndWithParents,
+  'no job, timer or task is left': nothingIsLeft,
+  'the index matches the journals': indexMatchesJournals,
+  'every journal replays': journalsReplay,
+  ...EXPLAINED,
+};
+
+/** What must also hold for the scripted workload. */
+export const SCRIPTED_INVARIANTS: Readonly<Record<string, Check<ScriptedEvidence>>> = {
   'every agent ends as its script implies': outcomesFollowScripts,
   'every plotted run ends as its plot implies': outcomesFollowPlots,
   'every caller is answered': callersAreAnswered,
-  'an effect is recorded before it is dispatched': recordedBeforeDispatch,
   'no call starts after its result': noCallAfterItsResult,
   'a repeat keeps its key': repeatsKeepTheirKey,
   'a call that must not repeat never does so unasked': noBlindRepeat,
   'no gated call runs unapproved': gatesHold,
   'a decision is recorded as it was made': decisionsAreGenuine,
   'a conversation keeps its order': conversationsKeepOrder,
-  'children end with their parents': childrenEndWithParents,
-  'no job, timer or task is left': nothingIsLeft,
-  'the index matches the journals': indexMatchesJournals,
-  'every journal replays': journalsReplay,
-  ...EXPLAINED,
 };
 
 /** What must hold once every run has had time to expire. */
@@ -46,7 +50,10 @@ export const AFTER_EXPIRY: Readonly<Record<string, Check>> = {
 };
 
 /** The first breach of each invariant. */
-export function audit(invariants: Readonly<Record<string, Check>>, evidence: Evidence): Violation[] {
+export function audit<Given>(
+  invariants: Readonly<Record<string, Check<Given>>>,
+  evidence: Given,
+): Violation[] {
   return Object.entries(invariants).flatMap(([invariant, check]) => {
     const [detail] = check(evidence);
     return detail === undefined ? [] : [{ invariant, detail }];

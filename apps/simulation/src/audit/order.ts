@@ -1,5 +1,5 @@
 import type { Dispatch } from '@pawl/broker';
-import { attemptIn, type Evidence } from './evidence.ts';
+import { attemptIn, type Evidence, type ScriptedEvidence } from './evidence.ts';
 
 export function* recordedBeforeDispatch(evidence: Evidence): Iterable<string> {
   const { witness, chronicle } = evidence;
@@ -25,7 +25,7 @@ function effectOf(dispatch: Dispatch): ReturnType<typeof attemptIn> | undefined 
   return runId && effectId ? { runId, effectId, attempt: 1 } : undefined;
 }
 
-export function* conversationsKeepOrder({ plan, chronicle, witness }: Evidence): Iterable<string> {
+export function* conversationsKeepOrder({ plan, chronicle, witness }: ScriptedEvidence): Iterable<string> {
   for (const thread of plan.threads) {
     const histories = thread.flatMap(({ id }) => chronicle.histories.get(id) ?? []);
     for (const [place, history] of histories.entries()) {
@@ -34,8 +34,9 @@ export function* conversationsKeepOrder({ plan, chronicle, witness }: Evidence):
       const overtaken = floor && ahead.find(({ ending }) => !ending || ending.tick > floor.tick);
       if (overtaken) yield `${history.id} began before ${overtaken.id}, which was accepted first, had ended.`;
 
+      // However a run ended, it is part of the transcript if it had its turn.
       const expected = ahead
-        .filter(({ ending }) => ending?.type === 'run.completed')
+        .filter((run) => run.all('resource.updated').length > 0)
         .map(({ label }) => label);
       for (const { earlier } of witness.modelCalls.filter(({ runId }) => runId === history.id)) {
         if (earlier.join() !== expected.join())

@@ -2,11 +2,11 @@ import { childId, type Failure } from '@pawl/kernel';
 import { TOOL_ERROR } from '../workload/outside.ts';
 import { answerOf, resultOf, type Script, type Step } from '../workload/scripts.ts';
 import { suppliedResult } from '../workload/staff.ts';
-import type { Evidence } from './evidence.ts';
+import type { ScriptedEvidence } from './evidence.ts';
 import type { History } from './history.ts';
 
 /** Each agent is judged by its script, by what people did, and by how its children ended, which are judged in turn. */
-export function* outcomesFollowScripts(evidence: Evidence): Iterable<string> {
+export function* outcomesFollowScripts(evidence: ScriptedEvidence): Iterable<string> {
   for (const history of evidence.chronicle.all.filter(({ isAgent }) => isAgent)) {
     const { id, run, label } = history;
     const script = evidence.plan.scripts.script(label);
@@ -30,7 +30,7 @@ export function* outcomesFollowScripts(evidence: Evidence): Iterable<string> {
 export function expectedResult(
   step: Step,
   history: History,
-  evidence: Evidence,
+  evidence: ScriptedEvidence,
   effectId = step.effectId ?? '',
 ): string {
   const closing = history.closing(effectId);
@@ -53,7 +53,7 @@ export function expectedResult(
 }
 
 /** An agent in case mode has its case make each call, exactly once. */
-function resultInCase(step: Step, { run }: History, evidence: Evidence): string {
+function resultInCase(step: Step, { run }: History, evidence: ScriptedEvidence): string {
   const parent = evidence.chronicle.histories.get(run.start.parent?.runId ?? '');
   const [call, another] =
     parent?.all('tool.requested').filter(({ data }) => data.args.label === step.label) ?? [];
@@ -63,7 +63,11 @@ function resultInCase(step: Step, { run }: History, evidence: Evidence): string 
 }
 
 /** The child whose end a run recorded. A fork may have the end of its origin's child. */
-export function childOf(history: History, effectId: string, { chronicle }: Evidence): History | undefined {
+export function childOf(
+  history: History,
+  effectId: string,
+  { chronicle }: ScriptedEvidence,
+): History | undefined {
   const closing = history.closing(effectId);
   if (!closing) return undefined;
   const lineage = history.facts.slice(0, history.facts.indexOf(closing) + 1).map(({ author }) => author);
@@ -76,7 +80,7 @@ function isJustified(
   { code, reason }: Failure,
   script: Script,
   history: History,
-  evidence: Evidence,
+  evidence: ScriptedEvidence,
 ): boolean {
   switch (code) {
     case 'AGENT_SPEC_ERROR':
@@ -108,7 +112,7 @@ function isJustified(
 }
 
 /** A run's own counts from its turn in its conversation, or else from its start or its forking. */
-function earliestDeadline(history: History, evidence: Evidence): number {
+function earliestDeadline(history: History, evidence: ScriptedEvidence): number {
   const { deadlineSeconds } = evidence.plan.scripts.script(history.label).agent;
   const from = history.all('run.started', 'run.forked', 'resource.updated').at(-1)?.at ?? Infinity;
   const parent = evidence.chronicle.histories.get(history.run.start.parent?.runId ?? '');

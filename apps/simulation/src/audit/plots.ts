@@ -1,14 +1,14 @@
 import { askedIn, partsOf, trailIn, type Plot } from '@pawl/plots';
 import type { Json } from '@pawl/kernel';
 import { same } from './answers.ts';
-import type { Evidence } from './evidence.ts';
+import type { ScriptedEvidence } from './evidence.ts';
 import { labelOf, type History } from './history.ts';
 import { childOf, expectedResult } from './outcomes.ts';
 
 const NEVER_ASKED = 'something that was not asked for exactly once';
 
 /** No plot can fail. Each leaf leaves one result, in its place, however often its run was interrupted. */
-export function* outcomesFollowPlots(evidence: Evidence): Iterable<string> {
+export function* outcomesFollowPlots(evidence: ScriptedEvidence): Iterable<string> {
   for (const history of evidence.chronicle.all.filter(({ isAgent }) => !isAgent)) {
     const { id, run, label } = history;
     if (run.end?.type === 'run.failed') yield `${id} failed: ${run.end.data.error.message}`;
@@ -21,7 +21,7 @@ export function* outcomesFollowPlots(evidence: Evidence): Iterable<string> {
   }
 }
 
-function trailOf(plot: Plot, history: History, evidence: Evidence): Json[] {
+function trailOf(plot: Plot, history: History, evidence: ScriptedEvidence): Json[] {
   const { kind, name } = plot;
   if (!['call', 'ask', 'agent', 'spawned'].includes(kind))
     return partsOf(plot).flatMap((part) => trailOf(part, history, evidence));

@@ -1,6 +1,15 @@
 import { PawlError } from '@pawl/kernel';
-import { DefinitionsApi, RunsApi, SignalsApi, TasksApi, type Core, type Settings } from '@pawl/runtime';
+import {
+  CasesApi,
+  DefinitionsApi,
+  RunsApi,
+  SignalsApi,
+  TasksApi,
+  type Core,
+  type Settings,
+} from '@pawl/runtime';
 import { delay } from '../engine/scheduler.ts';
+import type { Workload } from '../workload.ts';
 import type { World } from '../world.ts';
 import { Replica, SERVICES, type Service } from './replica.ts';
 
@@ -11,6 +20,7 @@ export interface Gateway {
   readonly runs: RunsApi;
   readonly tasks: TasksApi;
   readonly signals: SignalsApi;
+  readonly cases: CasesApi;
   readonly definitions: DefinitionsApi;
 }
 
@@ -41,6 +51,7 @@ export class Mesh {
 
   constructor(
     private readonly world: World,
+    private readonly workload: Workload,
     private readonly tamper?: Tamper,
   ) {
     const { random, faults } = world;
@@ -71,6 +82,7 @@ export class Mesh {
       runs: new RunsApi(core),
       tasks: new TasksApi(core),
       signals: new SignalsApi(core),
+      cases: new CasesApi(core),
       definitions: new DefinitionsApi(core),
     };
     return new Promise((resolve, reject) => {
@@ -105,7 +117,7 @@ export class Mesh {
   private launch(place: number, services: readonly Service[]): void {
     const { world } = this;
     const name = `${services === SERVICES ? 'all' : services.map((each) => each.slice(0, 3)).join('+')}#${++this.launches}`;
-    const replica = new Replica(name, services, world, this.settings);
+    const replica = new Replica(name, services, world, this.workload, this.settings);
     this.replicas[place] = replica;
     this.tamper?.(replica.core);
     replica.process.onExit(() => {

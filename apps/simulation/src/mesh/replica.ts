@@ -21,6 +21,7 @@ import { Process } from '../engine/process.ts';
 import { connectBroker } from '../store/broker.ts';
 import { connectCallers } from '../store/callers.ts';
 import type { KeyedJob } from '../store/source.ts';
+import type { Workload } from '../workload.ts';
 import type { World } from '../world.ts';
 
 export const SERVICES = ['reducer', 'model', 'tool', 'timer', 'inbox', 'gateway'] as const;
@@ -38,6 +39,7 @@ export class Replica {
     name: string,
     readonly services: readonly Service[],
     private readonly world: World,
+    private readonly workload: Workload,
     settings: Settings,
   ) {
     const { store, index, faults } = world;
@@ -66,9 +68,8 @@ export class Replica {
   }
 
   private async serve(service: Service): Promise<void> {
-    const { core, process } = this;
+    const { core, process, workload } = this;
     const { signal } = this.running;
-    const { outside } = this.world;
     switch (service) {
       case 'reducer': {
         const reducer = new Reducer(core);
@@ -83,11 +84,11 @@ export class Replica {
             queues: ['model.openai'],
             slots: core.settings.slots.model,
             execute: (call, run, permit) =>
-              new ModelExecutor(core, outside.provider(process, call)).execute(call, run, permit),
+              new ModelExecutor(core, workload.provider(process, call)).execute(call, run, permit),
           }),
         );
       case 'tool': {
-        const tools = new ToolExecutor(core, outside.toolbox(process));
+        const tools = new ToolExecutor(core, workload.toolbox(process));
         await persist(process, new AbortController().signal, () => tools.announce());
         return this.work(new Worker(core, tools));
       }

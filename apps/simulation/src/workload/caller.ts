@@ -5,7 +5,7 @@ import type { Mesh } from '../mesh/mesh.ts';
 import { INTAKE } from '../store/callers.ts';
 import type { World } from '../world.ts';
 import type { Order } from './order.ts';
-import type { Intent } from './plan.ts';
+import type { Intent, Plan } from './plan.ts';
 
 const NAME = 'billing';
 /** A run that has been accepted may still be on a queue. */
@@ -15,15 +15,13 @@ const forkIdOf = (runId: string): string => `${runId}f`;
 
 /** Starts, repeats, cancels and forks runs, over HTTP or NATS. It resolves when it has nothing left to wait for. */
 export class Caller {
-  private messages = 0;
-
   constructor(
     private readonly world: World,
     private readonly mesh: Mesh,
   ) {}
 
-  async run(): Promise<void> {
-    await Promise.all(this.world.plan.threads.map((thread) => this.follow(thread)));
+  async run(threads: Plan['threads']): Promise<void> {
+    await Promise.all(threads.map((thread) => this.follow(thread)));
   }
 
   private async follow(thread: readonly Intent[]): Promise<void> {
@@ -51,7 +49,11 @@ export class Caller {
     const { id, door, conversationId } = intent;
     const { witness, trace } = this.world;
     if (door === 'nats') {
-      await this.publish(startSubject(order.type, NAME), { id, conversationId, ...order.input });
+      await publishOverNats(this.world, startSubject(order.type, NAME), {
+        id,
+        conversationId,
+        ...order.input,
+      });
     } else {
       const { code } = await this.mesh.insist(({ runs }) => runs.start(requestOf(intent, order), NAME));
       if (code !== undefined) return void witness.responses.push({ id, order, code });
@@ -73,7 +75,7 @@ export class Caller {
     const { witness, trace } = this.world;
     trace.say('caller', `cancels ${id}`);
     witness.cancels.push({ tick: witness.tick(), runId: id });
-    if (door === 'nats') return this.publish(cancelSubject(order.type, NAME), { id });
+    if (door === 'nats') return publishOverNats(this.world, cancelSubject(order.type, NAME), { id });
     const { value, code } = await this.mesh.insist(({ runs }) => runs.cancel(id, NAME), NOT_YET);
     if (!value?.endedAt) witness.surprises.push(`The cancel of ${id} gave ${code ?? 'a run that goes on'}.`);
   }
@@ -87,12 +89,16 @@ export class Caller {
     const { code } = await this.mesh.insist(({ runs }) => runs.fork(id, request, NAME));
     if (code !== undefined) witness.surprises.push(`The fork of ${id} gave ${code}.`);
   }
+}
 
-  private async publish(subject: string, message: JsonObject): Promise<void> {
-    const { store, clock } = this.world;
-    while (clock.now() < store.downUntil) await delay(clock, store.downUntil - clock.now());
-    store.queue(INTAKE).add(`${subject} ${++this.messages}`, jsonBytes(message), subject);
-  }
+/** Puts a message in the intake stream, once the broker is up. */
+export async function publishOverNats(
+  { store, clock, witness }: World,
+  subject: string,
+  message: JsonObject,
+): Promise<void> {
+  while (clock.now() < store.downUntil) await delay(clock, store.downUntil - clock.now());
+  store.queue(INTAKE).add(`${subject} ${witness.tick()}`, jsonBytes(message), subject);
 }
 
 function requestOf({ id, conversationId }: Intent, { type, input }: Order): JsonObject {

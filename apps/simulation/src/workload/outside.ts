@@ -1,7 +1,6 @@
 import { sleep } from '@pawl/broker';
 import { createToolbox, ToolError, type CallContext, type Connector, type Toolbox } from '@pawl/connectors';
 import {
-  parseEffectKey,
   type EffectAddress,
   type Failure,
   type Message,
@@ -10,6 +9,7 @@ import {
   type ToolCall,
 } from '@pawl/kernel';
 import type { Provider } from '@pawl/llm';
+import { attemptIn } from '../audit/evidence.ts';
 import type { Witness } from '../audit/witness.ts';
 import type { Process } from '../engine/process.ts';
 import { answerOf, ONCE_ONLY_TOOLS, padded, resultOf, type Scripts, type Step } from './scripts.ts';
@@ -34,10 +34,8 @@ export class Outside {
       generate: async ({ messages }, { signal, confirm }) => {
         await confirm?.();
         signal.throwIfAborted();
-        const prompts = messages.flatMap((message) => (message.role === 'user' ? [message.text.trim()] : []));
-        const own = messages.slice(messages.findLastIndex(({ role }) => role === 'user'));
-        const script = this.scripts.script(prompts.pop());
-        const turn = own.filter(({ role }) => role === 'assistant').length;
+        const { label, turn, earlier, own } = placeIn(messages);
+        const script = this.scripts.script(label);
         const tick = this.witness.tick();
         this.witness.modelCalls.push({
           tick,
@@ -45,7 +43,7 @@ export class Outside {
           runId,
           effectId,
           turn,
-          earlier: prompts,
+          earlier,
         });
 
         const faulty = turn === 0 && this.count(`${runId}.${effectId}`) <= script.faults;
@@ -54,9 +52,9 @@ export class Outside {
         if (faulty)
           return { ok: false, error: modelError('rate_limited'), retry: 'transient', retryAfterMs: 400 };
         const steps = script.turns[turn];
-        if (steps) return response('', steps.map(callFor));
+        if (steps) return respondWith('', steps.map(callFor));
         if (script.refuses) return { ok: false, error: modelError('refused') };
-        return response(answerOf(script, resultsIn(own)), []);
+        return respondWith(answerOf(script, resultsIn(own)), []);
       },
     };
   }
@@ -80,7 +78,7 @@ export class Outside {
     { runId, idempotencyKey, signal }: CallContext,
   ): Promise<string> {
     if (!process.alive) return NEVER;
-    const { label, effectId = parseEffectKey(idempotencyKey)?.effectId ?? '' } = step;
+    const { label, effectId = attemptIn(idempotencyKey).effectId } = step;
     const tick = this.witness.tick();
     this.witness.toolCalls.push({ tick, process: process.name, runId, effectId, label, idempotencyKey });
 
@@ -104,7 +102,20 @@ function callFor({ tool, label, child, item }: Step): ToolCall {
   return { name: tool.replace(':', '__'), args: child ? { prompt: padded(label, child) } : { label } };
 }
 
-function response(text: string, calls: ToolCall[]): Outcome<ModelResponse> {
+/** Where a run is in its script. Its prompt is the script's label, and `earlier` are those of its conversation. */
+export function placeIn(messages: readonly Message[]): {
+  label: string;
+  turn: number;
+  earlier: string[];
+  own: Message[];
+} {
+  const earlier = messages.flatMap((message) => (message.role === 'user' ? [message.text.trim()] : []));
+  const own = messages.slice(messages.findLastIndex(({ role }) => role === 'user'));
+  const label = earlier.pop() ?? '';
+  return { label, turn: own.filter(({ role }) => role === 'assistant').length, earlier, own };
+}
+
+export function respondWith(text: string, calls: ToolCall[]): Outcome<ModelResponse> {
   return { ok: true, usage: USAGE, value: { text, calls, raw: {}, finishReason: 'stop', usage: USAGE } };
 }
 

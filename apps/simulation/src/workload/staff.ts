@@ -5,6 +5,7 @@ import type { ActionSeen } from '../audit/witness.ts';
 import { delay } from '../engine/scheduler.ts';
 import type { Mesh } from '../mesh/mesh.ts';
 import type { World } from '../world.ts';
+import type { Plan } from './plan.ts';
 
 const PAGE = { limit: 100 };
 
@@ -14,26 +15,22 @@ export const suppliedResult = (comment: string): string => `supplied in ${commen
 /** Two approvers who race each other, and an operator. They know only what the lists tell them. */
 export class Staff {
   private readonly inHand = new Set<string>();
-  private working = true;
 
   constructor(
     private readonly world: World,
     private readonly mesh: Mesh,
+    private readonly plan: Plan,
   ) {}
 
-  async run(): Promise<void> {
-    const { clock, random, plan } = this.world;
-    while (this.working) {
+  async run(signal: AbortSignal): Promise<void> {
+    const { clock, random } = this.world;
+    while (!signal.aborted) {
       await delay(clock, random.between(200, 3000));
       const { value } = await this.mesh.request(({ tasks }) => tasks.list(PAGE));
       for (const task of value?.items ?? []) this.take(task);
       if (random.chance(0.3)) void this.world.background('the bell', this.ring());
-      if (plan.retriesIncidents && random.chance(0.4)) await this.retryIncidents();
+      if (this.plan.retriesIncidents && random.chance(0.4)) await this.retryIncidents();
     }
-  }
-
-  goHome(): void {
-    this.working = false;
   }
 
   private take(task: TaskView): void {
@@ -60,7 +57,7 @@ export class Staff {
     if (task.kind === 'input') return 'reply';
     if (task.kind !== 'approval')
       return this.world.random.pick(['approve', 'approve', 'reply', 'reject'] as const);
-    const { stance } = this.world.plan.scripts.step(task.call.args.label);
+    const { stance } = this.plan.scripts.step(task.call.args.label);
     return stance === 'approved' || (stance === 'contested' && by === 'ana') ? 'approve' : 'reject';
   }
 
