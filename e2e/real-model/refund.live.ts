@@ -26,7 +26,6 @@ maxIterations: 3
 allowedToolNamespaces: [orders]
 approvalNamespaces: [orders:refund]
 approvers: [finance]
-approvalMode: before
 ---
 You pay refunds for a shop.
 `;
