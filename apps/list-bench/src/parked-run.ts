@@ -29,13 +29,8 @@ export async function parkedJournal(): Promise<Entry[]> {
   ]);
 
   const { id } = PARKED;
-  const delivery = { deliveries: 1 };
   const start = { id, type: 'agent:run', input: { agentRef: 'clerk', prompt: 'Refund order 7.' } } as const;
-  const started = await runs.apply(
-    id,
-    { type: 'start', start, admission: await admissions.admit(start) },
-    delivery,
-  );
+  const started = await runs.apply(id, { type: 'start', start, admission: await admissions.admit(start) });
   const effectId = started.state?.pending.find(({ kind }) => kind === 'model')?.id ?? '';
   const value = {
     text: '',
@@ -43,11 +38,12 @@ export async function parkedJournal(): Promise<Entry[]> {
     raw: null,
     finishReason: 'stop',
   };
-  const { state } = await runs.apply(
-    id,
-    { type: 'settle', effectId, attempt: 1, outcome: { ok: true, value } },
-    delivery,
-  );
+  const { state } = await runs.apply(id, {
+    type: 'settle',
+    effectId,
+    attempt: 1,
+    outcome: { ok: true, value },
+  });
   if (!state || openTasks(state).length !== 1) throw new Error('The sample run did not reach its approval.');
 
   const entries = await runs.entries(id);

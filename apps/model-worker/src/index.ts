@@ -28,7 +28,7 @@ export class ModelWorkerModule {
   static calling(provider: Provider, served?: readonly string[]): DynamicModule {
     const useFactory = (core: Core): Worker => {
       const executor = new ModelExecutor(core, provider, served);
-      return new Worker(core, executor, new Throttle(core, executor));
+      return new Worker(core, executor, { throttle: new Throttle(core, executor) });
     };
     return { module: ModelWorkerModule, providers: [{ provide: Worker, inject: [Core], useFactory }] };
   }

@@ -14,7 +14,7 @@ class ToolController implements OnModuleDestroy {
     private readonly tools: ToolExecutor,
     duties: Duties,
   ) {
-    this.worker = new Worker(core, tools, new Throttle(core, tools));
+    this.worker = new Worker(core, tools, { throttle: new Throttle(core, tools) });
     duties.services.add('tool');
     duties.prepare(() => tools.announce());
     duties.consume('tool', this.worker.feed);

@@ -6,6 +6,7 @@ import {
   collect,
   hear,
   range,
+  runRelay,
   signal,
   text,
   watchTimers,
@@ -22,17 +23,22 @@ export function brokerContract(name: string, open: OpenBroker) {
   const start: StartBroker = async () => {
     const store = await open();
     let current = store.broker;
+    let stopRelay = async () => {};
     onTestFinished(async () => {
+      await stopRelay();
       await current.close();
       await store.dispose();
     });
     await current.opened;
+    stopRelay = await runRelay(current);
     return {
       broker: current,
       async reopen() {
+        await stopRelay();
         await current.close();
         current = await store.reopen();
         await current.opened;
+        stopRelay = await runRelay(current);
         return current;
       },
     };

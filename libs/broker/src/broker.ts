@@ -2,6 +2,7 @@ import { PawlError } from '@pawl/kernel';
 import type { Dispatch, TimerChange } from './dispatch.ts';
 import type { Journal } from './journal.ts';
 import type { Page, Paging } from './listings.ts';
+import type { RelayPort } from './relay.ts';
 import type { Queues } from './queues.ts';
 import type { Roster } from './roster.ts';
 
@@ -9,6 +10,8 @@ import type { Roster } from './roster.ts';
 export interface Broker {
   readonly journal: Journal;
   readonly queues: Queues;
+  /** Absent in a store that commits an entry and its dispatches in one transaction. */
+  readonly relay?: RelayPort;
   readonly blobs: Blobs;
   readonly deadLetters: DeadLetters;
   /** Absent where one process has the store to itself. */

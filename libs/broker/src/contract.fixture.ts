@@ -1,6 +1,8 @@
 import { onTestFinished } from 'vitest';
 import type { Broker } from './broker.ts';
+import { systemClock } from './clock.ts';
 import type { Dispatch, TimerChange } from './dispatch.ts';
+import { persist } from './persist.ts';
 import type { Lease, QueueName } from './queues.ts';
 
 /** Gives a fresh, empty store. `reopen` is called after the suite has closed the broker; `dispose` likewise. */
@@ -57,6 +59,38 @@ export async function drain(broker: Broker, queue: QueueName = QUEUE) {
     if (text(lease.job.body) === marker) return found;
     found.push(text(lease.job.body));
   }
+}
+
+/** Hands on what entries set going, as a reducer's relay does, until the returned function is called. */
+export async function runRelay(broker: Broker) {
+  const { relay } = broker;
+  const stopping = new AbortController();
+  await relay?.maintain();
+  const ended = (async () => {
+    while (relay && !stopping.signal.aborted) {
+      for await (const lease of relay.source.pull(64, stopping.signal)) {
+        await broker.dispatch(await lease.job.dispatches());
+        lease.ack();
+      }
+    }
+  })();
+  return () => {
+    stopping.abort();
+    return ended;
+  };
+}
+
+/** The same broker, whose `retire` and `trim` wait for the relay to pass the log. */
+export function waitingForRelay(broker: Broker): Broker {
+  const { journal } = broker;
+  const patiently =
+    (name) =>
+    (...args) =>
+      persist(systemClock, AbortSignal.timeout(20_000), () => journal[name](...args));
+  return {
+    ...broker,
+    journal: Object.assign(Object.create(journal), { retire: patiently('retire'), trim: patiently('trim') }),
+  };
 }
 
 /** Keeps a map of the armed timers up to date, as a timer service does. */

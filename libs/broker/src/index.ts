@@ -10,6 +10,7 @@ export * from './paging.ts';
 export * from './meters.ts';
 export * from './persist.ts';
 export * from './queues.ts';
+export * from './relay.ts';
 export type * from './roster.ts';
 export type * from './tls-files.ts';
 export * from './transient.ts';

@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import type { Broker } from './broker.ts';
 import {
+  bodies,
   bytes,
+  take,
   drain,
   hear,
   job,
@@ -99,7 +101,7 @@ export function journalContract(start: StartBroker) {
       { kind: 'timer', key: 'a', dueAt: 5 },
     ]);
 
-    expect(await drain(broker)).toEqual(['call']);
+    expect(bodies(await take(broker, 1))).toEqual(['call']);
     await expect.poll(watchTimers(broker).armed).toEqual({ a: 5 });
     await expect.poll(() => Promise.all(reads)).toMatchObject([{ entries: ['one'] }]);
   });

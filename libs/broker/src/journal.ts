@@ -41,8 +41,8 @@ export interface Journal {
   read(log: string, after: Head, suffices?: (entry: Uint8Array) => boolean): Promise<Tail>;
 
   /**
-   * Appends an entry if `after` is still the head, then dispatches; otherwise does neither and gives nothing.
-   * When it throws, the entry may be there without its dispatches, but never the reverse.
+   * Appends an entry and sets its dispatches going, if `after` is still the head. Otherwise it does neither, and gives
+   * nothing. The two are atomic: even when it throws, the entry is there only if all but its signals will arrive.
    */
   commit(
     log: string,
@@ -61,13 +61,14 @@ export interface Journal {
   lookUp(sequence: number): Promise<{ reached: boolean; entry?: Uint8Array }>;
 
   /**
-   * Ends a log if `head` is still its head, and says whether it did. The log then reads as empty, and can begin
+   * Ends a log if `head` is still its head, and says whether it did. It throws `Unavailable` while dispatches of
+   * the log have yet to be handed on. The log then reads as empty, and can begin
    * again from the head that `read` gives. Followers get the notice, after all that they get of the old entries.
    */
   retire(log: string, head: Head, notice: Uint8Array): Promise<boolean>;
 
   /**
-   * Frees what a log's retirement left behind: its blobs, then its entries, oldest first. It touches nothing that
+   * Frees what a log's retirement left behind: its blobs, then its entries. It touches nothing that
    * was committed or put since. If it is cut short, by the signal or otherwise, another call carries on.
    */
   erase(log: string, signal: AbortSignal): Promise<void>;

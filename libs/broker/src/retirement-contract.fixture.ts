@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Broker } from './broker.ts';
-import { bytes, range, text, type StartBroker } from './contract.fixture.ts';
+import { bytes, range, text, waitingForRelay, type StartBroker } from './contract.fixture.ts';
 import { append, followToEnd, read } from './journal-contract.fixture.ts';
 import { EMPTY_LOG } from './journal.ts';
 
@@ -15,7 +15,12 @@ async function retire(broker: Broker, log = LOG) {
 const held = async (broker: Broker) => (await followToEnd(broker, 0, 2)).entries;
 const has = ({ blobs }: Broker, key: string) => blobs.get(key).then(Boolean, () => false);
 
-export function retirementContract(start: StartBroker) {
+export function retirementContract(open: StartBroker) {
+  const start: StartBroker = async () => {
+    const { broker, reopen } = await open();
+    return { broker: waitingForRelay(broker), reopen: () => reopen().then(waitingForRelay) };
+  };
+
   test.each([true, false])('it reads as empty and begins again at once (erased: %s)', async (erased) => {
     const { broker } = await start();
     const old = await append(broker, LOG, 'one', 'two');

@@ -39,7 +39,7 @@ async function fireTimer(core: DbosCore, run: Run, calls: number): Promise<Run> 
   const next = nextTimer(run, calls);
   if (!next || next.dueAt > core.clock.now()) return run;
   const { id: effectId, attempt } = next.effect;
-  const { state } = await core.runs.apply(run.start.id, { type: 'wake', effectId, attempt }, ONCE);
+  const { state } = await core.runs.apply(run.start.id, { type: 'wake', effectId, attempt });
   return state ?? run;
 }
 

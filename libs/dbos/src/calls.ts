@@ -1,8 +1,7 @@
-import type { Broker } from '@pawl/broker';
 import type { Toolbox, ToolServer } from '@pawl/connectors';
 import type { Provider } from '@pawl/llm';
 import { decodeReducerJob } from '@pawl/protocol';
-import { Handover, ModelExecutor, ToolExecutor, Worker } from '@pawl/runtime';
+import { attemptKey, ModelExecutor, ToolExecutor, Worker, type CallReporter } from '@pawl/runtime';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { DbosCore } from './core.ts';
 import { countDelivery } from './store/deliveries.ts';
@@ -15,8 +14,6 @@ export interface Callees {
   readonly servers: readonly ToolServer[];
 }
 
-const RESULT = '.settle';
-
 /** Makes calls with the workers of the other hosts. A result becomes a step's output, where they would queue it. */
 export class Calls {
   private readonly tools: ToolExecutor;
@@ -28,20 +25,16 @@ export class Calls {
     private readonly core: DbosCore,
     { provider, toolbox, servers }: Callees,
   ) {
-    const dispatch: Broker['dispatch'] = async (dispatches) => {
-      for (const each of dispatches) {
-        if (each.kind === 'job' && each.key.endsWith(RESULT))
-          this.results.set(each.key.slice(0, -RESULT.length), each.body);
-        else await core.broker.dispatch([each]);
-      }
+    // No result reaches the journal before its step has recorded it.
+    const reporter: CallReporter = {
+      hasQueuedResult: () => Promise.resolve(false),
+      claim: (attempt, by) => core.reducer.claim(attempt, by),
+      report: async (attempt, outcome) => {
+        this.results.set(attemptKey(attempt), (await core.jobs.settle(attempt, outcome)).body);
+      },
     };
-    const workersCore = Object.assign(Object.create(core) as DbosCore, {
-      broker: { ...core.broker, dispatch },
-      // Never opened, so that no result reaches the journal before its step has recorded it.
-      handover: new Handover(core.runs, core.clock),
-    });
     const pool = (executor: ModelExecutor | ToolExecutor): { worker: Worker; limit: LimitFunction } => ({
-      worker: new Worker(workersCore, executor),
+      worker: new Worker(core, executor, { reporter }),
       limit: pLimit(executor.slots),
     });
     this.tools = new ToolExecutor(core, toolbox, servers);

@@ -22,12 +22,9 @@ export class DbosCore extends Core {
     super({ broker, index: new Listings(database), clock, log, tracer }, settings);
 
     const { values } = this;
-    // An entry is never without its errands here, so there is nothing to dispatch again.
-    const noRepairs = { ...broker, dispatch: () => Promise.resolve() };
     this.runs = new AuditedRuns(
-      { journal: broker.journal, values, clock },
+      { journal: broker.journal, blobs: broker.blobs, values, clock },
       this.outbox,
-      noRepairs,
       undefined,
       this.observer,
       settings.eventsBetweenSnapshots,

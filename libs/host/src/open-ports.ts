@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { systemClock as clock, type Log } from '@pawl/broker';
+import { systemClock, type Log } from '@pawl/broker';
 import type { Config } from '@pawl/config';
 import type { Ports } from '@pawl/runtime';
 
@@ -12,14 +12,14 @@ export async function openPorts(config: Config, log: Log): Promise<Ports> {
   const { natsUrl, redisUrl } = config;
   if (natsUrl === undefined || redisUrl === undefined) {
     const { openSqlite } = await import('@pawl/sqlite');
-    return { ...openSqlite({ file: storeFile(config), clock }), clock, log };
+    return { ...openSqlite({ file: storeFile(config), clock: systemClock }), clock: systemClock, log };
   }
 
   const [{ openJetStream }, { openRedisIndex, openRedisMeters }] = await Promise.all([
     import('@pawl/jetstream'),
     import('@pawl/redis'),
   ]);
-  const { broker, callers, journalId } = await openJetStream({
+  const { broker, callers, clock, journalId } = await openJetStream({
     url: natsUrl,
     credsFile: config.natsCreds,
     tls: config.natsTls,

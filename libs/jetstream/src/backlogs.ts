@@ -1,9 +1,43 @@
 import type { ConsumerInfo, JetStreamManager } from '@nats-io/jetstream';
 import { NO_BACKLOG, type Backlog, type QueueName } from '@pawl/broker';
-import { INTAKE, jobSubject, QUEUE_FAMILIES, streamOf } from './streams.ts';
+import { least } from '@pawl/kernel';
+import { addressOf, queueAt, subjectsAt } from './addresses.ts';
+import { INTAKE, jobSubject, JOURNAL, QUEUE_FAMILIES, streamOf } from './streams.ts';
 import { nextMessage } from './walk.ts';
 
+/** The jobs of each queue, together with the entries that stand for its direct jobs. */
 export async function backlogs(
+  manager: JetStreamManager,
+  expected: readonly QueueName[],
+): Promise<Map<QueueName, Backlog>> {
+  const [all, direct] = await Promise.all([queuedBacklogs(manager, expected), directBacklogs(manager)]);
+  for (const [queue, { waiting, inFlight, oldestAt }] of direct) {
+    const queued = all.get(queue) ?? NO_BACKLOG;
+    all.set(queue, {
+      waiting: queued.waiting + waiting,
+      inFlight: queued.inFlight + inFlight,
+      oldestAt: least(queued.oldestAt, oldestAt),
+    });
+  }
+  return all;
+}
+
+/** Entries stay after their jobs are done, so only those above a consumer's floor count. */
+async function directBacklogs(manager: JetStreamManager): Promise<[QueueName, Backlog][]> {
+  const found: [QueueName, Backlog][] = [];
+  for await (const { name, num_pending, num_ack_pending, ack_floor } of manager.consumers.list(JOURNAL)) {
+    const queue = queueAt(name);
+    if (!queue || num_pending + num_ack_pending === 0) continue;
+    const oldest = await nextMessage(manager, JOURNAL, ack_floor.stream_seq, subjectsAt(addressOf(queue)));
+    found.push([
+      queue,
+      { waiting: num_pending, inFlight: num_ack_pending, oldestAt: oldest?.time.getTime() },
+    ]);
+  }
+  return found;
+}
+
+async function queuedBacklogs(
   manager: JetStreamManager,
   expected: readonly QueueName[],
 ): Promise<Map<QueueName, Backlog>> {

@@ -1,5 +1,5 @@
-import { headers, Match, nanos, type MsgHdrs } from '@nats-io/transport-node';
-import type { Backlog, Blobs, Source } from '@pawl/broker';
+import { Match, nanos, type MsgHdrs } from '@nats-io/transport-node';
+import type { Backlog, Blobs, Reply, Source } from '@pawl/broker';
 import { readTraceContext, type RunView, type TaskEvent } from '@pawl/kernel';
 import {
   blobKey,
@@ -19,10 +19,11 @@ import {
   type RunEvent,
 } from '@pawl/protocol';
 import { intakeBacklog } from './backlogs.ts';
-import type { Connection, Session } from './connection.ts';
-import { publishKeyed } from './keyed.ts';
+import type { Connection } from './connection.ts';
+import { ensureConsumer } from './consumers.ts';
 import { claimMessageId } from './message-ids.ts';
 import { removeKey } from './remove.ts';
+import { contentHeaders, keepResult, publishReply } from './replies.ts';
 import { ConsumerSource } from './source.ts';
 import { INTAKE } from './streams.ts';
 import { isStray } from './strays.ts';
@@ -46,10 +47,14 @@ export class JetStreamCallers implements Callers {
       stream: INTAKE,
       durable: 'reducer',
       leaseSeconds,
-      jobOf: (message) => ({
-        ...intakeMessage(message, message.headers),
-        deliveries: message.info.deliveryCount,
-      }),
+      async prepare({ manager }) {
+        await ensureConsumer(manager, INTAKE, 'reducer', leaseSeconds, () => ({}));
+        return true;
+      },
+      jobOf({ subject, data, headers: sent }, { deliveries, sequence, at }) {
+        if (isStray({ data })) return undefined;
+        return { ...intakeMessage({ subject, data, seq: sequence, time: new Date(at) }, sent), deliveries };
+      },
     });
   }
 
@@ -69,11 +74,15 @@ export class JetStreamCallers implements Callers {
   }
 
   tell(to: Addressee, event: RunEvent): void {
-    if (!this.connection.isReady()) return;
+    if (this.connection.isReady())
+      void publishReply(this.connection.established(), this.eventReply(to, event));
+  }
+
+  eventReply(to: Addressee, event: RunEvent): Reply {
     const whole = encodeEvent(event, to.reply);
     const body =
       whole.length > LARGEST_BODY_BYTES ? encodeEvent({ ...event, data: undefined }, to.reply) : whole;
-    this.connection.established().nats.publish(eventSubject(to), body, { headers: headersFor(to) });
+    return { kind: 'reply', subject: eventSubject(to), contentType: contentTypeFor(to), body, keep: false };
   }
 
   announce(event: TaskEvent): Promise<void> {
@@ -83,10 +92,10 @@ export class JetStreamCallers implements Callers {
     });
   }
 
-  async answer(to: Addressee, run: RunView): Promise<void> {
+  async resultReply(to: Addressee, run: RunView): Promise<Reply> {
     const whole = encodeResult(run, to.reply);
     const body = whole.length > LARGEST_BODY_BYTES ? await this.byReference(to, run) : whole;
-    await this.connection.use((session) => keepResult(session, to, body, headersFor(to)));
+    return { kind: 'reply', subject: resultSubject(to), contentType: contentTypeFor(to), body, keep: true };
   }
 
   hasAnswered(to: Addressee): Promise<boolean> {
@@ -101,7 +110,7 @@ export class JetStreamCallers implements Callers {
     options.headers.set(REFUSED_HEADER, String(start.sequence));
     const body = encodeResult(failed, to.reply);
     return this.connection.use(async (session) => {
-      if (!start.taken) return keepResult(session, to, body, options.headers);
+      if (!start.taken) return keepResult(session, resultSubject(to), body, options.headers);
       const { nats } = session;
       // Subscribers get it, and the stream turns it down, so the result of the run that has the id is kept.
       options.headers.set('Nats-Expected-Stream', 'none');
@@ -135,16 +144,6 @@ export class JetStreamCallers implements Callers {
   }
 }
 
-/** Subscribers hear a result even if the stream has it already. Whatever else the stream holds there is replaced. */
-async function keepResult(session: Session, to: Addressee, body: Uint8Array, sent: MsgHdrs): Promise<void> {
-  await publishKeyed(
-    session,
-    { stream: RESULTS_STREAM, subject: resultSubject(to), body, headers: sent },
-    ({ data, header }) =>
-      Buffer.compare(data, body) === 0 && header.get(REFUSED_HEADER) === sent.get(REFUSED_HEADER),
-  );
-}
-
 function intakeMessage(
   { subject, data, seq, time }: { subject: string; data: Uint8Array; seq: number; time: Date },
   sent: MsgHdrs | undefined,
@@ -169,8 +168,10 @@ function intakeMessage(
   };
 }
 
-function headersFor({ reply }: Pick<Addressee, 'reply'>): MsgHdrs {
-  const sent = headers();
-  sent.set('Content-Type', reply?.protobuf ? PROTOBUF : 'application/json');
-  return sent;
+function contentTypeFor({ reply }: Pick<Addressee, 'reply'>): string {
+  return reply?.protobuf ? PROTOBUF : 'application/json';
+}
+
+function headersFor(to: Pick<Addressee, 'reply'>): MsgHdrs {
+  return contentHeaders(contentTypeFor(to));
 }

@@ -1,10 +1,12 @@
 import { jetstreamManager, type JetStreamClient, type JetStreamManager } from '@nats-io/jetstream';
 import { connect, errors, type ConnectionOptions, type NatsConnection } from '@nats-io/transport-node';
-import { sleep, systemClock, Unavailable, type Log } from '@pawl/broker';
+import { every, sleep, systemClock, Unavailable, type Log } from '@pawl/broker';
 import { messageOf, PawlError } from '@pawl/kernel';
 import { batched, type BatchedConnection } from './batched.ts';
+import { ensureStreams, journalIdOf } from './ensure-streams.ts';
 import { isOutage, isUnanswered } from './errors.ts';
-import { ensureStreams } from './streams.ts';
+import { ServerClock } from './server-clock.ts';
+import { JOURNAL } from './streams.ts';
 import { isAtLeast } from './version.ts';
 
 export interface Session {
@@ -12,14 +14,18 @@ export interface Session {
   readonly js: JetStreamClient;
   readonly manager: JetStreamManager;
   readonly journalId: string;
+  /** The journal's last sequence when this process connected. No process of release 0.1.0 wrote a later entry. */
+  readonly journalEndAtStart: number;
 }
 
 const RETRY_MS = 250;
 const FLUSH_MS = 2000;
+const SYNCHRONIZE_MS = 10_000;
 
 /** A process's one connection to NATS. It waits for the server, sets up the streams, and reconnects for ever. */
 export class Connection {
   readonly opened: Promise<void>;
+  readonly clock = new ServerClock();
   private readonly closing = new AbortController();
   private session?: Session;
   private connected = false;
@@ -76,6 +82,7 @@ export class Connection {
         this.session = await this.establish();
         this.connected = true;
         void this.follow(this.session.nats);
+        this.keepClock(signal);
         return;
       } catch (error) {
         if (error instanceof PawlError) throw error;
@@ -101,13 +108,23 @@ export class Connection {
     try {
       checkServer(nats, this.replicas);
       const manager = await jetstreamManager(nats);
-      const journalId = await ensureStreams(manager, this.replicas, nats.info?.version ?? '');
+      const journal = (await ensureStreams(manager, this.replicas)).get(JOURNAL);
+      await this.clock.synchronize(manager);
       this.closing.signal.throwIfAborted();
-      return { nats, js: manager.jetstream(), manager, journalId };
+      const journalEndAtStart = journal?.state.last_seq ?? Infinity;
+      return { nats, js: manager.jetstream(), manager, journalId: journalIdOf(journal), journalEndAtStart };
     } catch (error) {
       await nats.close();
       throw error;
     }
+  }
+
+  /** During an outage the clock keeps its last offset. */
+  private keepClock(signal: AbortSignal): void {
+    const synchronize = (): Promise<void> => this.use(({ manager }) => this.clock.synchronize(manager));
+    const stop = every(systemClock, SYNCHRONIZE_MS, () => void synchronize().catch(() => undefined));
+    signal.addEventListener('abort', stop);
+    if (signal.aborted) stop();
   }
 
   private async follow(nats: NatsConnection): Promise<void> {
@@ -133,12 +150,7 @@ export function checkServer({ info }: NatsConnection, replicas: number): void {
     throw new PawlError('INVALID_CONFIG', message);
   };
   if (!info) return;
-  if (!isAtLeast(info.version, 9)) refuse(`NATS ${info.version} is too old. Pawl needs 2.9 or later.`);
-  if (replicas > 1 && !isAtLeast(info.version, 10)) {
-    refuse(
-      `On NATS ${info.version}, a replicated stream lets racing appends both win. Upgrade it, or set streams.replicas to 1.`,
-    );
-  }
+  if (!isAtLeast(info.version, 14)) refuse(`NATS ${info.version} is too old. Pawl needs 2.14 or later.`);
   if (replicas > 1 && !info.cluster)
     refuse(`streams.replicas is ${replicas}, and this NATS server is not in a cluster.`);
   if (!info.jetstream && !info.cluster)

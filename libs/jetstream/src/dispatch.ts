@@ -3,6 +3,7 @@ import { encodeTimer } from '@pawl/protocol';
 import type { Session } from './connection.ts';
 import { publishKeyed } from './keyed.ts';
 import { removeKey } from './remove.ts';
+import { publishReply } from './replies.ts';
 import { jobSubject, signalSubject, streamOf, timerSubject } from './streams.ts';
 
 /** Publishes everything at once, in order, and waits for the streams to confirm. */
@@ -28,6 +29,8 @@ async function publish(session: Session, dispatched: Dispatch): Promise<void> {
     case 'timer':
       await session.js.publish(timerSubject(dispatched.key), encodeTimer(dispatched.dueAt));
       return;
+    case 'reply':
+      return publishReply(session, dispatched);
     case 'signal':
       session.nats.publish(signalSubject(dispatched.topic), dispatched.body);
   }

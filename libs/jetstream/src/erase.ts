@@ -1,12 +1,10 @@
 import type { JetStreamManager } from '@nats-io/jetstream';
-import { ownerOf, sleep, systemClock } from '@pawl/broker';
+import { ownerOf } from '@pawl/broker';
+import { filterOf } from './addresses.ts';
 import { sequencesOfBlobs } from './blobs.ts';
-import { lastLink, linkAt, linkBefore, type Link } from './chain.ts';
+import { lastLink, linkAt, linkBefore } from './chain.ts';
 import { remove } from './remove.ts';
 import { BLOBS, JOURNAL } from './streams.ts';
-
-/** Keeps one sweeper under 500 deletes a second. */
-const PAUSE_MS = 2;
 
 /** Deletes what lies before a log's last notice. */
 export async function erase(manager: JetStreamManager, log: string, signal: AbortSignal): Promise<void> {
@@ -14,37 +12,39 @@ export async function erase(manager: JetStreamManager, log: string, signal: Abor
   while (notice && notice.position > 0) notice = await linkBefore(manager, notice);
   if (!notice) return;
   await removeBlobs(manager, log, notice.lastBlob, signal);
-  await removeBefore(manager, notice, signal);
+  signal.throwIfAborted();
+  await manager.streams.purge(JOURNAL, { filter: filterOf(log), seq: notice.sequence });
 }
 
+export interface Trim {
+  readonly sequence: number;
+  readonly blobMark: number;
+  /** Whether the job that an entry at this address stands for has been acknowledged. */
+  isDone(address: string, sequence: number): Promise<boolean>;
+}
+
+/**
+ * Going oldest first leaves the rest linked to the end. An entry that is still a job stays, with all that follows it,
+ * until a later trim.
+ */
 export async function trim(
   manager: JetStreamManager,
   log: string,
-  { sequence, blobMark }: { sequence: number; blobMark: number },
+  to: Trim,
   signal: AbortSignal,
 ): Promise<void> {
-  const first = await linkAt(manager, sequence);
+  const first = await linkAt(manager, to.sequence);
   if (!first) return;
-  await removeBefore(manager, first, signal, ({ position }) => position > 0);
-  await removeBlobs(manager, log, blobMark, signal);
-}
-
-/** Going oldest first leaves the rest linked to the end. */
-async function removeBefore(
-  manager: JetStreamManager,
-  end: Link,
-  signal: AbortSignal,
-  goes: (link: Link) => boolean = () => true,
-): Promise<void> {
-  const sequences: number[] = [];
-  for (
-    let link = await linkBefore(manager, end);
-    link && goes(link);
-    link = await linkBefore(manager, link)
-  ) {
-    sequences.push(link.sequence);
+  const earlier: { sequence: number; address?: string }[] = [];
+  for (let link = await linkBefore(manager, first); link?.position; link = await linkBefore(manager, link)) {
+    earlier.push({ sequence: link.sequence, address: link.address });
   }
-  for (const sequence of sequences.reverse()) await removeGently(manager, JOURNAL, sequence, signal);
+  for (const { sequence, address } of earlier.reverse()) {
+    signal.throwIfAborted();
+    if (address !== undefined && !(await to.isDone(address, sequence))) return;
+    await remove(manager, JOURNAL, sequence);
+  }
+  await removeBlobs(manager, log, to.blobMark, signal);
 }
 
 async function removeBlobs(
@@ -54,17 +54,7 @@ async function removeBlobs(
   signal: AbortSignal,
 ): Promise<void> {
   for await (const sequence of sequencesOfBlobs(manager, ownerOf(log))) {
-    if (sequence <= last) await removeGently(manager, BLOBS, sequence, signal);
+    signal.throwIfAborted();
+    if (sequence <= last) await remove(manager, BLOBS, sequence);
   }
-}
-
-async function removeGently(
-  manager: JetStreamManager,
-  stream: string,
-  sequence: number,
-  signal: AbortSignal,
-): Promise<void> {
-  signal.throwIfAborted();
-  await remove(manager, stream, sequence);
-  await sleep(systemClock, PAUSE_MS, signal);
 }

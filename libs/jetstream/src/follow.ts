@@ -1,9 +1,10 @@
 import { AckPolicy, DeliverPolicy } from '@nats-io/jetstream';
 import { nanos } from '@nats-io/transport-node';
 import type { Committed, Journal } from '@pawl/broker';
-import { isLink } from './chain.ts';
+import { parseSubject } from './addresses.ts';
+import { isLink, splitPayload } from './chain.ts';
 import type { Session } from './connection.ts';
-import { JOURNAL, journalSubject } from './streams.ts';
+import { JOURNAL } from './streams.ts';
 import { nextMessage } from './walk.ts';
 
 /** Only the stream's leader says whether more is left: a consumer may sit on a replica that lags. */
@@ -42,7 +43,11 @@ async function scan(
       const { subject, seq, data } = message;
       reached = seq;
       if (isLink(message.headers))
-        entries.push({ log: subject.slice(journalSubject('').length), sequence: seq, entry: data });
+        entries.push({
+          log: parseSubject(subject).log,
+          sequence: seq,
+          entry: splitPayload(data, message.headers).entry,
+        });
       // Some of the entries that were counted may have been erased since.
       if (message.info.pending === 0) break;
     }

@@ -1,22 +1,40 @@
-import type { JetStreamManager } from '@nats-io/jetstream';
-import { EMPTY_LOG, type Dispatch, type Head, type Journal, type Tail } from '@pawl/broker';
+import {
+  durableOf,
+  ownerOf,
+  soleDirectJob,
+  Unavailable,
+  type Blobs,
+  type Dispatch,
+  type Head,
+  type Journal,
+  type Tail,
+} from '@pawl/broker';
+import { encodeOutbox } from '@pawl/protocol';
+import { isAddressable } from './addresses.ts';
 import { lastBlob } from './blobs.ts';
-import { append, lastLink, linkAt, linkBefore } from './chain.ts';
-import type { Connection } from './connection.ts';
+import { append, linkAt } from './chain.ts';
+import type { Connection, Session } from './connection.ts';
 import { dispatch } from './dispatch.ts';
 import { erase, trim } from './erase.ts';
 import { follow } from './follow.ts';
+import { RELAY, type JournalConsumers } from './journal-consumers.ts';
+import { readLog } from './read-log.ts';
 import { remove } from './remove.ts';
 import { JOURNAL } from './streams.ts';
 
-type Suffices = (entry: Uint8Array) => boolean;
+/** What a default server takes, less room for headers. */
+const LARGEST_PAYLOAD_BYTES = 1020 * 1024;
 
-/** One stream, with a subject for each log. Reads go to the stream's leader, since a replica may lag. */
+/** One stream. An entry and what it sets going are one message, which a consumer of the stream then acts on. */
 export class JetStreamJournal implements Journal {
-  constructor(private readonly connection: Connection) {}
+  constructor(
+    private readonly connection: Connection,
+    private readonly consumers: JournalConsumers,
+    private readonly blobs: Blobs,
+  ) {}
 
-  read(log: string, after: Head, suffices: Suffices = () => false): Promise<Tail> {
-    return this.connection.use(({ manager }) => read(manager, log, after, suffices));
+  read(log: string, after: Head, suffices: (entry: Uint8Array) => boolean = () => false): Promise<Tail> {
+    return this.connection.use(({ manager }) => readLog(manager, log, after, suffices));
   }
 
   commit(
@@ -26,12 +44,20 @@ export class JetStreamJournal implements Journal {
     dispatches: readonly Dispatch[],
   ): Promise<Head | undefined> {
     return this.connection.use(async (session) => {
-      const head = await append(session, log, {
-        previous: after.sequence,
-        position: after.position + 1,
-        data: entry,
-      });
-      if (head) await dispatch(session, dispatches);
+      const route = await this.route(
+        session,
+        log,
+        after,
+        durableOf(dispatches),
+        LARGEST_PAYLOAD_BYTES - entry.length,
+      );
+      const link = { previous: after.sequence, position: after.position + 1, data: entry, ...route };
+      const head = await append(session, log, link);
+      if (head)
+        await dispatch(
+          session,
+          dispatches.filter(({ kind }) => kind === 'signal'),
+        );
       return head;
     });
   }
@@ -50,6 +76,7 @@ export class JetStreamJournal implements Journal {
 
   retire(log: string, head: Head, notice: Uint8Array): Promise<boolean> {
     return this.connection.use(async (session) => {
+      await this.assertRelayed(session, log, head.sequence);
       const link = {
         previous: head.sequence,
         position: 0,
@@ -65,32 +92,40 @@ export class JetStreamJournal implements Journal {
   }
 
   trim(log: string, sequence: number, blobMark: number, signal: AbortSignal): Promise<void> {
-    return this.connection.use(({ manager }) => trim(manager, log, { sequence, blobMark }, signal));
+    return this.connection.use(async (session) => {
+      await this.assertRelayed(session, log, sequence);
+      const isDone = (address: string, at: number): Promise<boolean> =>
+        this.consumers.hasPassed(session, address, at);
+      await trim(session.manager, log, { sequence, blobMark, isDone }, signal);
+    });
   }
 
   async forget(sequence: number): Promise<void> {
     await this.connection.use(({ manager }) => remove(manager, JOURNAL, sequence));
   }
-}
 
-/** Walks back from the last entry, so a reader that is nearly current pays only for what it lacks. */
-async function read(manager: JetStreamManager, log: string, after: Head, suffices: Suffices): Promise<Tail> {
-  let link = await lastLink(manager, log);
-  const head = link ? { position: link.position, sequence: link.sequence } : EMPTY_LOG;
-  if (head.sequence === after.sequence) return { entries: [], head, restarted: false };
-  if (!link || link.position === 0) return { entries: [], head, restarted: after.position > 0 };
-
-  const entries = [link.data];
-  while (link.position > 1 && link.previous !== after.sequence && !suffices(link.data)) {
-    const earlier = await linkBefore(manager, link);
-    if (!earlier) {
-      // If the log has moved on, it may have been retired and erased under this walk.
-      const last = await lastLink(manager, log);
-      if (!last || last.position < head.position) return read(manager, log, after, suffices);
-      break;
+  /**
+   * The first entry that a process adds to a log goes to the relay, on the one subject that release 0.1.0 reads.
+   * A process of that release which is still up then finds a format that is too new, and never a stale run.
+   */
+  private async route(
+    session: Session,
+    log: string,
+    after: Head,
+    dispatches: readonly Dispatch[],
+    room: number,
+  ): Promise<{ address?: string; outbox?: Uint8Array }> {
+    if (dispatches.length === 0) return {};
+    const job = soleDirectJob(dispatches);
+    if (job && isAddressable(log) && after.position > 0 && after.sequence > session.journalEndAtStart) {
+      const address = await this.consumers.addressFor(session, job.queue);
+      if (address !== undefined) return { address, outbox: job.body };
     }
-    link = earlier;
-    entries.push(link.data);
+    return { outbox: await encodeOutbox(this.blobs, ownerOf(log), dispatches, room) };
   }
-  return { entries: entries.reverse(), head, restarted: after.position > 0 && link.position === 1 };
+
+  private async assertRelayed(session: Session, log: string, sequence: number): Promise<void> {
+    if (await this.consumers.hasPassed(session, RELAY, sequence)) return;
+    throw new Unavailable(`The relay has yet to pass the entries of ${log}.`);
+  }
 }

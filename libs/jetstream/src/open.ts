@@ -1,4 +1,4 @@
-import type { Broker, Log, TlsFiles } from '@pawl/broker';
+import type { Broker, Clock, Log, TlsFiles } from '@pawl/broker';
 import { messageOf } from '@pawl/kernel';
 import type { Callers } from '@pawl/protocol';
 import { JetStreamBlobs } from './blobs.ts';
@@ -7,8 +7,10 @@ import { Connection } from './connection.ts';
 import { JetStreamDeadLetters } from './dead-letters.ts';
 import { dispatch } from './dispatch.ts';
 import { JetStreamJournal } from './journal.ts';
+import { JournalConsumers } from './journal-consumers.ts';
 import { connectionOptions } from './options.ts';
 import { JetStreamQueues } from './queues.ts';
+import { JetStreamRelay } from './relay.ts';
 import { JetStreamRoster } from './roster.ts';
 import { signalSubject } from './streams.ts';
 import { isStray } from './strays.ts';
@@ -26,6 +28,7 @@ export interface JetStreamOptions {
 export interface JetStream {
   readonly broker: Broker;
   readonly callers: Callers;
+  readonly clock: Clock;
   readonly journalId: () => Promise<string>;
 }
 
@@ -43,8 +46,10 @@ export async function openJetStream({
   connection.opened.catch(() => undefined);
   const blobs = new JetStreamBlobs(connection);
 
+  const consumers = new JournalConsumers(leaseSeconds);
   const broker: Broker = {
-    journal: new JetStreamJournal(connection),
+    journal: new JetStreamJournal(connection, consumers, blobs),
+    relay: new JetStreamRelay(connection, consumers, blobs, { leaseSeconds, replicas }),
     queues: new JetStreamQueues(connection, leaseSeconds),
     blobs,
     deadLetters: new JetStreamDeadLetters(connection, blobs),
@@ -59,6 +64,7 @@ export async function openJetStream({
   return {
     broker,
     callers: new JetStreamCallers(connection, blobs, leaseSeconds),
+    clock: connection.clock,
     journalId: () => connection.use(({ journalId }) => Promise.resolve(journalId)),
   };
 }

@@ -1,6 +1,7 @@
 import type { Backlog, QueueName, Queues, Source } from '@pawl/broker';
 import { backlogs } from './backlogs.ts';
 import type { Connection } from './connection.ts';
+import { ensureConsumer } from './consumers.ts';
 import { ConsumerSource } from './source.ts';
 import { jobSubject, streamOf } from './streams.ts';
 import { isStray } from './strays.ts';
@@ -13,13 +14,20 @@ export class JetStreamQueues implements Queues {
   ) {}
 
   source(queue: QueueName): Source {
+    const { leaseSeconds } = this;
+    const [stream, durable] = [streamOf(queue), queue.slice(queue.indexOf('.') + 1)];
     return new ConsumerSource(this.connection, {
       name: queue,
-      stream: streamOf(queue),
-      durable: queue.slice(queue.indexOf('.') + 1),
-      filter: jobSubject(queue, '>'),
-      leaseSeconds: this.leaseSeconds,
-      jobOf: ({ data, info }) => ({ body: data, deliveries: info.deliveryCount }),
+      stream,
+      durable,
+      leaseSeconds,
+      async prepare({ manager }) {
+        await ensureConsumer(manager, stream, durable, leaseSeconds, () => ({
+          filter_subject: jobSubject(queue, '>'),
+        }));
+        return true;
+      },
+      jobOf: (message, { deliveries }) => (isStray(message) ? undefined : { body: message.data, deliveries }),
     });
   }
 

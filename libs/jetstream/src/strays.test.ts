@@ -2,8 +2,8 @@ import { jetstreamManager } from '@nats-io/jetstream';
 import { connect } from '@nats-io/transport-node';
 import { EMPTY_LOG } from '@pawl/broker';
 import { startNats } from '@pawl/servers';
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { watchTimers } from '../../broker/src/contract.fixture.ts';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { runRelay, waitingForRelay, watchTimers } from '../../broker/src/contract.fixture.ts';
 import { openJetStream } from './open.ts';
 
 const ACCOUNT = `authorization { users: [
@@ -62,8 +62,9 @@ async function misdirect(reply) {
 }
 
 test('a journal reads, grows, is followed and expires as if no acknowledgement had landed in it', async () => {
-  const { journal } = broker;
-  const [name, subject] = ['store.definitions', 'pawl.journal.store.definitions'];
+  onTestFinished(await runRelay(broker));
+  const { journal } = waitingForRelay(broker);
+  const [name, subject] = ['store.definitions', 'pawl.journal.v2.store.definitions'];
   await misdirect(subject);
   expect(await journal.read(name, EMPTY_LOG)).toEqual({ entries: [], head: EMPTY_LOG, restarted: false });
   const first = await journal.commit(name, EMPTY_LOG, bytes('one'), []);
@@ -127,7 +128,7 @@ test("an acknowledgement is no result, and does not replace another caller's", a
   ];
   await misdirect(subject);
   expect(await callers.hasAnswered(to)).toBe(false);
-  await callers.answer(to, { id: 's1', status: 'completed' });
+  await broker.dispatch([await callers.resultReply(to, { id: 's1', status: 'completed' })]);
   await misdirect(subject);
 
   expect((await streams.getMessage('PAWL_RESULTS', { last_by_subj: subject })).json().status).toBe(

@@ -1,17 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import {
-  DiscardPolicy,
-  JetStreamApiCodes,
-  RetentionPolicy,
-  type JetStreamManager,
-  type StreamConfig,
-} from '@nats-io/jetstream';
+import { DiscardPolicy, RetentionPolicy, type StreamConfig } from '@nats-io/jetstream';
 import { nanos } from '@nats-io/transport-node';
 import { LEAST_NOTICE_MS, type QueueName } from '@pawl/broker';
 import { RUN_TYPES } from '@pawl/kernel';
 import { cancelSubject, messageSubject, resultSubject, RESULTS_STREAM, startSubject } from '@pawl/protocol';
-import { hasCode } from './errors.ts';
-import { isAtLeast } from './version.ts';
+import { PUBLISHED } from './addresses.ts';
 
 export const JOURNAL = 'PAWL_JOURNAL';
 export const TIMERS = 'PAWL_TIMERS';
@@ -20,11 +13,12 @@ export const INTAKE = 'PAWL_INTAKE';
 export const DEAD_LETTERS = 'PAWL_DEAD_LETTERS';
 export const MESSAGE_IDS = 'PAWL_MESSAGE_IDS';
 export const ROSTER = 'PAWL_ROSTER';
+export const STATE = 'PAWL_STATE';
 
 /** How long an entry stays on the roster unless its process stores it again. */
 export const ROSTER_ENTRY_MS = 120_000;
 
-export const journalSubject = (log: string): string => `pawl.journal.${log}`;
+export const stateSubject = (key: string): string => `pawl.state.${key}`;
 export const jobSubject = (queue: string, key: string): string => `pawl.queue.${queue}.${key}`;
 export const timerSubject = (key: string): string => `pawl.timer.${key}`;
 export const blobSubject = (key: string): string => `pawl.blob.${key}`;
@@ -39,7 +33,7 @@ export function streamOf(queue: QueueName): string {
   return `PAWL_${queue.slice(0, queue.indexOf('.')).toUpperCase()}`;
 }
 
-type Wanted = Pick<StreamConfig, 'name' | 'subjects'> &
+export type Wanted = Pick<StreamConfig, 'name' | 'subjects'> &
   Partial<StreamConfig> & {
     /** The settings that Pawl's guarantees rest on. An existing stream is given these, and keeps its others. */
     readonly required?: Partial<StreamConfig>;
@@ -56,21 +50,21 @@ const MESSAGE_ID_MS = 7 * 86_400_000;
 
 /**
  * JetStream drops a message whose `Nats-Msg-Id` any caller has used within the stream's window, and acknowledges it.
- * From 2.14 on, a stream that has a source may have no window, so the intake gets one that never yields anything.
- * An older server allows no less than 100 ms.
+ * Only a stream that has a source may have no window, so the intake gets one that never yields anything.
  */
-function withoutDeduplication(serverVersion: string): Partial<StreamConfig> {
-  return isAtLeast(serverVersion, 14)
-    ? { duplicate_window: 0, sources: [{ name: MESSAGE_IDS, filter_subject: messageIdSubject('none') }] }
-    : { duplicate_window: nanos(100) };
-}
+const WITHOUT_DEDUPLICATION = {
+  duplicate_window: 0,
+  sources: [{ name: MESSAGE_IDS, filter_subject: messageIdSubject('none') }],
+};
 
 export const QUEUE_FAMILIES = ['reducer.inputs', 'inbox.*', 'model.*', 'tool.*'] as const;
 
-export function wantedStreams(serverVersion: string): Wanted[] {
+/** A random description tells a stream from an earlier one of the same name, which was lost. */
+export function wantedStreams(): Wanted[] {
   const queues = QUEUE_FAMILIES.map((queue) => ({
     name: streamOf(queue),
     subjects: [jobSubject(queue, '>')],
+    description: randomUUID(),
     retention: RetentionPolicy.Workqueue,
     ...KEYED,
   }));
@@ -78,15 +72,17 @@ export function wantedStreams(serverVersion: string): Wanted[] {
     [undefined, '*'].flatMap((caller) => [startSubject(type, caller), cancelSubject(type, caller)]),
   );
   return [
-    // The description tells this journal from any other that an index may have been built from.
+    { name: STATE, subjects: [stateSubject('>')], max_msgs_per_subject: 1 },
     {
       name: JOURNAL,
-      subjects: [journalSubject('>')],
+      subjects: [PUBLISHED.src],
+      subject_transform: PUBLISHED,
+      required: { allow_direct: true },
       description: randomUUID(),
       duplicate_window: nanos(LEAST_NOTICE_MS),
     },
     ...queues,
-    { name: TIMERS, subjects: [timerSubject('>')], required: UNLIMITED },
+    { name: TIMERS, subjects: [timerSubject('>')], description: randomUUID(), required: UNLIMITED },
     { name: BLOBS, subjects: [blobSubject('>')], required: UNLIMITED },
     { name: MESSAGE_IDS, subjects: [messageIdSubject('*')], max_age: nanos(MESSAGE_ID_MS), ...KEYED },
     {
@@ -99,7 +95,7 @@ export function wantedStreams(serverVersion: string): Wanted[] {
       name: INTAKE,
       subjects: [...intake, messageSubject(), messageSubject('*')],
       retention: RetentionPolicy.Workqueue,
-      required: withoutDeduplication(serverVersion),
+      required: WITHOUT_DEDUPLICATION,
     },
     {
       name: RESULTS_STREAM,
@@ -108,35 +104,4 @@ export function wantedStreams(serverVersion: string): Wanted[] {
     },
     { name: DEAD_LETTERS, subjects: [DEAD_LETTER_SUBJECT] },
   ];
-}
-
-/**
- * Creates the streams that are missing, and gives the journal's id.
- * It may throw when another service does the same at that moment; the next attempt then finds its work.
- */
-export async function ensureStreams(
-  manager: JetStreamManager,
-  replicas: number,
-  serverVersion: string,
-): Promise<string> {
-  for (const { required = {}, ...wanted } of wantedStreams(serverVersion)) {
-    try {
-      const { config } = await manager.streams.info(wanted.name);
-      const subjects = [...new Set([...config.subjects, ...wanted.subjects])];
-      if (subjects.length > config.subjects.length || !hasSettings(config, required))
-        await manager.streams.update(wanted.name, { subjects, ...required });
-    } catch (error) {
-      if (!hasCode(error, JetStreamApiCodes.StreamNotFound)) throw error;
-      await manager.streams.add({ ...wanted, ...required, num_replicas: replicas });
-    }
-  }
-  return (await manager.streams.info(JOURNAL)).config.description ?? JOURNAL;
-}
-
-/** The server leaves out a setting that is 0. A list of sources is not compared, since the window shows its effect. */
-function hasSettings(config: StreamConfig, settings: Partial<StreamConfig>): boolean {
-  const actual = new Map<string, unknown>(Object.entries(config));
-  return Object.entries(settings).every(
-    ([key, value]) => Array.isArray(value) || (actual.get(key) ?? 0) === value,
-  );
 }

@@ -39,7 +39,7 @@ export async function surveyNats(
       const server = { name: nats.info?.server_name ?? '', version: nats.info?.version ?? '' };
       const manager = await jetstreamManager(nats);
       const streams = await Promise.all(
-        wantedStreams(server.version).map(({ name }) => surveyStream(manager, name, server.name)),
+        wantedStreams().map(({ name }) => surveyStream(manager, name, server.name)),
       );
       return { server, streams: streams.flat() };
     } finally {

@@ -21,7 +21,6 @@ export type * from './machine.ts';
 export * from './model.ts';
 export type * from './outcome.ts';
 export * from './replay.ts';
-export { isConsidering } from './request.ts';
 export * from './run.ts';
 export * from './run-type.ts';
 export {

@@ -37,9 +37,3 @@ export function conversed(
   const requests = [...(round === dialogue.round ? dialogue.requests : []), { id }];
   return { dialogue: { round, seq: Math.max(seq, dialogue.seq), requests } };
 }
-
-/** Whether the parent has recorded a request of this child, and has yet to answer it. */
-export function isConsidering(parent: Run, child: string, requestId: string): boolean {
-  const { requests } = findPending(parent, child)?.dialogue ?? SILENCE;
-  return requests.some(({ id, outcome }) => id === requestId && !outcome);
-}

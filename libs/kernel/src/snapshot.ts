@@ -8,8 +8,7 @@ const CLOSED_TASKS_KEPT = 100;
 
 /**
  * What the run's next entry should begin with, so that the entries before it are no longer needed.
- * Whoever stores it must first withdraw what the run has abandoned, and note the ids of its signals and commands,
- * since a snapshot forgets those.
+ * Whoever stores it must first note the ids of the run's signals and commands, since a snapshot forgets those.
  */
 export function dueSnapshot(machines: Machines, run: Run, eventsBetween = EVENTS_BETWEEN): Run | undefined {
   if (!machines[run.start.type].bounded || run.seq - run.snapshotSeq < eventsBetween) return undefined;

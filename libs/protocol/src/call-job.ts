@@ -1,11 +1,20 @@
-import { RUN_ID, type EffectAddress, type JsonObject, type TraceContext } from '@pawl/kernel';
+import {
+  idempotencyKey,
+  RUN_ID,
+  type EffectAddress,
+  type JsonObject,
+  type Pending,
+  type Run,
+  type ToolEffect,
+  type TraceContext,
+} from '@pawl/kernel';
 import { runIdOf } from './reducer-job.ts';
 import type { Values } from './values.ts';
 import { readable, wire } from './wire.ts';
 
 export interface CallJob extends EffectAddress {
   readonly attempt: number;
-  /** Absent for a model call. */
+  /** On the wire only for an external worker. Pawl's own read it from the run. */
   readonly toolCall?: {
     readonly tool: string;
     readonly args: JsonObject;
@@ -15,6 +24,18 @@ export interface CallJob extends EffectAddress {
     readonly gated?: true;
     /** Tells an external worker to claim the call. Pawl's own workers know their tools, and do not read it. */
     readonly mustNotRepeat?: true;
+  };
+}
+
+/** What the worker of a tool call is told. */
+export function toolCallOf(run: Run, call: Pending<ToolEffect>): NonNullable<CallJob['toolCall']> {
+  const { tool, args, gatedBy } = call;
+  return {
+    tool,
+    args,
+    context: run.context,
+    idempotencyKey: idempotencyKey(run, call),
+    gated: gatedBy && true,
   };
 }
 
@@ -41,14 +62,14 @@ export async function decodeCallJob(values: Values, bytes: Uint8Array): Promise<
   const job = readable('a call job', () => wire.CallJob.decode(bytes));
   const address = { runId: runIdOf(job), effectId: job.effectId, attempt: job.attempt };
   if (!job.toolCall) return address;
-  const { tool, args, context, idempotencyKey, gated } = job.toolCall;
+  const { tool, args, context, idempotencyKey: key, gated } = job.toolCall;
   return {
     ...address,
     toolCall: {
       tool: tool ?? '',
       args: (await values.decode(args)) as JsonObject,
       context: (await values.decode(context)) as JsonObject,
-      idempotencyKey: idempotencyKey ?? '',
+      idempotencyKey: key ?? '',
       ...(gated && { gated }),
     },
   };

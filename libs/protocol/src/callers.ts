@@ -1,4 +1,4 @@
-import type { Backlog, Source } from '@pawl/broker';
+import type { Backlog, Reply, Source } from '@pawl/broker';
 import type { RunView, TaskEvent } from '@pawl/kernel';
 import type { IntakeJob, IntakeMessage } from './intake.ts';
 import type { RunEvent } from './replies.ts';
@@ -14,12 +14,14 @@ export interface Callers {
   /** What the intake holds. */
   backlog(): Promise<Backlog>;
 
-  /** Best effort. */
+  /** Publishes an event of a run. Best effort. */
   tell(to: Addressee, event: RunEvent): void;
+  /** The same event as a dispatch, for one that must come before the run's result. */
+  eventReply(to: Addressee, event: RunEvent): Reply;
   /** Publishes a task event, which is not kept. */
   announce(event: TaskEvent): Promise<void>;
-  /** Publishes a finished run, and keeps it for late readers. */
-  answer(to: Addressee, run: RunView): Promise<void>;
+  /** The dispatch that publishes a finished run, and keeps it for late readers. */
+  resultReply(to: Addressee, run: RunView): Promise<Reply>;
   hasAnswered(to: Addressee): Promise<boolean>;
   /** Publishes why a start was refused. It is kept unless `taken` says that a run has that id. */
   refuse(to: Addressee, failed: RunView, start: { sequence: number; taken: boolean }): Promise<void>;

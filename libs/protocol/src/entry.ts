@@ -4,7 +4,7 @@ import type { Values } from './values.ts';
 import { int64, jsonBytes, parseJson, wire } from './wire.ts';
 
 /** Raise it whenever a release writes entries that an earlier one would misread. */
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 /** An entry as it is stored. A fork's first entry also holds the entries that it was forked from. */
 export interface StoredEntry<E extends Event = Event> extends Entry<E> {

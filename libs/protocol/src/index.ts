@@ -5,6 +5,7 @@ export * from './dead-letter.ts';
 export * from './entry.ts';
 export * from './inbox-job.ts';
 export * from './intake.ts';
+export * from './outbox.ts';
 export * from './pause.ts';
 export * from './receipt.ts';
 export {

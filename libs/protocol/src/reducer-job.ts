@@ -56,11 +56,9 @@ export interface Leave {
   readonly tookTurn: boolean;
 }
 
-/** A call's job came back and needed no call. Whoever had it before may have left its dispatches undone. */
-export interface Repair {
+/** Release 0.1.0 queued these, and so do workers that follow its protocol. They ask for nothing any more. */
+interface Repair {
   readonly type: 'repair';
-  readonly effectId: string;
-  readonly attempt: number;
 }
 
 const RETRIES = {
@@ -114,7 +112,7 @@ export async function encodeReducerJob(
     case 'wake':
       return encode({ wake: input });
     case 'repair':
-      return encode({ repair: input });
+      return encode({ repair: {} });
     case 'cancel':
       return encode({ cancel: input });
     case 'leave':
@@ -127,9 +125,9 @@ export async function decodeReducerJob(values: Values, bytes: Uint8Array): Promi
   return { runId: runIdOf(job), replyTo: job.replyTo ?? undefined, input: await inputOf(values, job) };
 }
 
-/** A call's success as the reducer would read it from a job. */
-export function asReceived({ value, usage }: Outcome<unknown> & { ok: true }): Outcome<unknown> {
-  return { ok: true, value: JSON.parse(JSON.stringify(value)), usage: usage && usageOf(usage) };
+/** An outcome as the reducer would read it from a job. */
+export function asReceived({ usage, ...outcome }: Outcome<unknown>): Outcome<unknown> {
+  return { ...(JSON.parse(JSON.stringify(outcome)) as Outcome<unknown>), usage: usage && usageOf(usage) };
 }
 
 /** The attempt whose result a job reports, if that much of it can be read. */
@@ -157,7 +155,7 @@ async function inputOf(values: Values, job: wire.ReducerJob): Promise<ReducerJob
   if (command) return { ...((await values.decode(command)) as CommandInput), type: 'command' };
   if (request) return { ...((await values.decode(request)) as RequestInput), type: 'request' };
   if (wake) return { type: 'wake', ...attemptOf(wake) };
-  if (repair) return { type: 'repair', ...attemptOf(repair) };
+  if (repair) return { type: 'repair' };
   if (claimCall) return { type: 'claim-call', ...attemptOf(claimCall), by: claimCall.by ?? '' };
   if (retry) return { type: 'retry', by: retry.by ?? '' };
   if (fork) return { type: 'fork', fork: (await values.decode(fork)) as ForkOrder };

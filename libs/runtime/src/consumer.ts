@@ -12,6 +12,8 @@ export type Handler<J extends Job = Job> = (job: J, signal: AbortSignal) => Prom
 export interface Feed<J extends Job = Job> {
   readonly sources: readonly Source<J>[];
   readonly slots: number;
+  /** A job that keeps failing comes back for ever, and never becomes a dead letter. */
+  readonly neverGivesUp?: true;
   /** How many of the jobs in hand wait for a quota, by queue. */
   readonly throttled?: () => Record<string, number>;
 }
@@ -149,7 +151,7 @@ export class Consumer<J extends Job = Job> {
     try {
       await this.handle(job, signal);
     } catch (error) {
-      if (signal.aborted || !isHopeless(error, job)) throw error;
+      if (signal.aborted || this.feed.neverGivesUp || !isHopeless(error, job)) throw error;
       await this.core.broker.deadLetters.add({
         source: job.subject ?? source.name,
         reason: messageOf(error),

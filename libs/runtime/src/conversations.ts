@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { CONVERSATION, type Floor } from '@pawl/agent';
-import type { Broker, Dispatch, Head } from '@pawl/broker';
+import type { Dispatch, Head } from '@pawl/broker';
 import { parseRef } from '@pawl/capability';
 import { sameJson, type Admitted, type Event, type Failure, type Start } from '@pawl/kernel';
 import type { Jobs } from './jobs.ts';
@@ -34,7 +34,6 @@ export class Conversations {
 
   constructor(
     store: Store,
-    private readonly broker: Broker,
     private readonly jobs: Jobs,
   ) {
     this.ledger = new Ledger(store, {
@@ -69,6 +68,12 @@ export class Conversations {
     );
   }
 
+  /** The run whose turn it is, and the job that tells it so. It is only needed after a loss. */
+  async currentTurn(id: string): Promise<{ runId?: string; dispatches: Dispatch[] }> {
+    const state = await this.ledger.load(logOf(id));
+    return { runId: state.line[0], dispatches: await this.grant(state) };
+  }
+
   /** The log of the conversation that has this run in it, if one does. */
   async logHolding({
     id,
@@ -86,15 +91,13 @@ export class Conversations {
   }
 
   private async move(id: string, event: Happening, done: (state: State) => boolean): Promise<void> {
-    const { state, events } = await this.ledger.update(logOf(id), (before) => ({
+    await this.ledger.update(logOf(id), (before) => ({
       input: { type: 'move' },
       events: done(before) ? [] : [event],
       consequences: async (after) => ({
         dispatches: after.line[0] === before.line[0] ? [] : await this.grant(after),
       }),
     }));
-    // Whoever recorded this move may have died before giving the floor.
-    if (events.length === 0) await this.broker.dispatch(await this.grant(state));
   }
 
   private async grant({ line: [runId], previous }: State): Promise<Dispatch[]> {

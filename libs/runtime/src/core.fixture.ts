@@ -23,18 +23,8 @@ export function openStore() {
   return {
     broker,
     warnings,
-    /** With `diesAfterAppend`, it stops between appending and dispatching, as a process on the mesh can. */
-    process({ diesAfterAppend = false, settings = {} } = {}) {
-      const journal = {
-        read: (...args) => broker.journal.read(...args),
-        async commit(name, head, entry) {
-          await broker.journal.commit(name, head, entry, []);
-          throw new Error('died');
-        },
-      };
-      const own = diesAfterAppend ? Object.create(broker, { journal: { value: journal } }) : broker;
-      return new Core({ broker: own, index, clock: systemClock, log }, { ...SETTINGS, ...settings });
-    },
+    process: ({ settings = {} } = {}) =>
+      new Core({ broker, index, clock: systemClock, log }, { ...SETTINGS, ...settings }),
     /** Takes the next job off a queue for good. */
     async take(queue) {
       for await (const lease of broker.queues.source(queue).pull(1, new AbortController().signal)) {
@@ -59,4 +49,3 @@ export const start = (id, rest?) => ({
   input: { agentRef: 'a', prompt: 'Go.' },
   ...rest,
 });
-export const FIRST = { deliveries: 1 };

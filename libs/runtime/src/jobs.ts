@@ -37,13 +37,6 @@ export class Jobs {
     return this.input(`${attemptKey(of)}.wake`, { runId, input: { type: 'wake', effectId, attempt } });
   }
 
-  repair(of: Attempt, deliveries: number): Promise<Queued> {
-    const { runId, effectId, attempt } = of;
-    // One that is in a reducer's hands may have looked too early.
-    const key = `${attemptKey(of)}.repair.${deliveries}`;
-    return this.input(key, { runId, input: { type: 'repair', effectId, attempt } });
-  }
-
   async input(key: string, job: ReducerJob): Promise<Queued> {
     return { kind: 'job', queue: 'reducer.inputs', key, body: await encodeReducerJob(this.values, job) };
   }

@@ -51,8 +51,6 @@ export interface Folded<State> {
   readonly state: State;
   readonly head: Head;
   readonly weight: number;
-  /** Set if this process appended the last entry. */
-  readonly appended?: Pick<Update<State, Event>, 'before' | 'at'>;
 }
 
 /** Folds logs and appends to them. Its cache only saves time: the expected-head append decides every race. */
@@ -80,14 +78,6 @@ export class Ledger<State, E extends Event = Event> {
   /** The last state that this process saw, which may be old, or of a log that has since expired. */
   peek(id: string): State {
     return this.known(id).state;
-  }
-
-  /** This process's last append to a log, once any under way is done, unless it has seen a later entry. */
-  lastAppended(id: string): Promise<Omit<Update<State, E>, 'events'> | undefined> {
-    return this.turns.take(id, () => {
-      const { state, appended } = this.known(id);
-      return Promise.resolve(appended && { state, ...appended });
-    });
   }
 
   /**
@@ -163,7 +153,7 @@ export class Ledger<State, E extends Event = Event> {
       listing,
     );
     const head = await this.store.journal.commit(this.logOf(id), known.head, bytes, dispatches);
-    return head && this.remember(id, { ...folded, head, appended: { before: known.state, at } });
+    return head && this.remember(id, { ...folded, head });
   }
 
   private async catchUp(id: string, known: Folded<State>): Promise<Folded<State>> {

@@ -6,8 +6,6 @@ import {
   childStart,
   dueAt,
   effectKey,
-  findPending,
-  idempotencyKey,
   isCall,
   isQueued,
   queueOf,
@@ -18,11 +16,19 @@ import {
   type RequestEffect,
   type Run,
 } from '@pawl/kernel';
-import { ABORT_TOPIC, encodeAbort, encodeCallJob, type ReducerJob, type Values } from '@pawl/protocol';
+import {
+  ABORT_TOPIC,
+  encodeAbort,
+  encodeCallJob,
+  toolCallOf,
+  type ReducerJob,
+  type Values,
+} from '@pawl/protocol';
 import type { ExternalDispatch } from './external/external-dispatch.ts';
 import { attemptKey, type Attempt, type Jobs } from './jobs.ts';
 
-type Making = Dispatch | Promise<Dispatch>;
+/** A job's body may need a blob to be stored first. */
+type PendingDispatch = Dispatch | Promise<Dispatch>;
 
 /** The topic that tells of each entry of a run, and the one that tells only of its last. */
 export const changedTopic = (runId: string): string => `changed.${runId}`;
@@ -36,80 +42,61 @@ export class Outbox {
     private readonly external: ExternalDispatch,
   ) {}
 
-  /**
-   * What is owed for `run` that was not yet owed `before`. With `again`, all else that is outstanding too,
-   * but for the calls that were queued before: see `callsStillQueued`.
-   */
-  owed(run: Run, before: Run | undefined, cause?: Input, again = false): Promise<Dispatch[]> {
-    const earlier = pendingById(before);
-    const due = (effect: Pending): boolean => hasMoved(effect, earlier) || (again && !isQueued(effect));
-    const isCause = ({ id, attempt }: Pending): boolean =>
-      cause?.type === 'settle' && cause.effectId === id && cause.attempt === attempt;
-    const owed = [
-      ...this.abandoned(run, again ? undefined : before, isCause),
-      ...run.pending.filter(due).flatMap((effect) => this.request(run, effect)),
-      ...run.pending.flatMap((effect) =>
-        this.answers(run, effect, again ? undefined : earlier.get(effect.id)),
-      ),
-      ...this.farewells(run, cause),
-      { kind: 'signal', topic: changedTopic(run.start.id) } as const,
-    ];
-    return made(owed);
+  /** What the entry that took a run from `before` to `run` sets going. */
+  dispatchesFor(run: Run, before: Run | undefined, input: Input): Promise<Dispatch[]> {
+    const earlier = new Map(before?.pending.map((effect) => [effect.id, effect]));
+    const isAbandoned = input.type === 'cancel' && input.abandoned === true;
+    return resolveAll([
+      ...run.abandoned.slice(before?.abandoned.length).flatMap((effect) => this.withdraw(run, effect)),
+      ...run.pending.flatMap((effect) => {
+        const was = earlier.get(effect.id);
+        return [
+          ...(needsDispatch(effect, was) ? this.request(run, effect) : []),
+          ...this.answers(run, effect, was),
+        ];
+      }),
+      ...this.reportEnd(run, isAbandoned),
+      { kind: 'signal', topic: changedTopic(run.start.id) },
+    ]);
   }
 
-  /** Only the part of that which takes something back. */
-  withdrawals(run: Run, before?: Run): Promise<Dispatch[]> {
-    return made(this.abandoned(run, before, () => true));
+  /** All that a run's state calls for, as if nothing had been dispatched yet. It is only needed after a loss. */
+  allDispatchesFor(run: Run): Promise<Dispatch[]> {
+    return resolveAll([
+      ...run.pending.flatMap((effect) => [...this.request(run, effect), ...this.answers(run, effect)]),
+      ...this.reportEnd(run, false),
+    ]);
   }
 
-  /** The jobs of the calls that were queued `before` and still are. */
-  callsStillQueued(run: Run, before: Run): Promise<Dispatch[]> {
-    const earlier = pendingById(before);
-    const calls = run.pending.filter(isQueued).filter((call) => !hasMoved(call, earlier));
-    return made(calls.map((call) => this.call(run, call)));
-  }
-
-  /** The job of a call that `mayHaveSettled` may be what stands behind the entry of its result, so it stays. */
-  private abandoned(run: Run, before: Run | undefined, mayHaveSettled: (call: Pending) => boolean): Making[] {
-    // A snapshot has forgotten what was abandoned before it, so all that has ended since is taken for that.
-    const effects =
-      before && before.snapshotSeq !== run.snapshotSeq
-        ? before.pending.filter(
-            (effect) =>
-              findPending(run, effect.id)?.attempt !== effect.attempt &&
-              !(isCall(effect) && mayHaveSettled(effect)),
-          )
-        : run.abandoned.slice(before?.abandoned.length);
-    return effects.flatMap((effect) => this.withdraw(run, effect));
-  }
-
-  private request(run: Run, effect: Pending): Making[] {
+  private request(run: Run, effect: Pending): PendingDispatch[] {
     if (effect.heldBy) return [];
     const due = dueAt(effect);
     if (due !== undefined) return [{ kind: 'timer', key: attemptKey(attemptOf(run, effect)), dueAt: due }];
     if (isQueued(effect)) return [this.call(run, effect)];
-    if (effect.kind === 'request') return this.ask(run, effect);
+    if (effect.kind === 'request') return this.askParent(run, effect);
     if (effect.kind !== 'child') return [];
     const start = childStart(run, effect);
     return [this.input(start.id, { type: 'start', start })];
   }
 
-  private ask({ start, seq }: Run, { id, round = 0, body }: Pending<RequestEffect>): Making[] {
+  private askParent({ start, seq }: Run, { id, round = 0, body }: Pending<RequestEffect>): PendingDispatch[] {
     if (!start.parent) return [];
     const { runId, effectId: child } = start.parent;
     const input = { type: 'request', child, effectId: id, round, seq, body } as const;
     return [this.jobs.input(`${effectKey(start.id, id)}.request`, { runId, input })];
   }
 
-  private answers(run: Run, { id: child, dialogue }: Pending, was: Pending | undefined): Making[] {
+  /** The answers to a child's requests that it had not been given before. */
+  private answers(run: Run, { id: child, dialogue }: Pending, was?: Pending): PendingDispatch[] {
+    if (!dialogue) return [];
     const runId = childId(run.start.id, child);
     const given = was?.dialogue?.requests.filter(({ outcome }) => outcome).map(({ id }) => id);
-    return (dialogue?.requests ?? []).flatMap(({ id, outcome }) =>
+    return dialogue.requests.flatMap(({ id, outcome }) =>
       outcome && !given?.includes(id) ? this.jobs.settle({ runId, effectId: id, attempt: 1 }, outcome) : [],
     );
   }
 
-  private withdraw(run: Run, effect: Pending): Making[] {
+  private withdraw(run: Run, effect: Pending): PendingDispatch[] {
     const attempt = attemptOf(run, effect);
     if (dueAt(effect) !== undefined) return [{ kind: 'timer', key: attemptKey(attempt) }];
     if (isCall(effect)) {
@@ -122,41 +109,32 @@ export class Outbox {
     return [this.input(childId(run.start.id, effect.id), { type: 'cancel', abandoned: true })];
   }
 
-  private farewells({ start, end, usage, abandoned }: Run, cause?: Input): Making[] {
+  /** Tells those who wait for a run that has ended: its parent, unless that has abandoned it, and its conversation. */
+  private reportEnd({ start, end, usage, abandoned }: Run, isAbandoned: boolean): PendingDispatch[] {
     if (!end) return [];
     const { id, parent, conversationId } = start;
-    const owed: Making[] = [{ kind: 'signal', topic: endedTopic(id) }];
-    // A parent that has given up on this run would answer a report by cancelling it again, without end.
-    if (parent && !(cause?.type === 'cancel' && cause.abandoned)) {
-      owed.push(this.jobs.settle({ ...parent, attempt: 1 }, childOutcome(end, usage)));
-    }
+    const dispatches: PendingDispatch[] = [{ kind: 'signal', topic: endedTopic(id) }];
+    if (parent && !isAbandoned)
+      dispatches.push(this.jobs.settle({ ...parent, attempt: 1 }, childOutcome(end, usage)));
     if (conversationId !== undefined) {
       const tookTurn = !abandoned.some((effect) => effect.id === CONVERSATION);
-      owed.push(this.input(id, { type: 'leave', conversationId, tookTurn }));
+      dispatches.push(this.input(id, { type: 'leave', conversationId, tookTurn }));
     }
-    return owed;
+    return dispatches;
   }
 
+  /** Pawl's own workers read a call from the journal, so their job only names it. */
   private async call(run: Run, effect: Pending<Call>): Promise<Dispatch> {
     const attempt = attemptOf(run, effect);
-    const plan = effect.kind === 'tool' ? await this.external.plan(effect, attempt) : {};
-    if ('input' in plan) {
-      const { input } = plan;
-      return this.jobs.input(`${attemptKey(attempt)}.${input.type}`, { runId: run.start.id, input });
-    }
-    const toolCall =
-      effect.kind === 'tool'
-        ? {
-            tool: effect.tool,
-            args: effect.args,
-            context: run.context,
-            idempotencyKey: idempotencyKey(run, effect),
-            gated: effect.gatedBy && (true as const),
-            ...plan,
-          }
-        : undefined;
-    const body = await encodeCallJob(this.values, { ...attempt, toolCall }, traceOf(run.start));
-    return { kind: 'job', queue: queueOf(effect), key: attemptKey(attempt), body };
+    const job = { kind: 'job', queue: queueOf(effect), key: attemptKey(attempt) } as const;
+    const plan = effect.kind === 'tool' ? await this.external.plan(effect, attempt) : undefined;
+    if (effect.kind !== 'tool' || !plan)
+      return { ...job, body: await encodeCallJob(this.values, attempt), direct: true };
+
+    if ('input' in plan)
+      return this.jobs.input(`${job.key}.${plan.input.type}`, { runId: run.start.id, input: plan.input });
+    const toolCall = { ...toolCallOf(run, effect), ...plan };
+    return { ...job, body: await encodeCallJob(this.values, { ...attempt, toolCall }, traceOf(run.start)) };
   }
 
   private input(runId: string, input: ReducerJob['input']): Promise<Dispatch> {
@@ -164,17 +142,13 @@ export class Outbox {
   }
 }
 
-function pendingById(run: Run | undefined): Map<string, Pending> {
-  return new Map(run?.pending.map((effect) => [effect.id, effect]));
-}
-
-function hasMoved(effect: Pending, earlier: ReadonlyMap<string, Pending>): boolean {
-  const was = earlier.get(effect.id);
+/** An effect is dispatched when it is new, at each new attempt or wait, and when its gates let it go. */
+function needsDispatch(effect: Pending, was: Pending | undefined): boolean {
   return was?.attempt !== effect.attempt || was.retryAt !== effect.retryAt || !was.heldBy !== !effect.heldBy;
 }
 
-function made(making: readonly Making[]): Promise<Dispatch[]> {
-  return Promise.all(making.map((each) => Promise.resolve(each)));
+function resolveAll(dispatches: readonly PendingDispatch[]): Promise<Dispatch[]> {
+  return Promise.all(dispatches.map((each) => Promise.resolve(each)));
 }
 
 function attemptOf(run: Run, { id, attempt }: Pending): Attempt {

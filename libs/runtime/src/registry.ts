@@ -80,11 +80,16 @@ export class Registry {
   async findExternalTool(name: string): Promise<ExternalTool | undefined> {
     const namespace = namespaceOf(name);
     const isFresh = this.store.clock.now() - this.loadedAt < OWN_NAMESPACE_CACHE_MS;
-    if (isFresh && this.ledger.peek(LOG).tools.get(namespace)?.workers?.kind === 'pawl') return undefined;
+    if (isFresh && this.isServedByPawl(namespace)) return undefined;
 
     const { capabilities = [], workers } = (await this.load()).tools.get(namespace) ?? {};
     const tool = workers?.kind === 'pawl' ? undefined : capabilities.find((each) => each.name === name);
     return tool && { ...tool, repeatable: workers?.repeatable?.[name] };
+  }
+
+  /** As of the last read, which `findExternalTool` keeps fresh. */
+  isServedByPawl(namespace: string): boolean {
+    return this.ledger.peek(LOG).tools.get(namespace)?.workers?.kind === 'pawl';
   }
 
   async externalNamespaces(): Promise<string[]> {

@@ -1,4 +1,3 @@
-import { currentNats } from './current-nats.ts';
 import { lastingPort } from './free-port.ts';
 import { startNats } from './nats.ts';
 import type { Server } from './server.ts';
@@ -15,7 +14,6 @@ export interface NatsCluster {
 
 /** Three current servers that sync every write. JetStream answers once they have elected a leader. */
 export async function startNatsCluster(): Promise<NatsCluster> {
-  const program = await currentNats();
   const routes = await Promise.all(
     Array.from({ length: NODES }, async () => `127.0.0.1:${await lastingPort()}`),
   );
@@ -30,7 +28,7 @@ export async function startNatsCluster(): Promise<NatsCluster> {
         jetstream: { sync_interval: 'always' },
         cluster: { name: 'pawl', listen, routes: routes.map((route) => `nats://${route}`) },
       });
-      nodes.push(await startNats({ program, config, port: await lastingPort() }));
+      nodes.push(await startNats({ config, port: await lastingPort() }));
     }
   } catch (error) {
     await stop();

@@ -20,7 +20,7 @@ export async function currentNats(cache = resolve('node_modules/.cache/pawl')): 
     if (await isCurrent(cached)) return cached;
     throw new Error('Its version is older.');
   } catch (cause) {
-    const advice = `A cluster needs ${wanted}. Install it, or set ${OVERRIDES['nats-server']} to its path.`;
+    const advice = `Pawl's tests and local mesh need ${wanted}. Install it, or set ${OVERRIDES['nats-server']} to its path.`;
     throw new Error(`${advice}\nThe one in Debian ${SUITE} could not be used: ${messageOf(cause)}`, {
       cause,
     });

@@ -1,13 +1,16 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { messageOf } from '@pawl/kernel';
+import { currentNats } from './current-nats.ts';
 import { installCommands } from './install-commands.ts';
 import { locate, OVERRIDES, SERVERS, which, type Program } from './locate.ts';
 
 const INSTALL_OPTIONS = { timeout: 10 * 60_000, maxBuffer: Infinity };
 
-export function ensureServers(): Promise<void> {
-  return ensureInstalled(SERVERS);
+/** Where the system's own nats-server is too old, Debian's current one is fetched. */
+export async function ensureServers(): Promise<void> {
+  await ensureInstalled(SERVERS);
+  await currentNats();
 }
 
 /** Finds the programs, or installs them with the system's package manager. */

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { currentNats } from './current-nats.ts';
 import { launch } from './launch.ts';
-import { installed } from './locate.ts';
 import { startServer, type Server } from './server.ts';
 
 /** Asks nats-server to bind a free port itself. */
@@ -12,7 +12,7 @@ export interface NatsOptions {
   readonly port?: number;
   /** The text of a configuration file. */
   readonly config?: string;
-  /** The path of a nats-server to run, instead of the installed one. */
+  /** The path of a nats-server to run, instead of a current one. */
   readonly program?: string;
 }
 
@@ -25,7 +25,7 @@ export function startNats(options: NatsOptions = {}): Promise<Server> {
       await writeFile(file, options.config);
       args.push('--config', file);
     }
-    const nats = await launch(options.program ?? installed('nats-server'), args, /Server is ready/);
+    const nats = await launch(options.program ?? (await currentNats()), args, /Server is ready/);
     return { ...nats, port: Number(LISTENING.exec(nats.log)?.[1]) };
   });
 }

@@ -4,12 +4,11 @@ import { viewPlan, type Plan } from '@pawl/cmmn';
 import type { CommandInput, Order, Run } from '@pawl/kernel';
 import { invalidInput, parseCaseCommand } from '@pawl/protocol';
 import type { Core } from '../core.ts';
-import { ask } from '../receipts.ts';
 import { runNotFound } from '../runs.ts';
 
 /** Shows the plans of cases, and takes people's commands to them. Methods throw a `PawlError`. */
 export class CasesApi {
-  constructor(private readonly core: Pick<Core, 'broker' | 'clock' | 'runs' | 'jobs'>) {}
+  constructor(private readonly core: Pick<Core, 'clock' | 'runs' | 'reducer'>) {}
 
   /** Its actions are those that this person may take. */
   async plan(id: string, person?: Pick<Order, 'groups' | 'admin'>): Promise<Plan> {
@@ -25,7 +24,7 @@ export class CasesApi {
     const { id: commandId = randomUUID(), ...command } = parseCaseCommand(request);
     await this.existing(runId);
     const input: CommandInput = { type: 'command', commandId, command, by, groups, admin };
-    if (await ask(this.core, (replyTo) => this.core.jobs.input(replyTo, { runId, replyTo, input }))) {
+    if (await this.core.reducer.ask(runId, input)) {
       return this.plan(runId, { groups, admin });
     }
     throw new Unavailable(

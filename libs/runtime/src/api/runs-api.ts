@@ -23,9 +23,8 @@ import type { Core } from '../core.ts';
 import { hearText } from '../live-text.ts';
 import { liveTree } from '../live-tree.ts';
 import { changedTopic, endedTopic } from '../outbox.ts';
-import { queuedStartOf, startKey } from '../queued-starts.ts';
+import { queuedStartOf } from '../queued-starts.ts';
 import type { BacklogBound, Room } from '../quotas/backlog-bound.ts';
-import { ask } from '../receipts.ts';
 import { bookmarkAt, runNotFound } from '../runs.ts';
 import { currentIndex } from './current-index.ts';
 
@@ -38,7 +37,7 @@ export class RunsApi {
       | 'values'
       | 'clock'
       | 'runs'
-      | 'jobs'
+      | 'reducer'
       | 'index'
       | 'indexer'
       | 'backlogBound'
@@ -68,7 +67,7 @@ export class RunsApi {
     };
     await this.assertFitsConversation(start);
     const room = this.core.backlogBound && (await this.roomFor(id, this.core.backlogBound));
-    const confirmed = await this.send(id, { type: 'start', start }).finally(() => room?.close());
+    const confirmed = await this.core.reducer.ask(id, { type: 'start', start }).finally(() => room?.close());
     const run = await (until ? this.loadWhenEnded(id, until) : this.core.runs.load(id));
     if (!run) return { run: this.queued(start), recorded: false };
     if (!confirmed && !sameStart(run.start, start)) throw PawlError.of(startConflict(id));
@@ -187,17 +186,10 @@ export class RunsApi {
   }
 
   private async order(runId: string, input: ReducerJob['input']): Promise<void> {
-    if (await this.send(runId, input)) return;
+    if (await this.core.reducer.ask(runId, input)) return;
     throw new Unavailable(
       `No reducer answered. The ${input.type} of run ${runId} is queued, and takes effect when one does.`,
     );
-  }
-
-  private send(runId: string, input: ReducerJob['input']): Promise<boolean> {
-    return ask(this.core, (replyTo) => {
-      const key = input.type === 'start' ? startKey(input.start, replyTo) : replyTo;
-      return this.core.jobs.input(key, { runId, replyTo, input });
-    });
   }
 
   private async loadWhenEnded(id: string, signal: AbortSignal): Promise<Run | undefined> {

@@ -8,7 +8,6 @@ import type { Core } from '../core.ts';
 import { watchKey } from '../listing.ts';
 import { liveTree } from '../live-tree.ts';
 import { MACHINES } from '../machines.ts';
-import { ask } from '../receipts.ts';
 import { runNotFound } from '../runs.ts';
 import { currentIndex } from './current-index.ts';
 
@@ -26,7 +25,7 @@ const NOT_THERE = ['NOT_LISTENING', 'RUN_ENDED', 'RUN_NOT_FOUND'];
 /** Sends signals to the runs that listen to their URIs. */
 export class SignalsApi {
   constructor(
-    private readonly core: Pick<Core, 'broker' | 'clock' | 'runs' | 'jobs' | 'index' | 'indexer'>,
+    private readonly core: Pick<Core, 'broker' | 'clock' | 'runs' | 'reducer' | 'index' | 'indexer'>,
   ) {}
 
   /**
@@ -76,7 +75,7 @@ export class SignalsApi {
   }
 
   private async deliver(runId: string, input: SignalInput): Promise<void> {
-    if (await ask(this.core, (replyTo) => this.core.jobs.input(replyTo, { runId, replyTo, input }))) return;
+    if (await this.core.reducer.ask(runId, input)) return;
     throw new Unavailable(
       'No reducer answered. The signal is queued, and may take effect when one does. Send it again with the same id to be sure.',
     );

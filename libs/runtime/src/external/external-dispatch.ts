@@ -1,5 +1,5 @@
 import type { Broker } from '@pawl/broker';
-import { cut, LIMITS, queueOf, type Fault, type Pending, type ToolEffect } from '@pawl/kernel';
+import { cut, LIMITS, namespaceOf, queueOf, type Fault, type Pending, type ToolEffect } from '@pawl/kernel';
 import type { ReducerJob } from '@pawl/protocol';
 import { validate } from '@pawl/schema';
 import { attemptKey, type Attempt } from '../jobs.ts';
@@ -18,9 +18,13 @@ export class ExternalDispatch {
     private readonly broker: Pick<Broker, 'queues'>,
   ) {}
 
-  async plan(call: Pending<ToolEffect>, { runId, effectId, attempt }: Attempt): Promise<DispatchPlan> {
+  /** Gives nothing for a call that Pawl's own workers make. */
+  async plan(
+    call: Pending<ToolEffect>,
+    { runId, effectId, attempt }: Attempt,
+  ): Promise<DispatchPlan | undefined> {
     const tool = await this.registry.findExternalTool(call.tool);
-    if (!tool) return {};
+    if (!tool) return this.registry.isServedByPawl(namespaceOf(call.tool)) ? undefined : {};
 
     // A job that is in its queue was checked against an earlier schema, and its call may be under way.
     const outcome = checkArguments(tool, call);

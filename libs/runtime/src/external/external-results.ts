@@ -10,7 +10,6 @@ import {
 } from '@pawl/kernel';
 import type { Core } from '../core.ts';
 import { attemptKey } from '../jobs.ts';
-import type { Delivery } from '../runs.ts';
 import { EXTERNAL_CLAIMANT } from './external-dispatch.ts';
 
 /** Applies results so that an external worker, which reads no journal, is not asked to make a call twice. */
@@ -21,10 +20,10 @@ export class ExternalResults {
    * Takes any result. An external worker knows that a call is done only while its result is queued, so the call's
    * job is removed here, before the job of the result is acknowledged.
    */
-  async apply(runId: string, reported: SettleInput, delivery: Delivery): Promise<void> {
+  async apply(runId: string, reported: SettleInput): Promise<void> {
     const { runs, broker } = this.core;
-    const input = await this.enforceRepeatability(runId, reported, delivery);
-    const { before } = await runs.apply(runId, input, delivery);
+    const input = await this.enforceRepeatability(runId, reported);
+    const { before } = await runs.apply(runId, input);
 
     const namespaces = await this.externalNamespacesOf(before && findPending(before, input.effectId));
     const key = attemptKey({ runId, ...input });
@@ -33,11 +32,7 @@ export class ExternalResults {
   }
 
   /** Makes a failed call follow what is registered for its tool, whether or not its worker knows of that. */
-  private async enforceRepeatability(
-    runId: string,
-    input: SettleInput,
-    delivery: Delivery,
-  ): Promise<SettleInput> {
+  private async enforceRepeatability(runId: string, input: SettleInput): Promise<SettleInput> {
     const { runs, registry } = this.core;
     const { effectId, attempt, outcome } = input;
     if (outcome.ok || !outcome.retry || outcome.safeToRepeat) return input;
@@ -49,7 +44,7 @@ export class ExternalResults {
     if (repeatable) return { ...input, outcome: { ...outcome, safeToRepeat: true } };
     // A claimed call that fails in this way goes to a person.
     if (repeatable === false)
-      await runs.apply(runId, { type: 'claim-call', effectId, attempt, by: EXTERNAL_CLAIMANT }, delivery);
+      await runs.apply(runId, { type: 'claim-call', effectId, attempt, by: EXTERNAL_CLAIMANT });
     return input;
   }
 

@@ -3,7 +3,6 @@ import { effectKey, findPending, isQueued, messageOf, queueOf, type Outcome, typ
 import type { CallJob } from '@pawl/protocol';
 import type { Core } from '../core.ts';
 import { Postponed } from '../postponed.ts';
-import { Excuses } from './excuses.ts';
 import { FleetMeters, REFILL_TOPIC } from './fleet-meters.ts';
 import { Line, type Place } from './line.ts';
 import { pauseAskedBy, Pauses, subjectOf } from './pauses.ts';
@@ -41,8 +40,6 @@ interface Applicant extends Place {
   /** A call in an incident is on a slow backoff of its own, or an operator wants it tried now. */
   readonly probes: boolean;
   waitingSince?: number;
-  /** The last delivery that is on record as having waited. */
-  excused?: number;
 }
 
 const RENEWALS_PER_LEASE = 3;
@@ -50,7 +47,6 @@ const roomTopic = (queue: string): string => `quota.room.${queue}`;
 
 /** Holds one worker's calls to the fleet's quotas, and to the pauses that providers ask for. */
 export class Throttle {
-  readonly excuses: Excuses;
   private readonly quotas: readonly Quota[];
   private readonly meters: FleetMeters;
   private readonly pauses: Pauses;
@@ -65,7 +61,6 @@ export class Throttle {
   ) {
     const served: readonly string[] = calls.queues;
     this.quotas = core.settings.quotas?.filter((quota) => served.includes(queueOfQuota(quota))) ?? [];
-    this.excuses = new Excuses(core.broker.blobs);
     this.meters = new FleetMeters(core);
     this.pauses = new Pauses(core, () => this.lines.forEach((line) => line.hearOfRoom()));
   }
@@ -100,11 +95,11 @@ export class Throttle {
   }
 
   /** Gives a pass, or nothing for a call that needs none. Throws `Postponed` if it is not the call's turn. */
-  async admit(call: CallJob, delivery: number): Promise<Pass | undefined> {
+  async admit(call: CallJob): Promise<Pass | undefined> {
     const application = { key: effectKey(call.runId, call.effectId), dismissed: false };
     this.applying.add(application);
     try {
-      return await this.apply(call, delivery);
+      return await this.apply(call);
     } finally {
       this.applying.delete(application);
       // A refusal has put it in line since.
@@ -112,7 +107,7 @@ export class Throttle {
     }
   }
 
-  private async apply(call: CallJob, delivery: number): Promise<Pass | undefined> {
+  private async apply(call: CallJob): Promise<Pass | undefined> {
     const known = this.waiting.get(effectKey(call.runId, call.effectId));
     const applicant = known?.attempt === call.attempt ? known : await this.applicantFor(call);
     if (!applicant) return undefined;
@@ -126,12 +121,8 @@ export class Throttle {
 
     if (await this.isTurnOf(applicant, reservation)) {
       this.leave(applicant);
-      const pass = this.passFor(applicant, reservation);
-      if (applicant.excused === delivery) await this.safely(this.excuses.note(call, delivery, 'went'));
-      return pass;
+      return this.passFor(applicant, reservation);
     }
-    if (applicant.excused !== delivery) await this.safely(this.excuses.note(call, delivery, 'waited'));
-    applicant.excused = delivery;
     throw new Postponed({
       over: async (signal) => this.lines.get(applicant.subject)?.sleep(applicant, signal),
       leave: () => this.leave(applicant),

@@ -1,6 +1,6 @@
 import { EMPTY_LOG } from '@pawl/broker';
 import { expect, test, vi } from 'vitest';
-import { FIRST, openStore, spec, start } from '../core.fixture.ts';
+import { openStore, spec, start } from '../core.fixture.ts';
 import { Reducer } from '../services/reducer.ts';
 import { retire } from './retire.ts';
 
@@ -14,8 +14,8 @@ async function twoProcesses() {
     reader,
     journal,
     async finish(id, prompt = 'Go.') {
-      await new Reducer(writer).start(start(id, { input: { agentRef: 'a', prompt } }), FIRST);
-      await writer.runs.apply(id, { type: 'cancel' }, FIRST);
+      await new Reducer(writer).start(start(id, { input: { agentRef: 'a', prompt } }));
+      await writer.runs.apply(id, { type: 'cancel' });
     },
     expire: async (id) => retire(writer, `run.${id}`, (await journal.read(`run.${id}`, EMPTY_LOG)).head),
   };

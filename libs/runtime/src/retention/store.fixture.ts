@@ -4,6 +4,7 @@ import { iso } from '@pawl/kernel';
 import { startNats } from '@pawl/servers';
 import { openSqlite } from '@pawl/sqlite';
 import { onTestFinished, vi } from 'vitest';
+import { runRelay, waitingForRelay } from '../../../broker/src/contract.fixture.ts';
 import { listing } from '../../../broker/src/listing.fixture.ts';
 import { Core } from '../core.ts';
 import { Ledger } from '../ledger.ts';
@@ -21,7 +22,8 @@ async function openBroker(kind, log) {
   const { broker, callers } = await openJetStream({ url: nats.url, replicas: 1, leaseSeconds: 1, log });
   onTestFinished(() => broker.close().then(() => nats.stop()));
   await broker.opened;
-  return { broker, callers, index: embedded.index };
+  onTestFinished(await runRelay(broker));
+  return { broker: waitingForRelay(broker), callers, index: embedded.index };
 }
 
 /** A store with a retention of one day and a clock that the test moves. Runs are written as their bare outlines. */

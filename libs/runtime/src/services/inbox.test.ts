@@ -1,7 +1,7 @@
 import { decide } from '@pawl/kernel';
 import { decodeReceipt, encodeInboxJob } from '@pawl/protocol';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { FIRST, openStore, spec, start } from '../core.fixture.ts';
+import { openStore, spec, start } from '../core.fixture.ts';
 import { MACHINES } from '../machines.ts';
 import { Inbox } from './inbox.ts';
 import { Reducer } from './reducer.ts';
@@ -16,13 +16,9 @@ async function awaitingApproval(action) {
   const core = store.process();
   const gated = spec('subAgents: [a]\napprovalNamespaces: [agent]\napprovalMode: before');
   await core.definitions.publish(gated, { reactivate: true });
-  await new Reducer(core).start(start('r'), FIRST);
+  await new Reducer(core).start(start('r'));
   const value = { text: '', calls: [{ name: 'agent:a', args: { prompt: 'Go.' } }], finishReason: 'stop' };
-  await core.runs.apply(
-    'r',
-    { type: 'settle', effectId: 't1', attempt: 1, outcome: { ok: true, value } },
-    FIRST,
-  );
+  await core.runs.apply('r', { type: 'settle', effectId: 't1', attempt: 1, outcome: { ok: true, value } });
 
   const expiresAt = Date.now() + 5000;
   const command = { runId: 'r', effectId: TASK, action, by: 'ana', replyTo: 'receipt.1', expiresAt };
@@ -43,21 +39,10 @@ test('an append that timed out cannot land after its action has expired and left
   expire();
   await deliver(2);
 
-  // A NATS node that was frozen passes the append on. Nobody is left to dispatch what follows from it.
+  // A NATS node that was frozen passes the append on. Its sender was told that nothing had changed.
   const [log, head, entry] = commit.mock.calls[0];
   expect(await store.broker.journal.commit(log, head, entry, [])).toBeUndefined();
   expect(await pending()).toEqual([TASK]);
-});
-
-test('an expired action that was recorded in time is still dispatched', async () => {
-  const { store, deliver, expire } = await awaitingApproval('approve');
-  const { journal } = store.broker;
-  const commit = journal.commit.bind(journal);
-  vi.spyOn(journal, 'commit').mockImplementationOnce((log, head, entry) => commit(log, head, entry, []));
-  await deliver(1);
-  expire();
-  await deliver(2);
-  expect(await store.broker.queues.holds('reducer.inputs', 'r~t1c1.start')).toBe(true);
 });
 
 test('a fork repeats the rejection that ended its run, however long ago that was', async () => {

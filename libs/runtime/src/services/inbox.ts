@@ -49,7 +49,7 @@ export class Inbox {
 
   async handle(job: Job): Promise<void> {
     const command = await decodeInboxJob(this.core.values, job.body);
-    await reply(this.core.broker, command.replyTo, await this.record(command, job));
+    await reply(this.core.broker, command.replyTo, await this.record(command));
   }
 
   /** Runs until the signal aborts. A list catches up by itself; this keeps that short. */
@@ -66,10 +66,10 @@ export class Inbox {
     }
   }
 
-  private async record(command: InboxJob, job: Job): Promise<Failure | undefined> {
+  private async record(command: InboxJob): Promise<Failure | undefined> {
     const { runId, effectId } = command;
     const input = inputOf(command, this.core.settings.claimSeconds ?? CLAIM_SECONDS);
-    const { state: run, events, at } = await this.core.runs.apply(runId, input, job);
+    const { state: run, events, at } = await this.core.runs.apply(runId, input);
     if (!run) return taskNotFound(effectKey(runId, effectId));
     if (events.some(isMissed)) return TOO_LATE;
     if (events.length > 0 || (await this.wasRecorded(run, input))) return undefined;

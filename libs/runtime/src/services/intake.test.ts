@@ -1,6 +1,6 @@
 import { cancelSubject, jsonBytes, startSubject } from '@pawl/protocol';
 import { expect, test } from 'vitest';
-import { FIRST, openStore, spec } from '../core.fixture.ts';
+import { openStore, spec } from '../core.fixture.ts';
 import { Intake } from './intake.ts';
 import { Reducer } from './reducer.ts';
 
@@ -17,7 +17,7 @@ test('a cancel that overtakes the starts of a conversation leaves them in their 
   );
   const callers = { before: ({ sequence }) => messages.slice(0, sequence) };
 
-  await new Intake(core, callers, new Reducer(core)).handle({ ...messages[2], ...FIRST });
+  await new Intake(core, callers, new Reducer(core)).handle({ ...messages[2], deliveries: 1 });
 
   const hasFloor = (id) => broker.queues.holds('reducer.inputs', `${id}.conversation.1.settle`);
   expect([await hasFloor('one'), await hasFloor('two')]).toEqual([true, false]);

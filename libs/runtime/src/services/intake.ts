@@ -24,7 +24,6 @@ import type { Feed } from '../consumer.ts';
 import type { Core } from '../core.ts';
 import { StartLine } from '../quotas/start-line.ts';
 import { reaches } from '../reach.ts';
-import type { Delivery } from '../runs.ts';
 import { Turns } from '../turns.ts';
 import type { Reducer, Started } from './reducer.ts';
 
@@ -65,9 +64,10 @@ export class Intake {
     if ('code' in start) return this.refuse(request, start, job);
     const exists = async (): Promise<boolean> => (await this.core.runs.load(start.id)) !== undefined;
     const room = this.line && (await this.line.admit(job, exists));
-    const started = await this.startInOrder(start, job, job).finally(() => room?.close());
+    const started = await this.startInOrder(start, job).finally(() => room?.close());
     if ('refusal' in started) return this.refuse(request, started.refusal, job);
-    if (started.repeated && started.run.end) await this.callers.answer(request, viewRun(started.run));
+    if (started.repeated && started.run.end)
+      await this.core.broker.dispatch([await this.callers.resultReply(request, viewRun(started.run))]);
   }
 
   /** The id of the message that this one repeats, or else its own. Without an `id`, a repeat is known by its `Nats-Msg-Id`. */
@@ -101,26 +101,26 @@ export class Intake {
     const { runs } = this.core;
     if (!(await runs.load(id))) {
       for await (const [start, message] of this.startsBefore(job))
-        if (start.id === id) await this.startInOrder(start, message, job);
+        if (start.id === id) await this.startInOrder(start, message);
     }
     const run = await runs.load(id);
     if (!run || !reaches(caller, run.start.startedBy, this.core.settings)) {
       throw new Unreadable(`There is no run ${id} that this caller may cancel.`);
     }
-    await runs.apply(id, { type: 'cancel', by: caller }, job);
+    await runs.apply(id, { type: 'cancel', by: caller });
   }
 
   /**
    * Replicas take messages side by side, so one that must come after others starts those itself.
    * Whoever holds them then finds them done, and answers for them.
    */
-  private startInOrder(start: Start, message: IntakeMessage, delivery: Delivery): Promise<Started> {
+  private startInOrder(start: Start, message: IntakeMessage): Promise<Started> {
     const { conversationId } = start;
-    if (conversationId === undefined) return this.reducer.start(start, delivery);
+    if (conversationId === undefined) return this.reducer.start(start);
     return this.turns.take(conversationId, async () => {
       for await (const [earlier] of this.startsBefore(message))
-        if (earlier.conversationId === conversationId) await this.reducer.start(earlier, delivery);
-      return this.reducer.start(start, delivery);
+        if (earlier.conversationId === conversationId) await this.reducer.start(earlier);
+      return this.reducer.start(start);
     });
   }
 

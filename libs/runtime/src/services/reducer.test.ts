@@ -1,6 +1,6 @@
 import { EMPTY_LOG } from '@pawl/broker';
-import { expect, test } from 'vitest';
-import { FIRST, openStore, spec, start } from '../core.fixture.ts';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { openStore, spec, start } from '../core.fixture.ts';
 import { Reducer } from './reducer.ts';
 
 async function published(fields?) {
@@ -16,31 +16,32 @@ const turn = (calls) => ({
   outcome: { ok: true, value: { text: 'Hi.', calls, raw: null, finishReason: 'stop' } },
 });
 
-test('what a dead reducer appended and did not dispatch goes out when its input comes back', async () => {
+test('an input that comes again decides nothing, and sends nothing again', async () => {
   const store = await published();
-  await expect(
-    new Reducer(store.process({ diesAfterAppend: true })).start(start('r'), FIRST),
-  ).rejects.toThrow('died');
-  expect(await store.broker.queues.holds('model.openai', 'r.t1.1')).toBe(false);
+  await new Reducer(store.process()).start(start('r'));
+  await store.take('model.openai');
+  const core = store.process();
+  const waits = vi.spyOn(core.clock, 'after');
+  onTestFinished(() => waits.mockRestore());
 
-  expect(await new Reducer(store.process()).start(start('r'), FIRST)).toMatchObject({ repeated: true });
-  expect(await store.broker.queues.holds('model.openai', 'r.t1.1')).toBe(true);
+  expect(await new Reducer(core).start(start('r'))).toMatchObject({ repeated: true });
+  expect([await store.broker.queues.holds('model.openai', 'r.t1.1'), waits.mock.calls]).toEqual([false, []]);
 });
 
 test('a stale cache cannot make an input look stale', async () => {
   const store = await published();
   const [stale, other] = [store.process(), store.process()];
-  await new Reducer(stale).start(start('r'), FIRST);
-  await other.runs.apply('r', turn([{ name: 'unknown', args: {} }]), FIRST);
+  await new Reducer(stale).start(start('r'));
+  await other.runs.apply('r', turn([{ name: 'unknown', args: {} }]));
 
-  await stale.runs.apply('r', { ...turn([]), effectId: 't2' }, FIRST);
+  await stale.runs.apply('r', { ...turn([]), effectId: 't2' });
   expect((await other.runs.load('r')).end.type).toBe('run.completed');
 });
 
 test('two reducers that take the same result record it once', async () => {
   const store = await published();
-  await new Reducer(store.process()).start(start('r'), FIRST);
-  const updates = await Promise.all([1, 2].map(() => store.process().runs.apply('r', turn([]), FIRST)));
+  await new Reducer(store.process()).start(start('r'));
+  const updates = await Promise.all([1, 2].map(() => store.process().runs.apply('r', turn([]))));
   expect(updates.filter(({ events }) => events.length > 0)).toHaveLength(1);
 });
 
@@ -48,9 +49,9 @@ test("a child whose start is overtaken by its parent's cancel never runs, even i
   const store = await published('subAgents: [a]');
   const core = store.process();
   const reducer = new Reducer(core);
-  await reducer.start(start('r'), FIRST);
-  await core.runs.apply('r', turn([{ name: 'agent__a', args: { prompt: 'Help.' } }]), FIRST);
-  await core.runs.apply('r', { type: 'cancel' }, FIRST);
+  await reducer.start(start('r'));
+  await core.runs.apply('r', turn([{ name: 'agent__a', args: { prompt: 'Help.' } }]));
+  await core.runs.apply('r', { type: 'cancel' });
 
   const [childStart, childCancel] = [await store.take('reducer.inputs'), await store.take('reducer.inputs')];
   for (const job of [childCancel, childStart]) await reducer.handle(job);
@@ -63,18 +64,18 @@ test('the start of a child whose parent has expired records nothing', async () =
   const parent = { runId: 'r', effectId: 't1c1', rootId: 'r', depth: 1, revision: 1 };
   const input = { type: 'start', start: start('r~t1c1', { parent }) };
   const { body } = await core.jobs.input('r~t1c1.start', { runId: 'r~t1c1', input });
-  await new Reducer(core).handle({ body, ...FIRST });
+  await new Reducer(core).handle({ body, deliveries: 1 });
   expect(await core.runs.load('r~t1c1')).toBeUndefined();
 });
 
-test('a child that its parent gave up on does not report, which would start the two on an endless exchange', async () => {
+test('a child that its parent gave up on does not report to it', async () => {
   const store = await published('subAgents: [a]');
   const core = store.process();
   const reducer = new Reducer(core);
-  await reducer.start(start('r'), FIRST);
-  await core.runs.apply('r', turn([{ name: 'agent__a', args: { prompt: 'Help.' } }]), FIRST);
+  await reducer.start(start('r'));
+  await core.runs.apply('r', turn([{ name: 'agent__a', args: { prompt: 'Help.' } }]));
   await reducer.handle(await store.take('reducer.inputs'));
-  await core.runs.apply('r', { type: 'cancel' }, FIRST);
+  await core.runs.apply('r', { type: 'cancel' });
   await reducer.handle(await store.take('reducer.inputs'));
 
   expect((await core.runs.load('r~t1c1')).end.type).toBe('run.cancelled');
@@ -84,17 +85,15 @@ test('a child that its parent gave up on does not report, which would start the 
 test('a refused start founds no conversation', async () => {
   const core = (await published()).process();
   const reducer = new Reducer(core);
-  await reducer.start(start('r'), FIRST);
-  expect((await reducer.start(start('r', { conversationId: 'c' }), FIRST)).refusal.code).toBe(
-    'RUN_ID_CONFLICT',
-  );
+  await reducer.start(start('r'));
+  expect((await reducer.start(start('r', { conversationId: 'c' }))).refusal.code).toBe('RUN_ID_CONFLICT');
   expect(await core.conversations.founding('c')).toBeUndefined();
 });
 
 test('a result that cannot be read raises an incident on its way to the dead letters', async () => {
   const core = (await published()).process();
   const reducer = new Reducer(core);
-  await reducer.start(start('r'), FIRST);
+  await reducer.start(start('r'));
   const { body } = await core.jobs.settle(
     { runId: 'r', effectId: 't1', attempt: 1 },
     { ok: true, value: 'abc' },
@@ -110,7 +109,7 @@ test('a result that cannot be read raises an incident on its way to the dead let
 test('a result that its machine cannot take does so too, once it has had its chances', async () => {
   const core = (await published()).process();
   const reducer = new Reducer(core);
-  await reducer.start(start('r'), FIRST);
+  await reducer.start(start('r'));
   const { body } = await core.jobs.settle(
     { runId: 'r', effectId: 't1', attempt: 1 },
     { ok: true, value: {} },

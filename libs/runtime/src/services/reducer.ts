@@ -24,8 +24,9 @@ import { Forks, type ForkPlan } from '../forks.ts';
 import { MACHINES } from '../machines.ts';
 import { queuedInConversation, queuedStartOf } from '../queued-starts.ts';
 import { reply } from '../receipts.ts';
+import type { LocalReducer } from '../reducer-client.ts';
 import { firstAnswer, type FirstAnswer } from '../repeats.ts';
-import { runNotFound, type Delivery } from '../runs.ts';
+import { runNotFound } from '../runs.ts';
 import { Turns } from '../turns.ts';
 
 /** `repeated` says that a run with the same id and the same start was already there. */
@@ -38,7 +39,7 @@ const UNUSABLE: Outcome = {
 };
 
 /** Carries runs forward, one input at a time. It keeps nothing that another replica would need. */
-export class Reducer {
+export class Reducer implements LocalReducer {
   readonly feed: Feed;
   private readonly forks: Forks;
   private readonly results: ExternalResults;
@@ -47,7 +48,7 @@ export class Reducer {
   constructor(
     private readonly core: Pick<
       Core,
-      'broker' | 'values' | 'runs' | 'admissions' | 'conversations' | 'settings' | 'handover' | 'registry'
+      'broker' | 'values' | 'runs' | 'admissions' | 'conversations' | 'settings' | 'registry'
     >,
   ) {
     this.feed = {
@@ -56,13 +57,12 @@ export class Reducer {
     };
     this.forks = new Forks(core);
     this.results = new ExternalResults(core);
-    core.handover.open();
   }
 
   async handle(job: Job): Promise<void> {
     try {
       const decoded = await decodeReducerJob(this.core.values, job.body);
-      await reply(this.core.broker, decoded.replyTo, await this.reduce(decoded, job));
+      await reply(this.core.broker, decoded.replyTo, await this.reduce(decoded));
     } catch (error) {
       if (isHopeless(error, job)) await this.raiseIncident(job);
       throw error;
@@ -70,7 +70,7 @@ export class Reducer {
   }
 
   /** Creates the run, unless a run has its id. */
-  async start(start: Start, delivery: Delivery): Promise<Started> {
+  async start(start: Start): Promise<Started> {
     const { runs, admissions, conversations } = this.core;
     const { id, conversationId } = start;
 
@@ -79,53 +79,48 @@ export class Reducer {
     if (existing && !sameStart(existing.start, start)) return { refusal: startConflict(id) };
 
     const admission = await admissions.admit(start);
-    const started = judged(start, await runs.apply(id, { type: 'start', start, admission }, delivery));
+    const started = judged(start, await runs.apply(id, { type: 'start', start, admission }));
     if (conversationId !== undefined && 'run' in started && !started.run.end)
       await conversations.join(conversationId, id);
     return started;
   }
 
-  private async reduce({ runId, input }: ReducerJob, delivery: Delivery): Promise<Failure | undefined> {
+  async reduce({ runId, input }: ReducerJob): Promise<Failure | undefined> {
     switch (input.type) {
       case 'fork':
-        return refusalOf(await this.fork(runId, input.fork, delivery));
+        return refusalOf(await this.fork(runId, input.fork));
       case 'start':
-        if (!input.start.parent) return refusalOf(await this.startInOrder(input.start, delivery));
-        await this.startChild(input.start, input.start.parent, delivery);
+        if (!input.start.parent) return refusalOf(await this.startInOrder(input.start));
+        await this.startChild(input.start, input.start.parent);
         return undefined;
       case 'leave':
         await this.core.conversations.leave(input.conversationId, runId, input.tookTurn);
         return undefined;
       case 'repair':
-        await this.core.runs.repair(runId, { runId, effectId: input.effectId, attempt: input.attempt });
         return undefined;
       case 'cancel':
-        await this.cancel(runId, input, delivery);
+        await this.cancel(runId, input);
         return undefined;
       case 'command':
       case 'signal':
-        return this.applyOnce(runId, input, delivery);
+        return this.applyOnce(runId, input);
       case 'claim-call':
-        return claimRefusal((await this.core.runs.apply(runId, input, delivery)).state, input);
+        return claimRefusal((await this.core.runs.apply(runId, input)).state, input);
       case 'settle':
-        await this.results.apply(runId, input, delivery);
+        await this.results.apply(runId, input);
         return undefined;
       default:
-        await this.core.runs.apply(runId, input, delivery);
+        await this.core.runs.apply(runId, input);
         return undefined;
     }
   }
 
   /** Gives the refusal, if there is one. An input whose id the run has had before gets the answer that it got then. */
-  private async applyOnce(
-    id: string,
-    input: SignalInput | CommandInput,
-    { deliveries }: Delivery,
-  ): Promise<Failure | undefined> {
+  private async applyOnce(id: string, input: SignalInput | CommandInput): Promise<Failure | undefined> {
     let first: FirstAnswer | undefined;
     const isRepeat = async (run: Run): Promise<boolean> =>
       (first = await firstAnswer(this.core.broker.blobs, run, input)) !== undefined;
-    const { state, events } = await this.core.runs.apply(id, input, { deliveries, isRepeat });
+    const { state, events } = await this.core.runs.apply(id, input, { isRepeat });
     if (!state) return runNotFound(id).failure;
     if (first) return first.error;
     if (input.type === 'command') return commandRefusal(state, input.commandId);
@@ -133,71 +128,64 @@ export class Reducer {
   }
 
   /** Jobs are taken side by side, so a start that must come after others records those first. */
-  private startInOrder(start: Start, delivery: Delivery): Promise<Started> {
+  private startInOrder(start: Start): Promise<Started> {
     const { id, conversationId } = start;
-    if (conversationId === undefined) return this.start(start, delivery);
+    if (conversationId === undefined) return this.start(start);
     return this.turns.take(conversationId, async () => {
       for await (const earlier of queuedInConversation(this.core, conversationId)) {
         if (earlier.id === id) break;
-        await this.start(earlier, delivery);
+        await this.start(earlier);
       }
-      return this.start(start, delivery);
+      return this.start(start);
     });
   }
 
-  private async cancel(id: string, input: CancelInput, delivery: Delivery): Promise<void> {
+  private async cancel(id: string, input: CancelInput): Promise<void> {
     const queued = input.abandoned ? undefined : await queuedStartOf(this.core, id);
-    if (queued) await this.startInOrder(queued, delivery);
-    await this.core.runs.apply(id, input, delivery);
+    if (queued) await this.startInOrder(queued);
+    await this.core.runs.apply(id, input);
   }
 
   /**
    * A parent's cancel can overtake its child's start and find nothing, so the child looks for itself. It then
-   * records its end even if it never began, or an earlier delivery's append could still land with no job behind it.
+   * records its end even if it never began, or an earlier delivery's append could still land and begin it.
    */
-  private async startChild(start: Start, { runId, effectId }: Parent, delivery: Delivery): Promise<void> {
+  private async startChild(start: Start, { runId, effectId }: Parent): Promise<void> {
     const { runs } = this.core;
     const before = await runs.load(runId);
     const effect = before && findPending(before, effectId);
-    if (effect) await this.create(await this.forks.planChild(start, effect), delivery);
+    if (effect) await this.create(await this.forks.planChild(start, effect));
 
     const parent = effect ? await runs.load(runId) : before;
     const awaited = parent && findPending(parent, effectId);
-    if (awaited) return this.deliverAnswers(start.id, awaited, delivery);
+    if (awaited) return this.deliverAnswers(start.id, awaited);
     // A parent that has expired, or whose id is now another run's, must get no new child.
     const withdrawn = parent?.abandoned.some(({ id }) => id === effectId);
-    await runs.apply(start.id, { type: 'cancel', abandoned: true, ...(withdrawn && { start }) }, delivery);
+    await runs.apply(start.id, { type: 'cancel', abandoned: true, ...(withdrawn && { start }) });
   }
 
   /** A forked parent may answer a child's request before the child's own fork exists, and that answer finds no run. */
-  private async deliverAnswers(
-    childId: string,
-    { inherited, dialogue }: Pending,
-    delivery: Delivery,
-  ): Promise<void> {
+  private async deliverAnswers(childId: string, { inherited, dialogue }: Pending): Promise<void> {
     if (!inherited) return;
     for (const { id: effectId, outcome } of dialogue?.requests ?? []) {
-      if (outcome)
-        await this.core.runs.apply(childId, { type: 'settle', effectId, attempt: 1, outcome }, delivery);
+      if (outcome) await this.core.runs.apply(childId, { type: 'settle', effectId, attempt: 1, outcome });
     }
   }
 
-  private async fork(id: string, order: ForkOrder, delivery: Delivery): Promise<Started> {
+  private async fork(id: string, order: ForkOrder): Promise<Started> {
     let plan: ForkPlan;
     try {
       plan = await this.forks.plan(id, order);
     } catch (error) {
       if (!(error instanceof PawlError) || error instanceof Unavailable) throw error;
-      // An earlier delivery may have made the fork, from a run that has expired since.
-      await this.core.runs.repair(id);
       return { refusal: error.failure };
     }
-    return this.create(plan, delivery);
+    return this.create(plan);
   }
 
-  private async create({ start, from }: ForkPlan, delivery: Delivery): Promise<Started> {
-    if (!from) return this.start(start, delivery);
-    return judged(start, await this.core.runs.apply(start.id, from.input, delivery, from.prefix));
+  private async create({ start, from }: ForkPlan): Promise<Started> {
+    if (!from) return this.start(start);
+    return judged(start, await this.core.runs.apply(start.id, from.input, { prefix: from.prefix }));
   }
 
   /** Without its result, the run would wait for ever and show nothing. */
@@ -205,7 +193,7 @@ export class Reducer {
     const reported = reportedAttempt(job.body);
     if (!reported) return;
     const { runId, effectId, attempt } = reported;
-    await this.results.apply(runId, { type: 'settle', effectId, attempt, outcome: UNUSABLE }, job);
+    await this.results.apply(runId, { type: 'settle', effectId, attempt, outcome: UNUSABLE });
   }
 }
 

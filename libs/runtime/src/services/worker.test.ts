@@ -1,6 +1,8 @@
+import { once } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
 import { deadlineOf } from '@pawl/kernel';
 import { expect, test, vi } from 'vitest';
-import { FIRST, openStore, spec, start } from '../core.fixture.ts';
+import { openStore, spec, start } from '../core.fixture.ts';
 import { Reducer } from './reducer.ts';
 import { Worker } from './worker.ts';
 
@@ -12,7 +14,7 @@ async function withJob(execute = vi.fn(async () => ANSWER), fields = '') {
   const core = store.process();
   await core.definitions.publish(spec(fields), { reactivate: true });
   const reducer = new Reducer(core);
-  await reducer.start(start('r'), FIRST);
+  await reducer.start(start('r'));
   return {
     store,
     core,
@@ -99,8 +101,20 @@ test('no call is made after the deadline, even if no timer has fired', async () 
   expect(execute).not.toHaveBeenCalled();
 });
 
-test('a job that three workers took without a result waits for a retry instead of killing a fourth', async () => {
-  const { core, job, worker, reduce, execute } = await withJob();
+/** A delivery whose worker stops in the middle of the call. */
+async function crashDuring(store, job, deliveries) {
+  const stopping = new AbortController();
+  const execute = async (_call, _run, { signal }) => {
+    stopping.abort();
+    signal.throwIfAborted();
+  };
+  const worker = new Worker(store.process(), { queues: [], slots: 1, execute });
+  await expect(worker.handle({ ...job, deliveries }, stopping.signal)).rejects.toThrow('aborted');
+}
+
+test('a call that three workers began without a result waits for a retry instead of killing a fourth', async () => {
+  const { store, core, job, worker, reduce, execute } = await withJob();
+  for (const deliveries of [1, 2, 3]) await crashDuring(store, job, deliveries);
   await worker().handle({ ...job, deliveries: 4 }, NEVER);
   await reduce();
   expect(execute).not.toHaveBeenCalled();
@@ -108,4 +122,60 @@ test('a job that three workers took without a result waits for a retry instead o
     type: 'call.deferred',
     data: { error: { code: 'WORKER_LOST' } },
   });
+});
+
+test('a call that never began is made, however often its job was delivered', async () => {
+  const { job, worker, execute } = await withJob();
+  await worker().handle({ ...job, deliveries: 9 }, NEVER);
+  expect(execute).toHaveBeenCalledOnce();
+});
+
+test('a call that only shared its workers with one that kills them is not blamed', async () => {
+  const { store, core, job: culprit } = await withJob();
+  await new Reducer(core).start(start('bystander'));
+  const bystander = await store.take('model.openai');
+  for (const job of [culprit, bystander]) await crashDuring(store, job, 2);
+
+  // The third worker has both jobs in hand when the culprit ends it.
+  const dying = new AbortController();
+  const begun = [];
+  const execute = async ({ runId }) => {
+    begun.push(runId);
+    await setTimeout(50);
+    dying.abort();
+    return new Promise(() => {});
+  };
+  const third = new Worker(store.process(), { queues: [], slots: 2, execute });
+  for (const job of [culprit, bystander]) void third.handle({ ...job, deliveries: 3 }, NEVER);
+  await once(dying.signal, 'abort');
+  expect(begun).toEqual(['r']);
+
+  const made = vi.fn(async () => ANSWER);
+  const fourth = new Worker(store.process(), { queues: [], slots: 2, execute: made });
+  for (const job of [culprit, bystander]) await fourth.handle({ ...job, deliveries: 4 }, NEVER);
+  expect(made.mock.calls.map(([{ runId }]) => runId)).toEqual(['bystander']);
+});
+
+test.each([
+  ['a success', ANSWER, 'run.completed'],
+  [
+    'a fault',
+    { ok: false, error: { code: 'LLM_ERROR', message: 'Busy.' }, retry: 'transient' },
+    'call.deferred',
+  ],
+])('a worker beside a reducer appends %s itself', async (_, outcome, event) => {
+  const { store, core, job } = await withJob();
+  core.reducer.connect(new Reducer(core));
+  await new Worker(core, { queues: [], slots: 1, execute: async () => outcome }).handle(job, NEVER);
+
+  expect((await core.runs.history('r')).events.at(-1).type).toBe(event);
+  expect(await store.broker.queues.holds('reducer.inputs', 'r.t1.1.settle')).toBe(false);
+});
+
+test('a result that it cannot append is queued', async () => {
+  const { store, core, job } = await withJob();
+  core.reducer.connect(new Reducer(core));
+  vi.spyOn(store.broker.journal, 'commit').mockRejectedValueOnce(new Error('timeout'));
+  await new Worker(core, { queues: [], slots: 1, execute: async () => ANSWER }).handle(job, NEVER);
+  expect(await store.broker.queues.holds('reducer.inputs', 'r.t1.1.settle')).toBe(true);
 });

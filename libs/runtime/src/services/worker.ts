@@ -1,13 +1,14 @@
 import { once } from 'node:events';
 import { every, persist, TransientMap, type Job } from '@pawl/broker';
 import { effectKey, findPending, messageOf, type Outcome, type Run, type TraceContext } from '@pawl/kernel';
-import { ABORT_TOPIC, decodeAbort, decodeCallJob, type CallJob } from '@pawl/protocol';
+import { ABORT_TOPIC, decodeAbort, decodeCallJob, toolCallOf, type CallJob } from '@pawl/protocol';
 import type { Feed } from '../consumer.ts';
 import type { Core } from '../core.ts';
 import { attemptKey } from '../jobs.ts';
 import type { Pass, Throttle, Throttled } from '../quotas/throttle.ts';
+import type { CallReporter } from '../reducer-client.ts';
 import { Turns } from '../turns.ts';
-import { Clearance } from './clearance.ts';
+import { PreCallCheck } from './pre-call-check.ts';
 
 /** An executor's leave to make one call. */
 export interface Permit {
@@ -21,6 +22,14 @@ export interface Permit {
 /** Aborts the call if the answer is no. A question that fails leaves it be. */
 type AbortUnless = (wanted: Promise<boolean>) => Promise<void>;
 
+/** What a worker has while one delivery of a job is in its hands. */
+interface Custody {
+  readonly redelivered: boolean;
+  readonly pass: Pass | undefined;
+  readonly signal: AbortSignal;
+  readonly abortUnless: AbortUnless;
+}
+
 /** Makes one kind of call. Failure is data: `execute` rejects only if the signal aborts or the broker fails. */
 export interface Executor extends Throttled {
   readonly slots: number;
@@ -28,38 +37,33 @@ export interface Executor extends Throttled {
   execute(call: CallJob, run: Run, permit: Permit): Promise<Outcome<unknown>>;
 }
 
-const WITHDRAWN = new DOMException('The run has withdrawn the call.', 'AbortError');
-
-/** A job that comes back this often is probably what kills its workers. */
-const MOST_DELIVERIES = 3;
-const WORKERS_LOST: Outcome = {
-  ok: false,
-  error: {
-    code: 'WORKER_LOST',
-    message: `${MOST_DELIVERIES} workers in a row took this call and gave no result.`,
-  },
-  retry: 'slow',
-};
-
-/** Why a delivery gives no outcome. Unless its run has withdrawn the call, another worker may have answered it. */
-type Unmade = 'withdrawn' | 'unwanted';
-
 /** What model and tool workers share: call only while the run waits for it, and report the result durably. */
 export class Worker {
-  readonly feed: Feed;
   private readonly inFlight = new TransientMap<AbortController, string>();
   private readonly turns = new Turns();
+  private readonly throttle?: Throttle;
+  private readonly reporter: CallReporter;
 
   constructor(
     private readonly core: Pick<
       Core,
-      'broker' | 'values' | 'runs' | 'jobs' | 'clock' | 'log' | 'settings' | 'observer' | 'handover'
+      'broker' | 'values' | 'runs' | 'clock' | 'log' | 'settings' | 'observer' | 'reducer' | 'crashGuard'
     >,
     private readonly executor: Executor,
-    private readonly throttle?: Throttle,
+    { throttle, reporter = core.reducer }: { throttle?: Throttle; reporter?: CallReporter } = {},
   ) {
-    this.feed = {
-      sources: executor.queues.map((queue) => core.broker.queues.source(queue)),
+    this.throttle = throttle;
+    this.reporter = reporter;
+  }
+
+  get feed(): Feed {
+    const { executor, throttle } = this;
+    const { queues, relay } = this.core.broker;
+    return {
+      sources: executor.queues.flatMap((queue) => [
+        queues.source(queue),
+        ...(relay ? [relay.directSource(queue)] : []),
+      ]),
       slots: executor.slots,
       throttled: throttle && (() => throttle.counts()),
     };
@@ -69,10 +73,8 @@ export class Worker {
   async watchAborts(signal: AbortSignal): Promise<void> {
     const stopListening = this.core.broker.listen(ABORT_TOPIC, (body) => {
       const { runId, effectId } = decodeAbort(body);
-      this.core.handover.heardAbort();
       const aborted = effectKey(runId, effectId);
-      for (const [controller, key] of this.inFlight.entries())
-        if (key === aborted) controller.abort(WITHDRAWN);
+      for (const [controller, key] of this.inFlight.entries()) if (key === aborted) controller.abort();
       this.throttle?.dismiss(aborted);
     });
     const stopThrottle = this.throttle?.listen();
@@ -89,52 +91,51 @@ export class Worker {
 
   private async attempt(call: CallJob, { deliveries }: Job, stopping: AbortSignal): Promise<void> {
     const { throttle } = this;
-    const excused = deliveries > MOST_DELIVERIES ? await throttle?.excuses.before(call, deliveries) : 0;
-    const poisoned = deliveries - (excused ?? 0) > MOST_DELIVERIES;
     // The turn comes before the claim, or a job that is handed back while it waits would become a question.
-    const pass = poisoned || throttle?.isIdle ? undefined : await throttle?.admit(call, deliveries);
-    let made: Outcome<unknown> | Unmade = 'unwanted';
-    try {
-      made = await this.make(call, { deliveries, poisoned, pass }, stopping);
-    } finally {
-      pass?.end(typeof made === 'string' ? undefined : made);
-    }
+    const pass = throttle?.isIdle ? undefined : await throttle?.admit(call);
+    const outcome = await this.whileWanted(call, stopping, (signal, abortUnless) =>
+      this.checkAndCall(call, { redelivered: deliveries > 1, pass, signal, abortUnless }),
+    ).catch((error: unknown) => {
+      pass?.end(undefined);
+      throw error;
+    });
+    pass?.end(outcome);
     // Giving the job back now would mean making the call again.
-    await persist(this.core.clock, stopping, () => this.report(call, made, deliveries));
+    if (outcome) await persist(this.core.clock, stopping, () => this.reporter.report(call, outcome));
   }
 
-  private async report(call: CallJob, made: Outcome<unknown> | Unmade, deliveries: number): Promise<void> {
-    const { broker, jobs, handover } = this.core;
-    if (typeof made !== 'string') {
-      if (!(await handover.record(call, made))) await broker.dispatch([await jobs.settle(call, made)]);
-    } else if (deliveries > 1 || (made === 'unwanted' && !(await this.isWanted(call)))) {
-      // Another taker, earlier or later, may have recorded the result, and died before it had dispatched what follows.
-      await broker.dispatch([await jobs.repair(call, deliveries)]);
-    }
-  }
+  /** Gives nothing if the call is not to be made: it has a result, was given up, or is another worker's. */
+  private async checkAndCall(
+    job: CallJob,
+    { redelivered, pass, signal, abortUnless }: Custody,
+  ): Promise<Outcome<unknown> | undefined> {
+    const check = new PreCallCheck(this.core, this.reporter, job);
+    const waiting = await check.waitingRun();
+    const effect = waiting && findPending(waiting, job.effectId);
+    if (!effect) return undefined;
 
-  private make(
-    call: CallJob,
-    { deliveries, poisoned, pass }: { deliveries: number; poisoned: boolean; pass?: Pass },
-    stopping: AbortSignal,
-  ): Promise<Outcome<unknown> | Unmade> {
-    return this.whileWanted(call, stopping, async (signal, abortUnless) => {
-      const single = !poisoned && ((await this.executor.mustNotRepeat?.(call)) ?? false);
-      const clearance = new Clearance(this.core, call, single);
-      const run = await clearance.obtain(deliveries > 1, signal);
-      const confirm = async (): Promise<void> => {
-        await abortUnless(clearance.stillHolds(deliveries > 1, signal));
-        pass?.markSent();
-      };
-      if (!run) return 'unwanted';
-      if (poisoned) return WORKERS_LOST;
+    const call = { ...job, toolCall: effect.kind === 'tool' ? toolCallOf(waiting, effect) : undefined };
+    const needsClaim = effect.claimedBy !== undefined || (await this.executor.mustNotRepeat?.(call));
+    const run = needsClaim ? await check.claim(signal) : waiting;
+    signal.throwIfAborted();
+    if (!run) return undefined;
+
+    const confirm = async (): Promise<void> => {
+      await abortUnless(check.confirm(redelivered, signal));
       pass?.markSent();
-      const outcome = await this.core.observer.call(call, run, (trace) =>
+    };
+    const execute = (): Promise<Outcome<unknown>> => {
+      signal.throwIfAborted();
+      pass?.markSent();
+      return this.core.observer.call(call, run, (trace) =>
         this.executor.execute(call, run, { signal, confirm, trace }),
       );
-      if (!outcome.ok) this.throttle?.heed(call, run, outcome);
-      return outcome;
-    });
+    };
+    const outcome = await (redelivered && !needsClaim
+      ? this.core.crashGuard.restart(job, execute)
+      : execute());
+    if (!outcome.ok) this.throttle?.heed(call, run, outcome);
+    return outcome;
   }
 
   /** Ends early once the run no longer waits for the call, and throws if this process is stopping. */
@@ -142,7 +143,7 @@ export class Worker {
     call: CallJob,
     stopping: AbortSignal,
     work: (signal: AbortSignal, abortUnless: AbortUnless) => Promise<T>,
-  ): Promise<T | Unmade> {
+  ): Promise<T | undefined> {
     const { clock, settings, log } = this.core;
     stopping.throwIfAborted();
     const controller = new AbortController();
@@ -166,7 +167,7 @@ export class Worker {
       return await work(controller.signal, abortUnless);
     } catch (error) {
       if (!controller.signal.aborted || stopping.aborted) throw error;
-      return controller.signal.reason === WITHDRAWN ? 'withdrawn' : 'unwanted';
+      return undefined;
     } finally {
       stopChecking();
       stopping.removeEventListener('abort', abort);
