@@ -5,9 +5,12 @@ import hooks from 'eslint-plugin-react-hooks';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
-const SOURCE = ['{apps,libs}/*/src/**/*.{ts,tsx}'];
-const TESTS = ['**/*.test.ts', '**/*.fixture.ts', 'e2e/**/*.ts'];
-const MACHINES = ['libs/{kernel,capability,agent,workflow,notation,bpmn,cmmn,expression,schema}/src/**/*.ts'];
+const SOURCE = ['{apps,libs,test,bench/lists}/**/src/**/*.{ts,tsx}'];
+const TESTS = ['**/*.test.ts', '**/*.fixture.ts', 'test/e2e/**/*.ts'];
+const MACHINES = [
+  'libs/{kernel,expressions,schema}/src/**/*.ts',
+  'libs/machines/{agent,workflow,bpmn,cmmn,calls,model-elements}/src/**/*.ts',
+];
 
 /** Each layer and the layers that it may import. docs/architecture.md says what they hold. */
 const LAYERS = {

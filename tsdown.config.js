@@ -62,10 +62,10 @@ export default defineConfig([
   {
     ...base,
     entry: {
-      index: 'libs/client/src/index.ts',
-      testing: 'libs/testing/src/index.ts',
-      dbos: 'libs/dbos/src/index.ts',
-      nest: 'libs/nest/src/index.ts',
+      index: 'libs/sdk/client/src/index.ts',
+      testing: 'libs/sdk/testing/src/index.ts',
+      dbos: 'libs/sdk/dbos/src/index.ts',
+      nest: 'libs/sdk/nest/src/index.ts',
     },
     ...into('dist/lib'),
     dts: true,

@@ -1,11 +1,18 @@
 import { defineConfig } from 'tsdown';
 
+const FOLDERS = {
+  chaos: 'test/chaos',
+  simulation: 'test/simulation',
+  'local-mesh': 'test/support/local-mesh',
+  'list-bench': 'bench/lists',
+};
+
 /** The programs that try Pawl out. None is part of the package. `--filter` chooses one by its name. */
 export default defineConfig(
-  ['chaos', 'list-bench', 'local-mesh', 'simulation'].map((name) => ({
+  Object.entries(FOLDERS).map(([name, folder]) => ({
     name,
-    entry: `apps/${name}/src/main.ts`,
-    outDir: `apps/${name}/dist`,
+    entry: `${folder}/src/main.ts`,
+    outDir: `${folder}/dist`,
     platform: 'node',
     fixedExtension: false,
     tsconfig: 'tsconfig.json',

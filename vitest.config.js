@@ -13,17 +13,17 @@ const alias = Object.fromEntries(
 
 /** Each takes minutes on a small machine: they move 16 MiB values, wait out leases, or start many processes. */
 export const LONG = [
-  'e2e/chaos/backup.test.ts',
-  'e2e/cli/{definitions,doctor,mesh,operate,processes,replay,serve,stray-errors,terminal}.test.ts',
-  'e2e/dbos/{command,library}.test.ts',
-  'e2e/faults/{dying-workers,large-values,rate-limit,rolling-restart}.test.ts',
-  'e2e/lint-rules.test.ts',
-  'e2e/telemetry/mesh-trace.test.ts',
-  'libs/servers/src/cluster.test.ts',
+  'test/e2e/chaos/backup.test.ts',
+  'test/e2e/cli/{definitions,doctor,mesh,operate,processes,replay,serve,stray-errors,terminal}.test.ts',
+  'test/e2e/dbos/{command,library}.test.ts',
+  'test/e2e/faults/{dying-workers,large-values,rate-limit,rolling-restart}.test.ts',
+  'test/e2e/lint-rules.test.ts',
+  'test/e2e/telemetry/mesh-trace.test.ts',
+  'test/support/servers/src/cluster.test.ts',
 ];
 
 /** These fetch Kubernetes, Helm and Go. */
-export const DEPLOY = 'e2e/deploy/*.test.ts';
+export const DEPLOY = 'test/e2e/deploy/*.test.ts';
 
 /** These are short files that take long, so by size they would start last and leave the other workers idle. */
 const SLOW = /(console|retention|simulate)\.test\.ts$/;
@@ -37,14 +37,14 @@ class SlowFirst extends BaseSequencer {
 export default defineConfig({
   resolve: { alias },
   test: {
-    include: ['{apps,libs}/*/src/**/*.test.ts', 'e2e/**/*.test.ts'],
+    include: ['{apps,libs,test}/**/*.test.ts'],
     exclude: [...LONG, DEPLOY],
     // Loading the source afresh for each file would take longer than the tests. So `vi.mock` cannot be used.
     isolate: false,
     sequence: { sequencer: SlowFirst },
     // Many tests mostly wait.
     maxWorkers: availableParallelism() + 1,
-    globalSetup: ['libs/servers/src/global-setup.ts', 'e2e/build.fixture.ts'],
+    globalSetup: ['test/support/servers/src/global-setup.ts', 'test/e2e/build.fixture.ts'],
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { requireAssertions: true, poll: { timeout: 40_000, interval: 20 } },

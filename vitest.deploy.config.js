@@ -1,6 +1,6 @@
 import base, { DEPLOY } from './vitest.config.js';
 
-const globalSetup = [...base.test.globalSetup, 'e2e/deploy/setup.fixture.ts'];
+const globalSetup = [...base.test.globalSetup, 'test/e2e/deploy/setup.fixture.ts'];
 
 export default {
   ...base,

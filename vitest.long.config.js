@@ -2,7 +2,7 @@ import base, { LONG } from './vitest.config.js';
 
 /** `npm test` runs these on the other hosts. */
 const ON_DBOS =
-  'e2e/scenarios/{cases,checkpoints,cost,forks,inbox,live-text,mcp,planning,processes,sub-agents,workflows}.test.ts';
+  'test/e2e/scenarios/{cases,checkpoints,cost,forks,inbox,live-text,mcp,planning,processes,sub-agents,workflows}.test.ts';
 
 export default {
   ...base,

@@ -19,7 +19,7 @@ export async function dbosEngine(url: string, options: Launch): Promise<Engine> 
   const ports = { log, tracer: await tracerOf(services, log) };
   if (!carries) return openEngine(url, config, ports);
   return openEngine(url, config, ports, async () => ({
-    provider: provider ?? (await import('@pawl/llm')).createProvider(process.env),
+    provider: provider ?? (await import('@pawl/providers')).createProvider(process.env),
     ...(await loadTools(config, log, { more: connectors })),
   }));
 }

@@ -1,6 +1,6 @@
-import { parseProcesses } from '@pawl/definition';
+import { parseProcesses } from '@pawl/definitions';
 import { expect, test } from 'vitest';
-import { model, tag } from '../../../libs/bpmn-reader/src/model.fixture.ts';
+import { model, tag } from '../../../libs/machines/bpmn/reader/src/model.fixture.ts';
 import { elementTemplate, taskSnippet } from './element-templates.ts';
 
 const TOOL = {

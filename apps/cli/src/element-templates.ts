@@ -1,5 +1,5 @@
 import { isJsonObject, type Capability, type JsonObject } from '@pawl/kernel';
-import { EXTENSIONS } from '@pawl/xml';
+import { EXTENSIONS } from '@pawl/model-xml';
 
 interface Field {
   readonly name: string;

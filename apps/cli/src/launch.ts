@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import type { Log } from '@pawl/broker';
 import type { Config } from '@pawl/config';
 import type { Connector } from '@pawl/connectors';
 import type { Host, ServiceModule } from '@pawl/host';
-import type { Provider } from '@pawl/llm';
+import type { Log } from '@pawl/ports';
 import { loadDeployment, loadTools } from '@pawl/project';
+import type { Provider } from '@pawl/providers';
 import { createSecrets } from '@pawl/secrets';
 import { leaveNote } from './link/owner.ts';
 import { tracerOf } from './tracer.ts';
@@ -52,7 +52,7 @@ const MODULES: Record<Service, (launch: Launch) => Promise<ServiceModule>> = {
   async model({ provider, providers }) {
     const { ModelWorkerModule } = await import('@pawl/model-worker');
     return ModelWorkerModule.calling(
-      provider ?? (await import('@pawl/llm')).createProvider(process.env),
+      provider ?? (await import('@pawl/providers')).createProvider(process.env),
       providers,
     );
   },

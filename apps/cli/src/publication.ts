@@ -1,4 +1,4 @@
-import type { DefinitionFile } from '@pawl/definition';
+import type { DefinitionFile } from '@pawl/definitions';
 import type { Link } from './link/link.ts';
 import { say } from './terminal/output.ts';
 

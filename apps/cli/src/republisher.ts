@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
-import type { Log } from '@pawl/broker';
 import type { PawlClient } from '@pawl/client';
 import { readDefinitions, type Config } from '@pawl/config';
 import { messageOf } from '@pawl/kernel';
+import type { Log } from '@pawl/ports';
 import { checkFiles } from '@pawl/project';
 import { watch } from 'chokidar';
 import pLimit from 'p-limit';

@@ -1,4 +1,4 @@
-import { FORMATS } from '@pawl/definition';
+import { FORMATS } from '@pawl/definitions';
 import { isAgentRun, PawlError, RUN_INPUTS, type JsonObject, type RunType } from '@pawl/kernel';
 import { hasCode } from './has-code.ts';
 import type { Link } from './link/link.ts';

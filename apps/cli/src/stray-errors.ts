@@ -1,5 +1,5 @@
-import type { Log } from '@pawl/broker';
 import { messageOf } from '@pawl/kernel';
+import type { Log } from '@pawl/ports';
 import { exit, FAILED } from './exit.ts';
 import { raise } from './signals.ts';
 import { quietLog } from './terminal/logs.ts';

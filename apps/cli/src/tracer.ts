@@ -1,4 +1,4 @@
-import type { Log } from '@pawl/broker';
+import type { Log } from '@pawl/ports';
 import type { Tracer } from '@pawl/telemetry';
 import { startTracer } from '@pawl/telemetry/start';
 

@@ -1,5 +1,5 @@
 import { Controller } from '@nestjs/common';
-import type { Page } from '@pawl/broker';
+import type { Page } from '@pawl/ports';
 import { Core, DeadLettersApi, type DeadLetterSummary, type DeadLetterView } from '@pawl/runtime';
 import { Checked, Route, type CheckedRequest } from './http/route.ts';
 

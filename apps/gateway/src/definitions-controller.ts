@@ -1,6 +1,6 @@
 import { Controller } from '@nestjs/common';
-import type { Page } from '@pawl/broker';
 import { wellFormed, type Capability } from '@pawl/kernel';
+import type { Page } from '@pawl/ports';
 import {
   Core,
   DefinitionsApi,

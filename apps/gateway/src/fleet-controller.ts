@@ -1,15 +1,15 @@
 import { Controller } from '@nestjs/common';
 import { Core, FleetApi, type Fleet } from '@pawl/runtime';
-import { Duties } from '@pawl/transport';
+import { Lifecycle } from '@pawl/transport';
 import { Route } from './http/route.ts';
 
 @Controller()
 export class FleetController {
   private readonly fleet: FleetApi;
 
-  constructor(core: Core, duties: Duties) {
+  constructor(core: Core, lifecycle: Lifecycle) {
     this.fleet = new FleetApi(core);
-    duties.services.add('gateway');
+    lifecycle.services.add('gateway');
   }
 
   @Route('getFleet')

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { loadConfig } from '@pawl/config';
 import { createToolbox } from '@pawl/connectors';
-import { checkDefinition } from '@pawl/definition';
+import { checkDefinition } from '@pawl/definitions';
 import { Host } from '@pawl/host';
 import { InboxModule } from '@pawl/inbox';
 import { ModelWorkerModule } from '@pawl/model-worker';
@@ -13,7 +13,7 @@ import { Core } from '@pawl/runtime';
 import { createSecrets } from '@pawl/secrets';
 import { TimerModule } from '@pawl/timer';
 import { ToolWorkerModule } from '@pawl/tool-worker';
-import { Duties } from '@pawl/transport';
+import { Lifecycle } from '@pawl/transport';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { expect, onTestFinished, vi } from 'vitest';
 import { GatewayModule } from './index.ts';
@@ -102,9 +102,9 @@ export async function serve({
   const [config, secrets] = [await loadConfig({}, dir), createSecrets(env)];
   const log = { info: vi.fn(), warn: vi.fn(), error: vi.fn() };
   let core;
-  const useFactory = (found, duties) => {
+  const useFactory = (found, lifecycle) => {
     core = found;
-    if (held) duties.preparations.unshift(() => held);
+    if (held) lifecycle.preparations.unshift(() => held);
   };
   const host = await Host.start({
     config,
@@ -118,7 +118,7 @@ export async function serve({
       ModelWorkerModule.calling(provider),
       ToolWorkerModule.serving(createToolbox([shop])),
       await GatewayModule.on(config, secrets),
-      { module: class Probe {}, providers: [{ provide: 'probe', inject: [Core, Duties], useFactory }] },
+      { module: class Probe {}, providers: [{ provide: 'probe', inject: [Core, Lifecycle], useFactory }] },
     ],
   });
   let stopped;

@@ -1,7 +1,7 @@
 import { Controller, Res } from '@nestjs/common';
-import type { Clock, Page } from '@pawl/broker';
 import type { Plan } from '@pawl/cmmn';
 import { traceUnder, type HistoryEvent, type RunSummary, type RunView, type Start } from '@pawl/kernel';
+import type { Clock, Page } from '@pawl/ports';
 import { CasesApi, Core, journalDocument, runNotFound, RunsApi, type JournalDocument } from '@pawl/runtime';
 import type { FastifyReply } from 'fastify';
 import { asStarter, hasRole, mayRead, maySteer, requireSteering, type User } from './access/user.ts';

@@ -1,6 +1,6 @@
 import { Controller, Res } from '@nestjs/common';
-import type { Page } from '@pawl/broker';
 import type { TaskView } from '@pawl/kernel';
+import type { Page } from '@pawl/ports';
 import { Core, TasksApi, type TaskDecision } from '@pawl/runtime';
 import type { FastifyReply } from 'fastify';
 import { asTaskUser } from './access/user.ts';

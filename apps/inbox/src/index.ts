@@ -1,17 +1,17 @@
 import { Controller, Module, type DynamicModule, type Type } from '@nestjs/common';
 import { Ctx, Payload } from '@nestjs/microservices';
-import type { Job } from '@pawl/broker';
 import {
   Announcer,
-  Core,
   FleetGauges,
   Inbox,
   Webhook,
   webhookQueue,
   type WebhookSettings,
-} from '@pawl/runtime';
+} from '@pawl/inbox-service';
+import type { Job } from '@pawl/ports';
+import { Core } from '@pawl/runtime';
 import type { Secrets } from '@pawl/secrets';
-import { Duties, OnJob } from '@pawl/transport';
+import { Lifecycle, OnJob } from '@pawl/transport';
 
 @Controller()
 class InboxController {
@@ -20,15 +20,15 @@ class InboxController {
   constructor(
     core: Core,
     private readonly announcer: Announcer,
-    duties: Duties,
+    lifecycle: Lifecycle,
   ) {
     this.inbox = new Inbox(core);
-    duties.services.add('inbox');
-    duties.consume('command', this.inbox.feed, { awaited: true });
-    duties.consume('task-event', announcer.feed);
-    duties.keepRunning((signal) => this.inbox.keepIndex(signal));
+    lifecycle.services.add('inbox');
+    lifecycle.consume('command', this.inbox.feed, { awaited: true });
+    lifecycle.consume('task-event', announcer.feed);
+    lifecycle.keepRunning((signal) => this.inbox.keepIndex(signal));
     const gauges = new FleetGauges(core);
-    duties.report(() => gauges.read());
+    lifecycle.report(() => gauges.read());
   }
 
   @OnJob('command')
@@ -49,9 +49,9 @@ function webhookController(settings: WebhookSettings, secrets: Secrets): Type {
   class WebhookController {
     private readonly webhook: Webhook;
 
-    constructor(core: Core, duties: Duties) {
+    constructor(core: Core, lifecycle: Lifecycle) {
       this.webhook = new Webhook(core, settings, secrets);
-      duties.consume(queue, this.webhook.feed);
+      lifecycle.consume(queue, this.webhook.feed);
     }
 
     @OnJob(queue)

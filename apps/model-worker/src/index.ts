@@ -1,19 +1,20 @@
 import { Controller, Module, type DynamicModule } from '@nestjs/common';
 import { Ctx, Payload } from '@nestjs/microservices';
-import type { Job } from '@pawl/broker';
-import type { Provider } from '@pawl/llm';
-import { Core, ModelExecutor, Throttle, Worker } from '@pawl/runtime';
-import { Duties, OnJob } from '@pawl/transport';
+import { ModelExecutor } from '@pawl/model-worker-service';
+import type { Job } from '@pawl/ports';
+import type { Provider } from '@pawl/providers';
+import { Core, Throttle, Worker } from '@pawl/runtime';
+import { Lifecycle, OnJob } from '@pawl/transport';
 
 @Controller()
 class ModelController {
   constructor(
     private readonly worker: Worker,
-    duties: Duties,
+    lifecycle: Lifecycle,
   ) {
-    duties.services.add('model');
-    duties.consume('model', worker.feed);
-    duties.keepRunning((signal) => worker.watchAborts(signal));
+    lifecycle.services.add('model');
+    lifecycle.consume('model', worker.feed);
+    lifecycle.keepRunning((signal) => worker.watchAborts(signal));
   }
 
   @OnJob('model')

@@ -1,9 +1,11 @@
 import { Controller, Module } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
-import type { Job, RelayJob } from '@pawl/broker';
+import type { Job, RelayJob } from '@pawl/ports';
 import type { IntakeJob } from '@pawl/protocol';
-import { Core, Intake, Reducer, Relay, Retention } from '@pawl/runtime';
-import { Duties, OnJob } from '@pawl/transport';
+import { Intake, Reducer, Relay } from '@pawl/reducer-service';
+import { Core } from '@pawl/runtime';
+import { Retention } from '@pawl/timer-service';
+import { Lifecycle, OnJob } from '@pawl/transport';
 
 @Controller()
 class ReducerController {
@@ -11,21 +13,21 @@ class ReducerController {
   private readonly intake?: Intake;
   private readonly relay?: Relay;
 
-  constructor(core: Core, duties: Duties) {
+  constructor(core: Core, lifecycle: Lifecycle) {
     this.reducer = new Reducer(core);
-    duties.services.add('reducer');
-    duties.prepare(() => new Retention(core).storeSetting());
-    duties.consume('input', this.reducer.feed, { awaited: true });
-    duties.keepRunning(() => Promise.resolve(core.reducer.connect(this.reducer)));
+    lifecycle.services.add('reducer');
+    lifecycle.prepare(() => new Retention(core).storeSetting());
+    lifecycle.consume('input', this.reducer.feed, { awaited: true });
+    lifecycle.keepRunning(() => Promise.resolve(core.reducer.connect(this.reducer)));
     if (core.broker.relay) {
       const relay = (this.relay = new Relay(core, core.broker.relay));
-      duties.prepare(() => relay.maintain());
-      duties.keepRunning((signal) => relay.keepMaintaining(signal));
-      duties.consume('relay', relay.feed, { awaited: true });
+      lifecycle.prepare(() => relay.maintain());
+      lifecycle.keepRunning((signal) => relay.keepMaintaining(signal));
+      lifecycle.consume('relay', relay.feed, { awaited: true });
     }
     if (core.callers) {
       this.intake = new Intake(core, core.callers, this.reducer);
-      duties.consume('intake', this.intake.feed);
+      lifecycle.consume('intake', this.intake.feed);
     }
   }
 

@@ -1,15 +1,16 @@
 import { Module } from '@nestjs/common';
-import { Core, Retention, Timers } from '@pawl/runtime';
-import { Duties } from '@pawl/transport';
+import { Core } from '@pawl/runtime';
+import { Retention, Timers } from '@pawl/timer-service';
+import { Lifecycle } from '@pawl/transport';
 
 @Module({})
 export class TimerModule {
-  constructor(core: Core, duties: Duties) {
-    duties.services.add('timer');
-    duties.keepRunning((signal) => new Timers(core).run(signal));
+  constructor(core: Core, lifecycle: Lifecycle) {
+    lifecycle.services.add('timer');
+    lifecycle.keepRunning((signal) => new Timers(core).run(signal));
     if (!core.settings.streams) return;
     const retention = new Retention(core);
-    duties.prepare(() => retention.storeSetting());
-    duties.keepRunning((signal) => retention.enforce(signal));
+    lifecycle.prepare(() => retention.storeSetting());
+    lifecycle.keepRunning((signal) => retention.enforce(signal));
   }
 }

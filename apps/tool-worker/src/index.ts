@@ -1,9 +1,10 @@
 import { Controller, Module, type DynamicModule, type OnModuleDestroy } from '@nestjs/common';
 import { Ctx, Payload } from '@nestjs/microservices';
-import type { Job } from '@pawl/broker';
 import type { Toolbox, ToolServer } from '@pawl/connectors';
-import { Core, Throttle, ToolExecutor, Worker } from '@pawl/runtime';
-import { Duties, OnJob } from '@pawl/transport';
+import type { Job } from '@pawl/ports';
+import { Core, Throttle, Worker } from '@pawl/runtime';
+import { ToolExecutor } from '@pawl/tool-worker-service';
+import { Lifecycle, OnJob } from '@pawl/transport';
 
 @Controller()
 class ToolController implements OnModuleDestroy {
@@ -12,14 +13,14 @@ class ToolController implements OnModuleDestroy {
   constructor(
     core: Core,
     private readonly tools: ToolExecutor,
-    duties: Duties,
+    lifecycle: Lifecycle,
   ) {
     this.worker = new Worker(core, tools, { throttle: new Throttle(core, tools) });
-    duties.services.add('tool');
-    duties.prepare(() => tools.announce());
-    duties.consume('tool', this.worker.feed);
-    duties.keepRunning((signal) => this.worker.watchAborts(signal));
-    duties.keepRunning((signal) => tools.attendServers(signal));
+    lifecycle.services.add('tool');
+    lifecycle.prepare(() => tools.announce());
+    lifecycle.consume('tool', this.worker.feed);
+    lifecycle.keepRunning((signal) => this.worker.watchAborts(signal));
+    lifecycle.keepRunning((signal) => tools.attendServers(signal));
   }
 
   onModuleDestroy(): Promise<void> {

@@ -1,5 +1,5 @@
 import { specDefaultsSchema } from '@pawl/agent';
-import { parseRef } from '@pawl/capability';
+import { parseRef } from '@pawl/calls';
 import { PawlError } from '@pawl/kernel';
 import { formatProblem, mapping, readYaml, withPasteTraces } from '@pawl/schema';
 import { z } from 'zod';

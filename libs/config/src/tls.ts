@@ -1,8 +1,8 @@
 import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
-import type { TlsFiles } from '@pawl/broker';
 import { messageOf, PawlError } from '@pawl/kernel';
+import type { TlsFiles } from '@pawl/ports';
 
 /**
  * The files that `<prefix>_CA`, `<prefix>_CERT` and `<prefix>_KEY` name. They are tried here,

@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { resolve } from 'node:path';
-import type { TlsFiles } from '@pawl/broker';
 import { PawlError } from '@pawl/kernel';
+import type { TlsFiles } from '@pawl/ports';
 import { readTls } from './tls.ts';
 
 export type Env = Record<string, string | undefined>;

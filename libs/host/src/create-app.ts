@@ -3,7 +3,7 @@ import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { LIMITS } from '@pawl/kernel';
 import { Core } from '@pawl/runtime';
-import { Duties } from '@pawl/transport';
+import { Lifecycle } from '@pawl/transport';
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Phase } from './phase.ts';
 import { ProbesController } from './probes.ts';
@@ -17,18 +17,18 @@ export const LONGEST_ID = 4096;
 @Module({ controllers: [ProbesController] })
 class HostModule {}
 
-/** The probes and the given services as one Nest application. Each can inject `Core`, `Duties` and `Phase`. */
+/** The probes and the given services as one Nest application. Each can inject `Core`, `Lifecycle` and `Phase`. */
 export function createApp(
   services: readonly ServiceModule[],
   core: Core,
-  duties: Duties,
+  lifecycle: Lifecycle,
 ): Promise<NestFastifyApplication> {
   const root: DynamicModule = {
     module: HostModule,
     global: true,
     imports: [...services],
-    providers: [{ provide: Core, useValue: core }, { provide: Duties, useValue: duties }, Phase],
-    exports: [Core, Duties, Phase],
+    providers: [{ provide: Core, useValue: core }, { provide: Lifecycle, useValue: lifecycle }, Phase],
+    exports: [Core, Lifecycle, Phase],
   };
   const http = new FastifyAdapter({
     bodyLimit: LIMITS.valueBytes,

@@ -1,12 +1,12 @@
 import 'reflect-metadata';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import { persist, type Log } from '@pawl/broker';
+import { retryOutages, type Log } from '@pawl/ports';
 import type { Config } from '@pawl/config';
-import type { DeployedFile } from '@pawl/definition';
+import type { DeployedFile } from '@pawl/definitions';
 import { messageOf, PawlError } from '@pawl/kernel';
 import { Core, deployFile } from '@pawl/runtime';
 import type { Tracer } from '@pawl/telemetry';
-import { Duties, QueueTransport } from '@pawl/transport';
+import { Lifecycle, QueueTransport } from '@pawl/transport';
 import { createApp, type ServiceModule } from './create-app.ts';
 import type { Engine } from './engine.ts';
 import { closePorts, openPorts } from './open-ports.ts';
@@ -42,26 +42,26 @@ export class Host {
     readonly url: string,
     private readonly engine?: Engine,
   ) {
-    const duties = app.get(Duties);
-    this.transport = new QueueTransport(core, duties.feeds);
+    const lifecycle = app.get(Lifecycle);
+    this.transport = new QueueTransport(core, lifecycle.feeds);
     app.connectMicroservice({ strategy: this.transport });
-    duties.report(() => this.transport.gauges());
-    this.member = new FleetMember(core, duties, app.get(Phase));
-    duties.keepRunning((signal) => this.member.answerRollCalls(signal));
-    this.ready = this.begin(duties);
+    lifecycle.report(() => this.transport.gauges());
+    this.member = new FleetMember(core, lifecycle, app.get(Phase));
+    lifecycle.keepRunning((signal) => this.member.answerRollCalls(signal));
+    this.ready = this.begin(lifecycle);
   }
 
   /** Resolves as soon as the HTTP port is open. */
   static async start(options: HostOptions): Promise<Host> {
     const { config, log, tracer, port, services, definitions, engine } = options;
     const core = engine?.core ?? new Core({ ...(await openPorts(config, log)), tracer }, config);
-    const duties = new Duties();
+    const lifecycle = new Lifecycle();
     for (const definition of definitions) {
-      duties.prepare(() => deployFile(core, definition));
+      lifecycle.prepare(() => deployFile(core, definition));
     }
-    if (engine?.start) duties.prepare(engine.start);
+    if (engine?.start) lifecycle.prepare(engine.start);
     try {
-      const app = await createApp(services, core, duties);
+      const app = await createApp(services, core, lifecycle);
       await listen(app, config.host, port);
       return new Host(app, core, await app.getUrl(), engine);
     } catch (error) {
@@ -73,7 +73,7 @@ export class Host {
   /** Takes no more jobs or requests. Of those that outlast the grace period, it hands back the jobs. */
   async stop(graceMs: number): Promise<void> {
     const deadline = this.core.clock.now() + graceMs;
-    const { feeds, awaited } = this.app.get(Duties);
+    const { feeds, awaited } = this.app.get(Lifecycle);
     const phase = this.app.get(Phase);
     phase.serving = false;
     phase.stopping = true;
@@ -103,11 +103,11 @@ export class Host {
     return this.app.getHttpAdapter().getInstance().requests;
   }
 
-  private async begin({ preparations, loops }: Duties): Promise<void> {
+  private async begin({ preparations, loops }: Lifecycle): Promise<void> {
     const { signal } = this.starting;
     try {
       await this.core.broker.opened;
-      for (const step of preparations) await persist(this.core.clock, signal, step);
+      for (const step of preparations) await retryOutages(this.core.clock, signal, step);
     } catch (error) {
       if (!signal.aborted) throw error;
     }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { systemClock, type Log } from '@pawl/broker';
 import type { Config } from '@pawl/config';
+import { systemClock, type Log } from '@pawl/ports';
 import type { Ports } from '@pawl/runtime';
 
 export function storeFile({ dataDir }: Config): string {

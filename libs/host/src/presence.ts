@@ -3,7 +3,7 @@ import { hostname } from 'node:os';
 import { iso } from '@pawl/kernel';
 import { encodePresence, type Presence } from '@pawl/protocol';
 import { answerRollCalls, type Core } from '@pawl/runtime';
-import type { Duties } from '@pawl/transport';
+import type { Lifecycle } from '@pawl/transport';
 import manifest from 'pawl/package.json' with { type: 'json' };
 import type { Phase } from './phase.ts';
 
@@ -14,7 +14,7 @@ export class FleetMember {
 
   constructor(
     private readonly core: Core,
-    private readonly duties: Duties,
+    private readonly lifecycle: Lifecycle,
     private readonly phase: Phase,
   ) {
     this.startedAt = iso(core.clock.now());
@@ -31,7 +31,7 @@ export class FleetMember {
   }
 
   private presence(): Presence {
-    const { feeds, services } = this.duties;
+    const { feeds, services } = this.lifecycle;
     const queues = [...feeds.values()].flatMap(({ sources }) => sources.map(({ name }) => name));
     return {
       id: this.id,
@@ -44,7 +44,7 @@ export class FleetMember {
   }
 
   private throttled(): Record<string, number> {
-    const feeds = [...this.duties.feeds.values()];
+    const feeds = [...this.lifecycle.feeds.values()];
     return Object.fromEntries(feeds.flatMap((feed) => Object.entries(feed.throttled?.() ?? {})));
   }
 }

@@ -1,7 +1,7 @@
 import { Controller, Get, Res } from '@nestjs/common';
 import { Core } from '@pawl/runtime';
 import { gauge } from '@pawl/telemetry';
-import { Duties } from '@pawl/transport';
+import { Lifecycle } from '@pawl/transport';
 import type { FastifyReply } from 'fastify';
 import { Exposition } from './exposition.ts';
 import { Phase } from './phase.ts';
@@ -12,7 +12,7 @@ export class ProbesController {
 
   constructor(
     private readonly core: Core,
-    private readonly duties: Duties,
+    private readonly lifecycle: Lifecycle,
     private readonly phase: Phase,
   ) {}
 
@@ -30,7 +30,7 @@ export class ProbesController {
 
   @Get('metrics')
   async scrape(@Res({ passthrough: true }) reply: FastifyReply): Promise<string> {
-    const gauges = await Promise.all(this.duties.gauges.map(async (read) => read()));
+    const gauges = await Promise.all(this.lifecycle.gauges.map(async (read) => read()));
     void reply.type(this.exposition.contentType);
     return this.exposition.write([
       gauge('pawl_ready', '1 while the process takes work and reaches its broker.', Number(this.isReady())),

@@ -1,5 +1,5 @@
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
-import { TransientSet, type Clock } from '@pawl/broker';
+import { TransientSet, type Clock } from '@pawl/ports';
 
 declare module 'fastify' {
   interface FastifyInstance {

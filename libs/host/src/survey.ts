@@ -1,7 +1,7 @@
-import type { Log, QueueName } from '@pawl/broker';
 import type { Config } from '@pawl/config';
 import type { NatsSurvey } from '@pawl/jetstream';
 import type { Capability } from '@pawl/kernel';
+import type { Log, QueueName } from '@pawl/ports';
 import type { RedisSurvey } from '@pawl/redis';
 import { currentVersion, Core, FleetApi, rollCall, type Fleet } from '@pawl/runtime';
 import { closePorts, openPorts } from './open-ports.ts';

@@ -1,6 +1,6 @@
 import { armDeadline } from './deadline.ts';
 import { isEnding, type EffectEvent, type Event, type KernelEvent } from './event.ts';
-import type { Moment } from './machine.ts';
+import type { DecisionContext } from './machine.ts';
 
 /** An event that asks for an effect. */
 export type EffectRequest = Extract<
@@ -16,7 +16,7 @@ export class Draft<State, Own extends Event> {
   constructor(
     private readonly evolve: (state: State, event: Own | KernelEvent) => State,
     private current: State,
-    readonly now: Moment,
+    readonly now: DecisionContext,
   ) {}
 
   get state(): State {

@@ -9,7 +9,7 @@ import type { RunType } from './run-type.ts';
 import type { Run } from './run.ts';
 
 /** What the kernel tells a machine. Stale and repeated inputs never get this far. */
-export type Cue<Setup = unknown> =
+export type Trigger<Setup = unknown> =
   | { readonly type: 'start'; readonly setup: Setup }
   /** The run goes on under a new id, with no deadline until the machine arms one. `setup` replaces the old. */
   | {
@@ -27,9 +27,9 @@ export type Cue<Setup = unknown> =
   /** An effect has ended for good: retries are over, and its settlement is already in the state. */
   | { readonly type: 'resume'; readonly effect: Effect; readonly outcome: Outcome<unknown> };
 
-export type MachineInput<Setup = unknown> = Cue<Setup> & Moment;
+export type MachineInput<Setup = unknown> = Trigger<Setup> & DecisionContext;
 
-export interface Moment {
+export interface DecisionContext {
   readonly at: number;
   readonly run: Pick<Run, 'start' | 'context' | 'keySuffix' | 'seq' | 'usage' | 'warnings' | 'pending'>;
 }
@@ -44,9 +44,9 @@ export interface Machine<State = unknown, Own extends Event = Event, Setup = unk
   /** Sees every event of the run. It never decides and never fails. */
   evolve(state: State, event: Own | KernelEvent): State;
   /** Why a command cannot be carried out now. A machine without this takes none. */
-  refusal?(state: State, order: Order & Moment): Failure | undefined;
+  refusal?(state: State, order: Order & DecisionContext): Failure | undefined;
   /** Why a person's reply to one of its tasks cannot be taken. */
-  objectToReply?(state: State, effectId: string, reply: Json, now: Moment): string | undefined;
+  objectToReply?(state: State, effectId: string, reply: Json, now: DecisionContext): string | undefined;
   /**
    * The task of the next gate that has yet to approve a call. The kernel holds the call until there is none.
    * A machine without this asks its gates itself, before it requests the call.
@@ -54,7 +54,7 @@ export interface Machine<State = unknown, Own extends Event = Event, Setup = unk
   nextApproval?(
     state: State,
     call: Pending<ToolEffect | ChildEffect>,
-    now: Moment,
+    now: DecisionContext,
   ): Omit<TaskEffect, 'kind' | 'id'> | undefined;
   /** Why a signal that a standing watch would hear cannot be taken now. Its sender is told. */
   signalRefusal?(state: State, signal: SignalInput): Failure | undefined;

@@ -1,10 +1,10 @@
 import type { KernelEvent } from './event.ts';
-import type { Cue } from './machine.ts';
+import type { Trigger } from './machine.ts';
 
 /** The kernel's own part of a decision: what it records, and what it then tells the machine. */
 export interface Reaction {
   readonly events: readonly KernelEvent[];
-  readonly next?: Cue;
+  readonly next?: Trigger;
 }
 
 export const IGNORED: Reaction = { events: [] };

@@ -1,5 +1,5 @@
-import type { Backlog, Reply, Source } from '@pawl/broker';
 import type { RunView, TaskEvent } from '@pawl/kernel';
+import type { Backlog, Reply, Source } from '@pawl/ports';
 import type { IntakeJob, IntakeMessage } from './intake.ts';
 import type { RunEvent } from './replies.ts';
 import type { Addressee } from './subjects.ts';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Blobs, DeadLetter } from '@pawl/broker';
 import { cut, LIMITS } from '@pawl/kernel';
+import type { Blobs, DeadLetter } from '@pawl/ports';
 import { blobKey } from './values.ts';
 import { wire } from './wire.ts';
 

@@ -1,5 +1,5 @@
-import type { Listing } from '@pawl/broker';
 import { PawlError, type Entry, type Event } from '@pawl/kernel';
+import type { Listing } from '@pawl/ports';
 import type { Values } from './values.ts';
 import { int64, jsonBytes, parseJson, wire } from './wire.ts';
 

@@ -61,3 +61,11 @@ export async function decodeInboxJob(values: Values, bytes: Uint8Array): Promise
     expiresAt: int64(expiresAt),
   };
 }
+
+/** The verdict of each action that decides a task. */
+export const VERDICT_OF = {
+  approve: 'approved',
+  reject: 'rejected',
+  revise: 'revised',
+  reply: 'replied',
+} as const;

@@ -1,4 +1,3 @@
-import type { Job } from '@pawl/broker';
 import {
   CALLER_ID,
   isJsonObject,
@@ -9,6 +8,7 @@ import {
   type RunType,
   type TraceContext,
 } from '@pawl/kernel';
+import type { Job } from '@pawl/ports';
 import { readSentJson } from './sent-json.ts';
 import { cancelSubject, messageSubject, startSubject, type Addressee } from './subjects.ts';
 import { readable, Unreadable, wire } from './wire.ts';

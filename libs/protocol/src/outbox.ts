@@ -1,4 +1,4 @@
-import type { Blobs, Dispatch, QueueName } from '@pawl/broker';
+import type { Blobs, Dispatch, QueueName } from '@pawl/ports';
 import { blobKey } from './values.ts';
 import { int64, wire } from './wire.ts';
 

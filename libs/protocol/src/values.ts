@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
-import type { Blobs } from '@pawl/broker';
+import type { Blobs } from '@pawl/ports';
 import { parseResultJson } from '@pawl/schema';
 import { decodeUtf8, jsonBytes, readable, wire } from './wire.ts';
 

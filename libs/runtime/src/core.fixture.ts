@@ -1,4 +1,4 @@
-import { systemClock } from '@pawl/broker';
+import { systemClock } from '@pawl/ports';
 import { openSqlite } from '@pawl/sqlite';
 import { onTestFinished } from 'vitest';
 import { Core } from './core.ts';

@@ -1,21 +1,21 @@
-import type { Broker, Clock, Index, Log, SharedMeters } from '@pawl/broker';
+import type { Broker, Clock, Index, Log, SharedMeters } from '@pawl/ports';
 import { Values, type Callers } from '@pawl/protocol';
 import { Metrics, type Tracer } from '@pawl/telemetry';
 import { Admissions } from './admissions/admissions.ts';
-import { Conversations } from './conversations.ts';
-import { CrashGuard } from './crash-guard.ts';
-import { Definitions } from './definitions.ts';
-import { ExternalDispatch } from './external/external-dispatch.ts';
-import { Indexer } from './indexer.ts';
-import { Jobs } from './jobs.ts';
-import { Observer } from './observer.ts';
-import { Outbox } from './outbox.ts';
+import { CrashGuard } from './calls/crash-guard.ts';
+import { ExternalDispatch } from './calls/external-dispatch.ts';
+import { Definitions } from './definitions/definitions.ts';
+import { Registry } from './definitions/registry.ts';
+import { Jobs } from './jobs/jobs.ts';
+import { ReducerClient } from './jobs/reducer-client.ts';
+import { Observer } from './observability/observer.ts';
+import { tracedLog } from './observability/traced-log.ts';
 import type { Ports, Settings } from './ports.ts';
 import { BacklogBound } from './quotas/backlog-bound.ts';
-import { ReducerClient } from './reducer-client.ts';
-import { Registry } from './registry.ts';
-import { Runs } from './runs.ts';
-import { tracedLog } from './traced-log.ts';
+import { Conversations } from './runs/conversations.ts';
+import { Indexer } from './runs/indexer.ts';
+import { Outbox } from './runs/outbox.ts';
+import { Runs } from './runs/runs.ts';
 
 /** The stores that the services of one process share, with their caches. Each service picks what it needs. */
 export class Core implements Ports {

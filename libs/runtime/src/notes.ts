@@ -1,5 +1,5 @@
-import { Unavailable, type Blobs } from '@pawl/broker';
 import type { Json } from '@pawl/kernel';
+import { Unavailable, type Blobs } from '@pawl/ports';
 import { blobKey, jsonBytes, parseJson } from '@pawl/protocol';
 
 /** Small facts about a run that are looked up by name and are no part of its state. As its blobs, they expire with it. */

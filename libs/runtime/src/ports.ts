@@ -1,8 +1,8 @@
 import type { SpecDefaults } from '@pawl/agent';
-import type { Broker, Clock, Index, Log, SharedMeters } from '@pawl/broker';
+import type { ProviderName } from '@pawl/kernel';
+import type { Broker, Clock, Index, Log, SharedMeters } from '@pawl/ports';
 import type { Callers } from '@pawl/protocol';
 import type { Tracer } from '@pawl/telemetry';
-import type { Price } from './prices.ts';
 import type { Quota } from './quotas/quota.ts';
 
 /** The world, as the services of one process see it. */
@@ -15,6 +15,17 @@ export interface Ports {
   readonly clock: Clock;
   readonly log: Log;
   readonly tracer?: Tracer;
+}
+
+/** What a million tokens of a model cost, in whichever currency all the prices share. */
+export interface Price {
+  readonly provider: ProviderName;
+  readonly model: string;
+  readonly inputPerMillion: number;
+  readonly outputPerMillion: number;
+  /** Each is the input's price by default. */
+  readonly cacheReadPerMillion?: number;
+  readonly cacheWritePerMillion?: number;
 }
 
 export interface Settings {

@@ -1,4 +1,4 @@
-import type { Log } from '@pawl/broker';
+import type { Log } from '@pawl/ports';
 import { exportSettings } from './settings.ts';
 import type { Tracer } from './tracer.ts';
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { loadConfig } from '@pawl/config';
-import { FORMATS } from '@pawl/definition';
+import { FORMATS } from '@pawl/definitions';
 import { RUN_TYPES, type JsonObject, type RunType, type StartRequest } from '@pawl/kernel';
 import { Option, type Command } from 'commander';
 import { isPath, onlyDefinition } from '../definitions.ts';

@@ -1,5 +1,5 @@
 import type { JsonObject, Message, ModelRequest, ModelResponse } from '@pawl/kernel';
-import type { Provider } from '@pawl/llm';
+import type { Provider } from '@pawl/providers';
 
 type Turn = Pick<ModelResponse, 'text' | 'calls'>;
 

@@ -1,4 +1,4 @@
-import type { Log } from '@pawl/broker';
+import type { Log } from '@pawl/ports';
 import { say, type Style } from './output.ts';
 import { indent, printable } from './text.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { boundary, many, timer } from '../../../../libs/bpmn-reader/src/model.fixture.ts';
-import { begin, work } from '../../../../libs/bpmn-reader/src/run.fixture.ts';
+import { boundary, many, timer } from '../../../../libs/machines/bpmn/reader/src/model.fixture.ts';
+import { begin, work } from '../../../../libs/machines/bpmn/reader/src/run.fixture.ts';
 import { courseOf } from './course.ts';
 
 test('the tokens are the same from the whole history as from a snapshot and the rest', async () => {

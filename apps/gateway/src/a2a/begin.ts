@@ -1,5 +1,5 @@
 import type { Message } from '@a2a-js/sdk';
-import { parseRef } from '@pawl/capability';
+import { parseRef } from '@pawl/calls';
 import { isJsonObject, PawlError, type Start } from '@pawl/kernel';
 import { invalidInput } from '@pawl/protocol';
 import { requireRole } from '../access/user.ts';

@@ -6,7 +6,7 @@ import {
   UnsupportedOperationError,
 } from '@a2a-js/sdk/errors';
 import type { A2ARequestHandler } from '@a2a-js/sdk/server';
-import { parseRef } from '@pawl/capability';
+import { parseRef } from '@pawl/calls';
 import { isAgentRun, RUN_INPUTS, type Start } from '@pawl/kernel';
 import { runNotFound } from '@pawl/runtime';
 import { LONGEST_WAIT_SECONDS } from '../contract/requests.ts';

@@ -1,6 +1,6 @@
-import { Unavailable } from '@pawl/broker';
 import type { OidcSettings } from '@pawl/config';
 import { messageOf } from '@pawl/kernel';
+import { Unavailable } from '@pawl/ports';
 import { createRemoteJWKSet, errors, jwtVerify, type JWTVerifyGetKey } from 'jose';
 import { LRUCache } from 'lru-cache';
 import * as oauth from 'oauth4webapi';

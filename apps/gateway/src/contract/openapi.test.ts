@@ -1,8 +1,8 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
-import { Ajv2020 } from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
+import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
-import { caseFile, todo } from '../../../../libs/cmmn-reader/src/cases.fixture.ts';
+import { caseFile, todo } from '../../../../libs/machines/cmmn/reader/src/cases.fixture.ts';
 import { echo, refund, serve, spec } from '../gateway.fixture.ts';
 import { OPERATIONS } from './operations/index.ts';
 import { taskEvent } from './responses/tasks.ts';

@@ -1,8 +1,8 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import { Unavailable } from '@pawl/broker';
 import { Phase } from '@pawl/host';
 import { PawlError, TOOL_REQUEST_HEADER } from '@pawl/kernel';
+import { Unavailable } from '@pawl/ports';
 import { Core } from '@pawl/runtime';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Authenticator } from '../access/authenticator.ts';

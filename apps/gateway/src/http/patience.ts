@@ -1,4 +1,4 @@
-import type { Clock } from '@pawl/broker';
+import type { Clock } from '@pawl/ports';
 import type { FastifyReply } from 'fastify';
 
 /** A start may be accepted a moment before it is recorded, so an unknown id is given this long. */

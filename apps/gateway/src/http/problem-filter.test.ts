@@ -1,5 +1,5 @@
-import { Unavailable } from '@pawl/broker';
 import { LIMITS } from '@pawl/kernel';
+import { Unavailable } from '@pawl/ports';
 import { expect, test, vi } from 'vitest';
 import { echo, expectProblem, refund, serve } from '../gateway.fixture.ts';
 

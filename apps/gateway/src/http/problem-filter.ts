@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
-import type { Log } from '@pawl/broker';
 import { LIMITS, messageOf, PawlError, traceIds } from '@pawl/kernel';
+import type { Log } from '@pawl/ports';
 import { invalidInput } from '@pawl/protocol';
 import { Core } from '@pawl/runtime';
 import type { FastifyReply, FastifyRequest } from 'fastify';

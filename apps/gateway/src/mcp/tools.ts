@@ -11,8 +11,8 @@ import { parseRequest } from '@pawl/protocol';
 import type { Progress } from '@pawl/runtime';
 import { z } from 'zod';
 import { hasRole } from '../access/user.ts';
-import { assertExactBody } from '../http/bodies.ts';
 import { LONGEST_WAIT_SECONDS } from '../contract/requests.ts';
+import { assertExactBody } from '../http/bodies.ts';
 import { answerOf, converses, findOffer, listOffers, type Offer } from '../peer/offer.ts';
 import type { Peer } from '../peer/peer.ts';
 

@@ -1,4 +1,4 @@
-import { FORMATS, type DefinitionKind } from '@pawl/definition';
+import { FORMATS, type DefinitionKind } from '@pawl/definitions';
 import { RUN_INPUTS, type Json, type JsonObject, type RunType, type RunView } from '@pawl/kernel';
 import { DefinitionsApi, type Core } from '@pawl/runtime';
 

@@ -9,12 +9,12 @@ import {
   type RunType,
   type Start,
 } from '@pawl/kernel';
-import { assertVersionOpen } from '../closed-versions.ts';
-import { conversationConflict, type Conversations, type Founding } from '../conversations.ts';
-import type { Definitions } from '../definitions.ts';
+import { assertVersionOpen } from '../definitions/closed-versions.ts';
+import type { Definitions } from '../definitions/definitions.ts';
+import type { Registry } from '../definitions/registry.ts';
 import type { Settings } from '../ports.ts';
-import { reaches } from '../reach.ts';
-import type { Registry } from '../registry.ts';
+import { conversationConflict, type Conversations, type Founding } from '../runs/conversations.ts';
+import { reaches } from '../runs/reach.ts';
 import { admitAgent } from './agent.ts';
 import { admitCase } from './case.ts';
 import { Catalogue, parsedCache, type Admit } from './catalogue.ts';

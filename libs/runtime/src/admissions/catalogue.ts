@@ -1,11 +1,11 @@
 import { parseSpec, type ParsedSpec } from '@pawl/agent';
-import { parseProcesses, parseCase, type DefinitionKind } from '@pawl/definition';
+import { parseProcesses, parseCase, type DefinitionKind } from '@pawl/definitions';
 import type { Admitted, Start } from '@pawl/kernel';
 import { parseGraph, type ParsedGraph } from '@pawl/workflow';
 import { LRUCache } from 'lru-cache';
-import type { Revision } from '../definitions.ts';
+import type { Revision } from '../definitions/definitions.ts';
+import type { Tools } from '../definitions/registry.ts';
 import type { Settings } from '../ports.ts';
-import type { Tools } from '../registry.ts';
 
 interface Parsed {
   readonly agent: ParsedSpec;

@@ -1,6 +1,6 @@
 import { setUpProcess } from '@pawl/bpmn';
 import { grantOf, PawlError, type ProcessInput } from '@pawl/kernel';
-import { refuseEarlyAnswers } from '@pawl/notation';
+import { refuseEarlyAnswers } from '@pawl/model-elements';
 import { formatProblem } from '@pawl/schema';
 import { notPublished, type Admit } from './catalogue.ts';
 

@@ -1,4 +1,4 @@
-import { OWN_CAPABILITIES } from '@pawl/capability';
+import { OWN_CAPABILITIES } from '@pawl/calls';
 import { namespaceOf, PawlError } from '@pawl/kernel';
 import type { Catalogue } from './catalogue.ts';
 

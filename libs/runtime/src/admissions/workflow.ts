@@ -4,7 +4,7 @@ import { covers, grantOf, PawlError, type Start, type WorkflowInput } from '@paw
 import { formatProblem } from '@pawl/schema';
 import { checkGraph, setUpWorkflow, type Graph } from '@pawl/workflow';
 import canonical from 'safe-stable-stringify';
-import { isFromAdmin } from '../closed-versions.ts';
+import { isFromAdmin } from '../definitions/closed-versions.ts';
 import { notPublished, type Admit, type Catalogue } from './catalogue.ts';
 
 export const admitWorkflow: Admit = (start, catalogue) => {

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { Unavailable } from '@pawl/broker';
 import { viewPlan, type Plan } from '@pawl/cmmn';
 import type { CommandInput, Order, Run } from '@pawl/kernel';
+import { Unavailable } from '@pawl/ports';
 import { invalidInput, parseCaseCommand } from '@pawl/protocol';
 import type { Core } from '../core.ts';
-import { runNotFound } from '../runs.ts';
+import { runNotFound } from '../runs/runs.ts';
 
 /** Shows the plans of cases, and takes people's commands to them. Methods throw a `PawlError`. */
 export class CasesApi {

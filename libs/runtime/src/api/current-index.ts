@@ -1,4 +1,4 @@
-import { Unavailable, type Index } from '@pawl/broker';
+import { Unavailable, type Index } from '@pawl/ports';
 import type { Core } from '../core.ts';
 
 const MOST_BATCHES = 40;

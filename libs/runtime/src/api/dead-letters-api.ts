@@ -1,5 +1,5 @@
-import type { Page, Paging, StoredDeadLetter } from '@pawl/broker';
 import { iso, PawlError } from '@pawl/kernel';
+import type { Page, Paging, StoredDeadLetter } from '@pawl/ports';
 import type { Core } from '../core.ts';
 
 export interface DeadLetterSummary {

@@ -1,9 +1,9 @@
-import { MODEL_REF, OWN_CAPABILITIES, parseRef } from '@pawl/capability';
-import { checkDefinition, type DefinitionFile, type DefinitionKind } from '@pawl/definition';
+import { MODEL_REF, OWN_CAPABILITIES, parseRef } from '@pawl/calls';
+import { checkDefinition, type DefinitionFile, type DefinitionKind } from '@pawl/definitions';
 import { iso, PawlError, type Capability } from '@pawl/kernel';
-import { closureNotices } from '../closed-versions.ts';
 import type { Core } from '../core.ts';
-import { currentVersion, isStaged, type History } from '../definitions.ts';
+import { closureNotices } from '../definitions/closed-versions.ts';
+import { currentVersion, isStaged, type History } from '../definitions/definitions.ts';
 
 export interface Publication {
   readonly kind: DefinitionKind;

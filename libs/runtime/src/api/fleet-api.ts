@@ -1,11 +1,11 @@
-import type { Backlog, QueueName } from '@pawl/broker';
 import { iso } from '@pawl/kernel';
+import type { Backlog, QueueName } from '@pawl/ports';
 import type { Presence } from '@pawl/protocol';
 import type { Core } from '../core.ts';
-import { knownQueues } from '../known-queues.ts';
-import { MOST_POSTPONED } from '../postponed.ts';
-import { rollCall, type LiveProcess } from '../roll-call.ts';
-import { TASK_EVENTS_QUEUE } from '../task-events.ts';
+import { knownQueues } from '../jobs/known-queues.ts';
+import { MOST_POSTPONED } from '../jobs/postponed.ts';
+import { rollCall, type LiveProcess } from '../observability/roll-call.ts';
+import { TASK_EVENTS_QUEUE } from '../runs/task-events.ts';
 
 export interface FleetQueue extends Omit<Backlog, 'oldestAt'> {
   readonly name: string;

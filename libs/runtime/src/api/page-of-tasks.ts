@@ -1,5 +1,5 @@
-import type { Page, TaskQuery } from '@pawl/broker';
 import type { TaskView } from '@pawl/kernel';
+import type { Page, TaskQuery } from '@pawl/ports';
 import { invalidInput } from '@pawl/protocol';
 
 const CURSOR = /^\d+_/;

@@ -10,11 +10,11 @@ import {
   type TaskView,
 } from '@pawl/kernel';
 import { positionOf, type Position } from '@pawl/workflow';
-import { changes } from '../changes.ts';
 import type { Core } from '../core.ts';
-import { liveTree } from '../live-tree.ts';
-import { changedTopic } from '../outbox.ts';
-import { bookmarkAt } from '../runs.ts';
+import { changes } from '../runs/changes.ts';
+import { liveTree } from '../runs/live-tree.ts';
+import { changedTopic } from '../runs/outbox.ts';
+import { bookmarkAt } from '../runs/runs.ts';
 
 /** How a run stands, together with the descendants that it waits for. */
 export interface Progress {

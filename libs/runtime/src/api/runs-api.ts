@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { Unavailable, type Page, type RunQuery } from '@pawl/broker';
 import {
   isEnding,
   iso,
@@ -17,15 +16,16 @@ import {
   type Start,
   type TraceContext,
 } from '@pawl/kernel';
+import { Unavailable, type Page, type RunQuery } from '@pawl/ports';
 import { parseFork, parseStart, type ReducerJob, type TextPiece } from '@pawl/protocol';
-import { changes } from '../changes.ts';
+import { hearText } from '../calls/live-text.ts';
 import type { Core } from '../core.ts';
-import { hearText } from '../live-text.ts';
-import { liveTree } from '../live-tree.ts';
-import { changedTopic, endedTopic } from '../outbox.ts';
-import { queuedStartOf } from '../queued-starts.ts';
 import type { BacklogBound, Room } from '../quotas/backlog-bound.ts';
-import { bookmarkAt, runNotFound } from '../runs.ts';
+import { changes } from '../runs/changes.ts';
+import { liveTree } from '../runs/live-tree.ts';
+import { changedTopic, endedTopic } from '../runs/outbox.ts';
+import { queuedStartOf } from '../runs/queued-starts.ts';
+import { bookmarkAt, runNotFound } from '../runs/runs.ts';
 import { currentIndex } from './current-index.ts';
 
 /** Starts, reads and cancels runs. Methods throw a `PawlError`; an unknown id is `RUN_NOT_FOUND`. */

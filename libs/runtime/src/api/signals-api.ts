@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { messageUri } from '@pawl/bpmn';
-import { Unavailable } from '@pawl/broker';
 import { PawlError, standingWatches, type Run, type SignalInput, type Start } from '@pawl/kernel';
+import { Unavailable } from '@pawl/ports';
 import { parseMessage, parseSignal } from '@pawl/protocol';
 import pLimit from 'p-limit';
 import type { Core } from '../core.ts';
-import { watchKey } from '../listing.ts';
-import { liveTree } from '../live-tree.ts';
-import { MACHINES } from '../machines.ts';
-import { runNotFound } from '../runs.ts';
+import { watchKey } from '../runs/listing.ts';
+import { liveTree } from '../runs/live-tree.ts';
+import { MACHINES } from '../runs/machines.ts';
+import { runNotFound } from '../runs/runs.ts';
 import { currentIndex } from './current-index.ts';
 
 export interface Sender {

@@ -1,5 +1,4 @@
 import { on, EventEmitter } from 'node:events';
-import { Unavailable, type Page, type TaskQuery } from '@pawl/broker';
 import {
   copyAsJson,
   findPending,
@@ -14,9 +13,11 @@ import {
   type TaskEvent,
   type TaskView,
 } from '@pawl/kernel';
+import { Unavailable, type Page, type TaskQuery } from '@pawl/ports';
 import {
   decodeTaskEvent,
   encodeInboxJob,
+  VERDICT_OF,
   invalidInput,
   TASKS_TOPIC,
   type InboxJob,
@@ -25,9 +26,8 @@ import {
 import { validate, validateArguments } from '@pawl/schema';
 import { replyRefusal } from '@pawl/workflow';
 import type { Core } from '../core.ts';
-import { liveTree } from '../live-tree.ts';
-import { ask, PATIENCE_MS } from '../receipts.ts';
-import { VERDICT_OF } from '../services/inbox.ts';
+import { ask, PATIENCE_MS } from '../jobs/receipts.ts';
+import { liveTree } from '../runs/live-tree.ts';
 import { currentIndex } from './current-index.ts';
 import { pageOfTasks } from './page-of-tasks.ts';
 

@@ -1,5 +1,5 @@
 import type { Core } from '../core.ts';
-import { knownQueues } from '../known-queues.ts';
+import { knownQueues } from '../jobs/known-queues.ts';
 
 /** How long a count of the queues is relied on. */
 export const RECOUNT_MS = 250;

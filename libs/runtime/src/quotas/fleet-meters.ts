@@ -1,7 +1,7 @@
-import { Unavailable, type Bid, type Charge, type SharedMeters, type Ticket } from '@pawl/broker';
+import { Unavailable, type Bid, type Charge, type SharedMeters, type Ticket } from '@pawl/ports';
 import type { Presence } from '@pawl/protocol';
 import type { Core } from '../core.ts';
-import { rollCall } from '../roll-call.ts';
+import { rollCall } from '../observability/roll-call.ts';
 import { LocalMeters } from './local-meters.ts';
 
 export const REFILL_TOPIC = 'quota.refill';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Clock } from '@pawl/broker';
+import type { Clock } from '@pawl/ports';
 
 /** One call's place in a line. */
 export interface Place {

@@ -1,6 +1,6 @@
-import { systemClock } from '@pawl/broker';
+import { systemClock } from '@pawl/ports';
 import { expect, test } from 'vitest';
-import { metersContract } from '../../../broker/src/meters-contract.fixture.ts';
+import { metersContract } from '../../../protocol/ports/src/meters-contract.fixture.ts';
 import { LocalMeters } from './local-meters.ts';
 import { limitsOn } from './quota.ts';
 import { Reservation } from './reservation.ts';

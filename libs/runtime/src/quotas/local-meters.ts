@@ -6,7 +6,7 @@ import {
   type Clock,
   type Meters,
   type Ticket,
-} from '@pawl/broker';
+} from '@pawl/ports';
 
 interface Held {
   readonly holder: string;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Bid, Clock } from '@pawl/broker';
 import { totalTokens, type Outcome } from '@pawl/kernel';
+import type { Bid, Clock } from '@pawl/ports';
 import type { Limit } from './quota.ts';
 
 const MINUTE_MS = 60_000;

@@ -1,8 +1,8 @@
-import { every, type QueueName } from '@pawl/broker';
 import { effectKey, findPending, isQueued, messageOf, queueOf, type Outcome, type Run } from '@pawl/kernel';
+import { every, type QueueName } from '@pawl/ports';
 import type { CallJob } from '@pawl/protocol';
 import type { Core } from '../core.ts';
-import { Postponed } from '../postponed.ts';
+import { Postponed } from '../jobs/postponed.ts';
 import { FleetMeters, REFILL_TOPIC } from './fleet-meters.ts';
 import { Line, type Place } from './line.ts';
 import { pauseAskedBy, Pauses, subjectOf } from './pauses.ts';

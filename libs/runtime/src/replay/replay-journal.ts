@@ -1,6 +1,6 @@
 import { messageOf, PawlError, replay, type Entry, type Input } from '@pawl/kernel';
 import type { JournalDocument } from '../api/journal-document.ts';
-import { MACHINES } from '../machines.ts';
+import { MACHINES } from '../runs/machines.ts';
 import { explain, type Difference } from './difference.ts';
 import { invalidJournal } from './read-journal.ts';
 import { underSpec, type TrialSpec } from './under-spec.ts';

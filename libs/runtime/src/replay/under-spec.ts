@@ -1,6 +1,6 @@
 import { parseSpec, setUpAgent, type AgentEvent, type AgentSetup, type SpecDefaults } from '@pawl/agent';
-import { OWN_CAPABILITIES } from '@pawl/capability';
-import type { DefinitionFile } from '@pawl/definition';
+import { OWN_CAPABILITIES } from '@pawl/calls';
+import type { DefinitionFile } from '@pawl/definitions';
 import {
   grantOf,
   isAgentRun,

@@ -1,8 +1,8 @@
 import { findNonFinite, LIMITS, nestsDeeperThan } from '@pawl/kernel';
 import { isMap, isNode, isScalar, isSeq, LineCounter, type Document } from 'yaml';
 import type { z } from 'zod';
-import { MAX_PROBLEMS, type Problem } from '../problem.ts';
 import { checkShape, type Path } from '../issues.ts';
+import { MAX_PROBLEMS, type Problem } from '../problem.ts';
 import { keepAsTyped } from './as-typed.ts';
 import { keepDigits } from './scalars.ts';
 import { parseSyntax, TOO_DEEP } from './syntax.ts';

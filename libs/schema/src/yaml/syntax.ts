@@ -1,6 +1,21 @@
 import { LIMITS, LONE_SURROGATE } from '@pawl/kernel';
-import { CST, isAlias, isMap, isNode, isScalar, isSeq, Lexer, parseDocument, Parser } from 'yaml';
-import type { Document, ErrorCode, LineCounter, Node, YAMLError, YAMLMap } from 'yaml';
+import {
+  CST,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  Lexer,
+  parseDocument,
+  Parser,
+  type Document,
+  type ErrorCode,
+  type LineCounter,
+  type Node,
+  type YAMLError,
+  type YAMLMap,
+} from 'yaml';
 import { excerpt } from '../problem.ts';
 
 export interface Flaw {

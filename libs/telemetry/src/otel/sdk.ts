@@ -1,8 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import { diag, DiagLogLevel, metrics, trace } from '@opentelemetry/api';
 import { core, NodeSDK, resources } from '@opentelemetry/sdk-node';
-import type { Log } from '@pawl/broker';
 import { messageOf } from '@pawl/kernel';
+import type { Log } from '@pawl/ports';
 import manifest from 'pawl/package.json' with { type: 'json' };
 import type { ExportSettings } from '../settings.ts';
 import type { Tracer } from '../tracer.ts';

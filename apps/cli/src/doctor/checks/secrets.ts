@@ -1,7 +1,7 @@
 import type { AgentSpec } from '@pawl/agent';
 import { isJsonObject, PawlError } from '@pawl/kernel';
-import { checkKey } from '@pawl/llm';
 import { loadDefinitions } from '@pawl/project';
+import { checkKey } from '@pawl/providers';
 import { createSecrets } from '@pawl/secrets';
 import type { Check, Finding } from '../check.ts';
 import type { Patient } from '../patient.ts';

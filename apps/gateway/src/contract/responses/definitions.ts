@@ -1,4 +1,4 @@
-import { DEFINITION_KINDS } from '@pawl/definition';
+import { DEFINITION_KINDS } from '@pawl/definitions';
 import type { Capability } from '@pawl/kernel';
 import type { DefinitionSummary, DefinitionView, Publication } from '@pawl/runtime';
 import { z } from 'zod';

@@ -1,6 +1,0 @@
-import base from '../../vitest.config.js';
-
-export default {
-  ...base,
-  test: { ...base.test, include: ['e2e/compatibility/record*.ts'], fileParallelism: false },
-};

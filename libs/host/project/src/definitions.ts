@@ -1,0 +1,64 @@
+import { stat } from 'node:fs/promises';
+import type { SpecDefaults } from '@pawl/agent';
+import { readDefinitions, type Config } from '@pawl/config';
+import { checkDefinition, type Definition, type DefinitionFile, type DeployedFile } from '@pawl/definitions';
+import { PawlError } from '@pawl/kernel';
+
+export type CheckedFile = Definition & DefinitionFile;
+
+/** The defaults that may be in force. A file is valid if it is so with any of them. */
+export type PossibleDefaults = readonly [SpecDefaults, ...SpecDefaults[]];
+
+/** Reads and checks definitions. Throws `INVALID_DEFINITION`, with the problems of all the files. */
+export async function loadDefinitions(
+  paths: readonly string[],
+  defaults: PossibleDefaults,
+): Promise<CheckedFile[]> {
+  const { valid, problems } = await checkFiles(await readDefinitions(paths), defaults);
+  if (problems.length > 0) throw new PawlError('INVALID_DEFINITION', problems.join('\n'));
+  return valid;
+}
+
+/** The configured definitions, for a process that starts. Throws `INVALID_DEFINITION`. */
+export async function loadDeployment(
+  config: Pick<Config, 'definitions' | 'defaults'>,
+): Promise<DeployedFile[]> {
+  const files = await loadDefinitions(config.definitions, [config.defaults]);
+  return Promise.all(files.map(async (each) => ({ ...each, modifiedAt: (await stat(each.file)).mtimeMs })));
+}
+
+/** Of two files that define the same ref, neither is valid. */
+export async function checkFiles(
+  files: readonly DefinitionFile[],
+  defaults: PossibleDefaults,
+): Promise<{ valid: CheckedFile[]; problems: string[] }> {
+  const problems: string[] = [];
+  const firsts = new Map<string, CheckedFile>();
+  const contested = new Set<CheckedFile>();
+  for (const file of files) {
+    const checked = await check(file, defaults);
+    if (checked instanceof PawlError) {
+      problems.push(checked.message);
+      continue;
+    }
+    const key = `${checked.kind}:${checked.ref}`;
+    const first = firsts.get(key);
+    if (first) {
+      contested.add(first);
+      problems.push(`${file.file}: "${checked.ref}" is also defined in ${first.file}. Rename one of them.`);
+    } else firsts.set(key, checked);
+  }
+  return { valid: [...firsts.values()].filter((checked) => !contested.has(checked)), problems };
+}
+
+async function check(
+  file: DefinitionFile,
+  [defaults, next, ...rest]: PossibleDefaults,
+): Promise<CheckedFile | PawlError> {
+  try {
+    return { ...(await checkDefinition(file, defaults)), file: file.file };
+  } catch (error) {
+    if (!(error instanceof PawlError)) throw error;
+    return next ? check(file, [next, ...rest]) : error;
+  }
+}

@@ -1,0 +1,91 @@
+import { childFor, DECLINED, isPlanningTool } from '@pawl/calls';
+import {
+  covers,
+  grantOf,
+  type ChildEffect,
+  type EffectEvent,
+  type Failure,
+  type DecisionContext,
+  type RequestEffect,
+  type ToolEffect,
+} from '@pawl/kernel';
+import { hold } from './approvals.ts';
+import type { Decided } from './events.ts';
+import { after } from './evolve.ts';
+import { panelOf, reviewingGates, standingGates } from './gates.ts';
+import { askToCall } from './governed.ts';
+import { share } from './grants.ts';
+import { isOverdue, nextTurn, timedOut } from './next-turn.ts';
+import { mustWait } from './planning/graphs.ts';
+import { serve } from './planning/serve.ts';
+import { unfinished, type Call, type Loop } from './state.ts';
+
+/** Codes that are Pawl's and not a tool's own, so `propagateToolErrors` does not apply to them. */
+const FOR_THE_MODEL = ['TOOL_UNRESOLVED', 'TOOL_INVALID_ARGUMENTS', 'AGENT_DEPTH_EXCEEDED'];
+
+/** Moves the turn's calls on as far as they can go, and starts the next turn once all have a result. */
+export function proceed(start: Loop, now: DecisionContext): Decided {
+  const decided: Decided = [];
+  let loop = start;
+  while (unfinished(loop).length > 0) {
+    if (isOverdue(loop, now)) return timedOut(loop);
+    const events = step(loop, now);
+    if (events.length === 0) return decided;
+    decided.push(...events);
+    loop = after(loop, events);
+  }
+  return [...decided, ...nextTurn(loop, now)];
+}
+
+/** Ends the run if a call's error is one that the model does not get to handle. */
+export function callFailure(
+  loop: Loop,
+  effect: ToolEffect | ChildEffect | RequestEffect,
+  error: Failure,
+): Decided | undefined {
+  const tool = [...loop.calls, ...loop.spawns].find(({ id }) => id === effect.id)?.tool ?? '';
+  if (effect.kind === 'request' && error.reason === DECLINED) return undefined;
+  const item = loop.calls.find(({ id }) => id === effect.id)?.item ?? tool;
+  const rejected = effect.kind !== 'tool' && error.code === 'AGENT_REJECTED';
+  const propagated =
+    [tool, item].some((name) => covers(loop.setup.spec.propagateToolErrors, name)) &&
+    !FOR_THE_MODEL.includes(error.code);
+  return rejected || propagated ? [{ type: 'run.failed', data: { error } }] : undefined;
+}
+
+/** Gates come first, so no call gets further while one has yet to ask about it. */
+function step(loop: Loop, now: DecisionContext): Decided {
+  const open = unfinished(loop);
+  const free = open.filter((call) => !call.busy && !mustWait(loop, call));
+  const asked = free.flatMap((call) => ask(loop, call, now));
+  if (asked.length > 0) return asked;
+
+  const due = loop.setup.spec.parallelToolCalls ? free : free.filter((call) => call === open[0]);
+  const planning = due.find(({ tool, item }) => item === undefined && isPlanningTool(tool));
+  return planning ? serve(loop, planning, now) : due.map((call) => dispatch(loop, call, now));
+}
+
+/** Nobody is asked about a plan that would be refused anyway. */
+function ask(loop: Loop, call: Call, now: DecisionContext): Decided {
+  const task = hold(loop, call, now);
+  if (!task) return [];
+  if (call.item !== undefined) return [task];
+  return [serve(loop, call, now).find(({ type }) => type === 'agent.refused') ?? task];
+}
+
+function dispatch(loop: Loop, call: Call, now: DecisionContext): EffectEvent {
+  const { id, tool, args, item } = call;
+  const child = childFor(tool, args);
+  // An approver's edit may have taken the call out of a gate's condition. It is still their approval that it spends.
+  const gatedBy = call.cleared[0] ?? panelOf(loop, call, now);
+  if (!child && item === undefined) return { type: 'tool.requested', data: { id, tool, args, gatedBy } };
+  const grant = {
+    ...share(loop, now),
+    gates: standingGates(loop, now),
+    tools: grantOf(now.run.start)?.tools,
+  };
+  const reviewing = reviewingGates(loop, now);
+  const gates = reviewing.length > 0 ? reviewing : undefined;
+  if (!child || item !== undefined) return askToCall(loop, call, { grant, gates, gatedBy });
+  return { type: 'child.started', data: { id, ...child, grant, gates } };
+}

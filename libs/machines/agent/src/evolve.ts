@@ -1,0 +1,198 @@
+import { DECLINED } from '@pawl/calls';
+import {
+  DEADLINE,
+  isAgentRun,
+  sameJson,
+  type CallRecord,
+  type Failure,
+  type Json,
+  type JsonObject,
+  type KernelEvent,
+  type ModelResponse,
+} from '@pawl/kernel';
+import { change, finish, ownId } from './change.ts';
+import { cancelCall, closeTranscript } from './close-transcript.ts';
+import type { AgentEvent } from './events.ts';
+import { asItemCall, offerId, toolsOf, type TurnOffer } from './governed.ts';
+import { toolNamed } from './offer.ts';
+import { planned, spawnEnded } from './planning/evolve.ts';
+import { portable } from './portable.ts';
+import { callId, nextGateId, openGateId, reviewId, type AgentState, type Floor, type Loop } from './state.ts';
+
+type AnyEvent = AgentEvent | KernelEvent;
+
+export function evolve(state: AgentState, event: AnyEvent): AgentState {
+  if (state.setup) return advance(state, event);
+  switch (event.type) {
+    case 'run.started':
+      return { messages: [{ role: 'user', text: event.data.start.input.prompt as string }] };
+    case 'agent.started':
+      return {
+        ...state,
+        setup: event.data,
+        prelude: [],
+        turn: 0,
+        said: '',
+        calls: [],
+        reviewed: false,
+        reasks: 0,
+        graphs: {},
+        spawns: [],
+        spawnTimes: [],
+      };
+    default:
+      return state;
+  }
+}
+
+/** The loop as it will be once these events are recorded. */
+export function after(loop: Loop, events: readonly AnyEvent[]): Loop {
+  return events.reduce(advance, loop);
+}
+
+function advance(loop: Loop, event: AnyEvent): Loop {
+  switch (event.type) {
+    case 'resource.updated':
+      return { ...loop, continues: (event.data.value as Floor).previous };
+    case 'timer.armed':
+      return event.data.id === DEADLINE ? { ...loop, deadlineAt: event.data.dueAt } : loop;
+    case 'agent.forked':
+      return forked(loop, event.data);
+    case 'agent.offered':
+      return offered(loop, event.data);
+    case 'agent.turn':
+      return answered(loop, event.data.turn, event.data.response);
+    case 'agent.reasked':
+      return {
+        ...loop,
+        reasks: loop.reasks + 1,
+        messages: [...loop.messages, { role: 'user', text: event.data.text }],
+      };
+
+    case 'task.opened': {
+      const { id, groups, required } = event.data;
+      return change(loop, nextGateId, id, ({ asked }) => ({
+        busy: true,
+        asked: asked + 1,
+        asking: { groups, required },
+      }));
+    }
+    case 'task.edited': {
+      const { id, args, comment } = event.data;
+      return change(loop, openGateId, id, () => ({ args, edit: { comment }, cleared: [] }));
+    }
+    case 'task.decided':
+      if (event.data.verdict !== 'approved') return loop;
+      if (event.data.id === reviewId(loop.turn)) return { ...loop, reviewed: true };
+      return change(loop, openGateId, event.data.id, ({ cleared, asking }) => ({
+        busy: false,
+        cleared: cleared.concat(asking ?? []),
+      }));
+
+    case 'tool.requested':
+    case 'request.sent':
+      return change(loop, ownId, event.data.id, () => ({ busy: true, dispatched: true }));
+    case 'child.started': {
+      const { type, grant } = event.data;
+      const child = { type, granted: grant.maxTokens, grantedCost: grant.maxCost };
+      return change(loop, ownId, event.data.id, () => ({ busy: true, dispatched: true, child }));
+    }
+    case 'tool.completed':
+      return finish(loop, event.data.id, { result: event.data.result });
+    case 'request.completed':
+      return event.data.id === offerId(loop.turn + 1)
+        ? loop
+        : finish(loop, event.data.id, { result: event.data.value });
+    case 'request.failed': {
+      const { id, error } = event.data;
+      if (id === offerId(loop.turn + 1)) return loop;
+      return finish(
+        change(loop, ownId, id, () => ({ dispatched: error.reason !== DECLINED })),
+        id,
+        { error },
+      );
+    }
+    case 'child.completed':
+    case 'child.failed':
+      return childEnded(loop, event.data);
+    case 'tool.failed':
+    case 'agent.refused':
+      return finish(loop, event.data.id, { error: event.data.error });
+
+    case 'agent.defined':
+    case 'agent.patched':
+    case 'agent.spawned':
+    case 'agent.awaited':
+    case 'agent.polled':
+      return planned(loop, event);
+
+    case 'effect.cancelled':
+      return cancelCall(loop, event.data.id, event.data.calls);
+    case 'run.completed':
+    case 'run.failed':
+    case 'run.cancelled':
+      return closeTranscript(loop, event);
+    default:
+      return loop;
+  }
+}
+
+function forked(
+  loop: Loop,
+  { prelude, setup, prompt }: (AgentEvent & { type: 'agent.forked' })['data'],
+): Loop {
+  const alone = {
+    ...loop,
+    continues: undefined,
+    deadlineAt: undefined,
+    prelude: [...prelude, ...loop.prelude],
+    // An approval that has not been spent yet belongs to the other run, which may still spend it.
+    calls: loop.calls.map((call) => ({ ...call, cleared: [] })),
+  };
+  if (!setup) return alone;
+  const messages = loop.messages.with(0, { role: 'user', text: prompt ?? '' });
+  return { ...alone, setup, prelude: alone.prelude.map(portable), messages: messages.map(portable) };
+}
+
+function offered(loop: Loop, offer: TurnOffer): Loop {
+  const seen = (tools: ReturnType<typeof toolsOf>): Json =>
+    tools.map(({ alias, description, schema }) => [alias, description, schema]);
+  const isSame = sameJson(seen(toolsOf(loop)), seen(offer.tools));
+  return { ...loop, offer, messages: isSame ? loop.messages : loop.messages.map(portable) };
+}
+
+function answered(loop: Loop, turn: number, response: ModelResponse): Loop {
+  const last = loop.messages.at(-1);
+  const resumed = last?.role === 'assistant' && last.response.paused;
+  return {
+    ...loop,
+    turn,
+    said: resumed ? loop.said + response.text : response.text,
+    reviewed: false,
+    messages: [...loop.messages, { role: 'assistant', response }],
+    calls: response.calls.map((call, position) =>
+      asItemCall(loop, {
+        id: callId(turn, position),
+        tool: toolNamed(toolsOf(loop), call.name),
+        args: 'args' in call ? call.args : {},
+        asked: 0,
+        cleared: [],
+        busy: false,
+        dispatched: false,
+      }),
+    ),
+  };
+}
+
+/** An agent gives its text, and a workflow its whole output. */
+function childEnded(
+  loop: Loop,
+  ending: { id: string; output?: Json; error?: Failure; calls?: readonly CallRecord[] },
+): Loop {
+  const { id, error, calls } = ending;
+  const output = ending.output as JsonObject | undefined;
+  const spawn = loop.spawns.find((each) => each.id === id);
+  const { child } = spawn ?? loop.calls.find((call) => call.id === id) ?? {};
+  const result = (child && isAgentRun(child.type) ? output?.text : output) ?? null;
+  return (spawn ? spawnEnded : finish)(loop, id, error ? { error, output, calls } : { result });
+}

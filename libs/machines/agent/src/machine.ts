@@ -1,0 +1,124 @@
+import type { Offer } from '@pawl/calls';
+import {
+  armDeadline,
+  unapproved,
+  type Decision,
+  type Machine,
+  type MachineInput,
+  type ModelCall,
+  type ModelResponse,
+  type DecisionContext,
+} from '@pawl/kernel';
+import { sendBack } from './approvals.ts';
+import { callFailure, proceed } from './calls.ts';
+import { fail, type AgentEvent, type Decided } from './events.ts';
+import { after, evolve } from './evolve.ts';
+import { fork } from './fork.ts';
+import { narrowed, offerId, toolsOf, ungoverned } from './governed.ts';
+import { nextTurn, timedOut } from './next-turn.ts';
+import { respond } from './respond.ts';
+import type { AgentSetup } from './setup.ts';
+import { targetOf } from './spec/spec.ts';
+import { CONVERSATION, reviewId, type AgentState, type Loop } from './state.ts';
+
+/** The reason/act loop, behind both `agent:run` and `ai:generate`. */
+export const agent: Machine<AgentState, AgentEvent, AgentSetup> = {
+  initial: { messages: [] },
+  evolve,
+  decide(state, input) {
+    if (input.type === 'start') return ungoverned(input.setup, input) ?? start(state, input.setup, input);
+    if (input.type === 'fork') {
+      const loop = state as Loop;
+      return (
+        ungoverned(loop.setup, input) ?? ungoverned(input.setup ?? loop.setup, input) ?? fork(loop, input)
+      );
+    }
+    return input.type === 'resume' ? resume(state as Loop, input) : [];
+  },
+  modelCall: (state) => modelCall(state as Loop),
+  approvers: (state) => state.setup?.spec.approvers ?? [],
+};
+
+function start(state: AgentState, setup: AgentSetup, now: DecisionContext): Decided {
+  const { name, maxDepth } = setup.spec;
+  const { parent, conversationId } = now.run.start;
+  if (parent && parent.depth > maxDepth) {
+    return fail(
+      'AGENT_DEPTH_EXCEEDED',
+      `${name} was called at depth ${parent.depth}; its maxDepth is ${maxDepth}.`,
+    );
+  }
+
+  const started = { type: 'agent.started', data: setup } as const;
+  if (conversationId === undefined) return [started, ...begin(evolve(state, started) as Loop, now)];
+  return [
+    started,
+    { type: 'resource.watched', data: { id: CONVERSATION, uri: `conversation:${conversationId}` } },
+  ];
+}
+
+/** The deadline counts from here, so time spent behind other runs of a conversation is free. */
+function begin(loop: Loop, now: DecisionContext): Decided {
+  const armed = armDeadline(now, loop.setup.spec.deadlineSeconds);
+  return [...armed, ...nextTurn(after(loop, armed), now)];
+}
+
+function resume(loop: Loop, input: MachineInput & { type: 'resume' }): Decided {
+  const { effect, outcome } = input;
+  switch (effect.kind) {
+    case 'timer':
+      return timedOut(loop);
+    case 'task': {
+      const decision = outcome.ok ? (outcome.value as Decision) : undefined;
+      if (!decision || decision.verdict === 'rejected') {
+        return [{ type: 'run.failed', data: { error: unapproved(effect, decision) } }];
+      }
+      const sentBack = decision.verdict === 'revised' ? sendBack(loop, effect, decision) : [];
+      return [...sentBack, ...proceed(after(loop, sentBack), input)];
+    }
+    case 'request':
+    case 'tool':
+    case 'child': {
+      if (effect.id === offerId(loop.turn + 1)) return takeOffer(loop, input);
+      const failure = outcome.ok ? undefined : callFailure(loop, effect, outcome.error);
+      // A spawned child may end while the loop waits for its model, or for a review.
+      const between = input.run.pending.some(
+        ({ kind, id }) => kind === 'model' || id === reviewId(loop.turn),
+      );
+      return failure ?? (between ? [] : proceed(loop, input));
+    }
+    case 'model':
+    case 'watch':
+      if (!outcome.ok) return [{ type: 'run.failed', data: { error: outcome.error } }];
+      return effect.kind === 'model'
+        ? respond(loop, outcome.value as ModelResponse, input)
+        : begin(loop, input);
+  }
+}
+
+function takeOffer(loop: Loop, { outcome, ...now }: MachineInput & { type: 'resume' }): Decided {
+  if (!outcome.ok) return [{ type: 'run.failed', data: { error: outcome.error } }];
+  const offered: Decided = [{ type: 'agent.offered', data: narrowed(loop, outcome.value as Offer) }];
+  return [...offered, ...nextTurn(after(loop, offered), now)];
+}
+
+function modelCall(loop: Loop): ModelCall {
+  const {
+    setup: { spec, system },
+    prelude,
+    messages,
+    continues,
+  } = loop;
+  return {
+    continues,
+    maxCost: spec.maxCost,
+    maxTotalTokens: spec.maxTotalTokens || undefined,
+    request: {
+      target: targetOf(spec),
+      system,
+      tools: toolsOf(loop).map(({ alias, description, schema }) => ({ name: alias, description, schema })),
+      messages: prelude.length > 0 ? [...prelude, ...messages] : messages,
+      outputSchema: spec.outputSchema,
+    },
+  };
+}

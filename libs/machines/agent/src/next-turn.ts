@@ -1,0 +1,52 @@
+import { grantOf, iso, roundCost, totalTokens, type DecisionContext } from '@pawl/kernel';
+import { review } from './approvals.ts';
+import { fail, type Decided } from './events.ts';
+import { askForOffer } from './governed.ts';
+import { costBudget, freeCost, freeTokens, spentBy, tokenBudget } from './grants.ts';
+import { modelId, type Loop } from './state.ts';
+
+/** The top of a turn: the turn cap, a pending review, the deadline and the budgets, in that order. */
+export function nextTurn(loop: Loop, now: DecisionContext): Decided {
+  const { name, provider, model } = loop.setup.spec;
+  const maxIterations = Math.min(loop.setup.spec.maxIterations, grantOf(now.run.start)?.maxTurns ?? Infinity);
+  if (loop.turn >= maxIterations) {
+    return fail(
+      'AGENT_MAX_ITERATIONS',
+      `${name} gave no final answer within maxIterations (${maxIterations}).`,
+    );
+  }
+
+  const task = review(loop, now);
+  if (task) return [task];
+
+  if (isOverdue(loop, now)) return timedOut(loop);
+
+  const budget = tokenBudget(loop, now);
+  const spent = totalTokens(spentBy(loop, now));
+  if (budget !== undefined && spent >= budget) {
+    return fail('AGENT_TOKEN_BUDGET', `${name} has used ${spent} tokens of its budget of ${budget}.`);
+  }
+  const cap = costBudget(loop, now);
+  const { cost = 0 } = spentBy(loop, now);
+  if (cap !== undefined && cost >= roundCost(cap)) {
+    return fail('AGENT_COST_BUDGET', `${name} has cost ${cost} of its budget of ${cap}.`);
+  }
+  // What is left is with spawned children, so the turn waits until one gives some back.
+  if ((freeTokens(loop, now) ?? 1) <= 0 || freeCost(loop, now) === 0) return [];
+
+  return [
+    askForOffer(loop, now) ?? {
+      type: 'model.requested',
+      data: { id: modelId(loop.turn + 1), provider, model },
+    },
+  ];
+}
+
+/** The deadline holds even when its timer is late. */
+export function isOverdue(loop: Loop, now: DecisionContext): boolean {
+  return now.at >= (loop.deadlineAt ?? Infinity);
+}
+
+export function timedOut({ setup, deadlineAt = 0 }: Loop): Decided {
+  return fail('AGENT_TIMEOUT', `${setup.spec.name} did not finish by its deadline, ${iso(deadlineAt)}.`);
+}

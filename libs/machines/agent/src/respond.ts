@@ -1,0 +1,33 @@
+import type { ModelResponse, DecisionContext } from '@pawl/kernel';
+import { answer } from './answer.ts';
+import { turnAttributes } from './attributes.ts';
+import { proceed } from './calls.ts';
+import type { Decided } from './events.ts';
+import { after } from './evolve.ts';
+import { costBudget, tokenBudget } from './grants.ts';
+import { screen } from './screen.ts';
+import type { Loop } from './state.ts';
+
+const UNMETERED = 'The provider reported no token usage for a turn, so the token budget did not count it.';
+const UNCOSTED = 'The provider reported no token usage for a turn, so the cost budget did not count it.';
+const ESTIMATED = 'The provider reported no token usage for a turn, so the budget counted an estimate.';
+
+/** Records a turn of the model and acts on it. */
+export function respond(loop: Loop, response: ModelResponse, now: DecisionContext): Decided {
+  const attributes = turnAttributes(loop.setup.spec, response, now.run.start.conversationId);
+  const recorded: Decided = [{ type: 'agent.turn', data: { turn: loop.turn + 1, response, attributes } }];
+  const warn = (message: string): void => {
+    if (!now.run.warnings.includes(message)) recorded.push({ type: 'run.warned', data: { message } });
+  };
+  const isCapped = tokenBudget(loop, now) !== undefined || costBudget(loop, now) !== undefined;
+  if (response.usage?.estimated && isCapped) warn(ESTIMATED);
+  // Pawl's own providers always give a usage, but a test's provider or a recorded turn may have none.
+  if (!response.usage && tokenBudget(loop, now) !== undefined) warn(UNMETERED);
+  if (!response.usage && costBudget(loop, now) !== undefined) warn(UNCOSTED);
+
+  const answered = after(loop, recorded);
+  if (response.calls.length === 0 && !response.paused) return [...recorded, ...answer(answered, now)];
+
+  const refusals = screen(answered, response, now);
+  return [...recorded, ...refusals, ...proceed(after(answered, refusals), now)];
+}

@@ -1,0 +1,30 @@
+import { PawlError, type ChildEffect } from '@pawl/kernel';
+import { changedBy, sealedForChild, valueOf } from '@pawl/model-elements';
+import { childBudget } from '../budget.ts';
+import { leave } from '../leave.ts';
+import { keep, sealVariables, valuesOf } from '../variables.ts';
+import type { NodeKind } from './kind.ts';
+
+/** Runs another process as a child. Unless the model maps them, it gets every variable and gives back those it changed. */
+export const call: NodeKind<'call'> = {
+  enter(stride, token, { id, called, local, inputs }) {
+    const name = stride.evaluate(token, (around) => valueOf(called, around));
+    if (typeof name !== 'string') throw new PawlError('EXPRESSION_ERROR', 'Its calledElement is not text.');
+    const variables = inputs ? valuesOf(stride, token, inputs) : stride.variablesOf(token);
+    const target = local ? { processRef: stride.state.setup.ref, processId: name } : { processRef: name };
+    const sealed = sealedForChild(stride.state.seals ?? {}, id, inputs);
+    sealVariables(stride, token);
+    stride.await(token, {
+      type: 'child.started',
+      data: {
+        type: 'process:start',
+        input: { ...target, variables, ...(sealed && { sealed }) },
+        grant: { gates: [], ...childBudget(stride) },
+      },
+    });
+  },
+  resume(stride, token, output, effect) {
+    keep(stride, token, output, changedBy(output, (effect as ChildEffect).input));
+    leave(stride, token);
+  },
+};

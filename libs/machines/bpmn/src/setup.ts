@@ -1,0 +1,26 @@
+import type { Capability } from '@pawl/kernel';
+import { toolsFor, type ToolSchemas } from '@pawl/model-elements';
+import type { Process } from './process.ts';
+import { safeguardsOf, type Safeguards } from './safeguards.ts';
+
+/** Everything that a run of a process fixes when it starts. */
+export interface ProcessSetup {
+  /** The file that the process is in, as `name@version`. */
+  readonly ref: string;
+  readonly process: Process;
+  readonly tools: ToolSchemas;
+  /** Absent in a run that began on 0.1.0, which ends and replays under the rules that it began with. */
+  readonly safeguards?: Safeguards;
+}
+
+export function setUpProcess(
+  ref: string,
+  process: Process,
+  capabilities: readonly Capability[],
+): { setup: Required<ProcessSetup>; warnings: string[] } {
+  const definitions = Object.values(process.nodes).flatMap((node) =>
+    node.kind === 'service' ? node.definition : [],
+  );
+  const { tools, warnings } = toolsFor(definitions, capabilities);
+  return { setup: { ref, process, tools, safeguards: safeguardsOf(process) }, warnings };
+}

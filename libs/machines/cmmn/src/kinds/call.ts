@@ -1,0 +1,18 @@
+import { PawlError, type ChildEffect, type RunType } from '@pawl/kernel';
+import { changedBy, sealedForChild, valueOf } from '@pawl/model-elements';
+import type { ItemOf } from '../model.ts';
+import { handed, type Kind } from './kind.ts';
+
+/** Runs a process or a case as a child. Unless the model maps its outputs, it gives back the variables that it changed. */
+export function call(type: RunType, key: string): Kind<ItemOf<'processTask' | 'caseTask'>> {
+  return {
+    request(item, setting) {
+      const ref = valueOf(item.ref, setting.surroundings);
+      if (typeof ref !== 'string') throw new PawlError('EXPRESSION_ERROR', `Its ${key} is not text.`);
+      const sealed = sealedForChild(setting.seals, item.id, item.inputs);
+      const input = { [key]: ref, variables: handed(item, setting), ...(sealed && { sealed }) };
+      return { type: 'child.started', data: { type, input, grant: { gates: [] } } };
+    },
+    unmapped: (result, effect) => changedBy(result, (effect as ChildEffect).input),
+  };
+}

@@ -1,0 +1,48 @@
+import { own, type Effect, type EffectEvent, type Json, type JsonObject } from '@pawl/kernel';
+import { valueOf, type Seals, type Surroundings, type ToolSchemas } from '@pawl/model-elements';
+import type { Item, Mappings } from '../model.ts';
+import type { Summons } from '../state.ts';
+
+export type Task = Extract<Item, { readonly blocking: boolean }>;
+
+type Unnamed<E> = E extends EffectEvent
+  ? { readonly type: E['type']; readonly data: Omit<E['data'], 'id'> }
+  : never;
+
+/** What a task starts in. */
+export interface Setting extends Pick<Summons, 'inputs' | 'grant'> {
+  readonly surroundings: Surroundings;
+  readonly tools: ToolSchemas;
+  readonly seals: Seals;
+}
+
+/** What is particular to one kind of task. Each method may throw a `PawlError`, which is the task's fault. */
+export interface Kind<T extends Task = Task> {
+  /** The effect that does its work. */
+  request(item: T, setting: Setting): Unnamed<EffectEvent> | undefined;
+  /** The values of the inputs that the model sets, where they are not simply their terms'. */
+  bound?(item: T, surroundings: Surroundings, tools: ToolSchemas): JsonObject;
+  /** JSON Schema of all its inputs. Without one, they may be anything, and must be given. */
+  schema?(item: T, tools: ToolSchemas): JsonObject | undefined;
+  /** Its result, where that is not simply its effect's value. */
+  resultOf?(value: Json): Json;
+  /** What it sets if it maps no outputs, where that is not every member of its result. */
+  unmapped?(result: Json, effect: Effect): JsonObject;
+}
+
+export function valuesOf(
+  { inputs }: Mappings,
+  surroundings: Surroundings,
+  given: JsonObject = {},
+): JsonObject {
+  const values = inputs.map(
+    ({ name, value }) =>
+      [name, value === undefined ? own(given, name) : valueOf(value, surroundings)] as const,
+  );
+  return Object.fromEntries(values.filter(([, value]) => value !== undefined));
+}
+
+/** What a person or a child run is handed: the task's inputs, or else every variable. */
+export function handed(item: Mappings, { surroundings, inputs }: Setting): JsonObject {
+  return item.inputs.length > 0 ? valuesOf(item, surroundings, inputs) : surroundings.variables;
+}

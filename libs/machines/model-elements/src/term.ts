@@ -1,0 +1,101 @@
+import { checkTemplate, valueOfTemplate, type Meter } from '@pawl/expressions';
+import {
+  jsonSize,
+  LIMITS,
+  nestsDeeperThan,
+  PawlError,
+  wellFormed,
+  type Json,
+  type JsonObject,
+} from '@pawl/kernel';
+import { checkFeel } from './feel/check.ts';
+import { evaluateFeel, type Evaluation } from './feel/evaluate.ts';
+import { namesInFeel } from './feel/names.ts';
+
+/** A value as a process or a case writes it: FEEL after a leading `=`, or text in which each `${…}` is CEL. */
+export type Term = string;
+
+/** What a term is evaluated in. */
+export interface Surroundings {
+  readonly variables: JsonObject;
+  readonly context: JsonObject;
+  readonly at: number;
+  /** Terms that are given one meter share its budget. */
+  readonly meter: Meter;
+  /** Hears of a term that had a value although a part of it could not be worked out. */
+  readonly warn?: (message: string) => void;
+  /** The term is tried again whenever the variables change, so a missing one is no cause for a warning. */
+  readonly awaitsVariables?: boolean;
+}
+
+const FEEL = /^\s*=/;
+
+export function isLiteral(term: Term): boolean {
+  return !FEEL.test(term) && !/(?<!\\)\$\{/.test(term);
+}
+
+/** Why no values could make the term work. */
+export function checkTerm(term: Term): string | undefined {
+  return FEEL.test(term) ? checkFeel(term.replace(FEEL, '')) : checkTemplate(term)[0]?.message;
+}
+
+/** Why the term may not name a group: it is faulty, or it reads a variable that is not one of `trusted`. */
+export function checkGroup(term: Term, trusted: readonly string[] = []): string | undefined {
+  const names = ['context', ...trusted];
+  const readsOthers = FEEL.test(term)
+    ? [...namesInFeel(term.replace(FEEL, ''))].some((name) => !names.includes(name))
+    : checkTemplate(term, names).length > 0;
+  const advice =
+    'It may read only context, since whoever sets a variable could otherwise choose who is asked.';
+  if (term.trim() === '') return 'It is empty.';
+  return checkTerm(term) ?? (readsOthers ? advice : undefined);
+}
+
+export function checkCondition(term: Term): string | undefined {
+  if (!isLiteral(term) || /^(true|false)$/.test(term.trim())) return checkTerm(term);
+  return 'It is plain text. Write CEL as ${…}, or FEEL after a leading "=".';
+}
+
+/** Throws `EXPRESSION_ERROR`. */
+export function valueOf(term: Term, surroundings: Surroundings): Json {
+  const { value, problem, missing } = evaluate(term, surroundings);
+  if (problem === undefined || missing !== undefined) return value;
+  if (value === null) throw new PawlError('EXPRESSION_ERROR', `${quoted(term)} has no value: ${problem}.`);
+  surroundings.warn?.(`A part of ${quoted(term)} could not be worked out: ${problem}.`);
+  return value;
+}
+
+function evaluate(term: Term, surroundings: Surroundings): Evaluation {
+  const { variables: inputs, context, meter } = surroundings;
+  const { value, ...doubts } = FEEL.test(term)
+    ? evaluateFeel(term.replace(FEEL, ''), surroundings)
+    : { value: valueOfTemplate(term, { inputs, context }, meter) };
+  if (nestsDeeperThan(value, LIMITS.nesting) || jsonSize(value, LIMITS.valueBytes) > LIMITS.valueBytes) {
+    throw new PawlError('EXPRESSION_ERROR', `The value of ${quoted(term)} is too large, or nests too deep.`);
+  }
+  return { value: wellFormed(value), ...doubts };
+}
+
+/**
+ * A condition that cannot be worked out is `null` in FEEL. It does not hold, and leaves a warning.
+ * Any other value but a boolean throws `EXPRESSION_ERROR`.
+ */
+export function holds(term: Term, surroundings: Surroundings): boolean {
+  if (isLiteral(term)) return term.trim() === 'true';
+  const { value, problem, missing } = evaluate(term, surroundings);
+  if (typeof value !== 'boolean' && value !== null) {
+    throw new PawlError('EXPRESSION_ERROR', `The condition ${quoted(term)} is neither true nor false.`);
+  }
+  const absence = missing ?? 'its value is null';
+  const doubt = problem ?? (value === null && !surroundings.awaitsVariables ? absence : undefined);
+  if (doubt !== undefined && !(missing && surroundings.awaitsVariables)) {
+    surroundings.warn?.(
+      `The condition ${quoted(term)} could not be worked out, and counted as ${value === true}: ${doubt}.`,
+    );
+  }
+  return value === true;
+}
+
+function quoted(term: Term): string {
+  return JSON.stringify(term.trim().slice(0, 80));
+}

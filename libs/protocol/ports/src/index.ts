@@ -1,0 +1,16 @@
+export * from './broker.ts';
+export * from './clock.ts';
+export type * from './dispatch.ts';
+export * from './filter-groups.ts';
+export * from './journal.ts';
+export * from './letter-ids.ts';
+export type * from './listings.ts';
+export type * from './log.ts';
+export * from './paging.ts';
+export * from './meters.ts';
+export * from './retry.ts';
+export * from './queues.ts';
+export * from './relay.ts';
+export type * from './roster.ts';
+export type * from './tls-files.ts';
+export * from './transient.ts';

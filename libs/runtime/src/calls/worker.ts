@@ -1,0 +1,182 @@
+import { once } from 'node:events';
+import { effectKey, findPending, messageOf, type Outcome, type Run, type TraceContext } from '@pawl/kernel';
+import { every, retryOutages, TransientMap, type Job } from '@pawl/ports';
+import { ABORT_TOPIC, decodeAbort, decodeCallJob, toolCallOf, type CallJob } from '@pawl/protocol';
+import type { Core } from '../core.ts';
+import type { Feed } from '../jobs/consumer.ts';
+import { attemptKey } from '../jobs/jobs.ts';
+import type { CallReporter } from '../jobs/reducer-client.ts';
+import { KeyedMutex } from '../keyed-mutex.ts';
+import type { Pass, Throttle, Throttled } from '../quotas/throttle.ts';
+import { PreCallCheck } from './pre-call-check.ts';
+
+/** An executor's leave to make one call. */
+export interface Permit {
+  readonly signal: AbortSignal;
+  /** To be awaited just before the call goes out. Aborts the signal if it is no longer to be made. Never rejects. */
+  readonly confirm: () => Promise<void>;
+  /** The call's place in its run's trace. */
+  readonly trace?: TraceContext;
+}
+
+/** Aborts the call if the answer is no. A question that fails leaves it be. */
+type AbortUnless = (wanted: Promise<boolean>) => Promise<void>;
+
+/** What a worker has while one delivery of a job is in its hands. */
+interface Custody {
+  readonly redelivered: boolean;
+  readonly pass: Pass | undefined;
+  readonly signal: AbortSignal;
+  readonly abortUnless: AbortUnless;
+}
+
+/** Makes one kind of call. Failure is data: `execute` rejects only if the signal aborts or the broker fails. */
+export interface Executor extends Throttled {
+  readonly slots: number;
+  mustNotRepeat?(call: CallJob): Promise<boolean>;
+  execute(call: CallJob, run: Run, permit: Permit): Promise<Outcome<unknown>>;
+}
+
+/** What model and tool workers share: call only while the run waits for it, and report the result durably. */
+export class Worker {
+  private readonly inFlight = new TransientMap<AbortController, string>();
+  private readonly mutex = new KeyedMutex();
+  private readonly throttle?: Throttle;
+  private readonly reporter: CallReporter;
+
+  constructor(
+    private readonly core: Pick<
+      Core,
+      'broker' | 'values' | 'runs' | 'clock' | 'log' | 'settings' | 'observer' | 'reducer' | 'crashGuard'
+    >,
+    private readonly executor: Executor,
+    { throttle, reporter = core.reducer }: { throttle?: Throttle; reporter?: CallReporter } = {},
+  ) {
+    this.throttle = throttle;
+    this.reporter = reporter;
+  }
+
+  get feed(): Feed {
+    const { executor, throttle } = this;
+    const { queues, relay } = this.core.broker;
+    return {
+      sources: executor.queues.flatMap((queue) => [
+        queues.source(queue),
+        ...(relay ? [relay.directSource(queue)] : []),
+      ]),
+      slots: executor.slots,
+      throttled: throttle && (() => throttle.counts()),
+    };
+  }
+
+  /** Aborts the calls that their runs give up on, and hears what other workers say of quotas, until the signal aborts. */
+  async watchAborts(signal: AbortSignal): Promise<void> {
+    const stopListening = this.core.broker.listen(ABORT_TOPIC, (body) => {
+      const { runId, effectId } = decodeAbort(body);
+      const aborted = effectKey(runId, effectId);
+      for (const [controller, key] of this.inFlight.entries()) if (key === aborted) controller.abort();
+      this.throttle?.dismiss(aborted);
+    });
+    const stopThrottle = this.throttle?.listen();
+    await once(signal, 'abort');
+    stopThrottle?.();
+    stopListening();
+  }
+
+  /** After an outage a job can come back to the worker that still has it. The copy waits, then finds it settled. */
+  async handle(job: Job, stopping: AbortSignal): Promise<void> {
+    const call = await decodeCallJob(this.core.values, job.body);
+    await this.mutex.run(attemptKey(call), () => this.attempt(call, job, stopping));
+  }
+
+  private async attempt(call: CallJob, { deliveries }: Job, stopping: AbortSignal): Promise<void> {
+    const { throttle } = this;
+    // The turn comes before the claim, or a job that is handed back while it waits would become a question.
+    const pass = throttle?.isIdle ? undefined : await throttle?.admit(call);
+    const outcome = await this.whileWanted(call, stopping, (signal, abortUnless) =>
+      this.checkAndCall(call, { redelivered: deliveries > 1, pass, signal, abortUnless }),
+    ).catch((error: unknown) => {
+      pass?.end(undefined);
+      throw error;
+    });
+    pass?.end(outcome);
+    // Giving the job back now would mean making the call again.
+    if (outcome) await retryOutages(this.core.clock, stopping, () => this.reporter.report(call, outcome));
+  }
+
+  /** Gives nothing if the call is not to be made: it has a result, was given up, or is another worker's. */
+  private async checkAndCall(
+    job: CallJob,
+    { redelivered, pass, signal, abortUnless }: Custody,
+  ): Promise<Outcome<unknown> | undefined> {
+    const check = new PreCallCheck(this.core, this.reporter, job);
+    const waiting = await check.waitingRun();
+    const effect = waiting && findPending(waiting, job.effectId);
+    if (!effect) return undefined;
+
+    const call = { ...job, toolCall: effect.kind === 'tool' ? toolCallOf(waiting, effect) : undefined };
+    const needsClaim = effect.claimedBy !== undefined || (await this.executor.mustNotRepeat?.(call));
+    const run = needsClaim ? await check.claim(signal) : waiting;
+    signal.throwIfAborted();
+    if (!run) return undefined;
+
+    const confirm = async (): Promise<void> => {
+      await abortUnless(check.confirm(redelivered, signal));
+      pass?.markSent();
+    };
+    const execute = (): Promise<Outcome<unknown>> => {
+      signal.throwIfAborted();
+      pass?.markSent();
+      return this.core.observer.call(call, run, (trace) =>
+        this.executor.execute(call, run, { signal, confirm, trace }),
+      );
+    };
+    const outcome = await (redelivered && !needsClaim
+      ? this.core.crashGuard.restart(job, execute)
+      : execute());
+    if (!outcome.ok) this.throttle?.heed(call, run, outcome);
+    return outcome;
+  }
+
+  /** Ends early once the run no longer waits for the call, and throws if this process is stopping. */
+  private async whileWanted<T>(
+    call: CallJob,
+    stopping: AbortSignal,
+    work: (signal: AbortSignal, abortUnless: AbortUnless) => Promise<T>,
+  ): Promise<T | undefined> {
+    const { clock, settings, log } = this.core;
+    stopping.throwIfAborted();
+    const controller = new AbortController();
+    const abort = (): void => controller.abort();
+    stopping.addEventListener('abort', abort);
+    this.inFlight.set(controller, effectKey(call.runId, call.effectId));
+    const abortUnless: AbortUnless = async (wanted) => {
+      try {
+        if (!(await wanted)) abort();
+      } catch (error) {
+        log.warn({ runId: call.runId, error: messageOf(error) }, 'Cannot check on a call.');
+      }
+    };
+    // An abort is a signal, and is lost on a worker that is reconnecting.
+    const stopChecking = every(
+      clock,
+      settings.leaseSeconds * 1000,
+      () => void abortUnless(this.isWanted(call)),
+    );
+    try {
+      return await work(controller.signal, abortUnless);
+    } catch (error) {
+      if (!controller.signal.aborted || stopping.aborted) throw error;
+      return undefined;
+    } finally {
+      stopChecking();
+      stopping.removeEventListener('abort', abort);
+      this.inFlight.delete(controller);
+    }
+  }
+
+  private async isWanted({ runId, effectId }: CallJob): Promise<boolean> {
+    const run = await this.core.runs.load(runId);
+    return run !== undefined && findPending(run, effectId) !== undefined;
+  }
+}

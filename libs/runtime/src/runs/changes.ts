@@ -1,0 +1,27 @@
+import { sleep } from '@pawl/ports';
+import type { Core } from '../core.ts';
+
+/** A signal can be lost, so a watcher also looks this often. */
+const POLL_MS = 2000;
+
+/** Yields at once, and again whenever a topic may have been signalled since, until the signal aborts. */
+export async function* changes(
+  { broker, clock }: Pick<Core, 'broker' | 'clock'>,
+  topics: string | readonly string[],
+  signal: AbortSignal,
+): AsyncGenerator<void> {
+  let alarm = new AbortController();
+  const ring = (): void => alarm.abort();
+  const stops = [topics].flat().map((topic) => broker.listen(topic, ring));
+  signal.addEventListener('abort', ring);
+  try {
+    do {
+      alarm = new AbortController();
+      yield;
+      if (!signal.aborted) await sleep(clock, POLL_MS, alarm.signal);
+    } while (!signal.aborted);
+  } finally {
+    signal.removeEventListener('abort', ring);
+    for (const stopListening of stops) stopListening();
+  }
+}

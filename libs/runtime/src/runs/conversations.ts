@@ -1,0 +1,147 @@
+import { createHash } from 'node:crypto';
+import { CONVERSATION, type Floor } from '@pawl/agent';
+import { parseRef } from '@pawl/calls';
+import { sameJson, type Admitted, type Event, type Failure, type Start } from '@pawl/kernel';
+import type { Dispatch, Head } from '@pawl/ports';
+import type { Jobs } from '../jobs/jobs.ts';
+import { Ledger, type Store } from '../journal/ledger.ts';
+
+/** What the first run fixes for all that follow: the agent, the context and whose conversation it is. */
+export interface Founding {
+  readonly admission: Pick<Admitted, 'ref' | 'context'>;
+  readonly startedBy?: string;
+}
+
+type Happening =
+  | Event<'conversation.founded', Founding>
+  | Event<'conversation.joined', { runId: string }>
+  /** `completed` says that the run had its turn, however it then ended. */
+  | Event<'conversation.left', { runId: string; completed: boolean }>;
+
+interface State {
+  readonly beganAt?: number;
+  readonly founding?: Founding;
+  /** The first in line has the floor. */
+  readonly line: readonly string[];
+  readonly left: ReadonlySet<string>;
+  /** The last run that had its turn. */
+  readonly previous?: string;
+}
+
+/** Lets the runs of each conversation go one at a time, in the order they joined. */
+export class Conversations {
+  private readonly ledger: Ledger<State, Happening>;
+
+  constructor(
+    store: Store,
+    private readonly jobs: Jobs,
+  ) {
+    this.ledger = new Ledger(store, {
+      kind: 'conversation',
+      initial: { line: [], left: new Set<string>() },
+      fold: (state: State, { events, at }) => events.reduce(evolve, { beganAt: at, ...state }),
+    });
+  }
+
+  async founding(id: string): Promise<Founding | undefined> {
+    return (await this.ledger.load(logOf(id))).founding;
+  }
+
+  /** Gives the founding that holds, which is another's if that came first. */
+  async found(id: string, founding: Founding): Promise<Founding> {
+    const { state } = await this.ledger.update(logOf(id), (current) => ({
+      input: { type: 'found', conversationId: id },
+      events: current.founding ? [] : [{ type: 'conversation.founded', data: founding }],
+    }));
+    return state.founding ?? founding;
+  }
+
+  join(id: string, runId: string): Promise<void> {
+    return this.move(id, { type: 'conversation.joined', data: { runId } }, (state) => {
+      return state.line.includes(runId) || state.left.has(runId);
+    });
+  }
+
+  leave(id: string, runId: string, tookTurn: boolean): Promise<void> {
+    return this.move(id, { type: 'conversation.left', data: { runId, completed: tookTurn } }, (state) =>
+      state.left.has(runId),
+    );
+  }
+
+  /** The run whose turn it is, and the job that tells it so. It is only needed after a loss. */
+  async currentTurn(id: string): Promise<{ runId?: string; dispatches: Dispatch[] }> {
+    const state = await this.ledger.load(logOf(id));
+    return { runId: state.line[0], dispatches: await this.grant(state) };
+  }
+
+  /** The log of the conversation that has this run in it, if one does. */
+  async logHolding({
+    id,
+    conversationId,
+  }: Pick<Start, 'id' | 'conversationId'>): Promise<string | undefined> {
+    if (conversationId === undefined) return undefined;
+    const { line, left } = await this.ledger.load(logOf(conversationId));
+    return line.includes(id) || left.has(id) ? `conversation.${logOf(conversationId)}` : undefined;
+  }
+
+  /** What retention needs to know. The journal names a conversation only by its hash. */
+  async standing(hash: string): Promise<{ head: Head; beganAt?: number; idle: boolean }> {
+    const { state, head } = await this.ledger.current(hash);
+    return { head, beganAt: state.beganAt, idle: state.line.length === 0 };
+  }
+
+  private async move(id: string, event: Happening, done: (state: State) => boolean): Promise<void> {
+    await this.ledger.update(logOf(id), (before) => ({
+      input: { type: 'move' },
+      events: done(before) ? [] : [event],
+      consequences: async (after) => ({
+        dispatches: after.line[0] === before.line[0] ? [] : await this.grant(after),
+      }),
+    }));
+  }
+
+  private async grant({ line: [runId], previous }: State): Promise<Dispatch[]> {
+    if (runId === undefined) return [];
+    const value: Floor = { previous };
+    return [await this.jobs.settle({ runId, effectId: CONVERSATION, attempt: 1 }, { ok: true, value })];
+  }
+}
+
+/** Why a start cannot join a conversation, if it names another agent or another context than the first run did. */
+export function conversationConflict(
+  { admission }: Founding,
+  { input, context = {} }: Start,
+): Failure | undefined {
+  const conflict = (what: string): Failure => ({
+    code: 'CONVERSATION_CONFLICT',
+    message: `The conversation began with ${what}. Start another conversation, with an id of its own.`,
+  });
+  const agent = parseRef(admission.ref ?? '')?.name;
+  if (parseRef(input.agentRef as string)?.name !== agent) return conflict(`the agent ${agent}`);
+  const isUnset = sameJson(context, {});
+  return isUnset || sameJson(context, admission.context) ? undefined : conflict('another context');
+}
+
+/** A conversation's id is any text, and a log's name is not. */
+export function logOf(id: string): string {
+  return createHash('sha256').update(id).digest('base64url');
+}
+
+function evolve(state: State, event: Happening): State {
+  switch (event.type) {
+    case 'conversation.founded':
+      return { ...state, founding: event.data };
+    case 'conversation.joined':
+      return { ...state, line: [...state.line, event.data.runId] };
+    case 'conversation.left': {
+      const { runId, completed } = event.data;
+      return {
+        ...state,
+        line: state.line.filter((other) => other !== runId),
+        left: new Set(state.left).add(runId),
+        // A run that is not in line may be one of an expired conversation with the same id.
+        previous: completed && state.line.includes(runId) ? runId : state.previous,
+      };
+    }
+  }
+}

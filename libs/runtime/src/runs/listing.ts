@@ -1,0 +1,42 @@
+import {
+  effectKey,
+  incidentOf,
+  iso,
+  openTasks,
+  standingWatches,
+  statusOf,
+  summarize,
+  type Run,
+  type WatchEffect,
+} from '@pawl/kernel';
+import type { Listing } from '@pawl/ports';
+
+/** The run's listing if lists should change. Usage alone does not count, or every turn would rewrite it. */
+export function changedListing(run: Run, before: Run | undefined): Listing | undefined {
+  return before && gistOf(before) === gistOf(run) ? undefined : listingOf(run);
+}
+
+/** A signal finds its runs by its URI, and a tool worker by the namespace of its server. */
+export function watchKey({ uri, through }: Partial<Pick<WatchEffect, 'uri' | 'through'>>): string {
+  return through === undefined ? `uri ${uri ?? ''}` : `through ${through}`;
+}
+
+function listingOf(run: Run): Listing {
+  return { run: summarize(run), ...awaitedBy(run) };
+}
+
+function awaitedBy(run: Run): Omit<Listing, 'run'> {
+  const watches = [...new Set(standingWatches(run).map(watchKey))];
+  return {
+    tasks: openTasks(run).map(({ id, groups, requestedAt }) => ({
+      id: effectKey(run.start.id, id),
+      groups,
+      createdAt: iso(requestedAt),
+    })),
+    watches: watches.length > 0 ? watches : undefined,
+  };
+}
+
+function gistOf(run: Run): string {
+  return JSON.stringify([statusOf(run), incidentOf(run), run.warnings, awaitedBy(run)]);
+}

@@ -1,0 +1,156 @@
+import { CONVERSATION } from '@pawl/agent';
+import {
+  childId,
+  childOutcome,
+  childStart,
+  dueAt,
+  effectKey,
+  isCall,
+  isQueued,
+  queueOf,
+  traceOf,
+  type Call,
+  type Input,
+  type Pending,
+  type RequestEffect,
+  type Run,
+} from '@pawl/kernel';
+import type { Dispatch } from '@pawl/ports';
+import {
+  ABORT_TOPIC,
+  encodeAbort,
+  encodeCallJob,
+  toolCallOf,
+  type ReducerJob,
+  type Values,
+} from '@pawl/protocol';
+import type { ExternalDispatch } from '../calls/external-dispatch.ts';
+import { attemptKey, type Attempt, type Jobs } from '../jobs/jobs.ts';
+
+/** A job's body may need a blob to be stored first. */
+type PendingDispatch = Dispatch | Promise<Dispatch>;
+
+/** The topic that tells of each entry of a run, and the one that tells only of its last. */
+export const changedTopic = (runId: string): string => `changed.${runId}`;
+export const endedTopic = (runId: string): string => `ended.${runId}`;
+
+/** Works out what other services must be handed so that the world matches a run's state. */
+export class Outbox {
+  constructor(
+    private readonly values: Values,
+    private readonly jobs: Jobs,
+    private readonly external: ExternalDispatch,
+  ) {}
+
+  /** What the entry that took a run from `before` to `run` sets going. */
+  dispatchesFor(run: Run, before: Run | undefined, input: Input): Promise<Dispatch[]> {
+    const earlier = new Map(before?.pending.map((effect) => [effect.id, effect]));
+    const isAbandoned = input.type === 'cancel' && input.abandoned === true;
+    return resolveAll([
+      ...run.abandoned.slice(before?.abandoned.length).flatMap((effect) => this.withdraw(run, effect)),
+      ...run.pending.flatMap((effect) => {
+        const was = earlier.get(effect.id);
+        return [
+          ...(needsDispatch(effect, was) ? this.request(run, effect) : []),
+          ...this.answers(run, effect, was),
+        ];
+      }),
+      ...this.reportEnd(run, isAbandoned),
+      { kind: 'signal', topic: changedTopic(run.start.id) },
+    ]);
+  }
+
+  /** All that a run's state calls for, as if nothing had been dispatched yet. It is only needed after a loss. */
+  allDispatchesFor(run: Run): Promise<Dispatch[]> {
+    return resolveAll([
+      ...run.pending.flatMap((effect) => [...this.request(run, effect), ...this.answers(run, effect)]),
+      ...this.reportEnd(run, false),
+    ]);
+  }
+
+  private request(run: Run, effect: Pending): PendingDispatch[] {
+    if (effect.heldBy) return [];
+    const due = dueAt(effect);
+    if (due !== undefined) return [{ kind: 'timer', key: attemptKey(attemptOf(run, effect)), dueAt: due }];
+    if (isQueued(effect)) return [this.call(run, effect)];
+    if (effect.kind === 'request') return this.askParent(run, effect);
+    if (effect.kind !== 'child') return [];
+    const start = childStart(run, effect);
+    return [this.input(start.id, { type: 'start', start })];
+  }
+
+  private askParent({ start, seq }: Run, { id, round = 0, body }: Pending<RequestEffect>): PendingDispatch[] {
+    if (!start.parent) return [];
+    const { runId, effectId: child } = start.parent;
+    const input = { type: 'request', child, effectId: id, round, seq, body } as const;
+    return [this.jobs.input(`${effectKey(start.id, id)}.request`, { runId, input })];
+  }
+
+  /** The answers to a child's requests that it had not been given before. */
+  private answers(run: Run, { id: child, dialogue }: Pending, was?: Pending): PendingDispatch[] {
+    if (!dialogue) return [];
+    const runId = childId(run.start.id, child);
+    const given = was?.dialogue?.requests.filter(({ outcome }) => outcome).map(({ id }) => id);
+    return dialogue.requests.flatMap(({ id, outcome }) =>
+      outcome && !given?.includes(id) ? this.jobs.settle({ runId, effectId: id, attempt: 1 }, outcome) : [],
+    );
+  }
+
+  private withdraw(run: Run, effect: Pending): PendingDispatch[] {
+    const attempt = attemptOf(run, effect);
+    if (dueAt(effect) !== undefined) return [{ kind: 'timer', key: attemptKey(attempt) }];
+    if (isCall(effect)) {
+      return [
+        { kind: 'recall', queue: queueOf(effect), key: attemptKey(attempt) },
+        { kind: 'signal', topic: ABORT_TOPIC, body: encodeAbort(attempt) },
+      ];
+    }
+    if (effect.kind !== 'child') return [];
+    return [this.input(childId(run.start.id, effect.id), { type: 'cancel', abandoned: true })];
+  }
+
+  /** Tells those who wait for a run that has ended: its parent, unless that has abandoned it, and its conversation. */
+  private reportEnd({ start, end, usage, abandoned }: Run, isAbandoned: boolean): PendingDispatch[] {
+    if (!end) return [];
+    const { id, parent, conversationId } = start;
+    const dispatches: PendingDispatch[] = [{ kind: 'signal', topic: endedTopic(id) }];
+    if (parent && !isAbandoned)
+      dispatches.push(this.jobs.settle({ ...parent, attempt: 1 }, childOutcome(end, usage)));
+    if (conversationId !== undefined) {
+      const tookTurn = !abandoned.some((effect) => effect.id === CONVERSATION);
+      dispatches.push(this.input(id, { type: 'leave', conversationId, tookTurn }));
+    }
+    return dispatches;
+  }
+
+  /** Pawl's own workers read a call from the journal, so their job only names it. */
+  private async call(run: Run, effect: Pending<Call>): Promise<Dispatch> {
+    const attempt = attemptOf(run, effect);
+    const job = { kind: 'job', queue: queueOf(effect), key: attemptKey(attempt) } as const;
+    const plan = effect.kind === 'tool' ? await this.external.plan(effect, attempt) : undefined;
+    if (effect.kind !== 'tool' || !plan)
+      return { ...job, body: await encodeCallJob(this.values, attempt), direct: true };
+
+    if ('input' in plan)
+      return this.jobs.input(`${job.key}.${plan.input.type}`, { runId: run.start.id, input: plan.input });
+    const toolCall = { ...toolCallOf(run, effect), ...plan };
+    return { ...job, body: await encodeCallJob(this.values, { ...attempt, toolCall }, traceOf(run.start)) };
+  }
+
+  private input(runId: string, input: ReducerJob['input']): Promise<Dispatch> {
+    return this.jobs.input(`${runId}.${input.type}`, { runId, input });
+  }
+}
+
+/** An effect is dispatched when it is new, at each new attempt or wait, and when its gates let it go. */
+function needsDispatch(effect: Pending, was: Pending | undefined): boolean {
+  return was?.attempt !== effect.attempt || was.retryAt !== effect.retryAt || !was.heldBy !== !effect.heldBy;
+}
+
+function resolveAll(dispatches: readonly PendingDispatch[]): Promise<Dispatch[]> {
+  return Promise.all(dispatches.map((each) => Promise.resolve(each)));
+}
+
+function attemptOf(run: Run, { id, attempt }: Pending): Attempt {
+  return { runId: run.start.id, effectId: id, attempt };
+}

@@ -1,0 +1,79 @@
+import { DBOS } from '@dbos-inc/dbos-sdk';
+import { messageOf } from '@pawl/kernel';
+import { sleep, Unavailable } from '@pawl/ports';
+import type { DbosCore } from './core.ts';
+import { CARRIER, QUEUE, WORKFLOW } from './names.ts';
+import { Session } from './store/session.ts';
+
+const EVERY_MS = 2000;
+
+const lockOf = (executor: string, version: string): string =>
+  `hashtextextended(json_build_array('pawl', ${executor}, ${version})::text, 0)`;
+
+/**
+ * DBOS recovers a workflow only in the executor and the version of the application that began it. A run's workflow
+ * is the same in every version, and must outlive both. So each process holds a lock in its executor's and its
+ * version's name, and takes over the runs whose lock nobody holds at two looks in a row. One look could fall
+ * between a live process's losing its connection and making it again, as when PostgreSQL restarts.
+ */
+export class Adoption {
+  readonly presence: Session;
+  private readonly self = [DBOS.executorID, DBOS.applicationVersion];
+  /** They are in this process's name already, so no other will resume them. */
+  private claimed: string[] = [];
+  /** The locks that nobody held at the last look. The first look waits for no second, so that a restart is quick. */
+  private unheld?: string[];
+
+  constructor(private readonly core: DbosCore) {
+    this.presence = new Session(core.database, core.log, (client) =>
+      client.query(
+        `SELECT pg_advisory_lock_shared(${lockOf('$1::text', '$2::text')}), set_config('application_name', $3, false)`,
+        [...this.self, CARRIER],
+      ),
+    );
+  }
+
+  async keep(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      const { unheld } = this;
+      this.unheld = [];
+      try {
+        if (this.presence.client) await this.adopt(unheld);
+      } catch (error) {
+        if (!(error instanceof Unavailable))
+          this.core.log.warn({ error: messageOf(error) }, 'Cannot take over runs.');
+      }
+      await sleep(this.core.clock, EVERY_MS, signal);
+    }
+  }
+
+  private async adopt(unheldBefore: string[] | undefined): Promise<void> {
+    const { database } = this.core;
+    const workflows = `${database.dbos}.workflow_status`;
+    const [found] = await database.query<{ ids: string[]; unheld: string[] }>(
+      `WITH owners AS MATERIALIZED (
+         SELECT DISTINCT executor_id, application_version, ${lockOf('executor_id', 'application_version')} AS lock
+         FROM ${workflows}
+         WHERE status = 'PENDING' AND name = '${WORKFLOW}' AND (executor_id, application_version) <> ($1, $2)
+       ),
+       unheld AS MATERIALIZED (SELECT * FROM owners WHERE pg_try_advisory_xact_lock(lock)),
+       gone AS (SELECT executor_id, application_version FROM unheld WHERE $3::bigint[] IS NULL OR lock = ANY ($3)),
+       queued AS (
+         UPDATE ${workflows} SET application_version = $2
+         WHERE status = 'ENQUEUED' AND name = '${WORKFLOW}' AND application_version IS DISTINCT FROM $2
+       ),
+       taken AS (
+         UPDATE ${workflows} SET executor_id = $1, application_version = $2
+         WHERE status = 'PENDING' AND name = '${WORKFLOW}' AND (executor_id, application_version) IN (TABLE gone)
+         RETURNING workflow_uuid
+       )
+       SELECT array(TABLE taken) AS ids, array(SELECT lock::text FROM unheld) AS unheld`,
+      ...this.self,
+      unheldBefore,
+    );
+    this.unheld = found?.unheld ?? [];
+    this.claimed = [...this.claimed, ...(found?.ids ?? [])];
+    if (this.claimed.length > 0) await DBOS.resumeWorkflows(this.claimed, { queueName: QUEUE });
+    this.claimed = [];
+  }
+}

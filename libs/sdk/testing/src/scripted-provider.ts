@@ -1,0 +1,91 @@
+import { once } from 'node:events';
+import type { AgentSetup } from '@pawl/agent';
+import { parseRef } from '@pawl/calls';
+import { isAgentRun, type Message, type ModelRequest, type Run, type ToolCall } from '@pawl/kernel';
+import type { Provider } from '@pawl/providers';
+import type { Activity } from './activity.ts';
+import type { ScriptedCall, ScriptedMessage, ScriptedModel, ScriptedRequest } from './script.ts';
+import { outcomeOf } from './turn.ts';
+
+interface Asker {
+  readonly name: string;
+  readonly tools: AgentSetup['tools'];
+}
+
+/** Puts one run's question to the script. A fault of the script fails the test, and is never the run's. */
+export function scriptedProvider(model: ScriptedModel, run: Run, activity: Activity): Provider {
+  const asker = askerOf(run);
+  const aliased = (call: ToolCall): ToolCall => ({
+    ...call,
+    name: asker.tools.find(({ name }) => name === call.name)?.alias ?? call.name,
+  });
+
+  return {
+    async generate(request, { signal }) {
+      try {
+        signal.throwIfAborted();
+        const turn = await Promise.race([
+          model.respond(seen(request, run.start.id, asker)),
+          once(signal, 'abort').then(() => ({ hang: true }) as const),
+        ]);
+        const outcome = outcomeOf(turn, `The turn that the script gave ${asker.name}`);
+        if (outcome?.ok) {
+          return { ...outcome, value: { ...outcome.value, calls: outcome.value.calls.map(aliased) } };
+        }
+        if (outcome) return outcome;
+      } catch (error) {
+        if (!signal.aborted) activity.fail(error);
+      }
+      return activity.park(signal);
+    },
+  };
+}
+
+/** A workflow asks for its `infer` nodes and semantic branches, under its own name. */
+function askerOf({ start, ref = 'workflow', state }: Run): Asker {
+  if (!isAgentRun(start.type)) return { name: parseRef(ref)?.name ?? ref, tools: [] };
+  const { spec, tools } = (state as { setup: AgentSetup }).setup;
+  return { name: spec.name, tools };
+}
+
+/** A copy, so that a script cannot change the run. */
+function seen(request: ModelRequest, runId: string, { name: agent, tools }: Asker): ScriptedRequest {
+  const { target, system, outputSchema } = request;
+  const scripted = (call: ToolCall): ScriptedCall => ({
+    tool: tools.find(({ alias }) => alias === call.name)?.name ?? call.name,
+    args: 'args' in call ? call.args : {},
+  });
+  return structuredClone({
+    agent,
+    runId,
+    provider: target.provider,
+    model: target.model,
+    system,
+    tools: tools.map(({ name, description, schema }) => ({ name, description, schema })),
+    messages: transcript(request.messages, scripted),
+    ...(outputSchema && { outputSchema }),
+  });
+}
+
+function transcript(
+  messages: readonly Message[],
+  scripted: (call: ToolCall) => ScriptedCall,
+): ScriptedMessage[] {
+  let calls: ScriptedCall[] = [];
+  return messages.flatMap((message): ScriptedMessage[] => {
+    switch (message.role) {
+      case 'user':
+        return [message];
+      case 'assistant':
+        calls = message.response.calls.map(scripted);
+        return [{ role: 'assistant', text: message.response.text, calls }];
+      case 'tool':
+        return message.results.map(({ content, isError }, position) => ({
+          role: 'tool',
+          tool: calls[position]?.tool ?? '',
+          text: content,
+          isError,
+        }));
+    }
+  });
+}

@@ -1,0 +1,1 @@
+export { ModelExecutor } from './model-executor.ts';

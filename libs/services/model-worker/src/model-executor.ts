@@ -1,0 +1,62 @@
+import { grantOf, PROVIDERS, type ModelRequest, type Outcome, type Run } from '@pawl/kernel';
+import type { QueueName } from '@pawl/ports';
+import type { CallJob } from '@pawl/protocol';
+import type { Provider } from '@pawl/providers';
+import {
+  estimateTokens,
+  LiveText,
+  modelCallOf,
+  transcriptBefore,
+  type Core,
+  type Demand,
+  type Executor,
+  type Permit,
+} from '@pawl/runtime';
+import { boundPaidRetries, findSpentBudget } from './paid-retries.ts';
+import { priced, priceOf, unpriced } from './prices.ts';
+
+/** Builds a model's request from the journal, and makes one provider call with it. */
+export class ModelExecutor implements Executor {
+  readonly queues: QueueName[];
+  readonly slots: number;
+
+  constructor(
+    private readonly core: Pick<Core, 'runs' | 'settings' | 'broker' | 'callers' | 'clock'>,
+    private readonly provider: Provider,
+    served: readonly string[] = PROVIDERS,
+  ) {
+    this.queues = served.map((name) => `model.${name}` as const);
+    this.slots = core.settings.slots.model;
+  }
+
+  async execute(call: CallJob, run: Run, permit: Permit): Promise<Outcome<unknown>> {
+    const modelCall = modelCallOf(run, call.effectId);
+    const spentBudget = call.attempt > 1 ? findSpentBudget(run, modelCall) : undefined;
+    if (spentBudget) return spentBudget;
+    const { request: own, maxCost = grantOf(run.start)?.maxCost } = modelCall;
+    const price = priceOf(this.core.settings.prices, own.target);
+    if (!price && maxCost !== undefined) return unpriced(own.target);
+    const request = await this.whole(own, run);
+    const live = new LiveText(this.core, run.start, call);
+    const onText = this.core.settings.liveText ? (text: string) => live.add(text) : undefined;
+    try {
+      const outcome = boundPaidRetries(
+        await this.provider.generate(request, { ...permit, onText }),
+        call.attempt,
+      );
+      // The journal gets the cost and not the price, so a replay is the same whatever the prices are by then.
+      return price && outcome.usage ? { ...outcome, usage: priced(outcome.usage, price) } : outcome;
+    } finally {
+      live.flush();
+    }
+  }
+
+  demandOf(call: CallJob, run: Run): Demand {
+    const { request } = modelCallOf(run, call.effectId);
+    return { target: request.target, tokens: async () => estimateTokens(await this.whole(request, run)) };
+  }
+
+  private async whole(request: ModelRequest, run: Run): Promise<ModelRequest> {
+    return { ...request, messages: [...(await transcriptBefore(this.core.runs, run)), ...request.messages] };
+  }
+}

@@ -1,0 +1,25 @@
+import { cancelSubject, jsonBytes, startSubject } from '@pawl/protocol';
+import { expect, test } from 'vitest';
+import { openStore, spec } from '../../../runtime/src/core.fixture.ts';
+import { Intake } from './intake.ts';
+import { Reducer } from './reducer.ts';
+
+test('a cancel that overtakes the starts of a conversation leaves them in their order', async () => {
+  const { broker, process } = openStore();
+  const core = process();
+  await core.definitions.publish(spec(), { reactivate: true });
+  const start = (id) => [
+    startSubject('agent:run'),
+    { id, conversationId: 'chat', agentRef: 'a', prompt: 'Go.' },
+  ];
+  const messages = [start('one'), start('two'), [cancelSubject('agent:run'), { id: 'two' }]].map(
+    ([subject, body], sequence) => ({ subject, body: jsonBytes(body), protobuf: false, sequence }),
+  );
+  const callers = { before: ({ sequence }) => messages.slice(0, sequence) };
+
+  await new Intake(core, callers, new Reducer(core)).handle({ ...messages[2], deliveries: 1 });
+
+  const hasFloor = (id) => broker.queues.holds('reducer.inputs', `${id}.conversation.1.settle`);
+  expect([await hasFloor('one'), await hasFloor('two')]).toEqual([true, false]);
+  expect((await core.runs.load('two')).end.type).toBe('run.cancelled');
+});

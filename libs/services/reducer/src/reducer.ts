@@ -1,0 +1,212 @@
+import {
+  commandRefusal,
+  findPending,
+  PawlError,
+  sameStart,
+  signalRefusal,
+  startConflict,
+  type CommandInput,
+  type SignalInput,
+  type CancelInput,
+  type Failure,
+  type Outcome,
+  type Parent,
+  type Pending,
+  type Run,
+  type Start,
+} from '@pawl/kernel';
+import { Unavailable, type Job } from '@pawl/ports';
+import { decodeReducerJob, reportedAttempt, type ForkOrder, type ReducerJob } from '@pawl/protocol';
+import {
+  firstAnswer,
+  isHopeless,
+  KeyedMutex,
+  MACHINES,
+  queuedInConversation,
+  queuedStartOf,
+  reply,
+  runNotFound,
+  type Core,
+  type Feed,
+  type FirstAnswer,
+  type LocalReducer,
+} from '@pawl/runtime';
+import { claimRefusal, ExternalResults } from './external-results.ts';
+import { Forks, type ForkPlan } from './forks.ts';
+
+/** `repeated` says that a run with the same id and the same start was already there. */
+export type Started = { run: Run; repeated: boolean } | { refusal: Failure };
+
+const UNUSABLE: Outcome = {
+  ok: false,
+  error: { code: 'RESULT_UNUSABLE', message: 'The result could not be used, and is now a dead letter.' },
+  retry: 'slow',
+};
+
+/** Carries runs forward, one input at a time. It keeps nothing that another replica would need. */
+export class Reducer implements LocalReducer {
+  readonly feed: Feed;
+  private readonly forks: Forks;
+  private readonly results: ExternalResults;
+  private readonly mutex = new KeyedMutex();
+
+  constructor(
+    private readonly core: Pick<
+      Core,
+      'broker' | 'values' | 'runs' | 'admissions' | 'conversations' | 'settings' | 'registry'
+    >,
+  ) {
+    this.feed = {
+      sources: [core.broker.queues.source('reducer.inputs')],
+      slots: core.settings.slots.reducer,
+    };
+    this.forks = new Forks(core);
+    this.results = new ExternalResults(core);
+  }
+
+  async handle(job: Job): Promise<void> {
+    try {
+      const decoded = await decodeReducerJob(this.core.values, job.body);
+      await reply(this.core.broker, decoded.replyTo, await this.reduce(decoded));
+    } catch (error) {
+      if (isHopeless(error, job)) await this.raiseIncident(job);
+      throw error;
+    }
+  }
+
+  /** Creates the run, unless a run has its id. */
+  async start(start: Start): Promise<Started> {
+    const { runs, admissions, conversations } = this.core;
+    const { id, conversationId } = start;
+
+    // Admission can found a conversation, which a refused start must not do.
+    const existing = conversationId === undefined ? undefined : await runs.load(id);
+    if (existing && !sameStart(existing.start, start)) return { refusal: startConflict(id) };
+
+    const admission = await admissions.admit(start);
+    const started = judged(start, await runs.apply(id, { type: 'start', start, admission }));
+    if (conversationId !== undefined && 'run' in started && !started.run.end)
+      await conversations.join(conversationId, id);
+    return started;
+  }
+
+  async reduce({ runId, input }: ReducerJob): Promise<Failure | undefined> {
+    switch (input.type) {
+      case 'fork':
+        return refusalOf(await this.fork(runId, input.fork));
+      case 'start':
+        if (!input.start.parent) return refusalOf(await this.startInOrder(input.start));
+        await this.startChild(input.start, input.start.parent);
+        return undefined;
+      case 'leave':
+        await this.core.conversations.leave(input.conversationId, runId, input.tookTurn);
+        return undefined;
+      case 'repair':
+        return undefined;
+      case 'cancel':
+        await this.cancel(runId, input);
+        return undefined;
+      case 'command':
+      case 'signal':
+        return this.applyOnce(runId, input);
+      case 'claim-call':
+        return claimRefusal((await this.core.runs.apply(runId, input)).state, input);
+      case 'settle':
+        await this.results.apply(runId, input);
+        return undefined;
+      default:
+        await this.core.runs.apply(runId, input);
+        return undefined;
+    }
+  }
+
+  /** Gives the refusal, if there is one. An input whose id the run has had before gets the answer that it got then. */
+  private async applyOnce(id: string, input: SignalInput | CommandInput): Promise<Failure | undefined> {
+    let first: FirstAnswer | undefined;
+    const isRepeat = async (run: Run): Promise<boolean> =>
+      (first = await firstAnswer(this.core.broker.blobs, run, input)) !== undefined;
+    const { state, events } = await this.core.runs.apply(id, input, { isRepeat });
+    if (!state) return runNotFound(id).failure;
+    if (first) return first.error;
+    if (input.type === 'command') return commandRefusal(state, input.commandId);
+    return events.length > 0 ? undefined : signalRefusal(MACHINES[state.start.type], state, input);
+  }
+
+  /** Jobs are taken side by side, so a start that must come after others records those first. */
+  private startInOrder(start: Start): Promise<Started> {
+    const { id, conversationId } = start;
+    if (conversationId === undefined) return this.start(start);
+    return this.mutex.run(conversationId, async () => {
+      for await (const earlier of queuedInConversation(this.core, conversationId)) {
+        if (earlier.id === id) break;
+        await this.start(earlier);
+      }
+      return this.start(start);
+    });
+  }
+
+  private async cancel(id: string, input: CancelInput): Promise<void> {
+    const queued = input.abandoned ? undefined : await queuedStartOf(this.core, id);
+    if (queued) await this.startInOrder(queued);
+    await this.core.runs.apply(id, input);
+  }
+
+  /**
+   * A parent's cancel can overtake its child's start and find nothing, so the child looks for itself. It then
+   * records its end even if it never began, or an earlier delivery's append could still land and begin it.
+   */
+  private async startChild(start: Start, { runId, effectId }: Parent): Promise<void> {
+    const { runs } = this.core;
+    const before = await runs.load(runId);
+    const effect = before && findPending(before, effectId);
+    if (effect) await this.create(await this.forks.planChild(start, effect));
+
+    const parent = effect ? await runs.load(runId) : before;
+    const awaited = parent && findPending(parent, effectId);
+    if (awaited) return this.deliverAnswers(start.id, awaited);
+    // A parent that has expired, or whose id is now another run's, must get no new child.
+    const withdrawn = parent?.abandoned.some(({ id }) => id === effectId);
+    await runs.apply(start.id, { type: 'cancel', abandoned: true, ...(withdrawn && { start }) });
+  }
+
+  /** A forked parent may answer a child's request before the child's own fork exists, and that answer finds no run. */
+  private async deliverAnswers(childId: string, { inherited, dialogue }: Pending): Promise<void> {
+    if (!inherited) return;
+    for (const { id: effectId, outcome } of dialogue?.requests ?? []) {
+      if (outcome) await this.core.runs.apply(childId, { type: 'settle', effectId, attempt: 1, outcome });
+    }
+  }
+
+  private async fork(id: string, order: ForkOrder): Promise<Started> {
+    let plan: ForkPlan;
+    try {
+      plan = await this.forks.plan(id, order);
+    } catch (error) {
+      if (!(error instanceof PawlError) || error instanceof Unavailable) throw error;
+      return { refusal: error.failure };
+    }
+    return this.create(plan);
+  }
+
+  private async create({ start, from }: ForkPlan): Promise<Started> {
+    if (!from) return this.start(start);
+    return judged(start, await this.core.runs.apply(start.id, from.input, { prefix: from.prefix }));
+  }
+
+  /** Without its result, the run would wait for ever and show nothing. */
+  private async raiseIncident(job: Job): Promise<void> {
+    const reported = reportedAttempt(job.body);
+    if (!reported) return;
+    const { runId, effectId, attempt } = reported;
+    await this.results.apply(runId, { type: 'settle', effectId, attempt, outcome: UNUSABLE });
+  }
+}
+
+function judged(start: Start, { state, before }: { state?: Run; before?: Run }): Started {
+  if (!state || !sameStart(state.start, start)) return { refusal: startConflict(start.id) };
+  return { run: state, repeated: before !== undefined };
+}
+
+function refusalOf(started: Started): Failure | undefined {
+  return 'refusal' in started ? started.refusal : undefined;
+}

@@ -1,0 +1,41 @@
+import { messageOf } from '@pawl/kernel';
+import { sleep, Unavailable, type RelayJob, type RelayPort } from '@pawl/ports';
+import type { Core, Feed } from '@pawl/runtime';
+import { Recovery, type RecoveryCore } from './recovery.ts';
+
+const MAINTAIN_EVERY_MS = 5000;
+
+/** Hands on what each entry sets going, and only then acknowledges the entry. So it may send something twice, and never loses it. */
+export class Relay {
+  readonly feed: Feed<RelayJob>;
+
+  constructor(
+    private readonly core: Pick<Core, 'settings' | 'clock' | 'log'> & RecoveryCore,
+    private readonly port: RelayPort,
+  ) {
+    this.feed = { sources: [port.source], slots: core.settings.slots.reducer, neverGivesUp: true };
+  }
+
+  async handle(job: RelayJob): Promise<void> {
+    await this.core.broker.dispatch(await job.dispatches());
+  }
+
+  /** Restores whatever the store has lost. A reducer awaits this before it takes any job. */
+  async maintain(): Promise<void> {
+    const loss = await this.port.maintain();
+    if (loss) await new Recovery(this.core, loss).run();
+  }
+
+  /** Runs until the signal aborts. */
+  async keepMaintaining(signal: AbortSignal): Promise<void> {
+    const { clock, log } = this.core;
+    for (;;) {
+      await sleep(clock, MAINTAIN_EVERY_MS, signal);
+      if (signal.aborted) return;
+      await this.maintain().catch((error: unknown) => {
+        if (!(error instanceof Unavailable))
+          log.error({ error: messageOf(error) }, "Cannot check on the journal's consumers.");
+      });
+    }
+  }
+}

@@ -1,0 +1,38 @@
+import type { Clock } from '@pawl/ports';
+import type { IntakeJob } from '@pawl/protocol';
+import { Line, Postponed, RECOUNT_MS, type BacklogBound, type Place, type Room } from '@pawl/runtime';
+
+/** The starts from NATS that wait for room in the backlog, in their stream's order. They stay unacknowledged. */
+export class StartLine {
+  private readonly line: Line;
+  private readonly places = new WeakMap<IntakeJob, Place>();
+
+  constructor(
+    private readonly bound: BacklogBound,
+    queue: string,
+    clock: Clock,
+  ) {
+    this.line = new Line(queue, clock);
+  }
+
+  counts(): Record<string, number> {
+    return { [this.line.queue]: this.line.length };
+  }
+
+  /** Gives room, or nothing for a job that turns out to need none. Throws `Postponed` if the job must wait. */
+  async admit(job: IntakeJob, needsNone: () => Promise<boolean>): Promise<Room | undefined> {
+    const { line } = this;
+    const known = this.places.get(job);
+    const place = known ?? { since: job.sequence };
+    const asks = line.isNext(place);
+    const room = asks ? await this.bound.enter() : undefined;
+    if (room || (!known && (await needsNone()))) {
+      line.leave(place);
+      return room;
+    }
+    this.places.set(job, place);
+    line.join(place);
+    if (asks) line.askIn(RECOUNT_MS);
+    throw new Postponed({ over: (signal) => line.sleep(place, signal), leave: () => line.leave(place) });
+  }
+}

@@ -1,0 +1,69 @@
+import { EMPTY_LOG } from '@pawl/ports';
+import { expect, test, vi } from 'vitest';
+import { openStore, spec, start } from '../../../../runtime/src/core.fixture.ts';
+import { Reducer } from '../../../reducer/src/reducer.ts';
+import { retire } from './retire.ts';
+
+/** Two processes: one writes and expires runs behind the back of the other. */
+async function twoProcesses() {
+  const store = openStore();
+  const [writer, reader] = [store.process(), store.process()];
+  await writer.definitions.publish(spec(), { reactivate: true });
+  const { journal } = store.broker;
+  return {
+    reader,
+    journal,
+    async finish(id, prompt = 'Go.') {
+      await new Reducer(writer).start(start(id, { input: { agentRef: 'a', prompt } }));
+      await writer.runs.apply(id, { type: 'cancel' });
+    },
+    expire: async (id) => retire(writer, `run.${id}`, (await journal.read(`run.${id}`, EMPTY_LOG)).head),
+  };
+}
+
+test('a process that has cached a finished run sees it expire, and sees the run that takes its id', async () => {
+  const { reader, finish, expire } = await twoProcesses();
+  for (const id of ['gone', 'reused']) {
+    await finish(id, 'old');
+    await reader.runs.load(id);
+    await expire(id);
+  }
+  await finish('reused', 'new');
+
+  expect(await reader.runs.load('gone')).toBeUndefined();
+  expect((await reader.runs.load('reused')).start.input.prompt).toBe('new');
+});
+
+test('an earlier run is confirmed once for each run that continues it', async () => {
+  const { reader, journal, finish, expire } = await twoProcesses();
+  const promptBeforeLater = async (later) =>
+    (await reader.runs.continuedBy(later, 'earlier')).start.input.prompt;
+  for (const prompt of ['old', 'new']) {
+    for (const id of ['earlier', 'later']) await finish(id, prompt);
+    const later = await reader.runs.load('later');
+    const read = vi.spyOn(journal, 'read');
+    expect([await promptBeforeLater(later), await promptBeforeLater(later)]).toEqual([prompt, prompt]);
+    expect(read).toHaveBeenCalledTimes(1);
+    read.mockRestore();
+    for (const id of ['earlier', 'later']) await expire(id);
+  }
+});
+
+test('a run that expires while its large values are fetched is not found', async () => {
+  const { reader, finish, expire } = await twoProcesses();
+  await finish('r', 'x'.repeat(100_000));
+  const { blobs } = reader.broker;
+  const get = vi.spyOn(blobs, 'get').mockImplementationOnce((key) => expire('r').then(() => blobs.get(key)));
+
+  expect(await reader.runs.load('r')).toBeUndefined();
+  expect(get).toHaveBeenCalled();
+});
+
+test("a history that is being followed does not go on into a new run's", async () => {
+  const { reader, finish, expire } = await twoProcesses();
+  await finish('r');
+  const { next } = await reader.runs.history('r');
+  await expire('r');
+  await finish('r');
+  await expect(reader.runs.history('r', next)).rejects.toMatchObject({ code: 'RUN_NOT_FOUND' });
+});

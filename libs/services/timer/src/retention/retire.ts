@@ -1,0 +1,21 @@
+import { Unavailable, type Head } from '@pawl/ports';
+import { encodeNotice } from '@pawl/protocol';
+import type { Core } from '@pawl/runtime';
+
+/** Ends a log at this head, unless that has been done. Throws if it has moved on, so that it is judged again. */
+export async function retire(
+  { broker: { journal }, clock }: Pick<Core, 'broker' | 'clock'>,
+  log: string,
+  head: Head,
+): Promise<void> {
+  if (isRetired(head) || (await journal.retire(log, head, encodeNotice(clock.now())))) return;
+  if (!isRetired((await journal.read(log, head)).head)) throw movedOn(log);
+}
+
+export function movedOn(log: string): Unavailable {
+  return new Unavailable(`The log ${log} changed while it was about to expire.`);
+}
+
+function isRetired({ position, sequence }: Head): boolean {
+  return position === 0 && sequence > 0;
+}

@@ -1,0 +1,72 @@
+import { messageOf } from '@pawl/kernel';
+import { sleep, Unavailable, type TimerChange } from '@pawl/ports';
+import { parseAttemptKey, type Core } from '@pawl/runtime';
+import { Schedule } from './schedule.ts';
+
+const RETRY_MS = 500;
+/** Waking this often bounds the lateness after the system clock is set, or the machine has slept. */
+const LONGEST_WAIT_MS = 5000;
+const BATCH = 256;
+
+/** Holds every timer in memory and wakes runs as they fall due. Replicas may both fire one: that is harmless. */
+export class Timers {
+  private readonly schedule = new Schedule();
+  private nap?: { readonly until: number; readonly alarm: AbortController };
+
+  constructor(private readonly core: Pick<Core, 'broker' | 'jobs' | 'clock' | 'log' | 'observer'>) {}
+
+  /** Runs until the signal aborts. */
+  async run(signal: AbortSignal): Promise<void> {
+    signal.addEventListener('abort', () => this.nap?.alarm.abort());
+    await Promise.all([
+      this.persist(signal, () => this.load(signal)),
+      this.persist(signal, () => this.fireOrNap()),
+    ]);
+  }
+
+  private async persist(signal: AbortSignal, step: () => Promise<void>): Promise<void> {
+    while (!signal.aborted) {
+      try {
+        await step();
+      } catch (error) {
+        if (!(error instanceof Unavailable))
+          this.core.log.error({ error: messageOf(error) }, 'Timers are held up.');
+        await sleep(this.core.clock, RETRY_MS, signal);
+      }
+    }
+  }
+
+  private async load(signal: AbortSignal): Promise<void> {
+    for await (const { key, dueAt } of this.core.broker.watchTimers(signal)) {
+      this.schedule.set(key, dueAt);
+      if (this.nap && dueAt !== undefined && dueAt < this.nap.until) this.nap.alarm.abort();
+    }
+  }
+
+  private async fireOrNap(): Promise<void> {
+    const { clock } = this.core;
+    const now = clock.now();
+    const due = this.schedule.takeDue(now, BATCH);
+    if (due.length > 0) return this.fire(due);
+
+    this.nap = {
+      until: Math.min(this.schedule.next() ?? Infinity, now + LONGEST_WAIT_MS),
+      alarm: new AbortController(),
+    };
+    await sleep(clock, this.nap.until - now, this.nap.alarm.signal);
+  }
+
+  /** A record goes only after its input is durable. */
+  private async fire(due: readonly Required<TimerChange>[]): Promise<void> {
+    const { broker, jobs, observer } = this.core;
+    try {
+      const attempts = due.flatMap(({ key }) => parseAttemptKey(key) ?? []);
+      await broker.dispatch(await Promise.all(attempts.map((attempt) => jobs.wake(attempt))));
+      for (const { key, dueAt } of due) observer.fired(key, dueAt);
+      await broker.dispatch(due.map(({ key }) => ({ kind: 'timer', key })));
+    } catch (error) {
+      for (const { key, dueAt } of due) this.schedule.set(key, dueAt);
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,1 @@
+export { ToolExecutor } from './tool-executor.ts';

@@ -1,0 +1,60 @@
+import type { JetStreamManager } from '@nats-io/jetstream';
+import { ownerOf } from '@pawl/ports';
+import { filterOf } from './addresses.ts';
+import { sequencesOfBlobs } from './blobs.ts';
+import { lastLink, linkAt, linkBefore } from './chain.ts';
+import { remove } from './remove.ts';
+import { BLOBS, JOURNAL } from './streams.ts';
+
+/** Deletes what lies before a log's last notice. */
+export async function erase(manager: JetStreamManager, log: string, signal: AbortSignal): Promise<void> {
+  let notice = await lastLink(manager, log);
+  while (notice && notice.position > 0) notice = await linkBefore(manager, notice);
+  if (!notice) return;
+  await removeBlobs(manager, log, notice.lastBlob, signal);
+  signal.throwIfAborted();
+  await manager.streams.purge(JOURNAL, { filter: filterOf(log), seq: notice.sequence });
+}
+
+export interface Trim {
+  readonly sequence: number;
+  readonly blobMark: number;
+  /** Whether the job that an entry at this address stands for has been acknowledged. */
+  isDone(address: string, sequence: number): Promise<boolean>;
+}
+
+/**
+ * Going oldest first leaves the rest linked to the end. An entry that is still a job stays, with all that follows it,
+ * until a later trim.
+ */
+export async function trim(
+  manager: JetStreamManager,
+  log: string,
+  to: Trim,
+  signal: AbortSignal,
+): Promise<void> {
+  const first = await linkAt(manager, to.sequence);
+  if (!first) return;
+  const earlier: { sequence: number; address?: string }[] = [];
+  for (let link = await linkBefore(manager, first); link?.position; link = await linkBefore(manager, link)) {
+    earlier.push({ sequence: link.sequence, address: link.address });
+  }
+  for (const { sequence, address } of earlier.reverse()) {
+    signal.throwIfAborted();
+    if (address !== undefined && !(await to.isDone(address, sequence))) return;
+    await remove(manager, JOURNAL, sequence);
+  }
+  await removeBlobs(manager, log, to.blobMark, signal);
+}
+
+async function removeBlobs(
+  manager: JetStreamManager,
+  log: string,
+  last: number,
+  signal: AbortSignal,
+): Promise<void> {
+  for await (const sequence of sequencesOfBlobs(manager, ownerOf(log))) {
+    signal.throwIfAborted();
+    if (sequence <= last) await remove(manager, BLOBS, sequence);
+  }
+}

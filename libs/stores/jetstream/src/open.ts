@@ -1,0 +1,90 @@
+import { messageOf } from '@pawl/kernel';
+import type { Broker, Clock, Log, TlsFiles } from '@pawl/ports';
+import type { Callers } from '@pawl/protocol';
+import { JetStreamBlobs } from './blobs.ts';
+import { JetStreamCallers } from './callers.ts';
+import { Connection } from './connection.ts';
+import { JetStreamDeadLetters } from './dead-letters.ts';
+import { dispatch } from './dispatch.ts';
+import { JournalConsumers } from './journal-consumers.ts';
+import { JetStreamJournal } from './journal.ts';
+import { connectionOptions } from './options.ts';
+import { JetStreamQueues } from './queues.ts';
+import { JetStreamRelay } from './relay.ts';
+import { JetStreamRoster } from './roster.ts';
+import { isStray } from './strays.ts';
+import { signalSubject } from './streams.ts';
+import { watchTimers } from './timers.ts';
+
+export interface JetStreamOptions {
+  readonly url: string;
+  readonly credsFile?: string;
+  readonly tls?: TlsFiles;
+  readonly replicas: number;
+  readonly leaseSeconds: number;
+  readonly log: Log;
+}
+
+export interface JetStream {
+  readonly broker: Broker;
+  readonly callers: Callers;
+  readonly clock: Clock;
+  readonly journalId: () => Promise<string>;
+}
+
+/** Resolves without waiting for the server: `broker.opened` does that. */
+export async function openJetStream({
+  url,
+  credsFile,
+  tls,
+  replicas,
+  leaseSeconds,
+  log,
+}: JetStreamOptions): Promise<JetStream> {
+  const connection = new Connection(await connectionOptions(url, { credsFile, tls }), replicas, log);
+  // A refusal may come before anyone awaits `opened`. It still reaches whoever does.
+  connection.opened.catch(() => undefined);
+  const blobs = new JetStreamBlobs(connection);
+
+  const consumers = new JournalConsumers(leaseSeconds);
+  const broker: Broker = {
+    journal: new JetStreamJournal(connection, consumers, blobs),
+    relay: new JetStreamRelay(connection, consumers, blobs, { leaseSeconds, replicas }),
+    queues: new JetStreamQueues(connection, leaseSeconds),
+    blobs,
+    deadLetters: new JetStreamDeadLetters(connection, blobs),
+    roster: new JetStreamRoster(connection, log),
+    dispatch: (dispatches) => connection.use((session) => dispatch(session, dispatches)),
+    watchTimers: (signal) => watchTimers(connection, signal),
+    listen: (topic, listener) => listen(connection, topic, listener, log),
+    opened: connection.opened,
+    isReady: () => connection.isReady(),
+    close: () => connection.close(),
+  };
+  return {
+    broker,
+    callers: new JetStreamCallers(connection, blobs, leaseSeconds),
+    clock: connection.clock,
+    journalId: () => connection.use(({ journalId }) => Promise.resolve(journalId)),
+  };
+}
+
+function listen(
+  connection: Connection,
+  topic: string,
+  listener: (body: Uint8Array) => void,
+  log: Log,
+): () => void {
+  const subscription = connection.established().nats.subscribe(signalSubject(topic), {
+    callback(refusal, message) {
+      // A throw from here would stop the client's reader, and so every subscription.
+      try {
+        if (refusal) throw refusal;
+        if (!isStray(message)) listener(message.data);
+      } catch (error) {
+        log.warn({ topic, error: messageOf(error) }, 'A signal was dropped.');
+      }
+    },
+  });
+  return () => subscription.unsubscribe();
+}

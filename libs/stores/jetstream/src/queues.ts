@@ -1,0 +1,51 @@
+import type { Backlog, QueueName, Queues, Source } from '@pawl/ports';
+import { backlogs } from './backlogs.ts';
+import type { Connection } from './connection.ts';
+import { ensureConsumer } from './consumers.ts';
+import { ConsumerSource } from './source.ts';
+import { isStray } from './strays.ts';
+import { jobSubject, streamOf } from './streams.ts';
+import { walk } from './walk.ts';
+
+export class JetStreamQueues implements Queues {
+  constructor(
+    private readonly connection: Connection,
+    private readonly leaseSeconds: number,
+  ) {}
+
+  source(queue: QueueName): Source {
+    const { leaseSeconds } = this;
+    const [stream, durable] = [streamOf(queue), queue.slice(queue.indexOf('.') + 1)];
+    return new ConsumerSource(this.connection, {
+      name: queue,
+      stream,
+      durable,
+      leaseSeconds,
+      async prepare({ manager }) {
+        await ensureConsumer(manager, stream, durable, leaseSeconds, () => ({
+          filter_subject: jobSubject(queue, '>'),
+        }));
+        return true;
+      },
+      jobOf: (message, { deliveries }) => (isStray(message) ? undefined : { body: message.data, deliveries }),
+    });
+  }
+
+  async *find(queue: QueueName, pattern: string): AsyncGenerator<{ body: Uint8Array }> {
+    for await (const { data } of walk(this.connection, streamOf(queue), 0, jobSubject(queue, pattern)))
+      if (!isStray({ data })) yield { body: data };
+  }
+
+  backlogs(expected: readonly QueueName[]): Promise<Map<QueueName, Backlog>> {
+    return this.connection.use(({ manager }) => backlogs(manager, expected));
+  }
+
+  holds(queue: QueueName, key: string): Promise<boolean> {
+    return this.connection.use(async ({ manager }) => {
+      const held = await manager.streams.getMessage(streamOf(queue), {
+        last_by_subj: jobSubject(queue, key),
+      });
+      return held !== null && !isStray(held);
+    });
+  }
+}

@@ -1,0 +1,67 @@
+import type { JetStreamManager } from '@nats-io/jetstream';
+import { EMPTY_LOG, type Head, type Tail } from '@pawl/ports';
+import { filterOf } from './addresses.ts';
+import { lastLink, linkBefore, linkOf, type Link } from './chain.ts';
+import { JOURNAL } from './streams.ts';
+
+/** A reader that lacks more entries than this asks for them in batches. */
+const FEW = 3;
+/** About how many entries a batch has. */
+const BATCH = 2000;
+const BATCH_BYTES = 16 * 1024 * 1024;
+
+/**
+ * Walks back from the last entry, so a reader that is nearly current pays only for what it lacks. The stream's leader
+ * says which entry is the last. Each entry names the one before it, so the others may come from a replica that lags.
+ */
+export async function readLog(
+  manager: JetStreamManager,
+  log: string,
+  after: Head,
+  suffices: (entry: Uint8Array) => boolean,
+): Promise<Tail> {
+  let link = await lastLink(manager, log);
+  const head = link ? { position: link.position, sequence: link.sequence } : EMPTY_LOG;
+  if (head.sequence === after.sequence) return { entries: [], head, restarted: false };
+  if (!link || link.position === 0) return { entries: [], head, restarted: after.position > 0 };
+
+  const entries = [link.data];
+  let batch: Batch = { from: Infinity, links: new Map() };
+  while (link.position > 1 && link.previous !== after.sequence && !suffices(link.data)) {
+    const known: Head = after.position < link.position && after.sequence < link.sequence ? after : EMPTY_LOG;
+    if (link.previous < batch.from && link.position - known.position > FEW + 1) {
+      batch = await readBatch(manager, log, known, link);
+    }
+    const earlier: Link | undefined = batch.links.get(link.previous) ?? (await linkBefore(manager, link));
+    if (!earlier) {
+      // If the log has moved on, it may have been retired and erased under this walk.
+      const last = await lastLink(manager, log);
+      if (!last || last.position < head.position) return readLog(manager, log, after, suffices);
+      break;
+    }
+    link = earlier;
+    entries.push(link.data);
+  }
+  return { entries: entries.reverse(), head, restarted: after.position > 0 && link.position === 1 };
+}
+
+interface Batch {
+  /** The sequence at which it begins. */
+  readonly from: number;
+  readonly links: Map<number, Link>;
+}
+
+/** A stream is only read forwards, so in a long log the start of the batch is estimated from the entries' spacing. */
+async function readBatch(manager: JetStreamManager, log: string, known: Head, before: Link): Promise<Batch> {
+  const lacking = before.position - known.position - 1;
+  const span = before.previous - known.sequence;
+  const from = lacking <= BATCH ? known.sequence + 1 : before.previous - Math.floor((span * BATCH) / lacking);
+  const request = { seq: from, next_by_subj: filterOf(log), batch: lacking, max_bytes: BATCH_BYTES };
+  const links = new Map<number, Link>();
+  for await (const message of await manager.direct.getBatch(JOURNAL, request)) {
+    const link = linkOf(message);
+    if (link) links.set(link.sequence, link);
+    if (message.seq >= before.previous) break;
+  }
+  return { from, links };
+}

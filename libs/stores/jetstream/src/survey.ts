@@ -1,0 +1,71 @@
+import { JetStreamApiCodes, jetstreamManager, type JetStreamManager } from '@nats-io/jetstream';
+import { connect } from '@nats-io/transport-node';
+import { messageOf, PawlError } from '@pawl/kernel';
+import { Unavailable } from '@pawl/ports';
+import { checkServer } from './connection.ts';
+import { hasCode } from './errors.ts';
+import type { JetStreamOptions } from './open.ts';
+import { connectionOptions } from './options.ts';
+import { wantedStreams } from './streams.ts';
+
+/** What NATS says of itself, and of Pawl's streams. */
+export interface NatsSurvey {
+  /** The server that answered, which in a cluster is any one. */
+  readonly server: { readonly name: string; readonly version: string };
+  /** Those that exist. */
+  readonly streams: readonly StreamSurvey[];
+}
+
+interface StreamSurvey {
+  readonly name: string;
+  readonly replicas: number;
+  /** The names of the servers that hold it. */
+  readonly servers: readonly string[];
+  /** Those of them that are offline. */
+  readonly offline: readonly string[];
+}
+
+/** Looks, and changes nothing. Throws `INVALID_CONFIG` where a service would, and otherwise `Unavailable`. */
+export async function surveyNats(
+  options: Pick<JetStreamOptions, 'url' | 'credsFile' | 'tls' | 'replicas'>,
+): Promise<NatsSurvey> {
+  try {
+    const nats = await connect({
+      ...(await connectionOptions(options.url, options)),
+      reconnect: false,
+    });
+    try {
+      checkServer(nats, options.replicas);
+      const server = { name: nats.info?.server_name ?? '', version: nats.info?.version ?? '' };
+      const manager = await jetstreamManager(nats);
+      const streams = await Promise.all(
+        wantedStreams().map(({ name }) => surveyStream(manager, name, server.name)),
+      );
+      return { server, streams: streams.flat() };
+    } finally {
+      await nats.close();
+    }
+  } catch (error) {
+    if (error instanceof PawlError) throw error;
+    throw new Unavailable(
+      `Cannot use NATS (${messageOf(error)}). Check PAWL_NATS_URL and PAWL_NATS_CREDS, and that the server runs with JetStream.`,
+    );
+  }
+}
+
+async function surveyStream(
+  manager: JetStreamManager,
+  name: string,
+  server: string,
+): Promise<StreamSurvey[]> {
+  try {
+    const { config, cluster } = await manager.streams.info(name);
+    const followers = cluster?.replicas ?? [];
+    const servers = [cluster?.leader ?? server, ...followers.map((peer) => peer.name)];
+    const offline = followers.filter((peer) => peer.offline).map((peer) => peer.name);
+    return [{ name, replicas: config.num_replicas, servers: [...new Set(servers)], offline }];
+  } catch (error) {
+    if (hasCode(error, JetStreamApiCodes.StreamNotFound)) return [];
+    throw error;
+  }
+}

@@ -1,0 +1,159 @@
+import { EMPTY_LOG, ownerOf, type Dispatch, type Head, type Journal } from '@pawl/ports';
+import { promised, STORE, type Connection } from './connection.ts';
+import type { Dispatcher } from './dispatcher.ts';
+import type { Writer } from './writer.ts';
+
+interface Row {
+  readonly body: ArrayBuffer;
+}
+
+const PAGE = 200;
+
+const INSERT_AFTER = `
+  INSERT INTO entries (log, position, body) SELECT ?1, ?2, ?3
+  WHERE coalesce(
+    (SELECT position = ?4 AND sequence = ?5 FROM entries WHERE log = ?1 ORDER BY position DESC LIMIT 1),
+    ?4 = 0 AND ?5 = 0
+  )`;
+
+/** A log's entries have the positions from 1. Its notice, if it has one, has position 0. */
+export class SqliteJournal implements Journal {
+  constructor(
+    private readonly db: Connection,
+    private readonly writer: Writer,
+    private readonly dispatcher: Dispatcher,
+  ) {}
+
+  read(log: string, after: Head, suffices?: (entry: Uint8Array) => boolean): ReturnType<Journal['read']> {
+    return promised(() => {
+      const head = this.headOf(log);
+      if (head.sequence === after.sequence) return { entries: [], head, restarted: false };
+      const lost =
+        after.position > 0 &&
+        this.db.all('SELECT 1 FROM entries WHERE sequence = ? AND log = ?', after.sequence, log).length === 0;
+      const entries: Uint8Array[] = [];
+      for (const entry of this.backwards(log, head.position, lost ? 0 : after.position)) {
+        entries.push(entry);
+        if (suffices?.(entry)) break;
+      }
+      return { entries: entries.reverse(), head, restarted: lost && entries.length === head.position };
+    });
+  }
+
+  commit(
+    log: string,
+    after: Head,
+    entry: Uint8Array,
+    dispatches: readonly Dispatch[],
+  ): Promise<Head | undefined> {
+    return this.writer.write(
+      () => {
+        const head = this.insertAfter(log, after, after.position + 1, entry);
+        if (head) this.dispatcher.record(dispatches);
+        return head;
+      },
+      { onCommit: (head) => head && this.dispatcher.announce(dispatches) },
+    );
+  }
+
+  follow(cursor: number, limit: number): ReturnType<Journal['follow']> {
+    return promised(() => {
+      const rows = this.db.all<Row & { log: string; sequence: number }>(
+        'SELECT log, sequence, body FROM entries WHERE sequence > ? ORDER BY sequence LIMIT ?',
+        cursor,
+        limit,
+      );
+      const entries = rows.map((row) => ({ log: row.log, sequence: row.sequence, entry: bodyOf(row) }));
+      const reached = rows.at(-1)?.sequence ?? cursor;
+      const last = this.db.number('SELECT coalesce(max(sequence), 0) FROM entries');
+      return { entries, cursor: reached, done: reached >= last };
+    });
+  }
+
+  lookUp(sequence: number): ReturnType<Journal['lookUp']> {
+    return promised(() => {
+      const [row] = this.db.all<Row>('SELECT body FROM entries WHERE sequence = ?', sequence);
+      if (row) return { reached: true, entry: bodyOf(row) };
+      const last = this.db.number(
+        `SELECT coalesce(max(seq), 0) FROM ${STORE}.sqlite_sequence WHERE name = 'entries'`,
+      );
+      return { reached: sequence <= last };
+    });
+  }
+
+  retire(log: string, head: Head, notice: Uint8Array): Promise<boolean> {
+    return this.writer.write(() => {
+      if (this.headOf(log).sequence !== head.sequence) return false;
+      this.deleteBlobs(log, Number.MAX_SAFE_INTEGER);
+      this.db.run('DELETE FROM entries WHERE log = ?', log);
+      this.insertAfter(log, EMPTY_LOG, 0, notice);
+      return true;
+    });
+  }
+
+  /** Retiring has deleted the rows already. This gives their pages back to the file system. */
+  erase(): Promise<void> {
+    return this.writer.write(() => this.db.exec(`PRAGMA ${STORE}.incremental_vacuum`));
+  }
+
+  async trim(log: string, sequence: number, blobMark: number): Promise<void> {
+    await this.writer.write(() => {
+      const position = '(SELECT position FROM entries WHERE sequence = ?)';
+      this.db.run(
+        `DELETE FROM entries WHERE log = ? AND position > 0 AND position < ${position}`,
+        log,
+        sequence,
+      );
+      this.deleteBlobs(log, blobMark);
+    });
+  }
+
+  async forget(sequence: number): Promise<void> {
+    await this.writer.write(() => this.db.run('DELETE FROM entries WHERE sequence = ?', sequence));
+  }
+
+  /** A log's entries from position `last` down to the one above `floor`, or as many as are left. */
+  private *backwards(log: string, last: number, floor: number): Generator<Uint8Array> {
+    for (let top = last; top > floor; top -= PAGE) {
+      const rows = this.db.all<Row>(
+        'SELECT body FROM entries WHERE log = ? AND position <= ? AND position > ? ORDER BY position DESC',
+        log,
+        top,
+        Math.max(top - PAGE, floor),
+      );
+      yield* rows.map(bodyOf);
+      if (rows.length < PAGE) return;
+    }
+  }
+
+  private deleteBlobs(log: string, mark: number): void {
+    const owner = ownerOf(log);
+    // The slash is the character after the dot.
+    this.db.run('DELETE FROM blobs WHERE key > ? AND key < ? AND id <= ?', `${owner}.`, `${owner}/`, mark);
+  }
+
+  private headOf(log: string): Head {
+    const [head = EMPTY_LOG] = this.db.all<Head>(
+      'SELECT position, sequence FROM entries WHERE log = ? ORDER BY position DESC LIMIT 1',
+      log,
+    );
+    return head;
+  }
+
+  /** Gives nothing if the log does not end at `after`. */
+  private insertAfter(log: string, after: Head, position: number, body: Uint8Array): Head | undefined {
+    const { changes, lastInsertRowid } = this.db.run(
+      INSERT_AFTER,
+      log,
+      position,
+      body,
+      after.position,
+      after.sequence,
+    );
+    return changes > 0 ? { position, sequence: Number(lastInsertRowid) } : undefined;
+  }
+}
+
+function bodyOf({ body }: Row): Uint8Array {
+  return new Uint8Array(body);
+}

@@ -1,0 +1,187 @@
+import { ErrorCode } from '@modelcontextprotocol/sdk/types.js';
+import type { McpServerSettings } from '@pawl/config';
+import {
+  fault,
+  unlessAborted,
+  type CallContext,
+  type Hint,
+  type Offering,
+  type Subscription,
+  type ToolServer,
+} from '@pawl/connectors';
+import type { Fault, JsonObject, Outcome } from '@pawl/kernel';
+import type { Log } from '@pawl/ports';
+import { validateArguments } from '@pawl/schema';
+import type { Secrets } from '@pawl/secrets';
+import { Connection } from './connection.ts';
+import { listPrefixes, listTools, type ListedTool } from './lists.ts';
+import { provesNotRun } from './not-sent.ts';
+import { reasonOf, Refusal } from './refusal.ts';
+import { timeoutSecondsOf, type Session } from './session.ts';
+import { Subscriptions } from './subscriptions.ts';
+import { outcomeOf, readingOf } from './values.ts';
+import { Vault } from './vault.ts';
+
+/** A timeout that suits quick calls is too short for a program to start in. */
+const SHORTEST_STARTUP_SECONDS = 10;
+const INVALID_PARAMS: number = ErrorCode.InvalidParams;
+const ABSENT = { ok: true, value: { version: 'absent' } } as const;
+
+/** One configured MCP server, as a tool namespace. It connects when it is first used. */
+export class McpToolServer implements ToolServer {
+  readonly startupSeconds: number;
+  private readonly vault: Vault;
+  private readonly connection: Connection;
+  private readonly subscriptions = new Subscriptions();
+  private readonly leftOut = new Set<unknown>();
+  /** As the server last listed them. */
+  private tools = new Map<string, ListedTool>();
+  private toolsAreCurrent = false;
+  private changed?: () => void;
+
+  constructor(
+    readonly namespace: string,
+    private readonly settings: McpServerSettings,
+    secrets: Secrets,
+    private readonly log: Log,
+  ) {
+    this.vault = new Vault(secrets);
+    this.startupSeconds = Math.max(timeoutSecondsOf(settings), SHORTEST_STARTUP_SECONDS);
+    const listChanged = (): void => {
+      this.toolsAreCurrent = false;
+      this.changed?.();
+    };
+    const interrupted = (): void => {
+      listChanged();
+      this.subscriptions.doubtAll();
+    };
+    this.connection = new Connection(settings, this.vault, {
+      listChanged,
+      interrupted,
+      closed: interrupted,
+      updated: (uri) => this.subscriptions.updated(uri),
+      said: (line) => log.info({ server: namespace, line }, 'An MCP server wrote to its standard error.'),
+    });
+  }
+
+  describe(): Promise<Outcome<Offering>> {
+    return this.attempt(undefined, async (session) => {
+      const capabilities = [...(await this.list(session)).values()].map(({ capability }) => capability);
+      const prefixes = this.settings.resources ?? (await listPrefixes(session));
+      return { ok: true, value: this.vault.hideIn({ capabilities, prefixes }) };
+    });
+  }
+
+  /** A lost connection counts as a change, so the follower's next `describe` is what reconnects. */
+  follow(changed: () => void): void {
+    this.changed = changed;
+  }
+
+  /** The settings overrule the server's hints. A tool that it has not listed yet must not repeat. */
+  repeatable(tool: string): boolean {
+    const { repeatable = [], unrepeatable = [] } = this.settings;
+    const name = this.nameOf(tool);
+    if (unrepeatable.includes(name)) return false;
+    return repeatable.includes(name) || (this.tools.get(tool)?.safeToRepeat ?? false);
+  }
+
+  call(tool: string, args: JsonObject, call: CallContext, confirm?: () => Promise<void>): Promise<Outcome> {
+    const wasRepeatable = this.repeatable(tool);
+    return this.attempt(call.signal, async (session) => {
+      const known = this.toolsAreCurrent ? this.tools.get(tool) : undefined;
+      const schema = (known ?? (await this.list(session)).get(tool))?.capability.schema;
+      if (!schema) return fault('TOOL_UNRESOLVED', `The MCP server no longer has ${tool}.`);
+      // The worker has not claimed a call that it took to be repeatable. It claims the next attempt.
+      if (wasRepeatable && !this.repeatable(tool)) throw new Error(`${tool} is no longer safe to repeat.`);
+      const problems = validateArguments(schema, args);
+      if (problems.length > 0) return invalid(tool, problems.join('; '));
+      await confirm?.();
+      return this.send(session, tool, args, call);
+    });
+  }
+
+  subscribe(uri: string, listener: (hint: Hint) => void): Subscription {
+    this.subscriptions.add(uri, listener);
+    return {
+      read: (signal) =>
+        this.attempt(signal, async (session) => {
+          const result = await this.subscriptions.read(session, uri, signal);
+          return result === undefined
+            ? ABSENT
+            : this.vault.around(result, (hidden) => readingOf(uri, hidden));
+        }),
+      end: () => this.subscriptions.remove(uri),
+    };
+  }
+
+  close(): Promise<void> {
+    return this.connection.close();
+  }
+
+  /** Sends one call. Never rejects. */
+  private async send(session: Session, tool: string, args: JsonObject, call: CallContext): Promise<Outcome> {
+    const { runId, idempotencyKey, signal, trace } = call;
+    const shared = Object.entries(call.context).filter(([key]) => this.settings.context?.includes(key));
+    const context = this.settings.context && Object.fromEntries(shared);
+    const _meta = { idempotencyKey, context, 'agent/run_id': runId, ...trace };
+    const timeout = timeoutSecondsOf(this.settings) * 1000;
+    try {
+      const result = await session.request(
+        { method: 'tools/call', params: { name: this.nameOf(tool), arguments: args, _meta } },
+        // A server reports progress only to a client that asks for it.
+        { signal, timeout, resetTimeoutOnProgress: true, onprogress: () => undefined },
+      );
+      return this.vault.around(result, (hidden) => outcomeOf(tool, hidden));
+    } catch (error) {
+      if (!(error instanceof Refusal)) return this.unavailable(error, provesNotRun(error));
+      const message = this.vault.hide(error.message);
+      return error.code === INVALID_PARAMS ? invalid(tool, message) : fault('MCP_TOOL_ERROR', message);
+    }
+  }
+
+  /**
+   * Whatever `work` throws is a transient fault of a call that was not sent. Rejects as soon as the signal
+   * aborts, even while connecting.
+   */
+  private async attempt<T>(
+    signal: AbortSignal | undefined,
+    work: (session: Session) => Promise<Outcome<T>>,
+  ): Promise<Outcome<T>> {
+    signal?.throwIfAborted();
+    const outcome = this.connection
+      .session()
+      .then(work)
+      .catch((error: unknown) => this.unavailable(error, true));
+    return signal ? unlessAborted(outcome, signal) : outcome;
+  }
+
+  private unavailable(error: unknown, safeToRepeat: boolean): Fault {
+    const message = this.vault.hide(`The MCP server ${this.namespace} failed: ${reasonOf(error)}`);
+    return {
+      ...fault('MCP_UNAVAILABLE', message),
+      retry: 'transient',
+      ...(safeToRepeat && { safeToRepeat }),
+    };
+  }
+
+  private async list(session: Session): Promise<Map<string, ListedTool>> {
+    this.tools = await listTools(session, this.namespace, (tool) => {
+      if (!this.leftOut.has(tool))
+        this.log.info(
+          { server: this.namespace, tool },
+          'An MCP tool is malformed or needs MCP tasks, and is left out.',
+        );
+      this.leftOut.add(tool);
+    });
+    this.toolsAreCurrent = true;
+    return this.tools;
+  }
+
+  private nameOf(tool: string): string {
+    return tool.slice(this.namespace.length + 1);
+  }
+}
+
+function invalid(tool: string, why: string): Outcome {
+  return fault('TOOL_INVALID_ARGUMENTS', `Invalid arguments for ${tool}: ${why}`);
+}

@@ -1,3 +1,0 @@
-export { Duties } from './duties.ts';
-export { OnJob } from './on-job.ts';
-export { QueueTransport } from './queue-transport.ts';

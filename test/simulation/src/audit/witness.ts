@@ -1,0 +1,75 @@
+import type { RunView } from '@pawl/kernel';
+import type { Dispatch } from '@pawl/ports';
+import type { TaskAction } from '@pawl/protocol';
+import type { Order } from '../workload/order.ts';
+
+/** Ticks put everything that is witnessed in one order, even within a millisecond. */
+interface Seen {
+  readonly tick: number;
+}
+
+/** A call as the model or the tool saw it begin. */
+export interface CallSeen extends Seen {
+  readonly process: string;
+  readonly runId: string;
+  readonly effectId: string;
+}
+
+export interface ModelCallSeen extends CallSeen {
+  /** Counts from 0. */
+  readonly turn: number;
+  /** The scripts of the runs that came before in its transcript. */
+  readonly earlier: readonly string[];
+}
+
+export interface ToolCallSeen extends CallSeen {
+  /** Names the step of the script. */
+  readonly label: string;
+  readonly idempotencyKey: string;
+}
+
+/** A worker's time with one delivery of a job. */
+export interface Custody extends Seen {
+  readonly at: number;
+  readonly process: string;
+  readonly key: string;
+  until?: number;
+}
+
+/** What a person asked of a task. The comment is unique, and so finds the request behind a decision. */
+export interface ActionSeen {
+  readonly taskId: string;
+  readonly action: TaskAction;
+  readonly by: string;
+  readonly comment: string;
+  confirmed?: boolean;
+}
+
+/** The outside ledger: all that the servers, the model, the tools and the people saw. No service can reach it. */
+export class Witness {
+  readonly appends: (Seen & { at: number; process: string; log: string; bytes: Uint8Array })[] = [];
+  readonly retirements: (Seen & { at: number; log: string })[] = [];
+  readonly blobs = new Map<string, Uint8Array>();
+  readonly reads: (Seen & { process: string; log: string })[] = [];
+  readonly dispatches: (Seen & { dispatch: Dispatch })[] = [];
+  /** What was published on the result subjects. */
+  readonly answers: (Seen & { run: RunView; refusal: boolean })[] = [];
+  /** The subjects whose results a sweeper has deleted. */
+  readonly forgotten = new Set<string>();
+  readonly custodies: Custody[] = [];
+  readonly modelCalls: ModelCallSeen[] = [];
+  readonly toolCalls: ToolCallSeen[] = [];
+  readonly actions: ActionSeen[] = [];
+  readonly cancels: (Seen & { runId: string })[] = [];
+  /** Each start that was accepted. */
+  readonly starts: (Seen & { id: string; order: Order; door: 'http' | 'nats' })[] = [];
+  /** How each request over HTTP that waited for a run's end was answered. */
+  readonly responses: { id: string; order: Order; run?: RunView; code?: string }[] = [];
+  /** Errors that no injected fault explains. */
+  readonly surprises: string[] = [];
+  private ticks = 0;
+
+  tick(): number {
+    return ++this.ticks;
+  }
+}

@@ -1,0 +1,149 @@
+import {
+  lettersAfter,
+  pageOfLetters,
+  type Blobs,
+  type Broker,
+  type DeadLetters,
+  type Dispatch,
+  type Journal,
+  type QueueName,
+  type Queues,
+} from '@pawl/ports';
+import type { Link } from '../engine/link.ts';
+import { INTAKE } from './callers.ts';
+import { LinkedSource, type KeyedJob } from './source.ts';
+import type { Store } from './store.ts';
+
+/** The broker as one process sees it. */
+export function connectBroker(store: Store, link: Link): Broker {
+  let open = true;
+  return {
+    journal: journal(store, link),
+    queues: queues(store, link),
+    blobs: blobs(store, link),
+    deadLetters: deadLetters(store, link),
+    dispatch: (dispatches) => dispatch(store, link, dispatches),
+    watchTimers: (signal) => store.timers.watch(link, signal),
+    listen: (topic, hear) => store.listen({ topic, hear, process: link.process }),
+    opened: Promise.resolve(),
+    isReady: () => open && link.isUp(),
+    close: () => link.call('look up', 'flush', () => void (open = false)),
+  };
+}
+
+/** Each travels by itself, so any of them may arrive, in any order, while the others do not. */
+async function dispatch(store: Store, link: Link, dispatches: readonly Dispatch[]): Promise<void> {
+  await Promise.all(
+    dispatches.map((each) => link.call('dispatch', describe(each), () => store.publish(each))),
+  );
+}
+
+function describe(dispatch: Dispatch): string {
+  if (dispatch.kind === 'signal') return `signal ${dispatch.topic}`;
+  if (dispatch.kind === 'timer') return `${dispatch.dueAt ? 'timer' : 'withdrawal'} ${dispatch.key}`;
+  return `${dispatch.kind} ${dispatch.queue} ${dispatch.key}`;
+}
+
+function journal(store: Store, link: Link): Journal {
+  const { witness } = store;
+  return {
+    read: (log, after, suffices) =>
+      link.call('read', `${log} after ${after.position}`, () => {
+        witness.reads.push({ tick: witness.tick(), process: link.process.name, log });
+        return store.journal.read(log, after, suffices);
+      }),
+    async commit(log, after, bytes, dispatches) {
+      const head = await link.call('append', `${log} after ${after.position}`, () => {
+        const appended = store.journal.append(log, after, bytes);
+        const { process } = link;
+        if (appended)
+          witness.appends.push({
+            tick: witness.tick(),
+            at: process.now(),
+            process: process.name,
+            log,
+            bytes,
+          });
+        return appended;
+      });
+      if (head) await dispatch(store, link, dispatches);
+      return head;
+    },
+    follow: (cursor, limit) => link.call('follow', `${cursor}`, () => store.journal.follow(cursor, limit)),
+    lookUp: (sequence) => link.call('follow', `look up ${sequence}`, () => store.journal.lookUp(sequence)),
+    retire: (log, head, notice) =>
+      link.call('sweep', `retire ${log}`, () => {
+        const retired = store.journal.append(log, head, notice, 0) !== undefined;
+        if (retired) witness.retirements.push({ tick: witness.tick(), at: link.process.now(), log });
+        return retired;
+      }),
+    async erase(log, signal) {
+      while (await link.call('sweep', `erase ${log}`, () => store.journal.eraseOne(log)))
+        signal.throwIfAborted();
+    },
+    async trim(log, sequence, blobMark, signal) {
+      while (await link.call('sweep', `trim ${log}`, () => store.journal.trimOne(log, sequence, blobMark)))
+        signal.throwIfAborted();
+    },
+    forget: (sequence) => link.call('sweep', `forget ${sequence}`, () => void store.journal.delete(sequence)),
+  };
+}
+
+function queues(store: Store, link: Link): Queues {
+  return {
+    source: (name) =>
+      new LinkedSource<KeyedJob>(name, store.queue(name), link, ({ message: { key, body }, deliveries }) => ({
+        key,
+        body,
+        deliveries,
+      })),
+    holds: (name, key) => link.call('look up', key, () => store.queue(name).messages.has(key)),
+    backlogs: (expected) =>
+      link.call('look up', 'backlogs', () => {
+        const busy = [...store.queues].filter(([name, { messages }]) => name !== INTAKE && messages.size > 0);
+        const names = [...expected, ...busy.map(([name]) => name as QueueName)];
+        return new Map(names.map((name) => [name, store.queue(name).backlog()]));
+      }),
+    async *find(name, pattern) {
+      const fits = new RegExp(`^${pattern.replaceAll('.', '\\.').replaceAll('*', '[^.]+')}$`);
+      yield* await link.call('look up', name, () =>
+        [...store.queue(name).messages.values()].filter(({ key }) => fits.test(key)),
+      );
+    },
+  };
+}
+
+function blobs({ journal: stored, witness }: Store, link: Link): Blobs {
+  return {
+    put: (key, content) =>
+      link.call('blob', 'put', () => {
+        witness.blobs.set(key, content);
+        stored.put(key, content);
+      }),
+    get: (key) =>
+      link.call('blob', 'get', () => {
+        const blob = stored.blobs.get(key);
+        if (!blob) throw new Error(`There is no blob ${key}.`);
+        return blob.content;
+      }),
+    mark: () => link.call('blob', 'mark', () => stored.puts),
+  };
+}
+
+function deadLetters(store: Store, link: Link): DeadLetters {
+  const { deadLetters: letters } = store;
+  return {
+    add: (letter) => link.call('dead letter', letter.reason, () => store.bury(letter)),
+    get: (id) => link.call('dead letter', `get ${id}`, () => letters.get(id)),
+    count: () => link.call('dead letter', 'count', () => letters.size),
+    drop: (id) => link.call('dead letter', `drop ${id}`, () => letters.delete(id)),
+    list: ({ cursor, limit }) =>
+      link.call('dead letter', 'list', () => {
+        const after = lettersAfter(cursor);
+        return pageOfLetters(
+          [...letters.values()].filter(({ id }) => Number(id) > after),
+          limit,
+        );
+      }),
+  };
+}

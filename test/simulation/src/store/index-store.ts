@@ -1,0 +1,113 @@
+import { PawlError, type RunSummary } from '@pawl/kernel';
+import type { Delisting, Index, Listing, Page, Paging, RunQuery, TaskQuery } from '@pawl/ports';
+import type { Link, Server } from '../engine/link.ts';
+
+/** The lists, as Redis holds them. */
+export class IndexStore implements Server {
+  downUntil = 0;
+  cursor = '';
+  readonly listings = new Map<string, Listing>();
+  /** Each cursor that a page has given, and the place that it stands for. */
+  private readonly places = new Map<string, string>();
+
+  empty(): void {
+    this.cursor = '';
+    this.listings.clear();
+  }
+
+  connect(link: Link): Index {
+    return {
+      cursor: () => link.call('index', 'cursor', () => this.cursor),
+      apply: (from, to, changes) =>
+        link.call('index', `apply ${changes.length}`, () => this.apply(from, to, changes)),
+      runs: (query) => link.call('index', 'runs', () => this.runs(query)),
+      tasks: (query) => link.call('index', 'tasks', () => this.tasks(query)),
+      watchers: (key) => link.call('index', 'watchers', () => this.watchers(key)),
+      counts: () => link.call('index', 'counts', () => this.counts()),
+      close: () => Promise.resolve(),
+    };
+  }
+
+  private apply(from: string, to: string, changes: readonly (Listing | Delisting)[]): void {
+    if (this.cursor !== from) return;
+    this.cursor = to;
+    for (const change of changes) {
+      if ('expired' in change) this.listings.delete(change.expired);
+      else this.listings.set(change.run.id, change);
+    }
+  }
+
+  private runs(query: RunQuery): Page<RunSummary> {
+    const runs = [...this.listings.values()].map(({ run }) => run).filter((run) => matches(run, query));
+    return this.page('runs', runs, query, (a, b) => a > b);
+  }
+
+  private tasks(query: TaskQuery): Page<string> {
+    const tasks = [...this.listings.values()]
+      .flatMap((listing) => listing.tasks)
+      .filter(({ groups }) => query.groups?.some((group) => groups.includes(group)) ?? true)
+      .filter(({ createdAt }) => isWithin(createdAt, query));
+    const { items, next } = this.page('tasks', tasks, query, (a, b) => a < b);
+    return { items: items.map(({ id }) => id), next };
+  }
+
+  private watchers(key: string): string[] {
+    const runs = [...this.listings.values()]
+      .filter(({ watches }) => watches?.includes(key))
+      .map(({ run }) => run);
+    return runs.sort((a, b) => (placeOf(a) < placeOf(b) ? -1 : 1)).map(({ id }) => id);
+  }
+
+  private counts(): { tasks: number; incidents: number } {
+    const listings = [...this.listings.values()];
+    return {
+      tasks: listings.flatMap(({ tasks }) => tasks).length,
+      incidents: listings.filter(({ run }) => run.incident).length,
+    };
+  }
+
+  private page<Item extends Placed>(
+    list: string,
+    all: Item[],
+    { cursor, limit }: Paging,
+    precedes: (a: string, b: string) => boolean,
+  ): Page<Item> {
+    const after = cursor?.startsWith(list) ? this.places.get(cursor) : undefined;
+    if (cursor !== undefined && after === undefined)
+      throw new PawlError('INVALID_INPUT', `No page of ${list} gave this cursor.`);
+    const rest = all
+      .filter((item) => after === undefined || precedes(after, placeOf(item)))
+      .sort((a, b) => (precedes(placeOf(a), placeOf(b)) ? -1 : 1));
+    const last = rest.length > limit ? rest[limit - 1] : undefined;
+    if (!last) return { items: rest, next: null };
+    const next = `${list} after ${placeOf(last)}.`;
+    this.places.set(next, placeOf(last));
+    return { items: rest.slice(0, limit), next };
+  }
+}
+
+interface Placed {
+  readonly createdAt: string;
+  readonly id: string;
+}
+
+function placeOf({ createdAt, id }: Placed): string {
+  return `${createdAt} ${id}`;
+}
+
+function matches(run: RunSummary, query: RunQuery): boolean {
+  const { status, ref, code, incident, conversationId, startedBy } = query;
+  return (
+    (status === undefined || run.status === status) &&
+    (ref === undefined || run.ref === ref || run.ref?.split('@')[0] === ref) &&
+    (code === undefined || (run.error ?? run.incident)?.code === code) &&
+    (!incident || run.incident !== undefined) &&
+    (conversationId === undefined || run.conversationId === conversationId) &&
+    (startedBy === undefined || run.startedBy === startedBy) &&
+    isWithin(run.createdAt, query)
+  );
+}
+
+function isWithin(time: string, { since = -Infinity, until = Infinity }: RunQuery | TaskQuery): boolean {
+  return Date.parse(time) >= since && Date.parse(time) < until;
+}
