@@ -9,6 +9,7 @@ import type { Stride } from './stride.ts';
 /** Puts a task's call under the gates and the budget of each agent that started the task, or a stage around it. */
 export function bindToAgents(stride: Stride, instance: Instance, event: EffectEvent): EffectEvent {
   if (event.type !== 'tool.requested' && event.type !== 'child.started') return event;
+  if (event.type === 'tool.requested' && wasClearedOnFirstRelease(stride, instance)) return event;
   const gates = gatesOver(
     stride,
     instance,
@@ -20,6 +21,11 @@ export function bindToAgents(stride: Stride, instance: Instance, event: EffectEv
   if (event.type === 'tool.requested') return { ...event, data: { ...event.data, ...bounds } };
   const grant = { ...event.data.grant, ...budgetOf(stride, instance) };
   return { ...event, data: { ...event.data, ...bounds, grant } };
+}
+
+/** An agent on 0.1.0 put a task to its gates before it asked for it, and its request did not say who had approved. */
+function wasClearedOnFirstRelease({ state }: Stride, { summons }: Instance): boolean {
+  return !state.safeguards && summons?.request !== undefined && summons.gatedBy === undefined;
 }
 
 /** A gate that names an item holds that item's calls, unless the agent has just put that very item to its gates. */
