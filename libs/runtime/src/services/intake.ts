@@ -127,7 +127,8 @@ export class Intake {
   private async *startsBefore(later: IntakeMessage): AsyncGenerator<[Start, IntakeMessage]> {
     for await (const message of this.callers.before(later)) {
       const start = startIn(message);
-      if (start && (await this.originalId(start.id, message)) === start.id) yield [start, message];
+      if (!start) continue;
+      if ((await this.originalId(start.id, message)) === start.id) yield [start, message];
     }
   }
 
