@@ -38,7 +38,9 @@ export class JetStreamRoster implements Roster {
     const entriesByReply = new Map<string, Uint8Array>();
     // No process answers a probe, so any reply is the server's word that nobody listens.
     const replies = nats.subscribe(`${inbox}.*`, {
-      callback: (error, reply) => void (error ?? entriesByReply.delete(reply.subject)),
+      callback(error, reply) {
+        if (!error) entriesByReply.delete(reply.subject);
+      },
     });
     try {
       // The server handles a connection's messages in order. The walk ends with one more request, and by the time
