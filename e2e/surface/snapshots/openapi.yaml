@@ -58,7 +58,7 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "409":
-          description: RUN_ID_CONFLICT
+          description: RUN_ID_CONFLICT, CONVERSATION_CONFLICT
           content:
             application/problem+json:
               schema:
@@ -2562,7 +2562,7 @@ components:
           type: integer
           minimum: -9007199254740991
           maximum: 9007199254740991
-          description: The version that new runs get.
+          description: The version that new runs get. It is 0 while there are only drafts.
         versions:
           type: array
           items:
@@ -2578,6 +2578,10 @@ components:
                 pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z))$
               publishedBy:
                 type: string
+              staged:
+                description: Set on a draft, which has never been current.
+                type: boolean
+                const: true
             required:
               - version
               - publishedAt
@@ -2602,7 +2606,7 @@ components:
           type: integer
           minimum: -9007199254740991
           maximum: 9007199254740991
-          description: The version that new runs get.
+          description: The version that new runs get. It is 0 while there are only drafts.
         versions:
           type: array
           items:
@@ -2618,6 +2622,10 @@ components:
                 pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z))$
               publishedBy:
                 type: string
+              staged:
+                description: Set on a draft, which has never been current.
+                type: boolean
+                const: true
             required:
               - version
               - publishedAt
@@ -2748,6 +2756,10 @@ components:
                 type: string
                 format: date-time
                 pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z))$
+              busy:
+                description: It is connected, and did not answer in time.
+                type: boolean
+                const: true
             required:
               - id
               - host
@@ -2862,6 +2874,10 @@ components:
             cost:
               description: Of the calls that had a price. Absent if none had.
               type: number
+            estimated:
+              description: A provider did not report some of the tokens, so they were estimated.
+              type: boolean
+              const: true
           required:
             - inputTokens
             - outputTokens
@@ -2964,6 +2980,10 @@ components:
             cost:
               description: Of the calls that had a price. Absent if none had.
               type: number
+            estimated:
+              description: A provider did not report some of the tokens, so they were estimated.
+              type: boolean
+              const: true
           required:
             - inputTokens
             - outputTokens
@@ -3283,6 +3303,24 @@ components:
           required:
             - tool
             - args
+        calls:
+          description: "When a review is about several calls: all of them. The last is `call`."
+          type: array
+          items:
+            type: object
+            properties:
+              tool:
+                type: string
+              args:
+                type: object
+                properties: {}
+                additionalProperties: {}
+              result: {}
+              error:
+                $ref: "#/components/schemas/Failure"
+            required:
+              - tool
+              - args
         schema:
           type: object
           properties: {}
@@ -3977,6 +4015,9 @@ components:
           description: Its name tells the definition's kind.
         source:
           type: string
+        stage:
+          description: Stores the version without making it current.
+          type: boolean
       required:
         - file
         - source
