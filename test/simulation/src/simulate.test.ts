@@ -1,13 +1,12 @@
-import { retryOutages } from '@pawl/ports';
 import { describe, expect, test } from 'vitest';
 import { Batch, describeFailure } from './batch.ts';
 import { BLOWS } from './mesh/storm.ts';
 import { PAYMENTS_EVERY, simulate } from './simulate.ts';
+import { DERIVED } from './store/streams.ts';
 
 const QUICK_BATCH = 150;
 const MOST_SEEDS = 2000;
 const PATIENTLY = { timeout: 600_000 };
-const NEVER = new AbortController().signal;
 
 const WINDOWS = ['receive', 'append', 'dispatch', 'answer', 'acknowledge'];
 const TO_REACH = [
@@ -15,6 +14,8 @@ const TO_REACH = [
     ['crash', 'pause', 'failure'].flatMap((fault) => [`${fault} before ${step}`, `${fault} after ${step}`]),
   ),
   ...Object.keys(BLOWS),
+  ...DERIVED.map((stream) => `lost ${stream} stream`),
+  ...['entry that is a job', 'timer that was armed after its withdrawal'],
   ...['duplicated delivery', 'reordered delivery', 'lost signal', 'straggling append', 'slow dispatch'],
   ...['approval before a call', 'approval after a call', 'child run', 'continued conversation'],
   ...['unknown outcome approved', 'unknown outcome replied', 'unknown outcome rejected'],
@@ -65,15 +66,38 @@ const OWN_APPROVAL = 'each execution of a gated call has its own approval of its
 
 /** Each bug is planted in the ports of every process, so the services' own code has no part in it. */
 const BUGS = {
-  'acknowledging before dispatch': {
+  'a relay that acknowledges before it dispatches': {
     breaks: 'all comes to rest',
-    plant({ broker, clock }) {
-      const { commit } = broker.journal;
-      broker.journal.commit = async (log, after, entry, dispatches) => {
-        const head = await commit(log, after, entry, []);
-        if (head) clock.after(20, () => void retryOutages(clock, NEVER, () => broker.dispatch(dispatches)));
-        return head;
+    plant({ broker: { relay } }) {
+      const pull = relay.source.pull.bind(relay.source);
+      relay.source.pull = async function* (max, signal) {
+        for await (const lease of pull(max, signal)) {
+          lease.ack();
+          yield lease;
+        }
       };
+    },
+  },
+  'a worker that skips its check, and trusts the run as it last saw it': {
+    breaks: 'no call starts after its result',
+    plant({ reducer, runs }) {
+      const [hasQueuedResult, load] = [reducer.hasQueuedResult.bind(reducer), runs.load.bind(runs)];
+      const checking = new Map();
+      reducer.hasQueuedResult = (attempt) =>
+        hasQueuedResult(attempt).finally(() => checking.set(attempt.runId, attempt));
+      runs.load = async (id) => {
+        const { effectId, attempt } = checking.get(id) ?? {};
+        checking.delete(id);
+        const isWaiting = (call) => call.id === effectId && call.attempt === attempt;
+        return runs.peek(id)?.pending.some(isWaiting) ? runs.peek(id) : load(id);
+      };
+    },
+  },
+  'overlooking a lost stream': {
+    breaks: 'all comes to rest',
+    plant({ broker: { relay } }) {
+      const maintain = relay.maintain.bind(relay);
+      relay.maintain = async () => (await maintain())?.markRecovered();
     },
   },
   'dispatching before the append': {
@@ -128,10 +152,10 @@ const BUGS = {
   },
   'retrying an approved call that threw': {
     breaks: OWN_APPROVAL,
-    plant({ jobs }) {
-      const settle = jobs.settle.bind(jobs);
-      jobs.settle = (attempt, outcome) =>
-        settle(attempt, outcome.ok ? outcome : { ...outcome, safeToRepeat: true });
+    plant({ reducer }) {
+      const report = reducer.report.bind(reducer);
+      reducer.report = (attempt, outcome) =>
+        report(attempt, outcome.ok ? outcome : { ...outcome, safeToRepeat: true });
     },
   },
 };

@@ -4,18 +4,17 @@ import type { ScriptedEvidence } from './evidence.ts';
 import type { History } from './history.ts';
 import type { CallSeen, Custody } from './witness.ts';
 
-const JUST_ASKED_MS = 200;
-
 /**
  * No system can stop a worker that has just found its call unsettled from going on, however long it then stands
  * still. So a call may begin after its end was recorded only if its worker, with the job already in hand, read the
- * journal before that. For a call that was cancelled, it also counts that the same process had only just appended
- * the entry that asked for it. And a job that was delivered after its result had been queued has no excuse at all.
+ * journal before that. A job that was delivered after its result had been queued has no excuse at all, unless that
+ * result was then lost with its stream.
  */
 export function* noCallAfterItsResult({ witness, chronicle, trace }: ScriptedEvidence): Iterable<string> {
+  const lostAt = new Map(witness.lostJobs.map(({ key, tick }) => [key, tick]));
   const queuedAt = new Map<string, number>();
   for (const { tick, dispatch } of witness.dispatches.toReversed()) {
-    if (dispatch.kind === 'job') queuedAt.set(dispatch.key, tick);
+    if (dispatch.kind === 'job' && tick > (lostAt.get(dispatch.key) ?? 0)) queuedAt.set(dispatch.key, tick);
   }
 
   for (const call of [...witness.modelCalls, ...witness.toolCalls]) {
@@ -36,13 +35,7 @@ export function* noCallAfterItsResult({ witness, chronicle, trace }: ScriptedEvi
       ({ process, log, tick }) =>
         process === call.process && log === `run.${call.runId}` && taken < tick && tick < closing.tick,
     );
-    const opening = history?.opening(call.effectId);
-    const opened = witness.appends.find(({ tick }) => tick === opening?.tick);
-    const justAsked =
-      opened?.process === call.process && unanswered.some(({ at }) => at - opened.at < JUST_ASKED_MS);
     if (checked) trace.count('call that its check came too early to stop');
-    else if (justAsked && closing.type === 'effect.cancelled')
-      trace.count('call cancelled as it was handed over');
     else yield `${call.process} called ${name} after ${closing.type}, and had not looked before.`;
   }
 }

@@ -14,7 +14,7 @@ export function* childrenEndWithParents({ chronicle }: Evidence): Iterable<strin
   }
 }
 
-/** A timer whose arming arrived only after its end, or its next attempt, was recorded may stay until it fires, to no effect. */
+/** Relays reorder and repeat, so a timer may be armed after its withdrawal. It then stays until it fires, to no effect. */
 export function* nothingIsLeft({ store, witness, chronicle, trace }: Evidence): Iterable<string> {
   for (const job of store.jobs()) yield `The job ${job} is left.`;
   for (const { reason } of store.deadLetters.values()) yield `A message became a dead letter: ${reason}`;
@@ -22,14 +22,11 @@ export function* nothingIsLeft({ store, witness, chronicle, trace }: Evidence): 
     if (run.end && run.pending.length > 0) yield `${id} has ended, and still waits for something.`;
   }
   for (const key of store.timers.armed.keys()) {
-    const { runId, effectId, attempt } = attemptIn(key);
-    const history = chronicle.histories.get(runId);
-    if (!history?.ending) continue;
-    const over = history.attempted(effectId, attempt + 1) ?? history.closing(effectId)?.tick;
-    const armed = witness.dispatches.findLast(
-      ({ dispatch }) => dispatch.kind === 'timer' && dispatch.key === key,
+    if (!chronicle.histories.get(attemptIn(key).runId)?.ending) continue;
+    const wasWithdrawn = witness.dispatches.some(
+      ({ dispatch }) => dispatch.kind === 'timer' && dispatch.key === key && dispatch.dueAt === undefined,
     );
-    if (over && armed && armed.tick > over) trace.count('timer whose arming came too late');
+    if (wasWithdrawn) trace.count('timer that was armed after its withdrawal');
     else yield `The timer ${key} is left.`;
   }
 }

@@ -30,7 +30,6 @@ export interface ToolCallSeen extends CallSeen {
 
 /** A worker's time with one delivery of a job. */
 export interface Custody extends Seen {
-  readonly at: number;
   readonly process: string;
   readonly key: string;
   until?: number;
@@ -47,11 +46,13 @@ export interface ActionSeen {
 
 /** The outside ledger: all that the servers, the model, the tools and the people saw. No service can reach it. */
 export class Witness {
-  readonly appends: (Seen & { at: number; process: string; log: string; bytes: Uint8Array })[] = [];
+  readonly appends: (Seen & { log: string; bytes: Uint8Array })[] = [];
   readonly retirements: (Seen & { at: number; log: string })[] = [];
   readonly blobs = new Map<string, Uint8Array>();
   readonly reads: (Seen & { process: string; log: string })[] = [];
   readonly dispatches: (Seen & { dispatch: Dispatch })[] = [];
+  /** The jobs that were in a stream when it was lost. */
+  readonly lostJobs: (Seen & { key: string })[] = [];
   /** What was published on the result subjects. */
   readonly answers: (Seen & { run: RunView; refusal: boolean })[] = [];
   /** The subjects whose results a sweeper has deleted. */

@@ -37,6 +37,7 @@ const PRONENESS = {
   index: 0.2,
   'dead letter': 1,
   sweep: 1,
+  maintain: 0.5,
 } as const;
 export type Operation = keyof typeof PRONENESS;
 

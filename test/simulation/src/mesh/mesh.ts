@@ -32,6 +32,7 @@ const UNAVAILABLE = { code: 'UNAVAILABLE' };
 const LAYOUTS: readonly (readonly (readonly Service[])[])[] = [
   [SERVICES],
   [SERVICES, SERVICES],
+  [SERVICES, ['reducer', 'tool'], ['model', 'tool', 'gateway']],
   [['reducer'], ['reducer'], ['model'], ['tool'], ['tool'], ['timer'], ['inbox'], ['gateway']],
   [
     ['reducer', 'inbox'],

@@ -1,7 +1,7 @@
 import { Announcer, Inbox } from '@pawl/inbox-service';
 import { ModelExecutor } from '@pawl/model-worker-service';
 import { retryOutages, type Job, type Log } from '@pawl/ports';
-import { Intake, Reducer } from '@pawl/reducer-service';
+import { Intake, Reducer, Relay } from '@pawl/reducer-service';
 import { Consumer, Core, Worker, type Feed, type Handler, type Settings } from '@pawl/runtime';
 import { Sweeper, Timers } from '@pawl/timer-service';
 import { ToolExecutor } from '@pawl/tool-worker-service';
@@ -63,10 +63,15 @@ export class Replica {
     switch (service) {
       case 'reducer': {
         const reducer = new Reducer(core);
+        const relay = core.broker.relay && new Relay(core, core.broker.relay);
+        if (!relay) return;
+        await retryOutages(process, signal, () => relay.maintain());
+        core.reducer.connect(reducer);
+        this.consume(relay.feed, (job) => relay.handle(job));
         this.consume(reducer.feed, (job) => reducer.handle(job));
         const intake = core.callers && new Intake(core, core.callers, reducer);
         if (intake) this.consume(intake.feed, (job) => intake.handle(job));
-        return;
+        return relay.keepMaintaining(signal);
       }
       case 'model':
         return this.work(
@@ -105,7 +110,6 @@ export class Replica {
     this.consume(worker.feed, async (job, stopping) => {
       const custody: Custody = {
         tick: witness.tick(),
-        at: this.process.now(),
         process: this.process.name,
         key: (job as KeyedJob).key,
       };

@@ -41,13 +41,20 @@ export class Approvers {
     await delay(clock, random.between(0, random.pick([20, 20, 4000])));
     const { action, consent, ...given } = this.choose(task);
     const { id: taskId, revision, groups } = task;
-    if (consent)
-      this.ledger.consents.push({ ...consent, tick: witness.tick(), taskId, by, group: groups[0] ?? '' });
+    const noted: Consent | undefined = consent && {
+      ...consent,
+      tick: witness.tick(),
+      taskId,
+      by,
+      group: groups[0] ?? '',
+    };
+    if (noted) this.ledger.consents.push(noted);
     trace.say(by, `asks to ${action} ${taskId} ${JSON.stringify({ ...given, consent })}`);
 
     const { code } = await this.mesh.request(({ tasks }) =>
       tasks.act(taskId, action, { ...given, by, revision }, { groups }),
     );
+    if (noted) noted.isRefused = code !== undefined && code !== 'UNAVAILABLE';
     if (code === undefined && given.args) trace.count('edited payment');
   }
 

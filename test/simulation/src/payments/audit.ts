@@ -140,11 +140,12 @@ function isAbout({ tool, args }: Consent['calls'][number], execution: Execution)
   return (tool ?? execution.tool) === execution.tool && same(args, execution.args);
 }
 
-/** Those that were given before the execution. */
+/** Those that were given before the execution, and that Pawl did not refuse. */
 function consentsTo(execution: Execution, kind: Consent['kind'], { consents }: Ledger): Consent[] {
   return consents.filter(
     (consent) =>
       consent.kind === kind &&
+      !consent.isRefused &&
       consent.tick < execution.tick &&
       consent.calls.some((call) => isAbout(call, execution)),
   );

@@ -10,10 +10,7 @@ export interface Execution {
   readonly idempotencyKey: string;
 }
 
-/**
- * One person's yes, noted as it is sent. Pawl's answer is not taken into account: after a crash, the request that
- * closed a task can itself be told that the task is closed.
- */
+/** One person's yes, noted as it is sent. It stands if Pawl accepted it or gave no answer, and not if Pawl refused it. */
 export interface Consent {
   readonly tick: number;
   readonly taskId: string;
@@ -25,6 +22,7 @@ export interface Consent {
   readonly calls: readonly { readonly tool?: string; readonly args: JsonObject }[];
   /** Of the call that may be tried again. */
   readonly idempotencyKey?: string;
+  isRefused?: boolean;
 }
 
 /** A request that reached the model. */

@@ -99,8 +99,7 @@ export class Starters {
     const { random, trace } = this.world;
     await this.pause(20_000);
     const { value: history } = await this.mesh.insist(({ runs }) => runs.history(id));
-    // The fork of a start that was refused is a new start by an admin, who may name a version that callers cannot.
-    if (!history || history[1]?.type === 'run.failed') return;
+    if (!history) return;
     const oldest = (input.agentRef as string | undefined)?.replace(/(@1)?$/, '@1');
     const ref = type === 'agent:run' && random.chance(0.3) ? oldest : undefined;
     const request = { id: `${id}f`, at: random.between(1, history.length), ref };

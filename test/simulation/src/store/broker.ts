@@ -1,6 +1,9 @@
+import { least } from '@pawl/kernel';
 import {
+  durableOf,
   lettersAfter,
   pageOfLetters,
+  type Backlog,
   type Blobs,
   type Broker,
   type DeadLetters,
@@ -11,14 +14,18 @@ import {
 } from '@pawl/ports';
 import type { Link } from '../engine/link.ts';
 import { INTAKE } from './callers.ts';
+import { RELAY } from './journal-consumers.ts';
+import { LinkedRelay } from './relay.ts';
 import { LinkedSource, type KeyedJob } from './source.ts';
 import type { Store } from './store.ts';
 
 /** The broker as one process sees it. */
 export function connectBroker(store: Store, link: Link): Broker {
   let open = true;
+  const relay = new LinkedRelay(store, link);
   return {
-    journal: journal(store, link),
+    journal: journal(store, link, relay),
+    relay,
     queues: queues(store, link),
     blobs: blobs(store, link),
     deadLetters: deadLetters(store, link),
@@ -34,18 +41,23 @@ export function connectBroker(store: Store, link: Link): Broker {
 /** Each travels by itself, so any of them may arrive, in any order, while the others do not. */
 async function dispatch(store: Store, link: Link, dispatches: readonly Dispatch[]): Promise<void> {
   await Promise.all(
-    dispatches.map((each) => link.call('dispatch', describe(each), () => store.publish(each))),
+    dispatches.map((each) =>
+      link.call(each.kind === 'reply' ? 'answer' : 'dispatch', describe(each), () => store.publish(each)),
+    ),
   );
 }
 
 function describe(dispatch: Dispatch): string {
   if (dispatch.kind === 'signal') return `signal ${dispatch.topic}`;
+  if (dispatch.kind === 'reply') return dispatch.subject;
   if (dispatch.kind === 'timer') return `${dispatch.dueAt ? 'timer' : 'withdrawal'} ${dispatch.key}`;
   return `${dispatch.kind} ${dispatch.queue} ${dispatch.key}`;
 }
 
-function journal(store: Store, link: Link): Journal {
-  const { witness } = store;
+function journal(store: Store, link: Link, relay: LinkedRelay): Journal {
+  const { witness, consumers } = store;
+  const isJob = (sequence: number): boolean =>
+    [...consumers.values()].some((consumer) => consumer.needs(sequence));
   return {
     read: (log, after, suffices) =>
       link.call('read', `${log} after ${after.position}`, () => {
@@ -55,35 +67,37 @@ function journal(store: Store, link: Link): Journal {
     async commit(log, after, bytes, dispatches) {
       const head = await link.call('append', `${log} after ${after.position}`, () => {
         const appended = store.journal.append(log, after, bytes);
-        const { process } = link;
-        if (appended)
-          witness.appends.push({
-            tick: witness.tick(),
-            at: process.now(),
-            process: process.name,
-            log,
-            bytes,
-          });
+        if (!appended) return undefined;
+        witness.appends.push({ tick: witness.tick(), log, bytes });
+        const mayBeJob = relay.hasMaintained && log.startsWith('run.') && after.position > 0;
+        store.route(appended.sequence, durableOf(dispatches), mayBeJob);
         return appended;
       });
-      if (head) await dispatch(store, link, dispatches);
+      for (const each of head ? dispatches : [])
+        if (each.kind === 'signal') link.send('dispatch', describe(each), () => store.publish(each));
       return head;
     },
     follow: (cursor, limit) => link.call('follow', `${cursor}`, () => store.journal.follow(cursor, limit)),
     lookUp: (sequence) => link.call('follow', `look up ${sequence}`, () => store.journal.lookUp(sequence)),
     retire: (log, head, notice) =>
       link.call('sweep', `retire ${log}`, () => {
+        store.assertRelayed(head.sequence);
         const retired = store.journal.append(log, head, notice, 0) !== undefined;
         if (retired) witness.retirements.push({ tick: witness.tick(), at: link.process.now(), log });
         return retired;
       }),
     async erase(log, signal) {
-      while (await link.call('sweep', `erase ${log}`, () => store.journal.eraseOne(log)))
-        signal.throwIfAborted();
+      const eraseOne = (): boolean => {
+        const erased = store.journal.eraseOne(log);
+        for (const consumer of consumers.values()) consumer.dropDeleted();
+        return erased;
+      };
+      while (await link.call('sweep', `erase ${log}`, eraseOne)) signal.throwIfAborted();
     },
     async trim(log, sequence, blobMark, signal) {
-      while (await link.call('sweep', `trim ${log}`, () => store.journal.trimOne(log, sequence, blobMark)))
-        signal.throwIfAborted();
+      await link.call('look up', RELAY, () => store.assertRelayed(sequence));
+      const trimOne = (): boolean => store.journal.trimOne(log, sequence, blobMark, isJob);
+      while (await link.call('sweep', `trim ${log}`, trimOne)) signal.throwIfAborted();
     },
     forget: (sequence) => link.call('sweep', `forget ${sequence}`, () => void store.journal.delete(sequence)),
   };
@@ -100,9 +114,11 @@ function queues(store: Store, link: Link): Queues {
     holds: (name, key) => link.call('look up', key, () => store.queue(name).messages.has(key)),
     backlogs: (expected) =>
       link.call('look up', 'backlogs', () => {
-        const busy = [...store.queues].filter(([name, { messages }]) => name !== INTAKE && messages.size > 0);
-        const names = [...expected, ...busy.map(([name]) => name as QueueName)];
-        return new Map(names.map((name) => [name, store.queue(name).backlog()]));
+        const named = [...store.queues.keys(), ...store.consumers.keys()] as QueueName[];
+        const busy = named.filter(
+          (name) => ![INTAKE, RELAY].includes(name) && backlogOf(store, name).oldestAt !== undefined,
+        );
+        return new Map([...expected, ...busy].map((name) => [name, backlogOf(store, name)]));
       }),
     async *find(name, pattern) {
       const fits = new RegExp(`^${pattern.replaceAll('.', '\\.').replaceAll('*', '[^.]+')}$`);
@@ -110,6 +126,18 @@ function queues(store: Store, link: Link): Queues {
         [...store.queue(name).messages.values()].filter(({ key }) => fits.test(key)),
       );
     },
+  };
+}
+
+/** A queue's jobs, together with the entries that stand for its direct jobs. */
+function backlogOf(store: Store, name: QueueName): Backlog {
+  const queued = store.queue(name).backlog();
+  const direct = store.consumers.get(name)?.queue.backlog();
+  if (!direct) return queued;
+  return {
+    waiting: queued.waiting + direct.waiting,
+    inFlight: queued.inFlight + direct.inFlight,
+    oldestAt: least(queued.oldestAt, direct.oldestAt),
   };
 }
 

@@ -1,18 +1,16 @@
-import type { RunView } from '@pawl/kernel';
-import { resultSubject, type Callers, type IntakeMessage } from '@pawl/protocol';
+import { eventSubject, jsonBytes, resultSubject, type Callers, type IntakeMessage } from '@pawl/protocol';
 import type { Link } from '../engine/link.ts';
 import type { Message } from './queue.ts';
 import { LinkedSource } from './source.ts';
 import type { Store } from './store.ts';
 
 export const INTAKE = 'intake';
+const REPLY = { kind: 'reply', contentType: 'application/json' } as const;
 
 /** The public subjects as one process sees them. */
 export function connectCallers(store: Store, link: Link): Callers {
   const { witness, answered } = store;
   const intake = store.queue(INTAKE);
-  const publish = (run: RunView, refusal: boolean): void =>
-    void witness.answers.push({ tick: witness.tick(), run, refusal });
 
   return {
     intake: new LinkedSource(INTAKE, intake, link, ({ message, deliveries }) => ({
@@ -33,16 +31,14 @@ export function connectCallers(store: Store, link: Link): Callers {
     backlog: () => link.call('look up', INTAKE, () => intake.backlog()),
     tell: () => undefined,
     announce: ({ id, type }) => link.call('answer', `${id} ${type}`, () => undefined),
-    answer: (to, run) =>
-      link.call('answer', `${to.id} ${run.status}`, () => {
-        answered.add(resultSubject(to));
-        publish(run, false);
-      }),
+    eventReply: (to) => ({ ...REPLY, subject: eventSubject(to), body: new Uint8Array(), keep: false }),
+    resultReply: (to, run) =>
+      Promise.resolve({ ...REPLY, subject: resultSubject(to), body: jsonBytes(run), keep: true }),
     hasAnswered: (to) => link.call('look up', `answer ${to.id}`, () => answered.has(resultSubject(to))),
     refuse: (to, failed, { taken }) =>
       link.call('answer', `${to.id} refused`, () => {
         if (!taken) answered.delete(resultSubject(to));
-        publish(failed, true);
+        witness.answers.push({ tick: witness.tick(), run: failed, refusal: true });
       }),
     forget: (to) =>
       link.call('sweep', `forget the result of ${to.id}`, () => {

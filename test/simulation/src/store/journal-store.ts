@@ -15,8 +15,9 @@ export class JournalStore {
   puts = 0;
   /** By sequence, in order. */
   readonly stream = new Map<number, Stored>();
+  /** Of the last entry that was ever appended. */
+  sequence = 0;
   private readonly logs = new Map<string, Stored[]>();
-  private sequence = 0;
 
   read(log: string, after: Head, suffices: (entry: Uint8Array) => boolean = () => false): Tail {
     const all = this.of(log);
@@ -65,10 +66,10 @@ export class JournalStore {
     return oldest !== notice && this.delete(oldest.sequence);
   }
 
-  /** Deletes the next of the things that a trim frees. False once there is none. */
-  trimOne(log: string, sequence: number, blobMark: number): boolean {
+  /** Deletes the next of the things that a trim frees. False once there is none, or it is an entry that is still a job. */
+  trimOne(log: string, sequence: number, blobMark: number, isJob: (sequence: number) => boolean): boolean {
     const oldest = this.of(log).find(({ position }) => position > 0);
-    if (oldest && oldest.sequence < sequence) return this.delete(oldest.sequence);
+    if (oldest && oldest.sequence < sequence) return !isJob(oldest.sequence) && this.delete(oldest.sequence);
     const blob = [...this.blobs].find(
       ([key, { put }]) => key.startsWith(`${ownerOf(log)}.`) && put <= blobMark,
     );

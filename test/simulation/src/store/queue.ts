@@ -70,6 +70,10 @@ export class Queue {
     this.messages.delete(message.key);
   }
 
+  clear(): void {
+    for (const message of this.messages.values()) this.remove(message);
+  }
+
   returnAfter(message: Message, ms: number): void {
     if (!this.holds(message)) return;
     message.cancelReturn?.();
