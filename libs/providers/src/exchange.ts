@@ -12,10 +12,10 @@ import type { Request } from './streams/stream.ts';
 export type Post = (request: Request) => Promise<unknown>;
 
 /** A turn that is not streamed sends nothing until it is complete, which can take far over Node's 5 minutes. */
-export const TIMEOUT_MS = 60 * 60 * 1000;
+const TIMEOUT_MS = 60 * 60 * 1000;
 
 /**
- * What every SDK client is given for an address and a key. An SDK writes the path and the body of a request;
+ * What Gemini's SDK is given for an address and a key. It writes the path and the body of a request;
  * its destination and headers are the endpoint's. So one client serves all endpoints, and holds no secret.
  */
 export const PLACEHOLDER = { baseURL: 'http://provider.invalid', apiKey: 'unused' } as const;

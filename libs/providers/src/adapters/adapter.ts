@@ -8,7 +8,7 @@ import type { Streaming } from '../streams/stream.ts';
 export interface Adapter {
   readonly dialect: Dialect;
   readonly streaming: Streaming;
-  /** Makes one request with the SDK, through `post`, and gives the response's body. */
+  /** Makes one request through `post`, and gives the response's body. */
   send(prompt: Prompt, post: Post): Promise<unknown>;
   /** Never throws, since a response that is discarded still counts. */
   readUsage(body: unknown): ModelUsage | undefined;

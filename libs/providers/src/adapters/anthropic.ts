@@ -1,12 +1,11 @@
-import Anthropic from '@anthropic-ai/sdk';
-import type { Message, ToolCall, ToolResult } from '@pawl/kernel';
+import type Anthropic from '@anthropic-ai/sdk';
+import type { JsonObject, Message, ToolCall, ToolResult } from '@pawl/kernel';
 import { z } from 'zod';
 import type { Dialect } from '../prompt.ts';
 import { streaming } from '../streams/anthropic.ts';
 import type { Adapter } from './adapter.ts';
 import { anyJson, label, parseBody, withoutNulls } from './body.ts';
 import { CallIds, readCall } from './calls.ts';
-import { CLIENT_OPTIONS, direct, via } from './client-options.ts';
 import { checkStop, NO_STOP_REASON, type StopReasons } from './stop.ts';
 import { tokens, usageOf } from './usage.ts';
 
@@ -50,8 +49,6 @@ const Usage = z.object({
   }),
 });
 
-const client = direct(new Anthropic({ ...CLIENT_OPTIONS, openTelemetry: false }));
-
 /** The Messages API. `raw` is the turn's content blocks. */
 export const adapter: Adapter = {
   dialect,
@@ -64,18 +61,16 @@ export const adapter: Adapter = {
       description,
       input_schema: schema as Anthropic.Tool.InputSchema,
     }));
-    return client.messages.create(
-      {
-        model: target.model,
-        max_tokens: target.maxTokens ?? DEFAULT_MAX_TOKENS,
-        cache_control: { type: 'ephemeral' },
-        ...(system.trim() && { system }),
-        ...(offers.length > 0 && { tools: offers }),
-        ...(outputSchema && { output_config: { format: { type: 'json_schema', schema: outputSchema } } }),
-        messages: messages.flatMap((message) => render(message, ids)),
-      },
-      via(post),
-    );
+    const body: Anthropic.MessageCreateParamsNonStreaming = {
+      model: target.model,
+      max_tokens: target.maxTokens ?? DEFAULT_MAX_TOKENS,
+      cache_control: { type: 'ephemeral' },
+      ...(system.trim() && { system }),
+      ...(offers.length > 0 && { tools: offers }),
+      ...(outputSchema && { output_config: { format: { type: 'json_schema', schema: outputSchema } } }),
+      messages: messages.flatMap((message) => render(message, ids)),
+    };
+    return post({ path: '/v1/messages', body: body as unknown as JsonObject });
   },
 
   readUsage(body) {

@@ -7,8 +7,7 @@ import { streaming } from '../streams/chat.ts';
 import type { Adapter } from './adapter.ts';
 import { anyJson, label, parseBody, withoutNulls } from './body.ts';
 import { CallIds, NO_SIGNATURE, readTextCall } from './calls.ts';
-import { via } from './client-options.ts';
-import { client, dialect, usageReader } from './openai.ts';
+import { dialect, usageReader } from './openai.ts';
 import { checkStop, NO_STOP_REASON, type StopReasons } from './stop.ts';
 
 const STOP_REASONS: StopReasons = {
@@ -57,21 +56,19 @@ export const adapter: Adapter = {
       function: { name, description, parameters: schema, strict: false },
     }));
     const transcript = messages.flatMap((message) => render(message, ids));
-    return client.chat.completions.create(
-      {
-        model: target.model,
-        ...outputCap(target),
-        ...(offers.length > 0 && { tools: offers }),
-        ...(outputSchema && {
-          response_format: {
-            type: 'json_schema',
-            json_schema: { name: 'answer', schema: outputSchema, strict: true },
-          },
-        }),
-        messages: system ? [{ role: 'system', content: system }, ...transcript] : transcript,
-      },
-      via(post),
-    );
+    const body: OpenAI.ChatCompletionCreateParamsNonStreaming = {
+      model: target.model,
+      ...outputCap(target),
+      ...(offers.length > 0 && { tools: offers }),
+      ...(outputSchema && {
+        response_format: {
+          type: 'json_schema',
+          json_schema: { name: 'answer', schema: outputSchema, strict: true },
+        },
+      }),
+      messages: system ? [{ role: 'system', content: system }, ...transcript] : transcript,
+    };
+    return post({ path: '/chat/completions', body: body as unknown as JsonObject });
   },
 
   readUsage: usageReader('prompt_tokens', 'completion_tokens'),

@@ -1,7 +1,7 @@
 import type { ModelTarget } from '@pawl/kernel';
 import type { Adapter } from './adapter.ts';
 
-/** An SDK takes long to load, so each comes with its adapter, on first use. */
+/** Each adapter is loaded on first use, because Gemini's brings a large SDK. */
 const IMPORTS = {
   anthropic: () => import('./anthropic.ts'),
   responses: () => import('./responses.ts'),

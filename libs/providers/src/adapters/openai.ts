@@ -1,15 +1,8 @@
 import { isJsonObject } from '@pawl/kernel';
-import OpenAI from 'openai';
 import { z } from 'zod';
 import type { Dialect } from '../prompt.ts';
 import type { Adapter } from './adapter.ts';
-import { CLIENT_OPTIONS, direct } from './client-options.ts';
 import { tokens, usageOf } from './usage.ts';
-
-/** Serves both the Responses API and Chat Completions. */
-export const client = direct(
-  new OpenAI({ ...CLIENT_OPTIONS, organization: null, project: null, adminAPIKey: null }),
-);
 
 const OWN_MODEL = /(^|\/)(gpt-|o)\d/;
 const WITHOUT_JSON_SCHEMA = /gpt-3|gpt-4($|-)|gpt-4o-2024-05-13|deepseek/i;

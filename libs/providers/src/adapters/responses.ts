@@ -1,4 +1,4 @@
-import type { Message, ToolCall } from '@pawl/kernel';
+import type { JsonObject, Message, ToolCall } from '@pawl/kernel';
 import type OpenAI from 'openai';
 import { z } from 'zod';
 import { BOUNDED, CallFailure } from '../failure.ts';
@@ -6,8 +6,7 @@ import { streaming } from '../streams/responses.ts';
 import type { Adapter } from './adapter.ts';
 import { anyJson, label, parseBody, withoutNulls } from './body.ts';
 import { CallIds, readTextCall } from './calls.ts';
-import { via } from './client-options.ts';
-import { client, dialect, usageReader } from './openai.ts';
+import { dialect, usageReader } from './openai.ts';
 import { checkStop, NO_STOP_REASON, type StopReasons } from './stop.ts';
 
 /** The API refuses a lower cap. */
@@ -52,20 +51,18 @@ export const adapter: Adapter = {
       parameters: schema,
       strict: false,
     }));
-    return client.responses.create(
-      {
-        model,
-        store: false,
-        ...(maxTokens !== undefined && { max_output_tokens: Math.max(maxTokens, MIN_OUTPUT_TOKENS) }),
-        ...(system && { instructions: system }),
-        ...(offers.length > 0 && { tools: offers }),
-        ...(outputSchema && {
-          text: { format: { type: 'json_schema', name: 'answer', schema: outputSchema, strict: true } },
-        }),
-        input: messages.flatMap((message) => render(message, ids)),
-      },
-      via(post),
-    );
+    const body: OpenAI.Responses.ResponseCreateParamsNonStreaming = {
+      model,
+      store: false,
+      ...(maxTokens !== undefined && { max_output_tokens: Math.max(maxTokens, MIN_OUTPUT_TOKENS) }),
+      ...(system && { instructions: system }),
+      ...(offers.length > 0 && { tools: offers }),
+      ...(outputSchema && {
+        text: { format: { type: 'json_schema', name: 'answer', schema: outputSchema, strict: true } },
+      }),
+      input: messages.flatMap((message) => render(message, ids)),
+    };
+    return post({ path: '/responses', body: body as unknown as JsonObject });
   },
 
   readUsage: usageReader('input_tokens', 'output_tokens'),

@@ -1,9 +1,10 @@
-import { createHash, createHmac } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { messageOf, type TaskEvent } from '@pawl/kernel';
 import { Unavailable, type Job, type QueueName } from '@pawl/ports';
 import { decodeTaskEvent } from '@pawl/protocol';
 import type { Core, Feed } from '@pawl/runtime';
 import type { Secrets } from '@pawl/secrets';
+import { Webhook as Signer } from 'standardwebhooks';
 
 export interface WebhookSettings {
   readonly url: string;
@@ -12,8 +13,8 @@ export interface WebhookSettings {
 
 const SLOTS = 8;
 const TIMEOUT_MS = 15_000;
-const PATIENCE_MS = 86_400_000;
-const ENCODED = 'whsec_';
+const RETRY_FOR_MS = 86_400_000;
+const BASE64_PREFIX = 'whsec_';
 
 /** Each webhook has its own, so that one which is down delays no other. */
 export function webhookQueue({ url }: WebhookSettings): QueueName {
@@ -41,7 +42,7 @@ export class Webhook {
 
     // Only the host: a chat service's URL is often a secret in itself.
     const reason = `The webhook at ${new URL(this.settings.url).host} did not take the event: ${fault}.`;
-    if (stopping.aborted || clock.now() - Date.parse(event.at) < PATIENCE_MS) throw new Unavailable(reason);
+    if (stopping.aborted || clock.now() - Date.parse(event.at) < RETRY_FOR_MS) throw new Unavailable(reason);
     await broker.deadLetters.add({
       source: webhookQueue(this.settings),
       reason,
@@ -52,7 +53,7 @@ export class Webhook {
   /** Gives what went wrong, if anything did. */
   private async post(event: TaskEvent, stopping: AbortSignal): Promise<string | undefined> {
     const body = JSON.stringify(event);
-    const timestamp = String(Math.floor(this.core.clock.now() / 1000));
+    const sentAt = new Date(this.core.clock.now());
     const attempt = new AbortController();
     const cancel = this.core.clock.after(TIMEOUT_MS, () =>
       attempt.abort(new Error('it did not answer in time')),
@@ -63,8 +64,8 @@ export class Webhook {
         headers: {
           'content-type': 'application/json',
           'webhook-id': event.id,
-          'webhook-timestamp': timestamp,
-          'webhook-signature': `v1,${await this.sign(`${event.id}.${timestamp}.${body}`)}`,
+          'webhook-timestamp': String(Math.floor(sentAt.getTime() / 1000)),
+          'webhook-signature': (await this.readSigner()).sign(event.id, sentAt, body),
         },
         body,
         redirect: 'manual',
@@ -79,9 +80,12 @@ export class Webhook {
     }
   }
 
-  private async sign(content: string): Promise<string> {
+  /** The secret is read for each event, so it can be rotated. One without the prefix is the key itself. */
+  private async readSigner(): Promise<Signer> {
     const secret = await this.secrets.read(this.settings.secretRef);
-    const key = secret.startsWith(ENCODED) ? Buffer.from(secret.slice(ENCODED.length), 'base64') : secret;
-    return createHmac('sha256', key).update(content).digest('base64');
+    const key = secret.startsWith(BASE64_PREFIX)
+      ? Buffer.from(secret.slice(BASE64_PREFIX.length), 'base64')
+      : Buffer.from(secret);
+    return new Signer(key, { format: 'raw' });
   }
 }

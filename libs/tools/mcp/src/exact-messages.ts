@@ -7,34 +7,30 @@ import { createParser, type EventSourceParser } from 'eventsource-parser';
 
 const NEWLINE = 0x0a;
 
-/** Takes the place of the SDK's buffer for a child's output, which holds one message on each line. */
-export class ExactReadBuffer {
-  private readonly lines: string[] = [];
+/** Splits a child's output, which holds one message on each line. */
+export class LineSplitter {
   private unfinished: Buffer[] = [];
 
   constructor(private readonly mostBytes: number) {}
 
-  append(chunk: Buffer): void {
+  /** Gives the lines that the chunk completes. Throws if the unfinished one has grown past the limit. */
+  split(chunk: Buffer): string[] {
+    const lines: string[] = [];
     let rest = chunk;
     for (let end = rest.indexOf(NEWLINE); end !== -1; end = rest.indexOf(NEWLINE)) {
-      this.lines.push(Buffer.concat([...this.unfinished.splice(0), rest.subarray(0, end)]).toString());
+      lines.push(Buffer.concat([...this.unfinished.splice(0), rest.subarray(0, end)]).toString());
       rest = rest.subarray(end + 1);
     }
     this.unfinished.push(rest);
-    if (this.unfinished.reduce((bytes, { length }) => bytes + length, 0) <= this.mostBytes) return;
-    this.clear();
+    if (this.unfinished.reduce((bytes, { length }) => bytes + length, 0) <= this.mostBytes) return lines;
+    this.unfinished = [];
     throw new Error(`A message is larger than ${this.mostBytes} bytes.`);
   }
+}
 
-  readMessage(): JSONRPCMessage | null {
-    const line = this.lines.shift();
-    return line === undefined ? null : deserializeMessage(keepDigits(line));
-  }
-
-  clear(): void {
-    this.lines.length = 0;
-    this.unfinished = [];
-  }
+/** Throws for a line that is no JSON-RPC message. */
+export function parseExactMessage(line: string): JSONRPCMessage {
+  return deserializeMessage(keepDigits(line));
 }
 
 /** The body of an HTTP response, which is either JSON or a stream of server-sent events. */

@@ -1,14 +1,12 @@
 import { setMaxListeners } from 'node:events';
-import { createInterface } from 'node:readline';
-import type { Readable } from 'node:stream';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { McpServerSettings } from '@pawl/config';
 import { trackConnectErrors } from '@pawl/connectors';
-import { LIMITS, messageOf } from '@pawl/kernel';
+import { messageOf } from '@pawl/kernel';
 import { Agent, buildConnector, fetch, Headers, type RequestInit } from 'undici';
-import { exactBody, ExactReadBuffer } from './exact-messages.ts';
+import { ChildProcessTransport } from './child-process-transport.ts';
+import { exactBody } from './exact-messages.ts';
 import { NotSentError } from './not-sent.ts';
 import type { Vault } from './vault.ts';
 
@@ -19,11 +17,8 @@ export interface Observer {
   streaming(open: boolean): void;
 }
 
-/** A result may hold its value twice, once of them escaped. */
-const MOST_MESSAGE_BYTES = 4 * LIMITS.valueBytes;
-
 /** By default, a request or a stream that is silent for five minutes is cut off. */
-const PATIENT = new Agent({
+const UNTIMED_AGENT = new Agent({
   headersTimeout: 0,
   bodyTimeout: 0,
   connect: trackConnectErrors(buildConnector({})),
@@ -39,7 +34,6 @@ export async function createTransport(
     : new StreamableHTTPClientTransport(new URL(settings.url), { fetch: fetcher(settings, vault, observer) });
 }
 
-/** Of this process's variables, the SDK passes on only a few such as `PATH` and `HOME`. */
 async function stdio(
   { command = '', args, cwd, env: given = {} }: McpServerSettings,
   vault: Vault,
@@ -48,11 +42,7 @@ async function stdio(
   const env: Record<string, string> = {};
   for (const [name, value] of Object.entries(given))
     env[name] = typeof value === 'string' ? value : await vault.read(value.secretRef);
-  const transport = new StdioClientTransport({ command, args, cwd, env, stderr: 'pipe' });
-  // The SDK has no option for how a line is parsed.
-  Object.assign(transport, { _readBuffer: new ExactReadBuffer(MOST_MESSAGE_BYTES) });
-  createInterface(transport.stderr as Readable).on('line', (line) => observer.said(line));
-  return transport;
+  return new ChildProcessTransport({ command, args, cwd, env }, (line) => observer.said(line));
 }
 
 /** The secret is read for each request, so it can be rotated. The SDK follows no redirect to another origin. */
@@ -69,7 +59,7 @@ function fetcher({ secretRef }: McpServerSettings, vault: Vault, observer: Obser
     if (init.signal) setMaxListeners(Infinity, init.signal);
     let ok = false;
     try {
-      const response = await fetch(url, { ...(init as RequestInit), headers, dispatcher: PATIENT });
+      const response = await fetch(url, { ...(init as RequestInit), headers, dispatcher: UNTIMED_AGENT });
       ok = response.ok;
       const contentType = response.headers.get('content-type') ?? '';
       // The SDK expects the global class, and undici has its own.
