@@ -18,6 +18,6 @@ export default defineConfig(
     tsconfig: 'tsconfig.json',
     logLevel: 'warn',
     dts: false,
-    deps: { onlyBundle: false, neverBundle: ['libsql', 'playwright-core', 'oidc-provider'] },
+    deps: { onlyBundle: false, neverBundle: ['playwright-core', 'oidc-provider'] },
   })),
 );

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Puts what the image holds into $1/node_modules: the built package, and libsql as the lock file has it.
+# Puts what the image holds into $1/node_modules: the built package, and its dependencies as the lock file has them.
 set -eu
 mkdir -p "$1"
 cp package.json package-lock.json "$1"

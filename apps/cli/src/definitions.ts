@@ -1,6 +1,6 @@
 import type { Config } from '@pawl/config';
 import { PawlError, PROVIDERS } from '@pawl/kernel';
-import { loadDefinitions, type CheckedFile, type PossibleDefaults } from '@pawl/project';
+import type { CheckedFile, PossibleDefaults } from '@pawl/project';
 
 /** A server fills in its own defaults, which cannot be seen from here, so it judges what a spec leaves out. */
 export function defaultsAtTarget({ url, defaults }: Config): PossibleDefaults {
@@ -13,6 +13,7 @@ export async function loadNamed(
   paths: readonly string[],
   defaults: PossibleDefaults,
 ): Promise<CheckedFile[]> {
+  const { loadDefinitions } = await import('@pawl/project');
   const definitions = await loadDefinitions(paths, defaults);
   if (definitions.length > 0) return definitions;
   throw new PawlError(

@@ -3,7 +3,6 @@ import type { Config } from '@pawl/config';
 import type { Connector } from '@pawl/connectors';
 import type { Host, ServiceModule } from '@pawl/host';
 import type { Log } from '@pawl/ports';
-import { loadDeployment, loadTools } from '@pawl/project';
 import type { Provider } from '@pawl/providers';
 import { createSecrets } from '@pawl/secrets';
 import { leaveNote } from './link/owner.ts';
@@ -59,6 +58,7 @@ const MODULES: Record<Service, (launch: Launch) => Promise<ServiceModule>> = {
 
   async tool({ config, log, connectors, namespaces }) {
     const { ToolWorkerModule } = await import('@pawl/tool-worker');
+    const { loadTools } = await import('@pawl/project');
     const { toolbox, servers } = await loadTools(config, log, { more: connectors, only: namespaces });
     return ToolWorkerModule.serving(toolbox, servers);
   },
@@ -68,7 +68,7 @@ const MODULES: Record<Service, (launch: Launch) => Promise<ServiceModule>> = {
 export async function launch(options: Launch): Promise<Host> {
   const { config, log, services, modules = [], brief = false } = options;
   const publishes = !brief && (services.includes('reducer') || services.includes('gateway'));
-  const definitions = publishes ? await loadDeployment(config) : [];
+  const definitions = publishes ? await (await import('@pawl/project')).loadDeployment(config) : [];
 
   const { Host } = await import('@pawl/host');
   const { natsUrl, dbosUrl } = config;

@@ -1,4 +1,3 @@
-import { FORMATS } from '@pawl/definitions';
 import { isAgentRun, PawlError, RUN_INPUTS, type JsonObject, type RunType } from '@pawl/kernel';
 import { hasCode } from './has-code.ts';
 import type { Link } from './link/link.ts';
@@ -43,6 +42,7 @@ export async function typeOfRef(link: Link, ref: string): Promise<RunType> {
       if (hasCode(error, 'FORBIDDEN')) return [];
       throw error;
     });
+  const { FORMATS } = await import('@pawl/definitions');
   const [name] = ref.split('@');
   const types = published.filter((each) => each.ref === name).map(({ kind }) => FORMATS[kind].runType);
   if (types.length > 1) throw invalid(`${name} names several definitions. Add --type ${types.join(' or ')}.`);

@@ -1,7 +1,7 @@
-import { cp, mkdir, readdir, readFile, symlink } from 'node:fs/promises';
+import { mkdir, readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { awaitedTask, folder, model, ROOT } from './project.fixture.ts';
+import { awaitedTask, folder, model } from './project.fixture.ts';
 
 test("the demo runs to its answer whatever the user's settings are, and leaves nothing behind", async () => {
   const { dir, start, write } = await folder({
@@ -19,15 +19,6 @@ test("the demo runs to its answer whatever the user's settings are, and leaves n
   expect(stdout).toContain('(damaged-goods.md), I have refunded 42 euros, as refund R-1.');
   expect(code).toBe(0);
   expect((await readdir(dir, { recursive: true })).sort()).toEqual(['pawl.yaml', 'tmp']);
-});
-
-test('the bundle needs no package beside it but libsql', async () => {
-  const { dir, start, write } = await folder();
-  await write({ 'package.json': '{ "type": "module" }', 'node_modules/.keep': '' });
-  await symlink(join(ROOT, 'node_modules/libsql'), join(dir, 'node_modules/libsql'));
-  await cp(join(ROOT, 'dist/cli'), join(dir, 'cli'), { recursive: true });
-
-  expect(await start(['demo'], {}, join(dir, 'cli/main.js')).ended).toMatchObject({ code: 0 });
 });
 
 test("what init writes runs on Anthropic's wire format with nothing installed", async () => {

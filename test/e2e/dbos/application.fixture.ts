@@ -1,17 +1,9 @@
-import { cp, mkdir, readFile, symlink } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { example, ROOT } from '../cli/project.fixture.ts';
+import { install } from '../install.fixture.ts';
 import { newDatabase, rows } from '../postgres.fixture.ts';
-
-/** Installs the built package as a copy, so that it finds no packages but these. */
-export async function install(dir, ...packages) {
-  const modules = join(dir, 'node_modules');
-  for (const part of ['package.json', 'dist/lib', 'dist/cli'])
-    await cp(join(ROOT, part), join(modules, 'pawl', part), { recursive: true });
-  await mkdir(join(modules, '@dbos-inc'));
-  for (const name of packages) await symlink(join(ROOT, 'node_modules', name), join(modules, name));
-}
 
 const refunding = ({ messages }) =>
   messages.length === 1

@@ -2,8 +2,9 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { folder } from '../cli/project.fixture.ts';
+import { install } from '../install.fixture.ts';
 import { newDatabase, rows } from '../postgres.fixture.ts';
-import { application, install, killWhileItWaits, manualsExample } from './application.fixture.ts';
+import { application, killWhileItWaits, manualsExample } from './application.fixture.ts';
 
 test("pawl tasks finds an application's own schema, and the application's next version finishes the run", async () => {
   const app = await application();

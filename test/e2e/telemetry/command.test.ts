@@ -3,20 +3,11 @@ import { join } from 'node:path';
 import { freePort } from '@pawl/servers';
 import { expect, test } from 'vitest';
 import { callThenAnswer, project, spec } from '../cli/project.fixture.ts';
+import { NOTE_SCRIPTS } from '../loaded-scripts.fixture.ts';
 import { startCollector } from './collector.fixture.ts';
 
 const KEY = 'key-that-must-not-leak';
 const PROMPT = 'words-of-the-customer';
-
-/** A debugger that attaches is told of every script that the process has loaded. */
-const NOTE_SCRIPTS = `const session = new (require('node:inspector').Session)();
-process.on('exit', () => {
-  const urls = [];
-  session.connect();
-  session.on('Debugger.scriptParsed', ({ params }) => urls.push(params.url));
-  session.post('Debugger.enable');
-  require('node:fs').writeFileSync('scripts.json', JSON.stringify(urls));
-});`;
 
 async function payer(env) {
   const agents = { payer: spec('payer', 'allowedToolNamespaces: [till]\nsecretRef: PROVIDER') };
@@ -31,10 +22,8 @@ async function payer(env) {
       code: 0,
     });
     const urls = JSON.parse(await readFile(join(dir, 'scripts.json'), 'utf8'));
-    const bundled = urls.filter((url) => url.includes('/dist/cli/'));
-    expect(bundled).not.toEqual([]);
-    const sources = await Promise.all(bundled.map((url) => readFile(new URL(url), 'utf8')));
-    return sources.some((source) => /NodeSDK|OTEL_TRACES_SAMPLER/.test(source));
+    expect(urls).toContainEqual(expect.stringContaining('/dist/cli/'));
+    return urls.some((url) => url.includes('/@opentelemetry/sdk-node/'));
   }
   return { pawl, loadsSdk };
 }

@@ -1,6 +1,6 @@
-import { loadConfig } from '@pawl/config';
 import { PawlError } from '@pawl/kernel';
 import type { Command } from 'commander';
+import { loadConfig } from '../config.ts';
 import type { Report } from '../doctor/checks.ts';
 import { FAILED } from '../exit.ts';
 import { printAs } from '../terminal/output.ts';
@@ -16,7 +16,7 @@ export function doctor(program: Command): void {
     .option('--nats-monitor <url...>', "each NATS server's monitoring port, which shows its sync_interval")
     .option('--json', 'print { ok, findings }')
     .action(async ({ natsMonitor = [], json }: { natsMonitor?: string[]; json?: boolean }) => {
-      const config = await loadConfig(process.env, process.cwd());
+      const config = await loadConfig();
       const [{ examine }, { Patient }] = await Promise.all([
         import('../doctor/checks.ts'),
         import('../doctor/patient.ts'),

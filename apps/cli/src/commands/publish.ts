@@ -1,7 +1,6 @@
-import { loadConfig } from '@pawl/config';
 import { PawlError, sameJson, type Capability } from '@pawl/kernel';
-import { loadDefinitions, describeTools } from '@pawl/project';
 import type { Command } from 'commander';
+import { loadConfig } from '../config.ts';
 import { defaultsAtTarget, loadNamed } from '../definitions.ts';
 import { Link } from '../link/link.ts';
 import { names } from '../names-option.ts';
@@ -24,7 +23,8 @@ export function publish(program: Command): void {
     .option('--namespaces <name...>', 'with --tools: only these', names)
     .action(async (paths: string[], { stage, tools, namespaces }: PublishOptions) => {
       if (namespaces && !tools) throw new PawlError('INVALID_INPUT', '--namespaces needs --tools.');
-      const config = await loadConfig(process.env, process.cwd());
+      const config = await loadConfig();
+      const { loadDefinitions, describeTools } = await import('@pawl/project');
       const load = tools && paths.length === 0 ? loadDefinitions : loadNamed;
       const files = await load(paths.length > 0 ? paths : config.definitions, defaultsAtTarget(config));
       const offerings = tools ? await describeTools(config, namespaces) : undefined;

@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { loadConfig } from '@pawl/config';
-import { FORMATS } from '@pawl/definitions';
 import { RUN_TYPES, type JsonObject, type RunType, type StartRequest } from '@pawl/kernel';
 import { Option, type Command } from 'commander';
+import { loadConfig } from '../config.ts';
 import { isPath, onlyDefinition } from '../definitions.ts';
 import { attend, keepStdoutForTheAnswer } from '../follow/see-through.ts';
 import { jsonObject } from '../json-option.ts';
@@ -42,10 +41,11 @@ export function run(program: Command): void {
     .addOption(new Option('--type <type>', "the kind of run; by default the definition's").choices(RUN_TYPES))
     .option('--json', 'print the final run instead of its answer')
     .action(async (target: string, options: RunOptions) => {
-      const config = await loadConfig(process.env, process.cwd());
+      const config = await loadConfig();
       const file = isPath(target) ? await onlyDefinition(target, config) : undefined;
       const { context, id = randomUUID(), conversation: conversationId } = options;
       const { parseStart } = await import('@pawl/protocol');
+      const { FORMATS } = await import('@pawl/definitions');
       const startOf = (type: RunType, ref: string): StartRequest =>
         parseStart({ type, id, context, conversationId, input: inputOf(type, ref, options) });
 

@@ -1,7 +1,7 @@
 import type { PawlClient, Run } from '@pawl/client';
-import { loadConfig } from '@pawl/config';
 import { PawlError } from '@pawl/kernel';
 import type { Command } from 'commander';
+import { loadConfig } from '../config.ts';
 import { attend, keepStdoutForTheAnswer } from '../follow/see-through.ts';
 import { SERVICES } from '../launch.ts';
 import { Link, read } from '../link/link.ts';
@@ -40,7 +40,7 @@ export function runs(program: Command): void {
     .description("show a run's history, and follow it to its answer")
     .option('--json', 'print the final run instead of its answer')
     .action(async (id: string, options: { json?: boolean }) => {
-      const config = await loadConfig(process.env, process.cwd());
+      const config = await loadConfig();
       keepStdoutForTheAnswer();
       await Link.during({ config, services: SERVICES }, (link) => attend(link, id, options));
     });

@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
-import { loadConfig } from '@pawl/config';
 import { PawlError, PROVIDERS } from '@pawl/kernel';
 import { Argument, type Command } from 'commander';
+import { loadConfig } from '../config.ts';
 import { SERVICES, type Service } from '../launch.ts';
 import { names } from '../names-option.ts';
 import { seconds } from '../number-option.ts';
@@ -37,7 +37,7 @@ export function serve(program: Command): void {
       seconds,
     )
     .action(async (chosen: (Service | 'all')[], options: Options) => {
-      const config = await loadConfig(process.env, process.cwd());
+      const config = await loadConfig();
       const services = chosen.flatMap((name) => (name === 'all' ? SERVICES : name));
       check(services, options);
       setFlagsFromString(HEAP_GROWTH);

@@ -1,5 +1,5 @@
-import { loadConfig } from '@pawl/config';
 import type { Command } from 'commander';
+import { loadConfig } from '../config.ts';
 import { loadNamed } from '../definitions.ts';
 import { sayNotices } from '../publication.ts';
 import { print } from '../terminal/output.ts';
@@ -10,7 +10,7 @@ export function validate(program: Command): void {
     .description('check definitions offline')
     .argument('[path...]', 'files or folders; by default the configured ones')
     .action(async (paths: string[]) => {
-      const { definitions, defaults } = await loadConfig(process.env, process.cwd());
+      const { definitions, defaults } = await loadConfig();
       for (const { file, kind, ref, notices } of await loadNamed(paths.length > 0 ? paths : definitions, [
         defaults,
       ])) {

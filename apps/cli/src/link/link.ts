@@ -1,5 +1,5 @@
 import type { PawlClient } from '@pawl/client';
-import { loadConfig } from '@pawl/config';
+import { loadConfig } from '../config.ts';
 import { hasCode } from '../has-code.ts';
 import type { Service } from '../launch.ts';
 import { drain, GRACE_MS } from '../signals.ts';
@@ -74,7 +74,7 @@ export class Link {
  * Print its result afterwards: a slow reader must not keep the data folder locked.
  */
 export async function briefly<T>(services: readonly Service[], work: (link: Link) => Promise<T>): Promise<T> {
-  const config = await loadConfig(process.env, process.cwd());
+  const config = await loadConfig();
   return Link.during({ config, services: ['gateway', ...services], brief: true }, work);
 }
 

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { ForkRequest, PawlClient } from '@pawl/client';
-import { loadConfig } from '@pawl/config';
 import { PawlError } from '@pawl/kernel';
 import type { Command } from 'commander';
+import { loadConfig } from '../config.ts';
 import { isPath, onlyDefinition } from '../definitions.ts';
 import { attend, keepStdoutForTheAnswer } from '../follow/see-through.ts';
 import { jsonObject } from '../json-option.ts';
@@ -21,7 +21,7 @@ export function addFork(group: Command): void {
     .option('--variables <json>', 'inputs to add or replace, as an object', jsonObject('--variables'))
     .option('--json', 'print the final run instead of its answer')
     .action(async (runId: string, { json, ...given }: ForkRequest & { json?: boolean }) => {
-      const config = await loadConfig(process.env, process.cwd());
+      const config = await loadConfig();
       const file =
         given.ref !== undefined && isPath(given.ref) ? await onlyDefinition(given.ref, config) : undefined;
       // Checked first, like the fork point below, so that a slip stores nothing.

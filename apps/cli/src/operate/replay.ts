@@ -1,7 +1,7 @@
-import { loadConfig, readDefinitions } from '@pawl/config';
 import { PawlError } from '@pawl/kernel';
 import type { TrialSpec } from '@pawl/runtime';
 import type { Command } from 'commander';
+import { loadConfig } from '../config.ts';
 import { isPath } from '../definitions.ts';
 import { FAILED } from '../exit.ts';
 import { read } from '../link/link.ts';
@@ -33,8 +33,8 @@ export function addReplay(group: Command): void {
 }
 
 async function trialSpec(path: string): Promise<TrialSpec> {
-  const [file, another] = await readDefinitions([path]);
+  const [file, another] = await (await import('@pawl/config')).readDefinitions([path]);
   if (!file || another)
     throw new PawlError('INVALID_INPUT', `${path} must be a file, or a folder with one spec.`);
-  return { ...file, defaults: (await loadConfig(process.env, process.cwd())).defaults };
+  return { ...file, defaults: (await loadConfig()).defaults };
 }

@@ -9,8 +9,8 @@
  */
 import { LIMITS, LONE_SURROGATE, type Json } from '@pawl/kernel';
 import { describeInexactNumber } from './numbers.ts';
+import { jsonPath } from './path.ts';
 import { scanJson, type Finding } from './scan.ts';
-import { jsonPath } from './shape.ts';
 
 type JsonPath = readonly (string | number)[];
 
