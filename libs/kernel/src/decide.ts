@@ -12,6 +12,7 @@ import { retryNow } from './retry.ts';
 import { findPending, keySuffixAt, type Run } from './run.ts';
 import { settle } from './settle.ts';
 import { receiveSignal, releaseKeptSignal, untakenSignals } from './signal.ts';
+import { recordStall } from './stall.ts';
 import { replyRefusal } from './task/reply.ts';
 import { workOnTask } from './task/work.ts';
 import { wake } from './wake.ts';
@@ -67,6 +68,8 @@ function react(machines: Machines, run: Run | undefined, input: Timed): Reaction
       return wake(run, input);
     case 'retry':
       return retryNow(run, input);
+    case 'stall':
+      return recordStall(run, input);
     case 'cancel':
       return { events: [{ type: 'run.cancelled', data: { by: input.by } }] };
     case 'claim':

@@ -121,7 +121,16 @@ export type CommandAnswered =
   | About<'command.accepted', { by: string; command: JsonObject }>
   | About<'command.refused', { by: string; error: Failure }>;
 
+/** An input that keeps failing, and the effect that it holds up. */
+export interface Stall {
+  readonly effectId: string;
+  readonly error: Failure;
+  readonly attempts: number;
+}
+
 export type KernelEvent =
+  | Event<'run.stalled', Stall>
+  | Event<'run.unstalled', Record<string, never>>
   | CommandAnswered
   | RequestReceived
   | SignalKept

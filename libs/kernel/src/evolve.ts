@@ -16,7 +16,8 @@ import { addUsage, NO_USAGE, type Usage } from './usage.ts';
 export function evolve(machines: Machines, run: Run | undefined, events: readonly Event[], at: number): Run {
   return events.reduce(
     (before, event) => ({
-      ...apply(before, event as KernelEvent, at),
+      // Any event shows that the run moves. An input that still fails records its stall again.
+      ...apply(before.stall ? { ...before, stall: undefined } : before, event as KernelEvent, at),
       seq: before.seq + 1,
       state: machines[before.start.type].evolve(before.state, event),
     }),
@@ -142,6 +143,8 @@ function apply(run: Run, event: KernelEvent, at: number): Run {
     case 'task.approved':
       return changeTask(run, event);
 
+    case 'run.stalled':
+      return { ...run, stall: event.data };
     case 'run.warned':
       return { ...run, warnings: [...run.warnings, event.data.message] };
     case 'run.completed':

@@ -1,6 +1,7 @@
 import type { Admission, Admitted } from './admission.ts';
 import type { CallRecord } from './call-record.ts';
 import type { Decision } from './effect.ts';
+import type { Stall } from './event.ts';
 import type { Json, JsonObject } from './json.ts';
 import type { Message } from './model.ts';
 import type { Outcome } from './outcome.ts';
@@ -18,6 +19,7 @@ export type Input =
   | WakeInput
   | ClaimCallInput
   | RetryInput
+  | StallInput
   | CancelInput
   | TaskInput;
 
@@ -54,6 +56,12 @@ export interface ClaimCallInput {
 export interface RetryInput {
   readonly type: 'retry';
   readonly by: string;
+}
+
+/** Says that another input of the run keeps failing or, without `stall`, that it has now been applied. */
+export interface StallInput {
+  readonly type: 'stall';
+  readonly stall?: Stall;
 }
 
 /** Reports how a call, a child or a watch ended. */

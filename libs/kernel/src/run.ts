@@ -1,5 +1,5 @@
 import { DEADLINE, type Pending, type TaskEffect } from './effect.ts';
-import type { Ending, KeptSignal } from './event.ts';
+import type { Ending, KeptSignal, Stall } from './event.ts';
 import type { Failure } from './failure.ts';
 import { effectKey } from './ids.ts';
 import type { JsonObject } from './json.ts';
@@ -38,6 +38,8 @@ export interface Run {
   readonly keptSignals?: readonly KeptSignal[];
   /** The commands since the last snapshot, each with its refusal if it was refused. */
   readonly commands?: readonly { readonly id: string; readonly error?: Failure }[];
+  /** Set while the run's last event says that one of its inputs keeps failing. */
+  readonly stall?: Stall;
   readonly end?: Ending & { readonly at: number };
   /** The state of the run's machine. */
   readonly state: unknown;

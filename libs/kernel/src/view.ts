@@ -115,7 +115,8 @@ export function viewRun(run: Run): RunView {
   };
 }
 
-export function incidentOf({ pending }: Run): Incident | undefined {
+export function incidentOf({ pending, stall }: Run): Incident | undefined {
+  if (stall) return { ...stall.error, effectId: stall.effectId, attempts: stall.attempts };
   const call = pending.find((effect) => effect.incident);
   return (
     call?.incident && {

@@ -75,6 +75,16 @@ export async function decodeCallJob(values: Values, bytes: Uint8Array): Promise<
   };
 }
 
+/** The attempt that a call's job names, if that much of it can be read. */
+export function attemptNamedBy(bytes: Uint8Array): CallJob | undefined {
+  try {
+    const job = wire.CallJob.decode(bytes);
+    return { runId: runIdOf(job), effectId: job.effectId, attempt: job.attempt };
+  } catch {
+    return undefined;
+  }
+}
+
 export function encodeAbort(call: EffectAddress): Uint8Array {
   return wire.Abort.encode(call).finish();
 }

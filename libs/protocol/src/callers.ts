@@ -7,8 +7,8 @@ import type { Addressee } from './subjects.ts';
 /** The services that talk to Pawl over NATS. Embedded mode has none. */
 export interface Callers {
   readonly intake: Source<IntakeJob>;
-  /** The messages accepted before this one that are not yet acknowledged, oldest first. */
-  before(message: IntakeMessage): AsyncIterable<IntakeMessage>;
+  /** The messages accepted before this one, and after the sequence `after`, that are not yet acknowledged, oldest first. */
+  before(message: Pick<IntakeMessage, 'sequence'>, after?: number): AsyncIterable<IntakeMessage>;
   /** The sequence of the first message on this one's subject with its `Nats-Msg-Id`. It is its own unless it is a repeat. */
   claimMessageId(message: IntakeMessage): Promise<number>;
   /** What the intake holds. */

@@ -3,7 +3,6 @@ import {
   type CancelInput,
   type ClaimCallInput,
   type CommandInput,
-  type EffectAddress,
   type Fault,
   type Json,
   type JsonObject,
@@ -130,11 +129,23 @@ export function asReceived({ usage, ...outcome }: Outcome<unknown>): Outcome<unk
   return { ...(JSON.parse(JSON.stringify(outcome)) as Outcome<unknown>), usage: usage && usageOf(usage) };
 }
 
-/** The attempt whose result a job reports, if that much of it can be read. */
-export function reportedAttempt(bytes: Uint8Array): (EffectAddress & { attempt: number }) | undefined {
+/** What a job is about. It is read without the job's values, which may be what is wrong with it. */
+export interface JobTarget {
+  readonly runId: string;
+  /** The input's name on the wire. Absent for one that this release does not know. */
+  readonly type?: string;
+  readonly effectId?: string;
+  readonly attempt?: number;
+  readonly conversationId?: string;
+}
+
+/** Gives nothing for a job that does not even name a run. */
+export function targetOfReducerJob(bytes: Uint8Array): JobTarget | undefined {
   try {
     const job = wire.ReducerJob.decode(bytes);
-    return job.settle ? { runId: runIdOf(job), ...attemptOf(job.settle) } : undefined;
+    const about = job.settle ?? job.wake ?? job.claimCall;
+    const conversationId = job.leave?.conversationId ?? undefined;
+    return { runId: runIdOf(job), type: job.input, conversationId, ...(about && attemptOf(about)) };
   } catch {
     return undefined;
   }

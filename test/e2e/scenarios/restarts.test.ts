@@ -93,6 +93,12 @@ onEveryHost('restarts', (world) => {
     'starts that wait for a reducer keep the order of their conversation, and can be cancelled',
     async () => {
       const agent = await world.agent({}, [DONE]);
+      // What earlier runs have left for the reducer would be counted with the starts.
+      const jobsForReducer = async () =>
+        (await world.pawl.fleet()).queues.filter(
+          (each) => each.service === 'reducer' && each.waiting + each.inFlight > 0,
+        );
+      await expect.poll(jobsForReducer).toEqual([]);
       await world.restart(allBut('reducer'));
       const prompts = ['slow to read '.repeat(20_000), 'quick', 'dropped'];
       // The gateway waits five seconds for a reducer before each answer, so the requests overlap.

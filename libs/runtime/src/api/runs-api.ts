@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import {
+  incidentOf,
   isEnding,
   iso,
   NO_USAGE,
@@ -138,9 +139,7 @@ export class RunsApi {
   /** Makes the incidents of a run and its descendants try again now. Throws `NO_INCIDENT` if there is none. */
   async retry(id: string, by: string): Promise<RunView> {
     await this.existing(id);
-    const stuck = (await liveTree(this.core.runs, id)).filter(({ pending }) =>
-      pending.some(({ incident }) => incident),
-    );
+    const stuck = (await liveTree(this.core.runs, id)).filter(incidentOf);
     if (stuck.length === 0) {
       throw new PawlError(
         'NO_INCIDENT',

@@ -1,9 +1,26 @@
 import { once } from 'node:events';
-import { effectKey, findPending, messageOf, type Outcome, type Run, type TraceContext } from '@pawl/kernel';
+import {
+  cut,
+  effectKey,
+  findPending,
+  LIMITS,
+  messageOf,
+  type Outcome,
+  type Run,
+  type TraceContext,
+} from '@pawl/kernel';
 import { every, retryOutages, TransientMap, type Job } from '@pawl/ports';
-import { ABORT_TOPIC, decodeAbort, decodeCallJob, toolCallOf, type CallJob } from '@pawl/protocol';
+import {
+  ABORT_TOPIC,
+  attemptNamedBy,
+  decodeAbort,
+  decodeCallJob,
+  toolCallOf,
+  type CallJob,
+} from '@pawl/protocol';
 import type { Core } from '../core.ts';
 import type { Feed } from '../jobs/consumer.ts';
+import { isLasting, StillNeeded } from '../jobs/failures.ts';
 import { attemptKey } from '../jobs/jobs.ts';
 import type { CallReporter } from '../jobs/reducer-client.ts';
 import { KeyedMutex } from '../keyed-mutex.ts';
@@ -59,11 +76,10 @@ export class Worker {
   get feed(): Feed {
     const { executor, throttle } = this;
     const { queues, relay } = this.core.broker;
+    const journalSources = relay ? executor.queues.map((queue) => relay.directSource(queue)) : [];
     return {
-      sources: executor.queues.flatMap((queue) => [
-        queues.source(queue),
-        ...(relay ? [relay.directSource(queue)] : []),
-      ]),
+      sources: [...executor.queues.map((queue) => queues.source(queue)), ...journalSources],
+      journalSources,
       slots: executor.slots,
       throttled: throttle && (() => throttle.counts()),
     };
@@ -85,8 +101,23 @@ export class Worker {
 
   /** After an outage a job can come back to the worker that still has it. The copy waits, then finds it settled. */
   async handle(job: Job, stopping: AbortSignal): Promise<void> {
-    const call = await decodeCallJob(this.core.values, job.body);
-    await this.mutex.run(attemptKey(call), () => this.attempt(call, job, stopping));
+    try {
+      const call = await decodeCallJob(this.core.values, job.body);
+      await this.mutex.run(attemptKey(call), () => this.attempt(call, job, stopping));
+    } catch (error) {
+      const attempt = !stopping.aborted && isLasting(error, job) && attemptNamedBy(job.body);
+      if (!attempt) throw error;
+      await this.reportFailedJob(attempt, error);
+    }
+  }
+
+  /** Fails the attempt, so that its run shows an incident and sends a new job after a pause. */
+  private async reportFailedJob(attempt: CallJob, cause: unknown): Promise<void> {
+    const message = cut(`A worker cannot do the call's job: ${messageOf(cause)}`, LIMITS.errorChars);
+    const outcome = { ok: false, error: { code: 'CALL_JOB_FAILED', message }, retry: 'slow' } as const;
+    await this.reporter.report(attempt, outcome).catch((error: unknown) => {
+      throw new StillNeeded(error);
+    });
   }
 
   private async attempt(call: CallJob, { deliveries }: Job, stopping: AbortSignal): Promise<void> {

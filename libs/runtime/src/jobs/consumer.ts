@@ -1,8 +1,9 @@
-import { messageOf, PawlError } from '@pawl/kernel';
+import { messageOf } from '@pawl/kernel';
 import { every, sleep, TransientMap, Unavailable, type Job, type Lease, type Source } from '@pawl/ports';
-import { runNamedBy, Unreadable } from '@pawl/protocol';
+import { runNamedBy } from '@pawl/protocol';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Core } from '../core.ts';
+import { isHopeless } from './failures.ts';
 import { MOST_POSTPONED, Postponed, type Wait } from './postponed.ts';
 
 /** Resolves when the job is done. The signal aborts when the process must stop without it. */
@@ -12,24 +13,15 @@ export type Handler<J extends Job = Job> = (job: J, signal: AbortSignal) => Prom
 export interface Feed<J extends Job = Job> {
   readonly sources: readonly Source<J>[];
   readonly slots: number;
-  /** A job that keeps failing comes back for ever, and never becomes a dead letter. */
-  readonly neverGivesUp?: true;
+  /** The sources whose jobs are entries of the journal. Such a job never becomes a dead letter. */
+  readonly journalSources?: readonly Source<J>[];
   /** How many of the jobs in hand wait for a quota, by queue. */
   readonly throttled?: () => Record<string, number>;
 }
 
 const HEARTBEATS_PER_LEASE = 3;
-const MOST_DELIVERIES = 10;
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 30_000;
-
-/** Whether a job that failed so should become a dead letter. An outage never makes one, nor does an old release. */
-export function isHopeless(error: unknown, { deliveries }: Job): boolean {
-  if (error instanceof Unreadable) return true;
-  if (error instanceof Postponed) return false;
-  const passes = error instanceof PawlError && ['UNAVAILABLE', 'FORMAT_TOO_NEW'].includes(error.code);
-  return !passes && deliveries >= MOST_DELIVERIES;
-}
 
 /** Takes jobs while it has free slots, keeps their leases alive, and acknowledges each only after its handler. */
 export class Consumer<J extends Job = Job> {
@@ -151,7 +143,8 @@ export class Consumer<J extends Job = Job> {
     try {
       await this.handle(job, signal);
     } catch (error) {
-      if (signal.aborted || this.feed.neverGivesUp || !isHopeless(error, job)) throw error;
+      if (signal.aborted || this.feed.journalSources?.includes(source) || !isHopeless(error, job))
+        throw error;
       await this.core.broker.deadLetters.add({
         source: job.subject ?? source.name,
         reason: messageOf(error),

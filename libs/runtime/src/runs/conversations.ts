@@ -68,6 +68,11 @@ export class Conversations {
     );
   }
 
+  /** The runs that have yet to leave. It is the turn of the first. */
+  async line(id: string): Promise<readonly string[]> {
+    return (await this.ledger.load(logOf(id))).line;
+  }
+
   /** The run whose turn it is, and the job that tells it so. It is only needed after a loss. */
   async currentTurn(id: string): Promise<{ runId?: string; dispatches: Dispatch[] }> {
     const state = await this.ledger.load(logOf(id));

@@ -19,7 +19,9 @@ import {
   type IntakeMessage,
   type IntakeRequest,
 } from '@pawl/protocol';
-import { KeyedMutex, reaches, SignalsApi, type Core, type Feed } from '@pawl/runtime';
+import { reaches, SignalsApi, StillNeeded, type Core, type Feed } from '@pawl/runtime';
+import { FailedInputs } from './failed-inputs.ts';
+import { IntakeIndex, type StartName } from './intake-index.ts';
 import type { Reducer, Started } from './reducer.ts';
 import { StartLine } from './start-line.ts';
 
@@ -31,17 +33,20 @@ const EARLY_DELIVERIES = 5;
 /** The reducer's door for services on NATS: starts, cancels and messages on the public subjects. */
 export class Intake {
   readonly feed: Feed<IntakeJob>;
-  private readonly mutex = new KeyedMutex();
+  private readonly failures: FailedInputs;
+  private readonly index: IntakeIndex;
   private readonly line?: StartLine;
 
   constructor(
-    private readonly core: Pick<Core, 'runs' | 'clock' | 'settings' | 'backlogBound'> &
+    private readonly core: Pick<Core, 'runs' | 'conversations' | 'clock' | 'settings' | 'backlogBound'> &
       ConstructorParameters<typeof SignalsApi>[0],
     private readonly callers: Callers,
     private readonly reducer: Reducer,
   ) {
     const line = core.backlogBound && new StartLine(core.backlogBound, callers.intake.name, core.clock);
     this.line = line;
+    this.failures = new FailedInputs(core);
+    this.index = new IntakeIndex(callers, startIn);
     this.feed = {
       sources: [callers.intake],
       slots: core.settings.slots.reducer,
@@ -58,9 +63,19 @@ export class Intake {
 
     const start = checked(request);
     if ('code' in start) return this.refuse(request, start, job);
+    await this.failures.guard(
+      job,
+      () => ({ type: 'start', runId: start.id }),
+      () => this.start(start, request, job),
+    );
+  }
+
+  private async start(start: Start, request: IntakeStart, job: IntakeJob): Promise<void> {
     const exists = async (): Promise<boolean> => (await this.core.runs.load(start.id)) !== undefined;
     const room = this.line && (await this.line.admit(job, exists));
-    const started = await this.startInOrder(start, job).finally(() => room?.close());
+    const started = await this.startInOrder(start, job)
+      .catch((error: unknown) => this.reducer.recoverStart(start, error, job))
+      .finally(() => room?.close());
     if ('refusal' in started) return this.refuse(request, started.refusal, job);
     if (started.repeated && started.run.end)
       await this.core.broker.dispatch([await this.callers.resultReply(request, viewRun(started.run))]);
@@ -82,9 +97,9 @@ export class Intake {
     const { runs } = await new SignalsApi(this.core)
       .sendMessage({ ...request, id }, { name: caller, groups: [], may })
       .catch((error: unknown) => {
-        throw error instanceof PawlError && error.code === 'INVALID_INPUT'
-          ? new Unreadable(error.message)
-          : error;
+        // Any other fault is that of a run which waits for the message.
+        if (!(error instanceof PawlError)) throw new StillNeeded(error);
+        throw error.code === 'INVALID_INPUT' ? new Unreadable(error.message) : error;
       });
     if (runs.length > 0) return;
     // Its run may be among the starts that wait for room, so it keeps its last deliveries for after them.
@@ -94,37 +109,43 @@ export class Intake {
   }
 
   private async cancel({ id, reply: { caller } }: IntakeRequest, job: IntakeJob): Promise<void> {
-    const { runs } = this.core;
-    if (!(await runs.load(id))) {
-      for await (const [start, message] of this.startsBefore(job))
-        if (start.id === id) await this.startInOrder(start, message);
-    }
-    const run = await runs.load(id);
-    if (!run || !reaches(caller, run.start.startedBy, this.core.settings)) {
+    const { runs, settings } = this.core;
+    const cancelIfReachable = async (): Promise<boolean> => {
+      if (!(await runs.load(id))) {
+        for await (const [start, message] of this.startsBefore(job, (earlier) => earlier.id === id))
+          await this.startInOrder(start, message);
+      }
+      const run = await runs.load(id);
+      if (!run || !reaches(caller, run.start.startedBy, settings)) return false;
+      await runs.apply(id, { type: 'cancel', by: caller });
+      return true;
+    };
+    if (!(await this.failures.guard(job, () => ({ type: 'cancel', runId: id }), cancelIfReachable)))
       throw new Unreadable(`There is no run ${id} that this caller may cancel.`);
+  }
+
+  private async startInOrder(start: Start, message: IntakeMessage): Promise<Started> {
+    const started = await this.reducer.startInOrder(start, (id) => this.waitingIn(id, message));
+    this.index.forget(message);
+    return started;
+  }
+
+  private async *waitingIn(conversationId: string, later: IntakeMessage): AsyncGenerator<Start> {
+    const isInConversation = (start: StartName): boolean => start.conversationId === conversationId;
+    for await (const [start, message] of this.startsBefore(later, isInConversation)) {
+      yield start;
+      // The reducer asks for the next one only when it has recorded this one.
+      this.index.forget(message);
     }
-    await runs.apply(id, { type: 'cancel', by: caller });
   }
 
-  /**
-   * Replicas take messages side by side, so one that must come after others starts those itself.
-   * Whoever holds them then finds them done, and answers for them.
-   */
-  private startInOrder(start: Start, message: IntakeMessage): Promise<Started> {
-    const { conversationId } = start;
-    if (conversationId === undefined) return this.reducer.start(start);
-    return this.mutex.run(conversationId, async () => {
-      for await (const [earlier] of this.startsBefore(message))
-        if (earlier.conversationId === conversationId) await this.reducer.start(earlier);
-      return this.reducer.start(start);
-    });
-  }
-
-  private async *startsBefore(later: IntakeMessage): AsyncGenerator<[Start, IntakeMessage]> {
-    for await (const message of this.callers.before(later)) {
+  private async *startsBefore(
+    later: IntakeMessage,
+    isWanted: (start: StartName) => boolean,
+  ): AsyncGenerator<[Start, IntakeMessage]> {
+    for await (const message of this.index.before(later, isWanted)) {
       const start = startIn(message);
-      if (!start) continue;
-      if ((await this.originalId(start.id, message)) === start.id) yield [start, message];
+      if (start && (await this.originalId(start.id, message)) === start.id) yield [start, message];
     }
   }
 

@@ -1,6 +1,9 @@
 import {
   commandRefusal,
+  cut,
   findPending,
+  LIMITS,
+  messageOf,
   PawlError,
   sameStart,
   signalRefusal,
@@ -16,7 +19,7 @@ import {
   type Start,
 } from '@pawl/kernel';
 import { Unavailable, type Job } from '@pawl/ports';
-import { decodeReducerJob, reportedAttempt, type ForkOrder, type ReducerJob } from '@pawl/protocol';
+import { decodeReducerJob, targetOfReducerJob, type ForkOrder, type ReducerJob } from '@pawl/protocol';
 import {
   firstAnswer,
   isHopeless,
@@ -26,12 +29,14 @@ import {
   queuedStartOf,
   reply,
   runNotFound,
+  StillNeeded,
   type Core,
   type Feed,
   type FirstAnswer,
   type LocalReducer,
 } from '@pawl/runtime';
 import { claimRefusal, ExternalResults } from './external-results.ts';
+import { FailedInputs } from './failed-inputs.ts';
 import { Forks, type ForkPlan } from './forks.ts';
 
 /** `repeated` says that a run with the same id and the same start was already there. */
@@ -46,6 +51,7 @@ const UNUSABLE: Outcome = {
 /** Carries runs forward, one input at a time. It keeps nothing that another replica would need. */
 export class Reducer implements LocalReducer {
   readonly feed: Feed;
+  private readonly failures: FailedInputs;
   private readonly forks: Forks;
   private readonly results: ExternalResults;
   private readonly mutex = new KeyedMutex();
@@ -60,16 +66,20 @@ export class Reducer implements LocalReducer {
       sources: [core.broker.queues.source('reducer.inputs')],
       slots: core.settings.slots.reducer,
     };
+    this.failures = new FailedInputs(core);
     this.forks = new Forks(core);
     this.results = new ExternalResults(core);
   }
 
   async handle(job: Job): Promise<void> {
     try {
-      const decoded = await decodeReducerJob(this.core.values, job.body);
-      await reply(this.core.broker, decoded.replyTo, await this.reduce(decoded));
+      await this.failures.guard(
+        job,
+        () => targetOfReducerJob(job.body),
+        () => this.reduceAndReply(job),
+      );
     } catch (error) {
-      if (isHopeless(error, job)) await this.raiseIncident(job);
+      if (isHopeless(error, job)) await this.replaceUnusableResult(job);
       throw error;
     }
   }
@@ -90,12 +100,45 @@ export class Reducer implements LocalReducer {
     return started;
   }
 
+  /**
+   * Reducers take jobs side by side, so a start in a conversation first records those that were accepted before it.
+   * Whoever holds their jobs then finds them done. `waitingIn` gives the unacknowledged ones, oldest first.
+   */
+  startInOrder(start: Start, waitingIn: (conversationId: string) => AsyncIterable<Start>): Promise<Started> {
+    const { id, conversationId } = start;
+    if (conversationId === undefined) return this.start(start);
+    return this.mutex.run(conversationId, async () => {
+      for await (const earlier of waitingIn(conversationId)) {
+        if (earlier.id === id) break;
+        await this.start(earlier);
+      }
+      return this.start(start);
+    });
+  }
+
+  /**
+   * Takes the error of a start, and throws it again unless the job has had all its tries. The start is then tried by
+   * itself, since the fault may be an earlier start's. If that fails too, the run is recorded as failed.
+   */
+  async recoverStart(start: Start, error: unknown, job: Job): Promise<Started> {
+    const { runs } = this.core;
+    if (!isHopeless(error, job)) throw error;
+    try {
+      return await this.start(start);
+    } catch (cause) {
+      if (!isHopeless(cause, job) || (await runs.load(start.id))) throw cause;
+      const message = cut(`The run could not be started: ${messageOf(cause)}`, LIMITS.errorChars);
+      const admission = { ok: false, error: { code: 'START_FAILED', message } } as const;
+      return judged(start, await runs.apply(start.id, { type: 'start', start, admission }));
+    }
+  }
+
   async reduce({ runId, input }: ReducerJob): Promise<Failure | undefined> {
     switch (input.type) {
       case 'fork':
         return refusalOf(await this.fork(runId, input.fork));
       case 'start':
-        if (!input.start.parent) return refusalOf(await this.startInOrder(input.start));
+        if (!input.start.parent) return refusalOf(await this.startFromQueue(input.start));
         await this.startChild(input.start, input.start.parent);
         return undefined;
       case 'leave':
@@ -132,22 +175,23 @@ export class Reducer implements LocalReducer {
     return events.length > 0 ? undefined : signalRefusal(MACHINES[state.start.type], state, input);
   }
 
-  /** Jobs are taken side by side, so a start that must come after others records those first. */
-  private startInOrder(start: Start): Promise<Started> {
-    const { id, conversationId } = start;
-    if (conversationId === undefined) return this.start(start);
-    return this.mutex.run(conversationId, async () => {
-      for await (const earlier of queuedInConversation(this.core, conversationId)) {
-        if (earlier.id === id) break;
-        await this.start(earlier);
-      }
-      return this.start(start);
+  private async reduceAndReply(job: Job): Promise<void> {
+    const decoded = await decodeReducerJob(this.core.values, job.body);
+    const { input, replyTo } = decoded;
+    const refusal = await this.reduce(decoded).catch(async (error: unknown) => {
+      if (input.type !== 'start' || input.start.parent) throw error;
+      return refusalOf(await this.recoverStart(input.start, error, job));
     });
+    await reply(this.core.broker, replyTo, refusal);
+  }
+
+  private startFromQueue(start: Start): Promise<Started> {
+    return this.startInOrder(start, (conversationId) => queuedInConversation(this.core, conversationId));
   }
 
   private async cancel(id: string, input: CancelInput): Promise<void> {
     const queued = input.abandoned ? undefined : await queuedStartOf(this.core, id);
-    if (queued) await this.startInOrder(queued);
+    if (queued) await this.startFromQueue(queued);
     await this.core.runs.apply(id, input);
   }
 
@@ -193,12 +237,16 @@ export class Reducer implements LocalReducer {
     return judged(start, await this.core.runs.apply(start.id, from.input, { prefix: from.prefix }));
   }
 
-  /** Without its result, the run would wait for ever and show nothing. */
-  private async raiseIncident(job: Job): Promise<void> {
-    const reported = reportedAttempt(job.body);
-    if (!reported) return;
-    const { runId, effectId, attempt } = reported;
-    await this.results.apply(runId, { type: 'settle', effectId, attempt, outcome: UNUSABLE });
+  /** Fails the attempt whose result is about to become a dead letter, so that its run shows an incident and tries again. */
+  private async replaceUnusableResult(job: Job): Promise<void> {
+    const target = targetOfReducerJob(job.body);
+    if (target?.type !== 'settle') return;
+    const { runId, effectId = '', attempt = 0 } = target;
+    await this.results
+      .apply(runId, { type: 'settle', effectId, attempt, outcome: UNUSABLE })
+      .catch((error: unknown) => {
+        throw new StillNeeded(error);
+      });
   }
 }
 

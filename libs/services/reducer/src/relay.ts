@@ -13,7 +13,8 @@ export class Relay {
     private readonly core: Pick<Core, 'settings' | 'clock' | 'log'> & RecoveryCore,
     private readonly port: RelayPort,
   ) {
-    this.feed = { sources: [port.source], slots: core.settings.slots.reducer, neverGivesUp: true };
+    const sources = [port.source];
+    this.feed = { sources, journalSources: sources, slots: core.settings.slots.reducer };
   }
 
   async handle(job: RelayJob): Promise<void> {

@@ -58,8 +58,8 @@ export class JetStreamCallers implements Callers {
     });
   }
 
-  async *before({ sequence }: IntakeMessage): AsyncGenerator<IntakeMessage> {
-    for await (const message of walk(this.connection, INTAKE)) {
+  async *before({ sequence }: Pick<IntakeMessage, 'sequence'>, after = 0): AsyncGenerator<IntakeMessage> {
+    for await (const message of walk(this.connection, INTAKE, after)) {
       if (message.seq >= sequence) return;
       if (!isStray(message)) yield intakeMessage(message, message.header);
     }

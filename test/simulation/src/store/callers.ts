@@ -17,8 +17,8 @@ export function connectCallers(store: Store, link: Link): Callers {
       ...intakeMessage(message),
       deliveries,
     })),
-    async *before({ sequence }) {
-      for (let seen = 0; ;) {
+    async *before({ sequence }, after = 0) {
+      for (let seen = after; ;) {
         const next = await link.call('look up', `${INTAKE} after ${seen}`, () =>
           [...intake.messages.values()].find((message) => message.sequence > seen),
         );
