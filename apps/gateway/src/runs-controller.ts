@@ -61,10 +61,8 @@ export class RunsController {
     @Checked() { params: { id }, query, headers, user }: CheckedRequest<'listRunEvents'>,
     @Res() reply: FastifyReply,
   ): Promise<void> {
+    if (!wantsEventStream(reply.request)) return void reply.send(await this.eventPage(id, query, user, reply));
     await this.expect(id, user, reply);
-    if (!wantsEventStream(reply.request)) {
-      return void reply.send(pageOf(await this.runs.history(id, query.after), query.limit));
-    }
     const after = headers['last-event-id'] ?? query.after;
     // An EventSource comes back whenever a stream ends, until it gets a 204.
     if (await this.runs.isOver(id, after)) return void reply.status(204).send();
@@ -146,6 +144,20 @@ export class RunsController {
     const start = await this.within(GRACE_SECONDS, reply, (until) => this.runs.expect(id, until));
     if (!mayRead(user, start)) throw runNotFound(id);
     return start;
+  }
+
+  /** An early page of a long run is read from the front of its journal. One more event tells whether a page follows. */
+  private async eventPage(
+    id: string,
+    { after = 0, limit }: { after?: number; limit?: number },
+    user: User,
+    reply: FastifyReply,
+  ): Promise<Page<HistoryEvent>> {
+    const beginning = limit === undefined ? undefined : await this.runs.beginning(id, after + limit + 1);
+    if (beginning && mayRead(user, beginning.start))
+      return pageOf(beginning.events.filter(({ seq }) => seq > after), limit);
+    await this.expect(id, user, reply);
+    return pageOf(await this.runs.history(id, after), limit);
   }
 
   private within<T>(

@@ -4,6 +4,7 @@ import { Metrics, type Tracer } from '@pawl/telemetry';
 import { Admissions } from './admissions/admissions.ts';
 import { CrashGuard } from './calls/crash-guard.ts';
 import { ExternalDispatch } from './calls/external-dispatch.ts';
+import { Transcripts } from './calls/transcripts.ts';
 import { Definitions } from './definitions/definitions.ts';
 import { Registry } from './definitions/registry.ts';
 import { Jobs } from './jobs/jobs.ts';
@@ -38,6 +39,7 @@ export class Core implements Ports {
   readonly definitions: Definitions;
   readonly registry: Registry;
   readonly conversations: Conversations;
+  readonly transcripts: Transcripts;
   readonly admissions: Admissions;
   readonly indexer: Indexer;
   /** Only where one is configured. */
@@ -67,6 +69,7 @@ export class Core implements Ports {
     this.crashGuard = new CrashGuard(broker.blobs);
     this.definitions = new Definitions(store);
     this.conversations = new Conversations(store, this.jobs);
+    this.transcripts = new Transcripts(this.runs, this.conversations);
     this.admissions = new Admissions(this.definitions, this.registry, this.conversations, settings);
     this.indexer = new Indexer(broker.journal, index);
     if (settings.maxBacklog) this.backlogBound = new BacklogBound(this, settings.maxBacklog);

@@ -15,7 +15,7 @@ export { SignalsApi } from './api/signals-api.ts';
 export { TasksApi, type TaskDecision, type TaskUser } from './api/tasks-api.ts';
 export { EXTERNAL_CLAIMANT } from './calls/external-dispatch.ts';
 export { LiveText } from './calls/live-text.ts';
-export { modelCallOf, transcriptBefore } from './calls/transcripts.ts';
+export { modelCallOf } from './calls/transcripts.ts';
 export { Worker, type Executor, type Permit } from './calls/worker.ts';
 export { Core } from './core.ts';
 export { isFromAdmin } from './definitions/closed-versions.ts';

@@ -17,7 +17,7 @@ import { asItemCall, offerId, toolsOf, type TurnOffer } from './governed.ts';
 import { toolNamed } from './offer.ts';
 import { planned, spawnEnded } from './planning/evolve.ts';
 import { portable } from './portable.ts';
-import { callId, nextGateId, openGateId, reviewId, type AgentState, type Floor, type Loop } from './state.ts';
+import { callId, nextGateId, openGateId, reviewId, type AgentState, type TurnGrant, type Loop } from './state.ts';
 
 type AnyEvent = AgentEvent | KernelEvent;
 
@@ -53,7 +53,7 @@ export function after(loop: Loop, events: readonly AnyEvent[]): Loop {
 function advance(loop: Loop, event: AnyEvent): Loop {
   switch (event.type) {
     case 'resource.updated':
-      return { ...loop, continues: (event.data.value as Floor).previous };
+      return { ...loop, continues: (event.data.value as TurnGrant).previous };
     case 'timer.armed':
       return event.data.id === DEADLINE ? { ...loop, deadlineAt: event.data.dueAt } : loop;
     case 'agent.forked':

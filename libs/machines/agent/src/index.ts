@@ -5,4 +5,4 @@ export { checkGates } from './check-gates.ts';
 export { portable } from './portable.ts';
 export { setUpAgent, type AgentSetup } from './setup.ts';
 export * from './spec/index.ts';
-export { CONVERSATION, type Floor } from './state.ts';
+export { CONVERSATION, type TurnGrant } from './state.ts';

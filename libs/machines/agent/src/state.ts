@@ -73,7 +73,7 @@ export const runningSpawns = (loop: Loop): Spawn[] => loop.spawns.filter(({ outc
 export const CONVERSATION = 'conversation';
 
 /** The value of the `conversation` watch: it is this run's turn. */
-export interface Floor extends JsonObject {
+export interface TurnGrant extends JsonObject {
   readonly previous?: string;
 }
 

@@ -41,6 +41,12 @@ export interface Journal {
   read(log: string, after: Head, suffices?: (entry: Uint8Array) => boolean): Promise<Tail>;
 
   /**
+   * The first `count` entries of a log that has more than twice as many. It gives nothing for a shorter log, and
+   * whenever the store cannot find them cheaply, as after a trim. The reader then uses `read`.
+   */
+  readFirst?(log: string, count: number): Promise<Uint8Array[] | undefined>;
+
+  /**
    * Appends an entry and sets its dispatches going, if `after` is still the head. Otherwise it does neither, and gives
    * nothing. The two are atomic: even when it throws, the entry is there only if all but its signals will arrive.
    */

@@ -106,6 +106,11 @@ export class RunsApi {
     return (await this.core.runs.history(id, bookmarkAt(seq))).events;
   }
 
+  /** The start of a long run and at least `count` of its first events. Nothing if it is better read whole. */
+  beginning(id: string, count: number): Promise<{ start: Start; events: HistoryEvent[] } | undefined> {
+    return this.core.runs.beginning(id, count);
+  }
+
   /** Whether the run has ended, and has no event after `seq`. */
   async isOver(id: string, seq: number): Promise<boolean> {
     const run = await this.existing(id);

@@ -1,41 +1,104 @@
 import { portable } from '@pawl/agent';
 import { isAgentRun, PawlError, type Message, type ModelCall, type Run } from '@pawl/kernel';
+import { weigh } from '@pawl/protocol';
+import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
+import type { Conversations } from '../runs/conversations.ts';
 import { MACHINES } from '../runs/machines.ts';
 import type { Runs } from '../runs/runs.ts';
 
-const preambles = new WeakMap<Run, string>();
+const MOST_CONVERSATIONS = 10_000;
+const MOST_WEIGHT = 64 * 1024 * 1024;
+const RUNS_AT_ONCE = 256;
+
+/** What one finished run adds to a transcript. */
+interface Part {
+  /** All that the run's requests held before their messages, as text that can be compared. */
+  readonly preamble: string;
+  readonly messages: readonly Message[];
+  readonly weight: number;
+}
 
 export function modelCallOf(run: Run, effectId = ''): ModelCall {
   return MACHINES[run.start.type].modelCall(run.state, effectId);
 }
 
-/**
- * The transcript of the finished runs that a run continues. Throws `RUN_NOT_FOUND` if one is gone.
- * Turns from before the last change of model, instruction or tools lose the provider's own form.
- */
-export async function transcriptBefore(runs: Runs, run: Run): Promise<Message[]> {
-  if (!isAgentRun(run.start.type)) return [];
-  const parts: (readonly Message[])[] = [];
-  let hasChanged = false;
-  for (let later = run, id = modelCallOf(run).continues; id !== undefined;) {
-    const earlier = await runs.continuedBy(later, id);
-    if (!earlier)
-      throw new PawlError('RUN_NOT_FOUND', `The conversation continues run ${id}, whose journal is gone.`);
-    const { request, continues } = modelCallOf(earlier);
-    hasChanged ||= preambleOf(earlier) !== preambleOf(later);
-    parts.push(hasChanged ? request.messages.map(portable) : request.messages);
-    [later, id] = [earlier, continues];
+/** Puts together what the earlier runs of a conversation said. A new run costs one read, however many came before it. */
+export class Transcripts {
+  /** What came before the latest run of each conversation, by that run's id. An id can expire and be used again. */
+  private readonly cache = new LRUCache<string, { createdAt: number; parts: readonly Part[] }>({
+    max: MOST_CONVERSATIONS,
+    maxSize: MOST_WEIGHT,
+    // A transcript too heavy for the cache would be read whole for every call.
+    sizeCalculation: ({ parts }) => Math.min(parts.reduce((sum, { weight }) => sum + weight, 1), MOST_WEIGHT / 8),
+  });
+
+  constructor(
+    private readonly runs: Pick<Runs, 'load'>,
+    private readonly conversations: Pick<Conversations, 'pastRuns'>,
+  ) {}
+
+  /**
+   * The transcript of the finished runs that a run continues. Throws `RUN_NOT_FOUND` if one is gone.
+   * Turns from before the last change of model, instruction or tools lose the provider's own form.
+   */
+  async before(run: Run): Promise<Message[]> {
+    if (!isAgentRun(run.start.type) || modelCallOf(run).continues === undefined) return [];
+    const parts = this.cached(run) ?? (await this.loadParts(run));
+    const preamble = preambleOf(run);
+    const lastChanged = parts.findLastIndex((part) => part.preamble !== preamble);
+    return parts.flatMap(({ messages }, index) => (index <= lastChanged ? messages.map(portable) : messages));
   }
-  return parts.reverse().flat();
+
+  /** Goes back from run to run, until it comes to the first one or to one whose past is cached. */
+  private async loadParts(run: Run): Promise<readonly Part[]> {
+    const missing: Run[] = [];
+    let loaded: Map<string, Run | undefined> | undefined;
+    let known: readonly Part[] | undefined;
+    for (let id = modelCallOf(run).continues; id !== undefined && !known;) {
+      if (missing.length > 0) loaded ??= await this.loadUpTo(id, run.start.conversationId);
+      const earlier = loaded?.get(id) ?? (await this.runs.load(id));
+      if (!earlier)
+        throw new PawlError('RUN_NOT_FOUND', `The conversation continues run ${id}, whose journal is gone.`);
+      missing.push(earlier);
+      known = this.cached(earlier);
+      this.cache.delete(id);
+      id = modelCallOf(earlier).continues;
+    }
+
+    const parts = [...(known ?? [])];
+    for (const earlier of missing.reverse()) parts.push(partOf(earlier, parts.at(-1)));
+    this.cache.set(run.start.id, { createdAt: run.createdAt, parts });
+    return parts;
+  }
+
+  /** Each run names only the one before it, but the conversation lists them all, so they are loaded side by side. */
+  private async loadUpTo(lastId: string, conversationId?: string): Promise<Map<string, Run | undefined>> {
+    const past = conversationId === undefined ? [] : await this.conversations.pastRuns(conversationId);
+    const ids = past.slice(0, past.indexOf(lastId) + 1);
+    const wanted = ids.slice(Math.max(ids.findLastIndex((id) => this.cache.has(id)), 0));
+    const limit = pLimit(RUNS_AT_ONCE);
+    // A run that never had its turn is no part of the transcript. One that is needed is loaded again, and fails then.
+    const load = (id: string): Promise<Run | undefined> => this.runs.load(id).catch(() => undefined);
+    return new Map(await Promise.all(wanted.map(async (id) => [id, await limit(load, id)] as const)));
+  }
+
+  private cached({ start, createdAt }: Run): readonly Part[] | undefined {
+    const entry = this.cache.get(start.id);
+    return entry?.createdAt === createdAt ? entry.parts : undefined;
+  }
 }
 
-/** All that a run's requests hold before their messages, as text that can be compared. */
+/** Runs with the same preamble share one copy of it. */
+function partOf(run: Run, previous: Part | undefined): Part {
+  const { messages } = modelCallOf(run).request;
+  const preamble = preambleOf(run);
+  return preamble === previous?.preamble
+    ? { preamble: previous.preamble, messages, weight: weigh(messages) }
+    : { preamble, messages, weight: weigh(messages) + preamble.length };
+}
+
 function preambleOf(run: Run): string {
-  let preamble = preambles.get(run);
-  if (preamble === undefined) {
-    const { target, system, tools } = modelCallOf(run).request;
-    preamble = JSON.stringify([target, system, tools]);
-    preambles.set(run, preamble);
-  }
-  return preamble;
+  const { target, system, tools } = modelCallOf(run).request;
+  return JSON.stringify([target, system, tools]);
 }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { CONVERSATION, type Floor } from '@pawl/agent';
+import { CONVERSATION, type TurnGrant } from '@pawl/agent';
 import { parseRef } from '@pawl/calls';
 import { sameJson, type Admitted, type Event, type Failure, type Start } from '@pawl/kernel';
 import type { Dispatch, Head } from '@pawl/ports';
@@ -12,7 +12,7 @@ export interface Founding {
   readonly startedBy?: string;
 }
 
-type Happening =
+type ConversationEvent =
   | Event<'conversation.founded', Founding>
   | Event<'conversation.joined', { runId: string }>
   /** `completed` says that the run had its turn, however it then ended. */
@@ -21,7 +21,7 @@ type Happening =
 interface State {
   readonly beganAt?: number;
   readonly founding?: Founding;
-  /** The first in line has the floor. */
+  /** It is the turn of the first in line. */
   readonly line: readonly string[];
   readonly left: ReadonlySet<string>;
   /** The last run that had its turn. */
@@ -30,7 +30,7 @@ interface State {
 
 /** Lets the runs of each conversation go one at a time, in the order they joined. */
 export class Conversations {
-  private readonly ledger: Ledger<State, Happening>;
+  private readonly ledger: Ledger<State, ConversationEvent>;
 
   constructor(
     store: Store,
@@ -73,6 +73,11 @@ export class Conversations {
     return (await this.ledger.load(logOf(id))).line;
   }
 
+  /** The runs that have left, in that order. Those that had their turn left in the order of their turns. */
+  async pastRuns(id: string): Promise<string[]> {
+    return [...(await this.ledger.load(logOf(id))).left];
+  }
+
   /** The run whose turn it is, and the job that tells it so. It is only needed after a loss. */
   async currentTurn(id: string): Promise<{ runId?: string; dispatches: Dispatch[] }> {
     const state = await this.ledger.load(logOf(id));
@@ -90,12 +95,12 @@ export class Conversations {
   }
 
   /** What retention needs to know. The journal names a conversation only by its hash. */
-  async standing(hash: string): Promise<{ head: Head; beganAt?: number; idle: boolean }> {
+  async retentionStatus(hash: string): Promise<{ head: Head; beganAt?: number; idle: boolean }> {
     const { state, head } = await this.ledger.current(hash);
     return { head, beganAt: state.beganAt, idle: state.line.length === 0 };
   }
 
-  private async move(id: string, event: Happening, done: (state: State) => boolean): Promise<void> {
+  private async move(id: string, event: ConversationEvent, done: (state: State) => boolean): Promise<void> {
     await this.ledger.update(logOf(id), (before) => ({
       input: { type: 'move' },
       events: done(before) ? [] : [event],
@@ -107,7 +112,7 @@ export class Conversations {
 
   private async grant({ line: [runId], previous }: State): Promise<Dispatch[]> {
     if (runId === undefined) return [];
-    const value: Floor = { previous };
+    const value: TurnGrant = { previous };
     return [await this.jobs.settle({ runId, effectId: CONVERSATION, attempt: 1 }, { ok: true, value })];
   }
 }
@@ -132,7 +137,7 @@ export function logOf(id: string): string {
   return createHash('sha256').update(id).digest('base64url');
 }
 
-function evolve(state: State, event: Happening): State {
+function evolve(state: State, event: ConversationEvent): State {
   switch (event.type) {
     case 'conversation.founded':
       return { ...state, founding: event.data };

@@ -18,10 +18,11 @@ import {
   type JsonObject,
   type KernelEvent,
   type Run,
+  type Start,
   type Usage,
 } from '@pawl/kernel';
 import { EMPTY_LOG, type Blobs, type Head, type Reply } from '@pawl/ports';
-import type { Callers } from '@pawl/protocol';
+import { decodeEntry, type Callers } from '@pawl/protocol';
 import { Ledger, type Change, type Store, type Update } from '../journal/ledger.ts';
 import type { Observer } from '../observability/observer.ts';
 import { toolCallsOf } from './child-calls.ts';
@@ -59,7 +60,6 @@ export function bookmarkAt(seq: number): Bookmark {
 /** The journals of runs. Every input takes the one path in `apply`: fold, decide, commit. */
 export class Runs {
   private readonly ledger: Ledger<Run | undefined>;
-  private readonly continued = new WeakMap<Run['start'], Run['start']>();
 
   constructor(
     private readonly store: Store & { readonly blobs: Blobs },
@@ -84,18 +84,6 @@ export class Runs {
   /** The run as this process last saw it, if it remembers. */
   peek(id: string): Run | undefined {
     return this.ledger.peek(id);
-  }
-
-  /**
-   * The finished run that `later` continues, which outlasts it. An id can expire and be used again,
-   * so the cache is trusted only for a run that this process has already loaded on behalf of `later`.
-   */
-  async continuedBy(later: Run, id: string): Promise<Run | undefined> {
-    const known = this.ledger.peek(id);
-    if (known?.end && this.continued.get(later.start) === known.start) return known;
-    const run = await this.load(id);
-    if (run) this.continued.set(later.start, run.start);
-    return run;
   }
 
   /** Decides on an input, and commits the entry together with all that it sets going. */
@@ -154,6 +142,25 @@ export class Runs {
       return numbered(events, at, before).filter(({ seq }) => seq > from.seq);
     });
     return { events, next: { head, folded, seq: Math.max(from.seq, folded) } };
+  }
+
+  /** A run's start and its first events, read without the rest of it. Nothing if that would save little. */
+  async beginning(id: string, count: number): Promise<{ start: Start; events: HistoryEvent[] } | undefined> {
+    // Every entry has an event.
+    const stored = RUN_ID.test(id) ? await this.store.journal.readFirst?.(`run.${id}`, count) : undefined;
+    let start: Start | undefined;
+    const events: HistoryEvent[] = [];
+    for (const bytes of stored ?? []) {
+      if (events.length >= count) break;
+      // Entries that expire while they are read take their blobs with them. A whole read tells that from damage.
+      const decoded = await decodeEntry(this.store.values, bytes).catch(() => undefined);
+      if (!decoded) return undefined;
+      const entries = [...(decoded.prefix ?? []), decoded];
+      start ??= foldRun(entries)?.start;
+      for (const { snapshot, ...entry } of entries)
+        events.push(...numbered(entry.events, entry.at, snapshot?.seq ?? events.at(-1)?.seq ?? 0));
+    }
+    return start && { start, events };
   }
 
   private async snapshot(run: Run): Promise<Run | undefined> {

@@ -6,7 +6,6 @@ import {
   estimateTokens,
   LiveText,
   modelCallOf,
-  transcriptBefore,
   type Core,
   type Demand,
   type Executor,
@@ -21,7 +20,7 @@ export class ModelExecutor implements Executor {
   readonly slots: number;
 
   constructor(
-    private readonly core: Pick<Core, 'runs' | 'settings' | 'broker' | 'callers' | 'clock'>,
+    private readonly core: Pick<Core, 'transcripts' | 'settings' | 'broker' | 'callers' | 'clock'>,
     private readonly provider: Provider,
     served: readonly string[] = PROVIDERS,
   ) {
@@ -57,6 +56,6 @@ export class ModelExecutor implements Executor {
   }
 
   private async whole(request: ModelRequest, run: Run): Promise<ModelRequest> {
-    return { ...request, messages: [...(await transcriptBefore(this.core.runs, run)), ...request.messages] };
+    return { ...request, messages: [...(await this.core.transcripts.before(run)), ...request.messages] };
   }
 }

@@ -17,7 +17,7 @@ import {
   type Start,
 } from '@pawl/kernel';
 import { invalidInput, type ForkOrder } from '@pawl/protocol';
-import { foldRun, isFromAdmin, runNotFound, transcriptBefore, type Core } from '@pawl/runtime';
+import { foldRun, isFromAdmin, runNotFound, type Core } from '@pawl/runtime';
 
 /** A fork, ready to be appended. Without `from` there is nothing to share, and it is a plain start. */
 export interface ForkPlan {
@@ -27,7 +27,7 @@ export interface ForkPlan {
 
 /** Works out forks. A fork copies all that it needs, so the run it came from may change or expire. */
 export class Forks {
-  constructor(private readonly core: Pick<Core, 'runs' | 'admissions'>) {}
+  constructor(private readonly core: Pick<Core, 'runs' | 'transcripts' | 'admissions'>) {}
 
   /** Throws a `PawlError` for an order that cannot be carried out. */
   async plan(id: string, { runId, seq, by, ref, variables, trace }: ForkOrder): Promise<ForkPlan> {
@@ -95,7 +95,7 @@ export class Forks {
     const inputs = entries.map(({ input }) => input as Input);
     const earlier = inputs.find((input) => input.type === 'fork');
     if (earlier) return inputs.indexOf(earlier) < shared ? [] : earlier.prelude;
-    return transcriptBefore(this.core.runs, whole);
+    return this.core.transcripts.before(whole);
   }
 }
 

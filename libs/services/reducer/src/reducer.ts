@@ -59,7 +59,7 @@ export class Reducer implements LocalReducer {
   constructor(
     private readonly core: Pick<
       Core,
-      'broker' | 'values' | 'runs' | 'admissions' | 'conversations' | 'settings' | 'registry'
+      'broker' | 'values' | 'runs' | 'admissions' | 'conversations' | 'transcripts' | 'settings' | 'registry'
     >,
   ) {
     this.feed = {

@@ -18,6 +18,7 @@ import { dispatch } from './dispatch.ts';
 import { erase, trim } from './erase.ts';
 import { follow } from './follow.ts';
 import { RELAY, type JournalConsumers } from './journal-consumers.ts';
+import { readFirst } from './read-first.ts';
 import { readLog } from './read-log.ts';
 import { remove } from './remove.ts';
 import { JOURNAL } from './streams.ts';
@@ -35,6 +36,10 @@ export class JetStreamJournal implements Journal {
 
   read(log: string, after: Head, suffices: (entry: Uint8Array) => boolean = () => false): Promise<Tail> {
     return this.connection.use(({ manager }) => readLog(manager, log, after, suffices));
+  }
+
+  readFirst(log: string, count: number): Promise<Uint8Array[] | undefined> {
+    return this.connection.use(({ manager }) => readFirst(manager, log, count));
   }
 
   commit(

@@ -40,6 +40,18 @@ export class SqliteJournal implements Journal {
     });
   }
 
+  readFirst(log: string, count: number): Promise<Uint8Array[] | undefined> {
+    return promised(() => {
+      if (this.headOf(log).position <= 2 * count) return undefined;
+      const rows = this.db.all<Row>(
+        'SELECT body FROM entries WHERE log = ? AND position BETWEEN 1 AND ? ORDER BY position',
+        log,
+        count,
+      );
+      return rows.length === count ? rows.map(bodyOf) : undefined;
+    });
+  }
+
   commit(
     log: string,
     after: Head,

@@ -12,7 +12,15 @@ async function twoProcesses() {
   const { journal } = store.broker;
   return {
     reader,
-    journal,
+    /** Runs one exchange in a conversation that is named after its prompt. */
+    async converse(id, prompt) {
+      const reducer = new Reducer(writer);
+      await reducer.start(start(id, { conversationId: prompt, input: { agentRef: 'a', prompt } }));
+      await reducer.handle(await store.take('reducer.inputs'));
+      const value = { text: 'Hi.', calls: [], raw: null, finishReason: 'stop' };
+      await writer.runs.apply(id, { type: 'settle', effectId: 't1', attempt: 1, outcome: { ok: true, value } });
+      await reducer.handle(await store.take('reducer.inputs'));
+    },
     async finish(id, prompt = 'Go.') {
       await new Reducer(writer).start(start(id, { input: { agentRef: 'a', prompt } }));
       await writer.runs.apply(id, { type: 'cancel' });
@@ -34,18 +42,13 @@ test('a process that has cached a finished run sees it expire, and sees the run 
   expect((await reader.runs.load('reused')).start.input.prompt).toBe('new');
 });
 
-test('an earlier run is confirmed once for each run that continues it', async () => {
-  const { reader, journal, finish, expire } = await twoProcesses();
-  const promptBeforeLater = async (later) =>
-    (await reader.runs.continuedBy(later, 'earlier')).start.input.prompt;
+test('a conversation whose ids have expired and been used again has its new transcript', async () => {
+  const { reader, converse, expire } = await twoProcesses();
   for (const prompt of ['old', 'new']) {
-    for (const id of ['earlier', 'later']) await finish(id, prompt);
-    const later = await reader.runs.load('later');
-    const read = vi.spyOn(journal, 'read');
-    expect([await promptBeforeLater(later), await promptBeforeLater(later)]).toEqual([prompt, prompt]);
-    expect(read).toHaveBeenCalledTimes(1);
-    read.mockRestore();
-    for (const id of ['earlier', 'later']) await expire(id);
+    for (const id of ['first', 'second', 'third']) await converse(id, prompt);
+    const messages = await reader.transcripts.before(await reader.runs.load('third'));
+    expect(messages.filter(({ role }) => role === 'user').map(({ text }) => text)).toEqual([prompt, prompt]);
+    for (const id of ['first', 'second', 'third']) await expire(id);
   }
 });
 
