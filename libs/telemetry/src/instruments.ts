@@ -38,6 +38,18 @@ export class Total implements Series {
   }
 }
 
+export class Level implements Series {
+  private value = 0;
+
+  set(value: number): void {
+    this.value = value;
+  }
+
+  samples(labels: Sample['labels']): Sample[] {
+    return [{ labels, value: this.value }];
+  }
+}
+
 export class Distribution implements Series {
   private readonly buckets: { readonly bound: number; count: number }[];
   private sum = 0;
@@ -124,6 +136,11 @@ export function counter<const Labels extends readonly string[]>(
   help: string,
 ): Metric<Total, Labels> {
   return new Metric({ name, help, type: 'counter' }, labels, () => new Total());
+}
+
+/** A gauge that is set by whoever knows its value. */
+export function level(name: string, help: string): Metric<Level, []> {
+  return new Metric({ name, help, type: 'gauge' }, [], () => new Level());
 }
 
 export function histogram<const Labels extends readonly string[]>(

@@ -1,5 +1,5 @@
 import { RUN_TYPES } from '@pawl/kernel';
-import { counter, histogram, type Reading } from './instruments.ts';
+import { counter, histogram, level, type Reading } from './instruments.ts';
 
 const CALL_SECONDS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 40, 80, 160, 600];
 const RUN_SECONDS = [0.025, 0.1, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800, 3600, 21_600, 86_400, 604_800];
@@ -39,6 +39,7 @@ export class Metrics {
     LATE_SECONDS,
     'From when a timer was due until its input was queued.',
   );
+  readonly expiryLag = level('pawl_expiry_lag_seconds', 'How long the oldest due expiry has been waiting.');
 
   constructor() {
     // Prometheus sees no increase in a series that begins at 1.

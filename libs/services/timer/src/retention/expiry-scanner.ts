@@ -1,11 +1,11 @@
 import type { Journal } from '@pawl/ports';
 import { skimEntry, skimSnapshot } from '@pawl/protocol';
 
-const BATCH = 200;
+const BATCH = 1000;
 
 /** An entry from which retention is counted. */
 export interface Milestone {
-  readonly kind: 'ending' | 'snapshot' | 'conversation' | 'notice';
+  readonly kind: 'ending' | 'snapshot' | 'conversation' | 'tombstone';
   readonly log: string;
   /** The log's name without its kind. */
   readonly id: string;
@@ -16,32 +16,33 @@ export interface Milestone {
 /** The journal's milestones, in order. It reads each entry once, and no further ahead than one batch. */
 export class ExpiryScanner {
   private cursor = 0;
-  private ahead: Milestone[] = [];
+  private ahead = new Set<Milestone>();
 
   constructor(private readonly journal: Journal) {}
 
-  /** Gives nothing at the end of the journal. */
-  async first(signal: AbortSignal): Promise<Milestone | undefined> {
-    for (let done = false; this.ahead.length === 0 && !done;) {
+  /** The oldest milestones that have not been dropped. It is empty only at the end of the journal. */
+  async next(signal: AbortSignal): Promise<Milestone[]> {
+    for (let done = false; this.ahead.size === 0 && !done;) {
       signal.throwIfAborted();
       const batch = await this.journal.follow(this.cursor, BATCH);
-      this.ahead = batch.entries.flatMap(({ log, sequence, entry }) => {
-        const [book, id = ''] = log.split('.');
+      const milestones = batch.entries.flatMap(({ log, sequence, entry }) => {
+        const [logKind, id = ''] = log.split('.');
         const { at, retired, listing } = skimEntry(entry);
         const milestone = (kind: Milestone['kind']): Milestone[] => [{ kind, log, id, sequence, at }];
-        if (retired) return milestone('notice');
-        if (book === 'conversation') return milestone('conversation');
+        if (retired) return milestone('tombstone');
+        if (logKind === 'conversation') return milestone('conversation');
         return [
           ...(skimSnapshot(entry) ? milestone('snapshot') : []),
           ...(listing?.run.endedAt === undefined ? [] : milestone('ending')),
         ];
       });
+      this.ahead = new Set(milestones);
       ({ cursor: this.cursor, done } = batch);
     }
-    return this.ahead[0];
+    return [...this.ahead];
   }
 
-  dropFirst(): void {
-    this.ahead.shift();
+  drop(milestone: Milestone): void {
+    this.ahead.delete(milestone);
   }
 }

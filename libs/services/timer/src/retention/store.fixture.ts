@@ -72,7 +72,7 @@ export async function openStore(kind) {
 
     exists: async (id) => (await journal.read(`run.${id}`, EMPTY_LOG)).entries.length > 0,
     hasBlob: (id) => blobs.get(`${ownerOf(`run.${id}`)}.hash`).then(Boolean, () => false),
-    /** The log of each entry and notice that is stored. */
+    /** The log of each entry and tombstone that is stored. */
     stored: async () => (await journal.follow(0, 1000)).entries.map(({ log }) => log),
     listed: async () => (await ports.index.runs({ limit: 100 })).items.map(({ id }) => id).sort(),
   };

@@ -3,6 +3,7 @@ import { encodeEntry } from '@pawl/protocol';
 import { describe, expect, test, vi } from 'vitest';
 import { Indexer } from '../../../../runtime/src/runs/indexer.ts';
 import { DAY, intercepted, NEVER, openStore } from './store.fixture.ts';
+import { Sweeper } from './sweeper.ts';
 
 const TREE = ['r', 'r~a', 'r~a~x', 'r~b'];
 
@@ -19,7 +20,7 @@ async function plant(store, { root = 'r', conversationId = undefined } = {}) {
 const each = (ids, ask) => Promise.all(ids.map(ask));
 
 describe.each(['SQLite', 'JetStream'])('on %s', (kind) => {
-  test('a tree goes when its retention is over, and its notices a retention later', async () => {
+  test('a tree goes when its retention is over, and its tombstones a retention later', async () => {
     const store = await openStore(kind);
     const sweeper = store.sweeper();
     await plant(store);
@@ -160,6 +161,49 @@ describe.each(['SQLite', 'JetStream'])('on %s', (kind) => {
     expect(await each(['p', 'q', 'p~a', 'q~a~x'], store.exists)).not.toContain(true);
   });
 
+  test.each([
+    ['runs', () => undefined],
+    ['conversations', (id) => id],
+    ['the runs of one conversation', () => 'chat'],
+  ])('%s expire side by side, and so do their tombstones', async (_, conversationOf) => {
+    const store = await openStore(kind);
+    const ids = Array.from({ length: 20 }, (_, n) => `r${n}`);
+    for (const id of ids) {
+      await store.begin(id, { conversationId: conversationOf(id) });
+      await store.end(id, conversationOf(id));
+    }
+    const { journal } = store.broker;
+    let [underWay, most] = [0, 0];
+    /** An erasure lasts until all the others have begun, which a sweeper that takes them in turn never gets to. */
+    const broker = intercepted(store.broker, async (name) => {
+      if (name !== 'erase' || most === ids.length) return;
+      most = ++underWay;
+      await expect.poll(() => most).toBe(ids.length);
+    });
+    const sweeper = store.sweeper({ broker });
+    for (let day = 0; day < 2; day++) {
+      [underWay, most] = [0, 0];
+      store.pass(DAY);
+      await sweeper.sweep(NEVER);
+    }
+    expect((await journal.follow(0, 10)).entries).toEqual([]);
+  });
+
+  test('a metric shows how long the oldest expiry is overdue, until it is done', async () => {
+    const store = await openStore(kind);
+    await store.begin('r');
+    await store.end('r');
+    store.pass(DAY + 90_000);
+    const lag = async () => store.core.metrics.expiryLag.read().samples[0].value;
+    const sweeper = new Sweeper(store.core, 1);
+
+    vi.spyOn(store.core.conversations, 'logHolding').mockRejectedValueOnce(new Unavailable('Away.'));
+    await expect(sweeper.sweep(NEVER)).rejects.toThrow('Away.');
+    expect(await lag()).toBe(90);
+    await sweeper.sweep(NEVER);
+    expect([await lag(), await store.exists('r')]).toEqual([0, false]);
+  });
+
   test('a pass reads nothing again, and waits a whole retention when nothing has ended', async () => {
     const store = await openStore(kind);
     await store.begin('live', { children: ['a'] });
@@ -176,7 +220,7 @@ describe.each(['SQLite', 'JetStream'])('on %s', (kind) => {
     expect(operations).toEqual(['follow', 'follow']);
   });
 
-  test('runs expire while the index is down, and their notices wait for it', async () => {
+  test('runs expire while the index is down, and their tombstones wait for it', async () => {
     const store = await openStore(kind);
     await store.begin('r');
     await store.end('r');

@@ -2,8 +2,9 @@ import { CALLER_ID, messageOf, PawlError } from '@pawl/kernel';
 import { sleep, Unavailable } from '@pawl/ports';
 import type { Core } from '@pawl/runtime';
 import { ExpiryScanner, type Milestone } from './expiry-scanner.ts';
-import { Notices } from './notices.ts';
 import { retire } from './retire.ts';
+import { sideBySide } from './side-by-side.ts';
+import { Tombstones } from './tombstones.ts';
 import { Trees } from './trees.ts';
 
 const DAY_MS = 86_400_000;
@@ -22,15 +23,15 @@ export class Sweeper {
   private readonly retentionMs: number;
   private readonly scanner: ExpiryScanner;
   private readonly trees: Trees;
-  private readonly notices: Notices;
+  private readonly tombstones: Tombstones;
   /** The roots that are old enough, by the log that keeps them. */
-  private readonly kept = new Map<string, Set<string>>();
-  private failures = 0;
+  private readonly keptRoots = new Map<string, Set<string>>();
+  private readonly failures = new WeakMap<Milestone, number>();
 
   constructor(
     private readonly core: Pick<
       Core,
-      'broker' | 'values' | 'clock' | 'log' | 'callers' | 'conversations' | 'indexer'
+      'broker' | 'values' | 'clock' | 'log' | 'callers' | 'conversations' | 'indexer' | 'metrics'
     >,
     retentionDays: number,
     /** Is called before anything is deleted, and aborts the sweep's signal if the retention is no longer this one. */
@@ -39,7 +40,7 @@ export class Sweeper {
     this.retentionMs = retentionDays * DAY_MS;
     this.scanner = new ExpiryScanner(core.broker.journal);
     this.trees = new Trees(core);
-    this.notices = new Notices(core);
+    this.tombstones = new Tombstones(core);
   }
 
   /** Runs until the signal aborts. */
@@ -65,16 +66,44 @@ export class Sweeper {
     const now = this.core.clock.now();
     const cutoff = now - this.retentionMs;
     await this.checkRetention();
-    let next: Milestone | undefined;
-    while ((next = await this.scanner.first(signal)) && next.at <= cutoff) {
-      await this.checkRetention();
-      signal.throwIfAborted();
-      await this.settleOrSkip(next, cutoff, signal);
-      this.scanner.dropFirst();
-    }
-    const noticeDueAt = await this.notices.tidy(signal);
+    const nextAt = await this.handleUpTo(cutoff, signal);
+    const tombstoneDueAt = await this.tombstones.deleteDue(signal);
     const oldestLetterAt = await this.expireDeadLetters(cutoff, signal);
-    return Math.min(Math.min(next?.at ?? now, oldestLetterAt) + this.retentionMs, noticeDueAt);
+    return Math.min(Math.min(nextAt ?? now, oldestLetterAt) + this.retentionMs, tombstoneDueAt);
+  }
+
+  /** Gives the time of the first milestone after the cutoff, if the journal has one. */
+  private async handleUpTo(cutoff: number, signal: AbortSignal): Promise<number | undefined> {
+    for (;;) {
+      const milestones = await this.scanner.next(signal);
+      const [oldest] = milestones;
+      const lagMs = oldest ? this.core.clock.now() - this.retentionMs - oldest.at : 0;
+      this.core.metrics.expiryLag.of().set(Math.max(lagMs, 0) / 1000);
+      if (!oldest || oldest.at > cutoff) return oldest?.at;
+      await this.checkRetention();
+
+      const firstEarly = milestones.findIndex(({ at }) => at > cutoff);
+      const due = firstEarly < 0 ? milestones : milestones.slice(0, firstEarly);
+      // A conversation expires the runs that it was found to keep, so runs are looked at first.
+      await this.handleAll(due.filter(({ log }) => log.startsWith('run.')), cutoff, signal);
+      await this.handleAll(due.filter(({ log }) => !log.startsWith('run.')), cutoff, signal);
+    }
+  }
+
+  /** The milestones of one tree or conversation are taken in their order, and the others beside them. */
+  private handleAll(milestones: readonly Milestone[], cutoff: number, signal: AbortSignal): Promise<void> {
+    const groups = new Map<string | undefined, Milestone[]>();
+    for (const milestone of milestones) {
+      const [root] = milestone.id.split('~');
+      groups.set(root, [...(groups.get(root) ?? []), milestone]);
+    }
+    return sideBySide(groups.values(), async (group) => {
+      for (const milestone of group) {
+        signal.throwIfAborted();
+        await this.handleOrSkip(milestone, cutoff, signal);
+        this.scanner.drop(milestone);
+      }
+    });
   }
 
   /** A dead letter holds whatever its sender wrote. Gives the time of the oldest that is left. */
@@ -90,44 +119,46 @@ export class Sweeper {
   }
 
   /** One damaged journal must not keep all later ones for ever. */
-  private async settleOrSkip(milestone: Milestone, cutoff: number, signal: AbortSignal): Promise<void> {
+  private async handleOrSkip(milestone: Milestone, cutoff: number, signal: AbortSignal): Promise<void> {
     try {
-      await this.settle(milestone, cutoff, signal);
+      await this.handle(milestone, cutoff, signal);
     } catch (error) {
       // An outage passes, and so does an entry that only a newer release can read.
-      if (signal.aborted || error instanceof PawlError || ++this.failures < MOST_FAILURES) throw error;
+      if (signal.aborted || error instanceof PawlError) throw error;
+      const failures = (this.failures.get(milestone) ?? 0) + 1;
+      this.failures.set(milestone, failures);
+      if (failures < MOST_FAILURES) throw error;
       this.core.log.error(
         { log: milestone.log, error: messageOf(error) },
         'A journal cannot be expired, and is kept.',
       );
     }
-    this.failures = 0;
   }
 
-  private async settle(milestone: Milestone, cutoff: number, signal: AbortSignal): Promise<void> {
+  private async handle(milestone: Milestone, cutoff: number, signal: AbortSignal): Promise<void> {
     const { kind, log, id } = milestone;
     if (kind === 'snapshot') return this.trim(milestone, signal);
     if (kind === 'conversation' && !(await this.endConversation(milestone))) return;
     if (kind === 'ending' && CALLER_ID.test(id)) await this.expire(id, cutoff, signal);
 
-    for (const rootId of [...(this.kept.get(log) ?? [])]) {
-      if ((await this.expire(rootId, cutoff, signal)) !== log) this.kept.get(log)?.delete(rootId);
-    }
-    if (this.kept.get(log)?.size === 0) this.kept.delete(log);
+    await sideBySide(this.keptRoots.get(log) ?? [], async (rootId) => {
+      if ((await this.expire(rootId, cutoff, signal)) !== log) this.keptRoots.get(log)?.delete(rootId);
+    });
+    if (this.keptRoots.get(log)?.size === 0) this.keptRoots.delete(log);
 
     if (kind === 'conversation') await this.core.broker.journal.erase(log, signal);
-    if (kind === 'notice') this.notices.add(milestone);
+    if (kind === 'tombstone') this.tombstones.add(milestone);
   }
 
   private async trim(snapshot: Milestone, signal: AbortSignal): Promise<void> {
-    this.notices.written();
+    this.tombstones.expectNew();
     await this.trees.trim(snapshot, this.retentionMs, signal);
   }
 
   private async expire(rootId: string, cutoff: number, signal: AbortSignal): Promise<string | undefined> {
-    this.notices.written();
+    this.tombstones.expectNew();
     const keeper = await this.trees.expire(rootId, cutoff, signal);
-    if (keeper !== undefined) this.kept.set(keeper, (this.kept.get(keeper) ?? new Set<string>()).add(rootId));
+    if (keeper !== undefined) this.keptRoots.set(keeper, (this.keptRoots.get(keeper) ?? new Set<string>()).add(rootId));
     return keeper;
   }
 
@@ -136,7 +167,7 @@ export class Sweeper {
    * so that no new run can continue a transcript that is being deleted.
    */
   private async endConversation({ log, id, sequence, at }: Milestone): Promise<boolean> {
-    const { head, beganAt = Infinity, idle } = await this.core.conversations.standing(id);
+    const { head, beganAt = Infinity, idle } = await this.core.conversations.retentionStatus(id);
     if (head.sequence !== sequence) return beganAt > at;
     if (idle) await retire(this.core, log, head);
     return idle;

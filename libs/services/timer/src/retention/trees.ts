@@ -4,7 +4,7 @@ import { decodeEntry, skimSnapshot } from '@pawl/protocol';
 import { Ledger, type Core } from '@pawl/runtime';
 import type { Milestone } from './expiry-scanner.ts';
 import { OUTLINES, type Outline } from './outline.ts';
-import { movedOn, retire } from './retire.ts';
+import { retire } from './retire.ts';
 
 interface Member {
   readonly log: string;
@@ -45,9 +45,9 @@ export class Trees {
     const kept = descendants.find((member) => isKept(member, cutoff));
     if (kept) return kept.log;
 
-    await this.confirm(root);
+    if (descendants.length > 0 && (await this.hasExpired(root))) return this.expire(rootId, cutoff, signal);
     for (const member of descendants) await this.remove(member, signal);
-    await this.confirm(root);
+    if (await this.hasExpired(root)) return this.expire(rootId, cutoff, signal);
     await callers?.forget(start);
     await this.remove(root, signal);
     return undefined;
@@ -92,8 +92,8 @@ export class Trees {
   }
 
   /** While this process was held up, another may have expired the tree, and a new one may have taken its ids. */
-  private async confirm({ log, head }: Member): Promise<void> {
-    if ((await this.core.broker.journal.read(log, head)).restarted) throw movedOn(log);
+  private async hasExpired({ log, head }: Member): Promise<boolean> {
+    return (await this.core.broker.journal.read(log, head)).restarted;
   }
 
   private async remove({ log, head }: Member, signal: AbortSignal): Promise<void> {
