@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { calling, DONE, useWorld } from '../world.fixture.ts';
-import { crash, hold, LAB, LEASE_SECONDS, processesOf } from './processes.fixture.ts';
+import { crash, hold, LAB, LEASE_SECONDS, processesOf, stray } from './processes.fixture.ts';
 
 describe('a tool worker in a process of its own', () => {
   const world = useWorld('mesh');
@@ -65,13 +65,22 @@ describe('a tool worker in a process of its own', () => {
     expect(world.results(agent)).toEqual(['did a', 'did b', 'did c']);
   });
 
-  test('is killed by one call on every delivery: that run has an incident, and the others finish', async () => {
-    const { lab, worker, agent, run: bystander } = await inFlight('a');
-    const poisoned = await world.begin(await world.agent(LAB, [calling(crash('poison')), DONE]));
+  test.each([
+    ['kills it', crash],
+    ['throws in a callback', stray],
+  ])('is stopped each time by a call that %s: that run has an incident, and ten bystanders have none', async (_, poison) => {
+    const tags = Array.from({ length: 10 }, (_, n) => `b${n}`);
+    const { lab, worker, run: bystander } = await inFlight(...tags);
+    const poisoned = await world.begin(await world.agent(LAB, [calling(poison('poison')), DONE]));
     let current = worker;
+    let deaths = 0;
     /** Looks at a run, and first replaces the worker if it has died, as a supervisor would. */
-    const view = (run) => () => {
-      if (current.child.signalCode) current = lab.start(['serve', 'tool']);
+    const view = (run) => async () => {
+      if (current.child.signalCode ?? current.child.exitCode) {
+        // The bystanders' calls are lost with two workers, and are then on their last try, as the culprit is.
+        if (++deaths === 2) await Promise.all(tags.map(lab.release));
+        current = lab.start(['serve', 'tool']);
+      }
       return world.pawl.runs.get(run.id);
     };
     const patiently = { timeout: 100_000, interval: 50 };
@@ -79,15 +88,10 @@ describe('a tool worker in a process of its own', () => {
     await expect
       .poll(view(poisoned), patiently)
       .toMatchObject({ status: 'waiting', incident: { code: 'WORKER_LOST' } });
-    // Until now, the bystander's call was lost with every worker.
-    await lab.release('a');
-    const newcomer = await world.begin(agent);
-
-    for (const run of [bystander, newcomer]) {
-      await expect.poll(view(run), patiently).toMatchObject({ status: 'completed' });
-      expect(await world.events(run, 'tool.completed')).toMatchObject([{ result: 'did a' }]);
-    }
-    expect((await keysOf(lab)).size).toBe(3);
     expect((await world.pawl.runs.cancel(poisoned.id)).status).toBe('cancelled');
+
+    await expect.poll(view(bystander), patiently).toMatchObject({ status: 'completed' });
+    expect(await world.events(bystander, 'call.deferred')).toEqual([]);
+    expect((await keysOf(lab)).size).toBe(11);
   }, 180_000);
 });

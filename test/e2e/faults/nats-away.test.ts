@@ -31,7 +31,7 @@ describe('six service processes', { timeout: (OUTAGE_SECONDS + 90) * 1000 }, () 
   test('that start before NATS wait for it, and then serve', async () => {
     const port = await freePort();
     const lab = await processesOf(world, `nats://127.0.0.1:${port}`);
-    const servers = await Promise.all(SERVICES.map(lab.serve));
+    const servers = await Promise.all(SERVICES.map((service) => lab.serve(service)));
     await endure(servers);
     const nats = await startNats({ port });
     onTestFinished(() => nats.stop());
@@ -44,7 +44,7 @@ describe('six service processes', { timeout: (OUTAGE_SECONDS + 90) * 1000 }, () 
 
   test('outlast an absence of NATS, and runs in every kind of wait finish with no call repeated', async () => {
     const lab = await processesOf(world);
-    const servers = await Promise.all(SERVICES.map(lab.serve));
+    const servers = await Promise.all(SERVICES.map((service) => lab.serve(service)));
     await allReady(servers);
     const answers = [];
     const asking = await world.agent({}, () => new Promise((answer) => answers.push(answer)));

@@ -10,8 +10,9 @@ export const LAB = { allowedToolNamespaces: ['lab'], parallelToolCalls: true };
 
 export const hold = (tag) => ({ name: 'lab__hold', args: { tag } });
 export const crash = (tag) => ({ name: 'lab__crash', args: { tag } });
+export const stray = (tag) => ({ name: 'lab__stray', args: { tag } });
 
-/** Both tools note each attempt outside Pawl. `hold` then lasts until a file named by its tag appears. */
+/** Each tool notes each attempt outside Pawl. `hold` then lasts until a file named by its tag appears. */
 const CONNECTOR = `import { appendFileSync, existsSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 const operation = (work) => ({
@@ -27,6 +28,7 @@ export default { namespace: 'lab', operations: {
   hold: operation(async (tag, signal) => {
     while (!existsSync(tag)) await setTimeout(10, null, { signal });
   }),
+  stray: operation(() => new Promise(() => setImmediate(() => { throw new Error('Jammed.'); }))),
   crash: operation(() => process.kill(process.pid, 'SIGKILL')),
 } };`;
 
@@ -40,8 +42,8 @@ export async function processesOf(world, natsUrl = world.nats.url) {
   const config = { connectors: ['lab.mjs'], leaseSeconds: LEASE_SECONDS, defaults: world.defaults };
   await write({ 'pawl.yaml': JSON.stringify(config), 'lab.mjs': CONNECTOR, 'attempts.jsonl': '' });
 
-  async function serve(service) {
-    const server = start(['serve', service]);
+  async function serve(service, env = {}) {
+    const server = start(['serve', service], env);
     await server.shows('"listening"');
     const { url } = JSON.parse(server.seen.stdout.split('\n').find((line) => line.includes('"listening"')));
     if (service === 'gateway') world.pawl = new PawlClient({ url });
