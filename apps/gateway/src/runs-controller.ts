@@ -61,7 +61,8 @@ export class RunsController {
     @Checked() { params: { id }, query, headers, user }: CheckedRequest<'listRunEvents'>,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    if (!wantsEventStream(reply.request)) return void reply.send(await this.eventPage(id, query, user, reply));
+    if (!wantsEventStream(reply.request))
+      return void reply.send(await this.eventPage(id, query, user, reply));
     await this.expect(id, user, reply);
     const after = headers['last-event-id'] ?? query.after;
     // An EventSource comes back whenever a stream ends, until it gets a 204.
@@ -155,7 +156,10 @@ export class RunsController {
   ): Promise<Page<HistoryEvent>> {
     const beginning = limit === undefined ? undefined : await this.runs.beginning(id, after + limit + 1);
     if (beginning && mayRead(user, beginning.start))
-      return pageOf(beginning.events.filter(({ seq }) => seq > after), limit);
+      return pageOf(
+        beginning.events.filter(({ seq }) => seq > after),
+        limit,
+      );
     await this.expect(id, user, reply);
     return pageOf(await this.runs.history(id, after), limit);
   }

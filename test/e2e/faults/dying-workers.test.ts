@@ -68,30 +68,34 @@ describe('a tool worker in a process of its own', () => {
   test.each([
     ['kills it', crash],
     ['throws in a callback', stray],
-  ])('is stopped each time by a call that %s: that run has an incident, and ten bystanders have none', async (_, poison) => {
-    const tags = Array.from({ length: 10 }, (_, n) => `b${n}`);
-    const { lab, worker, run: bystander } = await inFlight(...tags);
-    const poisoned = await world.begin(await world.agent(LAB, [calling(poison('poison')), DONE]));
-    let current = worker;
-    let deaths = 0;
-    /** Looks at a run, and first replaces the worker if it has died, as a supervisor would. */
-    const view = (run) => async () => {
-      if (current.child.signalCode ?? current.child.exitCode) {
-        // The bystanders' calls are lost with two workers, and are then on their last try, as the culprit is.
-        if (++deaths === 2) await Promise.all(tags.map(lab.release));
-        current = lab.start(['serve', 'tool']);
-      }
-      return world.pawl.runs.get(run.id);
-    };
-    const patiently = { timeout: 100_000, interval: 50 };
+  ])(
+    'is stopped each time by a call that %s: that run has an incident, and ten bystanders have none',
+    async (_, poison) => {
+      const tags = Array.from({ length: 10 }, (_, n) => `b${n}`);
+      const { lab, worker, run: bystander } = await inFlight(...tags);
+      const poisoned = await world.begin(await world.agent(LAB, [calling(poison('poison')), DONE]));
+      let current = worker;
+      let deaths = 0;
+      /** Looks at a run, and first replaces the worker if it has died, as a supervisor would. */
+      const view = (run) => async () => {
+        if (current.child.signalCode ?? current.child.exitCode) {
+          // The bystanders' calls are lost with two workers, and are then on their last try, as the culprit is.
+          if (++deaths === 2) await Promise.all(tags.map(lab.release));
+          current = lab.start(['serve', 'tool']);
+        }
+        return world.pawl.runs.get(run.id);
+      };
+      const patiently = { timeout: 100_000, interval: 50 };
 
-    await expect
-      .poll(view(poisoned), patiently)
-      .toMatchObject({ status: 'waiting', incident: { code: 'WORKER_LOST' } });
-    expect((await world.pawl.runs.cancel(poisoned.id)).status).toBe('cancelled');
+      await expect
+        .poll(view(poisoned), patiently)
+        .toMatchObject({ status: 'waiting', incident: { code: 'WORKER_LOST' } });
+      expect((await world.pawl.runs.cancel(poisoned.id)).status).toBe('cancelled');
 
-    await expect.poll(view(bystander), patiently).toMatchObject({ status: 'completed' });
-    expect(await world.events(bystander, 'call.deferred')).toEqual([]);
-    expect((await keysOf(lab)).size).toBe(11);
-  }, 180_000);
+      await expect.poll(view(bystander), patiently).toMatchObject({ status: 'completed' });
+      expect(await world.events(bystander, 'call.deferred')).toEqual([]);
+      expect((await keysOf(lab)).size).toBe(11);
+    },
+    180_000,
+  );
 });

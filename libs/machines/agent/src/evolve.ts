@@ -17,7 +17,15 @@ import { asItemCall, offerId, toolsOf, type TurnOffer } from './governed.ts';
 import { toolNamed } from './offer.ts';
 import { planned, spawnEnded } from './planning/evolve.ts';
 import { portable } from './portable.ts';
-import { callId, nextGateId, openGateId, reviewId, type AgentState, type TurnGrant, type Loop } from './state.ts';
+import {
+  callId,
+  nextGateId,
+  openGateId,
+  reviewId,
+  type AgentState,
+  type TurnGrant,
+  type Loop,
+} from './state.ts';
 
 type AnyEvent = AgentEvent | KernelEvent;
 

@@ -27,12 +27,18 @@ export class CrashGuard {
    * Makes a call whose job has come back, unless it has had its tries. Calls on their last try go one at a time, so
    * those that only shared a process with the culprit are not blamed for its next crash.
    */
-  async restart(attempt: Attempt, call: () => Promise<Outcome<unknown>>): Promise<Outcome<unknown>> {
+  async restart(
+    attempt: Attempt,
+    signal: AbortSignal,
+    call: () => Promise<Outcome<unknown>>,
+  ): Promise<Outcome<unknown>> {
     let restarts = 0;
     while (restarts < MOST_RESTARTS && (await this.isNoted(attempt, restarts + 1))) restarts++;
     if (restarts === MOST_RESTARTS) return WORKER_LOST;
 
     const begin = async (): Promise<Outcome<unknown>> => {
+      // A call that is handed back while it waits for its turn has not begun.
+      signal.throwIfAborted();
       const note = noteOf(attempt, restarts + 1);
       await this.blobs.put(blobKey(attempt.runId, note), note);
       return call();

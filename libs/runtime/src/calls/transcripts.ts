@@ -30,7 +30,11 @@ export class Transcripts {
     max: MOST_CONVERSATIONS,
     maxSize: MOST_WEIGHT,
     // A transcript too heavy for the cache would be read whole for every call.
-    sizeCalculation: ({ parts }) => Math.min(parts.reduce((sum, { weight }) => sum + weight, 1), MOST_WEIGHT / 8),
+    sizeCalculation: ({ parts }) =>
+      Math.min(
+        parts.reduce((sum, { weight }) => sum + weight, 1),
+        MOST_WEIGHT / 8,
+      ),
   });
 
   constructor(
@@ -76,7 +80,12 @@ export class Transcripts {
   private async loadUpTo(lastId: string, conversationId?: string): Promise<Map<string, Run | undefined>> {
     const past = conversationId === undefined ? [] : await this.conversations.pastRuns(conversationId);
     const ids = past.slice(0, past.indexOf(lastId) + 1);
-    const wanted = ids.slice(Math.max(ids.findLastIndex((id) => this.cache.has(id)), 0));
+    const wanted = ids.slice(
+      Math.max(
+        ids.findLastIndex((id) => this.cache.has(id)),
+        0,
+      ),
+    );
     const limit = pLimit(RUNS_AT_ONCE);
     // A run that never had its turn is no part of the transcript. One that is needed is loaded again, and fails then.
     const load = (id: string): Promise<Run | undefined> => this.runs.load(id).catch(() => undefined);

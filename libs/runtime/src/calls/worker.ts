@@ -163,7 +163,7 @@ export class Worker {
       );
     };
     const outcome = await (redelivered && !needsClaim
-      ? this.core.crashGuard.restart(job, execute)
+      ? this.core.crashGuard.restart(job, signal, execute)
       : execute());
     if (!outcome.ok) this.throttle?.heed(call, run, outcome);
     return outcome;

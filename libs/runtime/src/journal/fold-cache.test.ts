@@ -52,6 +52,9 @@ describe('a cache that is full by weight', () => {
     for (let n = 0; n < 10; n++) cache.set(`quiet-${n}`, logOf(100));
     time += IN_USE_MS + 1;
     cache.set('busy', logOf(120));
-    expect(['quiet-0', 'quiet-1', 'quiet-2', 'busy'].filter((id) => cache.get(id))).toEqual(['quiet-2', 'busy']);
+    expect(['quiet-0', 'quiet-1', 'quiet-2', 'busy'].filter((id) => cache.get(id))).toEqual([
+      'quiet-2',
+      'busy',
+    ]);
   });
 });

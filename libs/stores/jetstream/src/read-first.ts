@@ -4,7 +4,11 @@ import { lastLink, linkAt, linkOf, type Link } from './chain.ts';
 import { JOURNAL } from './streams.ts';
 
 /** See `Journal.readFirst`. */
-export async function readFirst(manager: JetStreamManager, log: string, count: number): Promise<Uint8Array[] | undefined> {
+export async function readFirst(
+  manager: JetStreamManager,
+  log: string,
+  count: number,
+): Promise<Uint8Array[] | undefined> {
   const length = (await lastLink(manager, log))?.position ?? 0;
   if (length <= 2 * count) return undefined;
 

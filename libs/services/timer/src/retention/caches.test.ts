@@ -18,7 +18,12 @@ async function twoProcesses() {
       await reducer.start(start(id, { conversationId: prompt, input: { agentRef: 'a', prompt } }));
       await reducer.handle(await store.take('reducer.inputs'));
       const value = { text: 'Hi.', calls: [], raw: null, finishReason: 'stop' };
-      await writer.runs.apply(id, { type: 'settle', effectId: 't1', attempt: 1, outcome: { ok: true, value } });
+      await writer.runs.apply(id, {
+        type: 'settle',
+        effectId: 't1',
+        attempt: 1,
+        outcome: { ok: true, value },
+      });
       await reducer.handle(await store.take('reducer.inputs'));
     },
     async finish(id, prompt = 'Go.') {

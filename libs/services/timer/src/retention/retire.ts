@@ -9,7 +9,8 @@ export async function retire(
   head: Head,
 ): Promise<void> {
   if (isRetired(head) || (await journal.retire(log, head, encodeNotice(clock.now())))) return;
-  if (!isRetired((await journal.read(log, head)).head)) throw new Unavailable(`The log ${log} changed while it was about to expire.`);
+  if (!isRetired((await journal.read(log, head)).head))
+    throw new Unavailable(`The log ${log} changed while it was about to expire.`);
 }
 
 function isRetired({ position, sequence }: Head): boolean {

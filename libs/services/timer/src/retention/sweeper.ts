@@ -85,8 +85,16 @@ export class Sweeper {
       const firstEarly = milestones.findIndex(({ at }) => at > cutoff);
       const due = firstEarly < 0 ? milestones : milestones.slice(0, firstEarly);
       // A conversation expires the runs that it was found to keep, so runs are looked at first.
-      await this.handleAll(due.filter(({ log }) => log.startsWith('run.')), cutoff, signal);
-      await this.handleAll(due.filter(({ log }) => !log.startsWith('run.')), cutoff, signal);
+      await this.handleAll(
+        due.filter(({ log }) => log.startsWith('run.')),
+        cutoff,
+        signal,
+      );
+      await this.handleAll(
+        due.filter(({ log }) => !log.startsWith('run.')),
+        cutoff,
+        signal,
+      );
     }
   }
 
@@ -158,7 +166,8 @@ export class Sweeper {
   private async expire(rootId: string, cutoff: number, signal: AbortSignal): Promise<string | undefined> {
     this.tombstones.expectNew();
     const keeper = await this.trees.expire(rootId, cutoff, signal);
-    if (keeper !== undefined) this.keptRoots.set(keeper, (this.keptRoots.get(keeper) ?? new Set<string>()).add(rootId));
+    if (keeper !== undefined)
+      this.keptRoots.set(keeper, (this.keptRoots.get(keeper) ?? new Set<string>()).add(rootId));
     return keeper;
   }
 
