@@ -83,9 +83,6 @@ services:
   nats:
     image: nats:2.15.1-alpine
     command: [nats-server, --config, /etc/nats/single.conf]
-    environment:
-      # See docs/deploy.md: with many waiting runs, this trades memory for fewer garbage collections.
-      GOGC: '400'
     volumes: ['./nats/single.conf:/etc/nats/single.conf:ro', 'nats:/data']
     restart: unless-stopped
   redis:

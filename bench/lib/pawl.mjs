@@ -13,7 +13,6 @@ export const EACH_ALONE = ['gateway', 'reducer', 'model', 'tool', 'timer', 'inbo
 
 const CONNECTOR = fileURLToPath(new URL('connector.mjs', import.meta.url));
 const NODE_OPTIONS = deployed('NODE_OPTIONS', 'Dockerfile');
-const GOGC = deployed('GOGC', 'compose.yaml');
 const versionOf = (program) =>
   /\d+\.\d+\.\d+/.exec(execFileSync(program, ['--version'], { encoding: 'utf8' }))[0];
 
@@ -83,20 +82,20 @@ async function startServers({ dir, home, port, fsync, spawn, until }) {
     'redis-server': ['--bind', '127.0.0.1', '--port', redis, '--save', '', '--dir', home],
   }).map(([services, args]) => ({
     services,
-    pid: spawn(services, args, { env: { ...process.env, GOGC } }).pid,
+    pid: spawn(services, args).pid,
   }));
   await until(() => read(`http://127.0.0.1:${monitor}/healthz`));
   return {
     members,
     env: { PAWL_NATS_URL: `nats://127.0.0.1:${nats}`, PAWL_REDIS_URL: `redis://127.0.0.1:${redis}` },
-    versions: [...members.map(({ services }) => `${services} ${versionOf(services)}`), `GOGC=${GOGC}`],
+    versions: members.map(({ services }) => `${services} ${versionOf(services)}`),
   };
 }
 
 /** A variable as a file in deploy/ sets it, unless the caller has set it. */
 function deployed(name, file) {
   const text = readFileSync(new URL(`../../deploy/${file}`, import.meta.url), 'utf8');
-  return process.env[name] ?? new RegExp(`${name}(?:=|: ')([^'\\s]+)`).exec(text)[1];
+  return process.env[name] ?? new RegExp(`${name}=(\\S+)`).exec(text)[1];
 }
 
 function overHttp(port) {

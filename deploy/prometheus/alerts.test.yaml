@@ -251,3 +251,21 @@ tests:
       - { series: 'pawl_dead_letters', values: 0x40 }
     alert_rule_test:
       - { alertname: PawlDeadLetters, eval_time: 30m, exp_alerts: [] }
+
+  - interval: 1m
+    input_series:
+      - { series: 'pawl_queue_oldest_age_seconds{queue="reducer.relay"}', values: 0+60x40 }
+    alert_rule_test:
+      - alertname: PawlRelayBehind
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: { severity: 'critical' }
+            exp_annotations:
+              summary: Entries of the journal wait for the relay.
+              runbook_url: docs/runbook.md#pawlrelaybehind
+  - interval: 1m
+    input_series:
+      - { series: 'pawl_queue_oldest_age_seconds{queue="reducer.relay"}', values: 30x40 }
+      - { series: 'pawl_queue_oldest_age_seconds{queue="tool.orders"}', values: 0+60x40 }
+    alert_rule_test:
+      - { alertname: PawlRelayBehind, eval_time: 30m, exp_alerts: [] }

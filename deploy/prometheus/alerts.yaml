@@ -54,6 +54,15 @@ groups:
           summary: 'Jobs of {{ $labels.queue }} wait for a free worker.'
           runbook_url: docs/runbook.md#pawlqueuebehind
 
+      # An entry that keeps failing counts as in flight, so PawlQueueBehind would miss it.
+      - alert: PawlRelayBehind
+        expr: max by (namespace) (pawl_queue_oldest_age_seconds{queue="reducer.relay"}) > 120
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: 'Entries of the journal wait for the relay.'
+          runbook_url: docs/runbook.md#pawlrelaybehind
+
       - alert: PawlQuotaExhausted
         expr: |
           max by (namespace, queue) (pawl_queue_oldest_age_seconds) > 120

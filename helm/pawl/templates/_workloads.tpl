@@ -9,7 +9,7 @@ A service also has `service`, `queues` and `scaler`.
 {{- $base := set (deepCopy .Values.defaults) "config" .Values.config -}}
 
 {{- range $service := list "gateway" "reducer" "timer" "inbox" -}}
-  {{- $queues := eq $service "reducer" | ternary (list "reducer.inputs" "intake") list -}}
+  {{- $queues := eq $service "reducer" | ternary (list "reducer.inputs" "reducer.relay" "intake") list -}}
   {{- $own := dict "name" $service "service" $service "args" (list "serve" $service) "queues" $queues -}}
   {{- $services = append $services (include "pawl.merge" (list $base (get $.Values $service) $own) | fromJson) -}}
 {{- end -}}

@@ -11,6 +11,9 @@ spec:
   {{- if eq .scaler "none" }}
   replicas: {{ int .minReplicas }}
   {{- end }}
+  # After an upgrade from 0.1.0, a reducer is ready only once it has read the whole journal.
+  progressDeadlineSeconds: {{ eq .service "reducer" | ternary 3600 600 }}
+  # No old pod stops before a new one is ready, so a release that NATS is too old for replaces nothing.
   strategy:
     rollingUpdate: { maxSurge: 25%, maxUnavailable: 0 }
   selector:

@@ -38,7 +38,7 @@ export class FleetMember {
       host: hostname(),
       version: manifest.version,
       services: [...services].sort(),
-      queues: this.phase.serving ? queues.sort() : [],
+      queues: this.phase.serving ? [...new Set(queues)].sort() : [],
       startedAt: this.startedAt,
     };
   }

@@ -1,7 +1,9 @@
+import { once } from 'node:events';
 import { readdir } from 'node:fs/promises';
+import { createServer } from 'node:net';
 import { jetstreamManager } from '@nats-io/jetstream';
 import { connect } from '@nats-io/transport-node';
-import { currentNats, freePort, lastingPort, startNatsCluster, startRedis } from '@pawl/servers';
+import { freePort, lastingPort, startNatsCluster, startRedis } from '@pawl/servers';
 import { Redis } from 'ioredis';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { callThenAnswer, folder, mesh, project, readyUrl, spec } from './project.fixture.ts';
@@ -19,11 +21,13 @@ async function doctor({ start }, env = {}, ...args) {
 
 const like = (pattern) => expect.stringMatching(pattern);
 
-async function streamsOn(url) {
+async function managerOn(url) {
   const nats = await connect({ servers: url });
   onTestFinished(() => nats.close());
-  return (await jetstreamManager(nats)).streams;
+  return jetstreamManager(nats);
 }
+
+const streamsOn = async (url) => (await managerOn(url)).streams;
 
 describe('embedded', () => {
   test('an empty folder is in order, and stays empty', async () => {
@@ -88,32 +92,25 @@ describe('embedded', () => {
 });
 
 describe('on the mesh', () => {
-  test('it warns of all that the installed NATS lacks, and makes no stream', async () => {
+  test('it warns of all that new servers lack, and makes no stream', async () => {
     const env = await mesh();
     const redis = new Redis(env.PAWL_REDIS_URL);
     await redis.config('SET', 'maxmemory-policy', 'allkeys-lru');
     redis.disconnect();
-    const nats = await connect({ servers: env.PAWL_NATS_URL });
-    const { version } = nats.info;
-    await nats.close();
-    const minor = Number(version.split('.')[1]);
 
     expect(await doctor(await folder(env))).toMatchObject({
       code: 1,
-      nats: expect.stringContaining(`${minor < 15 ? 'warn' : 'ok'}: NATS is at ${version}.`),
+      nats: like(/^ok: NATS is at \d/),
       replicas: like(/^warn: There are no streams yet/),
-      sync: like(minor < 10 ? /^warn: .* cannot sync every write/ : /^unknown: /),
+      sync: like(/^unknown: /),
       redis: like(/^warn: .*allkeys-lru/),
       workers: like(/^fail: No process runs the reducer .*fail: .* timer .*fail: .* inbox /s),
     });
     expect(await (await streamsOn(env.PAWL_NATS_URL)).names().next()).toEqual([]);
   });
 
-  test.each([
-    ['the installed NATS', () => undefined],
-    ['a current NATS', currentNats],
-  ])('it sees which services run, and notices a killed worker and timer, on %s', async (_, program) => {
-    const env = await mesh({ program: await program() });
+  test('it sees which services run, and notices a killed worker and timer', async () => {
+    const env = await mesh();
     const here = await project({ a: spec('a', 'allowedToolNamespaces: [till]') }, callThenAnswer, env);
     const tool = here.start(['serve', 'tool', 'timer']);
     const [url] = await Promise.all(
@@ -123,6 +120,8 @@ describe('on the mesh', () => {
       code: 0,
       replicas: like(/^warn: Every stream has fewer than 3 replicas/),
       redis: like(/^ok: /),
+      clock: like(/^ok: /),
+      relay: like(/^ok: /),
       workers: 'ok: Running: gateway, inbox, model, reducer, timer, tool.',
     });
 
@@ -141,13 +140,58 @@ describe('on the mesh', () => {
     expect((await here.pawl('fleet')).stdout).toContain(advice);
   });
 
+  test('it reports a clock that is ahead, a relay that is behind, and one that is missing', async () => {
+    const env = await mesh();
+    const here = await project({ a: spec('a') }, callThenAnswer, env);
+    await here.write({ 'ahead.cjs': 'const { now } = Date; Date.now = () => now() + 90_000;' });
+    const reducer = here.start(['serve', 'reducer']);
+    await readyUrl(reducer);
+    await reducer.kill('SIGTERM');
+    await here.write({ 'pawl.yaml': 'leaseSeconds: 1' });
+    const manager = await managerOn(env.PAWL_NATS_URL);
+    await manager.jetstream().publish('pawl.journal.v2.run.r1', '{}');
+
+    await expect
+      .poll(() => doctor(here, { NODE_OPTIONS: '--require ./ahead.cjs' }), { timeout: 50_000 })
+      .toMatchObject({
+        clock: like(/^warn: This machine's clock is \d\d s ahead of that of NATS/),
+        relay: like(/^warn: The relay is \d+ s behind\. Entries waiting: [1-9]/),
+      });
+    await manager.consumers.delete('PAWL_JOURNAL', 'relay');
+    expect((await doctor(here)).relay).toMatch(/^fail: The journal has no consumer named relay/);
+  }, 90_000);
+
+  test('it does not upgrade a journal of release 0.1.0', async () => {
+    const env = await mesh();
+    const streams = await streamsOn(env.PAWL_NATS_URL);
+    await streams.add({ name: 'PAWL_JOURNAL', subjects: ['pawl.journal.>'] });
+    expect((await doctor(await folder(env))).relay).toMatch(/^warn: The journal is that of release 0\.1\.0/);
+    expect(await streams.list().next()).toMatchObject([{ config: { subjects: ['pawl.journal.>'] } }]);
+  });
+
+  test('a server that is too old fails, with the version that is needed', async () => {
+    const info = JSON.stringify({ version: '2.11.9', proto: 1, jetstream: true, max_payload: 2 ** 20 });
+    const old = createServer((socket) =>
+      socket
+        .on('error', () => undefined)
+        .on('data', () => socket.write('PONG\r\n'))
+        .write(`INFO ${info}\r\n`),
+    ).listen(0, '127.0.0.1');
+    onTestFinished(() => void old.close());
+    await once(old, 'listening');
+    const env = { ...(await mesh()), PAWL_NATS_URL: `nats://127.0.0.1:${old.address().port}` };
+    expect((await doctor(await folder(env))).nats).toBe(
+      'fail: NATS 2.11.9 is too old. Pawl needs 2.14 or later.',
+    );
+  });
+
   test.each([
     ['sync_interval: always', /^ok: n1 syncs every write\.$/],
     ['sync_interval: "5s"', /^warn: n1 syncs every 5 s/],
   ])('with %s, only the monitoring port tells', async (setting, verdict) => {
     const port = await lastingPort();
     const config = `server_name: n1\nhttp: "127.0.0.1:${port}"\njetstream { ${setting} }`;
-    const here = await folder(await mesh({ program: await currentNats(), config }));
+    const here = await folder(await mesh({ config }));
 
     const [blind, seeing] = await Promise.all([
       doctor(here),

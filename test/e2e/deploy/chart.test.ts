@@ -92,7 +92,7 @@ test('KEDA scales each pool on its own queues, and tools down to zero', async ()
     ),
   ];
   expect(byComponent(chart.all('ScaledObject'), scaling)).toEqual({
-    reducer: [2, 'reducer.inputs 64', 'intake 64'],
+    reducer: [2, 'reducer.inputs 64', 'reducer.relay 64', 'intake 64'],
     'model-anthropic': [2, 'model.anthropic 10'],
     'model-openai': [0, 'model.openai 10'],
     'tool-http': [0, 'tool.http 64'],

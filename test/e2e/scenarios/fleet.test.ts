@@ -21,6 +21,7 @@ onBothStores('The fleet', (world) => {
       ...(world.store === 'mesh' ? [['intake', 'reducer', undefined, 1]] : []),
       ...['anthropic', 'gemini', 'openai'].map((lane) => [`model.${lane}`, 'model', lane, 1]),
       ['reducer.inputs', 'reducer', undefined, 1],
+      ...(world.store === 'mesh' ? [['reducer.relay', 'reducer', undefined, 1]] : []),
       ...['http', 'mail', 'pay', 'shop'].map((lane) => [`tool.${lane}`, 'tool', lane, 1]),
     ]);
   });

@@ -1,11 +1,13 @@
 import { PawlError } from '@pawl/kernel';
 import type { Check, Finding } from './check.ts';
+import { clock } from './checks/clock.ts';
 import { dataFolder } from './checks/data-folder.ts';
 import { gateway } from './checks/gateway.ts';
 import { mcp } from './checks/mcp.ts';
 import { nats } from './checks/nats.ts';
 import { postgres } from './checks/postgres.ts';
 import { redis } from './checks/redis.ts';
+import { relay } from './checks/relay.ts';
 import { replicas } from './checks/replicas.ts';
 import { secrets } from './checks/secrets.ts';
 import { sync } from './checks/sync.ts';
@@ -18,6 +20,8 @@ const CHECKS: Record<string, Check> = {
   nats,
   replicas,
   sync,
+  clock,
+  relay,
   redis,
   postgres,
   workers,

@@ -41,17 +41,18 @@ export class Patient {
     return natsUrl === undefined ? undefined : (this.natsSurvey ??= surveyNats(natsUrl, this.config));
   }
 
-  /** Absent unless the mesh is configured. */
+  /** Absent unless the mesh is configured, and while its journal awaits the upgrade. */
   async fleet(): Promise<Fleet | undefined> {
     const nats = await this.nats();
-    return nats && (nats.streams.length === 0 ? { processes: [], queues: [] } : surveyFleet(this.config));
+    if (!nats || awaitsUpgrade(nats)) return undefined;
+    return nats.streams.length === 0 ? { processes: [], queues: [] } : surveyFleet(this.config);
   }
 
   async owner(): Promise<Owner | undefined> {
     return this.isEmbedded ? findOwner(this.config.dataDir) : undefined;
   }
 
-  /** Absent when only another process can open it. */
+  /** Absent when only another process can open it, or while a mesh awaits its upgrade. */
   store(): Promise<StoreSurvey | undefined> {
     return (this.storeSurvey ??= this.readStore());
   }
@@ -66,8 +67,13 @@ export class Patient {
 
   private async readStore(): Promise<StoreSurvey | undefined> {
     const nats = await this.nats();
+    if (nats && awaitsUpgrade(nats)) return undefined;
     if (nats) return nats.streams.length === 0 ? EMPTY : surveyStore(this.config);
     if (!this.isEmbedded || (await this.owner())) return undefined;
     return existsSync(storeFile(this.config)) ? surveyStore(this.config) : EMPTY;
   }
+}
+
+function awaitsUpgrade({ journal }: NatsSurvey): boolean {
+  return journal?.isUpgraded === false;
 }

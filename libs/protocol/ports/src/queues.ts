@@ -1,5 +1,5 @@
 /** A service, and the lane of it that scales on its own: a provider, a tool namespace or a webhook. */
-export type QueueName = 'reducer.inputs' | `${'inbox' | 'model' | 'tool'}.${string}`;
+export type QueueName = `reducer.${'inputs' | 'relay'}` | `${'inbox' | 'model' | 'tool'}.${string}`;
 
 export interface Job {
   readonly body: Uint8Array;

@@ -1,6 +1,9 @@
 import type { Dispatch, JobDispatch } from './dispatch.ts';
 import type { Job, QueueName, Source } from './queues.ts';
 
+/** The name under which the fleet shows the entries that wait for the relay. `Queues.backlogs` knows it too. */
+export const RELAY_QUEUE = 'reducer.relay';
+
 /**
  * For a store that cannot write to its journal and its queues in one transaction. It keeps each entry's dispatches
  * inside the entry, and the reducers' relay hands them on.
@@ -25,6 +28,8 @@ export interface RelayJob extends Job {
 export interface Loss {
   /** The journal's sequence when the loss was noticed. Runs that began later lack nothing. */
   readonly through: number;
+  /** At an upgrade, the time from which an entry may have been appended and never dispatched. */
+  readonly since?: number;
   /** Whether a job of this queue may be missing. */
   affects(queue: QueueName): boolean;
   /** Whether another reducer has made it good meanwhile. */

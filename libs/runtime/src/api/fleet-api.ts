@@ -1,5 +1,5 @@
 import { iso } from '@pawl/kernel';
-import type { Backlog, QueueName } from '@pawl/ports';
+import { RELAY_QUEUE, type Backlog, type QueueName } from '@pawl/ports';
 import type { Presence } from '@pawl/protocol';
 import type { Core } from '../core.ts';
 import { knownQueues } from '../jobs/known-queues.ts';
@@ -51,6 +51,7 @@ export class FleetApi {
     const served = processes.flatMap(({ queues }) => queues);
     const backlogs = await broker.queues.backlogs([
       ...SERVICE_QUEUES,
+      ...(broker.relay ? ([RELAY_QUEUE] as const) : []),
       ...knownQueues(tools),
       ...(served.filter((name) => name !== callers?.intake.name) as QueueName[]),
     ]);
@@ -101,6 +102,6 @@ function placeOf(name: QueueName): Pick<FleetQueue, 'service' | 'lane'> {
   const dot = name.indexOf('.');
   return {
     service: name.slice(0, dot),
-    lane: SERVICE_QUEUES.includes(name) ? undefined : name.slice(dot + 1),
+    lane: name === RELAY_QUEUE || SERVICE_QUEUES.includes(name) ? undefined : name.slice(dot + 1),
   };
 }

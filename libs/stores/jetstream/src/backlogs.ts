@@ -1,16 +1,20 @@
 import type { ConsumerInfo, JetStreamManager } from '@nats-io/jetstream';
 import { least } from '@pawl/kernel';
-import { NO_BACKLOG, type Backlog, type QueueName } from '@pawl/ports';
-import { addressOf, queueAt, subjectsAt } from './addresses.ts';
+import { NO_BACKLOG, RELAY_QUEUE, type Backlog, type QueueName } from '@pawl/ports';
+import { queueAt } from './addresses.ts';
+import { RELAY } from './journal-consumers.ts';
 import { INTAKE, jobSubject, JOURNAL, QUEUE_FAMILIES, streamOf } from './streams.ts';
 import { nextMessage } from './walk.ts';
 
-/** The jobs of each queue, together with the entries that stand for its direct jobs. */
+/** The jobs of each queue, together with the entries that stand for its direct jobs. The relay is covered if it is expected. */
 export async function backlogs(
   manager: JetStreamManager,
   expected: readonly QueueName[],
 ): Promise<Map<QueueName, Backlog>> {
-  const [all, direct] = await Promise.all([queuedBacklogs(manager, expected), directBacklogs(manager)]);
+  const [all, direct] = await Promise.all([
+    queuedBacklogs(manager, expected),
+    journalBacklogs(manager, expected),
+  ]);
   for (const [queue, { waiting, inFlight, oldestAt }] of direct) {
     const queued = all.get(queue) ?? NO_BACKLOG;
     all.set(queue, {
@@ -23,18 +27,30 @@ export async function backlogs(
 }
 
 /** Entries stay after their jobs are done, so only those above a consumer's floor count. */
-async function directBacklogs(manager: JetStreamManager): Promise<[QueueName, Backlog][]> {
+async function journalBacklogs(
+  manager: JetStreamManager,
+  expected: readonly QueueName[],
+): Promise<[QueueName, Backlog][]> {
+  const relayQueue = expected.find((queue) => queue === RELAY_QUEUE);
   const found: [QueueName, Backlog][] = [];
-  for await (const { name, num_pending, num_ack_pending, ack_floor } of manager.consumers.list(JOURNAL)) {
-    const queue = queueAt(name);
-    if (!queue || num_pending + num_ack_pending === 0) continue;
-    const oldest = await nextMessage(manager, JOURNAL, ack_floor.stream_seq, subjectsAt(addressOf(queue)));
-    found.push([
-      queue,
-      { waiting: num_pending, inFlight: num_ack_pending, oldestAt: oldest?.time.getTime() },
-    ]);
+  for await (const consumer of manager.consumers.list(JOURNAL)) {
+    const { name, num_pending: waiting, num_ack_pending: inFlight } = consumer;
+    const queue = name === RELAY ? relayQueue : queueAt(name);
+    if (queue && waiting + inFlight > 0)
+      found.push([queue, { waiting, inFlight, oldestAt: await oldestEntryAt(manager, consumer) }]);
   }
   return found;
+}
+
+/** A consumer that has acknowledged nothing yet has no floor, and begins where it was told to. */
+export async function oldestEntryAt(
+  manager: JetStreamManager,
+  { config, ack_floor }: ConsumerInfo,
+): Promise<number | undefined> {
+  const floor = Math.max(ack_floor.stream_seq, (config.opt_start_seq ?? 1) - 1);
+  const subjects = config.filter_subjects ?? [config.filter_subject];
+  const oldest = await Promise.all(subjects.map((subject) => nextMessage(manager, JOURNAL, floor, subject)));
+  return least(...oldest.map((message) => message?.time.getTime()));
 }
 
 async function queuedBacklogs(

@@ -2,11 +2,16 @@ import { JetStreamApiCodes, jetstreamManager, type JetStreamManager } from '@nat
 import { connect } from '@nats-io/transport-node';
 import { messageOf, PawlError } from '@pawl/kernel';
 import { Unavailable } from '@pawl/ports';
+import { oldestEntryAt } from './backlogs.ts';
 import { checkServer } from './connection.ts';
+import { findConsumer } from './consumers.ts';
+import { isUpgraded } from './ensure-streams.ts';
 import { hasCode } from './errors.ts';
+import { RELAY } from './journal-consumers.ts';
 import type { JetStreamOptions } from './open.ts';
 import { connectionOptions } from './options.ts';
-import { wantedStreams } from './streams.ts';
+import { ServerClock } from './server-clock.ts';
+import { JOURNAL, wantedStreams } from './streams.ts';
 
 /** What NATS says of itself, and of Pawl's streams. */
 export interface NatsSurvey {
@@ -14,6 +19,17 @@ export interface NatsSurvey {
   readonly server: { readonly name: string; readonly version: string };
   /** Those that exist. */
   readonly streams: readonly StreamSurvey[];
+  /** Absent until a service has made the journal. */
+  readonly journal?: JournalSurvey;
+}
+
+interface JournalSurvey {
+  /** False while it is as release 0.1.0 left it. */
+  readonly isUpgraded: boolean;
+  /** How far this machine's clock is at least ahead of that of the journal's leader. Negative if it is behind. */
+  readonly skewMs: number;
+  /** The entries that the relay has yet to hand on. Absent if its consumer is missing. */
+  readonly relay?: { readonly entries: number; readonly oldestAgeMs: number };
 }
 
 interface StreamSurvey {
@@ -41,7 +57,12 @@ export async function surveyNats(
       const streams = await Promise.all(
         wantedStreams().map(({ name }) => surveyStream(manager, name, server.name)),
       );
-      return { server, streams: streams.flat() };
+      const hasJournal = streams.flat().some(({ name }) => name === JOURNAL);
+      return {
+        server,
+        streams: streams.flat(),
+        journal: hasJournal ? await surveyJournal(manager) : undefined,
+      };
     } finally {
       await nats.close();
     }
@@ -51,6 +72,17 @@ export async function surveyNats(
       `Cannot use NATS (${messageOf(error)}). Check PAWL_NATS_URL and PAWL_NATS_CREDS, and that the server runs with JetStream.`,
     );
   }
+}
+
+async function surveyJournal(manager: JetStreamManager): Promise<JournalSurvey> {
+  const clock = new ServerClock();
+  await clock.synchronize(manager);
+  const journal = { isUpgraded: isUpgraded(await manager.streams.info(JOURNAL)), skewMs: -clock.offsetMs };
+  const relay = await findConsumer(manager, JOURNAL, RELAY);
+  if (!relay) return journal;
+  const entries = relay.num_pending + relay.num_ack_pending;
+  const oldestAt = entries > 0 ? await oldestEntryAt(manager, relay) : undefined;
+  return { ...journal, relay: { entries, oldestAgeMs: oldestAt === undefined ? 0 : clock.now() - oldestAt } };
 }
 
 async function surveyStream(

@@ -17,6 +17,6 @@ export const nats: Check = async (patient) => {
   ];
 };
 
-export function isBefore(version: string, release: string): boolean {
+function isBefore(version: string, release: string): boolean {
   return version.localeCompare(release, 'en', { numeric: true }) < 0;
 }

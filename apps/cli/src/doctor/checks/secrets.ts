@@ -37,7 +37,9 @@ export const secrets: Check = async (patient) => {
     findings.push({ status: 'unknown', message, fix: "Run this with the reducer's pawl.yaml." });
   }
   if (!store) {
-    const reason = patient.isEmbedded ? 'Another process has the store' : 'The store is in PostgreSQL';
+    const elsewhere =
+      config.natsUrl === undefined ? 'The store is in PostgreSQL' : 'The store awaits its upgrade';
+    const reason = patient.isEmbedded ? 'Another process has the store' : elsewhere;
     const message = `${reason}, so only the configured specs were looked at.`;
     findings.push({ status: 'unknown', message });
   }

@@ -1,9 +1,7 @@
 import { messageOf } from '@pawl/kernel';
 import { z } from 'zod';
 import type { Check, Finding } from '../check.ts';
-import { isBefore } from './nats.ts';
 
-const FIRST_WITH_THE_SETTING = '2.10';
 const PATIENCE_MS = 5000;
 const RISK = 'so a power cut can lose steps that it has acknowledged';
 const SETTING = '"sync_interval: always" in its jetstream block';
@@ -20,11 +18,6 @@ export const sync: Check = async (patient) => {
   const survey = await patient.nats();
   if (!survey) return [];
   const { server, streams } = survey;
-  if (isBefore(server.version, FIRST_WITH_THE_SETTING)) {
-    const message = `NATS ${server.version} cannot sync every write, ${RISK}.`;
-    return [{ status: 'warn', message, fix: `Upgrade it, and put ${SETTING}.` }];
-  }
-
   const holders = new Set(streams.length > 0 ? streams.flatMap(({ servers }) => servers) : [server.name]);
   const seen = await Promise.all(patient.monitors.map((monitor) => ask(monitor)));
   const findings = seen.map(({ finding }) => finding);
