@@ -88,6 +88,7 @@ export async function launch(options: Launch): Promise<Host> {
     ],
     definitions,
     engine,
+    mayUpgrade: !options.private,
   });
 
   if (owner) leaveNote(config.dataDir, { id: owner, url: host.url, gateway: services.includes('gateway') });

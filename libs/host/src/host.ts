@@ -23,6 +23,8 @@ export interface HostOptions {
   /** Published before any job is taken. */
   readonly definitions: readonly DeployedFile[];
   readonly engine?: Engine;
+  /** False for a command, which must not upgrade a mesh under the services of an earlier release. */
+  readonly mayUpgrade?: boolean;
 }
 
 /** One process's Nest application: any set of services on one broker connection and one HTTP port. */
@@ -53,8 +55,9 @@ export class Host {
 
   /** Resolves as soon as the HTTP port is open. */
   static async start(options: HostOptions): Promise<Host> {
-    const { config, log, tracer, port, services, definitions, engine } = options;
-    const core = engine?.core ?? new Core({ ...(await openPorts(config, log)), tracer }, config);
+    const { config, log, tracer, port, services, definitions, engine, mayUpgrade } = options;
+    const core =
+      engine?.core ?? new Core({ ...(await openPorts(config, log, { mayUpgrade })), tracer }, config);
     const lifecycle = new Lifecycle();
     for (const definition of definitions) {
       lifecycle.prepare(() => deployFile(core, definition));

@@ -8,7 +8,7 @@ export function storeFile({ dataDir }: Config): string {
 }
 
 /** The one place that knows whether this process is on the mesh or embedded. */
-export async function openPorts(config: Config, log: Log): Promise<Ports> {
+export async function openPorts(config: Config, log: Log, { mayUpgrade = true } = {}): Promise<Ports> {
   const { natsUrl, redisUrl } = config;
   if (natsUrl === undefined || redisUrl === undefined) {
     const { openSqlite } = await import('@pawl/sqlite');
@@ -26,6 +26,7 @@ export async function openPorts(config: Config, log: Log): Promise<Ports> {
     replicas: config.streams.replicas,
     leaseSeconds: config.leaseSeconds,
     log,
+    mayUpgrade,
   });
   const redis = { url: redisUrl, tls: config.redisTls, journalId, log };
   return {

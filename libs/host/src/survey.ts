@@ -51,7 +51,7 @@ export async function surveyServedQueues(config: Config, decisive: QueueName): P
 
 /** Opens the store as a service does: it waits for NATS, and makes a store that is not there. */
 async function withStore<T>(config: Config, look: (core: Core) => Promise<T>): Promise<T> {
-  const core = new Core(await openPorts(config, SILENT), config);
+  const core = new Core(await openPorts(config, SILENT, { mayUpgrade: false }), config);
   try {
     await core.broker.opened;
     return await look(core);

@@ -48,4 +48,4 @@ export { queuedInConversation, queuedStartOf } from './runs/queued-starts.ts';
 export { reaches } from './runs/reach.ts';
 export { firstAnswer, type FirstAnswer } from './runs/repeats.ts';
 export { runNotFound, Runs } from './runs/runs.ts';
-export { TASK_EVENTS_QUEUE } from './runs/task-events.ts';
+export { TASK_EVENTS_QUEUE, taskEventJobsSince } from './runs/task-events.ts';

@@ -7,7 +7,7 @@ import manifest from '../../../package.json' with { type: 'json' };
 import { SERVICES } from '../../../apps/cli/src/launch.ts';
 import { World } from '../world.fixture.ts';
 import { ASKERS, CAST, LARGE, RELEASES, shown } from './cast.fixture.ts';
-import { readJson, redirectedProvider, restoreStore } from './stores.fixture.ts';
+import { dropDispatches, readJson, redirectedProvider, restoreStore } from './stores.fixture.ts';
 
 const releases = readdirSync(RELEASES);
 
@@ -33,11 +33,16 @@ describe.each(releases)('what %s left behind', (release) => {
     expect(breaking(copy).stdout).toContain('changed type');
   });
 
-  test.each(['embedded', 'mesh'])('its runs open whole, and go on to their ends (%s)', async (store) => {
+  test.each([
+    ['embedded', 'dispatched'],
+    ['mesh', 'dispatched'],
+    ['mesh', 'never dispatched'],
+  ])('its runs open whole, and go on to their ends (%s, %s)', async (store, sent) => {
     const recorded = readJson(file(`${store}.json.gz`));
     const ids = Object.keys(recorded.shown);
     const world = await opened(store);
     const config = await restoreStore(world, file(store));
+    if (sent === 'never dispatched') await dropDispatches(world);
 
     await world.start(['gateway'], { config });
     expect(await shown(world, ids)).toMatchObject(recorded.shown);

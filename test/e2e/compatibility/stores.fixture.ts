@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { jetstreamManager } from '@nats-io/jetstream';
+import { connect } from '@nats-io/transport-node';
 import { createProvider, type Provider } from '@pawl/providers';
 import { newDatabase, rows } from '../postgres.fixture.ts';
 import type { World } from '../world.fixture.ts';
@@ -44,6 +46,14 @@ export async function restoreStore(world: World, base: string): Promise<object> 
     execFileSync('tar', ['-xzf', `${base}.tar.gz`, '-C', data]);
   });
   return KEEP_FOR_EVER;
+}
+
+/** Leaves a restored mesh as if each run's writer had died between its append and its calls and timers. */
+export async function dropDispatches(world: World): Promise<void> {
+  const nats = await connect({ servers: world.nats.url });
+  const { streams } = await jetstreamManager(nats);
+  for (const name of ['PAWL_MODEL', 'PAWL_TOOL', 'PAWL_TIMERS']) await streams.purge(name);
+  await nats.close();
 }
 
 /** The recorded specs name the port that the scripted provider had then. */

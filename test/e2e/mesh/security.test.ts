@@ -5,6 +5,7 @@ import { jetstreamManager } from '@nats-io/jetstream';
 import { connect } from '@nats-io/transport-node';
 import { loadConfig } from '@pawl/config';
 import { surveyNats, surveyRedis } from '@pawl/host';
+import { PROVIDERS } from '@pawl/kernel';
 import { PawlClientProxy } from '@pawl/nest';
 import { makeCertificate, startNats, startRedis } from '@pawl/servers';
 import { firstValueFrom } from 'rxjs';
@@ -78,7 +79,7 @@ test('a caller starts a run, cannot forge its approval or its result, and gets t
     'agent.result.billing.r0',
     'pawl.queue.inbox.commands.forged',
     'pawl.queue.reducer.inputs.forged',
-    'pawl.journal.run.r1',
+    'pawl.journal.v2.run.r1',
   ];
   for (const subject of [
     ...targets,
@@ -162,15 +163,46 @@ test.each(['model', 'tool'])(
   'the %s worker may not publish an approval, an entry or a result',
   async (user) => {
     const nats = await connectAs(user);
-    for (const subject of ['pawl.queue.inbox.commands.x', 'pawl.journal.run.r1', 'agent.result.r1']) {
+    for (const subject of [
+      'pawl.queue.inbox.commands.x',
+      'pawl.journal.v2.run.r1',
+      'pawl.state.recovered',
+      'agent.result.r1',
+    ]) {
       await expect(nats.request(subject, '{}')).rejects.toThrow(/Permissions Violation for Publish/);
     }
+  },
+);
+
+const CONSUMERS = {
+  reducer: ['relay'],
+  model: PROVIDERS.map((name) => `model-${name}`),
+  tool: ['tool-shop'],
+};
+
+test.each(SERVICES.filter((service) => service !== 'reducer'))(
+  "the %s service creates no consumer of the journal, and uses none of another's",
+  async (user) => {
+    const nats = await connectAs(user);
+    const others = Object.entries(CONSUMERS).flatMap(([owner, names]) => (owner === user ? [] : names));
+    const subjects = [
+      '$JS.API.CONSUMER.CREATE.PAWL_JOURNAL',
+      ...['CREATE', 'DURABLE.CREATE', 'DELETE'].map((verb) => `$JS.API.CONSUMER.${verb}.PAWL_JOURNAL.mine`),
+      ...others.flatMap((name) => [
+        `$JS.API.CONSUMER.MSG.NEXT.PAWL_JOURNAL.${name}`,
+        `$JS.ACK.PAWL_JOURNAL.${name}.1.1.1.1.0`,
+        `$JS.ACK._.account.PAWL_JOURNAL.${name}.1.1.1.1.0`,
+      ]),
+    ];
+    for (const subject of subjects)
+      await expect(nats.request(subject, '{}')).rejects.toThrow(/Permissions Violation for Publish/);
   },
 );
 
 test('the inbox may count the queues, which is what an autoscaler reads', async () => {
   const metrics = async () => (await fetch(`${world.urls(['inbox'])[0]}/metrics`)).text();
   await expect.poll(metrics).toContain('pawl_queue_demand{queue="tool.shop"} 0');
+  await expect.poll(metrics).toContain('pawl_queue_demand{queue="reducer.relay"} 0');
   await expect.poll(metrics).not.toMatch(/^pawl_collector_up.* 0$/m);
 });
 
@@ -186,6 +218,11 @@ test('timers, large values, the fleet, dead letters and retention work under the
   const streams = { replicas: 1, retentionDays: 0.00001 };
   await world.start(['timer'], { config: { natsUrl: urlOf('timer'), streams } });
   await expect.poll(async () => (await world.pawl.runs.list({ status: 'failed' })).items).toEqual([]);
+  const { streams: stored } = await jetstreamManager(await connectAs('reducer'));
+  const directEntries = async () =>
+    (await stored.info('PAWL_JOURNAL', { subjects_filter: `pawl.journal.model-anthropic.${run.id}` })).state
+      .subjects;
+  await expect.poll(directEntries).toBeUndefined();
 });
 
 test('a server that the authority does not vouch for is not used', async () => {

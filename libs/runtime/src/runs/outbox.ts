@@ -60,19 +60,25 @@ export class Outbox {
     ]);
   }
 
-  /** All that a run's state calls for, as if nothing had been dispatched yet. It is only needed after a loss. */
+  /**
+   * All that a run's state calls for, as if nothing had been dispatched yet. It is only needed after a loss or an
+   * upgrade. A tool's job then carries its call, since a worker of release 0.1.0 would throw away one that does not.
+   */
   allDispatchesFor(run: Run): Promise<Dispatch[]> {
     return resolveAll([
-      ...run.pending.flatMap((effect) => [...this.request(run, effect), ...this.answers(run, effect)]),
+      ...run.pending.flatMap((effect) => [
+        ...this.request(run, effect, { carriesCall: true }),
+        ...this.answers(run, effect),
+      ]),
       ...this.reportEnd(run, false),
     ]);
   }
 
-  private request(run: Run, effect: Pending): PendingDispatch[] {
+  private request(run: Run, effect: Pending, { carriesCall = false } = {}): PendingDispatch[] {
     if (effect.heldBy) return [];
     const due = dueAt(effect);
     if (due !== undefined) return [{ kind: 'timer', key: attemptKey(attemptOf(run, effect)), dueAt: due }];
-    if (isQueued(effect)) return [this.call(run, effect)];
+    if (isQueued(effect)) return [this.call(run, effect, carriesCall)];
     if (effect.kind === 'request') return this.askParent(run, effect);
     if (effect.kind !== 'child') return [];
     const start = childStart(run, effect);
@@ -124,14 +130,14 @@ export class Outbox {
   }
 
   /** Pawl's own workers read a call from the journal, so their job only names it. */
-  private async call(run: Run, effect: Pending<Call>): Promise<Dispatch> {
+  private async call(run: Run, effect: Pending<Call>, carriesCall: boolean): Promise<Dispatch> {
     const attempt = attemptOf(run, effect);
     const job = { kind: 'job', queue: queueOf(effect), key: attemptKey(attempt) } as const;
     const plan = effect.kind === 'tool' ? await this.external.plan(effect, attempt) : undefined;
-    if (effect.kind !== 'tool' || !plan)
+    if (effect.kind !== 'tool' || !(plan || carriesCall))
       return { ...job, body: await encodeCallJob(this.values, attempt), direct: true };
 
-    if ('input' in plan)
+    if (plan && 'input' in plan)
       return this.jobs.input(`${job.key}.${plan.input.type}`, { runId: run.start.id, input: plan.input });
     const toolCall = { ...toolCallOf(run, effect), ...plan };
     return { ...job, body: await encodeCallJob(this.values, { ...attempt, toolCall }, traceOf(run.start)) };

@@ -1,4 +1,4 @@
-import { taskEvents, type Entry, type Run } from '@pawl/kernel';
+import { foldEntry, taskEvents, type Entry, type Run } from '@pawl/kernel';
 import type { Dispatch } from '@pawl/ports';
 import { encodeTaskEvent, type Values } from '@pawl/protocol';
 import { MACHINES } from './machines.ts';
@@ -15,4 +15,19 @@ export function taskEventJobs(values: Values, before: Run | undefined, entry: En
       body: await encodeTaskEvent(values, event),
     })),
   );
+}
+
+/** The same jobs for each of a run's entries from a time on. An event that is sent again keeps its id. */
+export async function taskEventJobsSince(
+  values: Values,
+  entries: readonly Entry[],
+  since: number,
+): Promise<Dispatch[]> {
+  const jobs: Dispatch[] = [];
+  let run: Run | undefined;
+  for (const entry of entries) {
+    if (entry.at >= since) jobs.push(...(await taskEventJobs(values, run ?? entry.snapshot, entry)));
+    run = foldEntry(MACHINES, run, entry);
+  }
+  return jobs;
 }

@@ -2,12 +2,17 @@ import { CONVERSATION } from '@pawl/agent';
 import { childId, findPending, least, messageOf, viewRun, type Run } from '@pawl/kernel';
 import { Unavailable, type Dispatch, type Loss } from '@pawl/ports';
 import { skimEntry } from '@pawl/protocol';
-import { knownQueues, type Core } from '@pawl/runtime';
+import { knownQueues, TASK_EVENTS_QUEUE, taskEventJobsSince, type Core } from '@pawl/runtime';
 
 export type RecoveryCore = Pick<
   Core,
-  'broker' | 'runs' | 'outbox' | 'jobs' | 'conversations' | 'registry' | 'callers' | 'log'
+  'broker' | 'values' | 'runs' | 'outbox' | 'jobs' | 'conversations' | 'registry' | 'callers' | 'log'
 >;
+
+interface FoundRun {
+  readonly id: string;
+  readonly lastEntryAt: number;
+}
 
 const ENTRIES_AT_ONCE = 2000;
 const RUNS_AT_ONCE = 64;
@@ -24,31 +29,37 @@ export class Recovery {
   ) {}
 
   async run(): Promise<void> {
-    const ids = await this.findRuns();
-    for (let done = 0; done < ids.length; done += RUNS_AT_ONCE) {
+    const since = this.loss.since ?? (await this.oldestJobAt());
+    const found = await this.findRuns(since);
+    for (let done = 0; done < found.length; done += RUNS_AT_ONCE) {
+      const batch = found.slice(done, done + RUNS_AT_ONCE);
+      const dispatches = await Promise.all(batch.map((each) => this.dispatchesFor(each, since)));
+      // A reducer that has finished goes on to new calls, and a second job for one of those would make it twice.
+      // So this is asked after the runs were read, and before anything is sent.
       if (await this.loss.isRecovered()) return;
-      await Promise.all(ids.slice(done, done + RUNS_AT_ONCE).map((id) => this.recover(id)));
+      await this.core.broker.dispatch(dispatches.flat().filter((each) => this.mayBeMissing(each)));
     }
     await this.loss.markRecovered();
-    if (ids.length > 0) this.core.log.info({ runs: ids.length }, 'Dispatched again what the runs wait for.');
+    if (found.length > 0)
+      this.core.log.info({ runs: found.length }, 'Dispatched again what the runs wait for.');
   }
 
   /** The live runs, and those that ended so lately that the job which ended them may still be queued. */
-  private async findRuns(): Promise<string[]> {
+  private async findRuns(since: number): Promise<FoundRun[]> {
     const { journal } = this.core.broker;
-    const since = await this.oldestJobAt();
-    const ids = new Set<string>();
+    const found = new Map<string, FoundRun>();
     for (let cursor = 0, done = false; !done && cursor < this.loss.through;) {
       const batch = await journal.follow(cursor, ENTRIES_AT_ONCE);
       for (const { log, sequence, entry } of batch.entries) {
         if (sequence > this.loss.through || !log.startsWith('run.')) continue;
+        const id = log.slice('run.'.length);
         const { at, retired, listing } = skimEntry(entry);
-        const isOver = retired || (listing?.run.endedAt !== undefined && at < since);
-        ids[isOver ? 'delete' : 'add'](log.slice('run.'.length));
+        if (retired || (listing?.run.endedAt !== undefined && at < since)) found.delete(id);
+        else found.set(id, { id, lastEntryAt: at });
       }
       ({ cursor, done } = batch);
     }
-    return [...ids];
+    return [...found.values()];
   }
 
   private async oldestJobAt(): Promise<number> {
@@ -59,17 +70,19 @@ export class Recovery {
   }
 
   /** One damaged journal must not hold up all the others. */
-  private async recover(id: string): Promise<void> {
+  private async dispatchesFor({ id, lastEntryAt }: FoundRun, since: number): Promise<Dispatch[]> {
+    const { runs, values, log } = this.core;
     try {
-      const run = await this.core.runs.load(id);
-      const dispatches = run ? await (run.end ? this.forEnded(run) : this.forLive(run)) : [];
-      await this.core.broker.dispatch(dispatches.filter((each) => this.mayBeMissing(each)));
+      const run = await runs.load(id);
+      if (!run) return [];
+      const dispatches = await (run.end ? this.forEnded(run) : this.forLive(run));
+      if (lastEntryAt < since || !this.loss.affects(TASK_EVENTS_QUEUE)) return dispatches;
+      const entries = await runs.entries(id, run.snapshotSeq);
+      return [...dispatches, ...(await taskEventJobsSince(values, entries, since))];
     } catch (error) {
       if (error instanceof Unavailable) throw error;
-      this.core.log.error(
-        { runId: id, error: messageOf(error) },
-        'Cannot dispatch again what a run waits for.',
-      );
+      log.error({ runId: id, error: messageOf(error) }, 'Cannot dispatch again what a run waits for.');
+      return [];
     }
   }
 

@@ -34,6 +34,7 @@ export class Connection {
     private readonly options: ConnectionOptions,
     private readonly replicas: number,
     private readonly log: Log,
+    private readonly mayUpgrade = true,
   ) {
     this.opened = this.open();
   }
@@ -108,7 +109,9 @@ export class Connection {
     try {
       checkServer(nats, this.replicas);
       const manager = await jetstreamManager(nats);
-      const journal = (await ensureStreams(manager, this.replicas)).get(JOURNAL);
+      const journal = (await ensureStreams(manager, this.replicas, { mayUpgrade: this.mayUpgrade })).get(
+        JOURNAL,
+      );
       await this.clock.synchronize(manager);
       this.closing.signal.throwIfAborted();
       const journalEndAtStart = journal?.state.last_seq ?? Infinity;

@@ -1,13 +1,12 @@
-import { AckPolicy, DeliverPolicy } from '@nats-io/jetstream';
-import { nanos } from '@nats-io/transport-node';
 import type { Committed, Journal } from '@pawl/ports';
 import { parseSubject } from './addresses.ts';
 import { isLink, splitPayload } from './chain.ts';
 import type { Session } from './connection.ts';
+import { getBatch } from './direct-get.ts';
 import { JOURNAL } from './streams.ts';
 import { nextMessage } from './walk.ts';
 
-/** Only the stream's leader says whether more is left: a consumer may sit on a replica that lags. */
+/** Only the stream's leader says whether more is left: a batch may come from a replica that lags. */
 export async function follow(session: Session, after: number, limit: number): ReturnType<Journal['follow']> {
   const { manager } = session;
   for (let from = after; await nextMessage(manager, JOURNAL, from);) {
@@ -23,35 +22,17 @@ export async function follow(session: Session, after: number, limit: number): Re
 }
 
 async function scan(
-  { js, manager }: Session,
+  { manager }: Session,
   after: number,
   limit: number,
 ): Promise<{ entries: Committed[]; reached: number }> {
-  const info = await manager.consumers.add(JOURNAL, {
-    deliver_policy: DeliverPolicy.StartSequence,
-    opt_start_seq: after + 1,
-    ack_policy: AckPolicy.None,
-    inactive_threshold: nanos(30_000),
-    mem_storage: true,
-    num_replicas: 1,
-  });
-  const entries: Committed[] = [];
-  let reached = after;
-  if (info.num_pending > 0) {
-    const batch = { max_messages: Math.min(limit, info.num_pending), expires: 1000 };
-    for await (const message of await js.consumers.getConsumerFromInfo(info).fetch(batch)) {
-      const { subject, seq, data } = message;
-      reached = seq;
-      if (isLink(message.headers))
-        entries.push({
-          log: parseSubject(subject).log,
-          sequence: seq,
-          entry: splitPayload(data, message.headers).entry,
-        });
-      // Some of the entries that were counted may have been erased since.
-      if (message.info.pending === 0) break;
-    }
-  }
-  await manager.consumers.delete(JOURNAL, info.name);
-  return { entries, reached };
+  const messages = await getBatch(manager, { from: after + 1, subject: '>', limit });
+  const entries = messages
+    .filter(({ header }) => isLink(header))
+    .map(({ subject, seq, data, header }) => ({
+      log: parseSubject(subject).log,
+      sequence: seq,
+      entry: splitPayload(data, header).entry,
+    }));
+  return { entries, reached: messages.at(-1)?.seq ?? after };
 }

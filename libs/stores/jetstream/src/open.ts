@@ -23,6 +23,8 @@ export interface JetStreamOptions {
   readonly replicas: number;
   readonly leaseSeconds: number;
   readonly log: Log;
+  /** False for a command, which refuses a journal of release 0.1.0: only a service should shut that release out. */
+  readonly mayUpgrade?: boolean;
 }
 
 export interface JetStream {
@@ -40,8 +42,14 @@ export async function openJetStream({
   replicas,
   leaseSeconds,
   log,
+  mayUpgrade,
 }: JetStreamOptions): Promise<JetStream> {
-  const connection = new Connection(await connectionOptions(url, { credsFile, tls }), replicas, log);
+  const connection = new Connection(
+    await connectionOptions(url, { credsFile, tls }),
+    replicas,
+    log,
+    mayUpgrade,
+  );
   // A refusal may come before anyone awaits `opened`. It still reaches whoever does.
   connection.opened.catch(() => undefined);
   const blobs = new JetStreamBlobs(connection);

@@ -2,13 +2,12 @@ import type { JetStreamManager } from '@nats-io/jetstream';
 import { EMPTY_LOG, type Head, type Tail } from '@pawl/ports';
 import { filterOf } from './addresses.ts';
 import { lastLink, linkBefore, linkOf, type Link } from './chain.ts';
-import { JOURNAL } from './streams.ts';
+import { getBatch } from './direct-get.ts';
 
 /** A reader that lacks more entries than this asks for them in batches. */
 const FEW = 3;
 /** About how many entries a batch has. */
 const BATCH = 2000;
-const BATCH_BYTES = 16 * 1024 * 1024;
 
 /**
  * Walks back from the last entry, so a reader that is nearly current pays only for what it lacks. The stream's leader
@@ -56,9 +55,8 @@ async function readBatch(manager: JetStreamManager, log: string, known: Head, be
   const lacking = before.position - known.position - 1;
   const span = before.previous - known.sequence;
   const from = lacking <= BATCH ? known.sequence + 1 : before.previous - Math.floor((span * BATCH) / lacking);
-  const request = { seq: from, next_by_subj: filterOf(log), batch: lacking, max_bytes: BATCH_BYTES };
   const links = new Map<number, Link>();
-  for await (const message of await manager.direct.getBatch(JOURNAL, request)) {
+  for (const message of await getBatch(manager, { from, subject: filterOf(log), limit: lacking })) {
     const link = linkOf(message);
     if (link) links.set(link.sequence, link);
     if (message.seq >= before.previous) break;

@@ -1,5 +1,6 @@
 import type { Msg } from '@nats-io/transport-node';
 import {
+  RELAY_QUEUE,
   sleep,
   systemClock,
   type Blobs,
@@ -18,7 +19,7 @@ import { ensureStreams } from './ensure-streams.ts';
 import { createdTopic, RELAY, type JournalConsumers } from './journal-consumers.ts';
 import { probeHeadCheck } from './probe.ts';
 import { ConsumerSource } from './source.ts';
-import { readState, writeState } from './state.ts';
+import { readState, UNSETTLED_SINCE, writeState } from './state.ts';
 import { JOURNAL, QUEUE_FAMILIES, signalSubject, streamOf, TIMERS } from './streams.ts';
 
 /** The streams whose messages can all be made again from the journal. */
@@ -40,7 +41,7 @@ export class JetStreamRelay implements RelayPort {
     blobs: Blobs,
     private readonly options: { readonly leaseSeconds: number; readonly replicas: number },
   ) {
-    this.source = this.sourceOf('reducer.relay', RELAY, (outbox, deliveries) => ({
+    this.source = this.sourceOf(RELAY_QUEUE, RELAY, (outbox, deliveries) => ({
       body: new Uint8Array(),
       deliveries,
       dispatches: () => decodeOutbox(blobs, outbox),
@@ -62,7 +63,9 @@ export class JetStreamRelay implements RelayPort {
       );
       const lost = await lostStreams(session, ids);
       if (lost.length === 0) return undefined;
+      const isUpgrade = (await readState(session, RECOVERED)) === undefined;
       return {
+        since: isUpgrade ? ((await readState(session, UNSETTLED_SINCE)) as number | undefined) : undefined,
         through: streams.get(JOURNAL)?.state.last_seq ?? Infinity,
         // A call's job is gone once its result is queued, so the loss of the results takes calls with it.
         affects: (queue) => lost.includes(streamOf(queue)) || lost.includes(streamOf('reducer.inputs')),

@@ -12,6 +12,9 @@ type StateSession = Pick<Session, 'js' | 'manager' | 'journalId'>;
 /** Where the journal ended when it was upgraded. No earlier entry has an outbox. */
 export const UPGRADED_AT = 'upgraded-at';
 
+/** When the oldest job that the upgrade found was queued. An entry that is older had all of its dispatches sent. */
+export const UNSETTLED_SINCE = 'unsettled-since';
+
 export async function readState({ manager, journalId }: StateSession, key: string): Promise<unknown> {
   const message: StoredMsg | null = await manager.streams.getMessage(STATE, {
     last_by_subj: stateSubject(key),
