@@ -269,3 +269,21 @@ tests:
       - { series: 'pawl_queue_oldest_age_seconds{queue="tool.orders"}', values: 0+60x40 }
     alert_rule_test:
       - { alertname: PawlRelayBehind, eval_time: 30m, exp_alerts: [] }
+
+  - interval: 1m
+    input_series:
+      - { series: 'pawl_expiry_lag_seconds{instance="a"}', values: 4000x40 }
+    alert_rule_test:
+      - alertname: PawlExpiryBehind
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: { severity: 'warning' }
+            exp_annotations:
+              summary: Runs expire more than an hour late.
+              runbook_url: docs/runbook.md#pawlexpirybehind
+  - interval: 1m
+    input_series:
+      - { series: 'pawl_expiry_lag_seconds{instance="a"}', values: 4000x40 }
+      - { series: 'pawl_expiry_lag_seconds{instance="b"}', values: 0x40 }
+    alert_rule_test:
+      - { alertname: PawlExpiryBehind, eval_time: 30m, exp_alerts: [] }

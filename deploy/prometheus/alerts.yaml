@@ -118,6 +118,14 @@ groups:
           summary: 'Timers fire more than 5 seconds late.'
           runbook_url: docs/runbook.md#pawltimerslate
 
+      - alert: PawlExpiryBehind
+        expr: min by (namespace) (pawl_expiry_lag_seconds) > 3600
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: 'Runs expire more than an hour late.'
+          runbook_url: docs/runbook.md#pawlexpirybehind
+
       - alert: PawlIncidents
         expr: max by (namespace) (pawl_incidents) > 0
         for: 15m

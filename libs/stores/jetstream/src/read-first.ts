@@ -1,6 +1,7 @@
 import type { JetStreamManager } from '@nats-io/jetstream';
 import { filterOf } from './addresses.ts';
 import { lastLink, linkAt, linkOf, type Link } from './chain.ts';
+import { getBatch } from './direct-get.ts';
 import { JOURNAL } from './streams.ts';
 
 /** See `Journal.readFirst`. */
@@ -17,8 +18,7 @@ export async function readFirst(
   if (Object.values(state.subjects ?? {}).reduce((sum, each) => sum + each, 0) !== length) return undefined;
 
   const links: Link[] = [];
-  const request = { seq: 1, next_by_subj: filterOf(log), batch: count };
-  for await (const message of await manager.direct.getBatch(JOURNAL, request)) {
+  for (const message of await getBatch(manager, { from: 1, subject: filterOf(log), limit: count })) {
     const link = linkOf(message);
     if (link?.position === links.length + 1) links.push(link);
   }
