@@ -1,4 +1,4 @@
-import { foldEntry, taskEvents, type Entry, type Run } from '@pawl/kernel';
+import { basisOf, foldEntry, taskEvents, type Entry, type Run } from '@pawl/kernel';
 import type { Dispatch } from '@pawl/ports';
 import { encodeTaskEvent, type Values } from '@pawl/protocol';
 import { MACHINES } from './machines.ts';
@@ -26,7 +26,7 @@ export async function taskEventJobsSince(
   const jobs: Dispatch[] = [];
   let run: Run | undefined;
   for (const entry of entries) {
-    if (entry.at >= since) jobs.push(...(await taskEventJobs(values, run ?? entry.snapshot, entry)));
+    if (entry.at >= since) jobs.push(...(await taskEventJobs(values, basisOf(entry, run), entry)));
     run = foldEntry(MACHINES, run, entry);
   }
   return jobs;
