@@ -1,5 +1,5 @@
 import type { Reading } from '@pawl/telemetry';
-import { AggregatorRegistry, collectDefaultMetrics, Registry } from 'prom-client';
+import { collectDefaultMetrics, Registry } from 'prom-client';
 
 /** The default of 10 ms is most of what an idle process does. */
 const LAG_SAMPLE_MS = 100;
@@ -14,12 +14,8 @@ export class Exposition {
   }
 
   async write(readings: readonly Reading[]): Promise<string> {
-    const metrics = readings.map(({ samples, ...about }) => ({
-      ...about,
-      aggregator: 'first',
-      values: samples.map(({ suffix = '', ...sample }) => ({ ...sample, metricName: about.name + suffix })),
-    }));
-    // The one way in which prom-client takes figures that were counted elsewhere.
-    return Registry.merge([this.node, AggregatorRegistry.aggregate([metrics])]).metrics();
+    const scrape = Registry.merge([this.node]);
+    for (const reading of readings) scrape.registerMetric(reading);
+    return scrape.metrics();
   }
 }

@@ -1,163 +1,102 @@
-/** One line of a scrape. */
+import { Counter, Gauge, Histogram } from 'prom-client';
+
+/** A metric of prom-client that is in no registry. Each scrape gathers its own, so a process can hold several cores. */
+export type Reading = Counter | Gauge | Histogram;
+
+/** One series of a gauge. */
 export interface Sample {
-  /** What follows the metric's name, such as `_bucket`. */
-  readonly suffix?: string;
   readonly labels: Readonly<Record<string, string>>;
   readonly value: number;
-}
-
-/** A metric as it stands at one moment. */
-export interface Reading {
-  readonly name: string;
-  readonly help: string;
-  readonly type: 'counter' | 'gauge' | 'histogram';
-  readonly samples: readonly Sample[];
-}
-
-interface Series {
-  samples(labels: Sample['labels']): Sample[];
 }
 
 /** The `code` of a success. It is never crowded out, or successes would count as errors. */
 export const OK = 'ok';
 
-/** Stands for every value of a label that is past the cap, or is no fit for a label. */
+/** Replaces a label's value that is past the cap, too long, or not printable ASCII. */
 const OTHER = 'other';
 const MOST_VALUES = 100;
-const FIT = /^[ -~]{0,200}$/;
+const USABLE_VALUE = /^[ -~]{0,200}$/;
 
-export class Total implements Series {
-  private value = 0;
+/** The label values that are in use, with one level for each label. */
+class LabelTree<Series> {
+  series?: Series;
+  private readonly children = new Map<string, LabelTree<Series>>();
 
-  add(amount = 1): void {
-    this.value += amount;
-  }
+  constructor(readonly values: readonly string[] = []) {}
 
-  samples(labels: Sample['labels']): Sample[] {
-    return [{ labels, value: this.value }];
-  }
-}
-
-export class Level implements Series {
-  private value = 0;
-
-  set(value: number): void {
-    this.value = value;
-  }
-
-  samples(labels: Sample['labels']): Sample[] {
-    return [{ labels, value: this.value }];
-  }
-}
-
-export class Distribution implements Series {
-  private readonly buckets: { readonly bound: number; count: number }[];
-  private sum = 0;
-
-  constructor(bounds: readonly number[]) {
-    this.buckets = [...bounds, Infinity].map((bound) => ({ bound, count: 0 }));
-  }
-
-  /** A negative value, which only clocks that disagree can give, counts as 0. */
-  observe(value: number): void {
-    this.sum += Math.max(value, 0);
-    const bucket = this.buckets.find(({ bound }) => value <= bound);
-    if (bucket) bucket.count++;
-  }
-
-  samples(labels: Sample['labels']): Sample[] {
-    let total = 0;
-    const buckets = this.buckets.map(({ bound, count }) => ({
-      suffix: '_bucket',
-      labels: { ...labels, le: bound === Infinity ? '+Inf' : String(bound) },
-      value: (total += count),
-    }));
-    return [
-      ...buckets,
-      { suffix: '_sum', labels, value: this.sum },
-      { suffix: '_count', labels, value: total },
-    ];
-  }
-}
-
-/** One level for each label, so that finding a series builds no key. */
-class Branch<S> {
-  series?: S;
-  readonly below = new Map<string, Branch<S>>();
-
-  /** The cap is each branch's own, so a tool that invents codes spoils only its queue's figures. */
-  to(value: string): Branch<S> {
-    const known = this.below.get(value);
+  /** Each node has its own cap, so a tool that invents codes spoils only its queue's figures. */
+  child(value: string): LabelTree<Series> {
+    const known = this.children.get(value);
     if (known) return known;
-    const admitted = value === OTHER || value === OK || (this.below.size < MOST_VALUES && FIT.test(value));
-    if (!admitted) return this.to(OTHER);
-    const branch = new Branch<S>();
-    this.below.set(value, branch);
-    return branch;
+    const admitted =
+      value === OTHER || value === OK || (this.children.size < MOST_VALUES && USABLE_VALUE.test(value));
+    if (!admitted) return this.child(OTHER);
+    const child = new LabelTree<Series>([...this.values, value]);
+    this.children.set(value, child);
+    return child;
   }
 }
 
-/** The series of one name. Their number is bounded whatever values it is given. */
-export class Metric<S extends Series, Labels extends readonly string[]> {
-  private readonly root = new Branch<S>();
+/** A metric whose number of series is bounded, whatever label values callers, models and tools bring. */
+export class BoundedMetric<Series, Labels extends readonly string[]> {
+  private readonly root = new LabelTree<Series>();
 
   constructor(
-    private readonly about: Omit<Reading, 'samples'>,
-    private readonly labels: Labels,
-    private readonly create: () => S,
-  ) {
-    if (labels.length === 0) this.root.series = create();
-  }
+    readonly name: string,
+    readonly labelNames: Labels,
+    readonly reading: Reading,
+    private readonly createSeries: (values: readonly string[]) => Series,
+  ) {}
 
   /** Takes the values in the order of the labels. */
-  of(...values: { [Index in keyof Labels]: string }): S {
-    let branch = this.root;
-    for (const value of values) branch = branch.to(value);
-    return (branch.series ??= this.create());
+  of(...values: { [Index in keyof Labels]: string }): Series {
+    let node = this.root;
+    for (const value of values) node = node.child(value);
+    return (node.series ??= this.createSeries(node.values));
   }
-
-  read(): Reading {
-    return { ...this.about, samples: samplesOf(this.root, this.labels, {}) };
-  }
-}
-
-function samplesOf(
-  { series, below }: Branch<Series>,
-  [name, ...rest]: readonly string[],
-  labels: Sample['labels'],
-): Sample[] {
-  if (name === undefined) return series?.samples(labels) ?? [];
-  return [...below].flatMap(([value, branch]) => samplesOf(branch, rest, { ...labels, [name]: value }));
 }
 
 export function counter<const Labels extends readonly string[]>(
   name: string,
-  labels: Labels,
+  labelNames: Labels,
   help: string,
-): Metric<Total, Labels> {
-  return new Metric({ name, help, type: 'counter' }, labels, () => new Total());
+): BoundedMetric<{ add(amount?: number): void }, Labels> {
+  const metric = new Counter<string>({ name, help, labelNames, registers: [] });
+  return new BoundedMetric(name, labelNames, metric, (values) => {
+    const series = metric.labels(...values);
+    // A series is listed only once it has been written to.
+    series.inc(0);
+    return { add: (amount?: number) => series.inc(amount) };
+  });
+}
+
+/** A negative value, which only clocks that disagree can give, counts as 0. */
+export function histogram<const Labels extends readonly string[]>(
+  name: string,
+  labelNames: Labels,
+  bounds: readonly number[],
+  help: string,
+): BoundedMetric<{ observe(value: number): void }, Labels> {
+  const metric = new Histogram<string>({ name, help, labelNames, buckets: [...bounds], registers: [] });
+  return new BoundedMetric(name, labelNames, metric, (values) => {
+    const series = metric.labels(...values);
+    return { observe: (value: number) => series.observe(Math.max(value, 0)) };
+  });
 }
 
 /** A gauge that is set by whoever knows its value. */
-export function level(name: string, help: string): Metric<Level, []> {
-  return new Metric({ name, help, type: 'gauge' }, [], () => new Level());
+export function level(name: string, help: string): BoundedMetric<{ set(value: number): void }, []> {
+  const metric = new Gauge({ name, help, registers: [] });
+  return new BoundedMetric(name, [], metric, () => metric);
 }
 
-export function histogram<const Labels extends readonly string[]>(
-  name: string,
-  labels: Labels,
-  bounds: readonly number[],
-  help: string,
-): Metric<Distribution, Labels> {
-  return new Metric({ name, help, type: 'histogram' }, labels, () => new Distribution(bounds));
-}
-
-/** A gauge is read when it is scraped, so nothing records it. */
-export function gauge(name: string, help: string, samples: number | readonly Sample[]): Reading {
-  return {
-    name,
-    help,
-    type: 'gauge',
-    samples: typeof samples === 'number' ? [{ labels: {}, value: samples }] : samples,
-  };
+/** A gauge for one scrape, with values that were just read. */
+export function gauge(name: string, help: string, values: number | readonly Sample[]): Reading {
+  const samples = typeof values === 'number' ? [{ labels: {}, value: values }] : values;
+  const labelNames = [...new Set(samples.flatMap(({ labels }) => Object.keys(labels)))];
+  const metric = new Gauge({ name, help, labelNames, registers: [] });
+  // prom-client starts a gauge without labels at 0, which would be wrong for one without samples.
+  metric.remove({});
+  for (const { labels, value } of samples) metric.set(labels, value);
+  return metric;
 }

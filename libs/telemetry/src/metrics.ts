@@ -47,6 +47,6 @@ export class Metrics {
   }
 
   read(): Reading[] {
-    return (Object.values(this) as { read(): Reading }[]).map((metric) => metric.read());
+    return (Object.values(this) as { reading: Reading }[]).map(({ reading }) => reading);
   }
 }

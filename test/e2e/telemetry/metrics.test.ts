@@ -35,7 +35,7 @@ onBothStores('Metrics', (world) => {
       'pawl_runs_started_total{type="workflow:run"}': 0,
       'pawl_runs_ended_total{type="agent:run",status="completed",code="ok"}': 1,
       [`pawl_runs_ended_total{type="agent:run",status="failed",code="${error.code}"}`]: 1,
-      'pawl_run_duration_seconds_bucket{type="agent:run",le="+Inf"}': 2,
+      'pawl_run_duration_seconds_bucket{le="+Inf",type="agent:run"}': 2,
       'pawl_calls_total{queue="model.anthropic",code="ok"}': 2,
       'pawl_calls_total{queue="model.anthropic",code="LLM_ERROR"}': 2,
       'pawl_calls_total{queue="tool.shop",code="ok"}': 1,

@@ -23,8 +23,8 @@ beforeAll(async () => {
   await world.run(await world.agent({}, [{ status: 400 }]));
   scrape = await (await fetch(`${world.urls()[0]}/metrics`)).text();
   // A metric that has counted nothing is served with no labels to read.
-  for (const { about, labels } of Object.values(new Metrics()))
-    if (scrape.includes(`# TYPE ${about.name} `)) served.set(about.name, labels);
+  for (const { name, labelNames } of Object.values(new Metrics()))
+    if (scrape.includes(`# TYPE ${name} `)) served.set(name, labelNames);
   for (const [, name, labels = ''] of scrape.matchAll(/^(\w+)(\{.*\})? /gm))
     served.set(name, found(labels, /(\w+)="/g));
 });

@@ -45,7 +45,9 @@ test('a job whose handler throws is delivered again, and acknowledged once it su
   await send();
   await expect.poll(queued).toBe(false);
   expect([handle.mock.calls.map(([job]) => job.deliveries), warnings]).toEqual([[1, 2], ['Not now.']]);
-  expect(metrics.redeliveries.read().samples).toEqual([{ labels: { queue: 'tool.a' }, value: 1 }]);
+  expect((await metrics.redeliveries.reading.get()).values).toEqual([
+    { labels: { queue: 'tool.a' }, value: 1 },
+  ]);
 });
 
 test('a job that cannot be read becomes a dead letter', async () => {

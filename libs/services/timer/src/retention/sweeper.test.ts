@@ -194,7 +194,7 @@ describe.each(['SQLite', 'JetStream'])('on %s', (kind) => {
     await store.begin('r');
     await store.end('r');
     store.pass(DAY + 90_000);
-    const lag = async () => store.core.metrics.expiryLag.read().samples[0].value;
+    const lag = async () => (await store.core.metrics.expiryLag.reading.get()).values[0].value;
     const sweeper = new Sweeper(store.core, 1);
 
     vi.spyOn(store.core.conversations, 'logHolding').mockRejectedValueOnce(new Unavailable('Away.'));
