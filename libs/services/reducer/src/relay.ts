@@ -1,5 +1,4 @@
-import { messageOf } from '@pawl/kernel';
-import { sleep, Unavailable, type RelayJob, type RelayPort } from '@pawl/ports';
+import { repeatUntilAborted, sleep, type RelayJob, type RelayPort } from '@pawl/ports';
 import type { Core, Feed } from '@pawl/runtime';
 import { Recovery, type RecoveryCore } from './recovery.ts';
 
@@ -29,14 +28,10 @@ export class Relay {
 
   /** Runs until the signal aborts. */
   async keepMaintaining(signal: AbortSignal): Promise<void> {
-    const { clock, log } = this.core;
-    for (;;) {
-      await sleep(clock, MAINTAIN_EVERY_MS, signal);
-      if (signal.aborted) return;
-      await this.maintain().catch((error: unknown) => {
-        if (!(error instanceof Unavailable))
-          log.error({ error: messageOf(error) }, "Cannot check on the journal's consumers.");
-      });
-    }
+    const onFailure = { failure: "Cannot check on the journal's consumers.", retryMs: 0 };
+    await repeatUntilAborted(this.core, signal, onFailure, async () => {
+      await sleep(this.core.clock, MAINTAIN_EVERY_MS, signal);
+      if (!signal.aborted) await this.maintain();
+    });
   }
 }

@@ -1,5 +1,4 @@
-import { messageOf } from '@pawl/kernel';
-import { sleep, Unavailable, type TimerChange } from '@pawl/ports';
+import { repeatUntilAborted, sleep, type TimerChange } from '@pawl/ports';
 import { parseAttemptKey, type Core } from '@pawl/runtime';
 import { Schedule } from './schedule.ts';
 
@@ -18,22 +17,11 @@ export class Timers {
   /** Runs until the signal aborts. */
   async run(signal: AbortSignal): Promise<void> {
     signal.addEventListener('abort', () => this.nap?.alarm.abort());
+    const onFailure = { failure: 'Timers are held up.', retryMs: RETRY_MS };
     await Promise.all([
-      this.persist(signal, () => this.load(signal)),
-      this.persist(signal, () => this.fireOrNap()),
+      repeatUntilAborted(this.core, signal, onFailure, () => this.load(signal)),
+      repeatUntilAborted(this.core, signal, onFailure, () => this.fireOrNap()),
     ]);
-  }
-
-  private async persist(signal: AbortSignal, step: () => Promise<void>): Promise<void> {
-    while (!signal.aborted) {
-      try {
-        await step();
-      } catch (error) {
-        if (!(error instanceof Unavailable))
-          this.core.log.error({ error: messageOf(error) }, 'Timers are held up.');
-        await sleep(this.core.clock, RETRY_MS, signal);
-      }
-    }
   }
 
   private async load(signal: AbortSignal): Promise<void> {

@@ -1,5 +1,5 @@
-import { messageOf, type Event } from '@pawl/kernel';
-import { sleep, Unavailable } from '@pawl/ports';
+import type { Event } from '@pawl/kernel';
+import { repeatUntilAborted } from '@pawl/ports';
 import { Ledger, type Core } from '@pawl/runtime';
 import { Sweeper } from './sweeper.ts';
 
@@ -34,15 +34,8 @@ export class Retention {
 
   /** Expires what is older than the stored retention, until the signal aborts. */
   async enforce(signal: AbortSignal): Promise<void> {
-    while (!signal.aborted) {
-      try {
-        await this.sweepUntilChanged(signal);
-      } catch (error) {
-        if (!(error instanceof Unavailable))
-          this.core.log.error({ error: messageOf(error) }, 'The retention cannot be read.');
-        await sleep(this.core.clock, RETRY_MS, signal);
-      }
-    }
+    const onFailure = { failure: 'The retention cannot be read.', retryMs: RETRY_MS };
+    await repeatUntilAborted(this.core, signal, onFailure, () => this.sweepUntilChanged(signal));
   }
 
   /** A sweeper remembers what it found old enough, so a new retention needs a new one. */

@@ -1,5 +1,5 @@
 import { CALLER_ID, messageOf, PawlError } from '@pawl/kernel';
-import { sleep, Unavailable } from '@pawl/ports';
+import { repeatUntilAborted, sleep } from '@pawl/ports';
 import type { Core } from '@pawl/runtime';
 import { ExpiryScanner, type Milestone } from './expiry-scanner.ts';
 import { retire } from './retire.ts';
@@ -45,20 +45,16 @@ export class Sweeper {
 
   /** Runs until the signal aborts. */
   async run(signal: AbortSignal): Promise<void> {
-    const { callers, clock, log } = this.core;
+    const { callers, clock } = this.core;
     const shortest = Math.min(SHORTEST_WAIT_MS, this.retentionMs / 10);
-    for (let ready = false; !signal.aborted;) {
-      let wait = RETRY_MS;
-      try {
-        if (!ready) await callers?.keepResultsFor(this.retentionMs);
-        ready = true;
-        wait = Math.max((await this.sweep(signal)) - clock.now(), shortest);
-      } catch (error) {
-        if (error !== signal.reason && !(error instanceof Unavailable))
-          log.error({ error: messageOf(error) }, 'Expiry is held up.');
-      }
+    let ready = false;
+    const onFailure = { failure: 'Expiry is held up.', retryMs: RETRY_MS };
+    await repeatUntilAborted(this.core, signal, onFailure, async () => {
+      if (!ready) await callers?.keepResultsFor(this.retentionMs);
+      ready = true;
+      const wait = Math.max((await this.sweep(signal)) - clock.now(), shortest);
       await sleep(clock, Math.min(wait, LONGEST_WAIT_MS), signal);
-    }
+    });
   }
 
   /** Does all that is due, and gives the earliest time at which more can be. */
