@@ -92,6 +92,34 @@ test('a search sees added, changed and removed files, and reads only those that 
   expect(readFile.mock.calls.map(([file]) => basename(file))).toEqual(['added.md', 'changed.md']);
 });
 
+test('a read looks at no other file, and sees an edit', async () => {
+  const others = Object.fromEntries(Array.from({ length: 50 }, (_, n) => [`guide/${n}.md`, 'fig']));
+  const dir = folderOf({ ...others, 'guide/wanted.md': 'apple' });
+  const kb = await open(dir);
+  const spies = ['readdir', 'stat', 'readFile'].map((name) => vi.spyOn(files, name));
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    for (const spy of spies) spy.mockRestore();
+    syncBuiltinESMExports();
+  });
+
+  expect((await kb.read('guide/wanted.md')).value.text).toBe('apple');
+  expect(spies.map(({ mock }) => mock.calls.map(([file]) => basename(file)))).toEqual([
+    [],
+    ['guide', 'wanted.md'],
+    ['wanted.md'],
+  ]);
+  writeFileSync(join(dir, 'guide/wanted.md'), 'apricot');
+  expect((await kb.read('guide/wanted.md')).value.text).toBe('apricot');
+});
+
+test('a name with decomposed accents is read by the path that a search gives, and a folder is no document', async () => {
+  const kb = await open(folderOf({ ['café.md/menü.md'.normalize('NFD')]: 'apple' }));
+  expect((await kb.read((await kb.paths('apple'))[0])).value.text).toBe('apple');
+  for (const path of ['café.md', 'café.md/', '.', ''])
+    expect(await kb.read(path)).toEqual(coded('KB_NOT_FOUND', expect.any(String)));
+});
+
 test('nothing outside the folder, hidden or of another type can be found or read', async () => {
   const top = folderOf({ 'kb-private/a.md': 'secret', 'kb/.hidden/a.md': 'secret', 'kb/key.pem': 'secret' });
   const outside = join(top, 'kb-private/a.md');

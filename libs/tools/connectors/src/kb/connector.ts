@@ -10,7 +10,7 @@ import { codeOf } from './scan.ts';
 const PAGE_CHARS = 20_000;
 const SKIPPED_SHOWN = 10;
 
-/** Checks the folder now, and reads it at the first call. */
+/** Checks the folder now, and reads it at the first search. */
 export async function kbConnector({ dir }: { readonly dir: string }): Promise<Connector> {
   await readdir(dir).catch((cause: unknown) => {
     throw new PawlError(
@@ -44,10 +44,7 @@ export async function kbConnector({ dir }: { readonly dir: string }): Promise<Co
           offset: z.int().min(0).default(0).describe('The character to start at.'),
         }),
         readOnly: true,
-        async run({ path, offset }) {
-          await library.refresh();
-          return readPage(library, posix.normalize(path.normalize()), offset);
-        },
+        run: ({ path, offset }) => readPage(library, posix.normalize(path.normalize()), offset),
       },
     },
   });
@@ -60,8 +57,8 @@ interface Page {
   readonly nextOffset?: number;
 }
 
-function readPage(library: Library, path: string, offset: number): Page {
-  const document = library.get(path);
+async function readPage(library: Library, path: string, offset: number): Promise<Page> {
+  const document = await library.read(path);
   if (!document)
     throw new ToolError('KB_NOT_FOUND', `There is no document ${path}. Use a path from a search.`);
   if ('problem' in document)

@@ -1,15 +1,24 @@
 import { readFile } from 'node:fs/promises';
 import { LIMITS } from '@pawl/kernel';
+import { LRUCache } from 'lru-cache';
 import { PassageIndex, type Hit } from './passage-index.ts';
 import { codeOf, scan, type DocumentFile } from './scan.ts';
 
 type Content = { readonly text: string } | { readonly problem: string };
 export type Document = Content & { readonly stamp?: string };
 
-/** The documents of a folder, in memory. It holds nothing else, so no path can lead outside. */
+const RECENT_DOCUMENTS = 100;
+
+/** The documents of a folder. It opens only files that `scan` has found, so no path can lead outside. */
 export class Library {
   private readonly documents = new Map<string, Document>();
   private readonly index = new PassageIndex();
+  /** By stamp, so that reading a long document page by page loads it once. */
+  private readonly recentlyRead = new LRUCache<string, Document>({
+    max: RECENT_DOCUMENTS,
+    maxSize: 2 * LIMITS.valueBytes,
+    sizeCalculation: (document) => 1 + ('text' in document ? document.text.length : 0),
+  });
   private latest: Promise<unknown> = Promise.resolve();
   private waiting: Promise<void> | undefined;
 
@@ -25,8 +34,16 @@ export class Library {
     return this.waiting;
   }
 
-  get(path: string): Document | undefined {
-    return this.documents.get(path);
+  /** One document as it is now. This costs the same however many others there are. */
+  async read(path: string): Promise<Document | undefined> {
+    const { files, skipped } = await scan(this.dir, path);
+    const problem = skipped.get(path);
+    if (problem !== undefined) return { problem };
+    const file = files.get(path);
+    if (!file) return undefined;
+    const document = this.recentlyRead.get(file.stamp) ?? (await load(file));
+    if (document.stamp !== undefined) this.recentlyRead.set(document.stamp, document);
+    return document;
   }
 
   search(query: string, limit: number): Hit[] {

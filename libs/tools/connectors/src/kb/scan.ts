@@ -1,5 +1,6 @@
-import { readdir, realpath, stat } from 'node:fs/promises';
-import { extname, join, sep } from 'node:path';
+import type { Dirent } from 'node:fs';
+import { lstat, readdir, realpath, stat } from 'node:fs/promises';
+import { basename, extname, join, sep } from 'node:path';
 
 const EXTENSIONS = ['.md', '.markdown', '.mdx', '.txt', '.text', '.rst', '.adoc', '.csv', '.tsv'];
 
@@ -20,13 +21,18 @@ export interface Scan {
   readonly skipped: Map<string, string>;
 }
 
-/** Lists documents without reading them. Links count only while they stay inside the folder. */
-export async function scan(dir: string): Promise<Scan> {
+/**
+ * Lists documents without reading them. Links count only while they stay inside the folder.
+ * With `onlyPath`, it visits nothing but the entries on the way to that path.
+ */
+export async function scan(dir: string, onlyPath?: string): Promise<Scan> {
   const root = await realpath(dir);
   const found: Scan = { files: new Map(), skipped: new Map() };
 
   async function visitFolder(prefix: string, folder: string, above: readonly string[]): Promise<void> {
-    const entries = await readdir(folder, { withFileTypes: true });
+    const onlyName = onlyPath?.split('/')[above.length];
+    if (onlyPath !== undefined && onlyName === undefined) return;
+    const entries = await (onlyName === undefined ? listEntries(folder) : entriesNamed(folder, onlyName));
     const visits = entries
       .filter(({ name }) => !name.startsWith('.') && name !== 'node_modules')
       .map(async (entry) => {
@@ -54,6 +60,20 @@ export async function scan(dir: string): Promise<Scan> {
 
   await visitFolder('', root, []);
   return found;
+}
+
+type Entry = Pick<Dirent, 'name' | 'isSymbolicLink'>;
+
+function listEntries(folder: string): Promise<Entry[]> {
+  return readdir(folder, { withFileTypes: true });
+}
+
+/** The folder is listed only if the name is not there as it is, because a file system may store accents decomposed. */
+async function entriesNamed(folder: string, name: string): Promise<Entry[]> {
+  if (name === '' || basename(name) !== name) return [];
+  const stats = await lstat(join(folder, name)).catch(() => undefined);
+  if (stats) return [{ name, isSymbolicLink: () => stats.isSymbolicLink() }];
+  return (await listEntries(folder)).filter((entry) => entry.name.normalize() === name);
 }
 
 /** A system error's code, which unlike its message tells a model nothing of this machine's paths. */
