@@ -4,6 +4,7 @@ export { DeadLettersApi, type DeadLetterSummary, type DeadLetterView } from './a
 export {
   DefinitionsApi,
   type DefinitionSummary,
+  type DefinitionVersion,
   type DefinitionView,
   type Publication,
 } from './api/definitions-api.ts';

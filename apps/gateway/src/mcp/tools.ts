@@ -17,6 +17,7 @@ import { answerOf, converses, findOffer, listOffers, type Offer } from '../peer/
 import type { Peer } from '../peer/peer.ts';
 
 type Call = CallToolRequest['params'];
+type ListedTool = ListToolsResult['tools'][number];
 
 interface Tool {
   readonly description: string;
@@ -70,23 +71,21 @@ const RUN_TOOLS = {
 
 /** Only those that the peer may call. */
 export async function listTools(peer: Peer): Promise<ListToolsResult> {
-  const tools: [string, Tool][] = hasRole(peer.user, 'caller')
-    ? [
-        ...(await listOffers(peer.core)).map((offer): [string, Tool] => [
-          `${offer.kind}__${offer.name}`,
-          toolOf(offer),
-        ]),
-        ...Object.entries(RUN_TOOLS),
-      ]
-    : [['runs__get', RUN_TOOLS.runs__get]];
-  return {
-    tools: tools.map(([name, { description, input, annotations }]) => ({
-      name,
-      description,
-      annotations,
-      inputSchema: z.toJSONSchema(input, { io: 'input' }) as { type: 'object' },
-    })),
-  };
+  if (!hasRole(peer.user, 'caller')) return { tools: [listingOf('runs__get', RUN_TOOLS.runs__get)] };
+  // Making a schema is slow, and all definitions of one type take the same arguments.
+  const byType = new Map<Offer['type'], ListedTool>();
+  const offered = (await listOffers(peer.core)).map((offer) => {
+    const name = `${offer.kind}__${offer.name}`;
+    const alike = byType.get(offer.type) ?? listingOf(name, toolOf(offer));
+    byType.set(offer.type, alike);
+    return { ...alike, name, description: offer.describe() };
+  });
+  return { tools: [...offered, ...Object.entries(RUN_TOOLS).map(([name, tool]) => listingOf(name, tool))] };
+}
+
+function listingOf(name: string, { description, input, annotations }: Tool): ListedTool {
+  const inputSchema = z.toJSONSchema(input, { io: 'input' }) as { type: 'object' };
+  return { name, description, annotations, inputSchema };
 }
 
 /** A refusal is a result, so that the model which made the call reads it. An outage is not: the call may be repeated. */

@@ -1,6 +1,6 @@
 import { FORMATS, type DefinitionKind } from '@pawl/definitions';
 import { RUN_INPUTS, type Json, type JsonObject, type RunType, type RunView } from '@pawl/kernel';
-import { DefinitionsApi, type Core } from '@pawl/runtime';
+import { DefinitionsApi, type Core, type DefinitionVersion } from '@pawl/runtime';
 
 /** A published definition, as A2A and MCP offer it. */
 export interface Offer {
@@ -15,23 +15,37 @@ export interface Offer {
 
 /** Throws `DEFINITION_NOT_FOUND`. */
 export async function findOffer(core: Core, wanted: { kind: string; ref: string }): Promise<Offer> {
-  const { kind, ref: name, version, source } = await new DefinitionsApi(core).get(wanted.kind, wanted.ref);
+  return offerOf(core, await new DefinitionsApi(core).get(wanted.kind, wanted.ref), wanted.ref);
+}
+
+function offerOf(core: Core, { kind, ref: name, version, source }: DefinitionVersion, ref = name): Offer {
   const format = FORMATS[kind];
   return {
     kind,
     name,
-    ref: wanted.ref,
+    ref,
     version,
     type: format.runType,
     describe: () => format.describe?.(source, core.settings.defaults) ?? `Runs the ${kind} ${name}.`,
   };
 }
 
+/** Each gateway's latest list. A version never changes, so its source is parsed for its description only once. */
+const latestOffers = new WeakMap<object, ReadonlyMap<string, Offer>>();
+
 export async function listOffers(core: Core): Promise<Offer[]> {
-  const offers: Offer[] = [];
-  for (const published of await new DefinitionsApi(core).list())
-    if (published.current > 0) offers.push(await findOffer(core, published));
-  return offers;
+  const offers = new Map<string, Offer>();
+  for (const definition of await new DefinitionsApi(core).listCurrent()) {
+    const key = `${definition.kind}/${definition.ref}@${definition.version}`;
+    offers.set(key, latestOffers.get(core)?.get(key) ?? withDescriptionKept(offerOf(core, definition)));
+  }
+  latestOffers.set(core, offers);
+  return [...offers.values()];
+}
+
+function withDescriptionKept(offer: Offer): Offer {
+  const description = offer.describe();
+  return { ...offer, describe: () => description };
 }
 
 /** The input of a run that begins with these values. They can name neither another definition nor an inline one. */

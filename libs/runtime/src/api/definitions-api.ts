@@ -32,6 +32,8 @@ export interface DefinitionView extends DefinitionSummary {
   readonly source: string;
 }
 
+export type DefinitionVersion = Pick<DefinitionView, 'kind' | 'ref' | 'version' | 'source'>;
+
 /** What can be run and called. */
 export class DefinitionsApi {
   constructor(private readonly core: Pick<Core, 'definitions' | 'registry' | 'settings'>) {}
@@ -47,8 +49,16 @@ export class DefinitionsApi {
 
   /** By kind, then by ref. */
   async list(): Promise<DefinitionSummary[]> {
-    const all = (await this.core.definitions.histories()).map(summaryOf);
-    return all.sort((a, b) => a.kind.localeCompare(b.kind, 'en') || a.ref.localeCompare(b.ref, 'en'));
+    return (await this.core.definitions.histories()).map(summaryOf).sort(byKindAndRef);
+  }
+
+  /** The current version of each definition that has one, in the order of `list`, from one read of the store. */
+  async listCurrent(): Promise<DefinitionVersion[]> {
+    return (await this.core.definitions.histories()).sort(byKindAndRef).flatMap((history) => {
+      const version = currentVersion(history) ?? 0;
+      const source = history.versions[version - 1]?.source;
+      return source === undefined ? [] : { kind: history.kind, ref: history.ref, version, source };
+    });
   }
 
   /** Takes `name` for the current version, or `name@3`. Throws `DEFINITION_NOT_FOUND`. */
@@ -70,6 +80,10 @@ export class DefinitionsApi {
   async capabilities(): Promise<Capability[]> {
     return [...OWN_CAPABILITIES, ...(await this.core.registry.list())];
   }
+}
+
+function byKindAndRef(a: Pick<History, 'kind' | 'ref'>, b: Pick<History, 'kind' | 'ref'>): number {
+  return a.kind.localeCompare(b.kind, 'en') || a.ref.localeCompare(b.ref, 'en');
 }
 
 function summaryOf(history: History): DefinitionSummary {
