@@ -1,13 +1,9 @@
+import type { User } from '@pawl/client';
 import type { Role } from '@pawl/config';
 import { PawlError, type Start } from '@pawl/kernel';
 import type { TaskUser } from '@pawl/runtime';
 
-export interface User {
-  readonly name: string;
-  readonly roles: readonly Role[];
-  /** Absent for the one user of a gateway without `auth`, who is in every group. */
-  readonly groups?: readonly string[];
-}
+export type { User };
 
 /** An admin has every role. */
 export function hasRole({ roles }: User, ...wanted: readonly Role[]): boolean {

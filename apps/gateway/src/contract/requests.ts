@@ -1,3 +1,4 @@
+import type { ApprovalOptions, DecisionOptions, DefinitionFile, Reassignment, Reply } from '@pawl/client';
 import { LIMITS, RUN_STATUSES, type Json, type JsonObject } from '@pawl/kernel';
 import { z } from 'zod';
 
@@ -79,7 +80,7 @@ export const definitionFile = z.strictObject({
   file: upTo(LONGEST_PATH).describe("Its name tells the definition's kind."),
   source: text,
   stage: z.boolean().optional().describe('Stores the version without making it current.'),
-});
+}) satisfies z.ZodType<DefinitionFile>;
 
 const comment = upTo(LIMITS.errorChars).optional();
 
@@ -89,7 +90,7 @@ export const reassignment = z.strictObject({
     .min(1, 'must name at least one group')
     .max(MOST_GROUPS, `must name at most ${MOST_GROUPS} groups`),
   comment,
-});
+}) satisfies z.ZodType<Reassignment>;
 
 export const rejection = z.strictObject({
   comment,
@@ -99,13 +100,13 @@ export const rejection = z.strictObject({
     .describe(
       'The decision is refused unless the task is at this revision. It is needed once the call was edited.',
     ),
-});
+}) satisfies z.ZodType<DecisionOptions>;
 
 export const reply = rejection.extend({
   value: (z.unknown().nonoptional('is required, though it may be null') as z.ZodType<Json>).describe(
     "The answer, or the result of the call. It must fit the task's schema.",
   ),
-});
+}) satisfies z.ZodType<Reply>;
 
 export const approval = rejection.extend({
   args: (z.looseObject({}, 'must be a JSON object') as z.ZodType<JsonObject>)
@@ -113,7 +114,7 @@ export const approval = rejection.extend({
     .describe(
       "In `before` mode, the arguments that the call is to have instead. They must fit the task's schema.",
     ),
-});
+}) satisfies z.ZodType<ApprovalOptions>;
 
 /** The times of a query, in milliseconds since the epoch. */
 export function periodOf({

@@ -1,3 +1,4 @@
+import type { User } from '@pawl/client';
 import { ROLES } from '@pawl/config';
 import { z } from 'zod';
 import { strings } from './parts.ts';
@@ -6,7 +7,7 @@ export const user = z.object({
   name: z.string(),
   roles: z.array(z.enum(ROLES)),
   groups: strings.optional().describe('Absent without `auth`, when the one user is in every group.'),
-});
+}) satisfies z.ZodType<User>;
 
 export const signIn = z.object({
   required: z.boolean(),

@@ -1,4 +1,5 @@
 import { TASK_EVENTS, VERDICTS, type TaskEvent, type TaskView } from '@pawl/kernel';
+import type { TaskDecision } from '@pawl/runtime';
 import { z } from 'zod';
 import { failure, json, object, pageOf, strings, time } from './parts.ts';
 
@@ -64,7 +65,11 @@ export const task = z.discriminatedUnion('kind', [
   unknownOutcomeTask,
 ]) satisfies z.ZodType<TaskView>;
 
-export const taskDecision = z.object({ id: z.string(), runId: z.string(), verdict: z.enum(VERDICTS) });
+export const taskDecision = z.object({
+  id: z.string(),
+  runId: z.string(),
+  verdict: z.enum(VERDICTS),
+}) satisfies z.ZodType<TaskDecision>;
 
 export const taskEvent = z.object({
   id: z.string().describe('The same whenever this event is sent again.'),
