@@ -1,5 +1,4 @@
 import addFormats from 'ajv-formats';
-import { fullFormats } from 'ajv-formats/dist/formats.js';
 import type { Engine } from './engine.ts';
 
 const BEYOND_ASCII = /[\u{A0}-\u{10FFFF}]/gu;
@@ -17,7 +16,7 @@ export function addKnownFormats(ajv: Engine): void {
   // The stock `url` backtracks.
   ajv.addFormat('url', (text) => URL.canParse(text));
   for (const [name, asciiName] of Object.entries(INTERNATIONAL)) {
-    const format = fullFormats[asciiName] as RegExp | ((text: string) => boolean);
+    const format = addFormats.get(asciiName) as RegExp | ((text: string) => boolean);
     ajv.addFormat(name, (text) => {
       const ascii = text.replace(BEYOND_ASCII, 'x');
       return format instanceof RegExp ? format.test(ascii) : format(ascii);
