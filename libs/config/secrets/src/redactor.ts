@@ -21,7 +21,13 @@ export class Redactor {
 
   /** Learns the secrets that the variables and the secrets folder hold now. */
   refresh(): void {
-    for (const secret of [...secretsInVariables(this.env), ...secretsInFolder(this.env)]) this.add(secret);
+    for (const secret of secretsInVariables(this.env)) this.add(secret);
+    this.refreshFolder();
+  }
+
+  /** Files are rotated from outside, and variables are not. Listing the variables is too slow to do for every result. */
+  refreshFolder(): void {
+    for (const secret of secretsInFolder(this.env)) this.add(secret);
   }
 
   add(secret: string): void {

@@ -2,6 +2,7 @@ import type { Backlog, QueueName, Queues, Source } from '@pawl/ports';
 import { backlogs } from './backlogs.ts';
 import type { Connection } from './connection.ts';
 import { ensureConsumer } from './consumers.ts';
+import { lastSequenceOf } from './peek.ts';
 import { ConsumerSource } from './source.ts';
 import { isStray } from './strays.ts';
 import { jobSubject, streamOf } from './streams.ts';
@@ -41,10 +42,10 @@ export class JetStreamQueues implements Queues {
   }
 
   holds(queue: QueueName, key: string): Promise<boolean> {
-    return this.connection.use(async ({ manager }) => {
-      const held = await manager.streams.getMessage(streamOf(queue), {
-        last_by_subj: jobSubject(queue, key),
-      });
+    return this.connection.use(async (session) => {
+      const [stream, subject] = [streamOf(queue), jobSubject(queue, key)];
+      if ((await lastSequenceOf(session, stream, subject)) === 0) return false;
+      const held = await session.manager.streams.getMessage(stream, { last_by_subj: subject });
       return held !== null && !isStray(held);
     });
   }

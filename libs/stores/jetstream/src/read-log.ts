@@ -19,7 +19,10 @@ export async function readLog(
   after: Head,
   suffices: (entry: Uint8Array) => boolean,
 ): Promise<Tail> {
-  let link = await lastLink(manager, log);
+  const last = await manager.streams.getMessage(JOURNAL, { last_by_subj: filterOf(log) });
+  // The usual answer, which needs nothing decoded.
+  if (last?.seq === after.sequence) return { entries: [], head: after, restarted: false };
+  let link = last ? (linkOf(last) ?? (await lastLink(manager, log))) : undefined;
   const head = link ? { position: link.position, sequence: link.sequence } : EMPTY_LOG;
   if (head.sequence === after.sequence) return { entries: [], head, restarted: false };
   if (!link || link.position === 0) return { entries: [], head, restarted: after.position > 0 };
@@ -34,8 +37,8 @@ export async function readLog(
     const earlier: Link | undefined = batch.links.get(link.previous) ?? (await linkBefore(manager, link));
     if (!earlier) {
       // If the log has moved on, it may have been retired and erased under this walk.
-      const last = await lastLink(manager, log);
-      if (!last || last.position < head.position) return readLog(manager, log, after, suffices);
+      const now = await lastLink(manager, log);
+      if (!now || now.position < head.position) return readLog(manager, log, after, suffices);
       break;
     }
     link = earlier;

@@ -52,7 +52,7 @@ export function fault(code: string, message: string): Fault {
 }
 
 function returned(tool: string, value: unknown, redactor: Redactor): Outcome {
-  redactor.refresh();
+  redactor.refreshFolder();
   try {
     return { ok: true, value: redactor.hideIn(toJson(value)) };
   } catch (error) {
