@@ -11,7 +11,8 @@ export async function* changes(
   signal: AbortSignal,
 ): AsyncGenerator<void> {
   let alarm = new AbortController();
-  const ring = (): void => alarm.abort();
+  // Without a reason, each abort would build an exception and its stack.
+  const ring = (): void => alarm.abort('changed');
   const stops = [topics].flat().map((topic) => broker.listen(topic, ring));
   signal.addEventListener('abort', ring);
   try {

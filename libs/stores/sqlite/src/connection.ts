@@ -15,6 +15,7 @@ export const STORE = 'store';
 export class Connection {
   private readonly database = new Database(':memory:');
   private readonly statements = new Map<string, Database.Statement>();
+  private readonly rollbackListeners: (() => void)[] = [];
 
   constructor(readonly file: string) {
     // The lock is the operating system's, so it ends with the process.
@@ -47,10 +48,17 @@ export class Connection {
     try {
       work();
       this.exec('COMMIT');
-    } finally {
+    } catch (error) {
+      for (const listener of this.rollbackListeners) listener();
       // Some failures, such as a full disk, roll back by themselves.
       if (this.database.inTransaction) this.exec('ROLLBACK');
+      throw error;
     }
+  }
+
+  /** For a cache of rows, which must forget what a failed transaction wrote. */
+  onRollback(listener: () => void): void {
+    this.rollbackListeners.push(listener);
   }
 
   get isOpen(): boolean {

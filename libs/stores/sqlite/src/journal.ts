@@ -1,4 +1,5 @@
 import { EMPTY_LOG, ownerOf, type Dispatch, type Head, type Journal } from '@pawl/ports';
+import { LRUCache } from 'lru-cache';
 import { promised, STORE, type Connection } from './connection.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import type { Writer } from './writer.ts';
@@ -8,21 +9,20 @@ interface Row {
 }
 
 const PAGE = 200;
-
-const INSERT_AFTER = `
-  INSERT INTO entries (log, position, body) SELECT ?1, ?2, ?3
-  WHERE coalesce(
-    (SELECT position = ?4 AND sequence = ?5 FROM entries WHERE log = ?1 ORDER BY position DESC LIMIT 1),
-    ?4 = 0 AND ?5 = 0
-  )`;
+const CACHED_HEADS = 10_000;
 
 /** A log's entries have the positions from 1. Its notice, if it has one, has position 0. */
 export class SqliteJournal implements Journal {
+  /** No other process can open the file, so these are always current. */
+  private readonly heads = new LRUCache<string, Head>({ max: CACHED_HEADS });
+
   constructor(
     private readonly db: Connection,
     private readonly writer: Writer,
     private readonly dispatcher: Dispatcher,
-  ) {}
+  ) {
+    db.onRollback(() => this.heads.clear());
+  }
 
   read(log: string, after: Head, suffices?: (entry: Uint8Array) => boolean): ReturnType<Journal['read']> {
     return promised(() => {
@@ -60,8 +60,10 @@ export class SqliteJournal implements Journal {
   ): Promise<Head | undefined> {
     return this.writer.write(
       () => {
-        const head = this.insertAfter(log, after, after.position + 1, entry);
-        if (head) this.dispatcher.record(dispatches);
+        const { position, sequence } = this.headOf(log);
+        if (position !== after.position || sequence !== after.sequence) return undefined;
+        const head = this.insert(log, position + 1, entry);
+        this.dispatcher.record(dispatches);
         return head;
       },
       { onCommit: (head) => head && this.dispatcher.announce(dispatches) },
@@ -98,7 +100,7 @@ export class SqliteJournal implements Journal {
       if (this.headOf(log).sequence !== head.sequence) return false;
       this.deleteBlobs(log, Number.MAX_SAFE_INTEGER);
       this.db.run('DELETE FROM entries WHERE log = ?', log);
-      this.insertAfter(log, EMPTY_LOG, 0, notice);
+      this.insert(log, 0, notice);
       return true;
     });
   }
@@ -121,7 +123,10 @@ export class SqliteJournal implements Journal {
   }
 
   async forget(sequence: number): Promise<void> {
-    await this.writer.write(() => this.db.run('DELETE FROM entries WHERE sequence = ?', sequence));
+    await this.writer.write(() => {
+      const sql = 'DELETE FROM entries WHERE sequence = ? RETURNING log';
+      for (const { log } of this.db.all<{ log: string }>(sql, sequence)) this.heads.delete(log);
+    });
   }
 
   /** A log's entries from position `last` down to the one above `floor`, or as many as are left. */
@@ -145,24 +150,22 @@ export class SqliteJournal implements Journal {
   }
 
   private headOf(log: string): Head {
+    this.db.assertOpen();
+    const cached = this.heads.get(log);
+    if (cached) return cached;
     const [head = EMPTY_LOG] = this.db.all<Head>(
       'SELECT position, sequence FROM entries WHERE log = ? ORDER BY position DESC LIMIT 1',
       log,
     );
+    this.heads.set(log, head);
     return head;
   }
 
-  /** Gives nothing if the log does not end at `after`. */
-  private insertAfter(log: string, after: Head, position: number, body: Uint8Array): Head | undefined {
-    const { changes, lastInsertRowid } = this.db.run(
-      INSERT_AFTER,
-      log,
-      position,
-      body,
-      after.position,
-      after.sequence,
-    );
-    return changes > 0 ? { position, sequence: Number(lastInsertRowid) } : undefined;
+  private insert(log: string, position: number, body: Uint8Array): Head {
+    const sql = 'INSERT INTO entries (log, position, body) VALUES (?, ?, ?)';
+    const head = { position, sequence: Number(this.db.run(sql, log, position, body).lastInsertRowid) };
+    this.heads.set(log, head);
+    return head;
   }
 }
 

@@ -38,6 +38,8 @@ export class SqliteQueues implements Queues {
   /** Emits a queue's name from within the write that makes one of its jobs available. */
   private readonly arrivals = new EventEmitter().setMaxListeners(0);
   private readonly delays = new Set<() => void>();
+  /** The queues that were found empty, and have had no job since. */
+  private readonly empty = new Set<QueueName>();
 
   constructor(
     private readonly db: Connection,
@@ -51,7 +53,9 @@ export class SqliteQueues implements Queues {
 
   holds(queue: QueueName, key: string): Promise<boolean> {
     return promised(
-      () => this.db.all('SELECT 1 FROM jobs WHERE queue = ? AND key = ?', queue, key).length > 0,
+      () =>
+        !this.isEmpty(queue) &&
+        this.db.all('SELECT 1 FROM jobs WHERE queue = ? AND key = ?', queue, key).length > 0,
     );
   }
 
@@ -82,6 +86,7 @@ export class SqliteQueues implements Queues {
 
   /** Call it within a write. */
   add(queue: QueueName, key: string, body: Uint8Array): void {
+    this.empty.delete(queue);
     const { changes } = this.db.run(
       'INSERT INTO jobs (queue, key, at, body) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING',
       queue,
@@ -101,6 +106,15 @@ export class SqliteQueues implements Queues {
   close(): void {
     for (const cancel of this.delays) cancel();
     for (const queue of this.arrivals.eventNames()) this.arrivals.emit(queue);
+  }
+
+  /** Workers look for a queued result before every call, and there is hardly ever one. */
+  private isEmpty(queue: QueueName): boolean {
+    this.db.assertOpen();
+    if (this.empty.has(queue)) return true;
+    if (this.db.all('SELECT 1 FROM jobs WHERE queue = ? LIMIT 1', queue).length > 0) return false;
+    this.empty.add(queue);
+    return true;
   }
 
   private async *pull(queue: QueueName, max: number, signal: AbortSignal): AsyncIterable<Lease> {
