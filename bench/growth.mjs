@@ -1,15 +1,16 @@
-// Usage: node growth.mjs [case]...   (see README.md)
+// Usage: node growth.mjs [case[:size,...]]...   (see README.md)
 import { MACHINE, round, table } from './lib/report.mjs';
 
-const CASES = ['start-up', 'foreach', 'long-run', 'workers', 'in-flight', 'timers', 'waiting'];
+const CASES = ['start-up', 'foreach', 'long-run', 'workers', 'in-flight', 'timers', 'waiting', 'full-store'];
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : CASES;
-const unknown = names.find((name) => !CASES.includes(name));
+const wanted = (process.argv.length > 2 ? process.argv.slice(2) : CASES).map((each) => each.split(':'));
+const unknown = wanted.map(([name]) => name).find((name) => !CASES.includes(name));
 if (unknown) throw new Error(`There is no case ${unknown}. The cases are ${CASES.join(', ')}.`);
 
-for (const name of names) {
+for (const [name, only] of wanted) {
   // `measure` gives some figures for one of the `sizes`. A target judges a figure's values at all the sizes.
-  const { unit, sizes, measure, targets } = await import(`./growth/${name}.mjs`);
+  const { unit, sizes: usual, measure, targets } = await import(`./growth/${name}.mjs`);
+  const sizes = only?.split(',').map(Number) ?? usual;
   const measured = [];
   for (const size of sizes) measured.push(await measure(size));
 

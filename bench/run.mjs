@@ -38,10 +38,10 @@ const COLUMNS = {
   'noise %': 'noisePercent',
 };
 const TARGETS = [
-  { row: 'pawl:embedded', beside: 'restate', least: 1.3, most: 0.6 },
-  { row: 'pawl:all', beside: 'restate:nofsync', least: 1.2, most: 0.8 },
+  { row: 'pawl:embedded', beside: 'restate', least: 1.5, most: 0.5 },
+  { row: 'pawl:all', beside: 'restate:nofsync', least: 1.5, most: 0.6 },
   { row: 'pawl:split', beside: 'restate:nofsync', least: 1, most: 1 },
-  { row: 'pawl:synced', beside: 'restate', least: 0.8, most: 1 },
+  { row: 'pawl:synced', beside: 'restate', least: 1.1, most: 0.8 },
 ];
 const TIMEOUT_MS = 10 * 60_000;
 

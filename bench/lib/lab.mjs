@@ -55,18 +55,20 @@ async function open({ dir, port, spawn, latency = 0, processes = EACH_ALONE, set
     storedBytes: () => sleep(500).then(() => bytesIn(dir)),
     cpuMs: (members = pawl.members) => sum(members.map(({ pid }) => treeCpu(pid))),
     /** Publishes an agent that calls the tool so many times, and gives a function that runs it once. */
-    async agent(toolCalls) {
+    async agent(toolCalls, idOf = () => randomUUID()) {
       const name = `loop-${toolCalls}`;
       await pawl.publishAgent(name, { model: name });
-      return async () => {
+      return async (index) => {
         const { output, error } = await pawl.finish('agent:run', {
-          id: randomUUID(),
+          id: idOf(index),
           agentRef: name,
           prompt: 'Go.',
         });
         assert.equal(output?.text, 'done', error?.message);
       };
     },
+    hasRun: async (id) =>
+      (await fetch(`${pawl.members[0].url}/v1/runs/${id}`, { method: 'HEAD' })).status !== 404,
     /** The sum of a metric over all its labels and every process. */
     async metric(name) {
       const pages = await Promise.all(pawl.members.map(({ url }) => read(`${url}/metrics`)));

@@ -1,5 +1,6 @@
 // Starts the built package as its users do, and reaches it through HTTP and the public NATS subjects alone.
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -23,12 +24,11 @@ const versionOf = (program) =>
 export async function startPawl({ dir, port, modelUrl, spawn, until, ...options }) {
   const { mesh = false, fsync = false, processes = ['all'], settings = {} } = options;
   const home = mkdtempSync(join(dirname(dir), 'pawl-'));
-  const config = join(home, 'pawl.yaml');
-  writeFileSync(config, JSON.stringify({ connectors: [CONNECTOR], ...settings }));
   const servers = mesh ? await startServers({ dir, home, port, fsync, spawn, until }) : undefined;
 
   const members = processes.map((services, index) => {
     const own = port + 3 + index;
+    const config = join(home, `pawl-${index}.yaml`);
     const env = {
       ...process.env,
       ...servers?.env,
@@ -37,10 +37,21 @@ export async function startPawl({ dir, port, modelUrl, spawn, until, ...options 
       PAWL_DATA_DIR: dir,
       PAWL_PORT: own,
     };
-    const { pid } = spawn(process.execPath, [PAWL, 'serve', ...services.split(' ')], { env });
-    return { services, pid, url: `http://127.0.0.1:${own}` };
+    let child;
+    const member = {
+      services,
+      url: `http://127.0.0.1:${own}`,
+      start(moreSettings) {
+        writeFileSync(config, JSON.stringify({ connectors: [CONNECTOR], ...settings, ...moreSettings }));
+        child = spawn(process.execPath, [PAWL, 'serve', ...services.split(' ')], { env });
+        member.pid = child.pid;
+        return until(() => read(`${member.url}/readyz`));
+      },
+      kill: () => child.kill('SIGKILL') && once(child, 'exit'),
+    };
+    return member;
   });
-  for (const { url } of members) await until(() => read(`${url}/readyz`));
+  await Promise.all(members.map((member) => member.start()));
 
   const gateway = port + 3;
   const publish = (file, source) => post(gateway, { file, source }, '/v1/definitions');
