@@ -161,10 +161,9 @@ function open(run: Run, effect: Effect & Partial<Progress>, requestedAt: number)
 }
 
 function update(run: Run, id: string, change: (effect: Pending) => Partial<Progress>): Run {
-  return {
-    ...run,
-    pending: run.pending.map((effect) => (effect.id === id ? { ...effect, ...change(effect) } : effect)),
-  };
+  const effect = findPending(run, id);
+  if (!effect) return run;
+  return { ...run, pending: run.pending.with(run.pending.indexOf(effect), { ...effect, ...change(effect) }) };
 }
 
 function close(run: Run, id: string, abandons: (effect: Pending) => boolean, how?: string): Run {
@@ -172,7 +171,7 @@ function close(run: Run, id: string, abandons: (effect: Pending) => boolean, how
   if (!effect) return run;
   return {
     ...run,
-    pending: run.pending.filter((other) => other !== effect),
+    pending: run.pending.toSpliced(run.pending.indexOf(effect), 1),
     abandoned: abandons(effect) ? [...run.abandoned, effect] : run.abandoned,
     closedTasks:
       effect.kind === 'task' && how

@@ -49,6 +49,24 @@ export function findPending(run: Run, effectId: string): Pending | undefined {
   return run.pending.find((effect) => effect.id === effectId);
 }
 
+/**
+ * The effects that are new or have changed since `before`, each with what it was then. Effects keep their order,
+ * and one that did not change is the same object, so a run with thousands of them is compared without a lookup.
+ */
+export function changedEffects(run: Run, before: Run | undefined): { effect: Pending; was?: Pending }[] {
+  const earlier = before?.pending ?? [];
+  const changed: { effect: Pending; was?: Pending }[] = [];
+  let next = 0;
+  for (const effect of run.pending) {
+    let at = next;
+    while (at < earlier.length && earlier[at] !== effect && earlier[at]?.id !== effect.id) at += 1;
+    const was = earlier[at];
+    if (was) next = at + 1;
+    if (was !== effect) changed.push({ effect, was });
+  }
+  return changed;
+}
+
 /** The same for every attempt at a call, and in every fork that inherits the call. */
 export function idempotencyKey(
   { start, keySuffix }: Pick<Run, 'start' | 'keySuffix'>,

@@ -29,8 +29,8 @@ export function basisOf({ snapshot }: Pick<Entry, 'snapshot'>, run: Run | undefi
 
 /** The children of which nothing after this snapshot speaks. */
 export function childrenBefore(snapshot: NonNullable<Entry['snapshot']>): string[] {
-  const running = runningChildren(snapshot as Run);
-  return (snapshot as Run).children.filter((id) => !running.includes(id));
+  const running = new Set(runningChildren(snapshot as Run));
+  return (snapshot as Run).children.filter((id) => !running.has(id));
 }
 
 function runningChildren({ pending }: Run): string[] {

@@ -40,7 +40,8 @@ export interface TaskEvent extends Partial<Pick<Decision, 'verdict' | 'by' | 'co
 
 /** The task events of one entry, which follows `run`. */
 export function taskEvents(machines: Machines, run: Run | undefined, { events, at }: Entry): TaskEvent[] {
-  const concerned = events.some(({ type }) => type === 'task.opened') || (run && openTasks(run).length > 0);
+  const concerned =
+    events.some(({ type }) => type === 'task.opened') || run?.pending.some(({ kind }) => kind === 'task');
   if (!concerned) return [];
 
   let before = run;
@@ -51,10 +52,13 @@ export function taskEvents(machines: Machines, run: Run | undefined, { events, a
       return openTasks(after).map((task) => describe('task.opened', after, task, at));
     }
     const type = TASK_EVENTS.find((name) => name === nameOf(event));
+    if (!type || isImplied(event)) return [];
     const { id, verdict, by, comment } = event.data as Partial<Decision> & { id?: string };
-    const [was, is] = [earlier, after].map((each) => each && openTasks(each).find((task) => task.id === id));
+    const [was, is] = [earlier, after].map((each) =>
+      each?.pending.find((effect): effect is OpenTask => effect.id === id && effect.kind === 'task'),
+    );
     const task = is ?? was;
-    if (!type || !task || isImplied(event)) return [];
+    if (!task) return [];
     const formerGroups = type === 'task.reassigned' ? was?.groups : undefined;
     return [{ ...describe(type, after, task, at), verdict, by, comment, formerGroups }];
   });

@@ -18,7 +18,9 @@ import { share } from './grants.ts';
 import { isOverdue, nextTurn, timedOut } from './next-turn.ts';
 import { mustWait } from './planning/graphs.ts';
 import { serve } from './planning/serve.ts';
-import { unfinished, type Call, type Loop } from './state.ts';
+import { findCall, unfinished, type Call, type Loop } from './state.ts';
+
+type Budget = ReturnType<typeof share>;
 
 /** Codes that are Pawl's and not a tool's own, so `propagateToolErrors` does not apply to them. */
 const FOR_THE_MODEL = ['TOOL_UNRESOLVED', 'TOOL_INVALID_ARGUMENTS', 'AGENT_DEPTH_EXCEEDED'];
@@ -27,7 +29,7 @@ const FOR_THE_MODEL = ['TOOL_UNRESOLVED', 'TOOL_INVALID_ARGUMENTS', 'AGENT_DEPTH
 export function proceed(start: Loop, now: DecisionContext): Decided {
   const decided: Decided = [];
   let loop = start;
-  while (unfinished(loop).length > 0) {
+  while (loop.counts.unfinished > 0) {
     if (isOverdue(loop, now)) return timedOut(loop);
     const events = step(loop, now);
     if (events.length === 0) return decided;
@@ -43,9 +45,10 @@ export function callFailure(
   effect: ToolEffect | ChildEffect | RequestEffect,
   error: Failure,
 ): Decided | undefined {
-  const tool = [...loop.calls, ...loop.spawns].find(({ id }) => id === effect.id)?.tool ?? '';
+  const call = findCall(loop, effect.id);
+  const tool = (call ?? loop.spawns.find(({ id }) => id === effect.id))?.tool ?? '';
   if (effect.kind === 'request' && error.reason === DECLINED) return undefined;
-  const item = loop.calls.find(({ id }) => id === effect.id)?.item ?? tool;
+  const item = call?.item ?? tool;
   const rejected = effect.kind !== 'tool' && error.code === 'AGENT_REJECTED';
   const propagated =
     [tool, item].some((name) => covers(loop.setup.spec.propagateToolErrors, name)) &&
@@ -55,14 +58,18 @@ export function callFailure(
 
 /** Gates come first, so no call gets further while one has yet to ask about it. */
 function step(loop: Loop, now: DecisionContext): Decided {
+  if (loop.counts.idle === 0) return [];
   const open = unfinished(loop);
   const free = open.filter((call) => !call.busy && !mustWait(loop, call));
-  const asked = free.flatMap((call) => ask(loop, call, now));
+  const asked = standingGates(loop, now).length > 0 ? free.flatMap((call) => ask(loop, call, now)) : [];
   if (asked.length > 0) return asked;
 
   const due = loop.setup.spec.parallelToolCalls ? free : free.filter((call) => call === open[0]);
   const planning = due.find(({ tool, item }) => item === undefined && isPlanningTool(tool));
-  return planning ? serve(loop, planning, now) : due.map((call) => dispatch(loop, call, now));
+  if (planning) return serve(loop, planning, now);
+  // The calls that start together get equal shares, so the share is worked out once, and only if one needs it.
+  let budget: Budget | undefined;
+  return due.map((call) => dispatch(loop, call, now, () => (budget ??= share(loop, now))));
 }
 
 /** Nobody is asked about a plan that would be refused anyway. */
@@ -73,14 +80,14 @@ function ask(loop: Loop, call: Call, now: DecisionContext): Decided {
   return [serve(loop, call, now).find(({ type }) => type === 'agent.refused') ?? task];
 }
 
-function dispatch(loop: Loop, call: Call, now: DecisionContext): EffectEvent {
+function dispatch(loop: Loop, call: Call, now: DecisionContext, budgetOfChild: () => Budget): EffectEvent {
   const { id, tool, args, item } = call;
   const child = childFor(tool, args);
   // An approver's edit may have taken the call out of a gate's condition. It is still their approval that it spends.
   const gatedBy = call.cleared[0] ?? panelOf(loop, call, now);
   if (!child && item === undefined) return { type: 'tool.requested', data: { id, tool, args, gatedBy } };
   const grant = {
-    ...share(loop, now),
+    ...budgetOfChild(),
     gates: standingGates(loop, now),
     tools: grantOf(now.run.start)?.tools,
   };

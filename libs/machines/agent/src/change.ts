@@ -1,4 +1,4 @@
-import type { Call, CallOutcome, Loop } from './state.ts';
+import { positionOf, type Call, type CallOutcome, type Loop } from './state.ts';
 import { toolResult } from './tool-result.ts';
 
 export const ownId = (call: Call): string => call.id;
@@ -10,13 +10,26 @@ export function change(
   id: string,
   to: (call: Call) => Partial<Call>,
 ): Loop {
-  return { ...loop, calls: loop.calls.map((call) => (idOf(call) === id ? { ...call, ...to(call) } : call)) };
+  const position = positionOf(id);
+  const before = loop.calls[position];
+  if (!before || idOf(before) !== id) return loop;
+  const after = { ...before, ...to(before) };
+  const difference = (counts: (call: Call) => boolean): number =>
+    Number(counts(after)) - Number(counts(before));
+  return {
+    ...loop,
+    calls: loop.calls.with(position, after),
+    counts: {
+      unfinished: loop.counts.unfinished + difference(({ outcome }) => !outcome),
+      idle: loop.counts.idle + difference(({ outcome, busy }) => !outcome && !busy),
+    },
+  };
 }
 
 /** Results join the transcript together, in call order, when the last of them is in. */
 export function finish(loop: Loop, id: string, outcome: CallOutcome): Loop {
   const next = change(loop, ownId, id, () => ({ busy: false, outcome }));
-  if (next.calls.some((call) => !call.outcome)) return next;
+  if (next.counts.unfinished > 0) return next;
   const results = next.calls.map((call) => toolResult(call, loop.setup.toolResultChars));
   return { ...next, messages: [...next.messages, { role: 'tool', results }] };
 }

@@ -2,7 +2,7 @@ import { cut, type CallRecord, type Ending, type Failure, type Message } from '@
 import { finish } from './change.ts';
 import { spawnEnded } from './planning/evolve.ts';
 import { portable } from './portable.ts';
-import { unfinished, type Loop } from './state.ts';
+import { findCall, unfinished, type Loop } from './state.ts';
 
 // However a run ends, the next run of its conversation continues its transcript. So every call gets a result that
 // says whether it took effect, and a note says why the run stopped.
@@ -21,7 +21,8 @@ const IN_FLIGHT: Failure = {
 export function cancelCall(loop: Loop, id: string, calls?: readonly CallRecord[]): Loop {
   const outcome = { error: IN_FLIGHT, calls };
   if (loop.spawns.some((spawn) => spawn.id === id)) return spawnEnded(loop, id, outcome);
-  return unfinished(loop).some((call) => call.id === id) ? finish(loop, id, outcome) : loop;
+  const call = findCall(loop, id);
+  return call && !call.outcome ? finish(loop, id, outcome) : loop;
 }
 
 export function closeTranscript(ended: Loop, ending: Ending): Loop {

@@ -19,6 +19,7 @@ import { planned, spawnEnded } from './planning/evolve.ts';
 import { portable } from './portable.ts';
 import {
   callId,
+  findCall,
   nextGateId,
   openGateId,
   reviewId,
@@ -42,6 +43,7 @@ export function evolve(state: AgentState, event: AnyEvent): AgentState {
         turn: 0,
         said: '',
         calls: [],
+        counts: { unfinished: 0, idle: 0 },
         reviewed: false,
         reasks: 0,
         graphs: {},
@@ -178,6 +180,7 @@ function answered(loop: Loop, turn: number, response: ModelResponse): Loop {
     said: resumed ? loop.said + response.text : response.text,
     reviewed: false,
     messages: [...loop.messages, { role: 'assistant', response }],
+    counts: { unfinished: response.calls.length, idle: response.calls.length },
     calls: response.calls.map((call, position) =>
       asItemCall(loop, {
         id: callId(turn, position),
@@ -200,7 +203,7 @@ function childEnded(
   const { id, error, calls } = ending;
   const output = ending.output as JsonObject | undefined;
   const spawn = loop.spawns.find((each) => each.id === id);
-  const { child } = spawn ?? loop.calls.find((call) => call.id === id) ?? {};
+  const { child } = spawn ?? findCall(loop, id) ?? {};
   const result = (child && isAgentRun(child.type) ? output?.text : output) ?? null;
   return (spawn ? spawnEnded : finish)(loop, id, error ? { error, output, calls } : { result });
 }

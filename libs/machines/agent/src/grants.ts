@@ -48,6 +48,7 @@ export function freeCost(loop: Loop, now: DecisionContext, parts = 1): number | 
 
 /** What is free of each budget is split evenly between the children still to start and the parent. */
 export function share(loop: Loop, now: DecisionContext): Pick<Grant, 'maxTokens' | 'maxCost'> {
+  if (tokenBudget(loop, now) === undefined && costBudget(loop, now) === undefined) return {};
   // What an item has used is known only from the next offer, so each item keeps its part for the whole turn.
   const isItem = ({ item, tool }: Call): boolean => loop.offer?.spent !== undefined && item === tool;
   const waiting = loop.offer?.spent ? loop.calls : unfinished(loop).filter(({ dispatched }) => !dispatched);

@@ -82,9 +82,9 @@ function resume(loop: Loop, input: MachineInput & { type: 'resume' }): Decided {
       if (effect.id === offerId(loop.turn + 1)) return takeOffer(loop, input);
       const failure = outcome.ok ? undefined : callFailure(loop, effect, outcome.error);
       // A spawned child may end while the loop waits for its model, or for a review.
-      const between = input.run.pending.some(
-        ({ kind, id }) => kind === 'model' || id === reviewId(loop.turn),
-      );
+      const between =
+        loop.counts.unfinished === 0 &&
+        input.run.pending.some(({ kind, id }) => kind === 'model' || id === reviewId(loop.turn));
       return failure ?? (between ? [] : proceed(loop, input));
     }
     case 'model':

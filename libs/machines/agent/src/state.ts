@@ -21,6 +21,8 @@ export interface Loop {
   readonly said: string;
   /** The last turn's calls, in the order the model made them. */
   readonly calls: readonly Call[];
+  /** How many of those calls have no outcome yet, and how many of these wait for nothing. */
+  readonly counts: { readonly unfinished: number; readonly idle: number };
   /** Whether a person has reviewed the last turn, in `after` mode. */
   readonly reviewed: boolean;
   readonly reasks: number;
@@ -79,6 +81,12 @@ export interface TurnGrant extends JsonObject {
 
 export const modelId = (turn: number): string => `t${turn}`;
 export const callId = (turn: number, position: number): string => `t${turn}c${position + 1}`;
+/** The position of the call that an effect belongs to, as the effect's id tells it. -1 if it names no call. */
+export const positionOf = (effectId: string): number => Number(/^t\d+c(\d+)/.exec(effectId)?.[1] ?? 0) - 1;
+export function findCall({ calls }: Loop, id: string): Call | undefined {
+  const call = calls[positionOf(id)];
+  return call?.id === id ? call : undefined;
+}
 export const openGateId = (call: Call): string => `${call.id}g${call.asked}`;
 export const nextGateId = (call: Call): string => `${call.id}g${call.asked + 1}`;
 export const reviewId = (turn: number): string => `t${turn}r`;

@@ -37,20 +37,35 @@ function nextMove(stride: Stride): Move | undefined {
   const arrived = tokens.find(({ stance }) => stance === 'arrived');
   if (arrived) return [arrived, () => arrive(stride, arrived)];
 
-  const inside = new Map<number | undefined, Token[]>(tokens.map(({ id }) => [id, []]));
-  for (const token of tokens) if (token.stance !== 'listening') inside.get(token.parent)?.push(token);
+  let groups: Map<number | undefined, Token[]> | undefined;
+  const inside = (parent: number | undefined): Token[] =>
+    (groups ??= groupByParent(tokens)).get(parent) ?? [];
   for (const token of tokens) {
+    // Only the end of its wait moves such a token on.
+    if (token.wait) continue;
     const act = actOf(stride, token, inside);
     if (act) return [token, act];
   }
   return stalled(stride);
 }
 
+/** The tokens that keep each scope from ending. */
+function groupByParent(tokens: readonly Token[]): Map<number | undefined, Token[]> {
+  const groups = new Map<number | undefined, Token[]>();
+  for (const token of tokens) {
+    if (token.stance === 'listening') continue;
+    const group = groups.get(token.parent);
+    if (group) group.push(token);
+    else groups.set(token.parent, [token]);
+  }
+  return groups;
+}
+
 /** What a token that waits on other tokens can do now. */
 function actOf(
   stride: Stride,
   token: Token,
-  inside: ReadonlyMap<number | undefined, Token[]>,
+  inside: (parent: number | undefined) => Token[],
 ): (() => void) | undefined {
   const node = stride.node(token.node);
   const { tally } = token;
@@ -63,9 +78,9 @@ function actOf(
       leave(stride, token);
     };
   }
-  if (node.kind === 'scope') return inside.get(token.id)?.length ? undefined : () => leave(stride, token);
+  if (node.kind === 'scope') return inside(token.id).length > 0 ? undefined : () => leave(stride, token);
 
-  const peers = inside.get(token.parent) ?? [];
+  const peers = inside(token.parent);
   if (token.stance !== 'joining' || peers.find((peer) => peer.node === node.id) !== token) return undefined;
   const joined = joinable(stride, node, peers);
   return (

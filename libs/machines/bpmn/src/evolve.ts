@@ -1,4 +1,4 @@
-import type { KernelEvent } from '@pawl/kernel';
+import { indexOfId, type KernelEvent } from '@pawl/kernel';
 import type { ProcessEvent } from './events.ts';
 import type { Instance, Tally, Token } from './state.ts';
 
@@ -59,8 +59,10 @@ export function evolve(state: Instance, { type, data }: ProcessEvent | KernelEve
     case 'process.satisfied':
       return count(state, data.token, ({ completed }) => ({ count: completed, begun: completed }));
     case 'process.left':
-    case 'process.withdrew':
-      return { ...state, tokens: state.tokens.filter(({ id }) => id !== data.token) };
+    case 'process.withdrew': {
+      const position = indexOfId(state.tokens, data.token);
+      return position < 0 ? state : { ...state, tokens: state.tokens.toSpliced(position, 1) };
+    }
 
     case 'tool.requested':
     case 'child.started':
@@ -85,10 +87,9 @@ function requested(state: Instance): Instance {
 }
 
 function change(state: Instance, id: number | undefined, how: (token: Token) => Partial<Token>): Instance {
-  return {
-    ...state,
-    tokens: state.tokens.map((token) => (token.id === id ? { ...token, ...how(token) } : token)),
-  };
+  const position = indexOfId(state.tokens, id);
+  const token = state.tokens[position];
+  return token ? { ...state, tokens: state.tokens.with(position, { ...token, ...how(token) }) } : state;
 }
 
 function count(state: Instance, id: number | undefined, how: (tally: Tally) => Partial<Tally>): Instance {

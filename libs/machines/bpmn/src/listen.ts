@@ -38,7 +38,9 @@ export function arm(stride: Stride, token: Token, schedule: Schedule): void {
 /** Keeps one standing watch for each URI that any token listens to, and no other. */
 export function tendWatches(stride: Stride): void {
   const wanted = new Set(
-    stride.state.tokens.filter((token) => stride.isReachable(token)).flatMap(({ wait }) => wait?.uri ?? []),
+    stride.state.tokens
+      .filter((token) => token.wait?.uri !== undefined && stride.isReachable(token))
+      .flatMap(({ wait }) => wait?.uri ?? []),
   );
   for (const [id, uri] of Object.entries(stride.state.watches)) {
     if (!wanted.delete(uri)) stride.record({ type: 'effect.cancelled', data: { id } });

@@ -1,6 +1,7 @@
 import { Meter } from '@pawl/expressions';
 import {
   Draft,
+  indexOfId,
   own,
   PawlError,
   type EffectRequest,
@@ -51,7 +52,7 @@ export class Stride extends Draft<Instance, ProcessEvent> {
 
   /** The token as it is now, unless it has gone. */
   token(id: number | undefined): Token | undefined {
-    return this.state.tokens.find((token) => token.id === id);
+    return this.state.tokens[indexOfId(this.state.tokens, id)];
   }
 
   childrenOf(id: number | undefined): Token[] {

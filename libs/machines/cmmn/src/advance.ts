@@ -47,12 +47,9 @@ export function advance(stride: Stride, pauses = 0): void {
 
 /** Whether a person may complete the stage: nothing in it is active, and nothing required is left. */
 export function isCompletable(state: Case, stage: Instance): boolean {
-  return (
-    !owesQuestion(state, stage) &&
-    childrenOf(state, stage).every(
-      (child) => isSettled(child) || (child.state !== 'active' && !child.required),
-    )
-  );
+  const isAwaited = (each: Instance): boolean =>
+    each.stage === stage.id && !isSettled(each) && (each.state === 'active' || each.required);
+  return !state.instances.some(isAwaited) && !owesQuestion(state, stage);
 }
 
 /**
@@ -100,9 +97,9 @@ function enter(stride: Stride, { instance, grounds, since }: Opening): void {
 }
 
 function isDone(stride: Stride, stage: Instance): boolean {
+  if (stage.state !== 'active') return false;
   const item = stride.item(stage);
-  if (item.kind !== 'stage' || stage.state !== 'active') return false;
-  if (!isCompletable(stride.state, stage)) return false;
+  if (item.kind !== 'stage' || !isCompletable(stride.state, stage)) return false;
   if (item.autoComplete) return true;
   return childrenOf(stride.state, stage).every(isSettled) && applicableIn(stride, stage).length === 0;
 }

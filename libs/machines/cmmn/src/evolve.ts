@@ -1,4 +1,4 @@
-import { DEADLINE, type JsonObject, type KernelEvent, type Usage } from '@pawl/kernel';
+import { DEADLINE, indexOfId, type JsonObject, type KernelEvent, type Usage } from '@pawl/kernel';
 import { charge, reserve } from './accounts.ts';
 import type { CaseEvent, Move } from './events.ts';
 import { hear } from './hearing.ts';
@@ -101,7 +101,7 @@ function moved(state: Case, move: Move): Case {
 
   const takenUp = [cause?.item, (before.state === 'failed' || error) && item];
   const faults = state.faults.filter((fault) => !takenUp.includes(fault.item));
-  const goesToAgent = state.open.some((id) => id === before.summons?.request?.child);
+  const goesToAgent = error && state.open.some((id) => id === before.summons?.request?.child);
   if (error && !goesToAgent) faults.push({ ...error, item });
 
   const heard = hear({ ...changed, faults }, [before], move);
@@ -114,17 +114,17 @@ function moved(state: Case, move: Move): Case {
 }
 
 function change(state: Case, id: number, fields: Partial<Instance>): Case {
-  return {
-    ...state,
-    instances: state.instances.map((each) => (each.id === id ? { ...each, ...fields } : each)),
-  };
+  const position = indexOfId(state.instances, id);
+  const instance = state.instances[position];
+  return instance
+    ? { ...state, instances: state.instances.with(position, { ...instance, ...fields }) }
+    : state;
 }
 
 /** Drops instances, and all that they hold. A stage is older than its children, so one pass finds them. */
 function without(state: Case, isDropped: (instance: Instance) => boolean): Case {
+  if (!state.instances.some(isDropped)) return state;
   const dropped = new Set<number | undefined>();
   for (const each of state.instances) if (dropped.has(each.stage) || isDropped(each)) dropped.add(each.id);
-  return dropped.size === 0
-    ? state
-    : { ...state, instances: state.instances.filter(({ id }) => !dropped.has(id)) };
+  return { ...state, instances: state.instances.filter(({ id }) => !dropped.has(id)) };
 }

@@ -1,14 +1,19 @@
+import { indexOfId } from '@pawl/kernel';
+import { criteriaIndexOf, eventKey } from './criteria-index.ts';
 import type { Move } from './events.ts';
-import { instanceOf, itemOf, liveInstances, type Case, type Heard, type Instance } from './state.ts';
+import { instanceOf, isLive, itemOf, type Case, type Heard, type Instance } from './state.ts';
 
 type Happening = Pick<Move, 'transition' | 'criterion' | 'error'>;
 
 /** Marks the on-parts that a transition of the sources satisfies. One stays so until its criterion is. */
 export function hear(state: Case, sources: readonly Instance[], happening: Happening): Case {
   const { transition, criterion: through, error } = happening;
+  const { listeners } = criteriaIndexOf(state.model);
+  const affected = new Set(sources.flatMap(({ item }) => listeners.get(eventKey(item, transition)) ?? []));
+  if (affected.size === 0) return state;
   const byItem = new Map(sources.map((source) => [source.item, source]));
   const news = new Map<Instance, Heard[]>();
-  for (const listener of liveInstances(state)) {
+  for (const listener of state.instances.filter((each) => affected.has(each.item) && isLive(state, each))) {
     const { entry, exit } = itemOf(state, listener.item);
     for (const { id, on } of listener.state === 'available' ? [...entry, ...exit] : exit) {
       for (const [part, awaited] of on.entries()) {
@@ -25,11 +30,13 @@ export function hear(state: Case, sources: readonly Instance[], happening: Happe
     }
   }
   if (news.size === 0) return state;
-  return { ...state, instances: state.instances.map((each) => withHeard(each, news.get(each))) };
+  const instances = [...state.instances];
+  for (const [listener, parts] of news)
+    instances[indexOfId(instances, listener.id)] = withHeard(listener, parts);
+  return { ...state, instances };
 }
 
-function withHeard(instance: Instance, news: readonly Heard[] | undefined): Instance {
-  if (!news) return instance;
+function withHeard(instance: Instance, news: readonly Heard[]): Instance {
   const kept = instance.heard.filter(
     (old) => !news.some(({ criterion, part }) => criterion === old.criterion && part === old.part),
   );

@@ -8,7 +8,7 @@ import { evolve, INITIAL } from './evolve.ts';
 import { govern } from './governing.ts';
 import type { CaseSetup } from './model.ts';
 import { objectToReply } from './results.ts';
-import { effectOf, liveInstances, type Case } from './state.ts';
+import { instanceWaitingFor, liveInstances, type Case } from './state.ts';
 import { failureOf, Stride } from './stride.ts';
 import { ring } from './timers.ts';
 import { plan } from './transitions.ts';
@@ -30,7 +30,7 @@ export const cmmn: Machine<Case, CaseEvent, CaseSetup> = {
   nextApproval: ({ tools }, call, now) => nextApproval(call, tools, now),
   objectToReply(state, effectId, reply, now) {
     const stride = new Stride(state, now);
-    const instance = liveInstances(state).find((each) => effectOf(each) === effectId);
+    const instance = instanceWaitingFor(state, effectId);
     return instance && objectToReply(stride, stride.item(instance), reply);
   },
   modelCall(_, effectId) {
@@ -70,7 +70,7 @@ function resume(stride: Stride, settled: Trigger & { type: 'resume' }): void {
   const { effect, outcome } = settled;
   if (effect.id === DEADLINE)
     throw new PawlError('CASE_TIMEOUT', "The case did not finish by its parent's deadline.");
-  const instance = liveInstances(stride.state).find((each) => effectOf(each) === effect.id);
+  const instance = instanceWaitingFor(stride.state, effect.id);
   if (instance && effect.kind === 'timer') ring(stride, instance);
   else if (instance) conclude(stride, instance, settled);
   else if (!outcome.ok) stride.warn(`The work of a non-blocking task failed with ${outcome.error.code}.`);

@@ -1,4 +1,4 @@
-import { own, PawlError, sameJson, type JsonObject } from '@pawl/kernel';
+import { memoize, own, PawlError, sameJson, type JsonObject } from '@pawl/kernel';
 import { isAnswer, mayRead, reservedAmong, termsOf, type Term } from '@pawl/model-elements';
 import type { CaseModel, Item, Safeguards } from './model.ts';
 import type { Case } from './state.ts';
@@ -19,8 +19,8 @@ export function safeguardsOf(model: CaseModel): Safeguards {
 }
 
 /** Every rule and if-part of the model. */
-export function conditionsOf({ items }: CaseModel): Term[] {
-  return Object.values(items).flatMap(
+export const conditionsOf = memoize(({ items }: CaseModel): readonly Term[] =>
+  Object.values(items).flatMap(
     ({ entry, exit, required, repetition, manualActivation, applicability = [] }) =>
       [
         ...[...entry, ...exit].map((criterion) => criterion.if),
@@ -29,8 +29,8 @@ export function conditionsOf({ items }: CaseModel): Term[] {
         manualActivation,
         ...applicability,
       ].flatMap((term) => term ?? []),
-  );
-}
+  ),
+);
 
 /** Whether the item is a human task, starts a child that may have one, or is a stage that holds either. */
 export function mayAskPeople(model: CaseModel, item: Item): boolean {

@@ -1,6 +1,7 @@
+import { criteriaIndexOf } from './criteria-index.ts';
 import type { Grounds } from './events.ts';
 import type { Criterion } from './model.ts';
-import { liveInstances, type Instance } from './state.ts';
+import { hasEnded, isLive, type Instance } from './state.ts';
 import type { Stride } from './stride.ts';
 
 /** An instance that may enter, or must exit. */
@@ -14,16 +15,26 @@ export interface Opening {
 
 /** Exits come first. Then events are answered in the order in which they happened, and then the rest. */
 export function nextOpening(stride: Stride): Opening | undefined {
-  const live = liveInstances(stride.state);
-  for (const instance of live) {
+  const { state } = stride;
+  const { enterWithoutEvent, exitWithoutEvent } = criteriaIndexOf(state.model);
+  const candidates = state.instances.filter(
+    (each) =>
+      !hasEnded(each) &&
+      (each.heard.length > 0 ||
+        exitWithoutEvent.has(each.item) ||
+        (each.state === 'available' && enterWithoutEvent.has(each.item))) &&
+      isLive(state, each),
+  );
+  for (const instance of candidates) {
     const exit = satisfied(stride, instance, 'exit');
     if (exit) return exit;
   }
-  const entries = live.flatMap((instance) => entryOf(stride, instance) ?? []);
-  return entries.reduce<Opening | undefined>(
-    (first, each) => (first && (first.since ?? Infinity) <= (each.since ?? Infinity) ? first : each),
-    undefined,
-  );
+  let first: Opening | undefined;
+  for (const instance of candidates) {
+    const entry = entryOf(stride, instance);
+    if (entry && (!first || (entry.since ?? Infinity) < (first.since ?? Infinity))) first = entry;
+  }
+  return first;
 }
 
 function entryOf(stride: Stride, instance: Instance): Opening | undefined {

@@ -1,4 +1,11 @@
-import type { Failure, Gateable, Grant, JsonObject, Usage } from '@pawl/kernel';
+import {
+  indexOfId,
+  type Failure,
+  type Gateable,
+  type Grant,
+  type JsonObject,
+  type Usage,
+} from '@pawl/kernel';
 import type { Schedule, Seals } from '@pawl/model-elements';
 import type { CaseSetup, Item } from './model.ts';
 
@@ -91,7 +98,7 @@ export function itemOf({ model }: Case, id: string): Item {
 }
 
 export function instanceOf({ instances }: Case, id: number | undefined): Instance | undefined {
-  return instances.find((instance) => instance.id === id);
+  return instances[indexOfId(instances, id)];
 }
 
 /** The instance, then each stage that holds it. */
@@ -113,10 +120,20 @@ export function isSettled(instance: Instance): boolean {
   return hasEnded(instance) || instance.state === 'failed' || instance.state === 'disabled';
 }
 
-/** The instances that can still move: those that have not ended, in stages that are active. */
-export function liveInstances({ instances }: Case): Instance[] {
-  const active = new Set(instances.filter(({ state }) => state === 'active').map(({ id }) => id));
-  return instances.filter((each) => !hasEnded(each) && (each.stage === undefined || active.has(each.stage)));
+/** Whether the instance can still move: it has not ended, and its stage is active. */
+export function isLive(state: Case, instance: Instance): boolean {
+  if (hasEnded(instance)) return false;
+  return instance.stage === undefined || instanceOf(state, instance.stage)?.state === 'active';
+}
+
+export function liveInstances(state: Case): Instance[] {
+  return state.instances.filter((instance) => isLive(state, instance));
+}
+
+/** The live instance that waits for this effect. */
+export function instanceWaitingFor(state: Case, effectId: string): Instance | undefined {
+  const instance = instanceOf(state, Number.parseInt(effectId.slice(1), 10) || undefined);
+  return instance && effectOf(instance) === effectId && isLive(state, instance) ? instance : undefined;
 }
 
 /** An instance asks for at most one effect each time that it starts. */

@@ -98,7 +98,8 @@ function repeatAfter(stride: Stride, instance: Instance): void {
 
 /** A stage that ends takes with it whatever could still have happened inside it. */
 function end(stride: Stride, instance: Instance, transition: Transition, grounds?: Grounds): void {
-  for (const child of childrenOf(stride.state, instance).filter((each) => !isSettled(each))) {
+  const children = stride.item(instance).kind === 'stage' ? childrenOf(stride.state, instance) : [];
+  for (const child of children.filter((each) => !isSettled(each))) {
     terminate(stride, child, occurs(stride.item(child)) ? 'parentTerminate' : 'exit');
   }
   move(stride, instance, transition, grounds);

@@ -1,8 +1,9 @@
-import { iso, messageOf, PawlError, type Json } from '@pawl/kernel';
+import { iso, memoize, messageOf, PawlError, type Json, type JsonObject } from '@pawl/kernel';
 import { date, dateAndTime, evaluate } from 'feelin';
 import { RE2JS } from 're2js';
 import type { Surroundings } from '../term.ts';
 import { calculate, checkFinite, DECIMAL_FUNCTIONS } from './decimals.ts';
+import { extractIndexedItems } from './indexing.ts';
 import { scopeFor } from './names.ts';
 import { orderable, ORDERABLE, withCheckedOrdering } from './ordering.ts';
 import { CALCULATE, rewriteArithmetic } from './rewrite.ts';
@@ -36,15 +37,16 @@ export function evaluateFeel(source: string, { variables, context, at, meter }: 
     const values = weightOf(scope) + nodes / 4;
     meter.charge(VISIT * nodes * 2 ** doublings * values ** Math.max(loops, 1));
 
+    const { source: narrowed, items } = extractIndexedItems(source, scope);
     const problems: string[] = [];
     const names = {
       ...DECIMAL_FUNCTIONS,
       ...functionsAt(at),
-      ...scope,
+      ...(narrowed === source ? scope : scopeFor(narrowed, { ...scope, ...items })),
       [CALCULATE]: calculate,
       [ORDERABLE]: (operands: unknown[]) => orderable(operands, (each) => problems.push(each)),
     };
-    const { value, warnings } = evaluate(rewriteArithmetic(withCheckedOrdering(source), names), names);
+    const { value, warnings } = evaluate(rewriteArithmetic(withCheckedOrdering(narrowed), names), names);
     const fault = warnings.find(({ type }) => type === 'NO_FUNCTION_FOUND' || type === 'UNSUPPORTED');
     if (fault) throw new Error(fault.message);
     return {
@@ -81,6 +83,9 @@ function functionsAt(at: number): Record<string, unknown> {
 /** How many values there are in one. */
 function weightOf(value: Json | undefined): number {
   if (typeof value === 'string') return 1 + value.length / CHARS_A_VALUE;
-  if (typeof value !== 'object' || value === null) return 1;
-  return Object.values(value).reduce<number>((sum, item) => sum + weightOf(item), 1);
+  return typeof value !== 'object' || value === null ? 1 : weightOfMembers(value);
 }
+
+const weightOfMembers = memoize((value: Json[] | JsonObject): number =>
+  Object.values(value).reduce<number>((sum, item) => sum + weightOf(item), 1),
+);
