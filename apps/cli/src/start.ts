@@ -1,4 +1,5 @@
-import { isAgentRun, PawlError, RUN_INPUTS, type JsonObject, type RunType } from '@pawl/kernel';
+import type { InputKeys } from '@pawl/descriptor';
+import { isAgentRun, PawlError, type JsonObject, type RunType } from '@pawl/kernel';
 import { hasCode } from './has-code.ts';
 import type { Link } from './link/link.ts';
 
@@ -14,7 +15,7 @@ export interface InputOptions {
 }
 
 /** An agent takes `--input` and `--prompt` as its inputs. Any other run starts with them as its variables. */
-export function inputOf(type: RunType, ref: string, options: InputOptions): JsonObject {
+export function inputOf(type: RunType, keys: InputKeys, ref: string, options: InputOptions): JsonObject {
   const { input, prompt = input?.prompt, maxSteps, maxTokens, deadline } = options;
   const { workflowResume: resume, workflowResumeForce: resumeForce } = options;
   const ofWorkflows = { maxSteps, maxTokens, deadlineSeconds: deadline, resume, resumeForce };
@@ -28,7 +29,6 @@ export function inputOf(type: RunType, ref: string, options: InputOptions): Json
     throw invalid('The agent needs a task. Give it one with --prompt.');
   }
 
-  const keys = RUN_INPUTS[type];
   const values = prompt === undefined ? input : { ...input, prompt };
   if (keys.variables === undefined) return { ...values, [keys.ref]: ref };
   return { [keys.ref]: ref, [keys.variables]: values, ...(type === 'workflow:run' && ofWorkflows) };
@@ -42,9 +42,9 @@ export async function typeOfRef(link: Link, ref: string): Promise<RunType> {
       if (hasCode(error, 'FORBIDDEN')) return [];
       throw error;
     });
-  const { FORMATS } = await import('@pawl/definitions');
+  const { DESCRIPTORS } = await import('@pawl/definitions');
   const [name] = ref.split('@');
-  const types = published.filter((each) => each.ref === name).map(({ kind }) => FORMATS[kind].runType);
+  const types = published.filter((each) => each.ref === name).map(({ kind }) => DESCRIPTORS[kind].runTypes[0]);
   if (types.length > 1) throw invalid(`${name} names several definitions. Add --type ${types.join(' or ')}.`);
   return types[0] ?? 'agent:run';
 }

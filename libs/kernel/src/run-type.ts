@@ -1,27 +1,11 @@
 import type { JsonObject } from './json.ts';
 
+/** Journals, subjects and the API use these names. Each belongs to the descriptor of one machine. */
 export const RUN_TYPES = ['agent:run', 'ai:generate', 'workflow:run', 'process:start', 'case:start'] as const;
 export type RunType = (typeof RUN_TYPES)[number];
 
-interface InputKeys {
-  /** Names the definition. */
-  readonly ref: string;
-  /** Holds a definition in its place. */
-  readonly inline?: string;
-  /** Holds the values that the run starts with. An agent's are the inputs themselves. */
-  readonly variables?: string;
-}
-
-export const RUN_INPUTS: Readonly<Record<RunType, InputKeys>> = {
-  'agent:run': { ref: 'agentRef' },
-  'ai:generate': { ref: 'agentRef' },
-  'workflow:run': { ref: 'workflowRef', inline: 'workflow', variables: 'board' },
-  'process:start': { ref: 'processRef', variables: 'variables' },
-  'case:start': { ref: 'caseRef', variables: 'variables' },
-};
-
 export function isAgentRun(type: RunType): type is 'agent:run' | 'ai:generate' {
-  return RUN_INPUTS[type].ref === 'agentRef';
+  return type === 'agent:run' || type === 'ai:generate';
 }
 
 export interface AgentInput extends JsonObject {

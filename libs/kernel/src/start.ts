@@ -93,3 +93,8 @@ export function sameStart(a: Start, b: Start): boolean {
 export function startConflict(id: string): Failure {
   return { code: 'RUN_ID_CONFLICT', message: `Run ${id} exists with a different start. Choose another id.` };
 }
+
+/** Whether an admin sent this start. Nobody on NATS is one. */
+export function isFromAdmin({ confined, reply }: Start): boolean {
+  return !confined && reply === undefined;
+}

@@ -19,7 +19,6 @@ export { LiveText } from './calls/live-text.ts';
 export { modelCallOf } from './calls/transcripts.ts';
 export { Worker, type Executor, type Permit } from './calls/worker.ts';
 export { Core } from './core.ts';
-export { isFromAdmin } from './definitions/closed-versions.ts';
 export { currentVersion } from './definitions/definitions.ts';
 export { deployFile } from './definitions/deployment.ts';
 export { Consumer, type Feed, type Handler } from './jobs/consumer.ts';

@@ -1,4 +1,4 @@
-import type { SpecDefaults } from '@pawl/agent';
+import type { AdmissionSettings } from '@pawl/descriptor';
 import type { ProviderName } from '@pawl/kernel';
 import type { Broker, Clock, Index, Log, SharedMeters } from '@pawl/ports';
 import type { Callers } from '@pawl/protocol';
@@ -28,14 +28,7 @@ export interface Price {
   readonly cacheWritePerMillion?: number;
 }
 
-export interface Settings {
-  readonly defaults: SpecDefaults;
-  readonly workflows?: {
-    /** For the nodes that name no agent of their own. */
-    readonly agentRef?: string;
-    /** What a graph may use that does not come from an admin or a definition. */
-    readonly inlineTools: readonly string[];
-  };
+export interface Settings extends AdmissionSettings {
   /** A silent worker's job is delivered again after this. */
   readonly leaseSeconds: number;
   /** A person's claim on a task lapses after this, unless they renew it. */
@@ -46,14 +39,6 @@ export interface Settings {
   readonly eventsBetweenSnapshots?: number;
   /** Jobs in flight in this process. */
   readonly slots: { readonly reducer: number; readonly model: number; readonly tool: number };
-  /** The configured MCP servers, by namespace. */
-  readonly mcp?: Readonly<Record<string, unknown>>;
-  /** The configured tools of external workers, by namespace. */
-  readonly externalTools?: Readonly<Record<string, unknown>>;
-  /** The configured modules of connectors. */
-  readonly connectors?: readonly string[];
-  /** Present if a knowledge base is configured. */
-  readonly kb?: object;
   readonly quotas?: readonly Quota[];
   /** No run is started while the reducer's and the workers' queues hold this many jobs. */
   readonly maxBacklog?: number;

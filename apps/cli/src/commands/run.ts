@@ -45,12 +45,12 @@ export function run(program: Command): void {
       const file = isPath(target) ? await onlyDefinition(target, config) : undefined;
       const { context, id = randomUUID(), conversation: conversationId } = options;
       const { parseStart } = await import('@pawl/protocol');
-      const { FORMATS } = await import('@pawl/definitions');
+      const { descriptorOf, DESCRIPTORS } = await import('@pawl/definitions');
       const startOf = (type: RunType, ref: string): StartRequest =>
-        parseStart({ type, id, context, conversationId, input: inputOf(type, ref, options) });
+        parseStart({ type, id, context, conversationId, input: inputOf(type, descriptorOf(type).inputKeys, ref, options) });
 
       // Checked first, so that a start which would be refused stores nothing.
-      const known = options.type ?? (file && FORMATS[file.kind].runType);
+      const known = options.type ?? (file && DESCRIPTORS[file.kind].runTypes[0]);
       if (known) startOf(known, file?.ref ?? target);
 
       keepStdoutForTheAnswer();

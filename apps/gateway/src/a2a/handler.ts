@@ -7,7 +7,8 @@ import {
 } from '@a2a-js/sdk/errors';
 import type { A2ARequestHandler } from '@a2a-js/sdk/server';
 import { parseRef } from '@pawl/calls';
-import { isAgentRun, RUN_INPUTS, type Start } from '@pawl/kernel';
+import { descriptorOf } from '@pawl/definitions';
+import { isAgentRun, type Start } from '@pawl/kernel';
 import { runNotFound } from '@pawl/runtime';
 import { LONGEST_WAIT_SECONDS } from '../contract/requests.ts';
 import type { Offer } from '../peer/offer.ts';
@@ -98,7 +99,7 @@ export class Handler implements A2ARequestHandler {
   /** An endpoint knows only the runs of its own definition, in any version. */
   private subjectOf(start: Start): Subject {
     const { id, type, input } = start;
-    const ref = input[RUN_INPUTS[type].ref];
+    const ref = input[descriptorOf(type).inputKeys.ref];
     if (type !== this.offer.type || typeof ref !== 'string' || parseRef(ref)?.name !== this.offer.name) {
       throw runNotFound(id);
     }

@@ -6,7 +6,8 @@ import {
   type ListToolsResult,
   type ToolAnnotations,
 } from '@modelcontextprotocol/sdk/types.js';
-import { own, PawlError, readTraceContext, RUN_INPUTS, type JsonObject, type RunView } from '@pawl/kernel';
+import { descriptorOf } from '@pawl/definitions';
+import { own, PawlError, readTraceContext, type JsonObject, type RunView } from '@pawl/kernel';
 import { parseRequest } from '@pawl/protocol';
 import type { Progress } from '@pawl/runtime';
 import { z } from 'zod';
@@ -106,7 +107,7 @@ async function findTool({ core }: Peer, name: string): Promise<Tool> {
 }
 
 function toolOf(offer: Offer): Tool {
-  const { variables = 'inputs' } = RUN_INPUTS[offer.type];
+  const { variables = 'inputs' } = descriptorOf(offer.type).inputKeys;
   const conversation = {
     prompt: text.describe('What the agent is asked.'),
     conversationId: text.optional().describe('Calls that share it continue one conversation.'),

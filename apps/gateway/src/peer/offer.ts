@@ -1,5 +1,5 @@
-import { FORMATS, type DefinitionKind } from '@pawl/definitions';
-import { RUN_INPUTS, type Json, type JsonObject, type RunType, type RunView } from '@pawl/kernel';
+import { descriptorOf, DESCRIPTORS, type DefinitionKind } from '@pawl/definitions';
+import type { Json, JsonObject, RunType, RunView } from '@pawl/kernel';
 import { DefinitionsApi, type Core, type DefinitionVersion } from '@pawl/runtime';
 
 /** A published definition, as A2A and MCP offer it. */
@@ -19,14 +19,14 @@ export async function findOffer(core: Core, wanted: { kind: string; ref: string 
 }
 
 function offerOf(core: Core, { kind, ref: name, version, source }: DefinitionVersion, ref = name): Offer {
-  const format = FORMATS[kind];
+  const { reader, runTypes } = DESCRIPTORS[kind];
   return {
     kind,
     name,
     ref,
     version,
-    type: format.runType,
-    describe: () => format.describe?.(source, core.settings.defaults) ?? `Runs the ${kind} ${name}.`,
+    type: runTypes[0],
+    describe: () => reader.describe?.(source, core.settings.defaults) ?? `Runs the ${kind} ${name}.`,
   };
 }
 
@@ -50,7 +50,7 @@ function withDescriptionKept(offer: Offer): Offer {
 
 /** The input of a run that begins with these values. They can name neither another definition nor an inline one. */
 export function inputFor({ type, ref }: Offer, values: JsonObject): JsonObject {
-  const keys = RUN_INPUTS[type];
+  const keys = descriptorOf(type).inputKeys;
   return { ...(keys.variables === undefined ? values : { [keys.variables]: values }), [keys.ref]: ref };
 }
 

@@ -5,4 +5,3 @@ export * from './groups.ts';
 export * from './planning.ts';
 export * from './ref.ts';
 export * from './spawns.ts';
-export { sentBack, unapproved, type Panel } from '@pawl/kernel';

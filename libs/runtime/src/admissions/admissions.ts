@@ -1,3 +1,4 @@
+import { descriptorOf } from '@pawl/definitions';
 import {
   cut,
   LIMITS,
@@ -6,7 +7,6 @@ import {
   type Admission,
   type Failure,
   type Json,
-  type RunType,
   type Start,
 } from '@pawl/kernel';
 import { assertVersionOpen } from '../definitions/closed-versions.ts';
@@ -15,19 +15,7 @@ import type { Registry } from '../definitions/registry.ts';
 import type { Settings } from '../ports.ts';
 import { conversationConflict, type Conversations, type Founding } from '../runs/conversations.ts';
 import { reaches } from '../runs/reach.ts';
-import { admitAgent } from './agent.ts';
-import { admitCase } from './case.ts';
-import { Catalogue, parsedCache, type Admit } from './catalogue.ts';
-import { admitProcess } from './process.ts';
-import { admitWorkflow } from './workflow.ts';
-
-const ADMIT: Record<RunType, Admit> = {
-  'agent:run': admitAgent,
-  'ai:generate': admitAgent,
-  'workflow:run': admitWorkflow,
-  'process:start': admitProcess,
-  'case:start': admitCase,
-};
+import { parsedCache, PublishedCatalogue } from './catalogue.ts';
 
 const TOO_DEEP = { code: 'AGENT_DEPTH_EXCEEDED', message: `Runs may nest ${LIMITS.runDepth} levels deep.` };
 
@@ -72,9 +60,9 @@ export class Admissions {
     const [definitions, tools] = await Promise.all([this.definitions.at(revision), this.registry.now()]);
     try {
       await assertVersionOpen(start, definitions);
-      const ready = await ADMIT[start.type](
+      const ready = await descriptorOf(start.type).admit(
         start,
-        new Catalogue(definitions, tools, this.settings, this.parsed),
+        new PublishedCatalogue(definitions, tools, this.settings, this.parsed),
       );
       return { ok: true, revision: definitions.revision, context: start.context ?? {}, ...ready };
     } catch (error) {

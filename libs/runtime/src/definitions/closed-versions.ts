@@ -1,24 +1,20 @@
 import { parseRef, MODEL_REF } from '@pawl/calls';
-import { DEFINITION_KINDS, FORMATS, missingSteps, type DefinitionKind } from '@pawl/definitions';
-import { isAgentRun, PawlError, RUN_INPUTS, type Start } from '@pawl/kernel';
+import { DESCRIPTORS, descriptorOf, type DefinitionKind } from '@pawl/definitions';
+import type { HumanStep } from '@pawl/descriptor';
+import { isFromAdmin, PawlError, type Start } from '@pawl/kernel';
 import { currentVersion, isStaged, type History, type Revision } from './definitions.ts';
 
 // Naming a version must be no way round a person. A version that lacks a human step of the current one is therefore
 // closed to callers and to other definitions, and a draft is closed to callers. An admin may start either.
 
-/** Whether an admin sent this start. Nobody on NATS is one. */
-export function isFromAdmin({ confined, reply }: Start): boolean {
-  return !confined && reply === undefined;
-}
-
 /** Throws `FORBIDDEN` if the start names a closed version. */
 export async function assertVersionOpen(start: Start, definitions: Revision): Promise<void> {
-  const ref = start.input[RUN_INPUTS[start.type].ref];
+  const { inputKeys, reader } = descriptorOf(start.type);
+  const ref = start.input[inputKeys.ref];
   if (typeof ref !== 'string' || isExempt(start)) return;
-  const type = isAgentRun(start.type) ? 'agent:run' : start.type;
-  const kind = DEFINITION_KINDS.find((each) => FORMATS[each].runType === type);
+  const { kind } = reader;
   const name = parseRef(ref, MODEL_REF)?.name;
-  const wanted = kind && definitions.resolve(kind, ref);
+  const wanted = definitions.resolve(kind, ref);
   if (!wanted || name === undefined) return;
   if (wanted.staged && !start.parent) {
     throw new PawlError(
@@ -48,7 +44,7 @@ function isExempt(start: Start): boolean {
 export async function closureNotices(history: History): Promise<string[]> {
   const { kind, ref, versions } = history;
   const current = versions[(currentVersion(history) ?? 0) - 1];
-  if (!current || (await FORMATS[kind].humanSteps(current.source)).length === 0) return [];
+  if (!current || (await DESCRIPTORS[kind].reader.humanSteps(current.source)).length === 0) return [];
   const closed: string[] = [];
   for (const [index, { source }] of versions.entries()) {
     if (!isStaged(history, index + 1) && (await skippedSteps(kind, current.source, source)).length > 0)
@@ -62,7 +58,14 @@ export async function closureNotices(history: History): Promise<string[]> {
 }
 
 async function skippedSteps(kind: DefinitionKind, current: string, other: string): Promise<string[]> {
-  const format = FORMATS[kind];
-  const steps = await format.humanSteps(current);
-  return steps.length === 0 ? [] : missingSteps(steps, await format.humanSteps(other));
+  const { reader } = DESCRIPTORS[kind];
+  const steps = await reader.humanSteps(current);
+  return steps.length === 0 ? [] : missingSteps(steps, await reader.humanSteps(other));
+}
+
+/** The ids of the steps that the other version lacks, or lets someone else answer. */
+function missingSteps(steps: readonly HumanStep[], other: readonly HumanStep[]): string[] {
+  const keyOf = ({ id, groups }: HumanStep): string => JSON.stringify([id, ...groups.toSorted()]);
+  const present = new Set(other.map(keyOf));
+  return steps.filter((step) => !present.has(keyOf(step))).map(({ id }) => id);
 }

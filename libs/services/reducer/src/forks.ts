@@ -1,10 +1,11 @@
+import { descriptorOf } from '@pawl/definitions';
 import {
   childId,
   grantOf,
   isAgentRun,
   isEnding,
+  isFromAdmin,
   PawlError,
-  RUN_INPUTS,
   traceUnder,
   type Admitted,
   type Entry,
@@ -17,7 +18,7 @@ import {
   type Start,
 } from '@pawl/kernel';
 import { invalidInput, type ForkOrder } from '@pawl/protocol';
-import { foldRun, isFromAdmin, runNotFound, type Core } from '@pawl/runtime';
+import { foldRun, runNotFound, type Core } from '@pawl/runtime';
 
 /** A fork, ready to be appended. Without `from` there is nothing to share, and it is a plain start. */
 export interface ForkPlan {
@@ -104,7 +105,7 @@ function inputOf(
   ref = pinned,
   variables: JsonObject = {},
 ): JsonObject {
-  const keys = RUN_INPUTS[type];
+  const keys = descriptorOf(type).inputKeys;
   const varied =
     keys.variables === undefined
       ? variables

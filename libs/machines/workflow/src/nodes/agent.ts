@@ -1,5 +1,5 @@
-import { childFor, START_SCHEMA, subAgentCapability, type Panel } from '@pawl/calls';
-import { least, type Json, type JsonObject } from '@pawl/kernel';
+import { childFor, START_SCHEMA, subAgentCapability } from '@pawl/calls';
+import { least, type Json, type JsonObject, type Panel } from '@pawl/kernel';
 import { parseAnswer } from '@pawl/schema';
 import { z } from 'zod';
 import { grantFor } from '../budget.ts';

@@ -1,5 +1,5 @@
-import { gateTask, nextGate, sentBack, unapproved, type Panel } from '@pawl/calls';
-import { grantOf, type Decision, type Gate, type JsonObject, type TaskEffect } from '@pawl/kernel';
+import { gateTask, nextGate } from '@pawl/calls';
+import { grantOf, sentBack, unapproved, type Decision, type Gate, type JsonObject, type Panel, type TaskEffect } from '@pawl/kernel';
 import { endRun, placeOf, REFUSED } from '../ending.ts';
 import type { Node } from '../graph/graph.ts';
 import type { Visit } from '../visit.ts';

@@ -1,5 +1,5 @@
-import { childFor, RUN_CAPABILITIES, type Panel } from '@pawl/calls';
-import { idempotencyKey, isJsonObject, own, PawlError, type Json, type JsonObject } from '@pawl/kernel';
+import { childFor, RUN_CAPABILITIES } from '@pawl/calls';
+import { idempotencyKey, isJsonObject, own, PawlError, type Json, type JsonObject, type Panel } from '@pawl/kernel';
 import { validateArguments } from '@pawl/schema';
 import { z } from 'zod';
 import { typeOf } from '../board/type-of.ts';

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { targetOf } from '@pawl/agent';
-import { covers, grantOf, PawlError, type Start, type WorkflowInput } from '@pawl/kernel';
-import { formatProblem } from '@pawl/schema';
+import { agentReader } from '@pawl/agent-descriptor';
+import { invalidDefinition, requireDefinition, type Admit, type Catalogue } from '@pawl/descriptor';
+import { covers, grantOf, isFromAdmin, PawlError, type Start, type WorkflowInput } from '@pawl/kernel';
 import { checkGraph, setUpWorkflow, type Graph } from '@pawl/workflow';
 import canonical from 'safe-stable-stringify';
-import { isFromAdmin } from '../definitions/closed-versions.ts';
-import { notPublished, type Admit, type Catalogue } from './catalogue.ts';
+import { workflowReader } from './reader.ts';
 
 export const admitWorkflow: Admit = (start, catalogue) => {
   const input = start.input as WorkflowInput;
@@ -32,11 +32,11 @@ export const admitWorkflow: Admit = (start, catalogue) => {
     gates: grantOf(start)?.gates,
     capabilities: catalogue.tools.capabilities,
     modelOf(agent) {
-      const parsed = catalogue.find('agent', agent)?.parsed;
+      const parsed = catalogue.find(agentReader, agent)?.parsed;
       return parsed?.ok ? targetOf(parsed.spec) : undefined;
     },
     capsOf(agent) {
-      const parsed = catalogue.find('agent', agent)?.parsed;
+      const parsed = catalogue.find(agentReader, agent)?.parsed;
       if (!parsed?.ok) return undefined;
       return { maxTokens: parsed.spec.maxTotalTokens || undefined, maxCost: parsed.spec.maxCost };
     },
@@ -57,14 +57,9 @@ function graphOf(
   if (workflow || workflowRef === undefined)
     throw new PawlError('INVALID_INPUT', 'Give either a workflowRef or a workflow.');
 
-  const found = catalogue.find('workflow', workflowRef);
-  if (!found) throw new PawlError('DEFINITION_NOT_FOUND', notPublished('workflow', workflowRef));
-  const { ref, parsed } = found;
-  if (parsed.ok) return { ref, graph: parsed.graph };
-  throw new PawlError(
-    'INVALID_DEFINITION',
-    parsed.problems.map((problem) => formatProblem(ref, problem)).join('\n'),
-  );
+  const { ref, parsed } = requireDefinition(catalogue, workflowReader, workflowRef);
+  if (!parsed.ok) throw invalidDefinition(ref, parsed.problems);
+  return { ref, graph: parsed.graph };
 }
 
 /** Whether an admin stands behind the start. A child's graph may have come from anywhere. */

@@ -1,21 +1,15 @@
 import { setUpProcess } from '@pawl/bpmn';
+import { invalidDefinition, requireDefinition, type Admit } from '@pawl/descriptor';
 import { grantOf, PawlError, type ProcessInput } from '@pawl/kernel';
 import { refuseEarlyAnswers } from '@pawl/model-elements';
-import { formatProblem } from '@pawl/schema';
-import { notPublished, type Admit } from './catalogue.ts';
+import { processReader } from './reader.ts';
 
 export const admitProcess: Admit = async (start, catalogue) => {
   const { processRef, processId, variables } = start.input as ProcessInput;
-  const found = catalogue.find('process', processRef);
-  if (!found) throw new PawlError('DEFINITION_NOT_FOUND', notPublished('process', processRef));
+  const found = requireDefinition(catalogue, processReader, processRef);
   const { ref } = found;
   const parsed = await found.parsed;
-  if (!parsed.ok) {
-    throw new PawlError(
-      'INVALID_DEFINITION',
-      parsed.problems.map((problem) => formatProblem(ref, problem)).join('\n'),
-    );
-  }
+  if (!parsed.ok) throw invalidDefinition(ref, parsed.problems);
   const process = parsed.processes.find(({ id }) => id === (processId ?? parsed.ref));
   const roots = parsed.roots.join(', ');
   if (!process) {

@@ -1,7 +1,8 @@
 import { checkGates, setUpAgent, type AgentSpec } from '@pawl/agent';
+import { notPublished, type Admit, type Catalogue } from '@pawl/descriptor';
 import { grantOf, PawlError } from '@pawl/kernel';
 import { formatProblem } from '@pawl/schema';
-import { notPublished, type Admit, type Catalogue } from './catalogue.ts';
+import { agentReader } from './reader.ts';
 import { assertToolsRegistered } from './registered-tools.ts';
 
 interface Version {
@@ -22,14 +23,14 @@ export const admitAgent: Admit = (start, catalogue) => {
 
   if (type === 'agent:run') assertToolsRegistered(spec.allowedToolNamespaces, catalogue);
   const { capabilities } = catalogue.tools;
-  const isPublished = (name: string): boolean => catalogue.find('agent', name) !== undefined;
+  const isPublished = (name: string): boolean => catalogue.find(agentReader, name) !== undefined;
   for (const version of type === 'agent:run' ? [found, current] : []) {
     if (version) blaming(version, () => checkGates(version.spec, { capabilities, isPublished }));
   }
 
   const subAgents = new Map<string, string | undefined>();
   for (const name of spec.subAgents) {
-    const subAgent = catalogue.find('agent', name)?.parsed;
+    const subAgent = catalogue.find(agentReader, name)?.parsed;
     if (subAgent) subAgents.set(name, subAgent.ok ? subAgent.spec.description : undefined);
   }
   const scope = {
@@ -46,7 +47,7 @@ export const admitAgent: Admit = (start, catalogue) => {
 
 /** Throws `AGENT_SPEC_ERROR` for a version that is not valid under the present configuration. */
 function findVersion(catalogue: Catalogue, wanted: string): Version | undefined {
-  const found = catalogue.find('agent', wanted);
+  const found = catalogue.find(agentReader, wanted);
   if (!found) return undefined;
   const { ref, parsed, staged } = found;
   if (parsed.ok) return { ref, spec: parsed.spec, staged };

@@ -1,6 +1,6 @@
 import { OWN_CAPABILITIES } from '@pawl/calls';
+import type { Catalogue } from '@pawl/descriptor';
 import { namespaceOf, PawlError } from '@pawl/kernel';
-import type { Catalogue } from './catalogue.ts';
 
 /** Throws if an allowlist names configured tools that are not registered yet. A model without them would guess. */
 export function assertToolsRegistered(allowlist: readonly string[], { settings, tools }: Catalogue): void {
