@@ -20,13 +20,14 @@ export function advance(stride: Stride, pauses: number): void {
   while (move && !stride.ended) {
     attempt(stride, ...move);
     move = nextMove(stride);
-    if (stride.tired) break;
+    if (stride.isPauseDue) break;
   }
   if (move && pauses >= MOST.pauses) {
     const message = `The process goes round and round at ${move[0].node}, and waits for nothing.`;
     stride.record({ type: 'run.failed', data: { error: { code: PROCESS_LIMIT, message } } });
   } else if (move && stride.state.pause === undefined) {
-    const timer = stride.request({ type: 'timer.armed', data: { dueAt: stride.now.at } });
+    const timer = stride.nextEffectId;
+    stride.armPause(timer);
     stride.record({ type: 'process.paused', data: { timer, pauses: pauses + 1 } });
   }
   tendWatches(stride);

@@ -31,21 +31,15 @@ export function listen(stride: Stride, token: Token, trigger: Trigger): void {
 
 export function arm(stride: Stride, token: Token, schedule: Schedule): void {
   const dueAt = Math.max(schedule.firstAt, stride.now.at);
-  const effect = stride.request({ type: 'timer.armed', data: { dueAt } });
+  const effect = stride.request('timer.armed', { dueAt });
   stride.record({ type: 'process.waited', data: { token: token.id, effect, schedule } });
 }
 
 /** Keeps one standing watch for each URI that any token listens to, and no other. */
 export function tendWatches(stride: Stride): void {
-  const wanted = new Set(
-    stride.state.tokens
-      .filter((token) => token.wait?.uri !== undefined && stride.isReachable(token))
-      .flatMap(({ wait }) => wait?.uri ?? []),
-  );
-  for (const [id, uri] of Object.entries(stride.state.watches)) {
-    if (!wanted.delete(uri)) stride.record({ type: 'effect.cancelled', data: { id } });
-  }
-  for (const uri of wanted) stride.request({ type: 'resource.watched', data: { uri, standing: true } });
+  const { tokens, watches } = stride.state;
+  const listening = tokens.filter((token) => token.wait?.uri !== undefined && stride.isReachable(token));
+  stride.syncWatches(Object.entries(watches), listening.map(({ wait }) => ({ uri: wait?.uri ?? '' })));
 }
 
 function keyOf(stride: Stride, token: Token, term: Term | undefined): string | number | undefined {

@@ -1,12 +1,12 @@
 import { Meter } from '@pawl/expressions';
 import {
-  Draft,
   indexOfId,
+  NumberingDraft,
   own,
   PawlError,
-  type EffectRequest,
   type JsonObject,
   type DecisionContext,
+  type UnnamedRequest,
 } from '@pawl/kernel';
 import type { Surroundings } from '@pawl/model-elements';
 import type { Arrival, ProcessEvent } from './events.ts';
@@ -15,17 +15,10 @@ import { MOST, PROCESS_LIMIT } from './limits.ts';
 import type { Node, NodeOf } from './process.ts';
 import type { Instance, Token } from './state.ts';
 
-type Unnamed<E> = E extends EffectRequest
-  ? { readonly type: E['type']; readonly data: Omit<E['data'], 'id'> }
-  : never;
-
 const EVENTS_PER_STRIDE = 1000;
 
 /** All that a run does on one input, which may be many moves of many tokens. */
-export class Stride extends Draft<Instance, ProcessEvent> {
-  /** Work besides the events, where 1 is as much as one input may cause. */
-  effort = 0;
-
+export class Stride extends NumberingDraft<Instance, ProcessEvent> {
   constructor(
     state: Instance,
     now: DecisionContext,
@@ -35,7 +28,12 @@ export class Stride extends Draft<Instance, ProcessEvent> {
     super(evolve, state, now);
   }
 
-  get tired(): boolean {
+  protected get effectCount(): number {
+    return this.state.made.effects;
+  }
+
+  /** A process counts its events as work too. */
+  override get isPauseDue(): boolean {
     return this.effort + this.events.length / EVENTS_PER_STRIDE >= 1;
   }
 
@@ -78,15 +76,8 @@ export class Stride extends Draft<Instance, ProcessEvent> {
     this.record({ type: 'process.entered', data: { token, node, name: this.node(node).name } });
   }
 
-  /** Asks for an effect, and gives its id. */
-  request({ type, data }: Unnamed<EffectRequest>): string {
-    const id = `e${this.state.made.effects + 1}`;
-    this.record({ type, data: { id, ...data } } as EffectRequest);
-    return id;
-  }
-
-  await(token: Token, request: Unnamed<EffectRequest>): void {
-    this.record({ type: 'process.waited', data: { token: token.id, effect: this.request(request) } });
+  await(token: Token, { type, data }: UnnamedRequest): void {
+    this.record({ type: 'process.waited', data: { token: token.id, effect: this.request(type, data) } });
   }
 
   /** Takes a token away, with all that it holds and waits for. */

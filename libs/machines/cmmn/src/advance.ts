@@ -26,7 +26,7 @@ const MOST_PAUSES = 40;
  * so after a bounded effort the run sets a timer for now, which lets other runs have the reducer.
  */
 export function advance(stride: Stride, pauses = 0): void {
-  for (; stride.effort < 1; stride.effort += 1 / STEPS_PER_STRIDE + stride.meter.used) {
+  for (; !stride.isPauseDue; stride.effort += 1 / STEPS_PER_STRIDE + stride.meter.used) {
     stride.meter = new Meter();
     if (step(stride)) continue;
     finish(stride);
@@ -42,7 +42,7 @@ export function advance(stride: Stride, pauses = 0): void {
   }
   const timer = `p${stride.now.run.seq}m${moves}`;
   stride.record({ type: 'case.paused', data: { timer, inRow: pauses + 1 } });
-  stride.record({ type: 'timer.armed', data: { id: timer, dueAt: stride.now.at } });
+  stride.armPause(timer);
 }
 
 /** Whether a person may complete the stage: nothing in it is active, and nothing required is left. */

@@ -16,8 +16,6 @@ import { instanceOf, itemOf, type Case, type Fault, type Instance } from './stat
 
 /** All that a case does on one input, which may be many transitions. */
 export class Stride extends Draft<Case, CaseEvent> {
-  /** The work done so far, where 1 is as much as one input may cause before the run pauses for breath. */
-  effort = 0;
   /** Shared by the expressions of one step. */
   meter = new Meter();
   private readonly truths = new Map<Term, boolean>();

@@ -3,6 +3,7 @@ export * from './schedule.ts';
 export * from './task-definition.ts';
 export * from './term.ts';
 export * from './reads.ts';
+export * from './requests.ts';
 export * from './seals.ts';
 export * from './unmapped.ts';
 export * from './budget.ts';

@@ -1,4 +1,5 @@
-import { checkTemplate, valueOfTemplate, type Meter } from '@pawl/expressions';
+import { checkTemplate, valueOfTemplate } from '@pawl/expressions';
+import { checkFeel, evaluateFeel, namesInFeel, type Evaluation, type FeelScope } from '@pawl/expressions/feel';
 import {
   jsonSize,
   LIMITS,
@@ -6,22 +7,13 @@ import {
   PawlError,
   wellFormed,
   type Json,
-  type JsonObject,
 } from '@pawl/kernel';
-import { checkFeel } from './feel/check.ts';
-import { evaluateFeel, type Evaluation } from './feel/evaluate.ts';
-import { namesInFeel } from './feel/names.ts';
 
 /** A value as a process or a case writes it: FEEL after a leading `=`, or text in which each `${…}` is CEL. */
 export type Term = string;
 
 /** What a term is evaluated in. */
-export interface Surroundings {
-  readonly variables: JsonObject;
-  readonly context: JsonObject;
-  readonly at: number;
-  /** Terms that are given one meter share its budget. */
-  readonly meter: Meter;
+export interface Surroundings extends FeelScope {
   /** Hears of a term that had a value although a part of it could not be worked out. */
   readonly warn?: (message: string) => void;
   /** The term is tried again whenever the variables change, so a missing one is no cause for a warning. */

@@ -15,11 +15,13 @@ const MOVES_PER_STRIDE = 256;
  * so after a bounded effort the run sets a timer for now, which lets other runs have the reducer.
  */
 export function advance(stride: Stride): void {
-  while (!stride.ended && stride.effort < 1 && stride.state.frames.some((frame) => move(stride, frame))) {
+  while (!stride.ended && !stride.isPauseDue && stride.state.frames.some((frame) => move(stride, frame))) {
     stride.effort += 1 / MOVES_PER_STRIDE;
   }
-  if (stride.effort >= 1 && stride.state.pause === undefined) {
-    stride.record({ type: 'workflow.paused', data: { timer: stride.timer(0) } });
+  if (stride.isPauseDue && stride.state.pause === undefined) {
+    const timer = stride.nextEffectId;
+    stride.armPause(timer);
+    stride.record({ type: 'workflow.paused', data: { timer } });
   }
   tendWatches(stride);
 }

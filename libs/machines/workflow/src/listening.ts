@@ -15,10 +15,8 @@ export function forgetListeners(stride: Stride, frame: Frame): void {
 /** Keeps one standing watch for each URI that any node listens to, and no other. */
 export function tendWatches(stride: Stride): void {
   const { frames, open } = stride.state;
-  const listeners = frames.flatMap((frame) => frame.listeners);
-  const wanted = new Map(listeners.map((each) => [each.uri, serverOf(stride.state, each)]));
-  for (const [id, { uri }] of Object.entries(open)) {
-    if (uri !== undefined && !wanted.delete(uri)) stride.record({ type: 'effect.cancelled', data: { id } });
-  }
-  for (const [uri, through] of wanted) stride.request('resource.watched', { uri, standing: true, through });
+  stride.syncWatches(
+    Object.entries(open).flatMap(([id, { uri }]) => (uri === undefined ? [] : [[id, uri] as const])),
+    frames.flatMap(({ listeners }) => listeners).map((each) => ({ uri: each.uri, through: serverOf(stride.state, each) })),
+  );
 }

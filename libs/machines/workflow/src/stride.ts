@@ -1,25 +1,16 @@
-import { Draft, type EffectRequest, type DecisionContext } from '@pawl/kernel';
+import { NumberingDraft, type DecisionContext } from '@pawl/kernel';
 import type { WorkflowEvent } from './events.ts';
 import { evolve } from './evolve.ts';
 import type { Flow, Frame } from './state.ts';
 
 /** All that a run does on one input, which may be many steps of several frames. */
-export class Stride extends Draft<Flow, WorkflowEvent> {
-  /** The work done so far, where 1 is as much as one input may cause before the run pauses for breath. */
-  effort = 0;
-
+export class Stride extends NumberingDraft<Flow, WorkflowEvent> {
   constructor(flow: Flow, now: DecisionContext) {
     super(evolve, flow, now);
   }
 
-  /** Asks for an effect, and gives its id. */
-  request<Type extends EffectRequest['type']>(
-    type: Type,
-    data: Omit<Extract<EffectRequest, { type: Type }>['data'], 'id'>,
-  ): string {
-    const id = `e${this.state.effects + 1}`;
-    this.record({ type, data: { id, ...data } } as unknown as EffectRequest);
-    return id;
+  protected get effectCount(): number {
+    return this.state.effects;
   }
 
   timer(ms: number): string {

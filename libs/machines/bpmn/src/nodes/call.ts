@@ -1,5 +1,5 @@
 import { PawlError, type ChildEffect } from '@pawl/kernel';
-import { changedBy, sealedForChild, valueOf } from '@pawl/model-elements';
+import { changedBy, childRunRequest, valueOf } from '@pawl/model-elements';
 import { childBudget } from '../budget.ts';
 import { leave } from '../leave.ts';
 import { keep, sealVariables, valuesOf } from '../variables.ts';
@@ -12,16 +12,10 @@ export const call: NodeKind<'call'> = {
     if (typeof name !== 'string') throw new PawlError('EXPRESSION_ERROR', 'Its calledElement is not text.');
     const variables = inputs ? valuesOf(stride, token, inputs) : stride.variablesOf(token);
     const target = local ? { processRef: stride.state.setup.ref, processId: name } : { processRef: name };
-    const sealed = sealedForChild(stride.state.seals ?? {}, id, inputs);
+    const child = { type: 'process:start', target, variables, budget: childBudget(stride) } as const;
+    const request = childRunRequest({ id, inputs }, child, stride.state.seals ?? {});
     sealVariables(stride, token);
-    stride.await(token, {
-      type: 'child.started',
-      data: {
-        type: 'process:start',
-        input: { ...target, variables, ...(sealed && { sealed }) },
-        grant: { gates: [], ...childBudget(stride) },
-      },
-    });
+    stride.await(token, request);
   },
   resume(stride, token, output, effect) {
     keep(stride, token, output, changedBy(output, (effect as ChildEffect).input));

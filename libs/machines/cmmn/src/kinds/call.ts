@@ -1,5 +1,5 @@
 import { PawlError, type ChildEffect, type RunType } from '@pawl/kernel';
-import { changedBy, sealedForChild, valueOf } from '@pawl/model-elements';
+import { changedBy, childRunRequest, valueOf } from '@pawl/model-elements';
 import type { ItemOf } from '../model.ts';
 import { handed, type Kind } from './kind.ts';
 
@@ -9,9 +9,7 @@ export function call(type: RunType, key: string): Kind<ItemOf<'processTask' | 'c
     request(item, setting) {
       const ref = valueOf(item.ref, setting.surroundings);
       if (typeof ref !== 'string') throw new PawlError('EXPRESSION_ERROR', `Its ${key} is not text.`);
-      const sealed = sealedForChild(setting.seals, item.id, item.inputs);
-      const input = { [key]: ref, variables: handed(item, setting), ...(sealed && { sealed }) };
-      return { type: 'child.started', data: { type, input, grant: { gates: [] } } };
+      return childRunRequest(item, { type, target: { [key]: ref }, variables: handed(item, setting) }, setting.seals);
     },
     unmapped: (result, effect) => changedBy(result, (effect as ChildEffect).input),
   };

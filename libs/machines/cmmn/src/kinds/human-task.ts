@@ -1,5 +1,4 @@
-import type { Decision } from '@pawl/kernel';
-import { groupsOf, replySchema } from '@pawl/model-elements';
+import { groupsOf, humanTaskRequest, replyOf } from '@pawl/model-elements';
 import type { ItemOf } from '../model.ts';
 import { handed, type Kind } from './kind.ts';
 
@@ -7,13 +6,7 @@ import { handed, type Kind } from './kind.ts';
 export const humanTask: Kind<ItemOf<'humanTask'>> = {
   request(item, setting) {
     if (!item.blocking) return undefined;
-    const { id: element, name: title, documentation: description } = item;
-    const groups = groupsOf(item.groups, setting.surroundings);
-    const payload = { title, description, element, variables: handed(item, setting) };
-    return {
-      type: 'task.opened',
-      data: { groups, question: { kind: 'input', schema: replySchema(item), payload } },
-    };
+    return humanTaskRequest(item, groupsOf(item.groups, setting.surroundings), handed(item, setting));
   },
-  resultOf: (decision) => (decision as Decision).value ?? null,
+  resultOf: replyOf,
 };

@@ -1,13 +1,9 @@
-import { own, type Effect, type EffectEvent, type Json, type JsonObject } from '@pawl/kernel';
+import { own, type Effect, type Json, type JsonObject, type UnnamedRequest } from '@pawl/kernel';
 import { valueOf, type Seals, type Surroundings, type ToolSchemas } from '@pawl/model-elements';
 import type { Item, Mappings } from '../model.ts';
 import type { Summons } from '../state.ts';
 
 export type Task = Extract<Item, { readonly blocking: boolean }>;
-
-type Unnamed<E> = E extends EffectEvent
-  ? { readonly type: E['type']; readonly data: Omit<E['data'], 'id'> }
-  : never;
 
 /** What a task starts in. */
 export interface Setting extends Pick<Summons, 'inputs' | 'grant'> {
@@ -19,7 +15,7 @@ export interface Setting extends Pick<Summons, 'inputs' | 'grant'> {
 /** What is particular to one kind of task. Each method may throw a `PawlError`, which is the task's fault. */
 export interface Kind<T extends Task = Task> {
   /** The effect that does its work. */
-  request(item: T, setting: Setting): Unnamed<EffectEvent> | undefined;
+  request(item: T, setting: Setting): UnnamedRequest | undefined;
   /** The values of the inputs that the model sets, where they are not simply their terms'. */
   bound?(item: T, surroundings: Surroundings, tools: ToolSchemas): JsonObject;
   /** JSON Schema of all its inputs. Without one, they may be anything, and must be given. */

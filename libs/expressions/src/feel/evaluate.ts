@@ -1,7 +1,7 @@
 import { iso, memoize, messageOf, PawlError, type Json, type JsonObject } from '@pawl/kernel';
 import { date, dateAndTime, evaluate } from 'feelin';
 import { RE2JS } from 're2js';
-import type { Surroundings } from '../term.ts';
+import type { Meter } from '../meter.ts';
 import { calculate, checkFinite, DECIMAL_FUNCTIONS } from './decimals.ts';
 import { extractIndexedItems } from './indexing.ts';
 import { scopeFor } from './names.ts';
@@ -12,6 +12,16 @@ import { shapeOf } from './shape.ts';
 /** What one node of an expression costs for each value that it meets, in the meter's units. */
 const VISIT = 16;
 const CHARS_A_VALUE = 256;
+
+/** What an expression can read, and the meter that it is charged to. */
+export interface FeelScope {
+  readonly variables: JsonObject;
+  readonly context: JsonObject;
+  /** The time that `now()` gives. */
+  readonly at: number;
+  /** Expressions that are given one meter share its budget. */
+  readonly meter: Meter;
+}
 
 /** FEEL goes on with `null` where a part of an expression fails, so a value comes with what went wrong. */
 export interface Evaluation {
@@ -29,7 +39,7 @@ const PROBLEMS: Readonly<Record<string, string>> = {
 };
 
 /** The library counts nothing, so the most that an expression could cost is charged before it runs. */
-export function evaluateFeel(source: string, { variables, context, at, meter }: Surroundings): Evaluation {
+export function evaluateFeel(source: string, { variables, context, at, meter }: FeelScope): Evaluation {
   try {
     const { problem, loops, doublings, nodes } = shapeOf(source);
     if (problem) throw new Error(problem);

@@ -1,4 +1,4 @@
-import { MAX_EXPRESSION_CHARS } from '@pawl/expressions';
+import { MAX_EXPRESSION_CHARS } from '../spans.ts';
 import { shapeOf } from './shape.ts';
 
 export function checkFeel(source: string): string | undefined {

@@ -1,5 +1,5 @@
-import { Meter } from '@pawl/expressions';
 import { expect, test } from 'vitest';
+import { Meter } from '../meter.ts';
 import { evaluateFeel } from './evaluate.ts';
 
 const evaluate = (source, variables) =>

@@ -1,6 +1,6 @@
 import { Meter } from '@pawl/expressions';
 import { expect, test } from 'vitest';
-import { valueOf } from '../term.ts';
+import { valueOf } from './term.ts';
 
 const variables = { price: 19.99, id: '1190345512876543211', 'net-sum': 5, lines: [{ n: 0.1 }, { n: 0.2 }] };
 const feel = (source) => valueOf(`=${source}`, { variables, context: {}, at: 0, meter: new Meter() });
