@@ -39,7 +39,7 @@ export * from './task/notices.ts';
 export { taskNotFound, taskRefusal } from './task/refusal.ts';
 export * from './task/verdicts.ts';
 export { replyRefusal } from './task/reply.ts';
-export { viewTask, type TaskView } from './task/view.ts';
+export { abridgeTask, viewTask, type TaskView } from './task/view.ts';
 export * from './text.ts';
 export { iso } from './time.ts';
 export * from './tool.ts';

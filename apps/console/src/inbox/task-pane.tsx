@@ -30,7 +30,7 @@ export function TaskPane({ id, listed, listHref, onDone }: Props): ReactNode {
   const query = useQuery({
     queryKey: ['tasks', id],
     queryFn: () => get<Task>(path`/v1/tasks/${id}`),
-    initialData: listed,
+    initialData: listed?.abridged ? undefined : listed,
     gcTime: 0,
   });
   const closed = hasCode(query.error, 'TASK_NOT_FOUND') && (

@@ -1,7 +1,8 @@
 import type { Assent, TaskEffect } from '../effect.ts';
 import { effectKey } from '../ids.ts';
-import type { JsonObject } from '../json.ts';
+import { isJsonObject, jsonSize, type JsonObject } from '../json.ts';
 import { rootOf, type Run } from '../run.ts';
+import { cut } from '../text.ts';
 import { iso, isoIfSet } from '../time.ts';
 import { closesAt, revisionOf, type OpenTask } from './refusal.ts';
 
@@ -10,6 +11,8 @@ export type TaskView = TaskEffect['question'] &
     readonly context: JsonObject;
     /** Those given to this revision. */
     readonly approvals: readonly Assent[];
+    /** Set in a list, on a question whose large payload was left out. Read the task by its id to get all of it. */
+    readonly abridged?: true;
   };
 
 export interface TaskFacts {
@@ -34,6 +37,18 @@ export interface TaskFacts {
 
 export function viewTask(run: Run, task: OpenTask): TaskView {
   return { ...factsOf(run, task), context: run.context, approvals: task.approvals ?? [], ...task.question };
+}
+
+/** The most that a list carries of one question's payload, as JSON. */
+const LISTED_PAYLOAD_BYTES = 4096;
+const LISTED_TITLE_CHARS = 200;
+
+/** The task as a list shows it. Of a question's large payload only the title is left. A call is never abridged. */
+export function abridgeTask(task: TaskView): TaskView {
+  if (task.kind !== 'input' || jsonSize(task.payload, LISTED_PAYLOAD_BYTES) <= LISTED_PAYLOAD_BYTES) return task;
+  const title = isJsonObject(task.payload) ? task.payload.title : task.payload;
+  const payload = typeof title === 'string' ? { title: cut(title, LISTED_TITLE_CHARS) } : {};
+  return { ...task, payload, abridged: true };
 }
 
 export function factsOf(run: Run, task: OpenTask): TaskFacts {

@@ -1,3 +1,4 @@
+export { collectionsOf, mayName, outputsMayName } from './collections.ts';
 export type { ProcessEvent } from './events.ts';
 export { bpmn } from './machine.ts';
 export type * from './process.ts';

@@ -1,4 +1,4 @@
-import type { TaskView } from '@pawl/kernel';
+import { abridgeTask, type TaskView } from '@pawl/kernel';
 import type { Page, TaskQuery } from '@pawl/ports';
 import { invalidInput } from '@pawl/protocol';
 
@@ -19,7 +19,7 @@ export function pageOfTasks(tasks: readonly TaskView[], query: TaskQuery): Page<
     .filter((task) => cursor === undefined || order.compare(placeOf(task), cursor) > 0)
     .sort((a, b) => order.compare(placeOf(a), placeOf(b)));
   const last = rest.length > limit ? rest[limit - 1] : undefined;
-  return { items: rest.slice(0, limit), next: last ? placeOf(last) : null };
+  return { items: rest.slice(0, limit).map(abridgeTask), next: last ? placeOf(last) : null };
 }
 
 function placeOf({ createdAt, id }: TaskView): string {

@@ -1,5 +1,6 @@
 import { on, EventEmitter } from 'node:events';
 import {
+  abridgeTask,
   copyAsJson,
   findPending,
   openTasks,
@@ -63,7 +64,7 @@ export class TasksApi {
     if (runId !== undefined) return pageOfTasks(await this.ofRun(runId), query);
     const { items, next } = await (await currentIndex(this.core)).tasks(query);
     const found = await Promise.all(items.map((id) => this.find(id, user)));
-    return { items: found.flatMap((each) => each?.task ?? []), next };
+    return { items: found.flatMap((each) => each?.task ?? []).map(abridgeTask), next };
   }
 
   /** The open tasks of a run and its descendants. It reads journals only, so it works without the index. */

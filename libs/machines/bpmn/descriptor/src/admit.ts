@@ -3,6 +3,7 @@ import { invalidDefinition, requireDefinition, type Admit } from '@pawl/descript
 import { grantOf, PawlError, type ProcessInput } from '@pawl/kernel';
 import { refuseEarlyAnswers } from '@pawl/model-elements';
 import { processReader } from './reader.ts';
+import { findUnusedCollections } from './unused-collections.ts';
 
 export const admitProcess: Admit = async (start, catalogue) => {
   const { processRef, processId, variables } = start.input as ProcessInput;
@@ -24,7 +25,8 @@ export const admitProcess: Admit = async (start, catalogue) => {
       `${process.id} runs only when another process of ${ref} calls it. You can start: ${roots}.`,
     );
   }
-  const { setup, warnings } = setUpProcess(ref, process, catalogue.tools.capabilities);
+  const unused = await findUnusedCollections({ process, file: parsed.processes }, catalogue);
+  const { setup, warnings } = setUpProcess(ref, process, catalogue.tools.capabilities, unused);
   if (!start.fork) refuseEarlyAnswers(setup.safeguards.reserved, variables);
   return { ref, setup, warnings };
 };
