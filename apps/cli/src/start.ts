@@ -44,7 +44,9 @@ export async function typeOfRef(link: Link, ref: string): Promise<RunType> {
     });
   const { DESCRIPTORS } = await import('@pawl/definitions');
   const [name] = ref.split('@');
-  const types = published.filter((each) => each.ref === name).map(({ kind }) => DESCRIPTORS[kind].runTypes[0]);
+  const types = published
+    .filter((each) => each.ref === name)
+    .map(({ kind }) => DESCRIPTORS[kind].runTypes[0]);
   if (types.length > 1) throw invalid(`${name} names several definitions. Add --type ${types.join(' or ')}.`);
   return types[0] ?? 'agent:run';
 }

@@ -3,8 +3,8 @@ export function indexOfId(items: readonly { readonly id: number }[], id: number 
   if (id === undefined) return -1;
   let [low, high] = [0, items.length - 1];
   while (low <= high) {
-    const middle = (low + high) >> 1;
-    const found = items[middle]?.id ?? id;
+    const middle: number = (low + high) >> 1;
+    const found: number = items[middle]?.id ?? id;
     if (found === id) return middle;
     if (found < id) low = middle + 1;
     else high = middle - 1;

@@ -47,7 +47,13 @@ export function run(program: Command): void {
       const { parseStart } = await import('@pawl/protocol');
       const { descriptorOf, DESCRIPTORS } = await import('@pawl/definitions');
       const startOf = (type: RunType, ref: string): StartRequest =>
-        parseStart({ type, id, context, conversationId, input: inputOf(type, descriptorOf(type).inputKeys, ref, options) });
+        parseStart({
+          type,
+          id,
+          context,
+          conversationId,
+          input: inputOf(type, descriptorOf(type).inputKeys, ref, options),
+        });
 
       // Checked first, so that a start which would be refused stores nothing.
       const known = options.type ?? (file && DESCRIPTORS[file.kind].runTypes[0]);

@@ -45,7 +45,8 @@ const LISTED_TITLE_CHARS = 200;
 
 /** The task as a list shows it. Of a question's large payload only the title is left. A call is never abridged. */
 export function abridgeTask(task: TaskView): TaskView {
-  if (task.kind !== 'input' || jsonSize(task.payload, LISTED_PAYLOAD_BYTES) <= LISTED_PAYLOAD_BYTES) return task;
+  if (task.kind !== 'input' || jsonSize(task.payload, LISTED_PAYLOAD_BYTES) <= LISTED_PAYLOAD_BYTES)
+    return task;
   const title = isJsonObject(task.payload) ? task.payload.title : task.payload;
   const payload = typeof title === 'string' ? { title: cut(title, LISTED_TITLE_CHARS) } : {};
   return { ...task, payload, abridged: true };

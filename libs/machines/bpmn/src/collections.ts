@@ -8,7 +8,9 @@ import type { Stride } from './stride.ts';
 // loop's whole collection that way, the run would store the square of its size. So an instance gets only its item.
 
 const NAMES = String.raw`[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*`;
-const PLAIN_PATH = new RegExp(String.raw`^\s*(?:=\s*(${NAMES})|\$\{\s*(${NAMES})\s*\}|\$\{inputs\["(\w+)"\]\})\s*$`);
+const PLAIN_PATH = new RegExp(
+  String.raw`^\s*(?:=\s*(${NAMES})|\$\{\s*(${NAMES})\s*\}|\$\{inputs\["(\w+)"\]\})\s*$`,
+);
 
 /** The variable that holds a loop's items, and the members that lead to them. Empty if they are computed. */
 function pathOf(loop: Loop | undefined): string[] {
@@ -28,18 +30,27 @@ export function mayName(node: Node, variable: string): boolean {
     if (typeof value === 'string') return [value];
     return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [];
   };
-  return mayRead(textsIn(node), variable) || outputsMayName(node, variable) || node.loop?.collect?.into === variable;
+  return (
+    mayRead(textsIn(node), variable) ||
+    outputsMayName(node, variable) ||
+    node.loop?.collect?.into === variable
+  );
 }
 
 /** An output's name and its path into the result are plain text, so they are read here as if they were expressions. */
 export function outputsMayName({ outputs = [] }: Node, variable: string): boolean {
-  return mayRead(outputs.map(({ name, source = '' }) => `=${name} ${source}`), variable);
+  return mayRead(
+    outputs.map(({ name, source = '' }) => `=${name} ${source}`),
+    variable,
+  );
 }
 
 /** What a user task without inputs shows: every variable, but for the collections of the loops around it. */
 export function shownVariables(stride: Stride, token: Token): JsonObject {
   const variables = stride.variablesOf(token);
-  return stride.state.setup.unusedByCall ? collectionsAround(stride, token).reduce(without, variables) : variables;
+  return stride.state.setup.unusedByCall
+    ? collectionsAround(stride, token).reduce(without, variables)
+    : variables;
 }
 
 /** The collections around a call activity without inputs that the called process has no use for. */

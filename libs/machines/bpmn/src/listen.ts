@@ -39,7 +39,10 @@ export function arm(stride: Stride, token: Token, schedule: Schedule): void {
 export function tendWatches(stride: Stride): void {
   const { tokens, watches } = stride.state;
   const listening = tokens.filter((token) => token.wait?.uri !== undefined && stride.isReachable(token));
-  stride.syncWatches(Object.entries(watches), listening.map(({ wait }) => ({ uri: wait?.uri ?? '' })));
+  stride.syncWatches(
+    Object.entries(watches),
+    listening.map(({ wait }) => ({ uri: wait?.uri ?? '' })),
+  );
 }
 
 function keyOf(stride: Stride, token: Token, term: Term | undefined): string | number | undefined {

@@ -5,7 +5,12 @@ import type { Descriptor, Reader } from '@pawl/descriptor';
 import type { RunType } from '@pawl/kernel';
 import { workflowDescriptor } from '@pawl/workflow-descriptor';
 
-const TABLE = { agent: agentDescriptor, workflow: workflowDescriptor, process: bpmnDescriptor, case: cmmnDescriptor };
+const TABLE = {
+  agent: agentDescriptor,
+  workflow: workflowDescriptor,
+  process: bpmnDescriptor,
+  case: cmmnDescriptor,
+};
 
 export type DefinitionKind = keyof typeof TABLE;
 type Listed<Kind extends DefinitionKind> = Descriptor & { readonly reader: Reader<unknown, Kind> };

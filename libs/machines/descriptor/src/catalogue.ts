@@ -43,7 +43,11 @@ export interface AdmissionSettings {
 }
 
 /** Throws `DEFINITION_NOT_FOUND`. */
-export function requireDefinition<Result>(catalogue: Catalogue, reader: Reader<Result>, wanted: string): Found<Result> {
+export function requireDefinition<Result>(
+  catalogue: Catalogue,
+  reader: Reader<Result>,
+  wanted: string,
+): Found<Result> {
   const found = catalogue.find(reader, wanted);
   if (!found) throw new PawlError('DEFINITION_NOT_FOUND', notPublished(reader.kind, wanted));
   return found;
@@ -55,5 +59,8 @@ export function notPublished(kind: string, ref: string): string {
 
 /** Its message has one `file:line:column: problem` on each line. */
 export function invalidDefinition(file: string, problems: readonly Problem[]): PawlError {
-  return new PawlError('INVALID_DEFINITION', problems.map((problem) => formatProblem(file, problem)).join('\n'));
+  return new PawlError(
+    'INVALID_DEFINITION',
+    problems.map((problem) => formatProblem(file, problem)).join('\n'),
+  );
 }

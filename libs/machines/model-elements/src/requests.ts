@@ -14,7 +14,11 @@ interface HumanTask extends Partial<Pick<TaskDefinition, 'outputs'>> {
 }
 
 /** Opens the task that shows these variables to the groups. */
-export function humanTaskRequest(task: HumanTask, groups: readonly string[], variables: JsonObject): UnnamedRequest {
+export function humanTaskRequest(
+  task: HumanTask,
+  groups: readonly string[],
+  variables: JsonObject,
+): UnnamedRequest {
   const payload = { title: task.name, description: task.documentation, element: task.id, variables };
   return {
     type: 'task.opened',

@@ -1,13 +1,12 @@
 import { checkTemplate, valueOfTemplate } from '@pawl/expressions';
-import { checkFeel, evaluateFeel, namesInFeel, type Evaluation, type FeelScope } from '@pawl/expressions/feel';
 import {
-  jsonSize,
-  LIMITS,
-  nestsDeeperThan,
-  PawlError,
-  wellFormed,
-  type Json,
-} from '@pawl/kernel';
+  checkFeel,
+  evaluateFeel,
+  namesInFeel,
+  type Evaluation,
+  type FeelScope,
+} from '@pawl/expressions/feel';
+import { jsonSize, LIMITS, nestsDeeperThan, PawlError, wellFormed, type Json } from '@pawl/kernel';
 
 /** A value as a process or a case writes it: FEEL after a leading `=`, or text in which each `${…}` is CEL. */
 export type Term = string;

@@ -17,6 +17,8 @@ export function tendWatches(stride: Stride): void {
   const { frames, open } = stride.state;
   stride.syncWatches(
     Object.entries(open).flatMap(([id, { uri }]) => (uri === undefined ? [] : [[id, uri] as const])),
-    frames.flatMap(({ listeners }) => listeners).map((each) => ({ uri: each.uri, through: serverOf(stride.state, each) })),
+    frames
+      .flatMap(({ listeners }) => listeners)
+      .map((each) => ({ uri: each.uri, through: serverOf(stride.state, each) })),
   );
 }

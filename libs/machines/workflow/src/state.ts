@@ -1,4 +1,12 @@
-import { own, type Failure, type Json, type JsonObject, type Message, type Panel, type Usage } from '@pawl/kernel';
+import {
+  own,
+  type Failure,
+  type Json,
+  type JsonObject,
+  type Message,
+  type Panel,
+  type Usage,
+} from '@pawl/kernel';
 import type { Envelope } from './checkpoint/envelope.ts';
 import { graphAt, type Graph, type Node } from './graph/graph.ts';
 import type { WorkflowSetup } from './setup.ts';

@@ -57,7 +57,10 @@ export const inputTask = anyTask.extend({
   kind: z.literal('input'),
   schema: object.describe("JSON Schema of a reply's value."),
   payload: json.describe('What the person is shown.'),
-  abridged: z.literal(true).optional().describe('Set in a list that left out a large payload. Read the task by its id for all of it.'),
+  abridged: z
+    .literal(true)
+    .optional()
+    .describe('Set in a list that left out a large payload. Read the task by its id for all of it.'),
 });
 
 export const task = z.discriminatedUnion('kind', [

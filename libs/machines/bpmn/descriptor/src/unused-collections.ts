@@ -22,8 +22,12 @@ export async function findUnusedCollections(
   for (const call of collections.length > 0 ? callsOf(process) : []) {
     const nodes = call.inputs ? undefined : await nodesReachedBy(call, file, catalogue);
     if (!nodes) continue;
-    const isNamed = (name: string): boolean => outputsMayName(call, name) || nodes.some((node) => mayName(node, name));
-    unused.set(call.id, collections.filter((name) => !isNamed(name)));
+    const isNamed = (name: string): boolean =>
+      outputsMayName(call, name) || nodes.some((node) => mayName(node, name));
+    unused.set(
+      call.id,
+      collections.filter((name) => !isNamed(name)),
+    );
   }
   return Object.fromEntries(unused);
 }

@@ -11,7 +11,9 @@ export const call: NodeKind<'call'> = {
   enter(stride, token, { id, called, local, inputs }) {
     const name = stride.evaluate(token, (around) => valueOf(called, around));
     if (typeof name !== 'string') throw new PawlError('EXPRESSION_ERROR', 'Its calledElement is not text.');
-    const variables = inputs ? valuesOf(stride, token, inputs) : omit(stride.variablesOf(token), withheldFromCall(stride, token));
+    const variables = inputs
+      ? valuesOf(stride, token, inputs)
+      : omit(stride.variablesOf(token), withheldFromCall(stride, token));
     const target = local ? { processRef: stride.state.setup.ref, processId: name } : { processRef: name };
     const child = { type: 'process:start', target, variables, budget: childBudget(stride) } as const;
     const request = childRunRequest({ id, inputs }, child, stride.state.seals ?? {});

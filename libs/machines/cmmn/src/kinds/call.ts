@@ -9,7 +9,11 @@ export function call(type: RunType, key: string): Kind<ItemOf<'processTask' | 'c
     request(item, setting) {
       const ref = valueOf(item.ref, setting.surroundings);
       if (typeof ref !== 'string') throw new PawlError('EXPRESSION_ERROR', `Its ${key} is not text.`);
-      return childRunRequest(item, { type, target: { [key]: ref }, variables: handed(item, setting) }, setting.seals);
+      return childRunRequest(
+        item,
+        { type, target: { [key]: ref }, variables: handed(item, setting) },
+        setting.seals,
+      );
     },
     unmapped: (result, effect) => changedBy(result, (effect as ChildEffect).input),
   };

@@ -13,7 +13,8 @@ export const workflowReader: Reader<ParsedGraph, 'workflow'> = {
     if (!parsed.ok) return parsed.problems;
     const ref = file.split(/[/\\]/).at(-1)?.slice(0, -EXTENSION.length) ?? '';
     if (REF.test(ref)) return { ref, notices: parsed.notices };
-    const message = 'A workflow is named after its file. Name that with up to 64 letters, digits, "-" and "_".';
+    const message =
+      'A workflow is named after its file. Name that with up to 64 letters, digits, "-" and "_".';
     return [{ message }];
   },
   humanSteps(source) {

@@ -1,5 +1,14 @@
 import { gateTask, nextGate } from '@pawl/calls';
-import { grantOf, sentBack, unapproved, type Decision, type Gate, type JsonObject, type Panel, type TaskEffect } from '@pawl/kernel';
+import {
+  grantOf,
+  sentBack,
+  unapproved,
+  type Decision,
+  type Gate,
+  type JsonObject,
+  type Panel,
+  type TaskEffect,
+} from '@pawl/kernel';
 import { endRun, placeOf, REFUSED } from '../ending.ts';
 import type { Node } from '../graph/graph.ts';
 import type { Visit } from '../visit.ts';

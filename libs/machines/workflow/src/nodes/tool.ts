@@ -1,5 +1,13 @@
 import { childFor, RUN_CAPABILITIES } from '@pawl/calls';
-import { idempotencyKey, isJsonObject, own, PawlError, type Json, type JsonObject, type Panel } from '@pawl/kernel';
+import {
+  idempotencyKey,
+  isJsonObject,
+  own,
+  PawlError,
+  type Json,
+  type JsonObject,
+  type Panel,
+} from '@pawl/kernel';
 import { validateArguments } from '@pawl/schema';
 import { z } from 'zod';
 import { typeOf } from '../board/type-of.ts';
