@@ -1,5 +1,6 @@
 import { CONVERSATION } from '@pawl/agent';
 import {
+  changedEffects,
   childId,
   childOutcome,
   childStart,
@@ -44,17 +45,13 @@ export class Outbox {
 
   /** What the entry that took a run from `before` to `run` sets going. */
   dispatchesFor(run: Run, before: Run | undefined, input: Input): Promise<Dispatch[]> {
-    const earlier = new Map(before?.pending.map((effect) => [effect.id, effect]));
     const isAbandoned = input.type === 'cancel' && input.abandoned === true;
     return resolveAll([
       ...run.abandoned.slice(before?.abandoned.length).flatMap((effect) => this.withdraw(run, effect)),
-      ...run.pending.flatMap((effect) => {
-        const was = earlier.get(effect.id);
-        return [
-          ...(needsDispatch(effect, was) ? this.request(run, effect) : []),
-          ...this.answers(run, effect, was),
-        ];
-      }),
+      ...changedEffects(run, before).flatMap(({ effect, was }) => [
+        ...(needsDispatch(effect, was) ? this.request(run, effect) : []),
+        ...this.answers(run, effect, was),
+      ]),
       ...this.reportEnd(run, isAbandoned),
       { kind: 'signal', topic: changedTopic(run.start.id) },
     ]);
