@@ -36,13 +36,20 @@ describe('the mesh', () => {
     await expect.poll(() => total('messages', [...queues, 'TIMERS'])).toBe(0);
   });
 
-  test('a cancelled run leaves no job, even where no worker would take it', async () => {
+  test('a cancelled run leaves no job in a queue, and a worker drops the entry that was its job', async () => {
     await world.stop(['tool']);
-    const run = await world.begin(await world.agent(SHOP, [calling(shop('a')), DONE]));
-    await expect.poll(() => total('messages', ['TOOL'])).toBe(1);
-    await world.pawl.runs.cancel(run.id);
-    expect(await total('messages', ['TOOL'])).toBe(0);
+    const runs = [
+      await world.begin(await world.agent(SHOP, [calling(shop('a'), shop('b')), DONE])),
+      await world.begin(await world.agent(SHOP, [calling(shop('alone')), DONE])),
+    ];
+    await expect.poll(() => world.queue('tool.shop')).toMatchObject({ waiting: 3 });
+    expect(await total('messages', ['TOOL'])).toBe(2);
+    for (const { id } of runs) await world.pawl.runs.cancel(id);
+    await expect.poll(() => total('messages', ['TOOL'])).toBe(0);
+
     await world.start(['tool']);
+    await expect.poll(() => world.queue('tool.shop')).toMatchObject({ waiting: 0, inFlight: 0 });
+    expect(world.tags).toEqual([]);
   });
 
   test('a large prompt is stored once, however many turns follow', async () => {
