@@ -3,6 +3,7 @@ import { EMPTY_LOG, type Head, type Tail } from '@pawl/ports';
 import { filterOf } from './addresses.ts';
 import { lastLink, linkBefore, linkOf, type Link } from './chain.ts';
 import { getBatch } from './direct-get.ts';
+import { JOURNAL } from './streams.ts';
 
 /** A reader that lacks more entries than this asks for them in batches. */
 const FEW = 3;
