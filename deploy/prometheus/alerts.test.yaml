@@ -273,6 +273,7 @@ tests:
   - interval: 1m
     input_series:
       - { series: 'pawl_expiry_lag_seconds{instance="a"}', values: 4000x40 }
+      - { series: 'pawl_expiry_lag_seconds{instance="gateway"}', values: 0x40 }
     alert_rule_test:
       - alertname: PawlExpiryBehind
         eval_time: 30m
@@ -283,7 +284,6 @@ tests:
               runbook_url: docs/runbook.md#pawlexpirybehind
   - interval: 1m
     input_series:
-      - { series: 'pawl_expiry_lag_seconds{instance="a"}', values: 4000x40 }
-      - { series: 'pawl_expiry_lag_seconds{instance="b"}', values: 0x40 }
+      - { series: 'pawl_expiry_lag_seconds{instance="a"}', values: 600x40 }
     alert_rule_test:
       - { alertname: PawlExpiryBehind, eval_time: 30m, exp_alerts: [] }

@@ -119,7 +119,7 @@ groups:
           runbook_url: docs/runbook.md#pawltimerslate
 
       - alert: PawlExpiryBehind
-        expr: min by (namespace) (pawl_expiry_lag_seconds) > 3600
+        expr: max by (namespace) (pawl_expiry_lag_seconds) > 3600
         for: 15m
         labels: { severity: warning }
         annotations:

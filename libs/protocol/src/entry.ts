@@ -37,11 +37,11 @@ export async function decodeEntry<E extends Event>(
 }
 
 /** What stands in the journal for a log that was retired. */
-export function encodeNotice(at: number): Uint8Array {
+export function encodeTombstone(at: number): Uint8Array {
   return wire.Entry.encode({ formatVersion: FORMAT_VERSION, at, retired: true }).finish();
 }
 
-/** What a follower of the journal can tell of an entry or a notice without fetching anything. */
+/** What a follower of the journal can tell of an entry or a tombstone without fetching anything. */
 export function skimEntry(bytes: Uint8Array): { at: number; retired: boolean; listing?: Listing } {
   const { at, retired, listing } = envelope(bytes);
   return { at: int64(at), retired, listing: listing ? (parseJson(listing) as Listing) : undefined };

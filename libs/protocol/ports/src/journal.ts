@@ -4,7 +4,7 @@ import type { Dispatch } from './dispatch.ts';
 export interface Head {
   /** How many entries the log has. */
   readonly position: number;
-  /** The store's own number for the last of them, or for the notice of a retired log. Never used twice. */
+  /** The store's own number for the last of them, or for the tombstone of a retired log. Never used twice. */
   readonly sequence: number;
 }
 
@@ -17,15 +17,15 @@ export interface Tail<Entry = Uint8Array> {
   readonly restarted: boolean;
 }
 
-/** An entry or a notice, and where the journal has it. */
+/** An entry or a tombstone, and where the journal has it. */
 export interface Committed {
   readonly log: string;
   readonly sequence: number;
   readonly entry: Uint8Array;
 }
 
-/** How long a notice must be kept at least. Within this time a store may mistake a new log for the old one. */
-export const LEAST_NOTICE_MS = 120_000;
+/** How long a tombstone must be kept at least. Within this time a store may mistake a new log for the old one. */
+export const LEAST_TOMBSTONE_MS = 120_000;
 
 /** The first part of the keys of a log's blobs. A run's is its id, and no id begins with `~`. */
 export function ownerOf(log: string): string {
@@ -58,7 +58,7 @@ export interface Journal {
   ): Promise<Head | undefined>;
 
   /**
-   * Up to `limit` entries and notices of all logs that were committed after `cursor`, in order. The first cursor is 0.
+   * Up to `limit` entries and tombstones of all logs that were committed after `cursor`, in order. The first cursor is 0.
    * `done` says that nothing which was committed before the call is left.
    */
   follow(cursor: number, limit: number): Promise<{ entries: Committed[]; cursor: number; done: boolean }>;
@@ -69,9 +69,9 @@ export interface Journal {
   /**
    * Ends a log if `head` is still its head, and says whether it did. It throws `Unavailable` while dispatches of
    * the log have yet to be handed on. The log then reads as empty, and can begin
-   * again from the head that `read` gives. Followers get the notice, after all that they get of the old entries.
+   * again from the head that `read` gives. Followers get the tombstone, after all that they get of the old entries.
    */
-  retire(log: string, head: Head, notice: Uint8Array): Promise<boolean>;
+  retire(log: string, head: Head, tombstone: Uint8Array): Promise<boolean>;
 
   /**
    * Frees what a log's retirement left behind: its blobs, then its entries. It touches nothing that
@@ -85,6 +85,6 @@ export interface Journal {
    */
   trim(log: string, sequence: number, blobMark: number, signal: AbortSignal): Promise<void>;
 
-  /** Deletes a notice, once its log has been erased and `LEAST_NOTICE_MS` have passed. */
+  /** Deletes a tombstone, once its log has been erased and `LEAST_TOMBSTONE_MS` have passed. */
   forget(sequence: number): Promise<void>;
 }

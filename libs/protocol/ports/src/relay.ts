@@ -21,6 +21,8 @@ export interface RelayPort {
 }
 
 export interface RelayJob extends Job {
+  /** The entry's log, if the store can tell. */
+  readonly log?: string;
   dispatches(): Promise<Dispatch[]>;
 }
 

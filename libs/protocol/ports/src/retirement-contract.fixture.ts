@@ -8,7 +8,7 @@ const LOG = 'run.a';
 const NEVER = new AbortController().signal;
 
 async function retire(broker: Broker, log = LOG) {
-  expect(await broker.journal.retire(log, (await read(broker, log)).head, bytes('notice'))).toBe(true);
+  expect(await broker.journal.retire(log, (await read(broker, log)).head, bytes('tombstone'))).toBe(true);
   return (await read(broker, log)).head;
 }
 
@@ -45,7 +45,7 @@ export function retirementContract(open: StartBroker) {
     await append(broker, LOG, 'two');
     await broker.blobs.put('a.hash', bytes('large'));
 
-    expect(await broker.journal.retire(LOG, old, bytes('notice'))).toBe(false);
+    expect(await broker.journal.retire(LOG, old, bytes('tombstone'))).toBe(false);
     await broker.journal.erase(LOG, NEVER);
     expect([await held(broker), await has(broker, 'a.hash')]).toEqual([['one', 'two'], true]);
   });
@@ -69,7 +69,7 @@ export function retirementContract(open: StartBroker) {
     await retire(broker);
     await Promise.all(range(3).map(() => broker.journal.erase(LOG, NEVER)));
 
-    expect(await held(broker)).toEqual(['run.a~1 0', 'run.a~1 1', 'run.a~1 2', 'notice']);
+    expect(await held(broker)).toEqual(['run.a~1 0', 'run.a~1 1', 'run.a~1 2', 'tombstone']);
     expect(await Promise.all(keys.map((key) => has(broker, key)))).toEqual([
       false,
       false,
@@ -89,7 +89,7 @@ export function retirementContract(open: StartBroker) {
     await append(broker, LOG, 'new', 'newer');
     await broker.journal.erase(LOG, NEVER);
 
-    expect(await held(broker)).toEqual(['notice', 'new', 'newer']);
+    expect(await held(broker)).toEqual(['tombstone', 'new', 'newer']);
     expect([await has(broker, 'a.old'), text(await broker.blobs.get('a.both'))]).toEqual([false, 'large']);
   });
 
@@ -97,18 +97,18 @@ export function retirementContract(open: StartBroker) {
     const { broker } = await start();
     const head = await append(broker, LOG, ...range(200).map(String));
     const reading = read(broker, LOG);
-    await broker.journal.retire(LOG, head, bytes('notice'));
+    await broker.journal.retire(LOG, head, bytes('tombstone'));
     await broker.journal.erase(LOG, NEVER);
     expect([0, 200]).toContain((await reading).entries.length);
   });
 
-  test('followers are told the log and sequence of a notice, which is never used again', async () => {
+  test('followers are told the log and sequence of a tombstone, which is never used again', async () => {
     const { broker, reopen } = await start();
     const old = await append(broker, LOG, 'one');
     const { sequence } = await retire(broker);
     await broker.journal.erase(LOG, NEVER);
     expect((await broker.journal.follow(0, 5)).entries).toMatchObject([{ log: LOG, sequence }]);
-    expect(text((await broker.journal.lookUp(sequence)).entry!)).toBe('notice');
+    expect(text((await broker.journal.lookUp(sequence)).entry!)).toBe('tombstone');
     await Promise.all(range(2).map(() => broker.journal.forget(sequence)));
 
     const next = await reopen();
@@ -119,7 +119,7 @@ export function retirementContract(open: StartBroker) {
     expect((await append(next, 'run.b', 'other')).sequence).toBe(sequence + 1);
   });
 
-  test('a log that began again is whole after its notice is forgotten', async () => {
+  test('a log that began again is whole after its tombstone is forgotten', async () => {
     const { broker } = await start();
     await append(broker, LOG, 'old');
     const { sequence } = await retire(broker);

@@ -3,6 +3,7 @@ import { CONVERSATION, type TurnGrant } from '@pawl/agent';
 import { parseRef } from '@pawl/calls';
 import { sameJson, type Admitted, type Event, type Failure, type Start } from '@pawl/kernel';
 import type { Dispatch, Head } from '@pawl/ports';
+import { decodeEntry } from '@pawl/protocol';
 import type { Jobs } from '../jobs/jobs.ts';
 import { Ledger, type Store } from '../journal/ledger.ts';
 
@@ -33,7 +34,7 @@ export class Conversations {
   private readonly ledger: Ledger<State, ConversationEvent>;
 
   constructor(
-    store: Store,
+    private readonly store: Store,
     private readonly jobs: Jobs,
   ) {
     this.ledger = new Ledger(store, {
@@ -92,6 +93,14 @@ export class Conversations {
     if (conversationId === undefined) return undefined;
     const { line, left } = await this.ledger.load(logOf(conversationId));
     return line.includes(id) || left.has(id) ? `conversation.${logOf(conversationId)}` : undefined;
+  }
+
+  /** Updates a set of the runs that are in line, in any conversation, with the next stored entry of a conversation. */
+  async trackRunsInLine(inLine: Set<string>, entry: Uint8Array): Promise<void> {
+    for (const { type, data } of (await decodeEntry<ConversationEvent>(this.store.values, entry)).events) {
+      if (type === 'conversation.joined') inLine.add(data.runId);
+      if (type === 'conversation.left') inLine.delete(data.runId);
+    }
   }
 
   /** What retention needs to know. The journal names a conversation only by its hash. */

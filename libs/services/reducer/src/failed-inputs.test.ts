@@ -6,6 +6,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openStore, spec, start } from '../../../runtime/src/core.fixture.ts';
 import { Intake } from './intake.ts';
 import { Reducer } from './reducer.ts';
+import { Relay } from './relay.ts';
 
 const BROKEN = new TypeError('Broken.');
 const turn = (calls) => ({ ok: true, value: { text: 'Hi.', calls, raw: null, finishReason: 'stop' } });
@@ -169,6 +170,18 @@ test('a cancel from a caller on NATS is kept too', async () => {
   const job = { subject: cancelSubject('agent:run'), body: jsonBytes({ id: 'r' }), sequence: 1 };
   expect(await fateOf(new Intake(core, {}, reducer), job, 10)).toBe('comes back');
   expect((await view('r')).incident.code).toBe('INPUT_STALLED');
+});
+
+test('an entry that the relay cannot hand on is an incident until it can', async () => {
+  const { reducer, core, view } = await setUp();
+  await reducer.start(start('r'));
+  const relay = new Relay(core, {});
+  const job = { log: 'run.r', dispatches: vi.fn().mockRejectedValueOnce(BROKEN).mockResolvedValue([]) };
+  expect([await fateOf(relay, job, 4), (await view('r')).incident.code]).toEqual([
+    'comes back',
+    'INPUT_STALLED',
+  ]);
+  expect([await fateOf(relay, job, 5), (await view('r')).incident]).toEqual(['done', undefined]);
 });
 
 test('an accepted start that can never be admitted ends as a failed run', async () => {

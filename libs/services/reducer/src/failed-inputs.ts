@@ -68,6 +68,6 @@ export class FailedInputs {
 }
 
 function stallFailure({ type = 'unknown' }: JobTarget, cause: unknown): Failure {
-  const message = `An input (${type}) cannot be applied, and is being tried again: ${messageOf(cause)}`;
+  const message = `A job (${type}) that the run waits for keeps failing, and is being tried again: ${messageOf(cause)}`;
   return { code: 'INPUT_STALLED', message: cut(message, LIMITS.errorChars) };
 }

@@ -19,7 +19,7 @@ test('a cancel that overtakes the starts of a conversation leaves them in their 
 
   await new Intake(core, callers, new Reducer(core)).handle({ ...messages[2], deliveries: 1 });
 
-  const hasFloor = (id) => broker.queues.holds('reducer.inputs', `${id}.conversation.1.settle`);
-  expect([await hasFloor('one'), await hasFloor('two')]).toEqual([true, false]);
+  const hasTurn = (id) => broker.queues.holds('reducer.inputs', `${id}.conversation.1.settle`);
+  expect([await hasTurn('one'), await hasTurn('two')]).toEqual([true, false]);
   expect((await core.runs.load('two')).end.type).toBe('run.cancelled');
 });

@@ -44,14 +44,20 @@ export class Recovery {
       this.core.log.info({ runs: found.length }, 'Dispatched again what the runs wait for.');
   }
 
-  /** The live runs, and those that ended so lately that the job which ended them may still be queued. */
+  /**
+   * The live runs, those that ended so lately that the job which ended them may still be queued, and those that
+   * have yet to leave their conversation.
+   */
   private async findRuns(since: number): Promise<FoundRun[]> {
     const { journal } = this.core.broker;
     const found = new Map<string, FoundRun>();
+    const inLine = new Set<string>();
     for (let cursor = 0, done = false; !done && cursor < this.loss.through;) {
       const batch = await journal.follow(cursor, ENTRIES_AT_ONCE);
       for (const { log, sequence, entry } of batch.entries) {
-        if (sequence > this.loss.through || !log.startsWith('run.')) continue;
+        if (sequence > this.loss.through) continue;
+        if (log.startsWith('conversation.')) await this.trackRunsInLine(inLine, entry);
+        if (!log.startsWith('run.')) continue;
         const id = log.slice('run.'.length);
         const { at, retired, listing } = skimEntry(entry);
         if (retired || (listing?.run.endedAt !== undefined && at < since)) found.delete(id);
@@ -59,7 +65,15 @@ export class Recovery {
       }
       ({ cursor, done } = batch);
     }
+    for (const id of inLine) if (!found.has(id)) found.set(id, { id, lastEntryAt: -Infinity });
     return [...found.values()];
+  }
+
+  /** A tombstone has no events, and an entry that is damaged must not hold up the recovery. */
+  private trackRunsInLine(inLine: Set<string>, entry: Uint8Array): Promise<void> {
+    return this.core.conversations.trackRunsInLine(inLine, entry).catch((error: unknown) => {
+      if (error instanceof Unavailable) throw error;
+    });
   }
 
   private async oldestJobAt(): Promise<number> {

@@ -1,5 +1,6 @@
 import { repeatUntilAborted, sleep, type RelayJob, type RelayPort } from '@pawl/ports';
 import type { Core, Feed } from '@pawl/runtime';
+import { FailedInputs } from './failed-inputs.ts';
 import { Recovery, type RecoveryCore } from './recovery.ts';
 
 const MAINTAIN_EVERY_MS = 5000;
@@ -7,17 +8,24 @@ const MAINTAIN_EVERY_MS = 5000;
 /** Hands on what each entry sets going, and only then acknowledges the entry. So it may send something twice, and never loses it. */
 export class Relay {
   readonly feed: Feed<RelayJob>;
+  private readonly failures: FailedInputs;
 
   constructor(
     private readonly core: Pick<Core, 'settings' | 'clock' | 'log'> & RecoveryCore,
     private readonly port: RelayPort,
   ) {
+    this.failures = new FailedInputs(core);
     const sources = [port.source];
     this.feed = { sources, journalSources: sources, slots: core.settings.slots.reducer };
   }
 
   async handle(job: RelayJob): Promise<void> {
-    await this.core.broker.dispatch(await job.dispatches());
+    await this.failures.guard(
+      job,
+      () =>
+        job.log?.startsWith('run.') ? { runId: job.log.slice('run.'.length), type: 'relay' } : undefined,
+      async () => this.core.broker.dispatch(await job.dispatches()),
+    );
   }
 
   /** Restores whatever the store has lost. A reducer awaits this before it takes any job. */

@@ -21,11 +21,11 @@ const LOST_RACE = [
   DUPLICATE_IN_PROCESS,
 ];
 
-/** A message of a log: an entry, or the notice of a retirement, whose position is 0. */
+/** A message of a log: an entry, or the tombstone of a retirement, whose position is 0. */
 export interface Link extends Head {
   /** The sequence of the log's link before this one. 0 if there was none. */
   readonly previous: number;
-  /** On a notice: where the stream of blobs ended just before it. */
+  /** On a tombstone: where the stream of blobs ended just before it. */
   readonly lastBlob: number;
   readonly data: Uint8Array;
   /** Set on an entry that stands for a job. Any other is the relay's. */
@@ -78,7 +78,7 @@ async function appendAfter(
   }
 }
 
-/** Whether Pawl wrote this message of the journal's stream. Any other is neither an entry nor a notice. */
+/** Whether Pawl wrote this message of the journal's stream. Any other is neither an entry nor a tombstone. */
 export function isLink(sent: MsgHdrs | undefined): boolean {
   return sent?.has(POSITION) ?? false;
 }

@@ -6,14 +6,14 @@ import { lastLink, linkAt, linkBefore } from './chain.ts';
 import { remove } from './remove.ts';
 import { BLOBS, JOURNAL } from './streams.ts';
 
-/** Deletes what lies before a log's last notice. */
+/** Deletes what lies before a log's last tombstone. */
 export async function erase(manager: JetStreamManager, log: string, signal: AbortSignal): Promise<void> {
-  let notice = await lastLink(manager, log);
-  while (notice && notice.position > 0) notice = await linkBefore(manager, notice);
-  if (!notice) return;
-  await removeBlobs(manager, log, notice.lastBlob, signal);
+  let tombstone = await lastLink(manager, log);
+  while (tombstone && tombstone.position > 0) tombstone = await linkBefore(manager, tombstone);
+  if (!tombstone) return;
+  await removeBlobs(manager, log, tombstone.lastBlob, signal);
   signal.throwIfAborted();
-  await manager.streams.purge(JOURNAL, { filter: filterOf(log), seq: notice.sequence });
+  await manager.streams.purge(JOURNAL, { filter: filterOf(log), seq: tombstone.sequence });
 }
 
 export interface Trim {

@@ -79,14 +79,14 @@ export class JetStreamJournal implements Journal {
     });
   }
 
-  retire(log: string, head: Head, notice: Uint8Array): Promise<boolean> {
+  retire(log: string, head: Head, tombstone: Uint8Array): Promise<boolean> {
     return this.connection.use(async (session) => {
       await this.assertRelayed(session, log, head.sequence);
       const link = {
         previous: head.sequence,
         position: 0,
         lastBlob: await lastBlob(session.manager),
-        data: notice,
+        data: tombstone,
       };
       return (await append(session, log, link)) !== undefined;
     });

@@ -11,7 +11,7 @@ import {
   type Source,
 } from '@pawl/ports';
 import { decodeOutbox } from '@pawl/protocol';
-import { addressOf } from './addresses.ts';
+import { addressOf, parseSubject } from './addresses.ts';
 import { splitPayload } from './chain.ts';
 import type { Connection, Session } from './connection.ts';
 import { findConsumer } from './consumers.ts';
@@ -41,7 +41,8 @@ export class JetStreamRelay implements RelayPort {
     blobs: Blobs,
     private readonly options: { readonly leaseSeconds: number; readonly replicas: number },
   ) {
-    this.source = this.sourceOf(RELAY_QUEUE, RELAY, (outbox, deliveries) => ({
+    this.source = this.sourceOf(RELAY_QUEUE, RELAY, (outbox, deliveries, subject) => ({
+      log: parseSubject(subject).log,
       body: new Uint8Array(),
       deliveries,
       dispatches: () => decodeOutbox(blobs, outbox),
@@ -78,7 +79,7 @@ export class JetStreamRelay implements RelayPort {
   private sourceOf<J extends { body: Uint8Array; deliveries: number }>(
     name: string,
     durable: string,
-    jobOf: (outbox: Uint8Array, deliveries: number) => J,
+    jobOf: (outbox: Uint8Array, deliveries: number, subject: string) => J,
   ): Source<J> {
     return new ConsumerSource(this.connection, {
       name,
@@ -86,9 +87,9 @@ export class JetStreamRelay implements RelayPort {
       durable,
       leaseSeconds: this.options.leaseSeconds,
       prepare: (session, signal) => awaitConsumer(session, durable, signal),
-      jobOf({ data, headers }: Msg, { deliveries }) {
+      jobOf({ data, headers, subject }: Msg, { deliveries }) {
         const { outbox } = splitPayload(data, headers);
-        return outbox && jobOf(outbox, deliveries);
+        return outbox && jobOf(outbox, deliveries, subject);
       },
     });
   }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { DiscardPolicy, RetentionPolicy, type StreamConfig } from '@nats-io/jetstream';
 import { nanos } from '@nats-io/transport-node';
 import { RUN_TYPES } from '@pawl/kernel';
-import { LEAST_NOTICE_MS, type QueueName } from '@pawl/ports';
+import { LEAST_TOMBSTONE_MS, type QueueName } from '@pawl/ports';
 import { cancelSubject, messageSubject, resultSubject, RESULTS_STREAM, startSubject } from '@pawl/protocol';
 import { PUBLISHED } from './addresses.ts';
 
@@ -79,7 +79,7 @@ export function wantedStreams(): Wanted[] {
       subject_transform: PUBLISHED,
       required: { allow_direct: true },
       description: randomUUID(),
-      duplicate_window: nanos(LEAST_NOTICE_MS),
+      duplicate_window: nanos(LEAST_TOMBSTONE_MS),
     },
     ...queues,
     { name: TIMERS, subjects: [timerSubject('>')], description: randomUUID(), required: UNLIMITED },

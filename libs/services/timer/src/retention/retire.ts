@@ -1,5 +1,5 @@
 import { Unavailable, type Head } from '@pawl/ports';
-import { encodeNotice } from '@pawl/protocol';
+import { encodeTombstone } from '@pawl/protocol';
 import type { Core } from '@pawl/runtime';
 
 /** Ends a log at this head, unless that has been done. Throws if it has moved on, so that it is judged again. */
@@ -8,7 +8,7 @@ export async function retire(
   log: string,
   head: Head,
 ): Promise<void> {
-  if (isRetired(head) || (await journal.retire(log, head, encodeNotice(clock.now())))) return;
+  if (isRetired(head) || (await journal.retire(log, head, encodeTombstone(clock.now())))) return;
   if (!isRetired((await journal.read(log, head)).head))
     throw new Unavailable(`The log ${log} changed while it was about to expire.`);
 }

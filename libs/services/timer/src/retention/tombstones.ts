@@ -1,4 +1,4 @@
-import { LEAST_NOTICE_MS, Unavailable } from '@pawl/ports';
+import { LEAST_TOMBSTONE_MS, Unavailable } from '@pawl/ports';
 import type { Core } from '@pawl/runtime';
 import type { Milestone } from './expiry-scanner.ts';
 import { sideBySide } from './side-by-side.ts';
@@ -29,7 +29,7 @@ export class Tombstones {
     if (!(await this.updateIndex(signal))) return clock.now() + INDEX_RETRY_MS;
 
     this.isIndexBehind = false;
-    const due = [...this.old].filter(({ at }) => at + LEAST_NOTICE_MS <= clock.now());
+    const due = [...this.old].filter(({ at }) => at + LEAST_TOMBSTONE_MS <= clock.now());
     await sideBySide(due, async (tombstone) => {
       signal.throwIfAborted();
       await broker.journal.erase(tombstone.log, signal);
@@ -41,7 +41,7 @@ export class Tombstones {
 
   private nextDueAt(): number {
     const [oldest] = this.old;
-    return (oldest?.at ?? Infinity) + LEAST_NOTICE_MS;
+    return (oldest?.at ?? Infinity) + LEAST_TOMBSTONE_MS;
   }
 
   /** False while the index is down, which must not keep runs from expiring. */
