@@ -187,7 +187,8 @@ onStoresOrDbos(
         for await (const message of result) expect(message.json().output).toEqual({ key: 9, sum: 1 });
 
         await publish('process.message', { name: 'paid', correlationKey: 9, variables: { sum: 2 } });
-        expect(await outputOf(anas)).toEqual({ key: 9, sum: 2 });
+        await publish('process.message.ana', { name: 'paid', correlationKey: 9, variables: { sum: 3 } });
+        expect(await outputOf(anas)).toEqual({ key: 9, sum: 3 });
         await publish('process.message', { correlationKey: 9 });
         await expect
           .poll(async () => JSON.stringify(await world.pawl.deadLetters.list()))
