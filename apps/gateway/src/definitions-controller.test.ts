@@ -9,12 +9,14 @@ test('new content gets the next version, and the same content keeps its own', as
   expect((await publish('')).version).toBe(1);
 });
 
-test('a gate that names no mode is published with a notice', async () => {
+test('a gate is published with a notice if it covers no tool, and needs no mode', async () => {
   const { post } = await serve();
-  const gated = spec('scribe', 'allowedToolNamespaces: [shop]\napprovalNamespaces: [shop]');
-  expect((await post('/v1/definitions', gated)).body.notices).toEqual([
-    expect.stringMatching(/approvalMode/),
-  ]);
+  const noticesOf = async (gate) => {
+    const gated = spec('scribe', `allowedToolNamespaces: [shop]\napprovalNamespaces: [${gate}]`);
+    return (await post('/v1/definitions', gated)).body.notices;
+  };
+  expect(await noticesOf('shop')).toEqual([]);
+  expect(await noticesOf('shops')).toEqual([expect.stringMatching(/"shops" covers no tool/)]);
 });
 
 test('an invalid definition is refused with its file and line', async () => {

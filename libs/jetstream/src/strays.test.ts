@@ -50,7 +50,7 @@ async function misdirect(reply) {
   const heard = operator.subscribe(reply, { max: 1 });
   await operator.flush();
   billing.publish('agent.run.billing', '{}', { reply });
-  for await (const _ of heard);
+  await heard[Symbol.asyncIterator]().next();
   // A stream takes its messages in order, so this refusal comes after it has dealt with the acknowledgement.
   if (!reply.startsWith('pawl.signal.'))
     await (
