@@ -7,6 +7,7 @@ export interface Process {
   readonly version: string;
   readonly services: readonly string[];
   readonly startedAt: string;
+  readonly busy?: true;
 }
 
 export interface Queue {
