@@ -93,6 +93,8 @@ onEveryHost('restarts', (world) => {
     'starts that wait for a reducer keep the order of their conversation, and can be cancelled',
     async () => {
       const agent = await world.agent({}, [DONE]);
+      // An earlier run may have ended before its last job was acknowledged, and that job would be counted below.
+      await expect.poll(() => world.queue('reducer.inputs')).toMatchObject({ waiting: 0, inFlight: 0 });
       await world.restart(allBut('reducer'));
       const prompts = ['slow to read '.repeat(20_000), 'quick', 'dropped'];
       // The gateway waits five seconds for a reducer before each answer, so the requests overlap.

@@ -7,7 +7,6 @@ provider: anthropic
 model: claude-sonnet-5
 allowedToolNamespaces: [fines]
 approvalNamespaces: [fines]
-approvalMode: before
 approvalTimeoutSeconds: 3600
 maxIterations: 4
 ---
