@@ -1,5 +1,15 @@
-import { expect, test } from 'vitest';
-import { calling, delegate, DONE, hanging, mail, onEveryHost, pay, shop } from '../world.fixture.ts';
+import { describe, expect, test } from 'vitest';
+import {
+  calling,
+  delegate,
+  DONE,
+  hanging,
+  mail,
+  onEveryHost,
+  pay,
+  shop,
+  useWorld,
+} from '../world.fixture.ts';
 
 const TOOLS = { allowedToolNamespaces: ['shop', 'pay', 'mail'] };
 const AGAIN = 'Again, please.';
@@ -85,6 +95,22 @@ onEveryHost('what a conversation remembers of a run that gave no answer', (world
     ]);
   });
 
+  test('what a spawned child did, although nobody had awaited it', async () => {
+    const spawn = { name: 'subagent__spawn', args: { instruction: 'Settle it.' } };
+    const agent = await world.agent({ allowedToolNamespaces: ['pay', 'subagent'] }, (seen) => {
+      const { messages } = seen;
+      if (messages.at(-1).text === AGAIN) return DONE;
+      if (messages[0].text === 'Settle it.')
+        return messages.length === 1 ? calling(pay('a')) : { text: 'Paid a.' };
+      return messages.length === 1 ? calling(spawn) : hanging(seen);
+    });
+    const run = await begin(agent);
+    await expect.poll(() => world.events(run, 'child.completed')).toHaveLength(1);
+    await world.pawl.runs.cancel(run.id);
+
+    expect((await remembered(agent)).note).toContain('Paid a.');
+  });
+
   test("a parent's model hears what a sub-agent did before it failed", async () => {
     const child = await world.agent({ ...TOOLS, maxIterations: 1 }, [calling(pay('a'))]);
     const agent = await world.agent({ subAgents: [child] }, [calling(delegate(child)), DONE]);
@@ -101,5 +127,33 @@ onEveryHost('what a conversation remembers of a run that gave no answer', (world
     );
     expect((await world.end(await begin(agent, 'word '.repeat(10_000)))).status).toBe('failed');
     expect((await remembered(agent)).prompt).toMatch(/^word .*characters left out\]$/s);
+  });
+});
+
+describe('each provider accepts the transcript of', () => {
+  const world = useWorld('embedded');
+
+  test.each(
+    ['anthropic', 'openai', 'gemini'].flatMap((provider) =>
+      [
+        ['paused', { text: 'Wait.', stop: 'paused' }],
+        ['refused', { text: '', stop: 'refused' }],
+        ['cut short', { text: 'I wi', stop: 'truncated' }],
+        ['cut short in a call', { calls: [pay('b', { rawArgs: '{"ta' })], stop: 'truncated' }],
+        ['malformed', calling(pay('b', { rawArgs: '{"tag":' }))],
+        ['empty', { text: '' }],
+      ]
+        .filter(([how]) => how !== 'paused' || provider !== 'openai')
+        .map(([how, turn]) => [provider, how, turn]),
+    ),
+  )('a payment before a last turn of %s that was %s', async (provider, _, turn) => {
+    const agent = await world.agent({ ...TOOLS, provider, maxIterations: 2 }, ({ messages }) => {
+      if (messages.at(-1).text?.endsWith(AGAIN)) return DONE;
+      return { reasoning: 'Hm.', ...(messages.length === 1 ? calling(pay('a')) : turn) };
+    });
+    await world.run(agent, { conversationId: agent });
+    const next = await world.run(agent, { conversationId: agent, input: { prompt: AGAIN } });
+    expect(next.status).toBe('completed');
+    expect(world.results(agent)[0]).toContain('did a');
   });
 });

@@ -26,7 +26,7 @@ export function cancelCall(loop: Loop, id: string, calls?: readonly CallRecord[]
 
 export function closeTranscript(ended: Loop, ending: Ending): Loop {
   const loop = unfinished(ended).reduce((next, { id }) => finish(next, id, { error: NOT_RUN }), ended);
-  const text = [...describeEnding(ending), ...describeSpawns(loop)].join('\n');
+  const text = [...describeEnding(ending), ...describeSpawns(loop, ending)].join('\n');
   if (text === '') return loop;
   const messages = isUnsendable(loop, ending) ? loop.messages.map(excerptOf) : loop.messages;
   const note: Message = { role: 'assistant', response: { text, calls: [], raw: null, finishReason: 'stop' } };
@@ -41,11 +41,18 @@ function describeEnding({ type, data }: Ending): string[] {
   return [`[This run failed before it gave an answer: ${JSON.stringify(error)}]`];
 }
 
-function describeSpawns({ spawns, setup }: Loop): string[] {
+/** A run that was cut short may not have come to await its children, so their answers are told too. */
+function describeSpawns({ spawns, setup }: Loop, { type }: Ending): string[] {
+  const quote = (value: unknown): string => cut(JSON.stringify(value), setup.toolResultChars);
   return spawns.flatMap(({ id, outcome }) => {
-    if (!outcome || !('calls' in outcome) || !outcome.calls) return [];
-    const calls = cut(JSON.stringify(outcome.calls), setup.toolResultChars);
-    return `[The spawned child ${id} gave no answer. It had made these calls: ${calls}]`;
+    if (!outcome) return [];
+    if ('result' in outcome)
+      return type === 'run.completed'
+        ? []
+        : `[The spawned child ${id} had answered: ${quote(outcome.result)}]`;
+    return outcome.calls
+      ? `[The spawned child ${id} gave no answer. It had made these calls: ${quote(outcome.calls)}]`
+      : [];
   });
 }
 
