@@ -1,9 +1,12 @@
 import { expect, test } from 'vitest';
+import { row } from '../../libs/workflow/src/graphs.fixture.ts';
 import { calling, delegate, DONE, onEveryHost, pay, shop } from '../world.fixture.ts';
 
 const TOOLS = { allowedToolNamespaces: ['shop', 'pay'] };
 const GATED = { ...TOOLS, approvalNamespaces: ['pay'], approvers: ['finance'] };
 const PAYING = [calling(pay('a')), DONE];
+
+const runGraph = (workflow) => ({ name: 'workflow__run', args: { workflow } });
 
 onEveryHost('gates', (world) => {
   const payThenThrow = () => {
@@ -124,5 +127,42 @@ onEveryHost('gates', (world) => {
       .poll(() => world.tasks(fork))
       .toMatchObject([{ kind: 'approval', call: { args: { tag: 'b' } } }]);
     expect(world.tags).not.toContain('b');
+  });
+
+  test.each([
+    ['a sub-agent', 'agent', (child) => delegate(child)],
+    ['a spawned copy', 'subagent:spawn', () => ({ name: 'subagent__spawn', args: { instruction: 'Pay.' } })],
+    [
+      'a node of a graph',
+      'agent',
+      (agentRef) => runGraph(row({ kind: 'agent', agentRef, instruction: 'Pay.' })),
+    ],
+  ])('a fork asks again before it goes on with %s that was approved', async (_, gate, callOf) => {
+    const child = await world.agent(TOOLS, PAYING);
+    const fields = {
+      allowedToolNamespaces: ['pay', 'subagent', 'workflow'],
+      subAgents: [child],
+      approvalNamespaces: [gate === 'agent' ? `agent:${child}` : gate],
+      approvers: ['finance'],
+    };
+    const agent = await world.agent(fields, ({ messages }) => {
+      const isCopy = messages[0].text === 'Pay.';
+      if (messages.length === 1) return calling(isCopy ? pay('a') : callOf(child));
+      const mustAwait = gate !== 'agent' && !isCopy && messages.length === 3;
+      return mustAwait ? calling({ name: 'subagent__await', args: { handle: 't1c1' } }) : DONE;
+    });
+    const run = await world.begin(agent);
+    const [task] = await world.tasks(run);
+    await world.pawl.tasks.approve(task.id);
+    await world.end(run);
+
+    const { seq } = (await world.pawl.runs.events(task.runId)).find(({ type }) => type === 'task.decided');
+    const fork = await world.pawl.runs.fork(task.runId, { at: seq });
+    const [again] = await world.tasks(fork);
+    expect(again).toMatchObject({ kind: 'approval', groups: ['finance'] });
+    expect(world.tags).toEqual(['a']);
+    await world.pawl.tasks.approve(again.id);
+    expect((await world.end(fork)).status).toBe('completed');
+    expect(world.tags).toEqual(['a', 'a']);
   });
 });

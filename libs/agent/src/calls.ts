@@ -87,5 +87,5 @@ function dispatch(loop: Loop, call: Call, now: Moment): EffectEvent {
   const reviewing = reviewingGates(loop, now);
   const gates = reviewing.length > 0 ? reviewing : undefined;
   if (!child || item !== undefined) return askToCall(loop, call, { grant, gates, gatedBy });
-  return { type: 'child.started', data: { id, ...child, grant, gates } };
+  return { type: 'child.started', data: { id, ...child, grant, gates, gatedBy: call.cleared[0] } };
 }

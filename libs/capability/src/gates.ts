@@ -5,6 +5,7 @@ import {
   grantOf,
   own,
   sameJson,
+  schemaOfOnly,
   type Approval,
   type ChildEffect,
   type Gate,
@@ -89,17 +90,10 @@ export function nextApproval(
     kind: 'approval',
     mode: 'before',
     call: { tool, args },
-    schema: call.kind === 'tool' ? (own(schemas, tool) ?? {}) : fixedTo(args),
+    schema: call.kind === 'tool' ? (own(schemas, tool) ?? {}) : schemaOfOnly(args),
     payload: { text: 'An agent started the work that makes this call.' },
   };
   return gateTask(gate, question, at);
-}
-
-function fixedTo(args: JsonObject): JsonObject {
-  const properties = Object.fromEntries(
-    Object.entries(args).map(([name, value]) => [name, { const: value }]),
-  );
-  return { type: 'object', properties, required: Object.keys(args), additionalProperties: false };
 }
 
 function speaksFor(a: Panel, b: Panel): boolean {

@@ -3,7 +3,7 @@ import { claimCall } from './doubt.ts';
 import { cancelledId, isEnding, type Event, type KernelEvent, type RunStarted } from './event.ts';
 import { evolve } from './evolve.ts';
 import { fork } from './fork.ts';
-import { callsToCheck, holdCall } from './hold.ts';
+import { callsToCheck, holdCall, holdInheritedChildren } from './hold.ts';
 import type { CancelInput, StartInput, Timed } from './input.ts';
 import type { Machines } from './machine.ts';
 import { IGNORED, warned, type Reaction } from './reaction.ts';
@@ -20,10 +20,12 @@ import { wake } from './wake.ts';
 export function decide(machines: Machines, run: Run | undefined, input: Timed): Event[] {
   if (run?.end) return [];
   const decided = carryOut(machines, run, react(machines, run, input), input);
-  if (decided.length === 0 || input.type !== 'fork' || !input.redo) return decided;
+  if (decided.length === 0 || input.type !== 'fork') return decided;
+  const forked = evolve(machines, run, decided, input.at);
   // It came in time when it was first decided.
-  const redo = { ...input.redo, validUntil: undefined, at: input.at };
-  return [...decided, ...decide(machines, evolve(machines, run, decided, input.at), redo)];
+  const redo = input.redo && { ...input.redo, validUntil: undefined, at: input.at };
+  const redone = redo ? decide(machines, forked, redo) : [];
+  return [...decided, ...redone, ...holdInheritedChildren(evolve(machines, forked, redone, input.at))];
 }
 
 /** The kernel's events, the machine's answer, and whatever follows from the kept signals that the run can now hear. */

@@ -40,6 +40,8 @@ export function forked(run: Run, { data }: RunForked, at: number): Run {
           expiresAt: effect.expiresAt && later(effect.expiresAt),
           escalation: effect.escalation && { ...effect.escalation, at: later(effect.escalation.at) },
         };
+      case 'child':
+        return { ...effect, ...fresh, approvedBy: undefined };
       default:
         return { ...effect, ...fresh, key: idempotencyKey(run, effect), retryAt: effect.retryAt && at };
     }

@@ -1,5 +1,6 @@
-import type { ChildEffect, Decision, Pending, TaskEffect, ToolEffect } from './effect.ts';
+import type { Approval, ChildEffect, Decision, Pending, TaskEffect, ToolEffect } from './effect.ts';
 import type { CallApproved, Event, KernelEvent } from './event.ts';
+import type { JsonObject } from './json.ts';
 import type { Machine } from './machine.ts';
 import type { Outcome } from './outcome.ts';
 import type { Reaction } from './reaction.ts';
@@ -25,11 +26,41 @@ export function holdCall(machine: Machine, run: Run, id: string, at: number): Ke
   const call = findPending(run, id);
   if (!isGateable(call)) return [];
   const task = machine.nextApproval?.(run.state, call, { at, run });
-  if (!task) return [];
-  const taskId = `${id}g${(call.holds ?? 0) + 1}`;
+  return task ? holdUntil(id, { id: `${id}g${(call.holds ?? 0) + 1}`, ...task }) : [];
+}
+
+/** The other run has spent the approval of a child that was under way, so a fork of that child needs its own. */
+export function holdInheritedChildren({ pending }: Run): KernelEvent[] {
+  return pending.flatMap((child) => {
+    if (child.kind !== 'child' || child.heldBy || !child.gatedBy || !child.inherited) return [];
+    const question: Approval = {
+      kind: 'approval',
+      mode: 'before',
+      call: { tool: child.type, args: child.input },
+      schema: schemaOfOnly(child.input),
+      payload: {
+        text: `This was approved for run ${child.inherited.from}. Its fork would do the rest of it again.`,
+      },
+    };
+    return holdUntil(child.id, { id: `${child.id}f${(child.holds ?? 0) + 1}`, ...child.gatedBy, question });
+  });
+}
+
+/** A schema that no other arguments fit, for a call that cannot be edited. */
+export function schemaOfOnly(args: JsonObject): JsonObject {
+  const properties = Object.fromEntries(
+    Object.entries(args).map(([name, value]) => [name, { const: value }]),
+  );
+  return { type: 'object', properties, required: Object.keys(args), additionalProperties: false };
+}
+
+function holdUntil(id: string, task: Omit<TaskEffect, 'kind'>): KernelEvent[] {
   return [
-    { type: 'call.held', data: { id, taskId, panel: { groups: task.groups, required: task.required } } },
-    { type: 'task.opened', data: { id: taskId, ...task } },
+    {
+      type: 'call.held',
+      data: { id, taskId: task.id, panel: { groups: task.groups, required: task.required } },
+    },
+    { type: 'task.opened', data: task },
   ];
 }
 

@@ -11,6 +11,7 @@ export * from './evolve.ts';
 export * from './exact-json.ts';
 export * from './failure.ts';
 export type * from './grant.ts';
+export { schemaOfOnly } from './hold.ts';
 export * from './ids.ts';
 export type * from './input.ts';
 export * from './json.ts';

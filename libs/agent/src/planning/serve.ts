@@ -72,12 +72,12 @@ export function serve(loop: Loop, call: Call, now: Moment): Decided {
 
 function start(
   loop: Loop,
-  { id }: Call,
+  { id, cleared }: Call,
   child: { type: RunType; input: JsonObject },
   now: Moment,
 ): EffectEvent {
   const grant = { ...share(loop, now), ...authority(loop, now) };
-  return { type: 'child.started', data: { id, ...child, grant } };
+  return { type: 'child.started', data: { id, ...child, grant, gatedBy: cleared[0] } };
 }
 
 function spawn(loop: Loop, { id }: Call, started: EffectEvent, { at }: Moment): Decided {
