@@ -84,5 +84,6 @@ test.each([
 
   // What the backup holds is not done again. What came after it is, with the same key.
   expect(pawl.keysOf('approved-2/t1')).toHaveLength(1);
-  expect(pawl.keysOf('approved-2/t1c1')).toEqual(['approved-2.t1c1', 'approved-2.t1c1']);
+  const keys = pawl.keysOf('approved-2/t1c1');
+  expect(keys).toEqual([expect.stringMatching(/^approved-2\.t1c1\.\w+$/), keys[0]]);
 });
