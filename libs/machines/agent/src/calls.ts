@@ -94,5 +94,5 @@ function dispatch(loop: Loop, call: Call, now: DecisionContext, budgetOfChild: (
   const reviewing = reviewingGates(loop, now);
   const gates = reviewing.length > 0 ? reviewing : undefined;
   if (!child || item !== undefined) return askToCall(loop, call, { grant, gates, gatedBy });
-  return { type: 'child.started', data: { id, ...child, grant, gates } };
+  return { type: 'child.started', data: { id, ...child, grant, gates, gatedBy: call.cleared[0] } };
 }
