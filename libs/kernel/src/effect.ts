@@ -31,6 +31,8 @@ export interface ToolEffect extends Gateable {
   readonly args: JsonObject;
   /** The idempotency key of an earlier call that this one repeats. */
   readonly key?: string;
+  /** Another run that may have made this very call. If it must not repeat, a person is asked first. */
+  readonly perhapsMadeBy?: string;
 }
 
 /** What tool calls and child runs share: a gate may cover them. */
@@ -196,7 +198,7 @@ export interface Progress {
   readonly holds?: number;
   /** Who has approved a held call with the arguments that it has now. */
   readonly approvedBy?: readonly Panel[];
-  /** Set on an effect that was under way when the run was forked, and that the other run may have carried out. */
+  /** Set on an effect that another run may have carried out, such as one that was under way at a fork. */
   readonly inherited?: { readonly from: string; readonly asOf: number };
   /** The idempotency key of an inherited call. */
   readonly key?: string;

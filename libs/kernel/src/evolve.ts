@@ -53,8 +53,10 @@ function apply(run: Run, event: KernelEvent, at: number): Run {
 
     case 'model.requested':
       return open(run, { kind: 'model', ...event.data }, at);
-    case 'tool.requested':
-      return open(run, { kind: 'tool', ...event.data }, at);
+    case 'tool.requested': {
+      const from = event.data.perhapsMadeBy;
+      return open(run, { kind: 'tool', ...event.data, ...(from && { inherited: { from, asOf: at } }) }, at);
+    }
     case 'timer.armed':
       return open(run, { kind: 'timer', ...event.data }, at);
     case 'task.opened':

@@ -15,7 +15,7 @@ export interface Divergence {
 }
 
 /** Members that events have gained since format version 1. An event that was recorded without one still matches. */
-const ADDED_MEMBERS = ['gatedBy', 'gates', 'key', 'keySuffix', 'calls'];
+const ADDED_MEMBERS = ['gatedBy', 'gates', 'key', 'keySuffix', 'calls', 'perhapsMadeBy'];
 /** The members of an event's data in which those may also appear. */
 const NESTED = ['body', 'question'];
 

@@ -9,7 +9,7 @@ afterAll(() => state.stop());
 
 const person = (user, roles, groups) => ({ secretRef: user, user, roles, groups });
 const tokens = [
-  person('ada', ['admin'], ['finance', 'on-call-acme']),
+  person('ada', ['admin'], ['finance', 'on-call-acme', 'approvers']),
   person('cal', ['caller'], []),
   person('fay', ['caller', 'approver'], ['finance']),
 ];
@@ -48,6 +48,24 @@ onEveryHost(
       await world.end(await world.flow(graph, { resume: `state:${first.id}` }));
       expect(keys().slice(4)).toEqual(made);
       expect(new Set(made).size).toBe(3);
+    });
+
+    test('asks before it repeats, after a checkpoint, a call that must not repeat', async () => {
+      const post = (tag) => call(tag, { server: 'mail', tool: 'post' });
+      const checkpoint = { server: 'state', key: '{run_id}' };
+      const graph = { checkpoint, ...row(call('before'), post('slow'), post('next')) };
+      const release = world.hold('slow');
+      const first = await world.flow(graph);
+      await expect.poll(() => world.tags).toEqual(['before', 'slow']);
+      await world.pawl.runs.cancel(first.id);
+      release();
+
+      const resumed = await world.flow(graph, { resume: `state:${first.id}` });
+      const [task] = await world.tasks(resumed);
+      expect(task).toMatchObject({ kind: 'unknown-outcome', call: { args: { tag: 'slow' } } });
+      await world.pawl.tasks.reply(task.id, { value: 'It was posted.' });
+      expect((await world.end(resumed)).status).toBe('completed');
+      expect(world.tags).toEqual(['before', 'slow', 'next']);
     });
 
     test('makes an approved call once, and asks when its outcome is unknown', async () => {

@@ -23,6 +23,12 @@ export function keyAfterCheckpoint(flow: Flow, frame: Frame, call: JsonObject): 
   return [flow.keyPrefix, ...prints.map((print) => print.toString(36))].join('.');
 }
 
+/** The run that wrote the last envelope, unless that is this one. It may have made the calls that follow. */
+export function resumedRunOf({ keyPrefix }: Flow, runId: string): string | undefined {
+  const writer = keyPrefix?.split('.')[0];
+  return writer === runId ? undefined : writer;
+}
+
 /** How far the frame and each one around it have come, which tells one round of a loop from the next. */
 function movesTo(flow: Flow, { parent, moves = 0 }: Frame): number[] {
   return parent === undefined ? [flow.superstep] : [...movesTo(flow, frameOf(flow, parent)), moves];

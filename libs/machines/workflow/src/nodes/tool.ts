@@ -12,7 +12,7 @@ import { validateArguments } from '@pawl/schema';
 import { z } from 'zod';
 import { typeOf } from '../board/type-of.ts';
 import { claimantsOf, grantFor, stepsLeft } from '../budget.ts';
-import { keyAfterCheckpoint } from '../checkpoint/call-key.ts';
+import { keyAfterCheckpoint, resumedRunOf } from '../checkpoint/call-key.ts';
 import { name, namespace, retry, template, writing } from '../graph/fields.ts';
 import type { Visit } from '../visit.ts';
 import { startChild } from './child.ts';
@@ -74,10 +74,11 @@ function proceed(visit: Visit<Tool>, args: JsonObject, cleared: readonly Panel[]
   }
   const [gatedBy] = cleared;
   const key = frame.key ?? keyAfterCheckpoint(stride.state, frame, call);
+  const perhapsMadeBy = frame.retries === 0 ? resumedRunOf(stride.state, stride.now.run.start.id) : undefined;
   const share = stepsLeft(stride) / claimantsOf(stride.state);
   const id = child
     ? startChild(visit, { ...child, grant: grantFor(stride), gatedBy }, share)
-    : stride.request('tool.requested', { ...call, key, gatedBy });
+    : stride.request('tool.requested', { ...call, key, gatedBy, perhapsMadeBy });
   visit.wait({ on: 'call', effects: [id] });
 }
 
