@@ -1,6 +1,6 @@
 import { Controller, Get, Param, Post, Res } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
-import { Core } from '@pawl/runtime';
+import { BaseCore } from '@pawl/runtime';
 import type { FastifyReply } from 'fastify';
 import { cardOf } from './a2a/card.ts';
 import { Authenticator } from './access/authenticator.ts';
@@ -21,7 +21,7 @@ interface Address {
 @Controller('a2a/:kind/:ref')
 export class A2aController {
   constructor(
-    private readonly core: Core,
+    private readonly core: BaseCore,
     private readonly streams: EventStreams,
     private readonly authenticator: Authenticator,
   ) {}

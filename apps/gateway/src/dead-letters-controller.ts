@@ -1,13 +1,13 @@
 import { Controller } from '@nestjs/common';
 import type { Page } from '@pawl/ports';
-import { Core, DeadLettersApi, type DeadLetterSummary, type DeadLetterView } from '@pawl/runtime';
+import { BaseCore, DeadLettersApi, type DeadLetterSummary, type DeadLetterView } from '@pawl/runtime';
 import { Checked, Route, type CheckedRequest } from './http/route.ts';
 
 @Controller()
 export class DeadLettersController {
   private readonly letters: DeadLettersApi;
 
-  constructor(core: Core) {
+  constructor(core: BaseCore) {
     this.letters = new DeadLettersApi(core);
   }
 

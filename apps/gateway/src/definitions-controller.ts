@@ -2,7 +2,7 @@ import { Controller } from '@nestjs/common';
 import { wellFormed, type Capability } from '@pawl/kernel';
 import type { Page } from '@pawl/ports';
 import {
-  Core,
+  BaseCore,
   DefinitionsApi,
   type DefinitionSummary,
   type DefinitionView,
@@ -15,7 +15,7 @@ import { Checked, Route, type CheckedRequest } from './http/route.ts';
 export class DefinitionsController {
   private readonly definitions: DefinitionsApi;
 
-  constructor(core: Core) {
+  constructor(core: BaseCore) {
     this.definitions = new DefinitionsApi(core);
   }
 

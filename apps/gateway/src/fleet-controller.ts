@@ -1,5 +1,5 @@
 import { Controller } from '@nestjs/common';
-import { Core, FleetApi, type Fleet } from '@pawl/runtime';
+import { BaseCore, FleetApi, type Fleet } from '@pawl/runtime';
 import { Lifecycle } from '@pawl/transport';
 import { Route } from './http/route.ts';
 
@@ -7,7 +7,7 @@ import { Route } from './http/route.ts';
 export class FleetController {
   private readonly fleet: FleetApi;
 
-  constructor(core: Core, lifecycle: Lifecycle) {
+  constructor(core: BaseCore, lifecycle: Lifecycle) {
     this.fleet = new FleetApi(core);
     lifecycle.services.add('gateway');
   }

@@ -1,13 +1,13 @@
 import { All, Controller, Res } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
-import { Core } from '@pawl/runtime';
+import { BaseCore } from '@pawl/runtime';
 import type { FastifyReply } from 'fastify';
 import { CHECKS_OWN_BODY } from './http/bodies.ts';
 import { Peer } from './peer/peer.ts';
 
 @Controller()
 export class McpController {
-  constructor(private readonly core: Core) {}
+  constructor(private readonly core: BaseCore) {}
 
   @All('mcp')
   @RouteConfig({ roles: ['caller', 'viewer'], ...CHECKS_OWN_BODY })

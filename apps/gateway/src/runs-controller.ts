@@ -2,7 +2,14 @@ import { Controller, Res } from '@nestjs/common';
 import type { Plan } from '@pawl/cmmn';
 import { traceUnder, type HistoryEvent, type RunSummary, type RunView, type Start } from '@pawl/kernel';
 import type { Clock, Page } from '@pawl/ports';
-import { CasesApi, Core, journalDocument, runNotFound, RunsApi, type JournalDocument } from '@pawl/runtime';
+import {
+  CasesApi,
+  BaseCore,
+  journalDocument,
+  runNotFound,
+  RunsApi,
+  type JournalDocument,
+} from '@pawl/runtime';
 import type { FastifyReply } from 'fastify';
 import { asStarter, hasRole, mayRead, maySteer, requireSteering, type User } from './access/user.ts';
 import { LONGEST_WAIT_SECONDS, periodOf } from './contract/requests.ts';
@@ -18,7 +25,7 @@ export class RunsController {
   private readonly clock: Clock;
 
   constructor(
-    core: Core,
+    core: BaseCore,
     private readonly streams: EventStreams,
   ) {
     this.runs = new RunsApi(core);

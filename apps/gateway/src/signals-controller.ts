@@ -1,5 +1,5 @@
 import { Controller } from '@nestjs/common';
-import { Core, SignalsApi } from '@pawl/runtime';
+import { BaseCore, SignalsApi } from '@pawl/runtime';
 import { maySteer, type User } from './access/user.ts';
 import { Checked, Route, type CheckedRequest } from './http/route.ts';
 
@@ -7,7 +7,7 @@ import { Checked, Route, type CheckedRequest } from './http/route.ts';
 export class SignalsController {
   private readonly signals: SignalsApi;
 
-  constructor(core: Core) {
+  constructor(core: BaseCore) {
     this.signals = new SignalsApi(core);
   }
 

@@ -1,7 +1,7 @@
 import { Controller, Res } from '@nestjs/common';
 import type { TaskView } from '@pawl/kernel';
 import type { Page } from '@pawl/ports';
-import { Core, TasksApi, type TaskDecision } from '@pawl/runtime';
+import { BaseCore, TasksApi, type TaskDecision } from '@pawl/runtime';
 import type { FastifyReply } from 'fastify';
 import { asTaskUser } from './access/user.ts';
 import { periodOf } from './contract/requests.ts';
@@ -13,7 +13,7 @@ export class TasksController {
   private readonly tasks: TasksApi;
 
   constructor(
-    core: Core,
+    core: BaseCore,
     private readonly streams: EventStreams,
   ) {
     this.tasks = new TasksApi(core);

@@ -25,6 +25,7 @@ class InboxController {
     this.inbox = new Inbox(core);
     lifecycle.services.add('inbox');
     lifecycle.consume('command', this.inbox.feed, { awaited: true });
+    lifecycle.keepRunning(() => Promise.resolve(core.inbox.connect(this.inbox)));
     lifecycle.consume('task-event', announcer.feed);
     lifecycle.keepRunning((signal) => this.inbox.keepIndex(signal));
     const gauges = new FleetGauges(core);

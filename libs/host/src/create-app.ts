@@ -2,7 +2,7 @@ import { Module, type DynamicModule, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { LIMITS } from '@pawl/kernel';
-import { Core } from '@pawl/runtime';
+import { BaseCore, Core } from '@pawl/runtime';
 import { Lifecycle } from '@pawl/transport';
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Phase } from './phase.ts';
@@ -17,18 +17,27 @@ export const LONGEST_ID = 4096;
 @Module({ controllers: [ProbesController] })
 class HostModule {}
 
-/** The probes and the given services as one Nest application. Each can inject `Core`, `Lifecycle` and `Phase`. */
+/**
+ * The probes and the given services as one Nest application. Each can inject `BaseCore`, `Lifecycle` and `Phase`,
+ * and on a host with a broker `Core`.
+ */
 export function createApp(
   services: readonly ServiceModule[],
-  core: Core,
+  core: BaseCore,
   lifecycle: Lifecycle,
 ): Promise<NestFastifyApplication> {
+  const providers = [
+    { provide: BaseCore, useValue: core },
+    ...(core instanceof Core ? [{ provide: Core, useValue: core }] : []),
+    { provide: Lifecycle, useValue: lifecycle },
+    Phase,
+  ];
   const root: DynamicModule = {
     module: HostModule,
     global: true,
     imports: [...services],
-    providers: [{ provide: Core, useValue: core }, { provide: Lifecycle, useValue: lifecycle }, Phase],
-    exports: [Core, Lifecycle, Phase],
+    providers,
+    exports: providers,
   };
   const http = new FastifyAdapter({
     bodyLimit: LIMITS.valueBytes,

@@ -1,8 +1,8 @@
-import type { Core } from '@pawl/runtime';
+import type { BaseCore } from '@pawl/runtime';
 
 /** What carries runs in place of the queues and their services. The host closes its core. */
 export interface Engine {
-  readonly core: Core;
+  readonly core: BaseCore;
   readonly start?: () => Promise<void>;
   /** A second call can shorten the grace period. */
   readonly stop?: (graceMs: number) => Promise<void>;

@@ -4,12 +4,12 @@ import { retryOutages, type Log } from '@pawl/ports';
 import type { Config } from '@pawl/config';
 import type { DeployedFile } from '@pawl/definitions';
 import { messageOf, PawlError } from '@pawl/kernel';
-import { Core, deployFile } from '@pawl/runtime';
+import { Core, deployFile, type BaseCore } from '@pawl/runtime';
 import type { Tracer } from '@pawl/telemetry';
 import { Lifecycle, QueueTransport } from '@pawl/transport';
 import { createApp, type ServiceModule } from './create-app.ts';
 import type { Engine } from './engine.ts';
-import { closePorts, openPorts } from './open-ports.ts';
+import { openPorts } from './open-ports.ts';
 import { Phase } from './phase.ts';
 import { FleetMember } from './presence.ts';
 import type { Requests } from './requests.ts';
@@ -40,7 +40,7 @@ export class Host {
 
   private constructor(
     private readonly app: NestFastifyApplication,
-    private readonly core: Core,
+    private readonly core: BaseCore,
     readonly url: string,
     private readonly engine?: Engine,
   ) {
@@ -68,7 +68,7 @@ export class Host {
       await listen(app, config.host, port);
       return new Host(app, core, await app.getUrl(), engine);
     } catch (error) {
-      await closePorts(core);
+      await core.close();
       throw error;
     }
   }
@@ -92,7 +92,7 @@ export class Host {
     this.running.abort();
     await Promise.all(this.loops);
     await this.app.close();
-    await closePorts(this.core);
+    await this.core.close();
   }
 
   /** Ends the grace period of a stop that is under way. */
@@ -109,7 +109,7 @@ export class Host {
   private async begin({ preparations, loops }: Lifecycle): Promise<void> {
     const { signal } = this.starting;
     try {
-      await this.core.broker.opened;
+      await this.core.store.opened;
       for (const step of preparations) await retryOutages(this.core.clock, signal, step);
     } catch (error) {
       if (!signal.aborted) throw error;

@@ -38,9 +38,3 @@ export async function openPorts(config: Config, log: Log, { mayUpgrade = true } 
     log,
   };
 }
-
-export async function closePorts({ index, meters, broker }: Ports): Promise<void> {
-  meters?.close();
-  await index.close();
-  await broker.close();
-}

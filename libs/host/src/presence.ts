@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { iso } from '@pawl/kernel';
 import { encodePresence, type Presence } from '@pawl/protocol';
-import { answerRollCalls, type Core } from '@pawl/runtime';
+import { answerRollCalls, type BaseCore } from '@pawl/runtime';
 import type { Lifecycle } from '@pawl/transport';
 import manifest from 'pawl/package.json' with { type: 'json' };
 import type { Phase } from './phase.ts';
@@ -13,7 +13,7 @@ export class FleetMember {
   private readonly startedAt: string;
 
   constructor(
-    private readonly core: Core,
+    private readonly core: BaseCore,
     private readonly lifecycle: Lifecycle,
     private readonly phase: Phase,
   ) {
@@ -27,7 +27,7 @@ export class FleetMember {
 
   /** Has the broker vouch for this process, as it is now, until the signal aborts. */
   async joinRoster(signal: AbortSignal): Promise<void> {
-    await this.core.broker.roster?.join(this.id, encodePresence(this.presence()), signal);
+    await this.core.broker?.roster?.join(this.id, encodePresence(this.presence()), signal);
   }
 
   private presence(): Presence {

@@ -1,5 +1,5 @@
 import { Controller, Get, Res } from '@nestjs/common';
-import { Core } from '@pawl/runtime';
+import { BaseCore } from '@pawl/runtime';
 import { gauge } from '@pawl/telemetry';
 import { Lifecycle } from '@pawl/transport';
 import type { FastifyReply } from 'fastify';
@@ -11,7 +11,7 @@ export class ProbesController {
   private readonly exposition = new Exposition();
 
   constructor(
-    private readonly core: Core,
+    private readonly core: BaseCore,
     private readonly lifecycle: Lifecycle,
     private readonly phase: Phase,
   ) {}
@@ -40,6 +40,6 @@ export class ProbesController {
   }
 
   private isReady(): boolean {
-    return this.phase.serving && this.core.broker.isReady();
+    return this.phase.serving && this.core.store.isReady();
   }
 }

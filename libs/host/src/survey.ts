@@ -4,7 +4,7 @@ import type { Capability } from '@pawl/kernel';
 import type { Log, QueueName } from '@pawl/ports';
 import type { RedisSurvey } from '@pawl/redis';
 import { currentVersion, Core, FleetApi, rollCall, type Fleet } from '@pawl/runtime';
-import { closePorts, openPorts } from './open-ports.ts';
+import { openPorts } from './open-ports.ts';
 
 export type { Fleet, NatsSurvey };
 
@@ -56,6 +56,6 @@ async function withStore<T>(config: Config, look: (core: Core) => Promise<T>): P
     await core.broker.opened;
     return await look(core);
   } finally {
-    await closePorts(core);
+    await core.close();
   }
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
-import type { Blobs } from '@pawl/ports';
+import type { Blobs, MarkedBlobs } from '@pawl/ports';
 import { parseResultJson } from '@pawl/schema';
 import { decodeUtf8, jsonBytes, readable, wire } from './wire.ts';
 
@@ -33,7 +33,7 @@ type Members = Record<string, unknown>;
  * Each heavy part becomes a blob named by its owner and its content, so it is stored once however often it is sent.
  */
 export class Values {
-  constructor(private readonly blobs: Blobs) {}
+  constructor(private readonly blobs: Blobs | MarkedBlobs) {}
 
   /** `owner` is the run, or other log, whose life the blobs share. */
   async encode(owner: string, value: unknown, { deflate = false } = {}): Promise<Value> {
@@ -50,9 +50,9 @@ export class Values {
     return toValue(light, deflate);
   }
 
-  /** See `Blobs.mark`. */
+  /** See `MarkedBlobs.mark`. Only retention reads it, so it is 0 in a store that has none. */
   mark(): Promise<number> {
-    return this.blobs.mark();
+    return 'mark' in this.blobs ? this.blobs.mark() : Promise.resolve(0);
   }
 
   decode(value: Value | null | undefined): Promise<unknown> {

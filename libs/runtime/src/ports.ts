@@ -1,20 +1,26 @@
 import type { AdmissionSettings } from '@pawl/descriptor';
 import type { ProviderName } from '@pawl/kernel';
-import type { Broker, Clock, Index, Log, SharedMeters } from '@pawl/ports';
+import type { Broker, Clock, Index, Lists, Log, SharedMeters, Store } from '@pawl/ports';
 import type { Callers } from '@pawl/protocol';
 import type { Tracer } from '@pawl/telemetry';
 import type { Quota } from './quotas/quota.ts';
 
-/** The world, as the services of one process see it. */
-export interface Ports {
-  readonly broker: Broker;
-  readonly index: Index;
+/** What every host gives a process. */
+export interface BasePorts {
+  readonly store: Store;
+  readonly index: Lists;
   readonly callers?: Callers;
-  /** Only on a mesh that has quotas. */
-  readonly meters?: SharedMeters;
   readonly clock: Clock;
   readonly log: Log;
   readonly tracer?: Tracer;
+}
+
+/** What a host with a broker gives a process. The broker is its store. */
+export interface Ports extends Omit<BasePorts, 'store'> {
+  readonly broker: Broker;
+  readonly index: Index;
+  /** Only on a mesh that has quotas. */
+  readonly meters?: SharedMeters;
 }
 
 /** What a million tokens of a model cost, in whichever currency all the prices share. */
@@ -35,6 +41,8 @@ export interface Settings extends AdmissionSettings {
   readonly claimSeconds?: number;
   /** Whether turns are streamed, and their text is published as it comes. */
   readonly liveText?: boolean;
+  /** Whether a run's history leaves out an agent's turns, unless its spec sets `auditTurns`. */
+  readonly hidesUnauditedTurns?: boolean;
   /** Tests lower it. */
   readonly eventsBetweenSnapshots?: number;
   /** Jobs in flight in this process. */

@@ -130,6 +130,39 @@ describe('what is particular to the host (dbos)', () => {
     expect(world.tags.toSorted()).toEqual(['a', 'b', 'b', 'c']);
   });
 
+  /** Makes the database turn down the next entry of the logs that fit a pattern, once. */
+  async function failNextEntry(name, pattern, position = 'NEW.position') {
+    await sql(`CREATE SEQUENCE ${name}`);
+    await sql(`CREATE FUNCTION ${name}() RETURNS trigger LANGUAGE plpgsql AS
+      $$ BEGIN IF nextval('${name}') = 1 THEN RAISE 'Turned down.'; END IF; RETURN NEW; END $$`);
+    await sql(`CREATE TRIGGER ${name} BEFORE INSERT ON pawl.entries FOR EACH ROW
+      WHEN (NEW.log LIKE '${pattern}' AND NEW.position = ${position}) EXECUTE FUNCTION ${name}()`);
+    return async () => (await sql(`SELECT is_called FROM ${name}`))[0].is_called;
+  }
+
+  test('a run gets its turn in a conversation, even if recording that fails after the earlier run has left', async () => {
+    const release = world.hold('first');
+    const agent = await world.agent(SHOP, [calling(shop('first')), DONE, DONE]);
+    await world.begin(agent, { conversationId: agent });
+    await expect.poll(() => world.tags).toEqual(['first']);
+    const second = await world.begin(agent, { conversationId: agent });
+    const hasFailed = await failNextEntry('fail_turn', `run.${second.id}`);
+    release();
+
+    expect((await world.end(second)).status).toBe('completed');
+    expect(await hasFailed()).toBe(true);
+  });
+
+  test('a run whose start was recorded joins its conversation, even if its starter failed to join it', async () => {
+    const agent = await world.agent(SHOP, [DONE]);
+    // A conversation's first entry founds it, and its second is the first run's joining.
+    const hasFailed = await failNextEntry('fail_join', 'conversation.%', '2');
+    await world.begin(agent, { id: 'joiner', conversationId: agent }).catch(() => undefined);
+
+    expect((await world.end({ id: 'joiner' })).status).toBe('completed');
+    expect(await hasFailed()).toBe(true);
+  });
+
   test.each(['after 1 a\0 runs', 'after 1e+21 a runs'])('the cursor %j is refused', async (text) => {
     const cursor = Buffer.from(text).toString('base64url');
     await expect(world.pawl.runs.list({ cursor })).rejects.toMatchObject({ code: 'INVALID_INPUT' });
@@ -140,6 +173,7 @@ describe('what is particular to the host (dbos)', () => {
       code: 'NOT_OFFERED',
       message: 'The DBOS host does not offer dead letters.',
     });
+    await expect(world.pawl.fleet()).rejects.toMatchObject({ code: 'NOT_OFFERED' });
     await expect(world.start(['tool'])).rejects.toThrow('one by one');
     const webhooks = [{ url: world.pawl.url, secretRef: 'HOOK' }];
     await expect(world.start(['gateway'], { config: { webhooks } })).rejects.toThrow('"webhooks"');

@@ -2,7 +2,7 @@ import { Inject, Module, type DynamicModule } from '@nestjs/common';
 import { PawlError } from '@pawl/kernel';
 import { NO_BACKLOG } from '@pawl/ports';
 import type { NamespaceDescription } from '@pawl/project';
-import { Core } from '@pawl/runtime';
+import { BaseCore } from '@pawl/runtime';
 import { Lifecycle } from '@pawl/transport';
 
 const OFFERINGS = Symbol('offerings');
@@ -11,7 +11,7 @@ const OFFERINGS = Symbol('offerings');
 @Module({})
 export class AnnounceModule {
   constructor(
-    core: Core,
+    core: BaseCore,
     lifecycle: Lifecycle,
     @Inject(OFFERINGS) offerings: Map<string, NamespaceDescription>,
   ) {
@@ -28,9 +28,9 @@ export class AnnounceModule {
 }
 
 /** The jobs of Pawl's own workers only name their calls, so an external worker could not take them over. */
-async function assertNoWaitingCalls({ registry, broker }: Core, namespace: string): Promise<void> {
+async function assertNoWaitingCalls({ registry, broker }: BaseCore, namespace: string): Promise<void> {
   await registry.list();
-  if (!registry.isServedByPawl(namespace)) return;
+  if (!broker || !registry.isServedByPawl(namespace)) return;
   const queue = `tool.${namespace}` as const;
   const { waiting, inFlight } = (await broker.queues.backlogs([queue])).get(queue) ?? NO_BACKLOG;
   if (waiting + inFlight === 0) return;

@@ -52,7 +52,7 @@ export class Link {
     if (natsUrl !== undefined || (await this.route).host === undefined) return false;
     if (dbosUrl === undefined) return true;
     const { surveyDatabase } = await import('@pawl/dbos/command');
-    return (await surveyDatabase(dbosUrl)).carriers === 0;
+    return (await surveyDatabase(dbosUrl)).runners === 0;
   }
 
   close(graceMs: number): Promise<void> {

@@ -20,5 +20,5 @@ export async function wasShown(peer: Peer, questionId: string): Promise<boolean>
 function notesOfAsker({ core }: Peer, questionId: string): Notes {
   const asker = parseEffectKey(questionId);
   if (!asker) throw new Error(`${questionId} is not the id of an inbox task.`);
-  return new Notes(core.broker.blobs, asker.runId);
+  return new Notes(core.store.blobs, asker.runId);
 }

@@ -3,7 +3,7 @@ import { HttpAdapterHost } from '@nestjs/core';
 import { Phase } from '@pawl/host';
 import { PawlError, TOOL_REQUEST_HEADER } from '@pawl/kernel';
 import { Unavailable } from '@pawl/ports';
-import { Core } from '@pawl/runtime';
+import { BaseCore } from '@pawl/runtime';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Authenticator } from '../access/authenticator.ts';
 import { requireRole, type User } from '../access/user.ts';
@@ -27,7 +27,7 @@ export function userOf(request: FastifyRequest): User | undefined {
 export class Entrance implements OnModuleInit {
   constructor(
     private readonly http: HttpAdapterHost,
-    private readonly core: Core,
+    private readonly core: BaseCore,
     private readonly phase: Phase,
     private readonly authenticator: Authenticator,
   ) {}

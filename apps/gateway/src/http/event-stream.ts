@@ -3,7 +3,7 @@ import type { ServerResponse } from 'node:http';
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { every } from '@pawl/ports';
-import { Core } from '@pawl/runtime';
+import { BaseCore } from '@pawl/runtime';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Authenticator } from '../access/authenticator.ts';
 import { userOf } from './entrance.ts';
@@ -18,7 +18,7 @@ export function wantsEventStream({ headers }: FastifyRequest): boolean {
 @Injectable()
 export class EventStreams {
   constructor(
-    private readonly core: Core,
+    private readonly core: BaseCore,
     private readonly authenticator: Authenticator,
   ) {}
 

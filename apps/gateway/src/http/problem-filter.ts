@@ -3,7 +3,7 @@ import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '
 import { LIMITS, messageOf, PawlError, traceIds } from '@pawl/kernel';
 import type { Log } from '@pawl/ports';
 import { invalidInput } from '@pawl/protocol';
-import { Core } from '@pawl/runtime';
+import { BaseCore } from '@pawl/runtime';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { isProblemCode, PROBLEM_JSON, STATUS_OF, type ProblemCode } from '../contract/problems.ts';
 import { unsupportedMediaType } from './bodies.ts';
@@ -18,7 +18,7 @@ interface Refusal {
 /** Answers every error with an RFC 9457 problem. */
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
-  constructor(private readonly core: Core) {}
+  constructor(private readonly core: BaseCore) {}
 
   catch(error: unknown, host: ArgumentsHost): void {
     const reply = host.switchToHttp().getResponse<FastifyReply>();

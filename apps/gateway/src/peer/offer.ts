@@ -1,6 +1,6 @@
 import { descriptorOf, DESCRIPTORS, type DefinitionKind } from '@pawl/definitions';
 import type { Json, JsonObject, RunType, RunView } from '@pawl/kernel';
-import { DefinitionsApi, type Core, type DefinitionVersion } from '@pawl/runtime';
+import { DefinitionsApi, type BaseCore, type DefinitionVersion } from '@pawl/runtime';
 
 /** A published definition, as A2A and MCP offer it. */
 export interface Offer {
@@ -14,11 +14,11 @@ export interface Offer {
 }
 
 /** Throws `DEFINITION_NOT_FOUND`. */
-export async function findOffer(core: Core, wanted: { kind: string; ref: string }): Promise<Offer> {
+export async function findOffer(core: BaseCore, wanted: { kind: string; ref: string }): Promise<Offer> {
   return offerOf(core, await new DefinitionsApi(core).get(wanted.kind, wanted.ref), wanted.ref);
 }
 
-function offerOf(core: Core, { kind, ref: name, version, source }: DefinitionVersion, ref = name): Offer {
+function offerOf(core: BaseCore, { kind, ref: name, version, source }: DefinitionVersion, ref = name): Offer {
   const { reader, runTypes } = DESCRIPTORS[kind];
   return {
     kind,
@@ -33,7 +33,7 @@ function offerOf(core: Core, { kind, ref: name, version, source }: DefinitionVer
 /** Each gateway's latest list. A version never changes, so its source is parsed for its description only once. */
 const latestOffers = new WeakMap<object, ReadonlyMap<string, Offer>>();
 
-export async function listOffers(core: Core): Promise<Offer[]> {
+export async function listOffers(core: BaseCore): Promise<Offer[]> {
   const offers = new Map<string, Offer>();
   for (const definition of await new DefinitionsApi(core).listCurrent()) {
     const key = `${definition.kind}/${definition.ref}@${definition.version}`;

@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { traceUnder, type JsonObject, type RunView, type Start, type TraceContext } from '@pawl/kernel';
-import { ProgressApi, runNotFound, RunsApi, type Core, type Progress } from '@pawl/runtime';
+import { ProgressApi, runNotFound, RunsApi, type BaseCore, type Progress } from '@pawl/runtime';
 import type { FastifyReply } from 'fastify';
 import { asStarter, hasRole, mayRead, requireRole, requireSteering, type User } from '../access/user.ts';
 import { userOf } from '../http/entrance.ts';
@@ -26,7 +26,7 @@ export class Peer {
   readonly progress: ProgressApi;
 
   constructor(
-    readonly core: Core,
+    readonly core: BaseCore,
     readonly reply: FastifyReply,
   ) {
     const user = userOf(reply.request);

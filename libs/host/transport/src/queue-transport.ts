@@ -1,5 +1,5 @@
 import { Server, type CustomTransportStrategy } from '@nestjs/microservices';
-import { Consumer, type Feed, type Handler } from '@pawl/runtime';
+import { Consumer, requireBroker, type BaseCore, type Feed, type Handler } from '@pawl/runtime';
 import { gauge, type Reading, type Sample } from '@pawl/telemetry';
 import { isObservable, lastValueFrom } from 'rxjs';
 
@@ -11,7 +11,7 @@ export class QueueTransport extends Server implements CustomTransportStrategy {
   private readonly consumers = new Map<string, Consumer>();
 
   constructor(
-    private readonly core: ConstructorParameters<typeof Consumer>[0],
+    private readonly core: BaseCore,
     private readonly feeds: ReadonlyMap<string, Feed>,
   ) {
     super();
@@ -19,7 +19,10 @@ export class QueueTransport extends Server implements CustomTransportStrategy {
 
   listen(listening: () => void): void {
     for (const [pattern, feed] of this.feeds)
-      this.consumers.set(pattern, new Consumer(this.core, feed, this.handlerOf(pattern)));
+      this.consumers.set(
+        pattern,
+        new Consumer(requireBroker(this.core, 'queues'), feed, this.handlerOf(pattern)),
+      );
     listening();
   }
 

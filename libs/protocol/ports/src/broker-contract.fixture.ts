@@ -1,22 +1,21 @@
-import { randomBytes } from 'node:crypto';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { backlogsContract } from './backlogs-contract.fixture.ts';
 import {
-  bytes,
+  bodies,
   collect,
-  hear,
+  drain,
   range,
   runRelay,
-  signal,
-  text,
+  take,
   watchTimers,
   type OpenBroker,
   type StartBroker,
 } from './contract.fixture.ts';
 import { deadLettersContract } from './dead-letters-contract.fixture.ts';
-import { journalContract } from './journal-contract.fixture.ts';
+import { brokerJournalContract } from './journal-contract.fixture.ts';
 import { queuesContract } from './queues-contract.fixture.ts';
 import { retirementContract } from './retirement-contract.fixture.ts';
+import { storeContract } from './store-contract.fixture.ts';
 
 /** What every implementation of `Broker` must do. */
 export function brokerContract(name: string, open: OpenBroker) {
@@ -44,21 +43,26 @@ export function brokerContract(name: string, open: OpenBroker) {
     };
   };
 
-  describe(`${name} as a broker`, () => {
-    test('it is ready from when it has opened until it is closed', async () => {
-      const { broker, reopen } = await start();
-      expect(broker.isReady()).toBe(true);
-      const next = await reopen();
-      expect([broker.isReady(), next.isReady()]).toEqual([false, true]);
-    });
+  storeContract(name, async () => {
+    const started = await start();
+    let { broker } = started;
+    return {
+      store: broker,
+      reopen: async () => (broker = await started.reopen()),
+      async jobs(count) {
+        const leases = await take(broker, count);
+        for (const lease of leases) lease.ack();
+        return [...bodies(leases), ...(await drain(broker))];
+      },
+    };
+  });
 
-    describe('journal', () => journalContract(start));
+  describe(`${name} as a broker`, () => {
+    describe('journal', () => brokerJournalContract(start));
     describe('retiring a log', () => retirementContract(start));
     describe('queues', () => queuesContract(start));
     describe('backlogs', () => backlogsContract(start));
     describe('timers', () => timersContract(start));
-    describe('signals', () => signalsContract(start));
-    describe('blobs', () => blobsContract(start));
     describe('dead letters', () => deadLettersContract(start));
   });
 }
@@ -125,70 +129,5 @@ function timersContract(start: StartBroker) {
     await broker.dispatch([timer('a', DUE)]);
     await expect.poll(armed).toEqual({ a: DUE });
     await expect(stop()).resolves.toBeUndefined();
-  });
-}
-
-function signalsContract(start: StartBroker) {
-  test('a signal reaches every listener of its topic, and no other', async () => {
-    const { broker } = await start();
-    const listeners = ['run.a', 'run.a', 'run.b'].map((topic) => hear(broker, topic));
-    await broker.dispatch([signal('run.a', 'for a'), signal('run.b', 'for b')]);
-    await expect.poll(() => listeners.map(({ heard }) => heard)).toEqual([['for a'], ['for a'], ['for b']]);
-  });
-
-  test('a signal without a body is heard as no bytes', async () => {
-    const { broker } = await start();
-    const { heard } = hear(broker, 'run.a');
-    await broker.dispatch([{ kind: 'signal', topic: 'run.a' }]);
-    await expect.poll(() => heard).toEqual(['']);
-  });
-
-  test('a listener hears nothing from before it started or after it stopped', async () => {
-    const { broker } = await start();
-    const early = hear(broker, 'run.a');
-    await broker.dispatch([signal('run.a', 'first')]);
-    await expect.poll(() => early.heard).toEqual(['first']);
-
-    early.stop();
-    const late = hear(broker, 'run.a');
-    await broker.dispatch([signal('run.a', 'second')]);
-    await expect.poll(() => late.heard).toEqual(['second']);
-    expect(early.heard).toEqual(['first']);
-  });
-
-  test('a signal that nobody hears is no error', async () => {
-    const { broker } = await start();
-    await expect(broker.dispatch([signal('error', 'unheard')])).resolves.toBeUndefined();
-  });
-}
-
-function blobsContract(start: StartBroker) {
-  test.each([0, 1, 20 * 1024 * 1024])('a blob of %i bytes outlasts the broker', async (size) => {
-    const { broker, reopen } = await start();
-    const content = randomBytes(size);
-    await broker.blobs.put('key', content);
-    expect(content.equals(await (await reopen()).blobs.get('key'))).toBe(true);
-  });
-
-  test('a second put changes nothing', async () => {
-    const { broker } = await start();
-    await broker.blobs.put('key', bytes('content'));
-    await broker.blobs.put('key', bytes('content'));
-    expect(text(await broker.blobs.get('key'))).toBe('content');
-  });
-
-  test('racing puts of one blob leave it whole for every reader', async () => {
-    const { broker } = await start();
-    const content = randomBytes(3 * 1024 * 1024);
-    const putAndGet = () => broker.blobs.put('key', content).then(() => broker.blobs.get('key'));
-    for (const got of await Promise.all(range(3).map(() => putAndGet().then(putAndGet)))) {
-      expect(content.equals(got)).toBe(true);
-    }
-  });
-
-  test('getting a blob that was never put throws', async () => {
-    const { broker } = await start();
-    await broker.blobs.put('key', bytes('content'));
-    await expect(broker.blobs.get('other')).rejects.toThrow();
   });
 }

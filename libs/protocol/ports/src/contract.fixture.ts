@@ -1,9 +1,10 @@
 import { onTestFinished } from 'vitest';
 import type { Broker } from './broker.ts';
 import { systemClock } from './clock.ts';
-import type { Dispatch, TimerChange } from './dispatch.ts';
+import type { Dispatch, Signal, TimerChange } from './dispatch.ts';
 import type { Lease, QueueName } from './queues.ts';
 import { retryOutages } from './retry.ts';
+import type { Signals, Store } from './store.ts';
 
 /** Gives a fresh, empty store. `reopen` is called after the suite has closed the broker; `dispose` likewise. */
 export type OpenBroker = () => Promise<{
@@ -14,6 +15,14 @@ export type OpenBroker = () => Promise<{
 
 /** The broker of one test. `reopen` closes it and gives its successor. */
 export type StartBroker = () => Promise<{ broker: Broker; reopen(): Promise<Broker> }>;
+
+/** The store of one test. `reopen` closes it and gives its successor. */
+export type StartStore = () => Promise<{
+  store: Store;
+  reopen(): Promise<Store>;
+  /** Waits for so many jobs of committed entries, then gives the bodies of all that there are. */
+  jobs(count: number): Promise<string[]>;
+}>;
 
 export const QUEUE = 'tool.orders';
 
@@ -113,12 +122,12 @@ export function watchTimers(broker: Broker) {
   return { armed: () => Object.fromEntries(armed), changes, stop };
 }
 
-export function hear(broker: Broker, topic: string) {
+export function hear(signals: Signals, topic: string) {
   const heard: string[] = [];
-  const stop = broker.listen(topic, (body) => heard.push(text(body)));
+  const stop = signals.listen(topic, (body) => heard.push(text(body)));
   return { heard, stop };
 }
 
-export function signal(topic: string, body: string): Dispatch {
+export function signal(topic: string, body: string): Signal {
   return { kind: 'signal', topic, body: bytes(body) };
 }

@@ -8,8 +8,14 @@ export type Dispatch =
   /** Arms the timer with this key or, with no time, withdraws it. */
   | ({ readonly kind: 'timer' } & TimerChange)
   | Reply
-  /** Reaches whoever listens at this moment, and is not kept. */
-  | { readonly kind: 'signal'; readonly topic: string; readonly body?: Uint8Array };
+  | Signal;
+
+/** Reaches whoever listens at this moment, and is not kept. */
+export interface Signal {
+  readonly kind: 'signal';
+  readonly topic: string;
+  readonly body?: Uint8Array;
+}
 
 /** Dropped while the queue still holds a job with this key. Keys are dotted, from `[A-Za-z0-9_~-]`. */
 export interface JobDispatch {

@@ -1,8 +1,10 @@
+export type * from './blobs.ts';
 export * from './broker.ts';
 export * from './clock.ts';
 export type * from './dispatch.ts';
 export * from './filter-groups.ts';
 export * from './journal.ts';
+export * from './labels.ts';
 export * from './letter-ids.ts';
 export type * from './listings.ts';
 export type * from './log.ts';
@@ -12,5 +14,7 @@ export * from './retry.ts';
 export * from './queues.ts';
 export * from './relay.ts';
 export type * from './roster.ts';
+export * from './server-clock.ts';
+export type * from './store.ts';
 export type * from './tls-files.ts';
 export * from './transient.ts';

@@ -56,7 +56,10 @@ export interface Journal {
     entry: Uint8Array,
     dispatches: readonly Dispatch[],
   ): Promise<Head | undefined>;
+}
 
+/** A journal as one sequence of all its logs' entries, for those who keep up with it. */
+export interface JournalFeed {
   /**
    * Up to `limit` entries and tombstones of all logs that were committed after `cursor`, in order. The first cursor is 0.
    * `done` says that nothing which was committed before the call is left.
@@ -65,7 +68,10 @@ export interface Journal {
 
   /** Whether the journal has ever got as far as this sequence, and what it still holds there. */
   lookUp(sequence: number): Promise<{ reached: boolean; entry?: Uint8Array }>;
+}
 
+/** The journal of a store in which logs expire. */
+export interface BrokerJournal extends Journal, JournalFeed {
   /**
    * Ends a log if `head` is still its head, and says whether it did. It throws `Unavailable` while dispatches of
    * the log have yet to be handed on. The log then reads as empty, and can begin

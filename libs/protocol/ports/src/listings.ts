@@ -55,15 +55,8 @@ export interface TaskQuery extends Paging {
   readonly until?: number;
 }
 
-/**
- * Lists of runs and tasks, derived from the journal. The index keeps its own place in the journal,
- * so one that is emptied starts over by itself. Every method throws `Unavailable` while it is down.
- */
-export interface Index {
-  /** How far the journal has been applied, in its indexer's own words. A new index has `''`. */
-  cursor(): Promise<string>;
-  /** Atomically applies the changes, in order, and moves the cursor to `to`; unless it is not at `from`. */
-  apply(from: string, to: string, changes: readonly (Listing | Delisting)[]): Promise<void>;
+/** Lists of runs and tasks. Every method throws `Unavailable` while their store is down. */
+export interface Lists {
   /** Newest first. */
   runs(query: RunQuery): Promise<Page<RunSummary>>;
   /** The ids of open tasks, oldest first. */
@@ -72,5 +65,16 @@ export interface Index {
   watchers(key: string): Promise<string[]>;
   /** How many tasks are open, and how many runs show an incident. */
   counts(): Promise<{ tasks: number; incidents: number }>;
+}
+
+/**
+ * Lists that an indexer derives from the journal. The index keeps its own place in the journal,
+ * so one that is emptied starts over by itself.
+ */
+export interface Index extends Lists {
+  /** How far the journal has been applied, in its indexer's own words. A new index has `''`. */
+  cursor(): Promise<string>;
+  /** Atomically applies the changes, in order, and moves the cursor to `to`; unless it is not at `from`. */
+  apply(from: string, to: string, changes: readonly (Listing | Delisting)[]): Promise<void>;
   close(): Promise<void>;
 }

@@ -1,6 +1,7 @@
 import { iso, PawlError } from '@pawl/kernel';
-import type { Page, Paging, StoredDeadLetter } from '@pawl/ports';
-import type { Core } from '../core.ts';
+import type { DeadLetters, Page, Paging, StoredDeadLetter } from '@pawl/ports';
+import type { BaseCore } from '../base-core.ts';
+import { requireBroker } from '../require-broker.ts';
 
 export interface DeadLetterSummary {
   readonly id: string;
@@ -21,13 +22,13 @@ const HELD_AT_ONCE = 10;
 
 /** The messages that nothing could be done with. An unknown id is `DEAD_LETTER_NOT_FOUND`. */
 export class DeadLettersApi {
-  constructor(private readonly core: Pick<Core, 'broker'>) {}
+  constructor(private readonly core: Pick<BaseCore, 'broker'>) {}
 
   /** Oldest first. */
   async list({ limit, cursor }: Paging): Promise<Page<DeadLetterSummary>> {
     const items: DeadLetterSummary[] = [];
     for (;;) {
-      const page = await this.core.broker.deadLetters.list({
+      const page = await this.letters.list({
         limit: Math.min(limit - items.length, HELD_AT_ONCE),
         cursor,
       });
@@ -38,13 +39,17 @@ export class DeadLettersApi {
   }
 
   async get(id: string): Promise<DeadLetterView> {
-    const letter = await this.core.broker.deadLetters.get(id);
+    const letter = await this.letters.get(id);
     if (!letter) throw notFound(id);
     return { ...summarize(letter), body: Buffer.from(letter.body).toString('base64') };
   }
 
   async drop(id: string): Promise<void> {
-    if (!(await this.core.broker.deadLetters.drop(id))) throw notFound(id);
+    if (!(await this.letters.drop(id))) throw notFound(id);
+  }
+
+  private get letters(): DeadLetters {
+    return requireBroker(this.core, 'dead letters').broker.deadLetters;
   }
 }
 

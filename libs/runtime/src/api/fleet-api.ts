@@ -1,10 +1,11 @@
 import { iso } from '@pawl/kernel';
 import { RELAY_QUEUE, type Backlog, type QueueName } from '@pawl/ports';
 import type { Presence } from '@pawl/protocol';
-import type { Core } from '../core.ts';
+import type { BaseCore } from '../base-core.ts';
 import { knownQueues } from '../jobs/known-queues.ts';
 import { MOST_POSTPONED } from '../jobs/postponed.ts';
 import { rollCall, type LiveProcess } from '../observability/roll-call.ts';
+import { requireBroker } from '../require-broker.ts';
 import { TASK_EVENTS_QUEUE } from '../runs/task-events.ts';
 
 export interface FleetQueue extends Omit<Backlog, 'oldestAt'> {
@@ -38,7 +39,7 @@ export class FleetApi {
   private expected?: readonly string[];
   private underWay?: Promise<Fleet>;
 
-  constructor(private readonly core: Pick<Core, 'broker' | 'callers' | 'clock' | 'registry'>) {}
+  constructor(private readonly core: Pick<BaseCore, 'broker' | 'callers' | 'clock' | 'registry'>) {}
 
   /** Callers that overlap share one look. */
   get(): Promise<Fleet> {
@@ -46,8 +47,9 @@ export class FleetApi {
   }
 
   private async look(): Promise<Fleet> {
-    const { broker, callers, registry } = this.core;
-    const [processes, tools] = await Promise.all([this.processes(), registry.list()]);
+    const core = requireBroker(this.core, "the fleet's queues");
+    const { broker, callers, registry } = core;
+    const [processes, tools] = await Promise.all([this.processes(core), registry.list()]);
     const served = processes.flatMap(({ queues }) => queues);
     const backlogs = await broker.queues.backlogs([
       ...SERVICE_QUEUES,
@@ -72,9 +74,9 @@ export class FleetApi {
     };
   }
 
-  private async processes(): Promise<LiveProcess[]> {
+  private async processes(core: Parameters<typeof rollCall>[0]): Promise<LiveProcess[]> {
     const { expected } = this;
-    const present = await rollCall(this.core, {
+    const present = await rollCall(core, {
       leastMs: NEWCOMERS_MS,
       enough: (answers) =>
         expected !== undefined &&

@@ -10,7 +10,7 @@ import {
   type TaskView,
 } from '@pawl/kernel';
 import { positionOf, type Position } from '@pawl/workflow';
-import type { Core } from '../core.ts';
+import type { BaseCore } from '../base-core.ts';
 import { changes } from '../runs/changes.ts';
 import { liveTree } from '../runs/live-tree.ts';
 import { changedTopic } from '../runs/outbox.ts';
@@ -33,7 +33,7 @@ export interface Progress {
 
 /** Reads a run and its descendants as one piece of work. It reads journals only, so it works without the index. */
 export class ProgressApi {
-  constructor(private readonly core: Pick<Core, 'broker' | 'clock' | 'runs'>) {}
+  constructor(private readonly core: Pick<BaseCore, 'store' | 'clock' | 'runs'>) {}
 
   /** Nothing until the run's start is recorded. */
   async get(id: string): Promise<Progress | undefined> {

@@ -20,7 +20,7 @@ import {
 import { Unavailable, type Page, type RunQuery } from '@pawl/ports';
 import { parseFork, parseStart, type ReducerJob, type TextPiece } from '@pawl/protocol';
 import { hearText } from '../calls/live-text.ts';
-import type { Core } from '../core.ts';
+import type { BaseCore } from '../base-core.ts';
 import type { BacklogBound, Room } from '../quotas/backlog-bound.ts';
 import { changes } from '../runs/changes.ts';
 import { liveTree } from '../runs/live-tree.ts';
@@ -33,7 +33,8 @@ import { currentIndex } from './current-index.ts';
 export class RunsApi {
   constructor(
     private readonly core: Pick<
-      Core,
+      BaseCore,
+      | 'store'
       | 'broker'
       | 'values'
       | 'clock'
@@ -131,7 +132,7 @@ export class RunsApi {
 
   /** What the run's model writes from now on, until the run ends or the signal aborts. */
   followText(id: string, signal: AbortSignal): AsyncIterable<TextPiece> {
-    return hearText(this.core.broker, id, () => this.loadWhenEnded(id, signal));
+    return hearText(this.core.store, id, () => this.loadWhenEnded(id, signal));
   }
 
   /** Cancels a run and its descendants, or a start that is still queued. A run that has ended stays as it is. */

@@ -4,7 +4,7 @@ import { PawlError, standingWatches, type Run, type SignalInput, type Start } fr
 import { Unavailable } from '@pawl/ports';
 import { parseMessage, parseSignal } from '@pawl/protocol';
 import pLimit from 'p-limit';
-import type { Core } from '../core.ts';
+import type { BaseCore } from '../base-core.ts';
 import { watchKey } from '../runs/listing.ts';
 import { liveTree } from '../runs/live-tree.ts';
 import { MACHINES } from '../runs/machines.ts';
@@ -25,7 +25,7 @@ const NOT_THERE = ['NOT_LISTENING', 'RUN_ENDED', 'RUN_NOT_FOUND'];
 /** Sends signals to the runs that listen to their URIs. */
 export class SignalsApi {
   constructor(
-    private readonly core: Pick<Core, 'broker' | 'clock' | 'runs' | 'reducer' | 'index' | 'indexer'>,
+    private readonly core: Pick<BaseCore, 'store' | 'clock' | 'runs' | 'reducer' | 'index' | 'indexer'>,
   ) {}
 
   /**

@@ -14,10 +14,9 @@ import {
   type TaskEvent,
   type TaskView,
 } from '@pawl/kernel';
-import { Unavailable, type Page, type TaskQuery } from '@pawl/ports';
+import type { Page, TaskQuery } from '@pawl/ports';
 import {
   decodeTaskEvent,
-  encodeInboxJob,
   VERDICT_OF,
   invalidInput,
   TASKS_TOPIC,
@@ -26,8 +25,7 @@ import {
 } from '@pawl/protocol';
 import { validate, validateArguments } from '@pawl/schema';
 import { replyRefusal } from '@pawl/workflow';
-import type { Core } from '../core.ts';
-import { ask, PATIENCE_MS } from '../jobs/receipts.ts';
+import type { BaseCore } from '../base-core.ts';
 import { liveTree } from '../runs/live-tree.ts';
 import { currentIndex } from './current-index.ts';
 import { pageOfTasks } from './page-of-tasks.ts';
@@ -50,7 +48,7 @@ type Given = Pick<InboxJob, 'by' | 'comment' | 'value' | 'args' | 'revision' | '
 /** Lists open tasks, and passes what people do with them to the inbox. Methods throw a `PawlError`. */
 export class TasksApi {
   constructor(
-    private readonly core: Pick<Core, 'broker' | 'values' | 'clock' | 'runs' | 'index' | 'indexer'>,
+    private readonly core: Pick<BaseCore, 'store' | 'values' | 'runs' | 'inbox' | 'index' | 'indexer'>,
   ) {}
 
   /** Oldest first. A `runId` finds the tasks of that run and its descendants. */
@@ -114,27 +112,18 @@ export class TasksApi {
       action === 'reply' && replyRefusal(found.run, found.address.effectId, given.value ?? null);
     if (unusable) throw PawlError.of(unusable);
 
-    const job = { ...found.address, ...copyAsJson(given), action, group };
-    const expiresAt = this.core.clock.now() + PATIENCE_MS;
-    const recorded = await ask(this.core, async (replyTo) => ({
-      kind: 'job',
-      queue: 'inbox.commands',
-      key: replyTo,
-      body: await encodeInboxJob(this.core.values, { ...job, replyTo, expiresAt }),
-    }));
-    if (!recorded)
-      throw new Unavailable('No inbox answered. Look at the task, and try again if it is unchanged.');
+    await this.core.inbox.ask({ ...found.address, ...copyAsJson(given), action, group });
     return found.address;
   }
 
   /** Hears events from the call on, until the signal aborts. None is kept for a reader who was away. */
   follow(user: TaskUser, signal: AbortSignal): AsyncIterable<TaskEvent> {
-    const { broker, values } = this.core;
+    const { store, values } = this.core;
     const heard = new EventEmitter();
     const bodies = on(heard, 'body', { signal }) as AsyncIterable<[Uint8Array]>;
     signal.addEventListener(
       'abort',
-      broker.listen(TASKS_TOPIC, (body) => heard.emit('body', body)),
+      store.listen(TASKS_TOPIC, (body) => heard.emit('body', body)),
     );
     return (async function* () {
       for await (const [body] of bodies) {

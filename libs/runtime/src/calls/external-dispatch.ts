@@ -15,7 +15,7 @@ export const EXTERNAL_CLAIMANT = 'external worker';
 export class ExternalDispatch {
   constructor(
     private readonly registry: Registry,
-    private readonly broker: Pick<Broker, 'queues'>,
+    private readonly ports: { readonly broker?: Pick<Broker, 'queues'> },
   ) {}
 
   /** Gives nothing for a call that Pawl's own workers make. */
@@ -28,7 +28,10 @@ export class ExternalDispatch {
 
     // A job that is in its queue was checked against an earlier schema, and its call may be under way.
     const outcome = checkArguments(tool, call);
-    if (outcome && !(await this.broker.queues.holds(queueOf(call), attemptKey({ runId, effectId, attempt }))))
+    if (
+      outcome &&
+      !(await this.ports.broker?.queues.holds(queueOf(call), attemptKey({ runId, effectId, attempt })))
+    )
       return { input: { type: 'settle', effectId, attempt, outcome } };
 
     if (tool.repeatable ?? call.gatedBy === undefined) return {};

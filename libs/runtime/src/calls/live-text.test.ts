@@ -5,12 +5,12 @@ import { LiveText } from './live-text.ts';
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
-/** The broker is away throughout, which must disturb nothing. */
+/** The store is away throughout, which must disturb nothing. */
 function write() {
   const pieces = [];
   const ports = {
     clock: systemClock,
-    broker: { dispatch: () => Promise.reject(new Error('Away.')) },
+    store: { dispatch: () => Promise.reject(new Error('Away.')) },
     callers: { tell: (_, { data }) => pieces.push([data.offset, data.text]) },
   };
   return { pieces, live: new LiveText(ports, {}, { runId: 'r1', effectId: 'e', attempt: 1 }) };

@@ -1,9 +1,9 @@
 import { Readable } from 'node:stream';
 import { iso, type Start } from '@pawl/kernel';
-import type { Broker } from '@pawl/ports';
+import type { Signals } from '@pawl/ports';
 import { decodeTextPiece, encodeTextPiece, type TextPiece } from '@pawl/protocol';
 import type { Attempt } from '../jobs/jobs.ts';
-import type { Ports } from '../ports.ts';
+import type { BasePorts } from '../ports.ts';
 
 const BATCH_MS = 100;
 /** Far below the size of a message, however the text is escaped. */
@@ -21,7 +21,7 @@ export class LiveText {
   private cancel?: () => void;
 
   constructor(
-    private readonly ports: Pick<Ports, 'broker' | 'callers' | 'clock'>,
+    private readonly ports: Pick<BasePorts, 'store' | 'callers' | 'clock'>,
     private readonly start: Start,
     private readonly call: Attempt,
   ) {}
@@ -45,12 +45,12 @@ export class LiveText {
   }
 
   private publish(text: string): void {
-    const { broker, callers, clock } = this.ports;
+    const { store, callers, clock } = this.ports;
     const { runId, effectId, attempt } = this.call;
     const piece = { effectId, attempt, offset: this.offset, text };
     callers?.tell(this.start, { type: 'agent.text', at: iso(clock.now()), data: piece });
     // An outage loses the piece, and must not fail the call.
-    broker
+    store
       .dispatch([{ kind: 'signal', topic: textTopic(runId), body: encodeTextPiece(piece) }])
       .catch(() => undefined);
   }
@@ -58,12 +58,12 @@ export class LiveText {
 
 /** The pieces of a run's text from this moment on, until `until` settles. */
 export function hearText(
-  broker: Broker,
+  signals: Signals,
   runId: string,
   until: () => Promise<unknown>,
 ): AsyncIterable<TextPiece> {
   const pieces = new Readable({ objectMode: true, read: () => undefined });
-  const stopListening = broker.listen(textTopic(runId), (body) => {
+  const stopListening = signals.listen(textTopic(runId), (body) => {
     if (pieces.readableLength < BACKLOG) pieces.push(decodeTextPiece(body));
   });
   until()

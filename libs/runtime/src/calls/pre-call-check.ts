@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { deadlineOf, findPending, isQueued, type Run } from '@pawl/kernel';
 import { retryOutages } from '@pawl/ports';
-import type { Core } from '../core.ts';
+import type { BaseCore } from '../base-core.ts';
 import type { Attempt } from '../jobs/jobs.ts';
 import type { CallReporter } from '../jobs/reducer-client.ts';
 import { changes } from '../runs/changes.ts';
@@ -13,7 +13,7 @@ export class PreCallCheck {
   private checkedAt = -Infinity;
 
   constructor(
-    private readonly core: Pick<Core, 'broker' | 'runs' | 'clock' | 'settings'>,
+    private readonly core: Pick<BaseCore, 'store' | 'runs' | 'clock' | 'settings'>,
     private readonly reporter: CallReporter,
     private readonly attempt: Attempt,
   ) {}

@@ -18,13 +18,14 @@ import {
   toolCallOf,
   type CallJob,
 } from '@pawl/protocol';
-import type { Core } from '../core.ts';
+import type { BaseCore } from '../base-core.ts';
 import type { Feed } from '../jobs/consumer.ts';
 import { isLasting, StillNeeded } from '../jobs/failures.ts';
 import { attemptKey } from '../jobs/jobs.ts';
 import type { CallReporter } from '../jobs/reducer-client.ts';
 import { KeyedMutex } from '../keyed-mutex.ts';
 import type { Pass, Throttle, Throttled } from '../quotas/throttle.ts';
+import { requireBroker } from '../require-broker.ts';
 import { PreCallCheck } from './pre-call-check.ts';
 
 /** An executor's leave to make one call. */
@@ -63,8 +64,17 @@ export class Worker {
 
   constructor(
     private readonly core: Pick<
-      Core,
-      'broker' | 'values' | 'runs' | 'clock' | 'log' | 'settings' | 'observer' | 'reducer' | 'crashGuard'
+      BaseCore,
+      | 'store'
+      | 'broker'
+      | 'values'
+      | 'runs'
+      | 'clock'
+      | 'log'
+      | 'settings'
+      | 'observer'
+      | 'reducer'
+      | 'crashGuard'
     >,
     private readonly executor: Executor,
     { throttle, reporter = core.reducer }: { throttle?: Throttle; reporter?: CallReporter } = {},
@@ -75,7 +85,7 @@ export class Worker {
 
   get feed(): Feed {
     const { executor, throttle } = this;
-    const { queues, relay } = this.core.broker;
+    const { queues, relay } = requireBroker(this.core, 'queues').broker;
     const journalSources = relay ? executor.queues.map((queue) => relay.directSource(queue)) : [];
     return {
       sources: [...executor.queues.map((queue) => queues.source(queue)), ...journalSources],
@@ -87,7 +97,7 @@ export class Worker {
 
   /** Aborts the calls that their runs give up on, and hears what other workers say of quotas, until the signal aborts. */
   async watchAborts(signal: AbortSignal): Promise<void> {
-    const stopListening = this.core.broker.listen(ABORT_TOPIC, (body) => {
+    const stopListening = this.core.store.listen(ABORT_TOPIC, (body) => {
       const { runId, effectId } = decodeAbort(body);
       const aborted = effectKey(runId, effectId);
       for (const [controller, key] of this.inFlight.entries()) if (key === aborted) controller.abort();

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { PawlError, type Failure } from '@pawl/kernel';
-import type { Broker, Clock, Dispatch } from '@pawl/ports';
+import type { Broker, Clock, Dispatch, Signals } from '@pawl/ports';
 import { decodeReceipt, encodeReceipt } from '@pawl/protocol';
 
 /** How long a sender waits to hear that its job was recorded. */
@@ -35,11 +35,11 @@ export async function ask(
 }
 
 export async function reply(
-  broker: Broker,
+  signals: Signals,
   topic: string | undefined,
   refusal: Failure | undefined,
 ): Promise<void> {
   if (topic !== undefined && TOPIC.test(topic)) {
-    await broker.dispatch([{ kind: 'signal', topic, body: encodeReceipt(refusal) }]);
+    await signals.dispatch([{ kind: 'signal', topic, body: encodeReceipt(refusal) }]);
   }
 }

@@ -1,6 +1,7 @@
 import { PawlError, type Failure, type Outcome } from '@pawl/kernel';
 import type { Broker, Clock } from '@pawl/ports';
 import { asReceived, type ReducerJob } from '@pawl/protocol';
+import { requireBroker } from '../require-broker.ts';
 import { startKey } from '../runs/queued-starts.ts';
 import { attemptKey, settleKey, type Attempt, type Jobs } from './jobs.ts';
 import { ask } from './receipts.ts';
@@ -25,7 +26,7 @@ export class ReducerClient implements CallReporter {
   private local?: LocalReducer;
 
   constructor(
-    private readonly ports: { readonly broker: Broker; readonly clock: Clock },
+    private readonly ports: { readonly broker?: Broker; readonly clock: Clock },
     private readonly jobs: Jobs,
   ) {}
 
@@ -39,21 +40,22 @@ export class ReducerClient implements CallReporter {
    * False means that it is queued, and that no reducer has answered in time.
    */
   async ask(runId: string, input: ReducerJob['input']): Promise<boolean> {
-    // The starts of a conversation take their order from the queue.
-    const local = input.type === 'start' && input.start.conversationId !== undefined ? undefined : this.local;
+    // The starts of a conversation take their order from the queue, where there is one.
+    const isOrdered = input.type === 'start' && input.start.conversationId !== undefined;
+    const local = isOrdered && this.ports.broker ? undefined : this.local;
     if (local) {
       const refusal = await local.reduce({ runId, input });
       if (refusal) throw PawlError.of(refusal);
       return true;
     }
-    return ask(this.ports, (replyTo) => {
+    return ask(requireBroker(this.ports, 'queues'), (replyTo) => {
       const key = input.type === 'start' ? startKey(input.start, replyTo) : replyTo;
       return this.jobs.input(key, { runId, replyTo, input });
     });
   }
 
   hasQueuedResult(attempt: Attempt): Promise<boolean> {
-    return this.ports.broker.queues.holds('reducer.inputs', settleKey(attempt));
+    return this.ports.broker?.queues.holds('reducer.inputs', settleKey(attempt)) ?? Promise.resolve(false);
   }
 
   claim({ runId, effectId, attempt }: Attempt, by: string): Promise<void> {
@@ -71,12 +73,19 @@ export class ReducerClient implements CallReporter {
     return this.send(settleKey({ runId, effectId, attempt }), { runId, input });
   }
 
-  /** An input that cannot be applied at once is queued, where it is tried again and a lasting fault is reported. */
-  private async send(key: string, job: ReducerJob): Promise<void> {
+  /**
+   * Resolves once the input cannot be lost. One that cannot be applied at once is queued, where it is tried again and
+   * a lasting fault is reported. On a host without queues the error is thrown, and the sender tries again.
+   */
+  async send(key: string, job: ReducerJob): Promise<void> {
     const isApplied = await this.local?.reduce(job).then(
       () => true,
-      () => false,
+      (error: unknown) => {
+        if (!this.ports.broker) throw error;
+        return false;
+      },
     );
-    if (!isApplied) await this.ports.broker.dispatch([await this.jobs.input(key, job)]);
+    if (!isApplied)
+      await requireBroker(this.ports, 'queues').broker.dispatch([await this.jobs.input(key, job)]);
   }
 }

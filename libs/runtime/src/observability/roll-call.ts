@@ -75,14 +75,14 @@ async function collectAnswers(
 
 /** Answers for this process until the signal aborts. */
 export async function answerRollCalls(
-  { broker }: Pick<Core, 'broker'>,
+  { store }: Pick<Core, 'store'>,
   presence: () => Presence,
   signal: AbortSignal,
 ): Promise<void> {
-  const stopListening = broker.listen(ROLL_CALL_TOPIC, (body) => {
+  const stopListening = store.listen(ROLL_CALL_TOPIC, (body) => {
     const topic = presenceTopic(decodeRollCall(body));
     // A process that cannot reach the broker is rightly absent.
-    broker.dispatch([{ kind: 'signal', topic, body: encodePresence(presence()) }]).catch(() => undefined);
+    store.dispatch([{ kind: 'signal', topic, body: encodePresence(presence()) }]).catch(() => undefined);
   });
   await once(signal, 'abort');
   stopListening();

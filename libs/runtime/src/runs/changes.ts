@@ -1,19 +1,19 @@
 import { sleep } from '@pawl/ports';
-import type { Core } from '../core.ts';
+import type { BaseCore } from '../base-core.ts';
 
 /** A signal can be lost, so a watcher also looks this often. */
 const POLL_MS = 2000;
 
 /** Yields at once, and again whenever a topic may have been signalled since, until the signal aborts. */
 export async function* changes(
-  { broker, clock }: Pick<Core, 'broker' | 'clock'>,
+  { store, clock }: Pick<BaseCore, 'store' | 'clock'>,
   topics: string | readonly string[],
   signal: AbortSignal,
 ): AsyncGenerator<void> {
   let alarm = new AbortController();
   // Without a reason, each abort would build an exception and its stack.
   const ring = (): void => alarm.abort('changed');
-  const stops = [topics].flat().map((topic) => broker.listen(topic, ring));
+  const stops = [topics].flat().map((topic) => store.listen(topic, ring));
   signal.addEventListener('abort', ring);
   try {
     do {

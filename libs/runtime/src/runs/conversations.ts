@@ -79,7 +79,7 @@ export class Conversations {
     return [...(await this.ledger.load(logOf(id))).left];
   }
 
-  /** The run whose turn it is, and the job that tells it so. It is only needed after a loss. */
+  /** The run whose turn it is, and the job that tells it so. Recovery asks for it, and so does a workflow on DBOS. */
   async currentTurn(id: string): Promise<{ runId?: string; dispatches: Dispatch[] }> {
     const state = await this.ledger.load(logOf(id));
     return { runId: state.line[0], dispatches: await this.grant(state) };

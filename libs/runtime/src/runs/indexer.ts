@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Committed, Delisting, Index, Journal, Listing } from '@pawl/ports';
+import type { Committed, Delisting, Index, JournalFeed, Listing } from '@pawl/ports';
 import { skimEntry } from '@pawl/protocol';
 import { KeyedMutex } from '../keyed-mutex.ts';
 
@@ -13,7 +13,7 @@ export class Indexer {
   private readonly mutex = new KeyedMutex();
 
   constructor(
-    private readonly journal: Journal,
+    private readonly journal: JournalFeed,
     private readonly index: Index,
   ) {}
 

@@ -1,9 +1,9 @@
 import type { Start } from '@pawl/kernel';
 import { decodeReducerJob, Unreadable } from '@pawl/protocol';
-import type { Core } from '../core.ts';
+import type { BaseCore } from '../base-core.ts';
 import { logOf } from './conversations.ts';
 
-type Stores = Pick<Core, 'broker' | 'values'>;
+type Stores = Pick<BaseCore, 'broker' | 'values'>;
 
 // A start from the gateway is accepted once it is queued. Its key lets others find it before it is recorded.
 
@@ -21,6 +21,7 @@ export async function queuedStartOf(stores: Stores, runId: string): Promise<Star
 }
 
 async function* queued({ broker, values }: Stores, pattern: string): AsyncGenerator<Start> {
+  if (!broker) return;
   for await (const { body } of broker.queues.find('reducer.inputs', pattern)) {
     try {
       const { input } = await decodeReducerJob(values, body);

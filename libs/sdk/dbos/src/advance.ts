@@ -1,41 +1,69 @@
-import { DEADLINE, dueAt, isAgentRun, viewRun, type Pending, type Run, type SettleInput } from '@pawl/kernel';
+import { CONVERSATION } from '@pawl/agent';
+import {
+  DEADLINE,
+  dueAt,
+  findPending,
+  isAgentRun,
+  viewRun,
+  type Pending,
+  type Run,
+  type SettleInput,
+} from '@pawl/kernel';
+import type { OutboxRow } from '@pawl/postgres';
 import { attemptKey, isHopeless, runNotFound } from '@pawl/runtime';
 import type { DbosCore } from './core.ts';
-import type { Errand } from './store/journal.ts';
-import type { Agenda, Progress } from './workflow.ts';
-
-const ONCE = { deliveries: 1 };
+import type { NextSteps, Progress } from './workflow.ts';
 
 /**
  * The work of an `advance` step. It can be done again from any point, since a repeated input decides nothing.
  * `tries` counts from 1.
  */
-export function advance(core: DbosCore, runId: string, progress: Progress, tries: number): Promise<Agenda> {
-  return core.broker.journal.asWorkflowOf(runId, async () => {
-    if (progress.result !== undefined) await record(core, runId, progress.result, tries);
-    const run = await fireTimer(core, await load(core, runId), progress.calls);
-    // Whoever recorded the start may have died before this.
-    const { conversationId } = run.start;
-    if (progress.position === 0 && conversationId !== undefined && !run.end) {
-      await core.conversations.join(conversationId, runId);
-    }
-    return doErrands(core, run, progress);
+export function advance(
+  core: DbosCore,
+  runId: string,
+  progress: Progress,
+  tries: number,
+): Promise<NextSteps> {
+  return core.postgres.journal.asWorkflowOf(runId, async () => {
+    if (progress.result !== undefined) await recordResult(core, runId, progress.result, tries);
+    const run = await takeTurnIfDue(core, await loadRun(core, runId));
+    return drainOutbox(core, await fireTimerIfDue(core, run, progress.calls), progress);
   });
 }
 
-async function record(core: DbosCore, runId: string, result: string, deliveries: number): Promise<void> {
+async function recordResult(
+  core: DbosCore,
+  runId: string,
+  result: string,
+  deliveries: number,
+): Promise<void> {
   const { outcome, ...attempt } = JSON.parse(result) as SettleInput;
   const settle = await core.jobs.settle({ ...attempt, runId }, outcome);
   const job = { body: settle.body, deliveries };
   try {
-    await core.handle(settle.queue, job);
+    await core.handleJob(settle.queue, job);
   } catch (error) {
-    // The reducer has then made it an incident.
+    // The reducer has turned a hopeless result into an incident, so the step is done.
     if (!isHopeless(error, job)) throw error;
   }
 }
 
-async function fireTimer(core: DbosCore, run: Run, calls: number): Promise<Run> {
+/**
+ * Lets a run that waits in a conversation go on, if its turn has come. The commit that gives it the turn wakes its
+ * workflow. The run also joins here, since the process that recorded its start may have died before it did that.
+ */
+async function takeTurnIfDue(core: DbosCore, run: Run): Promise<Run> {
+  const { id, conversationId } = run.start;
+  if (conversationId === undefined || !findPending(run, CONVERSATION)) return run;
+  await core.conversations.join(conversationId, id);
+  const turn = await core.conversations.currentTurn(conversationId);
+  if (turn.runId !== id) return run;
+  for (const job of turn.dispatches.filter((each) => each.kind === 'job'))
+    await core.handleJob(job.queue, { body: job.body, deliveries: 1 });
+  return loadRun(core, id);
+}
+
+async function fireTimerIfDue(core: DbosCore, run: Run, calls: number): Promise<Run> {
   const next = nextTimer(run, calls);
   if (!next || next.dueAt > core.clock.now()) return run;
   const { id: effectId, attempt } = next.effect;
@@ -43,21 +71,24 @@ async function fireTimer(core: DbosCore, run: Run, calls: number): Promise<Run> 
   return state ?? run;
 }
 
-/** The run is read before its errands, so none is missed once it is seen to have ended. */
-async function doErrands(
+/**
+ * Does the jobs in the run's outbox, except for the calls, which become steps of their own. The run was read before
+ * its outbox is, so a workflow that sees the run's end has also seen every job.
+ */
+async function drainOutbox(
   core: DbosCore,
   run: Run,
   progress: Progress,
-  found: Errand[] = [],
-): Promise<Agenda> {
+  earlierCalls: OutboxRow[] = [],
+): Promise<NextSteps> {
   const { id } = run.start;
-  const { position, errands } = await core.broker.journal.errands(id, progress.position);
-  const calls = [...found, ...errands.filter(isCall)];
-  const others = errands.filter((errand) => !isCall(errand));
+  const { position, rows } = await core.postgres.journal.readOutbox(id, progress.position);
+  const calls = [...earlierCalls, ...rows.filter(isCall)];
+  const others = rows.filter((row) => !isCall(row));
   for (const { queue, body } of others)
-    await core.handle(queue, { body: Buffer.from(body, 'base64'), ...ONCE });
-  // These can add to this very journal, as when a conversation gives the run the floor.
-  if (others.length > 0) return doErrands(core, await load(core, id), { ...progress, position }, calls);
+    await core.handleJob(queue, { body: Buffer.from(body, 'base64'), deliveries: 1 });
+  // Those jobs can append to this same run, which does not wake its workflow, so both are read again.
+  if (others.length > 0) return drainOutbox(core, await loadRun(core, id), { ...progress, position }, calls);
 
   const underWay = progress.calls + calls.length;
   return {
@@ -69,7 +100,7 @@ async function doErrands(
   };
 }
 
-/** An agent's deadline waits for its calls and its children, whose end brings the loop to check it. */
+/** The earliest timer. An agent's deadline is left out while it has calls or children, and is checked when they end. */
 function nextTimer({ start, pending }: Run, calls: number): { effect: Pending; dueAt: number } | undefined {
   const busy = isAgentRun(start.type) && (calls > 0 || pending.some(({ kind }) => kind === 'child'));
   return pending
@@ -80,18 +111,21 @@ function nextTimer({ start, pending }: Run, calls: number): { effect: Pending; d
     .sort((a, b) => a.dueAt - b.dueAt)[0];
 }
 
-/** Then only a cancel can reach the run, and that aborts the call. Other machines hear commands at any time. */
-function waitsOnlyFor({ start, pending }: Run, call: Errand | undefined): boolean {
+/**
+ * Whether the run is an agent that waits for this call alone. Only a cancel can reach such a run, and a cancel aborts
+ * the call, so the workflow need not listen for messages meanwhile. Other machines take commands at any time.
+ */
+function waitsOnlyFor({ start, pending }: Run, call: OutboxRow | undefined): boolean {
   const [only, another] = pending.filter(({ id }) => id !== DEADLINE);
   if (!isAgentRun(start.type) || !only || another) return false;
   return attemptKey({ runId: start.id, effectId: only.id, attempt: only.attempt }) === call?.key;
 }
 
-function isCall({ queue }: Errand): boolean {
+function isCall({ queue }: OutboxRow): boolean {
   return queue.startsWith('model.') || queue.startsWith('tool.');
 }
 
-async function load({ runs }: DbosCore, id: string): Promise<Run> {
+async function loadRun({ runs }: DbosCore, id: string): Promise<Run> {
   const run = await runs.load(id);
   if (!run) throw runNotFound(id);
   return run;

@@ -7,11 +7,10 @@ import { retryOutages, Unavailable, type Log } from '@pawl/ports';
 import { loadDeployment, loadTools } from '@pawl/project';
 import { createProvider } from '@pawl/providers';
 import { deployFile } from '@pawl/runtime';
-import { Carrier, carryRunsWith, leaveToRecovery } from './carrier.ts';
+import { WorkflowRunner, registerRunWorkflow, leaveToRecovery } from './workflow-runner.ts';
 import { DbosCore } from './core.ts';
 import type { PawlOptions } from './options.ts';
-import { refuseSettings } from './refusals.ts';
-import { Database } from './store/database.ts';
+import { assertSettingsOffered } from './offered-settings.ts';
 
 export interface Context {
   readonly core: DbosCore;
@@ -24,7 +23,7 @@ export interface Context {
 /** Does an operation. In a workflow it is one step, and on recovery gives the same result or `PawlError` again. */
 export type Perform = <T>(name: string, operation: (context: Context) => Promise<T>) => Promise<T>;
 
-type Launch = Omit<Context, 'id'> & { readonly carrier: Carrier };
+type Launch = Omit<Context, 'id'> & { readonly runner: WorkflowRunner };
 
 const GRACE_SECONDS = 10;
 
@@ -32,46 +31,47 @@ const logAs = (level: keyof Log) => (fields: object, message: string) =>
   DBOS.logger[level](`Pawl: ${message} ${JSON.stringify(fields)}`);
 const log: Log = { info: logAs('info'), warn: logAs('warn'), error: logAs('error') };
 
-let joined = false;
+let isAttached = false;
 
 /** Makes Pawl start and stop with this process's DBOS. */
-export async function joinApplication(options: PawlOptions): Promise<Perform> {
+export async function attachToApplication(options: PawlOptions): Promise<Perform> {
   const { systemDatabaseUrl, systemDatabaseSchemaName: dbosSchema, graceSeconds = GRACE_SECONDS } = options;
   const { env } = process;
   const config = await loadConfig({ ...env, PAWL_CONFIG: options.config ?? env.PAWL_CONFIG }, process.cwd());
   const url = systemDatabaseUrl ?? config.dbosUrl;
-  if (url === undefined) throw misuse('Give registerPawl a systemDatabaseUrl, or set PAWL_DBOS_URL.');
-  refuseSettings(config);
+  if (url === undefined) throw invalidConfig('Give registerPawl a systemDatabaseUrl, or set PAWL_DBOS_URL.');
+  assertSettingsOffered(config);
   const definitions = await loadDeployment(config);
-  if (joined || DBOS.isInitialized()) throw misuse('Await registerPawl once, before DBOS.launch().');
-  joined = true;
+  if (isAttached || DBOS.isInitialized())
+    throw invalidConfig('Await registerPawl once, before DBOS.launch().');
+  isAttached = true;
 
-  // Recovered workflows can begin before Pawl has its turn in the launch.
-  let announce: (launch: Launch) => void;
-  const expect = (): Promise<Launch> => new Promise((resolve) => (announce = resolve));
-  let launch = expect();
+  // DBOS can resume workflows before it calls `initialize`, so they wait for this promise.
+  let resolveLaunch: (launch: Launch) => void;
+  const nextLaunch = (): Promise<Launch> => new Promise((resolve) => (resolveLaunch = resolve));
+  let launch = nextLaunch();
   let stop: (() => Promise<void>) | undefined;
 
-  carryRunsWith(async () => (await launch).carrier);
+  registerRunWorkflow(async () => (await launch).runner);
   DBOS.registerLifecycleCallback({
     async initialize() {
       const tools = await loadTools(config, log, { more: options.connectors });
-      const core = new DbosCore(new Database({ url, dbosSchema }), config, { log });
-      const carrier = new Carrier(core, { provider: createProvider(env), ...tools });
+      const core = new DbosCore({ url, dbosSchema }, config, { log });
+      const runner = new WorkflowRunner(core, { provider: createProvider(env), ...tools });
       const running = new AbortController();
       setMaxListeners(Infinity, running.signal);
       stop = async () => {
         running.abort();
-        await carrier.stop(graceSeconds * 1000);
-        await core.broker.close();
-        launch = expect();
+        await runner.stop(graceSeconds * 1000);
+        await core.close();
+        launch = nextLaunch();
       };
-      await requireDbosIn(core.database);
-      await core.broker.open();
+      await assertDbosSchemaExists(core);
+      await core.postgres.open();
       for (const definition of definitions) await deployFile(core, definition);
       for (const { file, notices } of definitions) for (const notice of notices) log.warn({ file }, notice);
-      await carrier.start();
-      announce({ core, carrier, signal: running.signal });
+      await runner.start();
+      resolveLaunch({ core, runner, signal: running.signal });
     },
     async destroy() {
       await stop?.();
@@ -86,7 +86,7 @@ export async function joinApplication(options: PawlOptions): Promise<Perform> {
   };
 }
 
-/** The output is JSON in a string, which any serializer that the application has chosen keeps as it is. */
+/** Does the operation as a step. Its output is a string of JSON, which survives whatever serializer the application uses. */
 async function asStep<T>(
   name: string,
   launch: Promise<Launch>,
@@ -116,16 +116,16 @@ async function asStep<T>(
   return output.value;
 }
 
-async function requireDbosIn(database: Database): Promise<void> {
-  const found = await database.has(`${database.dbos}.workflow_status`).catch((error: unknown) => {
-    throw misuse(`Cannot use the database that registerPawl was given: ${messageOf(error)}`);
+async function assertDbosSchemaExists({ database, dbos }: DbosCore): Promise<void> {
+  const found = await database.hasTable(dbos.workflowTable).catch((error: unknown) => {
+    throw invalidConfig(`Cannot use the database that registerPawl was given: ${messageOf(error)}`);
   });
   if (!found)
-    throw misuse(
+    throw invalidConfig(
       "registerPawl needs the systemDatabaseUrl and the systemDatabaseSchemaName of DBOS's configuration.",
     );
 }
 
-function misuse(message: string): PawlError {
+function invalidConfig(message: string): PawlError {
   return new PawlError('INVALID_CONFIG', message);
 }

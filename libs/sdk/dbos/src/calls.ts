@@ -1,31 +1,30 @@
 import type { Toolbox, ToolServer } from '@pawl/connectors';
 import { ModelExecutor } from '@pawl/model-worker-service';
+import { countDelivery, type OutboxRow } from '@pawl/postgres';
 import { decodeReducerJob } from '@pawl/protocol';
 import type { Provider } from '@pawl/providers';
 import { attemptKey, Worker, type CallReporter } from '@pawl/runtime';
 import { ToolExecutor } from '@pawl/tool-worker-service';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { DbosCore } from './core.ts';
-import { countDelivery } from './store/deliveries.ts';
-import type { Errand } from './store/journal.ts';
 
 /** What a process calls out to. */
-export interface Callees {
+export interface CallTargets {
   readonly provider: Provider;
   readonly toolbox: Toolbox;
   readonly servers: readonly ToolServer[];
 }
 
-/** Makes calls with the workers of the other hosts. A result becomes a step's output, where they would queue it. */
+/** Makes calls with the workers of the other hosts. Their result becomes the output of a step, and is not queued. */
 export class Calls {
   private readonly tools: ToolExecutor;
   private readonly pools: Record<'model' | 'tool', { worker: Worker; limit: LimitFunction }>;
-  /** By the key of their call. */
+  /** The results that no step has returned yet, by the key of their call. */
   private readonly results = new Map<string, Uint8Array>();
 
   constructor(
     private readonly core: DbosCore,
-    { provider, toolbox, servers }: Callees,
+    { provider, toolbox, servers }: CallTargets,
   ) {
     // No result reaches the journal before its step has recorded it.
     const reporter: CallReporter = {
@@ -43,20 +42,20 @@ export class Calls {
     this.pools = { model: pool(new ModelExecutor(core, provider)), tool: pool(this.tools) };
   }
 
-  announce(): Promise<void> {
+  registerTools(): Promise<void> {
     return this.tools.announce();
   }
 
-  /** Hears of aborts, and follows the MCP servers, until the signal aborts. */
-  async attend(signal: AbortSignal): Promise<void> {
+  /** Aborts the calls that their runs give up on, and follows the MCP servers, until the signal aborts. */
+  async watchAbortsAndServers(signal: AbortSignal): Promise<void> {
     const watches = Object.values(this.pools).map(({ worker }) => worker.watchAborts(signal));
     await Promise.all([...watches, this.tools.attendServers(signal)]);
     await this.tools.closeServers();
   }
 
   /** Gives the input that reports the call, as JSON. No call begins after `draining`, and `stopping` aborts it. */
-  async make(
-    { queue, key, body }: Errand,
+  async makeCall(
+    { queue, key, body }: OutboxRow,
     draining: AbortSignal,
     stopping: AbortSignal,
   ): Promise<string | undefined> {

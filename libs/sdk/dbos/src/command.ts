@@ -3,7 +3,7 @@
 import type { openEngine } from './engine.ts';
 import { requireSdk } from './require-sdk.ts';
 
-export { surveyDatabase } from './store/survey.ts';
+export { surveyDatabase } from './survey.ts';
 
 export async function loadEngine(): Promise<typeof openEngine> {
   await requireSdk('PAWL_DBOS_URL');

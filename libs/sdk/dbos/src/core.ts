@@ -1,58 +1,48 @@
-import type { AgentSetup } from '@pawl/agent';
 import { Announcer, Inbox } from '@pawl/inbox-service';
-import { systemClock as clock, type Job, type QueueName } from '@pawl/ports';
+import type { Job, QueueName } from '@pawl/ports';
+import { Database, PostgresStore } from '@pawl/postgres';
 import { Reducer } from '@pawl/reducer-service';
-import { Core, Runs, type Ports, type Settings } from '@pawl/runtime';
-import { postgresBroker, type PostgresBroker } from './store/broker.ts';
-import type { Database } from './store/database.ts';
-import { Listings } from './store/listings.ts';
+import { BaseCore, TASK_EVENTS_QUEUE, type BasePorts, type Settings } from '@pawl/runtime';
+import { DbosSchema } from './dbos-schema.ts';
 
-/** What all hosts share, over PostgreSQL. It needs no running DBOS: what it records waits for one. */
-export class DbosCore extends Core {
-  declare readonly broker: PostgresBroker;
-  override readonly runs: Runs;
-  private readonly services: Readonly<Partial<Record<QueueName, { handle(job: Job): Promise<void> }>>>;
-
-  constructor(
-    readonly database: Database,
-    settings: Settings,
-    { log, tracer }: Pick<Ports, 'log' | 'tracer'>,
-  ) {
-    const broker = postgresBroker(database, log, (queue, body) =>
-      this.handle(queue, { body, deliveries: 1 }),
-    );
-    super({ broker, index: new Listings(database), clock, log, tracer }, settings);
-
-    const { values } = this;
-    this.runs = new AuditedRuns(
-      { journal: broker.journal, blobs: broker.blobs, values, clock },
-      this.outbox,
-      undefined,
-      this.observer,
-      settings.eventsBetweenSnapshots,
-    );
-    this.services = {
-      'reducer.inputs': new Reducer(this),
-      'inbox.commands': new Inbox(this),
-      'inbox.events': new Announcer(this),
-    };
-  }
-
-  /** Does a job that is no call. */
-  async handle(queue: QueueName, job: Job): Promise<void> {
-    const service = this.services[queue];
-    if (!service) throw new Error(`Nothing takes the jobs of ${queue} on the DBOS host.`);
-    await service.handle(job);
-  }
+export interface DatabaseAddress {
+  readonly url: string;
+  /** Where DBOS keeps its tables. */
+  readonly dbosSchema?: string;
 }
 
-/** A history has an agent's turns only if its spec sets `auditTurns`. */
-class AuditedRuns extends Runs {
-  override async history(...[id, from]: Parameters<Runs['history']>): ReturnType<Runs['history']> {
-    const { events, next } = await super.history(id, from);
-    const shown = events.filter(({ type }) => type !== 'agent.turn');
-    if (shown.length === events.length) return { events, next };
-    const { setup } = (await this.load(id))?.state as { setup: AgentSetup };
-    return { events: setup.spec.auditTurns ? events : shown, next };
+/**
+ * The core of a process on the DBOS host. Each such process has a reducer and an inbox, and calls them directly.
+ * It needs no running DBOS: what it records waits for one.
+ */
+export class DbosCore extends BaseCore {
+  readonly postgres: PostgresStore;
+  readonly database: Database;
+  readonly dbos: DbosSchema;
+  private readonly localReducer = new Reducer(this);
+  private readonly announcer = new Announcer(this);
+
+  constructor(
+    { url, dbosSchema }: DatabaseAddress,
+    settings: Settings,
+    ports: Pick<BasePorts, 'log' | 'tracer'>,
+  ) {
+    const database = new Database(url);
+    const dbos = new DbosSchema(database, dbosSchema);
+    const store = new PostgresStore(database, dbos, ports.log);
+    super(
+      { ...ports, store, index: store.lists, clock: store.clock },
+      { ...settings, hidesUnauditedTurns: true },
+    );
+    this.postgres = store;
+    this.database = database;
+    this.dbos = dbos;
+    this.reducer.connect(this.localReducer);
+    this.inbox.connect(new Inbox(this));
+  }
+
+  /** Does a job of a run's outbox that is not a call: a task event, or an input for the reducer. */
+  handleJob(queue: QueueName, job: Job): Promise<void> {
+    return (queue === TASK_EVENTS_QUEUE ? this.announcer : this.localReducer).handle(job);
   }
 }

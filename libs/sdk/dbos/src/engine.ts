@@ -4,45 +4,49 @@ import type { Config } from '@pawl/config';
 import type { Engine } from '@pawl/host';
 import { messageOf } from '@pawl/kernel';
 import type { Log } from '@pawl/ports';
-import type { Ports } from '@pawl/runtime';
-import type { Callees } from './calls.ts';
-import { Carrier, carryRunsWith } from './carrier.ts';
+import { createDatabase } from '@pawl/postgres';
+import type { BasePorts } from '@pawl/runtime';
+import type { CallTargets } from './calls.ts';
+import { WorkflowRunner, registerRunWorkflow } from './workflow-runner.ts';
 import { DbosCore } from './core.ts';
-import { refuseSettings } from './refusals.ts';
-import { createDatabase, Database } from './store/database.ts';
-import { surveyDatabase, unusable } from './store/survey.ts';
+import { assertSettingsOffered } from './offered-settings.ts';
+import { surveyDatabase, throwUnusable } from './survey.ts';
 
 /** Pawl as a DBOS application of its own. Its version stays as it is from release to release. */
 const APPLICATION = { name: 'pawl', applicationVersion: 'pawl' };
 
 /**
- * The DBOS host of a `pawl` process. Without `callees`, or where another application carries the runs, it only
- * reads and records, and launches no DBOS that could take a run.
+ * The DBOS host of a `pawl` process. Without `targets`, or where the runs belong to another application, it only
+ * reads and records, and does not launch DBOS, which would take runs.
  */
 export async function openEngine(
   url: string,
   config: Config,
-  ports: Pick<Ports, 'log' | 'tracer'>,
-  callees?: () => Promise<Callees>,
+  ports: Pick<BasePorts, 'log' | 'tracer'>,
+  targets?: () => Promise<CallTargets>,
 ): Promise<Engine> {
-  refuseSettings(config);
+  assertSettingsOffered(config);
   const { version, dbosSchema, application = APPLICATION.name } = await surveyDatabase(url);
-  const core = new DbosCore(new Database({ url, dbosSchema }), config, ports);
+  const core = new DbosCore({ url, dbosSchema }, config, ports);
   try {
-    if (version === undefined) await createDatabase(url).catch(unusable);
-    await core.broker.open().catch(unusable);
-    if (!callees || application !== APPLICATION.name) return { core };
-    return { core, ...carrying(new Carrier(core, await callees()), url, ports.log) };
+    if (version === undefined) await createDatabase(url).catch(throwUnusable);
+    await core.postgres.open().catch(throwUnusable);
+    if (!targets || application !== APPLICATION.name) return { core };
+    return { core, ...lifecycleOf(new WorkflowRunner(core, await targets()), url, ports.log) };
   } catch (error) {
-    await core.broker.close();
+    await core.close();
     throw error;
   }
 }
 
-function carrying(carrier: Carrier, systemDatabaseUrl: string, log: Log): Required<Omit<Engine, 'core'>> {
-  let starting: Promise<Carrier> | undefined;
+function lifecycleOf(
+  runner: WorkflowRunner,
+  systemDatabaseUrl: string,
+  log: Log,
+): Required<Omit<Engine, 'core'>> {
+  let starting: Promise<WorkflowRunner> | undefined;
   let shutDown: Promise<void> | undefined;
-  const launch = async (): Promise<Carrier> => {
+  const launch = async (): Promise<WorkflowRunner> => {
     // With an id of its own, a process does not take the runs of another that is alive.
     const executorID = `pawl-${randomUUID()}`;
     DBOS.setConfig({
@@ -50,28 +54,28 @@ function carrying(carrier: Carrier, systemDatabaseUrl: string, log: Log): Requir
       systemDatabaseUrl,
       executorID,
       logger: loggerOf(log, () => !shutDown),
-      // The way in which DBOS sets this makes `pg` print a warning. The server's own setting holds.
+      // Any other value makes `pg` print a warning when DBOS applies it. With 0, the server's own setting holds.
       systemDatabaseIdleTransactionTimeoutMs: 0,
     });
-    carryRunsWith(() => starting ?? launch());
+    registerRunWorkflow(() => starting ?? launch());
     await DBOS.launch();
-    await carrier.start();
-    return carrier;
+    await runner.start();
+    return runner;
   };
   return {
     async start() {
       await (starting ??= launch());
     },
     async stop(graceMs) {
-      // Whoever started it has been told of a failure.
+      // A failed launch has been reported to the caller of `start`.
       await starting?.catch(() => undefined);
-      await carrier.stop(graceMs);
+      await runner.stop(graceMs);
       await (shutDown ??= Promise.resolve().then(() => DBOS.shutdown()));
     },
   };
 }
 
-/** DBOS would print to stdout. At the end it complains of the runs that wait, which are meant to be left. */
+/** DBOS's own logger prints to stdout. This one also drops its warnings, at shutdown, about runs that still wait. */
 function loggerOf(log: Log, isRunning: () => boolean): DLogger {
   const as = (level: 'warn' | 'error') => (entry: unknown) => {
     if (isRunning()) log[level]({ error: messageOf(entry) }, 'DBOS reports a problem.');

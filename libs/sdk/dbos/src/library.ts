@@ -86,30 +86,30 @@ const filter = z.strictObject({
 /** Adds Pawl's workflow to this process's DBOS. Await it once, before `DBOS.launch()`. */
 export async function registerPawl(options: PawlOptions = {}): Promise<DbosPawl> {
   await requireSdk('pawl/dbos');
-  const perform = await (await import('./application.ts')).joinApplication(options);
+  const perform = await (await import('./application.ts')).attachToApplication(options);
   return {
     run: (request, starter) =>
-      perform('run', async (context) => ended(context, (await start(context, request, starter)).id)),
+      perform('run', async (context) => waitForEnd(context, (await start(context, request, starter)).id)),
     publish: (definition) => perform('publish', ({ core }) => new DefinitionsApi(core).publish(definition)),
-    runs: runsThrough(perform),
-    tasks: tasksThrough(perform),
+    runs: runMethods(perform),
+    tasks: taskMethods(perform),
   };
 }
 
-function runsThrough(perform: Perform): DbosPawl['runs'] {
-  const order = (name: 'cancel' | 'retry') => (id: string, who: Actor) =>
+function runMethods(perform: Perform): DbosPawl['runs'] {
+  const command = (name: 'cancel' | 'retry') => (id: string, who: Actor) =>
     perform(name, ({ core }) => new RunsApi(core)[name](id, parseRequest(actor, who).by));
   return {
     start: (request, starter) => perform('start', (context) => start(context, request, starter)),
     get: (id) => perform('get', ({ core }) => new RunsApi(core).get(id)),
-    wait: (id) => perform('wait', (context) => ended(context, id)),
+    wait: (id) => perform('wait', (context) => waitForEnd(context, id)),
     events: (id) => perform('events', ({ core }) => new RunsApi(core).history(id)),
-    cancel: order('cancel'),
-    retry: order('retry'),
+    cancel: command('cancel'),
+    retry: command('retry'),
   };
 }
 
-function tasksThrough(perform: Perform): DbosPawl['tasks'] {
+function taskMethods(perform: Perform): DbosPawl['tasks'] {
   const decide = (action: 'approve' | 'reject' | 'revise' | 'reply') => (id: string, given: Approver) =>
     perform(action, ({ core }) => {
       parseRequest(decision, given);
@@ -131,7 +131,7 @@ async function start({ core, id }: Context, request: StartRequest, starter = APP
   return (await new RunsApi(core).start({ ...request, id: request.id ?? id }, by)).run;
 }
 
-async function ended({ core, signal }: Context, id: string): Promise<Run> {
+async function waitForEnd({ core, signal }: Context, id: string): Promise<Run> {
   const runs = new RunsApi(core);
   await runs.get(id);
   const run = await runs.wait(id, signal);

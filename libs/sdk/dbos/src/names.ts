@@ -3,10 +3,10 @@
 export const WORKFLOW = 'pawl.run';
 export const QUEUE = 'pawl';
 export const TOPIC = 'pawl';
-/** The `application_name` of one connection of each process that carries runs. */
-export const CARRIER = 'pawl carrier';
+/** The `application_name` of one connection of each process that executes the runs' workflows. */
+export const RUNNER_CONNECTION = 'pawl carrier';
 
-/** The prefix keeps a run apart from an application's workflow that lends it its own id. */
+/** An application's workflow may give a run its own id, and the prefix keeps the two workflows apart. */
 export function workflowIdOf(runId: string): string {
   return `pawl:${runId}`;
 }

@@ -37,7 +37,7 @@ function hazards(source: string): string[] {
 }
 
 test('the workflow body has no clock, no randomness and no loose concurrency', () => {
-  expect(BODY).toContain('export async function carry');
+  expect(BODY).toContain('export async function runWorkflow');
   expect(hazards(BODY)).toEqual([]);
 });
 

@@ -14,7 +14,9 @@ export class FleetGauges {
   /** Scrapes that overlap share a reading, so they do not pile up on a store that hangs. */
   private readonly underWay = new Map<Collector, Promise<Reading[] | undefined>>();
 
-  constructor(private readonly core: ConstructorParameters<typeof FleetApi>[0] & Pick<Core, 'index'>) {
+  constructor(
+    private readonly core: ConstructorParameters<typeof FleetApi>[0] & Pick<Core, 'broker' | 'index'>,
+  ) {
     this.fleet = new FleetApi(core);
   }
 

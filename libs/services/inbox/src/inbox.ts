@@ -12,8 +12,16 @@ import {
   type TaskInput,
 } from '@pawl/kernel';
 import { sleep, Unavailable, type Job } from '@pawl/ports';
-import { decodeInboxJob, VERDICT_OF, type InboxJob } from '@pawl/protocol';
-import { MACHINES, reply, type Core, type Feed } from '@pawl/runtime';
+import { decodeInboxJob, VERDICT_OF } from '@pawl/protocol';
+import {
+  MACHINES,
+  reply,
+  requireBroker,
+  type BaseCore,
+  type Feed,
+  type LocalInbox,
+  type TaskCommand,
+} from '@pawl/runtime';
 
 const INDEX_EVERY_MS = 1000;
 const CLAIM_SECONDS = 900;
@@ -23,30 +31,28 @@ const TOO_LATE: Failure = {
 };
 
 /** Records what people do with tasks, and keeps the index that lists them. */
-export class Inbox {
-  readonly feed: Feed;
-
+export class Inbox implements LocalInbox {
   constructor(
     private readonly core: Pick<
-      Core,
-      'broker' | 'values' | 'runs' | 'indexer' | 'clock' | 'log' | 'settings'
+      BaseCore,
+      'store' | 'broker' | 'values' | 'runs' | 'indexer' | 'clock' | 'log' | 'settings'
     >,
-  ) {
-    this.feed = {
-      sources: [core.broker.queues.source('inbox.commands')],
-      slots: core.settings.slots.reducer,
-    };
+  ) {}
+
+  get feed(): Feed {
+    const { broker, settings } = requireBroker(this.core, 'queues');
+    return { sources: [broker.queues.source('inbox.commands')], slots: settings.slots.reducer };
   }
 
   async handle(job: Job): Promise<void> {
     const command = await decodeInboxJob(this.core.values, job.body);
-    await reply(this.core.broker, command.replyTo, await this.record(command));
+    await reply(this.core.store, command.replyTo, await this.record(command));
   }
 
   /** Runs until the signal aborts. A list catches up by itself; this keeps that short. */
   async keepIndex(signal: AbortSignal): Promise<void> {
     const { indexer, clock, log } = this.core;
-    while (!signal.aborted) {
+    while (indexer && !signal.aborted) {
       try {
         if (!(await indexer.catchUp(1))) continue;
       } catch (error) {
@@ -57,7 +63,7 @@ export class Inbox {
     }
   }
 
-  private async record(command: InboxJob): Promise<Failure | undefined> {
+  async record(command: TaskCommand): Promise<Failure | undefined> {
     const { runId, effectId } = command;
     const input = inputOf(command, this.core.settings.claimSeconds ?? CLAIM_SECONDS);
     const { state: run, events, at } = await this.core.runs.apply(runId, input);
@@ -80,7 +86,7 @@ function isMissed({ type }: Event): boolean {
   return type === 'task.missed';
 }
 
-function inputOf(job: InboxJob, claimSeconds: number): TaskInput {
+function inputOf(job: TaskCommand, claimSeconds: number): TaskInput {
   const { action, effectId, by, group, groups = [], comment, revision, args, value } = job;
   const common = { effectId, by, group, validUntil: job.expiresAt };
   switch (action) {

@@ -6,7 +6,7 @@ import {
   estimateTokens,
   LiveText,
   modelCallOf,
-  type Core,
+  type BaseCore,
   type Demand,
   type Executor,
   type Permit,
@@ -20,7 +20,7 @@ export class ModelExecutor implements Executor {
   readonly slots: number;
 
   constructor(
-    private readonly core: Pick<Core, 'transcripts' | 'settings' | 'broker' | 'callers' | 'clock'>,
+    private readonly core: Pick<BaseCore, 'transcripts' | 'settings' | 'store' | 'callers' | 'clock'>,
     private readonly provider: Provider,
     served: readonly string[] = PROVIDERS,
   ) {

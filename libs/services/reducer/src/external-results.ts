@@ -8,11 +8,11 @@ import {
   type Run,
   type SettleInput,
 } from '@pawl/kernel';
-import { attemptKey, EXTERNAL_CLAIMANT, type Core } from '@pawl/runtime';
+import { attemptKey, EXTERNAL_CLAIMANT, type BaseCore } from '@pawl/runtime';
 
 /** Applies results so that an external worker, which reads no journal, is not asked to make a call twice. */
 export class ExternalResults {
-  constructor(private readonly core: Pick<Core, 'broker' | 'runs' | 'registry'>) {}
+  constructor(private readonly core: Pick<BaseCore, 'broker' | 'runs' | 'registry'>) {}
 
   /**
    * Takes any result. An external worker knows that a call is done only while its result is queued, so the call's
@@ -26,7 +26,7 @@ export class ExternalResults {
     const namespaces = await this.externalNamespacesOf(before && findPending(before, input.effectId));
     const key = attemptKey({ runId, ...input });
     if (namespaces.length > 0)
-      await broker.dispatch(namespaces.map((name) => ({ kind: 'recall', queue: `tool.${name}`, key })));
+      await broker?.dispatch(namespaces.map((name) => ({ kind: 'recall', queue: `tool.${name}`, key })));
   }
 
   /** Makes a failed call follow what is registered for its tool, whether or not its worker knows of that. */

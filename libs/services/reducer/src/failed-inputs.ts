@@ -2,14 +2,14 @@ import { CONVERSATION } from '@pawl/agent';
 import { cut, findPending, isCall, LIMITS, messageOf, type Failure, type Run } from '@pawl/kernel';
 import type { Job } from '@pawl/ports';
 import type { JobTarget } from '@pawl/protocol';
-import { hasUsedQuickRetries, isLasting, StillNeeded, type Core } from '@pawl/runtime';
+import { hasUsedQuickRetries, isLasting, StillNeeded, type BaseCore } from '@pawl/runtime';
 
 /**
  * Keeps a failing input from becoming a dead letter while a live run needs it, and shows an incident on that run.
  * The input stays on its queue, and is tried until it works or the run ends.
  */
 export class FailedInputs {
-  constructor(private readonly core: Pick<Core, 'runs' | 'conversations'>) {}
+  constructor(private readonly core: Pick<BaseCore, 'runs' | 'conversations'>) {}
 
   /** Does the work of a job. `targetOf` is only asked about a job that has failed. */
   async guard<T>(job: Job, targetOf: () => JobTarget | undefined, work: () => Promise<T>): Promise<T> {

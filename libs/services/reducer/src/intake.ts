@@ -38,7 +38,10 @@ export class Intake {
   private readonly line?: StartLine;
 
   constructor(
-    private readonly core: Pick<Core, 'runs' | 'conversations' | 'clock' | 'settings' | 'backlogBound'> &
+    private readonly core: Pick<
+      Core,
+      'broker' | 'runs' | 'conversations' | 'clock' | 'settings' | 'backlogBound'
+    > &
       ConstructorParameters<typeof SignalsApi>[0],
     private readonly callers: Callers,
     private readonly reducer: Reducer,

@@ -28,9 +28,10 @@ import {
   queuedInConversation,
   queuedStartOf,
   reply,
+  requireBroker,
   runNotFound,
   StillNeeded,
-  type Core,
+  type BaseCore,
   type Feed,
   type FirstAnswer,
   type LocalReducer,
@@ -50,7 +51,6 @@ const UNUSABLE: Outcome = {
 
 /** Carries runs forward, one input at a time. It keeps nothing that another replica would need. */
 export class Reducer implements LocalReducer {
-  readonly feed: Feed;
   private readonly failures: FailedInputs;
   private readonly forks: Forks;
   private readonly results: ExternalResults;
@@ -58,17 +58,26 @@ export class Reducer implements LocalReducer {
 
   constructor(
     private readonly core: Pick<
-      Core,
-      'broker' | 'values' | 'runs' | 'admissions' | 'conversations' | 'transcripts' | 'settings' | 'registry'
+      BaseCore,
+      | 'store'
+      | 'broker'
+      | 'values'
+      | 'runs'
+      | 'admissions'
+      | 'conversations'
+      | 'transcripts'
+      | 'settings'
+      | 'registry'
     >,
   ) {
-    this.feed = {
-      sources: [core.broker.queues.source('reducer.inputs')],
-      slots: core.settings.slots.reducer,
-    };
     this.failures = new FailedInputs(core);
     this.forks = new Forks(core);
     this.results = new ExternalResults(core);
+  }
+
+  get feed(): Feed {
+    const { broker, settings } = requireBroker(this.core, 'queues');
+    return { sources: [broker.queues.source('reducer.inputs')], slots: settings.slots.reducer };
   }
 
   async handle(job: Job): Promise<void> {
@@ -167,7 +176,7 @@ export class Reducer implements LocalReducer {
   private async applyOnce(id: string, input: SignalInput | CommandInput): Promise<Failure | undefined> {
     let first: FirstAnswer | undefined;
     const isRepeat = async (run: Run): Promise<boolean> =>
-      (first = await firstAnswer(this.core.broker.blobs, run, input)) !== undefined;
+      (first = await firstAnswer(this.core.store.blobs, run, input)) !== undefined;
     const { state, events } = await this.core.runs.apply(id, input, { isRepeat });
     if (!state) return runNotFound(id).failure;
     if (first) return first.error;
@@ -182,7 +191,7 @@ export class Reducer implements LocalReducer {
       if (input.type !== 'start' || input.start.parent) throw error;
       return refusalOf(await this.recoverStart(input.start, error, job));
     });
-    await reply(this.core.broker, replyTo, refusal);
+    await reply(this.core.store, replyTo, refusal);
   }
 
   private startFromQueue(start: Start): Promise<Started> {

@@ -1,6 +1,6 @@
 import type { JetStreamManager, StoredMsg } from '@nats-io/jetstream';
 import { headers } from '@nats-io/transport-node';
-import type { Blobs } from '@pawl/ports';
+import type { MarkedBlobs } from '@pawl/ports';
 import type { Connection } from './connection.ts';
 import { remove } from './remove.ts';
 import { isStray, lastGenuine } from './strays.ts';
@@ -15,7 +15,7 @@ const CHUNK = 'Pawl-Chunk';
  * Chunks on `<key>.<n>`, and then their count on `<key>.chunks`.
  * The NATS object store will not do: a second put of a name purges the first from under its readers.
  */
-export class JetStreamBlobs implements Blobs {
+export class JetStreamBlobs implements MarkedBlobs {
   constructor(private readonly connection: Connection) {}
 
   /**

@@ -1,11 +1,11 @@
 import { jetstreamManager, type JetStreamClient, type JetStreamManager } from '@nats-io/jetstream';
 import { connect, errors, type ConnectionOptions, type NatsConnection } from '@nats-io/transport-node';
 import { messageOf, PawlError } from '@pawl/kernel';
-import { every, sleep, systemClock, Unavailable, type Log } from '@pawl/ports';
+import { ServerClock, sleep, systemClock, Unavailable, type Log } from '@pawl/ports';
 import { batched, type BatchedConnection } from './batched.ts';
 import { ensureStreams, journalIdOf } from './ensure-streams.ts';
 import { isOutage, isUnanswered } from './errors.ts';
-import { ServerClock } from './server-clock.ts';
+import { readServerTime } from './server-time.ts';
 import { JOURNAL } from './streams.ts';
 import { isAtLeast } from './version.ts';
 
@@ -20,7 +20,6 @@ export interface Session {
 
 const RETRY_MS = 250;
 const FLUSH_MS = 2000;
-const SYNCHRONIZE_MS = 10_000;
 
 /** A process's one connection to NATS. It waits for the server, sets up the streams, and reconnects for ever. */
 export class Connection {
@@ -83,7 +82,7 @@ export class Connection {
         this.session = await this.establish();
         this.connected = true;
         void this.follow(this.session.nats);
-        this.keepClock(signal);
+        this.clock.keepSynchronized(() => this.use(({ manager }) => readServerTime(manager)), signal);
         return;
       } catch (error) {
         if (error instanceof PawlError) throw error;
@@ -112,7 +111,7 @@ export class Connection {
       const journal = (await ensureStreams(manager, this.replicas, { mayUpgrade: this.mayUpgrade })).get(
         JOURNAL,
       );
-      await this.clock.synchronize(manager);
+      await this.clock.synchronize(() => readServerTime(manager));
       this.closing.signal.throwIfAborted();
       const journalEndAtStart = journal?.state.last_seq ?? Infinity;
       return { nats, js: manager.jetstream(), manager, journalId: journalIdOf(journal), journalEndAtStart };
@@ -120,14 +119,6 @@ export class Connection {
       await nats.close();
       throw error;
     }
-  }
-
-  /** During an outage the clock keeps its last offset. */
-  private keepClock(signal: AbortSignal): void {
-    const synchronize = (): Promise<void> => this.use(({ manager }) => this.clock.synchronize(manager));
-    const stop = every(systemClock, SYNCHRONIZE_MS, () => void synchronize().catch(() => undefined));
-    signal.addEventListener('abort', stop);
-    if (signal.aborted) stop();
   }
 
   private async follow(nats: NatsConnection): Promise<void> {

@@ -1,4 +1,4 @@
-import type { Committed, Journal } from '@pawl/ports';
+import type { Committed, JournalFeed } from '@pawl/ports';
 import { parseSubject } from './addresses.ts';
 import { isLink, splitPayload } from './chain.ts';
 import type { Session } from './connection.ts';
@@ -7,7 +7,11 @@ import { JOURNAL } from './streams.ts';
 import { nextMessage } from './walk.ts';
 
 /** Only the stream's leader says whether more is left: a batch may come from a replica that lags. */
-export async function follow(session: Session, after: number, limit: number): ReturnType<Journal['follow']> {
+export async function follow(
+  session: Session,
+  after: number,
+  limit: number,
+): ReturnType<JournalFeed['follow']> {
   const { manager } = session;
   for (let from = after; await nextMessage(manager, JOURNAL, from);) {
     const { state } = await manager.streams.info(JOURNAL);

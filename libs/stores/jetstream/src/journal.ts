@@ -6,7 +6,7 @@ import {
   type Blobs,
   type Dispatch,
   type Head,
-  type Journal,
+  type BrokerJournal,
   type Tail,
 } from '@pawl/ports';
 import { encodeOutbox } from '@pawl/protocol';
@@ -27,7 +27,7 @@ import { JOURNAL } from './streams.ts';
 const LARGEST_PAYLOAD_BYTES = 1020 * 1024;
 
 /** One stream. An entry and what it sets going are one message, which a consumer of the stream then acts on. */
-export class JetStreamJournal implements Journal {
+export class JetStreamJournal implements BrokerJournal {
   constructor(
     private readonly connection: Connection,
     private readonly consumers: JournalConsumers,
@@ -67,11 +67,11 @@ export class JetStreamJournal implements Journal {
     });
   }
 
-  follow(cursor: number, limit: number): ReturnType<Journal['follow']> {
+  follow(cursor: number, limit: number): ReturnType<BrokerJournal['follow']> {
     return this.connection.use((session) => follow(session, cursor, limit));
   }
 
-  lookUp(sequence: number): ReturnType<Journal['lookUp']> {
+  lookUp(sequence: number): ReturnType<BrokerJournal['lookUp']> {
     return this.connection.use(async ({ manager }) => {
       const link = await linkAt(manager, sequence);
       if (link) return { reached: true, entry: link.data };

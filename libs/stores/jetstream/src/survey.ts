@@ -1,7 +1,7 @@
 import { JetStreamApiCodes, jetstreamManager, type JetStreamManager } from '@nats-io/jetstream';
 import { connect } from '@nats-io/transport-node';
 import { messageOf, PawlError } from '@pawl/kernel';
-import { Unavailable } from '@pawl/ports';
+import { ServerClock, Unavailable } from '@pawl/ports';
 import { oldestEntryAt } from './backlogs.ts';
 import { checkServer } from './connection.ts';
 import { findConsumer } from './consumers.ts';
@@ -10,7 +10,7 @@ import { hasCode } from './errors.ts';
 import { RELAY } from './journal-consumers.ts';
 import type { JetStreamOptions } from './open.ts';
 import { connectionOptions } from './options.ts';
-import { ServerClock } from './server-clock.ts';
+import { readServerTime } from './server-time.ts';
 import { JOURNAL, wantedStreams } from './streams.ts';
 
 /** What NATS says of itself, and of Pawl's streams. */
@@ -76,7 +76,7 @@ export async function surveyNats(
 
 async function surveyJournal(manager: JetStreamManager): Promise<JournalSurvey> {
   const clock = new ServerClock();
-  await clock.synchronize(manager);
+  await clock.synchronize(() => readServerTime(manager));
   const journal = { isUpgraded: isUpgraded(await manager.streams.info(JOURNAL)), skewMs: -clock.offsetMs };
   const relay = await findConsumer(manager, JOURNAL, RELAY);
   if (!relay) return journal;

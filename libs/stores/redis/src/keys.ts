@@ -1,7 +1,13 @@
 import type { RunSummary } from '@pawl/kernel';
-import { groupFilters, PAIRED_FIELDS, STATE_FIELDS, type RunFilter, type RunQuery } from '@pawl/ports';
-
-type Filter = RunFilter<string | true>;
+import {
+  groupFilters,
+  groupLabels,
+  INCIDENT_LABEL,
+  labelsOfQuery,
+  labelsOfRun,
+  type Label,
+  type RunQuery,
+} from '@pawl/ports';
 
 /** The keys of one journal's index. They share a hash tag, so one script may touch them all. */
 export class Keys {
@@ -24,39 +30,19 @@ export class Keys {
   }
 
   /** Every list that a run is in. */
-  listsOf({ status, ref, error, incident, conversationId, startedBy }: RunSummary): string[] {
-    const filters = filtersOf({
-      status,
-      ref,
-      name: ref?.split('@')[0],
-      code: (error ?? incident)?.code,
-      incident: incident && true,
-      conversation: conversationId,
-      starter: startedBy,
-    });
-    const among = (fields: string[]): Filter[] => filters.filter(({ field }) => fields.includes(field));
-    const pairs = among(PAIRED_FIELDS).flatMap((filter) =>
-      among(STATE_FIELDS).map((state) => [filter, state]),
-    );
-    return [[], ...filters.map((filter) => [filter]), ...pairs].map((group) => this.runs(group));
+  listsOf(run: RunSummary): string[] {
+    return [[], ...groupLabels(labelsOfRun(run))].map((group) => this.runs(group));
   }
 
   /** The lists that a run must be in, all of them, to match. */
-  listsFor({ status, ref, code, incident, conversationId, startedBy }: RunQuery): string[] {
-    const filters = filtersOf({
-      status,
-      [ref?.includes('@') ? 'ref' : 'name']: ref,
-      code,
-      incident,
-      conversation: conversationId,
-      starter: startedBy,
-    });
+  listsFor(query: RunQuery): string[] {
+    const filters = labelsOfQuery(query);
     return (filters.length > 0 ? groupFilters(filters) : [[]]).map((group) => this.runs(group));
   }
 
   /** The runs that show an incident. */
   incidents(): string {
-    return this.runs([{ field: 'incident', value: true }]);
+    return this.runs([INCIDENT_LABEL]);
   }
 
   /** The open tasks of one group, or of all. */
@@ -70,12 +56,8 @@ export class Keys {
   }
 
   /** A sorted set of places. As JSON, a value keeps even half of a surrogate pair. */
-  private runs(filters: readonly Filter[]): string {
+  private runs(filters: readonly Label[]): string {
     const parts = filters.map(({ field, value }) => `:${field}:${JSON.stringify(value)}`);
     return `${this.prefix}:runs${parts.join('')}`;
   }
-}
-
-function filtersOf(values: Record<string, Filter['value'] | undefined>): Filter[] {
-  return Object.entries(values).flatMap(([field, value]) => (value === undefined ? [] : [{ field, value }]));
 }

@@ -1,8 +1,8 @@
-import type { Blobs } from '@pawl/ports';
+import type { MarkedBlobs } from '@pawl/ports';
 import { promised, type Connection } from './connection.ts';
 import type { Writer } from './writer.ts';
 
-export function sqliteBlobs(db: Connection, writer: Writer): Blobs {
+export function sqliteBlobs(db: Connection, writer: Writer): MarkedBlobs {
   return {
     async put(key, content) {
       await writer.write(() => db.run('REPLACE INTO blobs (key, content) VALUES (?, ?)', key, content));

@@ -1,4 +1,4 @@
-import { EMPTY_LOG, ownerOf, type Dispatch, type Head, type Journal } from '@pawl/ports';
+import { EMPTY_LOG, ownerOf, type Dispatch, type Head, type BrokerJournal } from '@pawl/ports';
 import { LRUCache } from 'lru-cache';
 import { promised, STORE, type Connection } from './connection.ts';
 import type { Dispatcher } from './dispatcher.ts';
@@ -12,7 +12,7 @@ const PAGE = 200;
 const CACHED_HEADS = 10_000;
 
 /** A log's entries have the positions from 1. Its notice, if it has one, has position 0. */
-export class SqliteJournal implements Journal {
+export class SqliteJournal implements BrokerJournal {
   /** No other process can open the file, so these are always current. */
   private readonly heads = new LRUCache<string, Head>({ max: CACHED_HEADS });
 
@@ -24,7 +24,11 @@ export class SqliteJournal implements Journal {
     db.onRollback(() => this.heads.clear());
   }
 
-  read(log: string, after: Head, suffices?: (entry: Uint8Array) => boolean): ReturnType<Journal['read']> {
+  read(
+    log: string,
+    after: Head,
+    suffices?: (entry: Uint8Array) => boolean,
+  ): ReturnType<BrokerJournal['read']> {
     return promised(() => {
       const head = this.headOf(log);
       if (head.sequence === after.sequence) return { entries: [], head, restarted: false };
@@ -70,7 +74,7 @@ export class SqliteJournal implements Journal {
     );
   }
 
-  follow(cursor: number, limit: number): ReturnType<Journal['follow']> {
+  follow(cursor: number, limit: number): ReturnType<BrokerJournal['follow']> {
     return promised(() => {
       const rows = this.db.all<Row & { log: string; sequence: number }>(
         'SELECT log, sequence, body FROM entries WHERE sequence > ? ORDER BY sequence LIMIT ?',
@@ -84,7 +88,7 @@ export class SqliteJournal implements Journal {
     });
   }
 
-  lookUp(sequence: number): ReturnType<Journal['lookUp']> {
+  lookUp(sequence: number): ReturnType<BrokerJournal['lookUp']> {
     return promised(() => {
       const [row] = this.db.all<Row>('SELECT body FROM entries WHERE sequence = ?', sequence);
       if (row) return { reached: true, entry: bodyOf(row) };

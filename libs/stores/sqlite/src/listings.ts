@@ -1,14 +1,17 @@
 import type { RunSummary } from '@pawl/kernel';
 import {
   groupFilters,
+  INCIDENT_LABEL,
+  labelsOfQuery,
+  labelsOfRun,
   pageOf,
   placeOf,
   type Delisting,
   type Index,
+  type Label,
   type Listing,
   type Page,
   type Place,
-  type RunFilter,
   type RunQuery,
   type TaskQuery,
 } from '@pawl/ports';
@@ -24,8 +27,11 @@ const SAMPLE = 1000;
 /** What the `incident` column holds for a run that shows one. */
 const SHOWN = 'shown';
 
-/** Its field is a column. Each group of them has an index, such as `runs_by_name_status`. */
-type Filter = RunFilter<string>;
+/** Each label is a column. Each group of them has an index, such as `runs_by_name_status`. */
+const LABEL_COLUMNS = ['status', 'name', 'ref', 'code', 'conversation', 'starter', 'incident'] as const;
+
+const INSERT_RUN = `INSERT INTO runs (id, created_at, summary, ${LABEL_COLUMNS.join(', ')})
+  VALUES (?, ?, ?, ${LABEL_COLUMNS.map(() => '?').join(', ')})`;
 
 export class SqliteIndex implements Index {
   constructor(
@@ -55,14 +61,14 @@ export class SqliteIndex implements Index {
 
   runs(query: RunQuery): Promise<Page<RunSummary>> {
     return promised(() => {
-      const filters = filtersOf(query);
+      const filters = labelsOfQuery(query);
       const end = endOf(query);
       const rows = this.db.all<Place & { summary: string }>(
         `SELECT created_at AS time, id, summary FROM runs INDEXED BY runs_by_${this.rarest(filters)}
          WHERE ${filters.map(({ field }) => `${field} = ? AND`).join(' ')}
            created_at >= ? AND (created_at, id) < (?, ?)
          ORDER BY created_at DESC, id DESC LIMIT ?`,
-        ...filters.map(({ value }) => value),
+        ...filters.map(columnValueOf),
         query.since ?? Number.MIN_SAFE_INTEGER,
         end.time,
         end.id,
@@ -102,7 +108,10 @@ export class SqliteIndex implements Index {
   counts(): Promise<{ tasks: number; incidents: number }> {
     return promised(() => ({
       tasks: this.db.number('SELECT count(*) FROM tasks WHERE inbox = ?', EVERY_TASK),
-      incidents: this.db.number('SELECT count(*) FROM runs WHERE incident = ?', quoted(SHOWN)),
+      incidents: this.db.number(
+        'SELECT count(*) FROM runs WHERE incident = ?',
+        columnValueOf(INCIDENT_LABEL),
+      ),
     }));
   }
 
@@ -112,16 +121,9 @@ export class SqliteIndex implements Index {
   }
 
   private putRun(run: RunSummary): void {
-    const code = (run.error ?? run.incident)?.code;
-    this.db.run(
-      `INSERT INTO runs (id, created_at, status, name, ref, code, conversation, starter, incident, summary)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-      run.id,
-      Date.parse(run.createdAt),
-      ...[run.status, run.ref?.split('@')[0], run.ref, code, run.conversationId, run.startedBy].map(quoted),
-      quoted(run.incident && SHOWN),
-      JSON.stringify(run),
-    );
+    const labels = new Map(labelsOfRun(run).map((label) => [label.field, columnValueOf(label)]));
+    const columns = LABEL_COLUMNS.map((field) => labels.get(field) ?? null);
+    this.db.run(INSERT_RUN, run.id, Date.parse(run.createdAt), JSON.stringify(run), ...columns);
   }
 
   private putTasks({ run, tasks }: Listing): void {
@@ -145,7 +147,7 @@ export class SqliteIndex implements Index {
   }
 
   /** SQLite keeps no counts by value, so left alone it might walk every waiting run to find one conversation. */
-  private rarest(filters: readonly Filter[]): string {
+  private rarest(filters: readonly Label[]): string {
     const groups = groupFilters(filters);
     const counted = groups.map((group) => ({
       index: group.map(({ field }) => field).join('_'),
@@ -154,28 +156,17 @@ export class SqliteIndex implements Index {
     return counted.sort((a, b) => a.count - b.count)[0]?.index ?? 'time';
   }
 
-  private sample(filters: readonly Filter[]): number {
+  private sample(filters: readonly Label[]): number {
     const matches = filters.map(({ field }) => `${field} = ?`).join(' AND ');
     return this.db.number(
       `SELECT count(*) FROM (SELECT 1 FROM runs WHERE ${matches} LIMIT ${SAMPLE})`,
-      ...filters.map(({ value }) => value),
+      ...filters.map(columnValueOf),
     );
   }
 }
 
-function filtersOf({ conversationId, startedBy, code, incident, ref, status }: RunQuery): Filter[] {
-  const wanted = {
-    conversation: conversationId,
-    starter: startedBy,
-    code,
-    incident: incident && SHOWN,
-    [ref?.includes('@') ? 'ref' : 'name']: ref,
-    status,
-  };
-  return Object.entries(wanted).flatMap(([field, text]) => {
-    const value = quoted(text);
-    return value === null ? [] : [{ field, value }];
-  });
+function columnValueOf({ value }: Label): string {
+  return quoted(value === true ? SHOWN : value);
 }
 
 /** The place that every run of the page comes before. */
@@ -191,6 +182,6 @@ function startOf(since = Number.MIN_SAFE_INTEGER, cursor?: string): Place {
 }
 
 /** As JSON, text keeps its NULs and its halves of surrogate pairs. */
-function quoted(text: string | undefined): string | null {
-  return text === undefined ? null : JSON.stringify(text);
+function quoted(text: string): string {
+  return JSON.stringify(text);
 }

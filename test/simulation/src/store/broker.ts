@@ -4,11 +4,11 @@ import {
   lettersAfter,
   pageOfLetters,
   type Backlog,
-  type Blobs,
+  type MarkedBlobs,
   type Broker,
   type DeadLetters,
   type Dispatch,
-  type Journal,
+  type BrokerJournal,
   type QueueName,
   type Queues,
 } from '@pawl/ports';
@@ -54,7 +54,7 @@ function describe(dispatch: Dispatch): string {
   return `${dispatch.kind} ${dispatch.queue} ${dispatch.key}`;
 }
 
-function journal(store: Store, link: Link, relay: LinkedRelay): Journal {
+function journal(store: Store, link: Link, relay: LinkedRelay): BrokerJournal {
   const { witness, consumers } = store;
   const isJob = (sequence: number): boolean =>
     [...consumers.values()].some((consumer) => consumer.needs(sequence));
@@ -141,7 +141,7 @@ function backlogOf(store: Store, name: QueueName): Backlog {
   };
 }
 
-function blobs({ journal: stored, witness }: Store, link: Link): Blobs {
+function blobs({ journal: stored, witness }: Store, link: Link): MarkedBlobs {
   return {
     put: (key, content) =>
       link.call('blob', 'put', () => {

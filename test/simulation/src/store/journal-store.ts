@@ -1,9 +1,9 @@
-import { EMPTY_LOG, ownerOf, type Committed, type Head, type Journal, type Tail } from '@pawl/ports';
+import { EMPTY_LOG, ownerOf, type Committed, type Head, type BrokerJournal, type Tail } from '@pawl/ports';
 
 /** An entry or, at position 0, the notice of a retirement. */
 interface Stored extends Committed, Head {}
 
-type Answer<Method extends keyof Journal> = Awaited<ReturnType<Journal[Method]>>;
+type Answer<Method extends keyof BrokerJournal> = Awaited<ReturnType<Required<BrokerJournal>[Method]>>;
 
 /** One stream of entries, and the blobs that they refer to. Only the expected sequence guards an append. */
 export class JournalStore {

@@ -4,13 +4,13 @@ export const postgres: Check = async ({ config: { dbosUrl, url } }) => {
   if (dbosUrl === undefined || url !== undefined) return [];
   const { loadEngine, surveyDatabase } = await import('@pawl/dbos/command');
   await loadEngine();
-  const { version, carriers, application = 'pawl' } = await surveyDatabase(dbosUrl);
+  const { version, runners, application = 'pawl' } = await surveyDatabase(dbosUrl);
   if (version === undefined) {
     return [{ status: 'warn', message: 'PostgreSQL has no such database. The first command creates it.' }];
   }
   const carried: Finding =
-    carriers > 0
-      ? { status: 'ok', message: `Processes of the DBOS application "${application}": ${carriers}.` }
+    runners > 0
+      ? { status: 'ok', message: `Processes of the DBOS application "${application}": ${runners}.` }
       : {
           status: 'warn',
           message: 'No process carries runs.',

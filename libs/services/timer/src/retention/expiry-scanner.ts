@@ -1,4 +1,4 @@
-import type { Journal } from '@pawl/ports';
+import type { JournalFeed } from '@pawl/ports';
 import { skimEntry, skimSnapshot } from '@pawl/protocol';
 
 const BATCH = 1000;
@@ -18,7 +18,7 @@ export class ExpiryScanner {
   private cursor = 0;
   private ahead = new Set<Milestone>();
 
-  constructor(private readonly journal: Journal) {}
+  constructor(private readonly journal: JournalFeed) {}
 
   /** The oldest milestones that have not been dropped. It is empty only at the end of the journal. */
   async next(signal: AbortSignal): Promise<Milestone[]> {

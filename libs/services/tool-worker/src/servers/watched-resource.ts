@@ -11,12 +11,12 @@ import {
   type WatchEffect,
 } from '@pawl/kernel';
 import { Unavailable } from '@pawl/ports';
-import { changedTopic, changes, type Core } from '@pawl/runtime';
+import { changedTopic, changes, type BaseCore } from '@pawl/runtime';
 import pLimit from 'p-limit';
 import { Alarm } from './alarm.ts';
 import { Tally } from './tally.ts';
 
-export type ResourceCore = Pick<Core, 'broker' | 'runs' | 'jobs' | 'clock' | 'log'>;
+export type ResourceCore = Pick<BaseCore, 'store' | 'runs' | 'reducer' | 'clock' | 'log'>;
 type Watch = Pending<WatchEffect>;
 
 export const AT_ONCE = 64;
@@ -123,18 +123,18 @@ export class WatchedResource {
     { watcher, watch, notified }: { watcher: Watcher; watch: Watch; notified: boolean },
     read: Outcome<Reading>,
   ): Promise<boolean> {
-    const { broker, jobs } = this.core;
+    const { reducer } = this.core;
     const { runId, effectId } = watcher;
     const { attempt, readings, uri, through } = watch;
     if (!read.ok) {
-      if (!read.retry) await broker.dispatch([await jobs.settle({ runId, effectId, attempt }, read)]);
+      if (!read.retry) await reducer.report({ runId, effectId, attempt }, read);
       return !read.retry;
     }
     if (read.value.version === watch.version && !notified) return true;
 
     const signalId = nextReadingId(watch);
     const input = { type: 'signal', uri, through, signalId, ...read.value } as const;
-    await broker.dispatch([await jobs.input(`${runId}.${signalId}.reading`, { runId, input })]);
+    await reducer.send(`${runId}.${signalId}.reading`, { runId, input });
     for await (const _ of changes(this.core, changedTopic(runId), this.ending.signal)) {
       const now = await this.load(watcher);
       // Another worker may have come first, with an older version.

@@ -1,12 +1,12 @@
 import type { ToolServer } from '@pawl/connectors';
 import { messageOf, standingWatches, type Outcome, type Pending, type WatchEffect } from '@pawl/kernel';
 import { every, Unavailable } from '@pawl/ports';
-import { currentIndex, watchKey, type Core } from '@pawl/runtime';
+import { currentIndex, watchKey, type BaseCore } from '@pawl/runtime';
 import pLimit from 'p-limit';
 import { Alarm } from './alarm.ts';
 import { AT_ONCE, WatchedResource, type ResourceCore } from './watched-resource.ts';
 
-export type WatchesCore = ResourceCore & Pick<Core, 'index' | 'indexer' | 'settings'>;
+export type WatchesCore = ResourceCore & Pick<BaseCore, 'index' | 'indexer' | 'settings'>;
 
 /**
  * The watches that go through one server, as one worker serves them. The journal has them all, so a worker

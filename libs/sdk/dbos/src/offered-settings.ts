@@ -1,13 +1,8 @@
 import type { Config } from '@pawl/config';
 import { PawlError } from '@pawl/kernel';
 
-/** For a request that only the other hosts can answer. */
-export function notOffered(what: string): PawlError {
-  return new PawlError('NOT_OFFERED', `The DBOS host does not offer ${what}.`);
-}
-
 /** Throws `INVALID_CONFIG` for a setting that would otherwise do nothing here. */
-export function refuseSettings({ webhooks, streams, quotas, maxBacklog }: Config): void {
+export function assertSettingsOffered({ webhooks, streams, quotas, maxBacklog }: Config): void {
   const set = {
     webhooks: webhooks.length > 0,
     quotas: (quotas ?? []).length > 0,

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import type { Log } from '@pawl/ports';
+import type { Log, Signal, Signals } from '@pawl/ports';
 import type { Database } from './database.ts';
 import { Session } from './session.ts';
 
@@ -8,30 +8,39 @@ import { Session } from './session.ts';
 const PIECES = /.{1,7900}/g;
 
 /** A topic, and a body in base64. */
-type Signal = [string, string];
+type EncodedSignal = [string, string];
+
+/** An emitter gives some names, such as `error`, a meaning of their own, and any name may be a topic. */
+const eventOf = (topic: string): string => `topic:${topic}`;
 
 /** Signals, which reach this process at once and the others through NOTIFY. An outage loses them. */
-export class Signals {
+export class PostgresSignals implements Signals {
   readonly session: Session;
   private readonly sender = randomUUID();
   private readonly listeners = new EventEmitter().setMaxListeners(0);
-  private unsent: Signal[] = [];
+  private unsent: EncodedSignal[] = [];
   private sending = Promise.resolve();
-  private heard = '';
+  private received = '';
 
   constructor(database: Database, log: Log) {
     this.session = new Session(database, log, (client) =>
-      client.on('notification', ({ payload = '' }) => this.hear(payload)).query('LISTEN pawl'),
+      client.on('notification', ({ payload = '' }) => this.receive(payload)).query('LISTEN pawl'),
     );
   }
 
   listen(topic: string, listener: (body: Uint8Array) => void): () => void {
-    this.listeners.on(topic, listener);
-    return () => this.listeners.off(topic, listener);
+    this.listeners.on(eventOf(topic), listener);
+    return () => this.listeners.off(eventOf(topic), listener);
   }
 
-  publish(topic: string, body: Uint8Array = new Uint8Array()): void {
-    this.listeners.emit(topic, body);
+  dispatch(signals: readonly Signal[]): Promise<void> {
+    for (const signal of signals) this.publish(signal);
+    return Promise.resolve();
+  }
+
+  /** Signals that are published while a batch is on its way go out together, as the next batch. */
+  publish({ topic, body = new Uint8Array() }: Signal): void {
+    this.listeners.emit(eventOf(topic), body);
     const waiting = this.unsent.push([topic, Buffer.from(body).toString('base64')]);
     if (waiting === 1) this.sending = this.sending.then(() => this.send());
   }
@@ -41,7 +50,10 @@ export class Signals {
     await this.session.close();
   }
 
-  /** One transaction's notifications arrive together and in order. Each says its place, and how many there are. */
+  /**
+   * Cuts a batch into pieces that each fit a notification. The notifications of one transaction arrive together and in
+   * order, so a receiver only needs each piece's number, and how many there are, to join them again.
+   */
   private async send(): Promise<void> {
     const pieces = JSON.stringify(this.unsent).match(PIECES) ?? [];
     this.unsent = [];
@@ -51,12 +63,12 @@ export class Signals {
       .catch(() => undefined);
   }
 
-  private hear(payload: string): void {
+  private receive(payload: string): void {
     const [, sender, place, count, piece] = /^(\S+) (\d+) (\d+) (.*)$/.exec(payload) ?? [];
     if (piece === undefined || sender === this.sender) return;
-    this.heard = place === '1' ? piece : this.heard + piece;
+    this.received = place === '1' ? piece : this.received + piece;
     if (place !== count) return;
-    for (const [topic, body] of JSON.parse(this.heard) as Signal[])
-      this.listeners.emit(topic, Buffer.from(body, 'base64'));
+    for (const [topic, body] of JSON.parse(this.received) as EncodedSignal[])
+      this.listeners.emit(eventOf(topic), Buffer.from(body, 'base64'));
   }
 }

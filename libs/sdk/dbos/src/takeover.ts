@@ -1,11 +1,11 @@
 import { DBOS } from '@dbos-inc/dbos-sdk';
 import { messageOf } from '@pawl/kernel';
 import { sleep, Unavailable } from '@pawl/ports';
+import { Session } from '@pawl/postgres';
 import type { DbosCore } from './core.ts';
-import { CARRIER, QUEUE, WORKFLOW } from './names.ts';
-import { Session } from './store/session.ts';
+import { RUNNER_CONNECTION, QUEUE, WORKFLOW } from './names.ts';
 
-const EVERY_MS = 2000;
+const CHECK_EVERY_MS = 2000;
 
 const lockOf = (executor: string, version: string): string =>
   `hashtextextended(json_build_array('pawl', ${executor}, ${version})::text, 0)`;
@@ -13,43 +13,44 @@ const lockOf = (executor: string, version: string): string =>
 /**
  * DBOS recovers a workflow only in the executor and the version of the application that began it. A run's workflow
  * is the same in every version, and must outlive both. So each process holds a lock in its executor's and its
- * version's name, and takes over the runs whose lock nobody holds at two looks in a row. One look could fall
+ * version's name, and takes over the runs whose lock nobody holds at two checks in a row. One check could fall
  * between a live process's losing its connection and making it again, as when PostgreSQL restarts.
  */
-export class Adoption {
+export class Takeover {
+  /** The connection that holds this process's lock. */
   readonly presence: Session;
   private readonly self = [DBOS.executorID, DBOS.applicationVersion];
-  /** They are in this process's name already, so no other will resume them. */
+  /** Workflows that are now in this process's name, and that it has yet to resume. No other process will. */
   private claimed: string[] = [];
-  /** The locks that nobody held at the last look. The first look waits for no second, so that a restart is quick. */
+  /** The locks that nobody held at the last check. The first check acts without a second, so that a restart is quick. */
   private unheld?: string[];
 
   constructor(private readonly core: DbosCore) {
     this.presence = new Session(core.database, core.log, (client) =>
       client.query(
         `SELECT pg_advisory_lock_shared(${lockOf('$1::text', '$2::text')}), set_config('application_name', $3, false)`,
-        [...this.self, CARRIER],
+        [...this.self, RUNNER_CONNECTION],
       ),
     );
   }
 
-  async keep(signal: AbortSignal): Promise<void> {
+  async keepChecking(signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
       const { unheld } = this;
       this.unheld = [];
       try {
-        if (this.presence.client) await this.adopt(unheld);
+        if (this.presence.client) await this.takeOverOrphans(unheld);
       } catch (error) {
         if (!(error instanceof Unavailable))
           this.core.log.warn({ error: messageOf(error) }, 'Cannot take over runs.');
       }
-      await sleep(this.core.clock, EVERY_MS, signal);
+      await sleep(this.core.clock, CHECK_EVERY_MS, signal);
     }
   }
 
-  private async adopt(unheldBefore: string[] | undefined): Promise<void> {
-    const { database } = this.core;
-    const workflows = `${database.dbos}.workflow_status`;
+  private async takeOverOrphans(unheldBefore: string[] | undefined): Promise<void> {
+    const { database, dbos } = this.core;
+    const workflows = dbos.workflowTable;
     const [found] = await database.query<{ ids: string[]; unheld: string[] }>(
       `WITH owners AS MATERIALIZED (
          SELECT DISTINCT executor_id, application_version, ${lockOf('executor_id', 'application_version')} AS lock

@@ -1,20 +1,34 @@
 import { createHash } from 'node:crypto';
 import type { RunSummary } from '@pawl/kernel';
 import {
+  INCIDENT_LABEL,
+  labelsOfQuery,
+  labelsOfRun,
   pageOf,
   placeOf,
-  type Index,
+  type Label,
+  type LabelField,
+  type Lists,
   type Listing,
   type Page,
   type RunQuery,
   type TaskQuery,
 } from '@pawl/ports';
-import { notOffered } from '../refusals.ts';
 import type { Database } from './database.ts';
 
-const { MIN_SAFE_INTEGER: EVER, MAX_SAFE_INTEGER: NEVER } = Number;
+const { MIN_SAFE_INTEGER: EARLIEST, MAX_SAFE_INTEGER: LATEST } = Number;
 
-/** The parts of a statement that store a listing, given as `listingRow`, if `appended` has a row. */
+/** The labels that these tables store under another name than their own. */
+const STORED_NAMES: Partial<Record<LabelField, string>> = {
+  name: 'ref',
+  conversation: 'conversationId',
+  starter: 'startedBy',
+};
+
+/**
+ * The `WITH` clauses that store a listing, for a statement whose earlier clause `appended` has a row if the entry was
+ * appended. `row` is the SQL of the parameter that holds the result of `listingRow`, or null.
+ */
 export const listingClauses = (row: string): string => `
   listing AS (
     SELECT given.* FROM appended,
@@ -33,55 +47,43 @@ export const listingClauses = (row: string): string => `
   closed AS (DELETE FROM pawl.tasks WHERE run_id = (SELECT id FROM listing) AND id NOT IN (SELECT id FROM open))`;
 
 export function listingRow({ run, tasks, watches = [] }: Listing): string {
-  const { id, status, ref, conversationId, startedBy, error, incident } = run;
-  const code = (error ?? incident)?.code;
   return JSON.stringify({
-    id,
+    id: run.id,
     time: Date.parse(run.createdAt),
-    labels: [
-      ...labelsOf({ status, ref, conversationId, startedBy, code, incident: incident && true }),
-      ...labelsOf({ ref: ref?.split('@')[0] }),
-      ...watches.flatMap((watch) => labelsOf({ watch })),
-    ],
+    labels: [...labelsOfRun(run).map(hashLabel), ...watches.map(hashWatch)],
     summary: JSON.stringify(run),
     tasks: tasks.map((task) => ({
       id: task.id,
       time: Date.parse(task.createdAt),
-      labels: inboxes(task.groups),
+      labels: task.groups.map(hashGroup),
     })),
   });
 }
 
 /** The lists. An entry and its listing are one statement, so they need no indexer and are never behind. */
-export class Listings implements Index {
+export class PostgresLists implements Lists {
   constructor(private readonly database: Database) {}
 
-  async runs({
-    limit,
-    cursor,
-    since = EVER,
-    until = NEVER,
-    ...filters
-  }: RunQuery): Promise<Page<RunSummary>> {
-    const { status, ref, conversationId, startedBy, code, incident } = filters;
-    const end = cursor === undefined ? { time: NEVER, id: '' } : placeOf('runs', cursor);
+  async runs(query: RunQuery): Promise<Page<RunSummary>> {
+    const { limit, cursor, since = EARLIEST, until = LATEST } = query;
+    const end = cursor === undefined ? { time: LATEST, id: '' } : placeOf('runs', cursor);
     const rows = await this.database.query<{ time: number; id: string; summary: string }>(
       `SELECT created_at::float8 AS time, id, summary FROM pawl.runs
        WHERE labels @> $1 AND created_at >= $2 AND created_at < $3 AND (created_at, id) < ($4, $5)
        ORDER BY created_at DESC, id DESC LIMIT $6`,
-      labelsOf({ status, ref, conversationId, startedBy, code, incident }),
+      labelsOfQuery(query).map(hashLabel),
       ...[since, until, end.time, end.id, limit + 1],
     );
     return pageOf('runs', rows, limit, ({ summary }) => JSON.parse(summary) as RunSummary);
   }
 
-  async tasks({ groups, limit, cursor, since = EVER, until = NEVER }: TaskQuery): Promise<Page<string>> {
-    const start = cursor === undefined ? { time: EVER, id: '' } : placeOf('tasks', cursor);
+  async tasks({ groups, limit, cursor, since = EARLIEST, until = LATEST }: TaskQuery): Promise<Page<string>> {
+    const start = cursor === undefined ? { time: EARLIEST, id: '' } : placeOf('tasks', cursor);
     const rows = await this.database.query<{ time: number; id: string }>(
       `SELECT created_at::float8 AS time, id FROM pawl.tasks
        WHERE ($1::text[] IS NULL OR labels && $1) AND created_at >= $2 AND created_at < $3 AND (created_at, id) > ($4, $5)
        ORDER BY created_at, id LIMIT $6`,
-      groups && inboxes(groups),
+      groups?.map(hashGroup),
       ...[since, until, start.time, start.id, limit + 1],
     );
     return pageOf('tasks', rows, limit, ({ id }) => id);
@@ -89,7 +91,7 @@ export class Listings implements Index {
 
   async watchers(watch: string): Promise<string[]> {
     const sql = 'SELECT id FROM pawl.runs WHERE labels @> $1 ORDER BY created_at, id';
-    return (await this.database.query<{ id: string }>(sql, labelsOf({ watch }))).map(({ id }) => id);
+    return (await this.database.query<{ id: string }>(sql, [hashWatch(watch)])).map(({ id }) => id);
   }
 
   async counts(): Promise<{ tasks: number; incidents: number }> {
@@ -99,32 +101,27 @@ export class Listings implements Index {
     }>(
       `SELECT (SELECT count(*)::int FROM pawl.tasks) AS tasks, count(*)::int AS incidents
        FROM pawl.runs WHERE labels @> $1`,
-      labelsOf({ incident: true }),
+      [hashLabel(INCIDENT_LABEL)],
     );
     return counts;
   }
-
-  cursor(): Promise<string> {
-    return Promise.resolve('');
-  }
-
-  apply(): Promise<void> {
-    return Promise.reject(notOffered('an index that is rebuilt'));
-  }
-
-  /** The database is the broker's to close. */
-  close(): Promise<void> {
-    return Promise.resolve();
-  }
 }
 
-function inboxes(groups: readonly string[]): string[] {
-  return groups.flatMap((group) => labelsOf({ group }));
+function hashLabel({ field, value }: Label): string {
+  return hash(STORED_NAMES[field] ?? field, value);
 }
 
-/** Hashed, because a value may hold a NUL, or be longer than an index allows. */
-function labelsOf(fields: Record<string, string | true | undefined>): string[] {
-  return Object.entries(fields)
-    .filter(([, value]) => value !== undefined)
-    .map((field) => createHash('sha256').update(JSON.stringify(field)).digest('base64url'));
+function hashWatch(key: string): string {
+  return hash('watch', key);
+}
+
+function hashGroup(group: string): string {
+  return hash('group', group);
+}
+
+/** Labels are stored hashed, because a value may hold a NUL, or be longer than an index allows. */
+function hash(name: string, value: Label['value']): string {
+  return createHash('sha256')
+    .update(JSON.stringify([name, value]))
+    .digest('base64url');
 }

@@ -5,7 +5,7 @@ import type { Database } from './database.ts';
 
 const RECONNECT_MS = 250;
 
-/** One connection that holds something, such as a lock or a subscription, and takes it again when it breaks. */
+/** One connection that holds something, such as a lock or a subscription, and reconnects and calls `setUp` again when it breaks. */
 export class Session {
   /** Absent while it is broken. */
   client?: pg.Client;
@@ -18,7 +18,7 @@ export class Session {
   ) {}
 
   async open(): Promise<void> {
-    const client = this.database.session().on('error', () => undefined);
+    const client = this.database.newClient().on('error', () => undefined);
     try {
       await client.connect();
       await this.setUp(client);

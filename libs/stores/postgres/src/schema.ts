@@ -1,7 +1,8 @@
-/** Makes processes that start together take turns. */
+/** Processes that start together would otherwise race to create the same tables. */
 const LOCK = `SELECT pg_advisory_xact_lock(hashtextextended('pawl schema', 0));`;
 
-const RECORD = `
+/** The column `errands` holds an entry's outbox rows, as JSON. */
+const TABLES = `
   ${LOCK}
   CREATE SCHEMA IF NOT EXISTS pawl;
 
@@ -41,8 +42,8 @@ const DELIVERIES = `
   CREATE TABLE IF NOT EXISTS pawl.deliveries (attempt text COLLATE "C" PRIMARY KEY, count integer NOT NULL);
 `;
 
-/** In order. Each is one transaction, which a database needs if it lacks the table that is named. */
+/** Applied in this order, each as one transaction. A migration is skipped if its `table` exists. */
 export const MIGRATIONS = [
-  { table: 'pawl.entries', sql: RECORD },
+  { table: 'pawl.entries', sql: TABLES },
   { table: 'pawl.deliveries', sql: DELIVERIES },
 ] as const;

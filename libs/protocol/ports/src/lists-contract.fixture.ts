@@ -1,0 +1,215 @@
+import type { RunSummary } from '@pawl/kernel';
+import { describe, expect, test } from 'vitest';
+import { range } from './contract.fixture.ts';
+import { EPOCH, listing, task } from './listing.fixture.ts';
+import type { Listing, Lists, Page, RunQuery, TaskQuery } from './listings.ts';
+
+/** The lists of one test, with these listings in them. `update` puts in later listings. */
+type StartLists = (
+  listings: Listing[],
+) => Promise<{ lists: Lists; update(listings: Listing[]): Promise<void> }>;
+
+/** What every implementation of `Lists` must do. */
+export function listsContract(name: string, start: StartLists) {
+  describe(`the lists in ${name}`, () => {
+    describe('filters', () => filtersContract(start));
+    describe('paging', () => pagingContract(start));
+
+    test('a run is found by what it watches, until it stops', async () => {
+      const watching = (id: string, ...watches: string[]) => ({ ...listing(id), watches });
+      const { lists, update } = await start([
+        watching('a', 'uri x', 'uri "y"'),
+        watching('b', 'uri x'),
+        listing('c'),
+      ]);
+      expect((await lists.watchers('uri x')).toSorted()).toEqual(['a', 'b']);
+      await update([watching('a', 'uri "y"'), listing('b')]);
+      expect([await lists.watchers('uri x'), await lists.watchers('uri "y"')]).toEqual([[], ['a']]);
+    });
+
+    test('a run is found by who started it, and a reassigned task only by its new group', async () => {
+      const started = (group: string) => listing('a', { startedBy: 'ada' }, [task('a.1', [group])]);
+      const { lists, update } = await start([started('ops'), listing('b', { startedBy: 'bob' })]);
+      await update([started('legal')]);
+      expect(await runIds(lists, { startedBy: 'ada' })).toEqual(['a']);
+      expect(await taskIds(lists, { groups: ['ops'] })).toEqual([]);
+      expect(await taskIds(lists, { groups: ['legal'] })).toEqual(['a.1']);
+    });
+  });
+}
+
+async function everyPage<Item>(read: (cursor?: string) => Promise<Page<Item>>, from?: string) {
+  const pages = [await read(from)];
+  for (let next; (next = pages.at(-1)!.next) !== null;) pages.push(await read(next));
+  return pages.flatMap(({ items }) => items);
+}
+
+export async function runIds(lists: Lists, query: Partial<RunQuery> = {}) {
+  const runs = await everyPage((cursor) => lists.runs({ limit: 2, ...query, cursor }), query.cursor);
+  return runs.map(({ id }) => id);
+}
+
+export function taskIds(lists: Lists, query: Partial<TaskQuery> = {}) {
+  return everyPage((cursor) => lists.tasks({ limit: 2, ...query, cursor }), query.cursor);
+}
+
+function filtersContract(start: StartLists) {
+  const listings = [
+    listing('c', { at: 3, status: 'failed', code: 'LLM_ERROR', ref: 'support@10' }),
+    listing('a', { at: 1, status: 'completed', conversationId: 'chat' }),
+    listing('e', { at: 5, status: 'failed', code: 'NOT_FOUND', ref: undefined }),
+    listing('b', { at: 2, status: 'failed', code: 'LLM_ERROR', conversationId: 'chat' }),
+    listing('d', { at: 4, ref: 'support-eu@1' }),
+  ];
+
+  test.each<[Partial<RunQuery>, string]>([
+    [{}, 'edcba'],
+    [{ status: 'failed' }, 'ecb'],
+    [{ status: 'cancelled' }, ''],
+    [{ ref: 'support' }, 'cba'],
+    [{ ref: 'support@1' }, 'ba'],
+    [{ ref: 'Support' }, ''],
+    [{ code: 'LLM_ERROR' }, 'cb'],
+    [{ conversationId: 'chat' }, 'ba'],
+    [{ conversationId: '' }, ''],
+    [{ since: EPOCH + 3 }, 'edc'],
+    [{ until: EPOCH + 3 }, 'ba'],
+    [{ since: EPOCH + 2, until: EPOCH + 5 }, 'dcb'],
+    [{ since: EPOCH + 4, until: EPOCH + 2 }, ''],
+    [{ since: -1, until: 8.64e15 }, 'edcba'],
+    [{ until: 0 }, ''],
+    [{ status: 'failed', ref: 'support' }, 'cb'],
+    [{ status: 'failed', ref: 'support', code: 'LLM_ERROR', conversationId: 'chat', since: EPOCH }, 'b'],
+    [{ status: 'completed', code: 'LLM_ERROR' }, ''],
+  ])('%j gives the runs "%s", newest first', async (query, expected) => {
+    const { lists } = await start(listings);
+    expect((await runIds(lists, query)).join('')).toBe(expected);
+  });
+
+  test('a run is found by its incident, and by the code of that, for as long as it shows one', async () => {
+    const stuck = (id: string, code: string) =>
+      listing(id, { incident: { code, message: 'Down.' } as RunSummary['incident'] });
+    const { lists, update } = await start([...listings, stuck('x', 'LLM_ERROR'), stuck('y', 'TOOL_ERROR')]);
+    expect(await runIds(lists, { incident: true })).toEqual(['y', 'x']);
+    expect(await runIds(lists, { code: 'LLM_ERROR' })).toEqual(['c', 'b', 'x']);
+    expect(await runIds(lists, { code: 'LLM_ERROR', incident: true })).toEqual(['x']);
+
+    await update([listing('x')]);
+    expect(await runIds(lists, { incident: true })).toEqual(['y']);
+    expect(await runIds(lists, { code: 'LLM_ERROR' })).toEqual(['c', 'b']);
+  });
+
+  test('open tasks and incidents are counted, each once', async () => {
+    const incident = { code: 'LLM_ERROR', message: 'Down.' } as RunSummary['incident'];
+    const tasks = [task('y.1', ['legal', 'sales']), task('y.2')];
+    const { lists, update } = await start([listing('x', { incident }), listing('y', {}, tasks)]);
+    expect(await lists.counts()).toEqual({ tasks: 2, incidents: 1 });
+
+    await update([listing('x'), listing('y')]);
+    expect(await lists.counts()).toEqual({ tasks: 0, incidents: 0 });
+  });
+
+  test('two common filters find the few runs that they share', async () => {
+    const rare = [1, 2, 1500, 4400];
+    const { lists } = await start(
+      range(4500).map((at) =>
+        listing(`r${at}`, {
+          at,
+          status: at % 2 || rare.includes(at) ? 'waiting' : 'running',
+          ref: at % 2 && !rare.includes(at) ? 'other@1' : 'support@1',
+        }),
+      ),
+    );
+    expect(await runIds(lists, { status: 'waiting', ref: 'support' })).toEqual([
+      'r4400',
+      'r1500',
+      'r2',
+      'r1',
+    ]);
+  });
+
+  test('tasks come oldest first, once each, for one group or for all', async () => {
+    const { lists } = await start([
+      listing('a', {}, [task('a.1', ['ops', 'legal', 'ops'], 3), task('a.2', [], 1)]),
+      listing('b', {}, [task('b.1', ['ops'], 2)]),
+    ]);
+    expect(await taskIds(lists)).toEqual(['a.2', 'b.1', 'a.1']);
+    expect(await taskIds(lists, { groups: ['ops'] })).toEqual(['b.1', 'a.1']);
+    expect(await taskIds(lists, { groups: ['legal'] })).toEqual(['a.1']);
+    expect(await taskIds(lists, { groups: [''] })).toEqual([]);
+    expect(await taskIds(lists, { groups: ['legal', 'ops', 'legal'], limit: 1 })).toEqual(['b.1', 'a.1']);
+    expect(await taskIds(lists, { groups: [] })).toEqual([]);
+  });
+
+  test('any text survives in a listing, and as a filter matches only itself', async () => {
+    const texts = ['a', 'a\0', 'a\0b', '🦀', '\ud83e', '\ufffd', `'"\\`, '*', '%', 'a:b {c}\n'];
+    const each = texts.map((text, n) =>
+      listing(`r${n}`, { conversationId: text, code: text, ref: `${text}@1` }, [task(`r${n}.t`, [text])]),
+    );
+    const { lists } = await start(each);
+    for (const [n, text] of texts.entries()) {
+      for (const query of [{ conversationId: text }, { code: text }, { ref: text }, { ref: `${text}@1` }]) {
+        expect((await lists.runs({ ...query, limit: 5 })).items).toEqual([each[n]!.run]);
+      }
+      expect(await taskIds(lists, { groups: [text] })).toEqual([`r${n}.t`]);
+    }
+  });
+}
+
+function pagingContract(start: StartLists) {
+  const twins = range(6).map((n) => listing(`r${n}`, {}, [task(`r${n}.t`)]));
+
+  test('a page that ends the list has no next, even when it is full', async () => {
+    const { lists } = await start(twins);
+    for (const list of ['runs', 'tasks'] as const) {
+      const [short, full] = [await lists[list]({ limit: 5 }), await lists[list]({ limit: 6 })];
+      expect([short.items.length, short.next]).toEqual([5, expect.any(String)]);
+      expect([full.items.length, full.next]).toEqual([6, null]);
+    }
+  });
+
+  test.each([1, 2, 4])('pages of %i keep one order among items of the same millisecond', async (limit) => {
+    const { lists } = await start(twins);
+    expect(await runIds(lists, { limit })).toEqual(await runIds(lists, { limit: 6 }));
+    expect(await taskIds(lists, { limit })).toEqual(await taskIds(lists, { limit: 6 }));
+  });
+
+  test('a cursor keeps its place while runs arrive and the item that it follows leaves', async () => {
+    const { lists, update } = await start(twins);
+    const [allRuns, allTasks] = [await runIds(lists), await taskIds(lists)];
+    const runs = await lists.runs({ status: 'running', limit: 2 });
+    const tasks = await lists.tasks({ limit: 2 });
+    await update([
+      listing('newer', { at: 1 }),
+      listing(runs.items[1]!.id, { status: 'completed' }, [task(`${runs.items[1]!.id}.t`)]),
+      listing(tasks.items[1]!.replace('.t', '')),
+    ]);
+
+    expect(await runIds(lists, { status: 'running', cursor: runs.next! })).toEqual(allRuns.slice(2));
+    expect(await taskIds(lists, { cursor: tasks.next! })).toEqual(allTasks.slice(2));
+  });
+
+  test('a cursor that no page of the list gave is invalid input', async () => {
+    const { lists } = await start(twins);
+    const given = {
+      runs: (await lists.runs({ limit: 1 })).next!,
+      tasks: (await lists.tasks({ limit: 1 })).next!,
+    };
+    for (const [list, other] of [
+      ['runs', 'tasks'],
+      ['tasks', 'runs'],
+    ] as const) {
+      for (const cursor of [
+        '',
+        '0',
+        'nonsense',
+        '\0🦀',
+        given[list].slice(0, -2),
+        `${given[list]}!`,
+        given[other],
+      ]) {
+        await expect(lists[list]({ limit: 1, cursor })).rejects.toMatchObject({ code: 'INVALID_INPUT' });
+      }
+    }
+  });
+}

@@ -1,0 +1,90 @@
+import type { Broker, Clock, Lists, Log, Store } from '@pawl/ports';
+import { Values, type Callers } from '@pawl/protocol';
+import { Metrics, type Tracer } from '@pawl/telemetry';
+import { Admissions } from './admissions/admissions.ts';
+import { CrashGuard } from './calls/crash-guard.ts';
+import { ExternalDispatch } from './calls/external-dispatch.ts';
+import { Transcripts } from './calls/transcripts.ts';
+import { Definitions } from './definitions/definitions.ts';
+import { Registry } from './definitions/registry.ts';
+import { InboxClient } from './jobs/inbox-client.ts';
+import { Jobs } from './jobs/jobs.ts';
+import { ReducerClient } from './jobs/reducer-client.ts';
+import { Observer } from './observability/observer.ts';
+import { tracedLog } from './observability/traced-log.ts';
+import type { BasePorts, Settings } from './ports.ts';
+import type { BacklogBound } from './quotas/backlog-bound.ts';
+import { AuditedRuns } from './runs/audited-runs.ts';
+import { Conversations } from './runs/conversations.ts';
+import type { Indexer } from './runs/indexer.ts';
+import { Outbox } from './runs/outbox.ts';
+import { Runs } from './runs/runs.ts';
+
+/**
+ * What the parts of one process share on every host: the store, and the caches over it. Each part picks what it needs.
+ * A part that picks from this, and not from `Core`, also works on the DBOS host, which has no broker.
+ */
+export class BaseCore implements BasePorts {
+  readonly store: Store;
+  readonly index: Lists;
+  readonly callers?: Callers;
+  readonly clock: Clock;
+  readonly log: Log;
+  readonly tracer?: Tracer;
+
+  readonly metrics = new Metrics();
+  readonly observer: Observer;
+  readonly values: Values;
+  readonly jobs: Jobs;
+  readonly outbox: Outbox;
+  readonly runs: Runs;
+  readonly reducer: ReducerClient;
+  readonly inbox: InboxClient;
+  readonly crashGuard: CrashGuard;
+  readonly definitions: Definitions;
+  readonly registry: Registry;
+  readonly conversations: Conversations;
+  readonly transcripts: Transcripts;
+  readonly admissions: Admissions;
+
+  /** The store again, if it is a broker. */
+  readonly broker?: Broker;
+  /** Absent where the store writes its lists together with its entries. */
+  readonly indexer?: Indexer;
+  /** Only where one is configured. */
+  readonly backlogBound?: BacklogBound;
+
+  constructor(
+    ports: BasePorts,
+    readonly settings: Settings,
+  ) {
+    const { store, callers, clock } = ports;
+    this.store = store;
+    this.index = ports.index;
+    this.callers = callers;
+    this.clock = clock;
+    this.log = tracedLog(ports.log, (id) => this.runs.peek(id));
+    this.tracer = ports.tracer;
+
+    this.observer = new Observer(this);
+    this.values = new Values(store.blobs);
+    const logs = { journal: store.journal, blobs: store.blobs, values: this.values, clock };
+    this.jobs = new Jobs(this.values);
+    this.registry = new Registry(logs);
+    this.outbox = new Outbox(this.values, this.jobs, new ExternalDispatch(this.registry, this));
+    const HostRuns = settings.hidesUnauditedTurns ? AuditedRuns : Runs;
+    this.runs = new HostRuns(logs, this.outbox, callers, this.observer, settings.eventsBetweenSnapshots);
+    this.reducer = new ReducerClient(this, this.jobs);
+    this.inbox = new InboxClient(this);
+    this.crashGuard = new CrashGuard(store.blobs);
+    this.definitions = new Definitions(logs);
+    this.conversations = new Conversations(logs, this.jobs);
+    this.transcripts = new Transcripts(this.runs, this.conversations);
+    this.admissions = new Admissions(this.definitions, this.registry, this.conversations, settings);
+  }
+
+  /** Closes the ports. */
+  close(): Promise<void> {
+    return this.store.close();
+  }
+}
