@@ -61,19 +61,19 @@ test('a process that loses its connection for a moment keeps its run, and its ca
   await readyUrl(second);
   const sessions = (where, ...values) =>
     rows(url, `SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND ${where}`, ...values);
-  const carriers = () => sessions("application_name = 'pawl carrier' ORDER BY backend_start");
+  const runners = () => sessions("application_name = 'pawl carrier' ORDER BY backend_start");
   const owners = () => rows(url, 'SELECT status, executor_id FROM dbos.workflow_status');
   const before = await owners();
 
   // The first stands still until the second has looked for the runs of the dead, and then they change places.
   first.child.kill('SIGSTOP');
   const cut = 'SELECT pg_terminate_backend($1, 10000), clock_timestamp()::text AS at';
-  const [{ at }] = await rows(url, cut, (await carriers())[0].pid);
+  const [{ at }] = await rows(url, cut, (await runners())[0].pid);
   const looked = "state = 'idle' AND query LIKE 'WITH owners%' AND query_start > $1";
   await expect.poll(() => sessions(looked, at)).not.toEqual([]);
   second.child.kill('SIGSTOP');
   first.child.kill('SIGCONT');
-  await expect.poll(carriers).toHaveLength(2);
+  await expect.poll(runners).toHaveLength(2);
   second.child.kill('SIGCONT');
 
   expect(await owners()).toEqual(before);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { callSteps, rows } from '../postgres.fixture.ts';
-import { calling, DONE, hanging, pay, shop, useWorld } from '../world.fixture.ts';
+import { calling, delegate, DONE, hanging, pay, shop, useWorld } from '../world.fixture.ts';
 
 const SHOP = { allowedToolNamespaces: ['shop'] };
 const GATED = { allowedToolNamespaces: ['pay'], approvalNamespaces: ['pay'], approvalMode: 'before' };
@@ -161,6 +161,17 @@ describe('what is particular to the host (dbos)', () => {
 
     expect((await world.end({ id: 'joiner' })).status).toBe('completed');
     expect(await hasFailed()).toBe(true);
+  });
+
+  test('a child that cannot be recorded is an incident of its parent, until it can', async () => {
+    await sql("ALTER TABLE pawl.entries ADD CONSTRAINT no_child CHECK (log NOT LIKE 'run.stalled~%')");
+    const child = await world.agent({}, [DONE]);
+    const parent = await world.agent({ subAgents: [child] }, [calling(delegate(child)), DONE]);
+    const run = await world.begin(parent, { id: 'stalled' });
+    await expect.poll(async () => (await world.pawl.runs.get(run.id)).incident?.code).toBe('INPUT_STALLED');
+
+    await sql('ALTER TABLE pawl.entries DROP CONSTRAINT no_child');
+    expect((await world.end(run)).status).toBe('completed');
   });
 
   test.each(['after 1 a\0 runs', 'after 1e+21 a runs'])('the cursor %j is refused', async (text) => {

@@ -4,12 +4,15 @@ import {
   dueAt,
   findPending,
   isAgentRun,
+  messageOf,
   viewRun,
   type Pending,
   type Run,
   type SettleInput,
 } from '@pawl/kernel';
+import type { JobDispatch } from '@pawl/ports';
 import type { OutboxRow } from '@pawl/postgres';
+import { runNamedBy } from '@pawl/protocol';
 import { attemptKey, isHopeless, runNotFound } from '@pawl/runtime';
 import type { DbosCore } from './core.ts';
 import type { NextSteps, Progress } from './workflow.ts';
@@ -26,25 +29,34 @@ export function advance(
 ): Promise<NextSteps> {
   return core.postgres.journal.asWorkflowOf(runId, async () => {
     if (progress.result !== undefined) await recordResult(core, runId, progress.result, tries);
-    const run = await takeTurnIfDue(core, await loadRun(core, runId));
-    return drainOutbox(core, await fireTimerIfDue(core, run, progress.calls), progress);
+    const run = await takeTurnIfDue(core, await loadRun(core, runId), tries);
+    return drainOutbox(core, await fireTimerIfDue(core, run, progress.calls), progress, tries);
   });
 }
 
-async function recordResult(
-  core: DbosCore,
-  runId: string,
-  result: string,
-  deliveries: number,
-): Promise<void> {
+async function recordResult(core: DbosCore, runId: string, result: string, tries: number): Promise<void> {
   const { outcome, ...attempt } = JSON.parse(result) as SettleInput;
-  const settle = await core.jobs.settle({ ...attempt, runId }, outcome);
-  const job = { body: settle.body, deliveries };
+  await handleJob(core, await core.jobs.settle({ ...attempt, runId }, outcome), tries);
+}
+
+/**
+ * Each try of the step counts as a delivery, so a job that keeps failing shows an incident as it does on a queue.
+ * Where a queue would give the job up as a dead letter, no live run needs it any more, and the step goes on without it.
+ */
+async function handleJob(
+  core: DbosCore,
+  { queue, body }: Pick<JobDispatch, 'queue' | 'body'>,
+  tries: number,
+): Promise<void> {
+  const job = { body, deliveries: tries };
   try {
-    await core.handleJob(settle.queue, job);
+    await core.handlerOf(queue).handle(job);
   } catch (error) {
-    // The reducer has turned a hopeless result into an incident, so the step is done.
     if (!isHopeless(error, job)) throw error;
+    core.log.warn(
+      { queue, runId: runNamedBy(body), error: messageOf(error) },
+      'A job cannot be done, and is skipped.',
+    );
   }
 }
 
@@ -52,14 +64,13 @@ async function recordResult(
  * Lets a run that waits in a conversation go on, if its turn has come. The commit that gives it the turn wakes its
  * workflow. The run also joins here, since the process that recorded its start may have died before it did that.
  */
-async function takeTurnIfDue(core: DbosCore, run: Run): Promise<Run> {
+async function takeTurnIfDue(core: DbosCore, run: Run, tries: number): Promise<Run> {
   const { id, conversationId } = run.start;
   if (conversationId === undefined || !findPending(run, CONVERSATION)) return run;
   await core.conversations.join(conversationId, id);
   const turn = await core.conversations.currentTurn(conversationId);
   if (turn.runId !== id) return run;
-  for (const job of turn.dispatches.filter((each) => each.kind === 'job'))
-    await core.handleJob(job.queue, { body: job.body, deliveries: 1 });
+  for (const job of turn.dispatches.filter((each) => each.kind === 'job')) await handleJob(core, job, tries);
   return loadRun(core, id);
 }
 
@@ -79,6 +90,7 @@ async function drainOutbox(
   core: DbosCore,
   run: Run,
   progress: Progress,
+  tries: number,
   earlierCalls: OutboxRow[] = [],
 ): Promise<NextSteps> {
   const { id } = run.start;
@@ -86,9 +98,10 @@ async function drainOutbox(
   const calls = [...earlierCalls, ...rows.filter(isCall)];
   const others = rows.filter((row) => !isCall(row));
   for (const { queue, body } of others)
-    await core.handleJob(queue, { body: Buffer.from(body, 'base64'), deliveries: 1 });
+    await handleJob(core, { queue, body: Buffer.from(body, 'base64') }, tries);
   // Those jobs can append to this same run, which does not wake its workflow, so both are read again.
-  if (others.length > 0) return drainOutbox(core, await loadRun(core, id), { ...progress, position }, calls);
+  if (others.length > 0)
+    return drainOutbox(core, await loadRun(core, id), { ...progress, position }, tries, calls);
 
   const underWay = progress.calls + calls.length;
   return {

@@ -41,8 +41,8 @@ export class DbosCore extends BaseCore {
     this.inbox.connect(new Inbox(this));
   }
 
-  /** Does a job of a run's outbox that is not a call: a task event, or an input for the reducer. */
-  handleJob(queue: QueueName, job: Job): Promise<void> {
-    return (queue === TASK_EVENTS_QUEUE ? this.announcer : this.localReducer).handle(job);
+  /** Who does the jobs of a run's outbox that are not calls: task events, and inputs for the reducer. */
+  handlerOf(queue: QueueName): { handle(job: Job): Promise<void> } {
+    return queue === TASK_EVENTS_QUEUE ? this.announcer : this.localReducer;
   }
 }
