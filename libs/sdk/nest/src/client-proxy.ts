@@ -17,11 +17,8 @@ export interface PawlClientProxyOptions {
   readonly caller?: string;
 }
 
-/**
- * A `ClientProxy` for Pawl's subjects, on one connection.
- * `emit` gives `{ id }` once JetStream has accepted the message, and `send` gives the final run.
- */
-export class PawlClientProxy extends ClientProxy {
+/** The implementation of `PawlClientProxy`. */
+export class NatsClientProxy extends ClientProxy {
   private connecting?: Promise<NatsConnection>;
   private connection?: NatsConnection;
 

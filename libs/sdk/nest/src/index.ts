@@ -1,4 +1,4 @@
-import { PawlClientProxy as NatsProxy, type PawlClientProxyOptions } from './client-proxy.ts';
+import { NatsClientProxy, type PawlClientProxyOptions } from './client-proxy.ts';
 
 export type { PawlClientProxyOptions };
 
@@ -6,12 +6,12 @@ export type { PawlClientProxyOptions };
  * A `ClientProxy` for Pawl's subjects, on one connection.
  * `emit` gives `{ id }` once JetStream has accepted the message, and `send` gives the final run.
  */
-export type PawlClientProxy = NatsProxy;
+export type PawlClientProxy = NatsClientProxy;
 
 /**
  * An application may have another version of Nest than Pawl, and TypeScript tells the two `ClientProxy` classes
  * apart by their protected members. So the constructor takes on the one that `ClientsModule` asks for.
  */
-export const PawlClientProxy = NatsProxy as new <AppClientProxy = unknown>(
+export const PawlClientProxy = NatsClientProxy as new <AppClientProxy = unknown>(
   options?: PawlClientProxyOptions,
-) => AppClientProxy & NatsProxy;
+) => AppClientProxy & NatsClientProxy;
