@@ -35,7 +35,10 @@ describe('runs go on after a loss', () => {
     const release = world.hold('held');
     const holding = await world.agent(TOOLS, [calling(shop('held')), DONE]);
     const parent = await world.agent({ ...TOOLS, subAgents: [holding] }, [calling(delegate(holding)), DONE]);
-    const gated = await world.agent({ ...TOOLS, approvalNamespaces: ['pay'] }, [calling(pay('paid')), DONE]);
+    const gated = await world.agent({ ...TOOLS, approvalNamespaces: ['pay'], approvalMode: 'before' }, [
+      calling(pay('paid')),
+      DONE,
+    ]);
     const runs = [await world.begin(gated), await world.begin(parent)];
     for (const prompt of ['One.', 'Two.'])
       runs.push(await world.begin(holding, { conversationId: holding, input: { prompt } }));

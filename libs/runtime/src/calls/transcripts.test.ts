@@ -12,11 +12,11 @@ async function setUp() {
   await writer.definitions.publish(spec(), { reactivate: true });
   const reducer = new Reducer(writer);
   /** Adds a run to a conversation. `meanwhile` is called while the run waits for its model. */
-  async function say(conversationId, n, meanwhile = async (_id) => {}) {
+  async function say(conversationId, n, meanwhile?) {
     const id = `${conversationId}-${n}`;
     await reducer.start(start(id, { conversationId, input: { agentRef: 'a', prompt: `${n}` } }));
     await reducer.handle(await store.take('reducer.inputs'));
-    await meanwhile(id);
+    await meanwhile?.(id);
     await writer.runs.apply(id, { type: 'settle', effectId: 't1', attempt: 1, outcome: ANSWER });
     await reducer.handle(await store.take('reducer.inputs'));
   }

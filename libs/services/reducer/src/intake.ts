@@ -148,7 +148,8 @@ export class Intake {
   ): AsyncGenerator<[Start, IntakeMessage]> {
     for await (const message of this.index.before(later, isWanted)) {
       const start = startIn(message);
-      if (start && (await this.originalId(start.id, message)) === start.id) yield [start, message];
+      if (!start) continue;
+      if ((await this.originalId(start.id, message)) === start.id) yield [start, message];
     }
   }
 
