@@ -39,7 +39,9 @@ describe('the mesh', () => {
   test('a cancelled run leaves no job in a queue, and a worker drops the entry that was its job', async () => {
     await world.stop(['tool']);
     const runs = [
-      await world.begin(await world.agent(SHOP, [calling(shop('a'), shop('b')), DONE])),
+      await world.begin(
+        await world.agent({ ...SHOP, parallelToolCalls: true }, [calling(shop('a'), shop('b')), DONE]),
+      ),
       await world.begin(await world.agent(SHOP, [calling(shop('alone')), DONE])),
     ];
     await expect.poll(() => world.queue('tool.shop')).toMatchObject({ waiting: 3 });
