@@ -15,7 +15,7 @@ export interface CallRecord {
   readonly mustNotRepeat?: true;
 }
 
-/** Whether a second execution needs a person's word, as far as the run's journal tells. */
+/** Whether a person must agree before the call is made a second time, as far as the run's journal tells. */
 export function mustNotRepeat({ claimedBy, doubt, gatedBy }: Pending<ToolEffect>): boolean {
   return (claimedBy ?? doubt ?? gatedBy) !== undefined;
 }

@@ -46,7 +46,7 @@ export function sameGate(a: Gate, b: Gate): boolean {
   return sameJson(a as unknown as Json, b as unknown as Json);
 }
 
-/** What a parent hears of its child's end. */
+/** The outcome that a parent receives when its child ends. */
 export function childOutcome(end: Ending, usage: Usage): Outcome {
   switch (end.type) {
     case 'run.completed':

@@ -6,19 +6,19 @@ import { IGNORED, type Reaction } from './reaction.ts';
 import type { Run } from './run.ts';
 
 /** A refusal is recorded too. Otherwise a command that came twice could be refused, and then carried out. */
-export function obey(machine: Machine, run: Run, input: Timed<CommandInput>): Reaction {
+export function handleCommand(machine: Machine, run: Run, input: Timed<CommandInput>): Reaction {
   const { commandId: id, command, by, groups, admin, at } = input;
   if (run.commands?.some((earlier) => earlier.id === id)) return IGNORED;
-  const cue = { type: 'command', command, by, groups, admin } as const;
-  const error = machine.refusal
-    ? machine.refusal(run.state, { ...cue, at, run })
+  const trigger = { type: 'command', command, by, groups, admin } as const;
+  const error = machine.commandRefusal
+    ? machine.commandRefusal(run.state, { ...trigger, at, run })
     : { code: 'INVALID_INPUT', message: `A run of type ${run.start.type} takes no commands.` };
   return error
     ? { events: [{ type: 'command.refused', data: { id, by, error } }] }
-    : { events: [{ type: 'command.accepted', data: { id, by, command } }], next: cue };
+    : { events: [{ type: 'command.accepted', data: { id, by, command } }], next: trigger };
 }
 
-export function remember(run: Run, event: CommandAnswered): Run {
+export function rememberCommand(run: Run, event: CommandAnswered): Run {
   const error = event.type === 'command.refused' ? event.data.error : undefined;
   return { ...run, commands: [...(run.commands ?? []), { id: event.data.id, error }] };
 }

@@ -1,12 +1,12 @@
-import { obey } from './command.ts';
-import { claimCall } from './doubt.ts';
+import { handleCommand } from './command.ts';
+import { claimCall } from './unknown-outcome.ts';
 import { cancelledId, isEnding, type Event, type KernelEvent, type RunStarted } from './event.ts';
 import { evolve } from './evolve.ts';
 import { fork } from './fork.ts';
 import { callsToCheck, holdCall, holdInheritedChildren } from './hold.ts';
 import type { CancelInput, StartInput, Timed } from './input.ts';
 import type { Machines } from './machine.ts';
-import { IGNORED, warned, type Reaction } from './reaction.ts';
+import { IGNORED, warningEvents, type Reaction } from './reaction.ts';
 import { receiveRequest } from './request.ts';
 import { retryNow } from './retry.ts';
 import { findPending, keySuffixAt, type Run } from './run.ts';
@@ -14,23 +14,23 @@ import { settle } from './settle.ts';
 import { receiveSignal, releaseKeptSignal, untakenSignals } from './signal.ts';
 import { recordStall } from './stall.ts';
 import { replyRefusal } from './task/reply.ts';
-import { workOnTask } from './task/work.ts';
+import { handleTaskAction } from './task/work.ts';
 import { wake } from './wake.ts';
 
 /** The events of a run's next entry. None for an input that is stale or repeated. */
 export function decide(machines: Machines, run: Run | undefined, input: Timed): Event[] {
   if (run?.end) return [];
-  const decided = carryOut(machines, run, react(machines, run, input), input);
+  const decided = decideEntry(machines, run, handleInput(machines, run, input), input);
   if (decided.length === 0 || input.type !== 'fork') return decided;
   const forked = evolve(machines, run, decided, input.at);
-  // It came in time when it was first decided.
+  // The input met its deadline in the original run, so the fork does not check that again.
   const redo = input.redo && { ...input.redo, validUntil: undefined, at: input.at };
   const redone = redo ? decide(machines, forked, redo) : [];
   return [...decided, ...redone, ...holdInheritedChildren(evolve(machines, forked, redone, input.at))];
 }
 
-/** The kernel's events, the machine's answer, and whatever follows from the kept signals that the run can now hear. */
-function carryOut(
+/** The kernel's own events, then the machine's, then those of any kept signal that the run has begun to listen to. */
+function decideEntry(
   machines: Machines,
   run: Run | undefined,
   { events, next }: Reaction,
@@ -42,16 +42,16 @@ function carryOut(
   const answer = next
     ? machines[informed.start.type].decide(informed.state, { ...next, at: input.at, run: informed })
     : [];
-  const whole = complete(machines, run, [...events, ...answer], input.at);
+  const whole = completeDecision(machines, run, [...events, ...answer], input.at);
   const decided = closeTasksWithCalls(run, whole).map((event) => withChildReport(event, input));
   if (!informed.keptSignals?.length) return decided;
   const after = evolve(machines, run, decided, input.at);
-  return [...decided, ...carryOut(machines, after, releaseKeptSignal(after), input)];
+  return [...decided, ...decideEntry(machines, after, releaseKeptSignal(after), input)];
 }
 
-function react(machines: Machines, run: Run | undefined, input: Timed): Reaction {
-  if (input.type === 'start') return run ? IGNORED : begin(input);
-  if (!run) return input.type === 'cancel' ? forestall(input) : IGNORED;
+function handleInput(machines: Machines, run: Run | undefined, input: Timed): Reaction {
+  if (input.type === 'start') return run ? IGNORED : startRun(input);
+  if (!run) return input.type === 'cancel' ? cancelBeforeStart(input) : IGNORED;
   const approvers = machines[run.start.type].approvers(run.state);
   switch (input.type) {
     case 'fork':
@@ -61,7 +61,7 @@ function react(machines: Machines, run: Run | undefined, input: Timed): Reaction
     case 'signal':
       return receiveSignal(machines[run.start.type], run, input);
     case 'command':
-      return obey(machines[run.start.type], run, input);
+      return handleCommand(machines[run.start.type], run, input);
     case 'request':
       return receiveRequest(run, input);
     case 'claim-call':
@@ -78,11 +78,11 @@ function react(machines: Machines, run: Run | undefined, input: Timed): Reaction
     case 'release':
     case 'reassign':
     case 'decide':
-      return replyRefusal(machines, run, input) ? IGNORED : workOnTask(run, input);
+      return replyRefusal(machines, run, input) ? IGNORED : handleTaskAction(run, input);
   }
 }
 
-function begin({ start, admission, at }: Timed<StartInput>): Reaction {
+function startRun({ start, admission, at }: Timed<StartInput>): Reaction {
   if (!admission.ok) {
     return {
       events: [
@@ -95,13 +95,13 @@ function begin({ start, admission, at }: Timed<StartInput>): Reaction {
   return {
     events: [
       { type: 'run.started', data: { start, context, ref, revision, keySuffix: keySuffixAt(at) } },
-      ...warned(warnings),
+      ...warningEvents(warnings),
     ],
     next: { type: 'start', setup },
   };
 }
 
-function forestall({ start, by }: CancelInput): Reaction {
+function cancelBeforeStart({ start, by }: CancelInput): Reaction {
   if (!start) return IGNORED;
   return {
     events: [
@@ -112,10 +112,10 @@ function forestall({ start, by }: CancelInput): Reaction {
 }
 
 /**
- * Completes a decision. However a run ends, whatever it was still waiting for is cancelled first.
+ * Completes a decision. If the run ends, the effects that it still waits for are cancelled first.
  * If it goes on, each call that a gate covers is held.
  */
-function complete(machines: Machines, run: Run | undefined, events: Event[], at: number): Event[] {
+function completeDecision(machines: Machines, run: Run | undefined, events: Event[], at: number): Event[] {
   const last = events.at(-1);
   if (last && isEnding(last)) {
     const earlier = events.slice(0, -1);
@@ -123,7 +123,7 @@ function complete(machines: Machines, run: Run | undefined, events: Event[], at:
     return [
       ...earlier,
       ...ending.pending.map(({ id }) => cancellation(id)),
-      ...warned(untakenSignals(ending)),
+      ...warningEvents(untakenSignals(ending)),
       last,
     ];
   }

@@ -119,7 +119,7 @@ export interface Decision extends JsonObject {
 }
 
 /** One of the approvals that a task needs. */
-export interface Assent {
+export interface GivenApproval {
   readonly by: string;
   readonly comment?: string;
 }
@@ -136,7 +136,7 @@ export interface WatchEffect {
   readonly kind: 'watch';
   readonly id: string;
   readonly uri: string;
-  /** It hears every signal for its URI, until it is cancelled. A run has at most one for each URI. */
+  /** It receives every signal for its URI, until it is cancelled. A run has at most one for each URI. */
   readonly standing?: true;
   /**
    * The tool namespace whose server owns the URI. Then only that server's updates reach it. It begins as a call
@@ -153,7 +153,7 @@ export interface RequestEffect {
 }
 
 /** What a child has asked of its parent in its latest round. */
-export interface Dialogue {
+export interface ChildRequests {
   readonly round: number;
   /** How many events the child is known to have. */
   readonly seq: number;
@@ -180,8 +180,8 @@ export interface Progress {
   /** How often a task's call has been edited. */
   readonly edits?: number;
   /** The approvals of a task's present revision. */
-  readonly approvals?: readonly Assent[];
-  /** The ids of the last signals that a standing watch heard, as snapshots of release 0.1.0 hold them. */
+  readonly approvals?: readonly GivenApproval[];
+  /** The ids of the last signals that a standing watch received, as snapshots of release 0.1.0 hold them. */
   readonly heard?: readonly string[];
   /** What the watched resource was when it was last read. */
   readonly version?: string;
@@ -189,7 +189,7 @@ export interface Progress {
   readonly readings?: number;
   /** Requests that are open together share it. A later one is higher. */
   readonly round?: number;
-  readonly dialogue?: Dialogue;
+  readonly dialogue?: ChildRequests;
   /** The task that asks what became of a call. Until it closes, the call is not dispatched. */
   readonly doubt?: string;
   /** The task in which a gate asks about a call. Until every gate has approved, the call is not dispatched. */

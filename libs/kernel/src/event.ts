@@ -1,6 +1,6 @@
 import type { CallRecord } from './call-record.ts';
 import type {
-  Assent,
+  GivenApproval,
   ChildEffect,
   Decision,
   Effect,
@@ -97,7 +97,7 @@ export type TaskChange =
   | About<'task.reassigned', { groups: readonly string[]; by: string; comment?: string }>
   | About<'task.escalated', { groups: readonly string[] }>
   | About<'task.edited', { args: JsonObject; by: string; comment?: string }>
-  | About<'task.approved', Assent>;
+  | About<'task.approved', GivenApproval>;
 
 /** Something reached a standing watch. Without a `value`, it only says which version the resource is at. */
 export type SignalReceived = About<'signal.received', KeptSignal & { readonly version?: string }>;

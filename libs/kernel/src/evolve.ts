@@ -1,11 +1,11 @@
 import { unknownOutcomeWarnings, type CallRecord } from './call-record.ts';
-import { remember } from './command.ts';
+import { rememberCommand } from './command.ts';
 import { dueAt, type Effect, type Pending, type Progress } from './effect.ts';
 import type { Entry, Event, KernelEvent, RunStarted } from './event.ts';
-import { forked } from './fork.ts';
+import { applyFork } from './fork.ts';
 import { approveCall } from './hold.ts';
 import type { Machines } from './machine.ts';
-import { conversed, roundOf } from './request.ts';
+import { applyChildRequest, roundOf } from './request.ts';
 import { findPending, type Run } from './run.ts';
 import { afterReading, rememberSignal } from './signal.ts';
 import { basisOf } from './snapshot.ts';
@@ -17,11 +17,11 @@ export function evolve(machines: Machines, run: Run | undefined, events: readonl
   return events.reduce(
     (before, event) => ({
       // Any event shows that the run moves. An input that still fails records its stall again.
-      ...apply(before.stall ? { ...before, stall: undefined } : before, event as KernelEvent, at),
+      ...applyEvent(before.stall ? { ...before, stall: undefined } : before, event as KernelEvent, at),
       seq: before.seq + 1,
       state: machines[before.start.type].evolve(before.state, event),
     }),
-    run ?? created(machines, events[0] as RunStarted, at),
+    run ?? newRun(machines, events[0] as RunStarted, at),
   );
 }
 
@@ -29,7 +29,7 @@ export function foldEntry(machines: Machines, run: Run | undefined, entry: Entry
   return evolve(machines, basisOf(entry, run), entry.events, entry.at);
 }
 
-function created(machines: Machines, { data }: RunStarted, at: number): Run {
+function newRun(machines: Machines, { data }: RunStarted, at: number): Run {
   return {
     ...data,
     createdAt: at,
@@ -46,31 +46,35 @@ function created(machines: Machines, { data }: RunStarted, at: number): Run {
   };
 }
 
-function apply(run: Run, event: KernelEvent, at: number): Run {
+function applyEvent(run: Run, event: KernelEvent, at: number): Run {
   switch (event.type) {
     case 'run.forked':
-      return forked(run, event, at);
+      return applyFork(run, event, at);
 
     case 'model.requested':
-      return open(run, { kind: 'model', ...event.data }, at);
+      return openEffect(run, { kind: 'model', ...event.data }, at);
     case 'tool.requested': {
       const from = event.data.perhapsMadeBy;
-      return open(run, { kind: 'tool', ...event.data, ...(from && { inherited: { from, asOf: at } }) }, at);
+      return openEffect(
+        run,
+        { kind: 'tool', ...event.data, ...(from && { inherited: { from, asOf: at } }) },
+        at,
+      );
     }
     case 'timer.armed':
-      return open(run, { kind: 'timer', ...event.data }, at);
+      return openEffect(run, { kind: 'timer', ...event.data }, at);
     case 'task.opened':
-      return open(run, { kind: 'task', ...event.data }, at);
+      return openEffect(run, { kind: 'task', ...event.data }, at);
     case 'child.started':
-      return open(
+      return openEffect(
         { ...run, children: [...run.children, event.data.id] },
         { kind: 'child', ...event.data },
         at,
       );
     case 'resource.watched':
-      return open(run, { kind: 'watch', ...event.data }, at);
+      return openEffect(run, { kind: 'watch', ...event.data }, at);
     case 'request.sent':
-      return open(run, { kind: 'request', ...event.data, round: roundOf(run) }, at);
+      return openEffect(run, { kind: 'request', ...event.data, round: roundOf(run) }, at);
 
     case 'model.completed':
     case 'model.failed':
@@ -78,25 +82,29 @@ function apply(run: Run, event: KernelEvent, at: number): Run {
     case 'child.completed':
     case 'resource.failed':
     case 'request.failed':
-      return close(spend(run, event.data.usage), event.data.id, leavesTrace);
+      return closeEffect(addRunUsage(run, event.data.usage), event.data.id, needsWithdrawal);
     case 'child.failed': {
       const { id, usage, calls } = event.data;
-      return close(spend(warnOfUnknownOutcomes(run, undefined, calls), usage), id, leavesTrace);
+      return closeEffect(
+        addRunUsage(warnOfUnknownOutcomes(run, undefined, calls), usage),
+        id,
+        needsWithdrawal,
+      );
     }
     case 'tool.completed':
     case 'resource.updated':
     case 'request.completed':
-      return close(run, event.data.id, leavesTrace);
+      return closeEffect(run, event.data.id, needsWithdrawal);
     case 'timer.fired':
-      return close(run, event.data.id, () => false);
+      return closeEffect(run, event.data.id, () => false);
     case 'task.expired':
-      return close(run, event.data.id, () => false, 'it expired');
+      return closeEffect(run, event.data.id, () => false, 'it expired');
     case 'task.decided':
-      return close(run, event.data.id, leavesTrace, howDecided(event.data));
+      return closeEffect(run, event.data.id, needsWithdrawal, howDecided(event.data));
     case 'effect.cancelled': {
       const { id, usage, calls } = event.data;
       const warned = warnOfUnknownOutcomes(run, findPending(run, id), calls);
-      return close(spend(warned, usage), id, ({ heldBy }) => !heldBy, 'its run withdrew it');
+      return closeEffect(addRunUsage(warned, usage), id, ({ heldBy }) => !heldBy, 'its run withdrew it');
     }
 
     case 'signal.kept':
@@ -105,35 +113,35 @@ function apply(run: Run, event: KernelEvent, at: number): Run {
       const { id, version } = event.data;
       return version === undefined
         ? rememberSignal(run, event)
-        : update(run, id, (watch) => afterReading(watch, version));
+        : updateEffect(run, id, (watch) => afterReading(watch, version));
     }
     case 'request.received':
     case 'request.answered':
-      return update(run, event.data.child, (child) => conversed(child, event));
+      return updateEffect(run, event.data.child, (child) => applyChildRequest(child, event));
     case 'command.accepted':
     case 'command.refused':
-      return remember(run, event);
+      return rememberCommand(run, event);
 
     case 'call.deferred': {
       const { id, retryAt, discarded, incident, error, usage } = event.data;
-      return update(spend(run, usage), id, (call) => ({
+      return updateEffect(addRunUsage(run, usage), id, (call) => ({
         retryAt,
         discarded: call.discarded + Number(discarded),
         incident: incident ? error : undefined,
       }));
     }
     case 'call.retried':
-      return retried(run, event.data);
+      return applyRetry(run, event.data);
     case 'call.doubted':
-      return update(run, event.data.id, () => ({ doubt: event.data.taskId, incident: undefined }));
+      return updateEffect(run, event.data.id, () => ({ doubt: event.data.taskId, incident: undefined }));
     case 'call.held': {
       const { id, taskId, panel } = event.data;
-      return update(run, id, ({ holds = 0 }) => ({ heldBy: { taskId, panel }, holds: holds + 1 }));
+      return updateEffect(run, id, ({ holds = 0 }) => ({ heldBy: { taskId, panel }, holds: holds + 1 }));
     }
     case 'call.approved':
-      return update(run, event.data.id, (call) => approveCall(call, event));
+      return updateEffect(run, event.data.id, (call) => approveCall(call, event));
     case 'call.claimed':
-      return update(run, event.data.id, () => ({ claimedBy: event.data.by }));
+      return updateEffect(run, event.data.id, () => ({ claimedBy: event.data.by }));
 
     case 'task.claimed':
     case 'task.renewed':
@@ -158,17 +166,17 @@ function apply(run: Run, event: KernelEvent, at: number): Run {
   }
 }
 
-function open(run: Run, effect: Effect & Partial<Progress>, requestedAt: number): Run {
+function openEffect(run: Run, effect: Effect & Partial<Progress>, requestedAt: number): Run {
   return { ...run, pending: [...run.pending, { ...effect, requestedAt, attempt: 1, discarded: 0 }] };
 }
 
-function update(run: Run, id: string, change: (effect: Pending) => Partial<Progress>): Run {
+function updateEffect(run: Run, id: string, change: (effect: Pending) => Partial<Progress>): Run {
   const effect = findPending(run, id);
   if (!effect) return run;
   return { ...run, pending: run.pending.with(run.pending.indexOf(effect), { ...effect, ...change(effect) }) };
 }
 
-function close(run: Run, id: string, abandons: (effect: Pending) => boolean, how?: string): Run {
+function closeEffect(run: Run, id: string, abandons: (effect: Pending) => boolean, how?: string): Run {
   const effect = findPending(run, id);
   if (!effect) return run;
   return {
@@ -182,15 +190,15 @@ function close(run: Run, id: string, abandons: (effect: Pending) => boolean, how
   };
 }
 
-/** A result can come while the call's timer is armed, or while a later attempt is queued. */
-function leavesTrace(effect: Pending): boolean {
+/** Whether an effect that ends leaves a timer armed, or a later attempt queued, which must then be withdrawn. */
+function needsWithdrawal(effect: Pending): boolean {
   return dueAt(effect) !== undefined || (effect.attempt > 1 && effect.doubt === undefined);
 }
 
-function retried(run: Run, { id, attempt, by }: { id: string; attempt: number; by?: string }): Run {
+function applyRetry(run: Run, { id, attempt, by }: { id: string; attempt: number; by?: string }): Run {
   const call = findPending(run, id);
   const early = by !== undefined && call?.retryAt !== undefined;
-  return update(
+  return updateEffect(
     { ...run, abandoned: early ? [...run.abandoned, call] : run.abandoned },
     id,
     ({ doubt, inherited }) => ({
@@ -198,7 +206,7 @@ function retried(run: Run, { id, attempt, by }: { id: string; attempt: number; b
       retryAt: undefined,
       claimedBy: undefined,
       doubt: undefined,
-      // Only a person's answer rules out what the other run did.
+      // Only a person's answer settles whether the run that was forked has made this call.
       inherited: doubt === undefined ? inherited : undefined,
     }),
   );
@@ -209,6 +217,6 @@ function warnOfUnknownOutcomes(run: Run, cancelled?: Pending, childCalls?: reado
   return warnings.length === 0 ? run : { ...run, warnings: [...new Set([...run.warnings, ...warnings])] };
 }
 
-function spend(run: Run, usage: Usage | undefined): Run {
+function addRunUsage(run: Run, usage: Usage | undefined): Run {
   return { ...run, usage: addUsage(run.usage, usage) };
 }

@@ -1,7 +1,7 @@
 import { DEADLINE, type Pending } from './effect.ts';
 import type { RunForked } from './event.ts';
 import type { ForkInput, Timed } from './input.ts';
-import { warned, type Reaction } from './reaction.ts';
+import { warningEvents, type Reaction } from './reaction.ts';
 import { idempotencyKey, keySuffixAt, type Run } from './run.ts';
 
 export function fork(
@@ -13,14 +13,14 @@ export function fork(
   return {
     events: [
       { type: 'run.forked', data: { start, asOf, ref, revision, keySuffix: keySuffixAt(at) } },
-      ...warned(warnings),
+      ...warningEvents(warnings),
     ],
     next: { type: 'fork', setup: admission?.setup, variables, prelude },
   };
 }
 
 /** What the other run waited for is now waited for afresh, under the fork's id. */
-export function forked(run: Run, { data }: RunForked, at: number): Run {
+export function applyFork(run: Run, { data }: RunForked, at: number): Run {
   const { start, asOf, ref, revision, keySuffix } = data;
   const inherit = (effect: Pending): Pending => {
     // The other run has not made a held call, and may yet spend the approvals that it has collected.

@@ -5,8 +5,8 @@ import type { Machine } from './machine.ts';
 import type { Outcome } from './outcome.ts';
 import type { Reaction } from './reaction.ts';
 import { findPending, type Run } from './run.ts';
-import { conclude } from './settlement.ts';
-import { sentBack, unapproved } from './task/verdicts.ts';
+import { endEffect } from './settlement.ts';
+import { sentBackFailure, rejectionFailure } from './task/verdicts.ts';
 
 // A call that a gate covers is recorded like any other, but is not dispatched while a task holds it. Its machine
 // only learns how it ended: with its tool's result, or with the error of a rejection.
@@ -65,7 +65,7 @@ function holdUntil(id: string, task: Omit<TaskEffect, 'kind'>): KernelEvent[] {
 }
 
 /** What follows the end of a task. If it holds a call, the kernel acts on it; otherwise its machine does. */
-export function afterTask(run: Run, task: Pending<TaskEffect>, outcome: Outcome<Decision>): Reaction {
+export function handleTaskEnd(run: Run, task: Pending<TaskEffect>, outcome: Outcome<Decision>): Reaction {
   const call = run.pending.filter(isGateable).find(({ heldBy }) => heldBy?.taskId === task.id);
   const { question, edits } = task;
   if (!call || question.kind !== 'approval')
@@ -73,8 +73,9 @@ export function afterTask(run: Run, task: Pending<TaskEffect>, outcome: Outcome<
 
   const decision = outcome.ok ? outcome.value : undefined;
   if (decision?.verdict !== 'approved') {
-    const error = decision?.verdict === 'revised' ? sentBack(decision) : unapproved(task, decision);
-    return conclude(call, { ok: false, error });
+    const error =
+      decision?.verdict === 'revised' ? sentBackFailure(decision) : rejectionFailure(task, decision);
+    return endEffect(call, { ok: false, error });
   }
   const args = edits ? question.call.args : undefined;
   return { events: [{ type: 'call.approved', data: { id: call.id, args } }] };

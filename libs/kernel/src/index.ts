@@ -4,7 +4,7 @@ export * from './child.ts';
 export { commandRefusal } from './command.ts';
 export * from './deadline.ts';
 export * from './decide.ts';
-export * from './draft.ts';
+export * from './decision-builder.ts';
 export * from './effect.ts';
 export * from './event.ts';
 export * from './evolve.ts';
@@ -36,7 +36,7 @@ export {
 } from './signal.ts';
 export * from './snapshot.ts';
 export * from './start.ts';
-export * from './task/notices.ts';
+export * from './task/events.ts';
 export { taskNotFound, taskRefusal } from './task/refusal.ts';
 export * from './task/verdicts.ts';
 export { replyRefusal } from './task/reply.ts';

@@ -90,7 +90,7 @@ export interface SignalInput {
 }
 
 /** What a person tells a run's machine to do. */
-export interface Order {
+export interface UserCommand {
   readonly command: JsonObject;
   readonly by: string;
   /** The groups that they are in. Absent for someone who is in all. */
@@ -99,7 +99,7 @@ export interface Order {
   readonly admin?: boolean;
 }
 
-export interface CommandInput extends Order {
+export interface CommandInput extends UserCommand {
   readonly type: 'command';
   /** The same whenever this command is sent again. */
   readonly commandId: string;

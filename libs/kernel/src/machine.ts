@@ -1,7 +1,7 @@
 import type { ChildEffect, Effect, Pending, TaskEffect, ToolEffect } from './effect.ts';
 import type { EffectEvent, Event, KernelEvent } from './event.ts';
 import type { Failure } from './failure.ts';
-import type { Order, SignalInput } from './input.ts';
+import type { UserCommand, SignalInput } from './input.ts';
 import type { Json, JsonObject } from './json.ts';
 import type { Message, ModelRequest } from './model.ts';
 import type { Outcome } from './outcome.ts';
@@ -18,10 +18,10 @@ export type Trigger<Setup = unknown> =
       readonly variables?: JsonObject;
       readonly prelude: readonly Message[];
     }
-  /** A standing watch has heard something, and stands on. */
+  /** A standing watch has received a signal, and stays open. */
   | { readonly type: 'signal'; readonly uri: string; readonly value: Json }
   /** A command that the machine did not refuse. */
-  | ({ readonly type: 'command' } & Order)
+  | ({ readonly type: 'command' } & UserCommand)
   /** A child waits for a `request.answered`, in this decision or a later one. */
   | { readonly type: 'request'; readonly child: string; readonly id: string; readonly body: JsonObject }
   /** An effect has ended for good: retries are over, and its settlement is already in the state. */
@@ -44,9 +44,9 @@ export interface Machine<State = unknown, Own extends Event = Event, Setup = unk
   /** Sees every event of the run. It never decides and never fails. */
   evolve(state: State, event: Own | KernelEvent): State;
   /** Why a command cannot be carried out now. A machine without this takes none. */
-  refusal?(state: State, order: Order & DecisionContext): Failure | undefined;
+  commandRefusal?(state: State, order: UserCommand & DecisionContext): Failure | undefined;
   /** Why a person's reply to one of its tasks cannot be taken. */
-  objectToReply?(state: State, effectId: string, reply: Json, now: DecisionContext): string | undefined;
+  replyRefusal?(state: State, effectId: string, reply: Json, now: DecisionContext): string | undefined;
   /**
    * The task of the next gate that has yet to approve a call. The kernel holds the call until there is none.
    * A machine without this asks its gates itself, before it requests the call.
@@ -56,7 +56,7 @@ export interface Machine<State = unknown, Own extends Event = Event, Setup = unk
     call: Pending<ToolEffect | ChildEffect>,
     now: DecisionContext,
   ): Omit<TaskEffect, 'kind' | 'id'> | undefined;
-  /** Why a signal that a standing watch would hear cannot be taken now. Its sender is told. */
+  /** Why a signal for one of the run's standing watches cannot be taken now. Its sender is told. */
   signalRefusal?(state: State, signal: SignalInput): Failure | undefined;
   /** Whether the run may come to listen to a URI, so that a signal which is early is worth keeping. */
   mayListenTo?(state: State, uri: string): boolean;

@@ -9,10 +9,10 @@ export interface Reaction {
 
 export const IGNORED: Reaction = { events: [] };
 
-export function warned(warnings: readonly string[]): KernelEvent[] {
+export function warningEvents(warnings: readonly string[]): KernelEvent[] {
   return warnings.map((message) => ({ type: 'run.warned', data: { message } }));
 }
 
-export function preceded(events: readonly KernelEvent[], reaction: Reaction): Reaction {
+export function prependEvents(events: readonly KernelEvent[], reaction: Reaction): Reaction {
   return { ...reaction, events: [...events, ...reaction.events] };
 }

@@ -16,7 +16,7 @@ const LONGEST_ASKED_MS = 86_400_000;
 const MOST_DISCARDS = 2;
 
 /** Schedules a call's next attempt, or gives nothing when the fault is final. */
-export function defer(run: Run, call: Pending, fault: Fault, at: number): CallDeferred | undefined {
+export function scheduleRetry(run: Run, call: Pending, fault: Fault, at: number): CallDeferred | undefined {
   const discarded = fault.retry === 'bounded';
   if (!fault.retry || (discarded && call.discarded >= MOST_DISCARDS)) return undefined;
 

@@ -30,7 +30,7 @@ export interface Run {
   readonly abandoned: readonly Pending[];
   /** The effects that were children at any time since the last snapshot. */
   readonly children: readonly string[];
-  /** How each closed task ended, in words for someone who comes too late. */
+  /** How each closed task ended, worded for the error that a later attempt to decide it gets. */
   readonly closedTasks: readonly (Pick<TaskEffect, 'id' | 'groups'> & { readonly how: string })[];
   /** The keys of the signals since the last snapshot. */
   readonly signals?: readonly string[];

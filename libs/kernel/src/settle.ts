@@ -1,31 +1,35 @@
 import { mustNotRepeat } from './call-record.ts';
-import { doubt } from './doubt.ts';
+import { askAboutUnknownOutcome } from './unknown-outcome.ts';
 import type { SettleInput, Timed } from './input.ts';
-import { IGNORED, preceded, type Reaction } from './reaction.ts';
-import { defer } from './retry.ts';
+import { IGNORED, prependEvents, type Reaction } from './reaction.ts';
+import { scheduleRetry } from './retry.ts';
 import { findPending, type Run } from './run.ts';
-import { conclude } from './settlement.ts';
-import { baseline } from './signal.ts';
+import { endEffect } from './settlement.ts';
+import { recordBaseline } from './signal.ts';
 
-/** Takes a worker's, a child's or a resource's report. No report can settle a task, a timer or a held call. */
+/**
+ * Takes the result that a worker, a child or a resource reports. No report can settle a task, a timer or a held
+ * call.
+ */
 export function settle(run: Run, input: Timed<SettleInput>, approvers: readonly string[]): Reaction {
   const { effectId, attempt, outcome, at } = input;
   const effect = findPending(run, effectId);
   if (!effect || effect.heldBy || effect.kind === 'task' || effect.kind === 'timer') return IGNORED;
-  if (effect.kind === 'watch' && effect.standing && outcome.ok) return baseline(run, effect, outcome.value);
+  if (effect.kind === 'watch' && effect.standing && outcome.ok)
+    return recordBaseline(run, effect, outcome.value);
 
-  // A success is worth having from any attempt, however late. A fault only counts once.
+  // A success is taken from any attempt, however late. A failure is taken only from the current attempt, and once.
   if (!outcome.ok) {
     if (attempt !== effect.attempt || effect.retryAt !== undefined) return IGNORED;
     if (outcome.retry && effect.doubt !== undefined) return IGNORED;
     if (outcome.retry && !outcome.safeToRepeat && effect.kind === 'tool' && mustNotRepeat(effect)) {
-      return doubt(run, effect, outcome.error.message, approvers);
+      return askAboutUnknownOutcome(run, effect, outcome.error.message, approvers);
     }
-    const deferred = defer(run, effect, outcome, at);
+    const deferred = scheduleRetry(run, effect, outcome, at);
     if (deferred) return { events: [deferred] };
   }
-  const ending = conclude(effect, outcome);
+  const ending = endEffect(effect, outcome);
   return effect.doubt === undefined
     ? ending
-    : preceded([{ type: 'effect.cancelled', data: { id: effect.doubt } }], ending);
+    : prependEvents([{ type: 'effect.cancelled', data: { id: effect.doubt } }], ending);
 }

@@ -7,11 +7,11 @@ import type { Reaction } from './reaction.ts';
 type Reported = ModelEffect | ToolEffect | ChildEffect | WatchEffect | RequestEffect;
 
 /** Ends an effect for good, and tells the machine. */
-export function conclude(effect: Reported, outcome: Outcome<unknown>): Reaction {
-  return { events: [settlement(effect, outcome)], next: { type: 'resume', effect, outcome } };
+export function endEffect(effect: Reported, outcome: Outcome<unknown>): Reaction {
+  return { events: [settlementEvent(effect, outcome)], next: { type: 'resume', effect, outcome } };
 }
 
-function settlement(effect: Reported, outcome: Outcome<unknown>): Settlement {
+function settlementEvent(effect: Reported, outcome: Outcome<unknown>): Settlement {
   const { id, kind } = effect;
   const { usage } = outcome;
   if (!outcome.ok) {

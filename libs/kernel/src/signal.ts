@@ -33,16 +33,19 @@ export function standingWatches(run: Run): Pending<WatchEffect>[] {
   return run.pending.filter((effect) => effect.kind === 'watch').filter(({ standing }) => standing);
 }
 
-/** The only id under which a watch takes its server's next update, so of the workers that report one, one wins. */
+/**
+ * The only id under which a watch takes its server's next update. If several workers report it, only the first
+ * counts.
+ */
 export function nextReadingId({ id, readings = 0 }: Pending): string {
   return `${id}.${readings + 1}`;
 }
 
 /** Records the version that a watch's resource starts from. */
-export function baseline(run: Run, watch: Pending<WatchEffect>, version: unknown): Reaction {
+export function recordBaseline(run: Run, watch: Pending<WatchEffect>, version: unknown): Reaction {
   const { uri, through } = watch;
   if (through === undefined || watch.version !== undefined || typeof version !== 'string') return IGNORED;
-  return hear(watch, { type: 'signal', uri, through, version, signalId: nextReadingId(watch) });
+  return deliverSignal(watch, { type: 'signal', uri, through, version, signalId: nextReadingId(watch) });
 }
 
 /** A run takes the signals with one key once. */
@@ -50,21 +53,22 @@ export function signalKey({ signalId, uri }: Pick<SignalInput, 'signalId' | 'uri
   return JSON.stringify([signalId, uri]);
 }
 
-/** A signal names a URI and not an effect, so one that comes hard on the heels of another is not stale. */
+/** A signal names a URI and not an effect, so it stays valid even if an earlier signal has just replaced the watch. */
 export function receiveSignal(machine: Machine, run: Run, input: SignalInput): Reaction {
   const { uri, signalId, through, value, by, groups } = input;
   const watch = watchFor(run, input);
-  if (through !== undefined) return watch && signalId === nextReadingId(watch) ? hear(watch, input) : IGNORED;
+  if (through !== undefined)
+    return watch && signalId === nextReadingId(watch) ? deliverSignal(watch, input) : IGNORED;
 
   const isRepeat =
     (run.signals?.includes(signalKey(input)) ?? false) || (watch?.heard?.includes(signalId) ?? false);
   if (isRepeat || signalRefusal(machine, run, input)) return IGNORED;
   return watch
-    ? hear(watch, input)
+    ? deliverSignal(watch, input)
     : { events: [{ type: 'signal.kept', data: { uri, signalId, value, by, groups } }] };
 }
 
-/** Why the run can neither hear a new signal now nor keep it. */
+/** Why the run can neither take a new signal now nor keep it for later. */
 export function signalRefusal(machine: Machine, run: Run, input: SignalInput): Failure | undefined {
   const { id } = run.start;
   if (run.end) return { code: 'RUN_ENDED', message: `Run ${id} has ended.` };
@@ -87,7 +91,7 @@ export function signalRefusal(machine: Machine, run: Run, input: SignalInput): F
 export function releaseKeptSignal(run: Run): Reaction {
   for (const kept of run.end ? [] : (run.keptSignals ?? [])) {
     const watch = watchFor(run, kept);
-    if (watch) return hear(watch, { type: 'signal', ...kept });
+    if (watch) return deliverSignal(watch, { type: 'signal', ...kept });
   }
   return IGNORED;
 }
@@ -124,7 +128,10 @@ function watchFor(
   return standingWatches(run).find((watch) => watch.uri === uri && watch.through === through);
 }
 
-function hear({ id }: Pending, { uri, signalId, version, value, by, groups }: SignalInput): Reaction {
+function deliverSignal(
+  { id }: Pending,
+  { uri, signalId, version, value, by, groups }: SignalInput,
+): Reaction {
   return {
     events: [{ type: 'signal.received', data: { id, uri, signalId, version, value, by, groups } }],
     next: value === undefined ? undefined : { type: 'signal', uri, value },

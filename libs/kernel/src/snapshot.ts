@@ -22,12 +22,12 @@ export function dueSnapshot(machines: Machines, run: Run, eventsBetween = EVENTS
   };
 }
 
-/** The run that an entry was decided on. */
+/** The state on which an entry was decided: its snapshot if it has one, and otherwise the run as folded so far. */
 export function basisOf({ snapshot }: Pick<Entry, 'snapshot'>, run: Run | undefined): Run | undefined {
   return snapshot ? { ...(snapshot as Run), children: runningChildren(snapshot as Run) } : run;
 }
 
-/** The children of which nothing after this snapshot speaks. */
+/** The children that had ended before this snapshot, and that later entries therefore do not mention. */
 export function childrenBefore(snapshot: NonNullable<Entry['snapshot']>): string[] {
   const running = new Set(runningChildren(snapshot as Run));
   return (snapshot as Run).children.filter((id) => !running.has(id));

@@ -12,7 +12,7 @@ export interface Trace {
   readonly own?: TraceContext;
 }
 
-/** What the work of a run is a part of. */
+/** The span under which the run's own work is recorded. */
 export function traceOf({ trace }: { readonly trace?: Trace }): TraceContext | undefined {
   return trace?.own ?? trace?.parent;
 }

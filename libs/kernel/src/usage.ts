@@ -26,7 +26,10 @@ export function roundCost(cost: number): number {
   return Math.round(cost * 1e9) / 1e9;
 }
 
-/** One of some equal parts of what a cap leaves, after what is spent and what children hold. */
+/**
+ * Divides what is left of a cost cap, after what is spent and what children were granted, into equal parts, and
+ * gives one.
+ */
 export function costShare(
   cap: number | undefined,
   { cost = 0 }: Usage,

@@ -34,7 +34,7 @@ export function withCheckedOrdering(source: string): string {
 
 /**
  * The operands as members `at0`, `at1` and so on, or null if they have no order among them. Text that is a plain
- * decimal counts as its number. `report` hears of operands that are all present and still cannot be compared.
+ * decimal counts as its number. `report` is called for operands that are all present and still cannot be compared.
  */
 export function orderable(given: readonly unknown[], report: (problem: string) => void): object | null {
   const operands = given.map((value) =>

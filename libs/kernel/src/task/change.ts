@@ -21,7 +21,7 @@ export function changeTask(run: Run, event: TaskChange): Run {
   };
 }
 
-/** In words for someone who comes too late. */
+/** How a task was decided, worded for the error that a later attempt to decide it gets. */
 export function howDecided({ by, verdict }: Decision): string {
   const deed = {
     approved: 'approved it',

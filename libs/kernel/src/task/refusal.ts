@@ -52,14 +52,14 @@ export function taskRefusal(run: Run, input: Timed<TaskInput>): Failure | undefi
   if (holder !== by) return refuse('TASK_CLAIMED', `is claimed by ${holder}`);
 
   const objection =
-    input.type === 'decide' ? (misfit(task, input) ?? objectionTo(run, task, input)) : undefined;
+    input.type === 'decide' ? (verdictRefusal(task, input) ?? approverRefusal(run, task, input)) : undefined;
   return objection && refuse(...objection);
 }
 
-type Objection = [code: string, why: string];
+type Refusal = [code: string, why: string];
 
-/** Each kind of task takes only some verdicts. */
-function misfit({ question }: OpenTask, { verdict, args }: Verdict): Objection | undefined {
+/** Why the task cannot take this verdict. Each kind of task takes only some. */
+function verdictRefusal({ question }: OpenTask, { verdict, args }: Verdict): Refusal | undefined {
   const held = question.kind === 'approval' && question.mode === 'before';
   if (question.kind === 'input' && verdict !== 'replied') {
     return ['INVALID_INPUT', 'asks for a value. Reply to it'];
@@ -73,7 +73,7 @@ function misfit({ question }: OpenTask, { verdict, args }: Verdict): Objection |
   return undefined;
 }
 
-function objectionTo(run: Run, task: OpenTask, input: Verdict): Objection | undefined {
+function approverRefusal(run: Run, task: OpenTask, input: Verdict): Refusal | undefined {
   const { by, verdict, revision = 1 } = input;
   if (revision !== revisionOf(task)) {
     return ['TASK_CHANGED', `is at revision ${revisionOf(task)}. Read it again, and name that revision`];

@@ -7,7 +7,7 @@ import type { Run } from '../run.ts';
 export function replyRefusal(machines: Machines, run: Run, input: Timed<TaskInput>): Failure | undefined {
   if (input.type !== 'decide' || input.verdict !== 'replied') return undefined;
   const { effectId, value = null, at } = input;
-  const reason = machines[run.start.type].objectToReply?.(run.state, effectId, value, { at, run });
+  const reason = machines[run.start.type].replyRefusal?.(run.state, effectId, value, { at, run });
   return reason === undefined
     ? undefined
     : { code: 'INVALID_INPUT', message: `The reply was not taken. ${reason}` };

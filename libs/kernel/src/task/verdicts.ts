@@ -2,7 +2,7 @@ import type { Approval, Decision, TaskEffect } from '../effect.ts';
 import type { Failure } from '../failure.ts';
 
 /** What ends the run when a gate's task was rejected or, with no decision, expired. */
-export function unapproved({ question, groups }: TaskEffect, decision: Decision | undefined): Failure {
+export function rejectionFailure({ question, groups }: TaskEffect, decision: Decision | undefined): Failure {
   const { tool } = (question as Approval).call;
   if (!decision) {
     const message = `Nobody in ${groups.join(', ')} decided the call to ${tool} in time.`;
@@ -13,7 +13,7 @@ export function unapproved({ question, groups }: TaskEffect, decision: Decision 
 }
 
 /** The error of a call that an approver sent back. */
-export function sentBack({ comment }: Decision): Failure {
+export function sentBackFailure({ comment }: Decision): Failure {
   const why = comment ? `: ${comment}` : '. Try another way.';
   return { code: 'TOOL_SENT_BACK', message: `The call did not run. An approver sent it back${why}` };
 }

@@ -1,4 +1,4 @@
-import type { Assent, TaskEffect } from '../effect.ts';
+import type { GivenApproval, TaskEffect } from '../effect.ts';
 import { effectKey } from '../ids.ts';
 import { isJsonObject, jsonSize, type JsonObject } from '../json.ts';
 import { rootOf, type Run } from '../run.ts';
@@ -10,7 +10,7 @@ export type TaskView = TaskEffect['question'] &
   TaskFacts & {
     readonly context: JsonObject;
     /** Those given to this revision. */
-    readonly approvals: readonly Assent[];
+    readonly approvals: readonly GivenApproval[];
     /** Set in a list, on a question whose large payload was left out. Read the task by its id to get all of it. */
     readonly abridged?: true;
   };

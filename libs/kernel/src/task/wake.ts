@@ -1,6 +1,6 @@
 import { dueAt } from '../effect.ts';
-import { afterTask } from '../hold.ts';
-import { preceded, type Reaction } from '../reaction.ts';
+import { handleTaskEnd } from '../hold.ts';
+import { prependEvents, type Reaction } from '../reaction.ts';
 import type { Run } from '../run.ts';
 import type { OpenTask } from './refusal.ts';
 
@@ -17,8 +17,8 @@ export function wakeTask(run: Run, task: OpenTask): Reaction {
   if (claimedBy !== undefined && claimedUntil === due) {
     return { events: [{ type: 'task.lapsed', data: { id, by: claimedBy } }] };
   }
-  return preceded(
+  return prependEvents(
     [{ type: 'task.expired', data: { id } }],
-    afterTask(run, task, { ok: false, error: EXPIRED }),
+    handleTaskEnd(run, task, { ok: false, error: EXPIRED }),
   );
 }

@@ -1,20 +1,20 @@
-import { resolveDoubt } from '../doubt.ts';
+import { resolveUnknownOutcome } from '../unknown-outcome.ts';
 import type { Decision } from '../effect.ts';
 import type { TaskChange } from '../event.ts';
-import { afterTask } from '../hold.ts';
+import { handleTaskEnd } from '../hold.ts';
 import type { TaskInput, Timed } from '../input.ts';
-import { IGNORED, preceded, type Reaction } from '../reaction.ts';
+import { IGNORED, prependEvents, type Reaction } from '../reaction.ts';
 import { findPending, type Run } from '../run.ts';
 import { applyTaskChange } from './change.ts';
 import { editOf, holderOf, taskRefusal, type OpenTask, type Verdict } from './refusal.ts';
 
-export function workOnTask(run: Run, input: Timed<TaskInput>): Reaction {
+export function handleTaskAction(run: Run, input: Timed<TaskInput>): Reaction {
   const task = findPending(run, input.effectId);
   if (task?.kind !== 'task' || taskRefusal(run, input)) return IGNORED;
 
   const { by, at } = input;
   const data = { id: task.id, by };
-  // Recording the miss moves the head, which shuts out an append of this input that is still on its way.
+  // Recording that the action came too late moves the journal's head, so a delayed append of the same action fails.
   if (at > (input.validUntil ?? Infinity)) return { events: [{ type: 'task.missed', data }] };
 
   const held = holderOf(task, at) === by;
@@ -34,7 +34,7 @@ export function workOnTask(run: Run, input: Timed<TaskInput>): Reaction {
         ],
       };
     case 'decide':
-      return preceded(held ? [] : [{ type: 'task.claimed', data }], decideTask(run, task, input));
+      return prependEvents(held ? [] : [{ type: 'task.claimed', data }], decideTask(run, task, input));
   }
 }
 
@@ -56,10 +56,10 @@ function decideTask(run: Run, task: OpenTask, input: Verdict): Reaction {
     comment,
     value: question.kind === 'input' ? input.value : undefined,
   };
-  return preceded(
+  return prependEvents(
     [...edit, { type: 'task.decided', data: { id, ...decision } }],
     question.kind === 'unknown-outcome'
-      ? resolveDoubt(run, question, input)
-      : afterTask(run, edit.reduce(applyTaskChange, task), { ok: true, value: decision }),
+      ? resolveUnknownOutcome(run, question, input)
+      : handleTaskEnd(run, edit.reduce(applyTaskChange, task), { ok: true, value: decision }),
   );
 }

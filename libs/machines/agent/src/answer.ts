@@ -1,13 +1,13 @@
 import { wellFormed, type Json, type JsonObject, type DecisionContext } from '@pawl/kernel';
 import { parseAnswer } from '@pawl/schema';
 import { fail, type Decided } from './events.ts';
-import { after } from './evolve.ts';
+import { applyEvents } from './evolve.ts';
 import { nextTurn } from './next-turn.ts';
 import { MOST_REASKS } from './setup.ts';
 import type { Loop } from './state.ts';
 
 /** Ends the loop with what the model said, or asks again if that does not fit `outputSchema`. */
-export function answer(loop: Loop, now: DecisionContext): Decided {
+export function handleFinalAnswer(loop: Loop, now: DecisionContext): Decided {
   const { outputKey, outputSchema } = loop.setup.spec;
   const text = loop.said;
   const complete = (output: JsonObject, value: Json): Decided => [
@@ -24,5 +24,5 @@ export function answer(loop: Loop, now: DecisionContext): Decided {
   }
   const reask = `Your answer does not match the required JSON Schema: ${problems}\nAnswer again, with the JSON alone.`;
   const reasked: Decided = [{ type: 'agent.reasked', data: { text: wellFormed(reask) } }];
-  return [...reasked, ...nextTurn(after(loop, reasked), now)];
+  return [...reasked, ...nextTurn(applyEvents(loop, reasked), now)];
 }

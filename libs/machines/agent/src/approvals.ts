@@ -1,7 +1,7 @@
 import { gateTask } from '@pawl/calls';
 import {
   cut,
-  sentBack,
+  sentBackFailure,
   type Approval,
   type Decision,
   type EffectEvent,
@@ -13,7 +13,7 @@ import {
 } from '@pawl/kernel';
 import type { Decided } from './events.ts';
 import { gateAfter, gateBefore } from './gates.ts';
-import { toolsOf, wholeSchema } from './governed.ts';
+import { toolsOf, wholeSchema } from './case-mode.ts';
 import { definedGraph } from './planning/graphs.ts';
 import { nextGateId, openGateId, reviewId, type Call, type Loop } from './state.ts';
 
@@ -21,34 +21,34 @@ import { nextGateId, openGateId, reviewId, type Call, type Loop } from './state.
 const EXCERPT_CHARS = 2000;
 
 /** The task for the next gate that has yet to approve the call. */
-export function hold(loop: Loop, call: Call, now: DecisionContext): EffectEvent | undefined {
+export function openGateTask(loop: Loop, call: Call, now: DecisionContext): EffectEvent | undefined {
   const gate = gateBefore(loop, call, now);
-  return gate && task(nextGateId(call), gate, approval(loop, call, 'before'), now);
+  return gate && taskEvent(nextGateId(call), gate, approvalQuestion(loop, call, 'before'), now);
 }
 
 /** In `after` mode, the one task for all the gated calls that ran in the turn. */
-export function review(loop: Loop, now: DecisionContext): EffectEvent | undefined {
+export function openReviewTask(loop: Loop, now: DecisionContext): EffectEvent | undefined {
   if (loop.reviewed) return undefined;
   const gated = loop.calls.filter((call) => call.dispatched && gateAfter(loop, call, now));
   const last = gated.at(-1);
   const gate = last && gateAfter(loop, last, now);
   if (!gate) return undefined;
   const calls = gated.length > 1 ? gated.map(reviewedCall) : undefined;
-  return task(reviewId(loop.turn), gate, { ...approval(loop, last, 'after'), calls }, now);
+  return taskEvent(reviewId(loop.turn), gate, { ...approvalQuestion(loop, last, 'after'), calls }, now);
 }
 
-/** The call does not run, and the model hears why. */
-export function sendBack(loop: Loop, task: TaskEffect, decision: Decision): Decided {
+/** The call does not run, and the model is given the approver's comment as its error. */
+export function sendCallBack(loop: Loop, task: TaskEffect, decision: Decision): Decided {
   return loop.calls
     .filter((call) => openGateId(call) === task.id)
-    .map(({ id, tool }) => ({ type: 'agent.refused', data: { id, tool, error: sentBack(decision) } }));
+    .map(({ id, tool }) => ({ type: 'agent.refused', data: { id, tool, error: sentBackFailure(decision) } }));
 }
 
-function task(id: string, gate: Gate, question: Approval, now: DecisionContext): EffectEvent {
+function taskEvent(id: string, gate: Gate, question: Approval, now: DecisionContext): EffectEvent {
   return { type: 'task.opened', data: { id, ...gateTask(gate, question, now.at) } };
 }
 
-function approval(loop: Loop, call: Call, mode: Approval['mode']): Approval {
+function approvalQuestion(loop: Loop, call: Call, mode: Approval['mode']): Approval {
   const { setup, messages, said } = loop;
   const prompt = messages[0]?.role === 'user' ? messages[0].text : '';
   const offered = toolsOf(loop).find(({ name }) => name === (call.item ?? call.tool));

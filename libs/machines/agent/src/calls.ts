@@ -9,32 +9,32 @@ import {
   type RequestEffect,
   type ToolEffect,
 } from '@pawl/kernel';
-import { hold } from './approvals.ts';
+import { openGateTask } from './approvals.ts';
 import type { Decided } from './events.ts';
-import { after } from './evolve.ts';
+import { applyEvents } from './evolve.ts';
 import { panelOf, reviewingGates, standingGates } from './gates.ts';
-import { askToCall } from './governed.ts';
-import { share } from './grants.ts';
+import { askToCall } from './case-mode.ts';
+import { childBudget } from './grants.ts';
 import { isOverdue, nextTurn, timedOut } from './next-turn.ts';
 import { mustWait } from './planning/graphs.ts';
-import { serve } from './planning/serve.ts';
+import { executePlanningCall } from './planning/execute.ts';
 import { findCall, unfinished, type Call, type Loop } from './state.ts';
 
-type Budget = ReturnType<typeof share>;
+type Budget = ReturnType<typeof childBudget>;
 
 /** Codes that are Pawl's and not a tool's own, so `propagateToolErrors` does not apply to them. */
 const FOR_THE_MODEL = ['TOOL_UNRESOLVED', 'TOOL_INVALID_ARGUMENTS', 'AGENT_DEPTH_EXCEEDED'];
 
 /** Moves the turn's calls on as far as they can go, and starts the next turn once all have a result. */
-export function proceed(start: Loop, now: DecisionContext): Decided {
+export function advanceCalls(start: Loop, now: DecisionContext): Decided {
   const decided: Decided = [];
   let loop = start;
   while (loop.counts.unfinished > 0) {
     if (isOverdue(loop, now)) return timedOut(loop);
-    const events = step(loop, now);
+    const events = nextCallEvents(loop, now);
     if (events.length === 0) return decided;
     decided.push(...events);
-    loop = after(loop, events);
+    loop = applyEvents(loop, events);
   }
   return [...decided, ...nextTurn(loop, now)];
 }
@@ -56,31 +56,40 @@ export function callFailure(
   return rejected || propagated ? [{ type: 'run.failed', data: { error } }] : undefined;
 }
 
-/** Gates come first, so no call gets further while one has yet to ask about it. */
-function step(loop: Loop, now: DecisionContext): Decided {
+/**
+ * The next events of the turn's calls. Gates are asked first, so nothing is dispatched while a gate's task is
+ * still to be opened.
+ */
+function nextCallEvents(loop: Loop, now: DecisionContext): Decided {
   if (loop.counts.idle === 0) return [];
   const open = unfinished(loop);
   const free = open.filter((call) => !call.busy && !mustWait(loop, call));
-  const asked = standingGates(loop, now).length > 0 ? free.flatMap((call) => ask(loop, call, now)) : [];
+  const asked =
+    standingGates(loop, now).length > 0 ? free.flatMap((call) => askNextGate(loop, call, now)) : [];
   if (asked.length > 0) return asked;
 
   const due = loop.setup.spec.parallelToolCalls ? free : free.filter((call) => call === open[0]);
   const planning = due.find(({ tool, item }) => item === undefined && isPlanningTool(tool));
-  if (planning) return serve(loop, planning, now);
+  if (planning) return executePlanningCall(loop, planning, now);
   // The calls that start together get equal shares, so the share is worked out once, and only if one needs it.
   let budget: Budget | undefined;
-  return due.map((call) => dispatch(loop, call, now, () => (budget ??= share(loop, now))));
+  return due.map((call) => dispatchCall(loop, call, now, () => (budget ??= childBudget(loop, now))));
 }
 
 /** Nobody is asked about a plan that would be refused anyway. */
-function ask(loop: Loop, call: Call, now: DecisionContext): Decided {
-  const task = hold(loop, call, now);
+function askNextGate(loop: Loop, call: Call, now: DecisionContext): Decided {
+  const task = openGateTask(loop, call, now);
   if (!task) return [];
   if (call.item !== undefined) return [task];
-  return [serve(loop, call, now).find(({ type }) => type === 'agent.refused') ?? task];
+  return [executePlanningCall(loop, call, now).find(({ type }) => type === 'agent.refused') ?? task];
 }
 
-function dispatch(loop: Loop, call: Call, now: DecisionContext, budgetOfChild: () => Budget): EffectEvent {
+function dispatchCall(
+  loop: Loop,
+  call: Call,
+  now: DecisionContext,
+  budgetOfChild: () => Budget,
+): EffectEvent {
   const { id, tool, args, item } = call;
   const child = childFor(tool, args);
   // An approver's edit may have taken the call out of a gate's condition. It is still their approval that it spends.

@@ -1,5 +1,5 @@
 import { cut, type CallRecord, type Ending, type Failure, type Message } from '@pawl/kernel';
-import { finish } from './change.ts';
+import { finishCall } from './update-call.ts';
 import { spawnEnded } from './planning/evolve.ts';
 import { portable } from './portable.ts';
 import { findCall, unfinished, type Loop } from './state.ts';
@@ -22,11 +22,11 @@ export function cancelCall(loop: Loop, id: string, calls?: readonly CallRecord[]
   const outcome = { error: IN_FLIGHT, calls };
   if (loop.spawns.some((spawn) => spawn.id === id)) return spawnEnded(loop, id, outcome);
   const call = findCall(loop, id);
-  return call && !call.outcome ? finish(loop, id, outcome) : loop;
+  return call && !call.outcome ? finishCall(loop, id, outcome) : loop;
 }
 
 export function closeTranscript(ended: Loop, ending: Ending): Loop {
-  const loop = unfinished(ended).reduce((next, { id }) => finish(next, id, { error: NOT_RUN }), ended);
+  const loop = unfinished(ended).reduce((next, { id }) => finishCall(next, id, { error: NOT_RUN }), ended);
   const text = [...describeEnding(ending), ...describeSpawns(loop, ending)].join('\n');
   if (text === '') return loop;
   const messages = isUnsendable(loop, ending) ? loop.messages.map(excerptOf) : loop.messages;

@@ -1,5 +1,5 @@
 import type { EffectEvent, Event, Failure, JsonObject, Message, ModelResponse } from '@pawl/kernel';
-import type { TurnOffer } from './governed.ts';
+import type { TurnOffer } from './case-mode.ts';
 import type { AgentSetup } from './setup.ts';
 
 export type AgentEvent =

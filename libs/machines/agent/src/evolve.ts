@@ -10,12 +10,12 @@ import {
   type KernelEvent,
   type ModelResponse,
 } from '@pawl/kernel';
-import { change, finish, ownId } from './change.ts';
+import { updateCall, finishCall, ownId } from './update-call.ts';
 import { cancelCall, closeTranscript } from './close-transcript.ts';
 import type { AgentEvent } from './events.ts';
-import { asItemCall, offerId, toolsOf, type TurnOffer } from './governed.ts';
+import { asItemCall, offerId, toolsOf, type TurnOffer } from './case-mode.ts';
 import { toolNamed } from './offer.ts';
-import { planned, spawnEnded } from './planning/evolve.ts';
+import { applyPlanningEvent, spawnEnded } from './planning/evolve.ts';
 import { portable } from './portable.ts';
 import {
   callId,
@@ -31,7 +31,7 @@ import {
 type AnyEvent = AgentEvent | KernelEvent;
 
 export function evolve(state: AgentState, event: AnyEvent): AgentState {
-  if (state.setup) return advance(state, event);
+  if (state.setup) return applyEvent(state, event);
   switch (event.type) {
     case 'run.started':
       return { messages: [{ role: 'user', text: event.data.start.input.prompt as string }] };
@@ -56,22 +56,22 @@ export function evolve(state: AgentState, event: AnyEvent): AgentState {
 }
 
 /** The loop as it will be once these events are recorded. */
-export function after(loop: Loop, events: readonly AnyEvent[]): Loop {
-  return events.reduce(advance, loop);
+export function applyEvents(loop: Loop, events: readonly AnyEvent[]): Loop {
+  return events.reduce(applyEvent, loop);
 }
 
-function advance(loop: Loop, event: AnyEvent): Loop {
+function applyEvent(loop: Loop, event: AnyEvent): Loop {
   switch (event.type) {
     case 'resource.updated':
       return { ...loop, continues: (event.data.value as TurnGrant).previous };
     case 'timer.armed':
       return event.data.id === DEADLINE ? { ...loop, deadlineAt: event.data.dueAt } : loop;
     case 'agent.forked':
-      return forked(loop, event.data);
+      return applyFork(loop, event.data);
     case 'agent.offered':
-      return offered(loop, event.data);
+      return applyOffer(loop, event.data);
     case 'agent.turn':
-      return answered(loop, event.data.turn, event.data.response);
+      return applyTurn(loop, event.data.turn, event.data.response);
     case 'agent.reasked':
       return {
         ...loop,
@@ -81,7 +81,7 @@ function advance(loop: Loop, event: AnyEvent): Loop {
 
     case 'task.opened': {
       const { id, groups, required } = event.data;
-      return change(loop, nextGateId, id, ({ asked }) => ({
+      return updateCall(loop, nextGateId, id, ({ asked }) => ({
         busy: true,
         asked: asked + 1,
         asking: { groups, required },
@@ -89,35 +89,35 @@ function advance(loop: Loop, event: AnyEvent): Loop {
     }
     case 'task.edited': {
       const { id, args, comment } = event.data;
-      return change(loop, openGateId, id, () => ({ args, edit: { comment }, cleared: [] }));
+      return updateCall(loop, openGateId, id, () => ({ args, edit: { comment }, cleared: [] }));
     }
     case 'task.decided':
       if (event.data.verdict !== 'approved') return loop;
       if (event.data.id === reviewId(loop.turn)) return { ...loop, reviewed: true };
-      return change(loop, openGateId, event.data.id, ({ cleared, asking }) => ({
+      return updateCall(loop, openGateId, event.data.id, ({ cleared, asking }) => ({
         busy: false,
         cleared: cleared.concat(asking ?? []),
       }));
 
     case 'tool.requested':
     case 'request.sent':
-      return change(loop, ownId, event.data.id, () => ({ busy: true, dispatched: true }));
+      return updateCall(loop, ownId, event.data.id, () => ({ busy: true, dispatched: true }));
     case 'child.started': {
       const { type, grant } = event.data;
       const child = { type, granted: grant.maxTokens, grantedCost: grant.maxCost };
-      return change(loop, ownId, event.data.id, () => ({ busy: true, dispatched: true, child }));
+      return updateCall(loop, ownId, event.data.id, () => ({ busy: true, dispatched: true, child }));
     }
     case 'tool.completed':
-      return finish(loop, event.data.id, { result: event.data.result });
+      return finishCall(loop, event.data.id, { result: event.data.result });
     case 'request.completed':
       return event.data.id === offerId(loop.turn + 1)
         ? loop
-        : finish(loop, event.data.id, { result: event.data.value });
+        : finishCall(loop, event.data.id, { result: event.data.value });
     case 'request.failed': {
       const { id, error } = event.data;
       if (id === offerId(loop.turn + 1)) return loop;
-      return finish(
-        change(loop, ownId, id, () => ({ dispatched: error.reason !== DECLINED })),
+      return finishCall(
+        updateCall(loop, ownId, id, () => ({ dispatched: error.reason !== DECLINED })),
         id,
         { error },
       );
@@ -127,14 +127,14 @@ function advance(loop: Loop, event: AnyEvent): Loop {
       return childEnded(loop, event.data);
     case 'tool.failed':
     case 'agent.refused':
-      return finish(loop, event.data.id, { error: event.data.error });
+      return finishCall(loop, event.data.id, { error: event.data.error });
 
     case 'agent.defined':
     case 'agent.patched':
     case 'agent.spawned':
     case 'agent.awaited':
     case 'agent.polled':
-      return planned(loop, event);
+      return applyPlanningEvent(loop, event);
 
     case 'effect.cancelled':
       return cancelCall(loop, event.data.id, event.data.calls);
@@ -147,7 +147,7 @@ function advance(loop: Loop, event: AnyEvent): Loop {
   }
 }
 
-function forked(
+function applyFork(
   loop: Loop,
   { prelude, setup, prompt }: (AgentEvent & { type: 'agent.forked' })['data'],
 ): Loop {
@@ -164,14 +164,14 @@ function forked(
   return { ...alone, setup, prelude: alone.prelude.map(portable), messages: messages.map(portable) };
 }
 
-function offered(loop: Loop, offer: TurnOffer): Loop {
+function applyOffer(loop: Loop, offer: TurnOffer): Loop {
   const seen = (tools: ReturnType<typeof toolsOf>): Json =>
     tools.map(({ alias, description, schema }) => [alias, description, schema]);
   const isSame = sameJson(seen(toolsOf(loop)), seen(offer.tools));
   return { ...loop, offer, messages: isSame ? loop.messages : loop.messages.map(portable) };
 }
 
-function answered(loop: Loop, turn: number, response: ModelResponse): Loop {
+function applyTurn(loop: Loop, turn: number, response: ModelResponse): Loop {
   const last = loop.messages.at(-1);
   const resumed = last?.role === 'assistant' && last.response.paused;
   return {
@@ -205,5 +205,5 @@ function childEnded(
   const spawn = loop.spawns.find((each) => each.id === id);
   const { child } = spawn ?? findCall(loop, id) ?? {};
   const result = (child && isAgentRun(child.type) ? output?.text : output) ?? null;
-  return (spawn ? spawnEnded : finish)(loop, id, error ? { error, output, calls } : { result });
+  return (spawn ? spawnEnded : finishCall)(loop, id, error ? { error, output, calls } : { result });
 }

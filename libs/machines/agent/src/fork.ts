@@ -1,6 +1,6 @@
 import { armDeadline, type MachineInput } from '@pawl/kernel';
 import type { Decided } from './events.ts';
-import { after } from './evolve.ts';
+import { applyEvents } from './evolve.ts';
 import { nextTurn } from './next-turn.ts';
 import type { AgentSetup } from './setup.ts';
 import type { Loop } from './state.ts';
@@ -10,12 +10,12 @@ export function fork(loop: Loop, input: MachineInput<AgentSetup> & { type: 'fork
   const { setup, prelude, run } = input;
   const prompt = setup && (run.start.input.prompt as string);
   const forked: Decided = [{ type: 'agent.forked', data: { prelude, setup, prompt } }];
-  const ready = [...forked, ...armDeadline(input, after(loop, forked).setup.spec.deadlineSeconds)];
+  const ready = [...forked, ...armDeadline(input, applyEvents(loop, forked).setup.spec.deadlineSeconds)];
 
-  // There is no turn to wait for any more, and a question for the old model may be on the wrong queue.
+  // A fork no longer waits for its conversation, and a request to the old model may be on another provider's queue.
   const stale = run.pending.find(({ kind }) => kind === 'watch' || (kind === 'model' && setup !== undefined));
   if (!stale) return ready;
-  const again = nextTurn(after(loop, ready), input).map((event) =>
+  const again = nextTurn(applyEvents(loop, ready), input).map((event) =>
     event.type === 'model.requested'
       ? { ...event, data: { ...event.data, id: `${event.data.id}f${run.seq}` } }
       : event,

@@ -14,7 +14,7 @@ import { everyGate } from './gates.ts';
 import { runningSpawns, unfinished, type Call, type Loop } from './state.ts';
 
 /** What binds a graph that this run writes, or a child that it spawns: its own tools, and all of its gates. */
-export function authority(loop: Loop, now: DecisionContext): { tools: string[]; gates: Gate[] } {
+export function delegatedAuthority(loop: Loop, now: DecisionContext): { tools: string[]; gates: Gate[] } {
   return { tools: loop.setup.tools.map(({ name }) => name), gates: everyGate(loop, now) };
 }
 
@@ -35,19 +35,21 @@ export function spentBy({ offer }: Loop, { run }: DecisionContext): Usage {
 /** The tokens that are neither spent nor granted to a child that is running. */
 export function freeTokens(loop: Loop, now: DecisionContext): number | undefined {
   const budget = tokenBudget(loop, now);
-  return budget === undefined ? undefined : budget - totalTokens(spentBy(loop, now)) - held(loop, 'granted');
+  return budget === undefined
+    ? undefined
+    : budget - totalTokens(spentBy(loop, now)) - grantedToChildren(loop, 'granted');
 }
 
-/** The same for the cost, or one of some equal parts of it. */
+/** The cost that is neither spent nor granted to a running child, divided into this many equal parts. */
 export function freeCost(loop: Loop, now: DecisionContext, parts = 1): number | undefined {
   const budget = costBudget(loop, now);
   return budget === undefined
     ? undefined
-    : costShare(budget, spentBy(loop, now), held(loop, 'grantedCost'), parts);
+    : costShare(budget, spentBy(loop, now), grantedToChildren(loop, 'grantedCost'), parts);
 }
 
-/** What is free of each budget is split evenly between the children still to start and the parent. */
-export function share(loop: Loop, now: DecisionContext): Pick<Grant, 'maxTokens' | 'maxCost'> {
+/** The budget of one child. What is free is split evenly between the parent and the children that have yet to start. */
+export function childBudget(loop: Loop, now: DecisionContext): Pick<Grant, 'maxTokens' | 'maxCost'> {
   if (tokenBudget(loop, now) === undefined && costBudget(loop, now) === undefined) return {};
   // What an item has used is known only from the next offer, so each item keeps its part for the whole turn.
   const isItem = ({ item, tool }: Call): boolean => loop.offer?.spent !== undefined && item === tool;
@@ -62,7 +64,7 @@ export function share(loop: Loop, now: DecisionContext): Pick<Grant, 'maxTokens'
   };
 }
 
-function held(loop: Loop, budget: 'granted' | 'grantedCost'): number {
+function grantedToChildren(loop: Loop, budget: 'granted' | 'grantedCost'): number {
   return [...unfinished(loop), ...runningSpawns(loop)].reduce(
     (sum, { child }) => sum + (child?.[budget] ?? 0),
     0,

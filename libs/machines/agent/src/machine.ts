@@ -1,7 +1,7 @@
 import type { Offer } from '@pawl/calls';
 import {
   armDeadline,
-  unapproved,
+  rejectionFailure,
   type Decision,
   type Machine,
   type MachineInput,
@@ -9,14 +9,14 @@ import {
   type ModelResponse,
   type DecisionContext,
 } from '@pawl/kernel';
-import { sendBack } from './approvals.ts';
-import { callFailure, proceed } from './calls.ts';
+import { sendCallBack } from './approvals.ts';
+import { callFailure, advanceCalls } from './calls.ts';
 import { fail, type AgentEvent, type Decided } from './events.ts';
-import { after, evolve } from './evolve.ts';
+import { applyEvents, evolve } from './evolve.ts';
 import { fork } from './fork.ts';
-import { narrowed, offerId, toolsOf, ungoverned } from './governed.ts';
+import { narrowOffer, offerId, toolsOf, failOutsideCase } from './case-mode.ts';
 import { nextTurn, timedOut } from './next-turn.ts';
-import { respond } from './respond.ts';
+import { handleResponse } from './respond.ts';
 import type { AgentSetup } from './setup.ts';
 import { targetOf } from './spec/spec.ts';
 import { CONVERSATION, reviewId, type AgentState, type Loop } from './state.ts';
@@ -26,11 +26,14 @@ export const agent: Machine<AgentState, AgentEvent, AgentSetup> = {
   initial: { messages: [] },
   evolve,
   decide(state, input) {
-    if (input.type === 'start') return ungoverned(input.setup, input) ?? start(state, input.setup, input);
+    if (input.type === 'start')
+      return failOutsideCase(input.setup, input) ?? start(state, input.setup, input);
     if (input.type === 'fork') {
       const loop = state as Loop;
       return (
-        ungoverned(loop.setup, input) ?? ungoverned(input.setup ?? loop.setup, input) ?? fork(loop, input)
+        failOutsideCase(loop.setup, input) ??
+        failOutsideCase(input.setup ?? loop.setup, input) ??
+        fork(loop, input)
       );
     }
     return input.type === 'resume' ? resume(state as Loop, input) : [];
@@ -60,7 +63,7 @@ function start(state: AgentState, setup: AgentSetup, now: DecisionContext): Deci
 /** The deadline counts from here, so time spent behind other runs of a conversation is free. */
 function begin(loop: Loop, now: DecisionContext): Decided {
   const armed = armDeadline(now, loop.setup.spec.deadlineSeconds);
-  return [...armed, ...nextTurn(after(loop, armed), now)];
+  return [...armed, ...nextTurn(applyEvents(loop, armed), now)];
 }
 
 function resume(loop: Loop, input: MachineInput & { type: 'resume' }): Decided {
@@ -71,10 +74,10 @@ function resume(loop: Loop, input: MachineInput & { type: 'resume' }): Decided {
     case 'task': {
       const decision = outcome.ok ? (outcome.value as Decision) : undefined;
       if (!decision || decision.verdict === 'rejected') {
-        return [{ type: 'run.failed', data: { error: unapproved(effect, decision) } }];
+        return [{ type: 'run.failed', data: { error: rejectionFailure(effect, decision) } }];
       }
-      const sentBack = decision.verdict === 'revised' ? sendBack(loop, effect, decision) : [];
-      return [...sentBack, ...proceed(after(loop, sentBack), input)];
+      const sentBack = decision.verdict === 'revised' ? sendCallBack(loop, effect, decision) : [];
+      return [...sentBack, ...advanceCalls(applyEvents(loop, sentBack), input)];
     }
     case 'request':
     case 'tool':
@@ -85,21 +88,21 @@ function resume(loop: Loop, input: MachineInput & { type: 'resume' }): Decided {
       const between =
         loop.counts.unfinished === 0 &&
         input.run.pending.some(({ kind, id }) => kind === 'model' || id === reviewId(loop.turn));
-      return failure ?? (between ? [] : proceed(loop, input));
+      return failure ?? (between ? [] : advanceCalls(loop, input));
     }
     case 'model':
     case 'watch':
       if (!outcome.ok) return [{ type: 'run.failed', data: { error: outcome.error } }];
       return effect.kind === 'model'
-        ? respond(loop, outcome.value as ModelResponse, input)
+        ? handleResponse(loop, outcome.value as ModelResponse, input)
         : begin(loop, input);
   }
 }
 
 function takeOffer(loop: Loop, { outcome, ...now }: MachineInput & { type: 'resume' }): Decided {
   if (!outcome.ok) return [{ type: 'run.failed', data: { error: outcome.error } }];
-  const offered: Decided = [{ type: 'agent.offered', data: narrowed(loop, outcome.value as Offer) }];
-  return [...offered, ...nextTurn(after(loop, offered), now)];
+  const offered: Decided = [{ type: 'agent.offered', data: narrowOffer(loop, outcome.value as Offer) }];
+  return [...offered, ...nextTurn(applyEvents(loop, offered), now)];
 }
 
 function modelCall(loop: Loop): ModelCall {

@@ -1,11 +1,11 @@
 import { grantOf, iso, roundCost, totalTokens, type DecisionContext } from '@pawl/kernel';
-import { review } from './approvals.ts';
+import { openReviewTask } from './approvals.ts';
 import { fail, type Decided } from './events.ts';
-import { askForOffer } from './governed.ts';
+import { askForOffer } from './case-mode.ts';
 import { costBudget, freeCost, freeTokens, spentBy, tokenBudget } from './grants.ts';
 import { modelId, type Loop } from './state.ts';
 
-/** The top of a turn: the turn cap, a pending review, the deadline and the budgets, in that order. */
+/** Begins a turn, after checking the turn cap, a pending review, the deadline and the budgets, in that order. */
 export function nextTurn(loop: Loop, now: DecisionContext): Decided {
   const { name, provider, model } = loop.setup.spec;
   const maxIterations = Math.min(loop.setup.spec.maxIterations, grantOf(now.run.start)?.maxTurns ?? Infinity);
@@ -16,7 +16,7 @@ export function nextTurn(loop: Loop, now: DecisionContext): Decided {
     );
   }
 
-  const task = review(loop, now);
+  const task = openReviewTask(loop, now);
   if (task) return [task];
 
   if (isOverdue(loop, now)) return timedOut(loop);

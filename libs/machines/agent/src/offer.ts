@@ -1,6 +1,6 @@
 import { OWN_CAPABILITIES, subAgentCapability, subAgentOf } from '@pawl/calls';
 import { covers, cut, LIMITS, namespaceOf, type Capability, type Grant } from '@pawl/kernel';
-import type { AgentSetup, Surroundings } from './setup.ts';
+import type { AgentSetup, SetupScope } from './setup.ts';
 
 /** A capability on offer, and the name under which providers see it. */
 export interface Tool extends Capability {
@@ -26,7 +26,7 @@ export function isGranted(grant: Grant | undefined, tool: string): boolean {
 /** The tools that the allowlist grants, and warnings about the entries that grant none. */
 export function offerTools(
   spec: Allowlist,
-  { capabilities, subAgents }: Surroundings,
+  { capabilities, subAgents }: SetupScope,
 ): { tools: Tool[]; warnings: string[] } {
   const granted = [
     ...capabilities,

@@ -1,11 +1,11 @@
 import type { ModelResponse, DecisionContext } from '@pawl/kernel';
-import { answer } from './answer.ts';
+import { handleFinalAnswer } from './answer.ts';
 import { turnAttributes } from './attributes.ts';
-import { proceed } from './calls.ts';
+import { advanceCalls } from './calls.ts';
 import type { Decided } from './events.ts';
-import { after } from './evolve.ts';
+import { applyEvents } from './evolve.ts';
 import { costBudget, tokenBudget } from './grants.ts';
-import { screen } from './screen.ts';
+import { refuseInvalidCalls } from './refuse-calls.ts';
 import type { Loop } from './state.ts';
 
 const UNMETERED = 'The provider reported no token usage for a turn, so the token budget did not count it.';
@@ -13,7 +13,7 @@ const UNCOSTED = 'The provider reported no token usage for a turn, so the cost b
 const ESTIMATED = 'The provider reported no token usage for a turn, so the budget counted an estimate.';
 
 /** Records a turn of the model and acts on it. */
-export function respond(loop: Loop, response: ModelResponse, now: DecisionContext): Decided {
+export function handleResponse(loop: Loop, response: ModelResponse, now: DecisionContext): Decided {
   const attributes = turnAttributes(loop.setup.spec, response, now.run.start.conversationId);
   const recorded: Decided = [{ type: 'agent.turn', data: { turn: loop.turn + 1, response, attributes } }];
   const warn = (message: string): void => {
@@ -25,9 +25,10 @@ export function respond(loop: Loop, response: ModelResponse, now: DecisionContex
   if (!response.usage && tokenBudget(loop, now) !== undefined) warn(UNMETERED);
   if (!response.usage && costBudget(loop, now) !== undefined) warn(UNCOSTED);
 
-  const answered = after(loop, recorded);
-  if (response.calls.length === 0 && !response.paused) return [...recorded, ...answer(answered, now)];
+  const answered = applyEvents(loop, recorded);
+  if (response.calls.length === 0 && !response.paused)
+    return [...recorded, ...handleFinalAnswer(answered, now)];
 
-  const refusals = screen(answered, response, now);
-  return [...recorded, ...refusals, ...proceed(after(answered, refusals), now)];
+  const refusals = refuseInvalidCalls(answered, response, now);
+  return [...recorded, ...refusals, ...advanceCalls(applyEvents(answered, refusals), now)];
 }

@@ -27,7 +27,7 @@ export interface AgentSetup {
   readonly twin?: JsonObject;
 }
 
-export interface Surroundings {
+export interface SetupScope {
   readonly inputs: JsonObject;
   readonly context: JsonObject;
   /** Every registered tool. */
@@ -49,22 +49,22 @@ export const MOST_REASKS = 2;
 export function setUpAgent(
   type: RunType,
   written: AgentSpec,
-  surroundings: Surroundings,
+  scope: SetupScope,
 ): { setup: AgentSetup; warnings: string[] } {
-  const { context, grant, inputs, ref = written.name } = surroundings;
+  const { context, grant, inputs, ref = written.name } = scope;
   // A completion calls no tool, so nobody is ever asked about it.
   const isCompletion = type === 'ai:generate';
-  const current = isCompletion ? undefined : surroundings.current;
+  const current = isCompletion ? undefined : scope.current;
   const { instruction, ...spec } = isCompletion
     ? completionOnly(written)
     : withGroups(current ? narrowTo(current, written) : written, context);
   const currentGate = current && hasGate(current) && addedGate(withGroups(current, context), spec);
   // In case mode any registered tool may come to be offered, and none is until the case says so.
   const governed = spec.mode === 'case';
-  const { tools, warnings } = governed ? { tools: [], warnings: [] } : offerTools(spec, surroundings);
+  const { tools, warnings } = governed ? { tools: [], warnings: [] } : offerTools(spec, scope);
   const granted = tools.filter(({ name }) => isGranted(grant, name));
   const spawns = granted.some(({ name }) => name === 'subagent:spawn');
-  const system = renderTemplate(instruction, surroundings);
+  const system = renderTemplate(instruction, scope);
   return {
     setup: {
       spec,

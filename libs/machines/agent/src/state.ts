@@ -1,6 +1,6 @@
 import type { CallRecord, Failure, Json, JsonObject, Message, Panel, RunType } from '@pawl/kernel';
 import type { Graph } from '@pawl/workflow';
-import type { TurnOffer } from './governed.ts';
+import type { TurnOffer } from './case-mode.ts';
 import type { AgentSetup } from './setup.ts';
 
 /** Before `agent.started` there is only the prompt. */

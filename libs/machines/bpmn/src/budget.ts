@@ -1,17 +1,17 @@
 import { grantOf } from '@pawl/kernel';
 import { isCapped, shareOf, spentByChildren, type Budget } from '@pawl/model-elements';
-import type { Stride } from './stride.ts';
+import type { ProcessDecisionBuilder } from './decision-builder.ts';
 
 /** A child's part of the run's budget. What is left is split evenly with the tokens that are about to move. */
-export function childBudget(stride: Stride): Budget {
-  const budget = grantOf(stride.now.run.start);
+export function childBudget(builder: ProcessDecisionBuilder): Budget {
+  const budget = grantOf(builder.now.run.start);
   if (!budget || !isCapped(budget)) return {};
-  const rivals = stride.state.tokens.map(({ node, stance, tally }) =>
-    tally && !stride.node(node).loop?.sequential ? tally.count - tally.begun : Number(stance === 'arrived'),
+  const rivals = builder.state.tokens.map(({ node, stance, tally }) =>
+    tally && !builder.node(node).loop?.sequential ? tally.count - tally.begun : Number(stance === 'arrived'),
   );
   return shareOf(
     budget,
-    spentByChildren(stride),
+    spentByChildren(builder),
     rivals.reduce((sum, count) => sum + count, 1),
   );
 }

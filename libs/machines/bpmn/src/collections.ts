@@ -2,7 +2,7 @@ import { isJsonObject, own, type JsonObject } from '@pawl/kernel';
 import { mayRead } from '@pawl/model-elements';
 import type { Loop, Node, Process } from './process.ts';
 import type { Token } from './state.ts';
-import type { Stride } from './stride.ts';
+import type { ProcessDecisionBuilder } from './decision-builder.ts';
 
 // A user task or a call activity without inputs is handed every variable. If each instance of a loop were handed the
 // loop's whole collection that way, the run would store the square of its size. So an instance gets only its item.
@@ -46,17 +46,17 @@ export function outputsMayName({ outputs = [] }: Node, variable: string): boolea
 }
 
 /** What a user task without inputs shows: every variable, but for the collections of the loops around it. */
-export function shownVariables(stride: Stride, token: Token): JsonObject {
-  const variables = stride.variablesOf(token);
-  return stride.state.setup.unusedByCall
-    ? collectionsAround(stride, token).reduce(without, variables)
+export function shownVariables(builder: ProcessDecisionBuilder, token: Token): JsonObject {
+  const variables = builder.variablesOf(token);
+  return builder.state.setup.unusedByCall
+    ? collectionsAround(builder, token).reduce(without, variables)
     : variables;
 }
 
 /** The collections around a call activity without inputs that the called process has no use for. */
-export function withheldFromCall(stride: Stride, token: Token): string[] {
-  const unused = own(stride.state.setup.unusedByCall ?? {}, token.node) ?? [];
-  return collectionsAround(stride, token).flatMap(([name = '']) => (unused.includes(name) ? name : []));
+export function withheldFromCall(builder: ProcessDecisionBuilder, token: Token): string[] {
+  const unused = own(builder.state.setup.unusedByCall ?? {}, token.node) ?? [];
+  return collectionsAround(builder, token).flatMap(([name = '']) => (unused.includes(name) ? name : []));
 }
 
 export function omit(variables: JsonObject, names: readonly string[]): JsonObject {
@@ -64,10 +64,10 @@ export function omit(variables: JsonObject, names: readonly string[]): JsonObjec
 }
 
 /** A collection is passed over if an instance has a variable of the same name, which is then the one that it sees. */
-function collectionsAround(stride: Stride, token: Token): string[][] {
-  const instances = stride.lineage(token.id).filter(({ index }) => index !== undefined);
+function collectionsAround(builder: ProcessDecisionBuilder, token: Token): string[][] {
+  const instances = builder.lineage(token.id).filter(({ index }) => index !== undefined);
   return instances.flatMap(({ node }, depth) => {
-    const path = pathOf(stride.node(node).loop);
+    const path = pathOf(builder.node(node).loop);
     const [name] = path;
     const isHidden = (each: Token): boolean => Object.hasOwn(each.variables ?? {}, name ?? '');
     return name === undefined || instances.slice(0, depth + 1).some(isHidden) ? [] : [path];

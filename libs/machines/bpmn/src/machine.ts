@@ -5,12 +5,12 @@ import { advance } from './advance.ts';
 import type { ProcessEvent } from './events.ts';
 import { evolve, INITIAL } from './evolve.ts';
 import { kindOf } from './nodes/index.ts';
-import { attempt, deliver, raise } from './occur.ts';
+import { attempt, deliverSignal, raiseError } from './catch-events.ts';
 import type { ProcessSetup } from './setup.ts';
 import { ROOT, type Instance } from './state.ts';
-import { Stride } from './stride.ts';
+import { ProcessDecisionBuilder } from './decision-builder.ts';
 import { isMessageNamed } from './uris.ts';
-import { objectToReply } from './variables.ts';
+import { replyRefusal } from './variables.ts';
 
 /** The driver of BPMN processes. */
 export const bpmn: Machine<Instance, ProcessEvent, ProcessSetup> = {
@@ -18,15 +18,19 @@ export const bpmn: Machine<Instance, ProcessEvent, ProcessSetup> = {
   bounded: true,
   evolve,
   decide(state, input) {
-    const stride = new Stride(state, input, input.type === 'resume' ? input.effect.id : undefined);
-    const isBreath = react(stride, input) === 'breath';
-    if (!stride.ended) advance(stride, isBreath ? state.pauses : 0);
-    return stride.events;
+    const builder = new ProcessDecisionBuilder(
+      state,
+      input,
+      input.type === 'resume' ? input.effect.id : undefined,
+    );
+    const isPauseOver = handleTrigger(builder, input) === 'pause-over';
+    if (!builder.ended) advance(builder, isPauseOver ? state.pauses : 0);
+    return builder.events;
   },
   nextApproval: ({ setup }, call, now) => nextApproval(call, setup.tools, now),
-  objectToReply(state, effectId, reply, now) {
+  replyRefusal(state, effectId, reply, now) {
     const token = state.tokens.find(({ wait }) => wait?.effect === effectId);
-    return token && objectToReply(new Stride(state, now), token, reply);
+    return token && replyRefusal(new ProcessDecisionBuilder(state, now), token, reply);
   },
   // The key that an element will wait for is not known until a token reaches it.
   mayListenTo: ({ setup }, uri) =>
@@ -40,33 +44,36 @@ export const bpmn: Machine<Instance, ProcessEvent, ProcessSetup> = {
   approvers: () => ['approvers'],
 };
 
-function react(stride: Stride, input: Trigger<ProcessSetup>): 'breath' | undefined {
-  const { state } = stride;
+function handleTrigger(
+  builder: ProcessDecisionBuilder,
+  input: Trigger<ProcessSetup>,
+): 'pause-over' | undefined {
+  const { state } = builder;
   switch (input.type) {
     case 'start': {
-      const { input: given } = stride.now.run.start;
+      const { input: given } = builder.now.run.start;
       const variables = (given.variables ?? {}) as JsonObject;
-      stride.record({ type: 'process.started', data: input.setup });
-      if (given.sealed) stride.record({ type: 'process.sealed', data: { seals: inheritedSeals(given) } });
-      stride.create('process.arrived', { node: input.setup.process.id, variables });
+      builder.record({ type: 'process.started', data: input.setup });
+      if (given.sealed) builder.record({ type: 'process.sealed', data: { seals: inheritedSeals(given) } });
+      builder.create('process.arrived', { node: input.setup.process.id, variables });
       return undefined;
     }
     case 'fork':
-      fork(stride, input);
+      fork(builder, input);
       return undefined;
     case 'signal': {
       const isRepeat = state.heard.slice(0, -1).includes(state.heard.at(-1) ?? '');
-      if (!isRepeat) deliver(stride, input.uri, input.value);
+      if (!isRepeat) deliverSignal(builder, input.uri, input.value);
       return undefined;
     }
     case 'resume': {
       const { effect, outcome } = input;
       const token = state.tokens.find(({ wait }) => wait?.effect === effect.id);
-      if (!token) return 'breath';
-      const kind = kindOf(stride.node(token.node));
+      if (!token) return 'pause-over';
+      const kind = kindOf(builder.node(token.node));
       if (outcome.ok)
-        attempt(stride, token, () => kind.resume?.(stride, token, outcome.value as Json, effect));
-      else raise(stride, token, outcome.error);
+        attempt(builder, token, () => kind.resume?.(builder, token, outcome.value as Json, effect));
+      else raiseError(builder, token, outcome.error);
       return undefined;
     }
     default:
@@ -75,17 +82,20 @@ function react(stride: Stride, input: Trigger<ProcessSetup>): 'breath' | undefin
 }
 
 /** A fork's variables are the process's. Another model must have each node that a token is at. */
-function fork(stride: Stride, { setup, variables }: Trigger<ProcessSetup> & { type: 'fork' }): void {
+function fork(
+  builder: ProcessDecisionBuilder,
+  { setup, variables }: Trigger<ProcessSetup> & { type: 'fork' },
+): void {
   if (setup) {
-    const lost = stride.state.tokens.find(({ node: id }) => {
-      const [before, after] = [stride.node(id), own(setup.process.nodes, id)];
+    const lost = builder.state.tokens.find(({ node: id }) => {
+      const [before, after] = [builder.node(id), own(setup.process.nodes, id)];
       return before.kind !== after?.kind || !before.loop !== !after.loop;
     });
-    stride.record({ type: 'process.started', data: setup });
+    builder.record({ type: 'process.started', data: setup });
     if (lost) {
       const message = `A token is at ${lost.node}, and ${setup.ref} has no such element.`;
-      stride.record({ type: 'run.failed', data: { error: { code: 'INVALID_DEFINITION', message } } });
+      builder.record({ type: 'run.failed', data: { error: { code: 'INVALID_DEFINITION', message } } });
     }
   }
-  if (variables) stride.record({ type: 'process.wrote', data: { token: ROOT, values: variables } });
+  if (variables) builder.record({ type: 'process.wrote', data: { token: ROOT, values: variables } });
 }

@@ -16,7 +16,7 @@ export interface Instance {
   readonly watches: Readonly<Record<string, string>>;
   /** The last messages and signals from outside, each as its id and URI. They outlast the watches. */
   readonly heard: readonly string[];
-  /** The timer of a pause for breath, while it is armed. */
+  /** The timer that ends the current pause, while it is armed. */
   readonly pause?: string;
   /** How many pauses have followed one another. */
   readonly pauses: number;

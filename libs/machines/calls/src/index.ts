@@ -1,6 +1,6 @@
 export * from './children.ts';
 export * from './gates.ts';
-export * from './governed.ts';
+export * from './case-mode.ts';
 export * from './groups.ts';
 export * from './planning.ts';
 export * from './ref.ts';

@@ -1,4 +1,4 @@
-import { PawlError, type JsonObject, type Order } from '@pawl/kernel';
+import { PawlError, type JsonObject, type UserCommand } from '@pawl/kernel';
 import { propertyOf } from '@pawl/model-elements';
 import { validate } from '@pawl/schema';
 import { isCompletable } from './advance.ts';
@@ -6,8 +6,8 @@ import { applicableIn } from './discretion.ts';
 import { kindOf } from './kinds/index.ts';
 import type { Item } from './model.ts';
 import { mayAskPeople, refuseProtectedVariables } from './safeguards.ts';
-import { liveInstances, type Case, type Instance, type Summons } from './state.ts';
-import type { Stride } from './stride.ts';
+import { liveInstances, type Case, type Instance, type ManualStart } from './state.ts';
+import type { CaseDecisionBuilder } from './decision-builder.ts';
 import { complete, move, plan, terminate } from './transitions.ts';
 import { activate } from './work.ts';
 
@@ -42,28 +42,28 @@ export interface Choice {
   readonly actions: readonly ItemAction[];
 }
 
-export function choicesOf(stride: Stride): Choice[] {
-  return liveInstances(stride.state).flatMap((instance) => {
-    const item = stride.item(instance);
+export function choicesOf(builder: CaseDecisionBuilder): Choice[] {
+  return liveInstances(builder.state).flatMap((instance) => {
+    const item = builder.item(instance);
     const optional =
-      item.kind === 'stage' && instance.state === 'active' ? applicableIn(stride, instance) : [];
+      item.kind === 'stage' && instance.state === 'active' ? applicableIn(builder, instance) : [];
     return [
-      { item, stage: instance.stage, instance, actions: actionsOn(stride, instance, item) },
+      { item, stage: instance.stage, instance, actions: actionsOn(builder, instance, item) },
       ...optional.map((each): Choice => ({ item: each, stage: instance.id, actions: ['start'] })),
     ];
   });
 }
 
-export function mayActOn({ roles }: Item, groups: Order['groups']): boolean {
+export function mayActOn({ roles }: Item, groups: UserCommand['groups']): boolean {
   return roles.length === 0 || !groups || roles.some((role) => groups.includes(role));
 }
 
 /** JSON Schema of the inputs that whoever starts the item gives. Throws `TOOL_UNRESOLVED`. */
-export function openInputsOf(stride: Stride, item: Item): JsonObject {
+export function openInputsOf(builder: CaseDecisionBuilder, item: Item): JsonObject {
   const open =
     'inputs' in item ? item.inputs.filter(({ value }) => value === undefined).map(({ name }) => name) : [];
   const whole =
-    'inputs' in item && open.length > 0 ? kindOf(item).schema?.(item, stride.state.tools) : undefined;
+    'inputs' in item && open.length > 0 ? kindOf(item).schema?.(item, builder.state.tools) : undefined;
   const { required = [], $defs, definitions }: JsonObject = whole ?? { required: open };
   return {
     type: 'object',
@@ -76,20 +76,27 @@ export function openInputsOf(stride: Stride, item: Item): JsonObject {
 }
 
 /** Starts an enabled item, or plans a discretionary one, which starts as soon as its entry criteria allow. */
-export function summon(stride: Stride, { item, stage, instance }: Choice, summons: Summons): void {
-  if (instance) activate(stride, instance, 'manualStart', { summons });
-  else plan(stride, stage, [item.id], { summons });
+export function startManually(
+  builder: CaseDecisionBuilder,
+  { item, stage, instance }: Choice,
+  summons: ManualStart,
+): void {
+  if (instance) activate(builder, instance, 'manualStart', { summons });
+  else plan(builder, stage, [item.id], { summons });
 }
 
 /** Throws a `PawlError` for a command that does not apply. */
-export function obey(stride: Stride, { command, by, groups, admin = !groups }: Order): void {
+export function handleCommand(
+  builder: CaseDecisionBuilder,
+  { command, by, groups, admin = !groups }: UserCommand,
+): void {
   const { action, variables = {}, inputs = {}, ...named } = command as unknown as CaseCommand;
-  if (!admin) refuseProtectedVariables(stride.state, variables, by);
+  if (!admin) refuseProtectedVariables(builder.state, variables, by);
   if (action === 'set') {
-    stride.set(variables);
+    builder.set(variables);
     return;
   }
-  const choice = choose(stride, action, named);
+  const choice = choose(builder, action, named);
   const { item, instance } = choice;
   if (!mayActOn(item, groups)) {
     throw new PawlError(
@@ -97,25 +104,25 @@ export function obey(stride: Stride, { command, by, groups, admin = !groups }: O
       `${item.id} is for ${item.roles.join(' or ')}, and ${by} is in no such group.`,
     );
   }
-  if (!admin && skipsPeople(stride.state, choice, action)) {
+  if (!admin && skipsPeople(builder.state, choice, action)) {
     throw new PawlError(
       'FORBIDDEN',
       `Only an admin may ${action} ${item.id}, which has yet to ask somebody.`,
     );
   }
-  stride.set(variables);
+  builder.set(variables);
   if (action === 'start' || !instance) {
-    const problems = validate(openInputsOf(stride, item), inputs);
+    const problems = validate(openInputsOf(builder, item), inputs);
     if (problems.length > 0)
       throw new PawlError('INVALID_INPUT', `The inputs of ${item.id} do not fit: ${problems.join('; ')}`);
-    summon(stride, choice, { inputs });
-  } else if (action === 'raise' || action === 'complete') complete(stride, instance);
-  else if (action === 'reactivate') activate(stride, instance, action);
-  else if (action === 'terminate') terminate(stride, instance, action);
-  else move(stride, instance, action);
+    startManually(builder, choice, { inputs });
+  } else if (action === 'raise' || action === 'complete') complete(builder, instance);
+  else if (action === 'reactivate') activate(builder, instance, action);
+  else if (action === 'terminate') terminate(builder, instance, action);
+  else move(builder, instance, action);
 }
 
-/** Whether the action would let a stage complete without a question that its model insists on. */
+/** Whether the action would let a stage complete although a required human task in it has not been answered. */
 export function skipsPeople(
   { model, safeguards }: Case,
   { item, instance }: Choice,
@@ -125,7 +132,7 @@ export function skipsPeople(
   return safeguards !== undefined && givesUp && mayAskPeople(model, item);
 }
 
-function actionsOn(stride: Stride, instance: Instance, item: Item): ItemAction[] {
+function actionsOn(builder: CaseDecisionBuilder, instance: Instance, item: Item): ItemAction[] {
   switch (instance.state) {
     case 'available':
       return item.kind === 'userEventListener' ? ['raise'] : [];
@@ -136,21 +143,21 @@ function actionsOn(stride: Stride, instance: Instance, item: Item): ItemAction[]
     case 'failed':
       return ['reactivate', 'terminate'];
     default:
-      if (item.kind === 'stage') return isCompletable(stride.state, instance) ? ['complete'] : [];
+      if (item.kind === 'stage') return isCompletable(builder.state, instance) ? ['complete'] : [];
       return item.kind === 'task' && item.type === undefined ? ['complete'] : [];
   }
 }
 
 function choose(
-  stride: Stride,
+  builder: CaseDecisionBuilder,
   action: ItemAction,
   { item: id = '', instance }: Pick<CaseCommand, 'item' | 'instance'>,
 ): Choice {
-  const { model, instances } = stride.state;
+  const { model, instances } = builder.state;
   if (!Object.hasOwn(model.items, id)) {
     throw new PawlError('ITEM_NOT_FOUND', `The case ${model.id} has no plan item ${JSON.stringify(id)}.`);
   }
-  const named = choicesOf(stride).filter(
+  const named = choicesOf(builder).filter(
     (each) => each.item.id === id && (instance ?? each.instance?.id) === each.instance?.id,
   );
   const choice = named.find(({ actions }) => actions.includes(action));

@@ -1,13 +1,13 @@
 import type { Event, Failure, JsonObject } from '@pawl/kernel';
 import type { Schedule, Seals } from '@pawl/model-elements';
 import type { CaseSetup, Transition } from './model.ts';
-import type { Case, Fault, Instance, ItemState, Summons } from './state.ts';
+import type { Case, Fault, Instance, ItemState, ManualStart } from './state.ts';
 
 export type CaseEvent =
   | Event<'case.started', CaseSetup>
   | Event<'case.set', { readonly variables: JsonObject }>
   | Event<'case.sealed', { readonly seals: Seals }>
-  /** Instances that are created together, so that each hears of the others' creation. */
+  /** Instances that are created together, so that the on-parts of each see the creation of the others. */
   | Event<'case.planned', { readonly stage?: number; readonly instances: readonly Planned[] }>
   | Event<'case.moved', Move>
   | Event<'case.scheduled', { readonly instance: number; readonly schedule: Schedule }>
@@ -15,18 +15,18 @@ export type CaseEvent =
 
 export type Planned = Pick<Instance, 'id' | 'item' | 'required' | 'schedule' | 'summons'>;
 
-export interface Move extends Grounds {
+export interface Move extends TransitionCause {
   readonly instance: number;
   readonly item: string;
   readonly transition: Transition;
   readonly to: ItemState;
 }
 
-/** What brought a transition about. */
-export interface Grounds {
+/** The criterion and the fault that caused a transition. */
+export interface TransitionCause {
   readonly criterion?: string;
   /** The fault that the criterion reacted to. */
   readonly cause?: Fault;
   readonly error?: Failure;
-  readonly summons?: Summons;
+  readonly summons?: ManualStart;
 }

@@ -1,7 +1,7 @@
 import { DEADLINE, indexOfId, type JsonObject, type KernelEvent, type Usage } from '@pawl/kernel';
 import { charge, reserve } from './accounts.ts';
 import type { CaseEvent, Move } from './events.ts';
-import { hear } from './hearing.ts';
+import { satisfyOnParts } from './on-parts.ts';
 import { hasEnded, instanceOf, type Case, type Instance } from './state.ts';
 
 export const INITIAL: Case = {
@@ -41,7 +41,7 @@ export function evolve(state: Case, event: CaseEvent | KernelEvent): Case {
         created,
         moves: state.moves + 1,
       };
-      return hear(planned, fresh, { transition: 'create' });
+      return satisfyOnParts(planned, fresh, { transition: 'create' });
     }
     case 'case.moved':
       return moved(state, event.data);
@@ -104,7 +104,7 @@ function moved(state: Case, move: Move): Case {
   const goesToAgent = error && state.open.some((id) => id === before.summons?.request?.child);
   if (error && !goesToAgent) faults.push({ ...error, item });
 
-  const heard = hear({ ...changed, faults }, [before], move);
+  const heard = satisfyOnParts({ ...changed, faults }, [before], move);
   if (to !== 'completed' && to !== 'terminated' && to !== 'failed') return heard;
   const isSpent = (each: Instance): boolean => hasEnded(each) || each.state === 'failed';
   return without(

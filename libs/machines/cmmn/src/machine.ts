@@ -2,17 +2,17 @@ import { nextApproval } from '@pawl/calls';
 import { DEADLINE, PawlError, type Trigger, type Machine, type MachineInput } from '@pawl/kernel';
 import { inheritedSeals } from '@pawl/model-elements';
 import { advance } from './advance.ts';
-import { obey } from './commands.ts';
+import { handleCommand } from './commands.ts';
 import type { CaseEvent } from './events.ts';
 import { evolve, INITIAL } from './evolve.ts';
-import { govern } from './governing.ts';
+import { handleAgentRequest } from './agent-requests.ts';
 import type { CaseSetup } from './model.ts';
-import { objectToReply } from './results.ts';
+import { replyRefusal } from './results.ts';
 import { instanceWaitingFor, liveInstances, type Case } from './state.ts';
-import { failureOf, Stride } from './stride.ts';
-import { ring } from './timers.ts';
+import { failureOf, CaseDecisionBuilder } from './decision-builder.ts';
+import { fireTimer } from './timers.ts';
 import { plan } from './transitions.ts';
-import { conclude } from './work.ts';
+import { finishTask } from './work.ts';
 
 /** The driver of CMMN cases. */
 export const cmmn: Machine<Case, CaseEvent, CaseSetup> = {
@@ -20,18 +20,19 @@ export const cmmn: Machine<Case, CaseEvent, CaseSetup> = {
   bounded: true,
   evolve,
   decide(state, input) {
-    const stride = new Stride(state, input);
-    const error = failureOf(() => react(stride, input));
-    if (error) stride.record({ type: 'run.failed', data: { error } });
-    return stride.events;
+    const builder = new CaseDecisionBuilder(state, input);
+    const error = failureOf(() => handleTrigger(builder, input));
+    if (error) builder.record({ type: 'run.failed', data: { error } });
+    return builder.events;
   },
   /** The command is tried out, so that a value on which a rule fails is refused, and does not end the case. */
-  refusal: (state, order) => failureOf(() => react(new Stride(state, order), { ...order, type: 'command' })),
+  commandRefusal: (state, order) =>
+    failureOf(() => handleTrigger(new CaseDecisionBuilder(state, order), { ...order, type: 'command' })),
   nextApproval: ({ tools }, call, now) => nextApproval(call, tools, now),
-  objectToReply(state, effectId, reply, now) {
-    const stride = new Stride(state, now);
+  replyRefusal(state, effectId, reply, now) {
+    const builder = new CaseDecisionBuilder(state, now);
     const instance = instanceWaitingFor(state, effectId);
-    return instance && objectToReply(stride, stride.item(instance), reply);
+    return instance && replyRefusal(builder, builder.item(instance), reply);
   },
   modelCall(_, effectId) {
     throw new Error(`A case calls no model itself, so it does not wait for one as ${effectId}.`);
@@ -39,53 +40,58 @@ export const cmmn: Machine<Case, CaseEvent, CaseSetup> = {
   approvers: () => ['approvers'],
 };
 
-function react(stride: Stride, input: MachineInput<CaseSetup>): void {
-  const { pause } = stride.state;
+function handleTrigger(builder: CaseDecisionBuilder, input: MachineInput<CaseSetup>): void {
+  const { pause } = builder.state;
   switch (input.type) {
     case 'start':
-      stride.record({ type: 'case.started', data: input.setup });
-      stride.seal(() => inheritedSeals(input.run.start.input));
-      stride.armDeadline();
-      plan(stride, undefined, [input.setup.model.root]);
+      builder.record({ type: 'case.started', data: input.setup });
+      builder.seal(() => inheritedSeals(input.run.start.input));
+      builder.armDeadline();
+      plan(builder, undefined, [input.setup.model.root]);
       break;
     case 'fork':
-      fork(stride, input);
-      stride.armDeadline();
+      fork(builder, input);
+      builder.armDeadline();
       break;
     case 'command':
-      obey(stride, input);
+      handleCommand(builder, input);
       break;
     case 'request':
-      govern(stride, input);
+      handleAgentRequest(builder, input);
       break;
     case 'resume':
-      resume(stride, input);
+      resume(builder, input);
       break;
     case 'signal':
   }
-  advance(stride, input.type === 'resume' && input.effect.id === pause?.timer ? pause.inRow : 0);
+  advance(builder, input.type === 'resume' && input.effect.id === pause?.timer ? pause.inRow : 0);
 }
 
-function resume(stride: Stride, settled: Trigger & { type: 'resume' }): void {
+function resume(builder: CaseDecisionBuilder, settled: Trigger & { type: 'resume' }): void {
   const { effect, outcome } = settled;
   if (effect.id === DEADLINE)
     throw new PawlError('CASE_TIMEOUT', "The case did not finish by its parent's deadline.");
-  const instance = instanceWaitingFor(stride.state, effect.id);
-  if (instance && effect.kind === 'timer') ring(stride, instance);
-  else if (instance) conclude(stride, instance, settled);
-  else if (!outcome.ok) stride.warn(`The work of a non-blocking task failed with ${outcome.error.code}.`);
+  const instance = instanceWaitingFor(builder.state, effect.id);
+  if (instance && effect.kind === 'timer') fireTimer(builder, instance);
+  else if (instance) finishTask(builder, instance, settled);
+  else if (!outcome.ok) builder.warn(`The work of a non-blocking task failed with ${outcome.error.code}.`);
 }
 
 /** Another model must have each item that can still move. It plans its new items in the stages that start later. */
-function fork(stride: Stride, { setup, variables = {} }: Trigger<CaseSetup> & { type: 'fork' }): void {
+function fork(
+  builder: CaseDecisionBuilder,
+  { setup, variables = {} }: Trigger<CaseSetup> & { type: 'fork' },
+): void {
   const lost =
     setup &&
-    liveInstances(stride.state).find((each) => setup.model.items[each.item]?.kind !== stride.item(each).kind);
+    liveInstances(builder.state).find(
+      (each) => setup.model.items[each.item]?.kind !== builder.item(each).kind,
+    );
   if (lost)
     throw new PawlError(
       'INVALID_DEFINITION',
-      `The new model has no ${stride.item(lost).kind} "${lost.item}".`,
+      `The new model has no ${builder.item(lost).kind} "${lost.item}".`,
     );
-  if (setup) stride.record({ type: 'case.started', data: setup });
-  stride.set(variables);
+  if (setup) builder.record({ type: 'case.started', data: setup });
+  builder.set(variables);
 }

@@ -1,8 +1,16 @@
-import { childId, effectKey, iso, type Failure, type JsonObject, type Order, type Run } from '@pawl/kernel';
+import {
+  childId,
+  effectKey,
+  iso,
+  type Failure,
+  type JsonObject,
+  type UserCommand,
+  type Run,
+} from '@pawl/kernel';
 import { choicesOf, mayActOn, openInputsOf, skipsPeople, type Choice, type ItemAction } from './commands.ts';
 import type { Item } from './model.ts';
 import { effectOf, isSettled, type Case, type Instance, type ItemState } from './state.ts';
-import { failureOf, Stride } from './stride.ts';
+import { failureOf, CaseDecisionBuilder } from './decision-builder.ts';
 
 /** A case as people see it. */
 export interface Plan {
@@ -38,15 +46,15 @@ export interface PlanItem {
 export function viewPlan(
   run: Run,
   at: number,
-  { groups, admin = !groups }: Pick<Order, 'groups' | 'admin'> = {},
+  { groups, admin = !groups }: Pick<UserCommand, 'groups' | 'admin'> = {},
 ): Plan {
-  const stride = new Stride(run.state as Case, { at, run });
-  const { instances, variables } = stride.state;
-  const choices = run.end ? [] : choicesOf(stride);
+  const builder = new CaseDecisionBuilder(run.state as Case, { at, run });
+  const { instances, variables } = builder.state;
+  const choices = run.end ? [] : choicesOf(builder);
   const moves = new Map(choices.map(({ instance, actions }) => [instance, actions]));
   const all: Choice[] = [
     ...instances.map((instance) => ({
-      item: stride.item(instance),
+      item: builder.item(instance),
       stage: instance.stage,
       instance,
       actions: moves.get(instance) ?? [],
@@ -55,24 +63,24 @@ export function viewPlan(
   ];
   const permitted = (choice: Choice): ItemAction[] =>
     choice.actions.filter(
-      (action) => mayActOn(choice.item, groups) && (admin || !skipsPeople(stride.state, choice, action)),
+      (action) => mayActOn(choice.item, groups) && (admin || !skipsPeople(builder.state, choice, action)),
     );
   const within = (stage: number | undefined): PlanItem[] =>
     all
       .filter((each) => each.stage === stage)
       .flatMap((each) => [
-        rowOf(stride, run, { ...each, actions: permitted(each) }),
+        rowOf(builder, run, { ...each, actions: permitted(each) }),
         ...(each.instance && each.item.kind === 'stage' ? within(each.instance.id) : []),
       ]);
   return { variables, items: within(undefined) };
 }
 
-function rowOf(stride: Stride, run: Run, { item, stage, instance, actions }: Choice): PlanItem {
+function rowOf(builder: CaseDecisionBuilder, run: Run, { item, stage, instance, actions }: Choice): PlanItem {
   const { id, kind, name, documentation, roles } = item;
   const effect = instance && run.pending.find((each) => each.id === effectOf(instance));
   let inputs: JsonObject | undefined;
   const unusable = actions.includes('start')
-    ? failureOf(() => (inputs = openInputsOf(stride, item)))
+    ? failureOf(() => (inputs = openInputsOf(builder, item)))
     : undefined;
   return {
     item: id,

@@ -13,44 +13,42 @@ import {
 import type { Item } from './model.ts';
 import { conditionsOf } from './safeguards.ts';
 import type { Fault } from './state.ts';
-import { failureOf, type Stride } from './stride.ts';
+import { failureOf, type CaseDecisionBuilder } from './decision-builder.ts';
 
 type Producer = Extract<Item, { readonly outputs: unknown }>;
 
 /** Sets the item's outputs from its result. An item that names none sets what it may of `unmapped`. */
-export function keep(
-  stride: Stride,
+export function storeOutputs(
+  builder: CaseDecisionBuilder,
   item: Producer,
   result: Json,
   cause?: Fault,
   unmapped = membersOf(item.id, result),
 ): void {
-  const before = stride.state.variables;
+  const before = builder.state.variables;
   const values =
-    item.outputs.length > 0
-      ? outputsOf(item, result, stride.surroundings(cause))
-      : admit(stride, item, unmapped);
+    item.outputs.length > 0 ? outputsOf(item, result, builder.scope(cause)) : admit(builder, item, unmapped);
   const holder = holderOf(item);
-  stride.set(values);
-  stride.seal((seals) =>
+  builder.set(values);
+  builder.seal((seals) =>
     holder ? sealAnswer(seals, holder, values, before) : sealDerived(seals, item.id, termsOf(item), values),
   );
 }
 
 /** Seals every variable, if the item asks people or starts a child. */
-export function sealVariables(stride: Stride, item: Item): void {
+export function sealVariables(builder: CaseDecisionBuilder, item: Item): void {
   const holder = holderOf(item);
-  if (holder) stride.seal((seals) => sealShown(seals, holder, Object.keys(stride.state.variables)));
+  if (holder) builder.seal((seals) => sealShown(seals, holder, Object.keys(builder.state.variables)));
 }
 
 /** Why a human task cannot take this reply. */
-export function objectToReply(stride: Stride, item: Item, reply: Json): string | undefined {
+export function replyRefusal(builder: CaseDecisionBuilder, item: Item, reply: Json): string | undefined {
   if (item.kind !== 'humanTask' || item.outputs.length > 0) return undefined;
-  return failureOf(() => admit(stride, item, membersOf(item.id, reply)))?.message;
+  return failureOf(() => admit(builder, item, membersOf(item.id, reply)))?.message;
 }
 
-function admit(stride: Stride, item: Item, values: JsonObject): JsonObject {
-  const { model, variables, safeguards, seals = {} } = stride.state;
+function admit(builder: CaseDecisionBuilder, item: Item, values: JsonObject): JsonObject {
+  const { model, variables, safeguards, seals = {} } = builder.state;
   if (!safeguards) return values;
   return admitUnmapped(
     { element: item.id, from: originOf(item), values },
@@ -59,7 +57,7 @@ function admit(stride: Stride, item: Item, values: JsonObject): JsonObject {
       variables,
       seals,
       conditions: conditionsOf(model),
-      warn: (message) => stride.warn(message),
+      warn: (message) => builder.warn(message),
     },
   );
 }

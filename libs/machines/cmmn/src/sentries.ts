@@ -1,21 +1,21 @@
 import { criteriaIndexOf } from './criteria-index.ts';
-import type { Grounds } from './events.ts';
+import type { TransitionCause } from './events.ts';
 import type { Criterion } from './model.ts';
 import { hasEnded, isLive, type Instance } from './state.ts';
-import type { Stride } from './stride.ts';
+import type { CaseDecisionBuilder } from './decision-builder.ts';
 
-/** An instance that may enter, or must exit. */
-export interface Opening {
+/** A satisfied criterion, with the instance that may therefore enter or must exit. */
+export interface SatisfiedCriterion {
   readonly instance: Instance;
   readonly way: 'entry' | 'exit';
-  readonly grounds: Grounds;
+  readonly grounds: TransitionCause;
   /** The move that satisfied its last on-part, if it has on-parts. */
   readonly since?: number;
 }
 
 /** Exits come first. Then events are answered in the order in which they happened, and then the rest. */
-export function nextOpening(stride: Stride): Opening | undefined {
-  const { state } = stride;
+export function nextSatisfiedCriterion(builder: CaseDecisionBuilder): SatisfiedCriterion | undefined {
+  const { state } = builder;
   const { enterWithoutEvent, exitWithoutEvent } = criteriaIndexOf(state.model);
   const candidates = state.instances.filter(
     (each) =>
@@ -26,29 +26,33 @@ export function nextOpening(stride: Stride): Opening | undefined {
       isLive(state, each),
   );
   for (const instance of candidates) {
-    const exit = satisfied(stride, instance, 'exit');
+    const exit = satisfied(builder, instance, 'exit');
     if (exit) return exit;
   }
-  let first: Opening | undefined;
+  let first: SatisfiedCriterion | undefined;
   for (const instance of candidates) {
-    const entry = entryOf(stride, instance);
+    const entry = entryOf(builder, instance);
     if (entry && (!first || (entry.since ?? Infinity) < (first.since ?? Infinity))) first = entry;
   }
   return first;
 }
 
-function entryOf(stride: Stride, instance: Instance): Opening | undefined {
-  const { kind, entry } = stride.item(instance);
+function entryOf(builder: CaseDecisionBuilder, instance: Instance): SatisfiedCriterion | undefined {
+  const { kind, entry } = builder.item(instance);
   if (instance.state !== 'available' || instance.schedule || kind === 'userEventListener') return undefined;
-  return entry.length === 0 ? { instance, way: 'entry', grounds: {} } : satisfied(stride, instance, 'entry');
+  return entry.length === 0 ? { instance, way: 'entry', grounds: {} } : satisfied(builder, instance, 'entry');
 }
 
-function satisfied(stride: Stride, instance: Instance, way: Opening['way']): Opening | undefined {
-  const item = stride.item(instance);
-  const open = ({ id, on, if: condition = 'true' }: Criterion): Opening | undefined => {
+function satisfied(
+  builder: CaseDecisionBuilder,
+  instance: Instance,
+  way: SatisfiedCriterion['way'],
+): SatisfiedCriterion | undefined {
+  const item = builder.item(instance);
+  const open = ({ id, on, if: condition = 'true' }: Criterion): SatisfiedCriterion | undefined => {
     const heard = instance.heard.filter(({ criterion }) => criterion === id);
     const cause = heard.findLast(({ fault }) => fault)?.fault;
-    if (heard.length < on.length || !stride.holds(item, condition, cause)) return undefined;
+    if (heard.length < on.length || !builder.holds(item, condition, cause)) return undefined;
     return { instance, way, grounds: { criterion: id, cause }, since: heard.at(-1)?.move };
   };
   for (const criterion of item[way]) {

@@ -37,7 +37,7 @@ export interface Case extends CaseSetup {
   readonly open: readonly string[];
   /** The last fault of each item, until a sentry, an agent or a person has taken it up. */
   readonly faults: readonly Fault[];
-  /** The last timer that let the case draw breath, and how many there were since it last came to rest. */
+  /** The timer of the last pause, and how many pauses there have been since the case last waited for something else. */
   readonly pause?: { readonly timer: string; readonly inRow: number };
 }
 
@@ -61,15 +61,15 @@ export interface Instance {
   /** How often it has become active. */
   readonly starts: number;
   /** The on-parts of its criteria that have been satisfied. */
-  readonly heard: readonly Heard[];
+  readonly heard: readonly SatisfiedOnPart[];
   /** The fault that let it enter. Its expressions see it as `fault`. */
   readonly cause?: Fault;
   readonly error?: Failure;
   readonly schedule?: Schedule;
-  readonly summons?: Summons;
+  readonly summons?: ManualStart;
 }
 
-export interface Heard {
+export interface SatisfiedOnPart {
   readonly criterion: string;
   readonly part: number;
   /** Which of the case's moves it was. */
@@ -82,7 +82,7 @@ export interface Fault extends Failure {
 }
 
 /** How a person or an agent started an item. */
-export interface Summons extends Gateable {
+export interface ManualStart extends Gateable {
   /** The inputs that the model leaves open. */
   readonly inputs: JsonObject;
   /** The agent's request that waits for the item's end. */

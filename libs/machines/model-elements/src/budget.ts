@@ -2,7 +2,7 @@ import {
   addUsage,
   costShare,
   totalTokens,
-  type Draft,
+  type DecisionBuilder,
   type Event,
   type Grant,
   type Usage,
@@ -20,7 +20,7 @@ export function reservedFor({ maxTokens = 0, maxCost }: Budget): Usage {
   return { inputTokens: maxTokens, outputTokens: 0, cost: maxCost };
 }
 
-/** One of some equal parts of what a budget has left. */
+/** Divides what is left of a budget into equal parts, and gives one. */
 export function shareOf({ maxTokens, maxCost }: Budget, spent: Usage, parts: number): Budget {
   const free = maxTokens === undefined ? undefined : Math.max(0, maxTokens - totalTokens(spent));
   return { maxTokens: free && Math.floor(free / parts), maxCost: costShare(maxCost, spent, 0, parts) };
@@ -30,7 +30,7 @@ export function shareOf({ maxTokens, maxCost }: Budget, spent: Usage, parts: num
 export function spentByChildren({
   now: { run },
   events,
-}: Pick<Draft<unknown, Event>, 'now' | 'events'>): Usage {
+}: Pick<DecisionBuilder<unknown, Event>, 'now' | 'events'>): Usage {
   const grants = [
     ...run.pending.flatMap((effect) => (effect.kind === 'child' ? effect.grant : [])),
     ...events.flatMap(({ type, data }) => (type === 'child.started' ? (data as { grant: Grant }).grant : [])),

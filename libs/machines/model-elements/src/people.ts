@@ -1,7 +1,7 @@
 import { own, PawlError, type Json, type JsonObject } from '@pawl/kernel';
 import { mayRead } from './reads.ts';
 import type { TaskDefinition } from './task-definition.ts';
-import { isLiteral, valueOf, type Surroundings, type Term } from './term.ts';
+import { isLiteral, valueOf, type TermScope, type Term } from './term.ts';
 
 /** A comma that is not inside a `${…}`. */
 const SEPARATOR = /,(?![^{]*\})/;
@@ -11,10 +11,10 @@ const ONE_EXPRESSION = /^\s*(=|\$\{[^]*\}\s*$)/;
  * Whom a task is for. A term has names with commas between, and an expression may give such a text or a list.
  * One that fills in only a part of a name cannot add another name. Throws `EXPRESSION_ERROR`.
  */
-export function groupsOf(terms: readonly Term[], surroundings: Surroundings): string[] {
+export function groupsOf(terms: readonly Term[], scope: TermScope): string[] {
   const parts = terms.flatMap((term) => (ONE_EXPRESSION.test(term) ? term : term.split(SEPARATOR)));
   const groups = parts.flatMap((part) => {
-    const value = valueOf(part, surroundings);
+    const value = valueOf(part, scope);
     if (typeof value !== 'string') return value;
     return ONE_EXPRESSION.test(part) ? value.split(',').map((name) => name.trim()) : value.trim();
   });

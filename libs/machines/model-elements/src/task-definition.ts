@@ -10,7 +10,7 @@ import {
   type ToolEffect,
 } from '@pawl/kernel';
 import { InexactJsonError, parseExactJson, validate } from '@pawl/schema';
-import { checkTerm, isLiteral, valueOf, type Surroundings, type Term } from './term.ts';
+import { checkTerm, isLiteral, valueOf, type TermScope, type Term } from './term.ts';
 
 /** The extension by which a task of a process or a case calls a capability. */
 export interface TaskDefinition {
@@ -62,7 +62,7 @@ export function schemaOf({ type }: TaskDefinition, tools: ToolSchemas): JsonObje
 /** The call that a task makes now. `given` fills the inputs that have no value. Throws a `PawlError`. */
 export function requestOf(
   definition: TaskDefinition,
-  surroundings: Surroundings,
+  scope: TermScope,
   tools: ToolSchemas,
   given: JsonObject = {},
 ): Request {
@@ -70,7 +70,7 @@ export function requestOf(
   const schema = schemaOf(definition, tools);
   const open = inputs.filter(({ name, value }) => value === undefined && own(given, name) !== undefined);
   const args: JsonObject = {
-    ...boundOf(definition, surroundings, tools),
+    ...boundOf(definition, scope, tools),
     ...Object.fromEntries(open.map(({ name }) => [name, given[name]])),
   };
   const child = childFor(tool, args);
@@ -89,15 +89,11 @@ export function requestOf(
 }
 
 /** The arguments that the model itself sets. Throws a `PawlError`. */
-export function boundOf(
-  definition: TaskDefinition,
-  surroundings: Surroundings,
-  tools: ToolSchemas,
-): JsonObject {
+export function boundOf(definition: TaskDefinition, scope: TermScope, tools: ToolSchemas): JsonObject {
   const schema = schemaOf(definition, tools);
   return Object.fromEntries(
     definition.inputs.flatMap(({ name, value }) =>
-      value === undefined ? [] : [[name, argumentOf(value, propertyOf(schema, name), surroundings)]],
+      value === undefined ? [] : [[name, argumentOf(value, propertyOf(schema, name), scope)]],
     ),
   );
 }
@@ -106,12 +102,12 @@ export function boundOf(
 export function outputsOf(
   { outputs }: Pick<TaskDefinition, 'outputs'>,
   result: Json,
-  surroundings: Surroundings,
+  scope: TermScope,
 ): JsonObject {
   const read = (source: string): Json => {
     if (isLiteral(source)) return lookUp(result, source);
-    const variables = { ...surroundings.variables, result, ...(isJsonObject(result) && result) };
-    return valueOf(source, { ...surroundings, variables });
+    const variables = { ...scope.variables, result, ...(isJsonObject(result) && result) };
+    return valueOf(source, { ...scope, variables });
   };
   return Object.fromEntries(
     outputs.map(({ name, source }) => [name, source === undefined ? result : read(source)]),
@@ -124,8 +120,8 @@ export function propertyOf({ properties }: JsonObject, name: string): JsonObject
 }
 
 /** XML has only text. Where the schema wants another type, a literal is read as JSON. */
-function argumentOf(term: Term, { type = 'string' }: JsonObject, surroundings: Surroundings): Json {
-  const value = valueOf(term, surroundings);
+function argumentOf(term: Term, { type = 'string' }: JsonObject, scope: TermScope): Json {
+  const value = valueOf(term, scope);
   if (!isLiteral(term) || [type].flat().includes('string')) return value;
   try {
     return parseExactJson(term);

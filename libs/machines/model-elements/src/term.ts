@@ -12,8 +12,8 @@ import { jsonSize, LIMITS, nestsDeeperThan, PawlError, wellFormed, type Json } f
 export type Term = string;
 
 /** What a term is evaluated in. */
-export interface Surroundings extends FeelScope {
-  /** Hears of a term that had a value although a part of it could not be worked out. */
+export interface TermScope extends FeelScope {
+  /** Is called for a term that had a value although a part of it could not be worked out. */
   readonly warn?: (message: string) => void;
   /** The term is tried again whenever the variables change, so a missing one is no cause for a warning. */
   readonly awaitsVariables?: boolean;
@@ -48,39 +48,39 @@ export function checkCondition(term: Term): string | undefined {
 }
 
 /** Throws `EXPRESSION_ERROR`. */
-export function valueOf(term: Term, surroundings: Surroundings): Json {
-  const { value, problem, missing } = evaluate(term, surroundings);
+export function valueOf(term: Term, scope: TermScope): Json {
+  const { value, problem, missing } = evaluate(term, scope);
   if (problem === undefined || missing !== undefined) return value;
   if (value === null) throw new PawlError('EXPRESSION_ERROR', `${quoted(term)} has no value: ${problem}.`);
-  surroundings.warn?.(`A part of ${quoted(term)} could not be worked out: ${problem}.`);
+  scope.warn?.(`A part of ${quoted(term)} could not be worked out: ${problem}.`);
   return value;
 }
 
-function evaluate(term: Term, surroundings: Surroundings): Evaluation {
-  const { variables: inputs, context, meter } = surroundings;
-  const { value, ...doubts } = FEEL.test(term)
-    ? evaluateFeel(term.replace(FEEL, ''), surroundings)
+function evaluate(term: Term, scope: TermScope): Evaluation {
+  const { variables: inputs, context, meter } = scope;
+  const { value, ...faults } = FEEL.test(term)
+    ? evaluateFeel(term.replace(FEEL, ''), scope)
     : { value: valueOfTemplate(term, { inputs, context }, meter) };
   if (nestsDeeperThan(value, LIMITS.nesting) || jsonSize(value, LIMITS.valueBytes) > LIMITS.valueBytes) {
     throw new PawlError('EXPRESSION_ERROR', `The value of ${quoted(term)} is too large, or nests too deep.`);
   }
-  return { value: wellFormed(value), ...doubts };
+  return { value: wellFormed(value), ...faults };
 }
 
 /**
  * A condition that cannot be worked out is `null` in FEEL. It does not hold, and leaves a warning.
  * Any other value but a boolean throws `EXPRESSION_ERROR`.
  */
-export function holds(term: Term, surroundings: Surroundings): boolean {
+export function holds(term: Term, scope: TermScope): boolean {
   if (isLiteral(term)) return term.trim() === 'true';
-  const { value, problem, missing } = evaluate(term, surroundings);
+  const { value, problem, missing } = evaluate(term, scope);
   if (typeof value !== 'boolean' && value !== null) {
     throw new PawlError('EXPRESSION_ERROR', `The condition ${quoted(term)} is neither true nor false.`);
   }
   const absence = missing ?? 'its value is null';
-  const doubt = problem ?? (value === null && !surroundings.awaitsVariables ? absence : undefined);
-  if (doubt !== undefined && !(missing && surroundings.awaitsVariables)) {
-    surroundings.warn?.(
+  const doubt = problem ?? (value === null && !scope.awaitsVariables ? absence : undefined);
+  if (doubt !== undefined && !(missing && scope.awaitsVariables)) {
+    scope.warn?.(
       `The condition ${quoted(term)} could not be worked out, and counted as ${value === true}: ${doubt}.`,
     );
   }

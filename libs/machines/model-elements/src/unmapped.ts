@@ -61,7 +61,10 @@ export function admitUnmapped(unmapped: Unmapped, destination: Destination): Jso
   return Object.fromEntries(Object.entries(values).filter(([name]) => !left.has(name)));
 }
 
-/** A sender overwrites nothing. The others replace what nobody has relied on, so a starter cannot forestall them. */
+/**
+ * A sender overwrites nothing. The others replace what nobody has relied on, so a starter cannot answer in their
+ * place.
+ */
 function isBarred(name: string, { element, from, values }: Unmapped, destination: Destination): boolean {
   const { variables, seals, reserved } = destination;
   const [present, offered] = [own(variables, name), values[name]];
@@ -70,7 +73,7 @@ function isBarred(name: string, { element, from, values }: Unmapped, destination
   if (present === undefined) return false;
   if (from === 'sender') return name !== element || own(seals, name) !== undefined;
   if (name === element) return false;
-  // A child has heeded the seals of other children itself, since it inherited them.
+  // A child has respected the seals of other children itself, since it inherited them.
   return from === 'child'
     ? otherHolders(seals, name, element).tasks.length > 0
     : isSealedAgainst(seals, name, element);

@@ -2,7 +2,7 @@ import { Meter } from '@pawl/expressions';
 import { expect, test } from 'vitest';
 import { holds, scheduleOf, valueOf } from './index.ts';
 
-function surroundings(variables = {}, rest = {}) {
+function scope(variables = {}, rest = {}) {
   const warnings = [];
   const warn = (message) => warnings.push(message);
   return { variables, context: { tenant: 'acme' }, at: 0, meter: new Meter(), warn, warnings, ...rest };
@@ -19,7 +19,7 @@ test.each([
   ['= date(day) < today() + duration("P2D")', { day: '1970-01-02' }, true],
   ['= every n in list satisfies (if n > 1 then n else 5) >= 2', { list: [1, 2] }, true],
 ])('%s with %j is %j, and leaves no warning', (term, variables, expected) => {
-  const around = surroundings(variables);
+  const around = scope(variables);
   expect([holds(term, around), around.warnings]).toEqual([expected, []]);
 });
 
@@ -32,12 +32,12 @@ test.each([
   ['= total > 1000', {}, 'not set'],
   ['${total}', { total: null }, 'null'],
 ])('%s with %j does not hold, and says why', (term, variables, why) => {
-  const around = surroundings(variables);
+  const around = scope(variables);
   expect([holds(term, around), around.warnings]).toEqual([false, [expect.stringContaining(why)]]);
 });
 
 test('a condition that waits for a variable leaves no warning while it is missing', () => {
-  const around = surroundings({}, { awaitsVariables: true });
+  const around = scope({}, { awaitsVariables: true });
   expect([holds('= total > 5', around), around.warnings]).toEqual([false, []]);
 });
 
@@ -49,12 +49,12 @@ test.each([
   ['= context.tenant', { 'context.tenant': 'other' }, 'acme'],
   ['= read-policy', { 'read-policy': 4 }, 4],
 ])("a variable's name cannot change what %s means", (term, variables, expected) =>
-  expect(valueOf(term, surroundings(variables))).toEqual(expected),
+  expect(valueOf(term, scope(variables))).toEqual(expected),
 );
 
 test.each(['= date("2030-02-30")', '= duration("soon")', '= "9" * 2'])(
   '%s is an error, and not null',
-  (term) => expect(() => valueOf(term, surroundings())).toThrow(/has no value/),
+  (term) => expect(() => valueOf(term, scope())).toThrow(/has no value/),
 );
 
 test.each([

@@ -30,10 +30,10 @@ const DIAGRAM = /^(bpmndi|cmmndi|dc|di):/;
 
 /** Reads a model with `parse`. What that passes over becomes a problem, since it may be something that should run. */
 export async function readXml(source: string, parse: (xml: string) => Promise<Document>): Promise<Read> {
-  const refusal = checkFileSize(source) ?? screen(source);
+  const refusal = checkFileSize(source) ?? findEarlyProblem(source);
   if (refusal) return { ok: false, problems: [refusal] };
   try {
-    const { rootElement, warnings } = await parse(tightened(source.trimStart()));
+    const { rootElement, warnings } = await parse(withoutSpaceAroundEquals(source.trimStart()));
     const findings = new Findings(source);
     const skipped = linesBefore(source, source.length - source.trimStart().length) - 1;
     for (const { message, element } of warnings) {
@@ -49,11 +49,11 @@ export async function readXml(source: string, parse: (xml: string) => Promise<Do
 }
 
 /** XML allows space around an attribute's `=`, and the parser does not. It moves behind the value, so lines keep their numbers. */
-function tightened(source: string): string {
+function withoutSpaceAroundEquals(source: string): string {
   return source.replace(TAG, (tag) => (tag.startsWith('<!') ? tag : tag.replace(ATTRIBUTE, '=$3$1$2')));
 }
 
-function screen(source: string): Problem | undefined {
+function findEarlyProblem(source: string): Problem | undefined {
   if (source.trim() === '') return { message: 'The XML cannot be read: the file is empty.' };
   for (const { 1: prefix, 2: uri = '', index } of source.matchAll(NAMESPACE)) {
     const isMeantAsOurs = prefix === 'pawl' || uri.includes('kirto.dev/spec/flow');

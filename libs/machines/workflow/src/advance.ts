@@ -1,58 +1,62 @@
 import { awaitsSteps, exhaustion } from './budget.ts';
 import { saveIfDue } from './checkpoint/save.ts';
 import { endFrame, endRun, placeOf } from './ending.ts';
-import { runaway } from './guards.ts';
-import { forgetListeners, tendWatches } from './listening.ts';
+import { detectRunaway } from './guards.ts';
+import { forgetListeners, syncWatches } from './listening.ts';
 import { kindOf } from './nodes/index.ts';
 import { MAIN, type Frame } from './state.ts';
-import type { Stride } from './stride.ts';
+import type { WorkflowDecisionBuilder } from './decision-builder.ts';
 import { Visit } from './visit.ts';
 
-const MOVES_PER_STRIDE = 256;
+const MOVES_PER_DECISION = 256;
 
 /**
  * Moves every frame on until each waits for something. A graph can compute for a long time without a call,
  * so after a bounded effort the run sets a timer for now, which lets other runs have the reducer.
  */
-export function advance(stride: Stride): void {
-  while (!stride.ended && !stride.isPauseDue && stride.state.frames.some((frame) => move(stride, frame))) {
-    stride.effort += 1 / MOVES_PER_STRIDE;
+export function advance(builder: WorkflowDecisionBuilder): void {
+  while (
+    !builder.ended &&
+    !builder.isPauseDue &&
+    builder.state.frames.some((frame) => move(builder, frame))
+  ) {
+    builder.effort += 1 / MOVES_PER_DECISION;
   }
-  if (stride.isPauseDue && stride.state.pause === undefined) {
-    const timer = stride.nextEffectId;
-    stride.armPause(timer);
-    stride.record({ type: 'workflow.paused', data: { timer } });
+  if (builder.isPauseDue && builder.state.pause === undefined) {
+    const timer = builder.nextEffectId;
+    builder.armPause(timer);
+    builder.record({ type: 'workflow.paused', data: { timer } });
   }
-  tendWatches(stride);
+  syncWatches(builder);
 }
 
 /** Whether the frame could do something. */
-function move(stride: Stride, frame: Frame): boolean {
-  const before = stride.events.length;
-  if (!frame.doing) enter(stride, frame);
+function move(builder: WorkflowDecisionBuilder, frame: Frame): boolean {
+  const before = builder.events.length;
+  if (!frame.doing) enter(builder, frame);
   else if (frame.doing.on === 'world' || frame.doing.on === 'fan' || frame.doing.on === 'join') {
-    const visit = new Visit(stride, frame.id);
+    const visit = new Visit(builder, frame.id);
     visit.attempt(() => kindOf(visit.node).poll?.(visit));
   }
-  return stride.events.length > before;
+  return builder.events.length > before;
 }
 
-function enter(stride: Stride, frame: Frame): void {
-  if (frame.id === MAIN && saveIfDue(stride)) return;
-  if (awaitsSteps(stride)) return;
-  const spent = exhaustion(stride);
+function enter(builder: WorkflowDecisionBuilder, frame: Frame): void {
+  if (frame.id === MAIN && saveIfDue(builder)) return;
+  if (awaitsSteps(builder)) return;
+  const spent = exhaustion(builder);
   if (spent) {
-    endRun(stride, { status: 'exhausted', reason: `${spent}, at ${placeOf(frame)}.` });
+    endRun(builder, { status: 'exhausted', reason: `${spent}, at ${placeOf(frame)}.` });
     return;
   }
-  const looping = runaway(frame);
+  const looping = detectRunaway(frame);
   if (looping) {
-    endFrame(stride, frame, looping);
+    endFrame(builder, frame, looping);
     return;
   }
 
-  forgetListeners(stride, frame);
-  stride.record({ type: 'workflow.entered', data: { frame: frame.id, node: frame.cursor } });
-  const visit = new Visit(stride, frame.id);
+  forgetListeners(builder, frame);
+  builder.record({ type: 'workflow.entered', data: { frame: frame.id, node: frame.cursor } });
+  const visit = new Visit(builder, frame.id);
   visit.attempt(() => kindOf(visit.node).enter(visit));
 }

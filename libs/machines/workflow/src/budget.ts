@@ -1,22 +1,22 @@
 import { costShare, grantOf, least, totalTokens, type Grant } from '@pawl/kernel';
 import { leavesOf, type Flow, type OpenEffect } from './state.ts';
-import type { Stride } from './stride.ts';
+import type { WorkflowDecisionBuilder } from './decision-builder.ts';
 
 /** Without `maxSteps`, a run may take this many between two waits. */
 const DEFAULT_STEPS = 100_000;
 
-export function tokensSpent({ state, now }: Stride): number {
+export function tokensSpent({ state, now }: WorkflowDecisionBuilder): number {
   return state.carriedTokens + totalTokens(now.run.usage);
 }
 
 /** The steps that are neither taken nor lent to a child. */
-export function stepsLeft({ state }: Stride): number {
+export function stepsLeft({ state }: WorkflowDecisionBuilder): number {
   return (state.setup.maxSteps ?? state.wokeAt + DEFAULT_STEPS) - state.steps - stepsLent(state);
 }
 
 /** Whether the run must wait for a child to give back steps. It needs one to enter a node, and one to lend there. */
-export function awaitsSteps(stride: Stride): boolean {
-  return stepsLent(stride.state) > 0 && stepsLeft(stride) < 2;
+export function awaitsSteps(builder: WorkflowDecisionBuilder): boolean {
+  return stepsLent(builder.state) > 0 && stepsLeft(builder) < 2;
 }
 
 /** How many frames hold a lane and have no child running. They share what is left of each budget. */
@@ -32,13 +32,13 @@ function stepsLent({ open }: Flow): number {
 }
 
 /** Which budget is used up, if one is. */
-export function exhaustion(stride: Stride): string | undefined {
-  const { state, now } = stride;
+export function exhaustion(builder: WorkflowDecisionBuilder): string | undefined {
+  const { state, now } = builder;
   if (now.at >= (state.deadlineAt ?? Infinity)) return 'deadline: the run took too long';
-  if (stepsLeft(stride) <= 0) return `steps: the run has taken ${state.steps} steps`;
+  if (stepsLeft(builder) <= 0) return `steps: the run has taken ${state.steps} steps`;
   const [cap, { cost = 0 }] = [grantOf(now.run.start)?.maxCost, now.run.usage];
   if (cap !== undefined && cost >= cap) return `cost: the run has cost ${cost} of ${cap}`;
-  const [spent, pool] = [tokensSpent(stride), poolOf(stride)];
+  const [spent, pool] = [tokensSpent(builder), poolOf(builder)];
   return pool !== undefined && spent >= pool
     ? `tokens: the run has used ${spent} of ${pool} tokens`
     : undefined;
@@ -48,11 +48,11 @@ export function exhaustion(stride: Stride): string | undefined {
  * What binds a child as it binds this run. What is neither spent nor granted of a budget is split evenly
  * between the frames that have no child running, and the children that go on `beside` them.
  */
-export function grantFor(stride: Stride, { beside = 0 } = {}): Grant {
-  const { state, now } = stride;
+export function grantFor(builder: WorkflowDecisionBuilder, { beside = 0 } = {}): Grant {
+  const { state, now } = builder;
   const gates = grantOf(now.run.start)?.gates ?? [];
   const tools = state.setup.allowed;
-  const pool = poolOf(stride);
+  const pool = poolOf(builder);
   const cap = grantOf(now.run.start)?.maxCost;
   if (pool === undefined && cap === undefined) return { gates, tools };
   const held = (budget: 'granted' | 'grantedCost'): number =>
@@ -64,11 +64,11 @@ export function grantFor(stride: Stride, { beside = 0 } = {}): Grant {
     maxTokens:
       pool === undefined
         ? undefined
-        : Math.max(0, Math.floor((pool - tokensSpent(stride) - held('granted')) / parts)),
+        : Math.max(0, Math.floor((pool - tokensSpent(builder) - held('granted')) / parts)),
     maxCost: costShare(cap, now.run.usage, held('grantedCost'), parts),
   };
 }
 
-function poolOf({ state, now }: Stride): number | undefined {
+function poolOf({ state, now }: WorkflowDecisionBuilder): number | undefined {
   return least(state.setup.maxTokens, grantOf(now.run.start)?.maxTokens);
 }

@@ -2,7 +2,7 @@ import { cut, jsonSize, LIMITS, type Failure, type Json, type JsonObject } from 
 import { tokensSpent } from './budget.ts';
 import { MOST } from './graph/graph.ts';
 import { MAIN, type Frame } from './state.ts';
-import type { Stride } from './stride.ts';
+import type { WorkflowDecisionBuilder } from './decision-builder.ts';
 
 export const HALT_STATUSES = [
   'completed',
@@ -36,36 +36,36 @@ export interface WorkflowOutput extends JsonObject {
 }
 
 /** Ends the whole run, from whichever frame. `error` replaces the one that follows from the status. */
-export function endRun(stride: Stride, end: End, error = failureOf(end)): void {
+export function endRun(builder: WorkflowDecisionBuilder, end: End, error = failureOf(end)): void {
   const output: WorkflowOutput = {
     workflow_status: end.status,
     halt_status: end.halt,
     reason: error?.message ?? null,
-    steps: stride.state.steps,
-    tokens: tokensSpent(stride),
+    steps: builder.state.steps,
+    tokens: tokensSpent(builder),
     result: end.result ?? null,
   };
-  stride.record(
+  builder.record(
     error ? { type: 'run.failed', data: { error, output } } : { type: 'run.completed', data: { output } },
   );
 }
 
 /** Ends one graph. The main frame's end is the run's. */
-export function endFrame(stride: Stride, frame: Frame, end: End): void {
+export function endFrame(builder: WorkflowDecisionBuilder, frame: Frame, end: End): void {
   if (frame.id === MAIN) {
-    endRun(stride, end);
+    endRun(builder, end);
     return;
   }
   const { result = null } = end;
   const bytes = jsonSize(result, MOST.valueBytes);
-  stride.effort += bytes / (4 * MOST.valueBytes);
-  stride.record({
+  builder.effort += bytes / (4 * MOST.valueBytes);
+  builder.record({
     type: 'workflow.returned',
     data: { frame: frame.id, result, error: failureOf(end), bytes },
   });
 }
 
-/** Where a frame is, for a reason. */
+/** Where a frame is, worded for the message that says why a run ended. */
 export function placeOf({ id, cursor }: Frame): string {
   return `node ${JSON.stringify(cursor)}${id === MAIN ? '' : ` of ${id}`}`;
 }

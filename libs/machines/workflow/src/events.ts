@@ -16,16 +16,16 @@ export type FrameEvent =
   /** A node that collects values has failed, and has left its key as it was. `result` is what there is of one. */
   | In<'workflow.failed', { error: Failure; result?: Json }>
   | In<'workflow.wrote', { key: string; mode: WriteMode; value: Json }>
-  /** `woke` says that the node had waited for the world, which resets the guards. */
+  /** `woke` says that the node had waited for something outside the run, which resets the loop guards. */
   | In<'workflow.left', { node: string; label: string; to: string; woke?: true }>
   | In<'workflow.listened', { uri: string; through?: string }>
-  /** The node at the cursor has taken the first of its mail. */
+  /** The node at the cursor has taken the oldest signal that was kept for it. */
   | In<'workflow.took'>
   | In<'workflow.unlistened', { node: string }>;
 
 export type WorkflowEvent =
   | FrameEvent
-  /** It comes again in a fork that has another graph. */
+  /** This event is recorded again in a fork that has another graph. */
   | Event<'workflow.started', WorkflowSetup>
   | In<'workflow.branched', { parent: string; path: readonly string[]; seeds?: JsonObject }>
   | In<'workflow.returned', Return & { bytes: number }>

@@ -15,7 +15,7 @@ import { MOST_MAIL } from './mailbox.ts';
 import { acceptsSender } from './signal-senders.ts';
 import { serverOf, type Flow, type Frame, type Listener, type Return } from './state.ts';
 
-/** Folds the kernel's events: which effects are open, and what they have brought. */
+/** Folds the kernel's events into the list of open effects and their results. */
 export function observe(flow: Flow, { type, data }: KernelEvent): Flow {
   const opened = (id: string, facts: Flow['open'][string] = {}): Flow => ({
     ...flow,

@@ -100,7 +100,7 @@ function counted(flow: Flow, { type, data }: FrameEvent): Flow {
   return data.woke ? { ...rested(moved, data.frame), wokeAt: flow.steps } : moved;
 }
 
-/** A loop that waits is no runaway, in whichever of the enclosing graphs it lies. */
+/** A loop that waits is not running away, so a wait resets the loop guards of every enclosing graph. */
 function rested(flow: Flow, id: string | undefined): Flow {
   return id === undefined
     ? flow

@@ -5,7 +5,7 @@ import { MOST } from './graph/graph.ts';
 import type { Frame } from './state.ts';
 
 /** Why a frame may not enter the node at its cursor once more. Waking from a wait forgets all visits. */
-export function runaway(frame: Frame): End | undefined {
+export function detectRunaway(frame: Frame): End | undefined {
   const { count = 0, print } = own(frame.visits, frame.cursor) ?? {};
   if (count >= MOST.visits) {
     return {

@@ -8,6 +8,6 @@ export { allNodes } from './graph/walk.ts';
 export { workflow } from './machine.ts';
 export { positionOf, type Position } from './position.ts';
 export { replyRefusal } from './reply-refusal.ts';
-export { needsOf, overreach, setUpWorkflow } from './setup.ts';
+export { needsOf, grantViolations, setUpWorkflow } from './setup.ts';
 export { MAIN, type Flow } from './state.ts';
 export { isCheckpointCall } from './checkpoint/is-checkpoint-call.ts';

@@ -13,7 +13,7 @@ import type { Settled } from './nodes/kind.ts';
 import type { WorkflowSetup } from './setup.ts';
 import { senderRefusal } from './signal-senders.ts';
 import { nodeOf, waitingFor, type Flow } from './state.ts';
-import { Stride } from './stride.ts';
+import { WorkflowDecisionBuilder } from './decision-builder.ts';
 import { Visit } from './visit.ts';
 
 /** The driver of workflow graphs. */
@@ -22,10 +22,10 @@ export const workflow: Machine<Flow, WorkflowEvent, WorkflowSetup> = {
   bounded: true,
   evolve,
   decide(flow, input) {
-    const stride = new Stride(flow, input);
-    react(stride, input);
-    advance(stride);
-    return stride.events;
+    const builder = new WorkflowDecisionBuilder(flow, input);
+    handleTrigger(builder, input);
+    advance(builder);
+    return builder.events;
   },
   signalRefusal: (flow, signal) => senderRefusal(flow, signal) ?? mailboxRefusal(flow, signal),
   modelCall(flow, effectId) {
@@ -38,62 +38,62 @@ export const workflow: Machine<Flow, WorkflowEvent, WorkflowSetup> = {
   approvers: () => ['approvers'],
 };
 
-function react(stride: Stride, input: MachineInput<WorkflowSetup>): void {
+function handleTrigger(builder: WorkflowDecisionBuilder, input: MachineInput<WorkflowSetup>): void {
   switch (input.type) {
     case 'start':
-      stride.record({ type: 'workflow.started', data: input.setup });
-      stride.armDeadline(stride.state.setup.deadlineSeconds);
-      beginRestore(stride);
+      builder.record({ type: 'workflow.started', data: input.setup });
+      builder.armDeadline(builder.state.setup.deadlineSeconds);
+      beginRestore(builder);
       return;
     case 'fork':
-      fork(stride, input);
-      stride.armDeadline(stride.state.setup.deadlineSeconds);
+      fork(builder, input);
+      builder.armDeadline(builder.state.setup.deadlineSeconds);
       return;
     case 'resume':
-      resume(stride, input);
+      resume(builder, input);
       return;
     default:
       return;
   }
 }
 
-function resume(stride: Stride, settled: Settled): void {
+function resume(builder: WorkflowDecisionBuilder, settled: Settled): void {
   const { effect, outcome } = settled;
   if (effect.id === DEADLINE) {
-    endRun(stride, { status: 'exhausted', reason: 'deadline: the run took too long.' });
+    endRun(builder, { status: 'exhausted', reason: 'deadline: the run took too long.' });
     return;
   }
   if (effect.kind === 'watch' && !outcome.ok) {
-    endRun(stride, { status: 'crashed', reason: outcome.error.message });
+    endRun(builder, { status: 'crashed', reason: outcome.error.message });
     return;
   }
-  // Delegation is no way round a gate: below an agent, a rejection ends the graph as it will end the agent.
+  // A graph that an agent started is under that agent's gates, so a rejection ends the graph and then the agent.
   if (
     effect.kind === 'child' &&
     !outcome.ok &&
     outcome.error.code === 'AGENT_REJECTED' &&
-    stride.now.run.start.parent?.depth
+    builder.now.run.start.parent?.depth
   ) {
-    endRun(stride, REFUSED, outcome.error);
+    endRun(builder, REFUSED, outcome.error);
     return;
   }
 
-  const frame = waitingFor(stride.state, effect.id);
+  const frame = waitingFor(builder.state, effect.id);
   if (!frame?.doing) return;
   if (frame.doing.on === 'restore') {
-    restore(stride, outcome);
+    restore(builder, outcome);
     return;
   }
   if (frame.doing.on === 'save') {
-    saved(stride, settled);
+    saved(builder, settled);
     return;
   }
   if (frame.doing.on === 'verify') {
-    verified(stride, settled, frame.doing.envelope);
+    verified(builder, settled, frame.doing.envelope);
     return;
   }
 
-  const visit = new Visit(stride, frame.id);
+  const visit = new Visit(builder, frame.id);
   const kind = kindOf(visit.node);
   visit.attempt(() => (frame.doing?.on === 'backoff' ? kind.enter(visit) : kind.resume?.(visit, settled)));
 }

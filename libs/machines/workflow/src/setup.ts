@@ -42,7 +42,7 @@ export interface ModelCaps {
   readonly maxCost?: number;
 }
 
-export interface Surroundings extends Pick<WorkflowSetup, 'hash' | 'agentRef' | 'allowed'> {
+export interface SetupScope extends Pick<WorkflowSetup, 'hash' | 'agentRef' | 'allowed'> {
   readonly input: WorkflowInput;
   /** Those that the run inherits. */
   readonly gates?: readonly Gate[];
@@ -53,28 +53,25 @@ export interface Surroundings extends Pick<WorkflowSetup, 'hash' | 'agentRef' | 
 }
 
 /** Throws a `PawlError` for a graph that reaches past what is allowed, or an input that it cannot start with. */
-export function setUpWorkflow(
-  graph: Graph,
-  surroundings: Surroundings,
-): { setup: WorkflowSetup; warnings: string[] } {
-  const { input, hash, agentRef, allowed, capabilities } = surroundings;
+export function setUpWorkflow(graph: Graph, scope: SetupScope): { setup: WorkflowSetup; warnings: string[] } {
+  const { input, hash, agentRef, allowed, capabilities } = scope;
   const { maxSteps, maxTokens, deadlineSeconds, board = {} } = input;
   for (const [key, value = null] of Object.entries(board)) clamp(value, jsonPath(['board', key]));
   const resume = input.resume === undefined ? undefined : parseResume(input.resume, input.resumeForce);
 
   const needs = needsOf(graph, resume);
-  const faults = overreach(needs, surroundings);
+  const faults = grantViolations(needs, scope);
   if (faults.length > 0) throw new PawlError('TOOL_NOT_ALLOWED', faults.join('\n'));
 
   const all = needs.map(([, need]) => need);
   const refs = all.flatMap(({ model }) => (model ? (model.agentRef ?? agentRef ?? []) : []));
-  const models = found(refs, (ref) => surroundings.modelOf(ref));
+  const models = found(refs, (ref) => scope.modelOf(ref));
   const named = all.flatMap(({ tool }) => (tool === undefined || childFor(tool, {}) ? [] : tool));
   const schemas = new Map(capabilities.map(({ name, schema }) => [name, schema]));
   const tools = found(named, (tool) => schemas.get(tool));
   const owners = found(
     all.flatMap(({ uri }) => uri ?? []),
-    (uri) => surroundings.ownerOf(uri),
+    (uri) => scope.ownerOf(uri),
   );
 
   const modelless = agentRef === undefined && all.some(({ model }) => model && model.agentRef === undefined);
@@ -84,7 +81,7 @@ export function setUpWorkflow(
       hash,
       agentRef,
       models,
-      caps: found(refs, (ref) => surroundings.capsOf?.(ref)),
+      caps: found(refs, (ref) => scope.capsOf?.(ref)),
       tools,
       owners,
       allowed,
@@ -122,9 +119,9 @@ export function needsOf(graph: Graph, resume?: Resume): [Path, Needs][] {
  * Where a graph goes past what it is allowed, or round a gate. A server's resources are within reach of whoever
  * may call one of its tools unasked.
  */
-export function overreach(
+export function grantViolations(
   needs: [Path, Needs][],
-  bounds: Pick<Surroundings, 'allowed' | 'gates' | 'ownerOf'>,
+  bounds: Pick<SetupScope, 'allowed' | 'gates' | 'ownerOf'>,
 ): string[] {
   const { allowed, gates = [] } = bounds;
   if (!allowed) return [];

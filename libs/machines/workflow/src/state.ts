@@ -30,7 +30,7 @@ export interface Flow {
   readonly effects: number;
   /** The ids of those that have not ended. */
   readonly open: Readonly<Record<string, OpenEffect>>;
-  /** The timer that ends a pause for breath. */
+  /** The timer that ends a pause. */
   readonly pause?: string;
   readonly spawns: readonly Spawn[];
   readonly spawnTimes: readonly number[];
@@ -114,7 +114,7 @@ export interface Return {
   readonly error?: Failure;
 }
 
-/** A node that hears a URI, and what has come that it has not taken yet. */
+/** A node that listens to a URI, and the signals that it has not taken yet. */
 export interface Listener {
   readonly node: string;
   readonly uri: string;

@@ -8,10 +8,10 @@ import { endFrame, endRun, placeOf } from './ending.ts';
 import { MOST, type Node, type WriteMode } from './graph/graph.ts';
 import type { Predicate } from './graph/predicate.ts';
 import { boardOf, frameOf, nodeOf, type Activity, type Frame } from './state.ts';
-import type { Stride } from './stride.ts';
+import type { WorkflowDecisionBuilder } from './decision-builder.ts';
 
-/** A stride may handle this much data before it pauses. */
-const BYTES_PER_STRIDE = 4 * MOST.valueBytes;
+/** One decision may handle this much data before it pauses. */
+const BYTES_PER_DECISION = 4 * MOST.valueBytes;
 /** A person has said that the call is not to be made, or not again. */
 const DECIDED = ['AGENT_REJECTED', 'TOOL_OUTCOME_UNKNOWN'];
 
@@ -24,18 +24,18 @@ export class Visit<N extends Node = Node> {
   woke?: true;
 
   constructor(
-    readonly stride: Stride,
+    readonly builder: WorkflowDecisionBuilder,
     private readonly id: string,
   ) {
-    this.node = nodeOf(stride.state, this.frame) as N;
+    this.node = nodeOf(builder.state, this.frame) as N;
   }
 
   get frame(): Frame {
-    return frameOf(this.stride.state, this.id);
+    return frameOf(this.builder.state, this.id);
   }
 
   get board(): JsonObject {
-    return boardOf(this.stride.state, this.frame);
+    return boardOf(this.builder.state, this.frame);
   }
 
   /** Does some of the node's work. A `PawlError` that it throws takes the `error` edge. */
@@ -46,7 +46,7 @@ export class Visit<N extends Node = Node> {
       if (!(error instanceof PawlError)) throw error;
       this.fail(error.failure);
     }
-    this.stride.effort += this.meter.used;
+    this.builder.effort += this.meter.used;
   }
 
   /** A template's value, if it is no larger than any value may be. */
@@ -56,17 +56,17 @@ export class Visit<N extends Node = Node> {
     return value;
   }
 
-  /** Counts a value against the stride's effort. Throws `VALUE_TOO_LARGE`. */
+  /** Counts a value against the decision's effort. Throws `VALUE_TOO_LARGE`. */
   weigh(value: Json, what: string, bytes: number = MOST.valueBytes): void {
-    const { stride } = this;
+    const { builder } = this;
     // Charged in full until it proves smaller, since a refusal has read that much.
-    stride.effort += bytes / BYTES_PER_STRIDE;
+    builder.effort += bytes / BYTES_PER_DECISION;
     const size = clamp(value, what, bytes);
-    stride.effort -= (bytes - size) / BYTES_PER_STRIDE;
+    builder.effort -= (bytes - size) / BYTES_PER_DECISION;
   }
 
   wait(doing: Activity): void {
-    this.stride.record({ type: 'workflow.waiting', data: { frame: this.id, doing } });
+    this.builder.record({ type: 'workflow.waiting', data: { frame: this.id, doing } });
   }
 
   /** Writes the node's result through its reducer, and leaves. */
@@ -80,13 +80,13 @@ export class Visit<N extends Node = Node> {
    * keeps them, unless they do not fit its mode.
    */
   fail(error: Failure, result?: Json): void {
-    const { stride, frame, node } = this;
+    const { builder, frame, node } = this;
     const { writes, writes_mode = 'overwrite' } = node;
     if (writes === undefined || writes_mode === 'overwrite' || error.code === 'WRITE_MISMATCH') {
       this.write(result ?? marker(error), 'overwrite');
     } else {
-      stride.record({ type: 'workflow.failed', data: { frame: this.id, error, result } });
-      stride.warn(
+      builder.record({ type: 'workflow.failed', data: { frame: this.id, error, result } });
+      builder.warn(
         `The node ${JSON.stringify(frame.cursor)} failed, and added nothing to ${JSON.stringify(writes)}. The event workflow.failed says why.`,
       );
     }
@@ -95,20 +95,20 @@ export class Visit<N extends Node = Node> {
 
   /** A call or a model has failed. The node's `retry` may make it try again within this visit, under the same `key`. */
   fault(error: Failure, key?: string): void {
-    const { stride, node, frame } = this;
+    const { builder, node, frame } = this;
     if (DECIDED.includes(error.code) || frame.retries >= (node.retry?.max ?? 0)) {
       this.fail(error);
       return;
     }
     if (this.endIfExhausted()) return;
-    stride.record({ type: 'workflow.retried', data: { frame: this.id, error, key } });
-    this.wait({ on: 'backoff', effects: [stride.timer(node.retry?.backoff_ms ?? 0)] });
+    builder.record({ type: 'workflow.retried', data: { frame: this.id, error, key } });
+    this.wait({ on: 'backoff', effects: [builder.timer(node.retry?.backoff_ms ?? 0)] });
   }
 
   /** Ends the run if one of its budgets is used up, and says whether it did. */
   endIfExhausted(): boolean {
-    const spent = exhaustion(this.stride);
-    if (spent) endRun(this.stride, { status: 'exhausted', reason: `${spent}, at ${placeOf(this.frame)}.` });
+    const spent = exhaustion(this.builder);
+    if (spent) endRun(this.builder, { status: 'exhausted', reason: `${spent}, at ${placeOf(this.frame)}.` });
     return spent !== undefined;
   }
 
@@ -116,7 +116,7 @@ export class Visit<N extends Node = Node> {
   holds(condition: Predicate, board = this.board): boolean {
     const node = JSON.stringify(this.frame.cursor);
     return holds(condition, board, this.meter, (why) =>
-      this.stride.warn(`A condition of the node ${node} counted as false: ${why}.`),
+      this.builder.warn(`A condition of the node ${node} counted as false: ${why}.`),
     );
   }
 
@@ -127,24 +127,24 @@ export class Visit<N extends Node = Node> {
       return;
     }
     const why = error ? `: ${error.message}` : '.';
-    this.stride.withdraw(this.frame);
-    endFrame(this.stride, this.frame, {
+    this.builder.withdraw(this.frame);
+    endFrame(this.builder, this.frame, {
       status: 'crashed',
       reason: `There is no "${label}" edge from ${placeOf(this.frame)}${why}`,
     });
   }
 
   go(label: string, to: string): void {
-    const { stride, frame, woke } = this;
-    stride.withdraw(frame);
-    stride.record({ type: 'workflow.left', data: { frame: frame.id, node: frame.cursor, label, to, woke } });
+    const { builder, frame, woke } = this;
+    builder.withdraw(frame);
+    builder.record({ type: 'workflow.left', data: { frame: frame.id, node: frame.cursor, label, to, woke } });
   }
 
   private write(value: Json, mode: WriteMode): void {
     const key = this.node.writes;
     if (key === undefined) return;
     this.weigh(reduce(mode, own(this.board, key), value), `The value of ${JSON.stringify(key)}`);
-    this.stride.record({ type: 'workflow.wrote', data: { frame: this.id, key, mode, value } });
+    this.builder.record({ type: 'workflow.wrote', data: { frame: this.id, key, mode, value } });
   }
 }
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { viewPlan, type Plan } from '@pawl/cmmn';
-import type { CommandInput, Order, Run } from '@pawl/kernel';
+import type { CommandInput, UserCommand, Run } from '@pawl/kernel';
 import { Unavailable } from '@pawl/ports';
 import { invalidInput, parseCaseCommand } from '@pawl/protocol';
 import type { Core } from '../core.ts';
@@ -11,7 +11,7 @@ export class CasesApi {
   constructor(private readonly core: Pick<Core, 'clock' | 'runs' | 'reducer'>) {}
 
   /** Its actions are those that this person may take. */
-  async plan(id: string, person?: Pick<Order, 'groups' | 'admin'>): Promise<Plan> {
+  async plan(id: string, person?: Pick<UserCommand, 'groups' | 'admin'>): Promise<Plan> {
     return viewPlan(await this.existing(id), this.core.clock.now(), person);
   }
 
@@ -19,7 +19,7 @@ export class CasesApi {
   async command(
     runId: string,
     request: unknown,
-    { by, groups, admin }: Omit<Order, 'command'>,
+    { by, groups, admin }: Omit<UserCommand, 'command'>,
   ): Promise<Plan> {
     const { id: commandId = randomUUID(), ...command } = parseCaseCommand(request);
     await this.existing(runId);

@@ -1,14 +1,14 @@
 import { spawnedAt } from '@pawl/calls';
 import type { JsonObject } from '@pawl/kernel';
 import { patched, type Graph, type Patch } from '@pawl/workflow';
-import { change, finish, ownId } from '../change.ts';
+import { updateCall, finishCall, ownId } from '../update-call.ts';
 import type { PlanningEvent } from '../events.ts';
 import type { CallOutcome, Loop } from '../state.ts';
 
 /** A graph, a patch and a child's result are each in the journal already, so these events only point at them. */
-export function planned(before: Loop, { type, data }: PlanningEvent): Loop {
+export function applyPlanningEvent(before: Loop, { type, data }: PlanningEvent): Loop {
   const { id } = data;
-  const loop = change(before, ownId, id, () => ({ dispatched: true }));
+  const loop = updateCall(before, ownId, id, () => ({ dispatched: true }));
   const call = loop.calls.find((each) => each.id === id);
   if (!call) return before;
   const outcomeOf = (handle: string): CallOutcome | undefined =>
@@ -23,20 +23,20 @@ export function planned(before: Loop, { type, data }: PlanningEvent): Loop {
         ? patched(earlier, call.args.patch as Patch)
         : (call.args.workflow as unknown as Graph);
       const result = { workflow_id: workflowId, ...(notices.length > 0 && { notices: [...notices] }) };
-      return finish({ ...loop, graphs: { ...loop.graphs, [workflowId]: graph } }, id, { result });
+      return finishCall({ ...loop, graphs: { ...loop.graphs, [workflowId]: graph } }, id, { result });
     }
     case 'agent.spawned': {
       const spawns = [...loop.spawns, { id, tool: call.tool, child: call.child }];
       const spawnTimes = spawnedAt(loop.spawnTimes, data.at);
-      return finish({ ...loop, spawns, spawnTimes }, id, { result: { handle: id } });
+      return finishCall({ ...loop, spawns, spawnTimes }, id, { result: { handle: id } });
     }
     case 'agent.awaited': {
       const outcome = outcomeOf(data.handle);
-      if (outcome) return finish(loop, id, outcome);
-      return change(loop, ownId, id, () => ({ busy: true, awaits: data.handle }));
+      if (outcome) return finishCall(loop, id, outcome);
+      return updateCall(loop, ownId, id, () => ({ busy: true, awaits: data.handle }));
     }
     case 'agent.polled':
-      return finish(loop, id, { result: statusOf(outcomeOf(data.handle)) });
+      return finishCall(loop, id, { result: statusOf(outcomeOf(data.handle)) });
   }
 }
 
@@ -45,7 +45,7 @@ export function spawnEnded(loop: Loop, id: string, outcome: CallOutcome): Loop {
   const spawns = loop.spawns.map((spawn) => (spawn.id === id ? { ...spawn, outcome } : spawn));
   return loop.calls
     .filter(({ awaits }) => awaits === id)
-    .reduce<Loop>((next, call) => finish(next, call.id, outcome), { ...loop, spawns });
+    .reduce<Loop>((next, call) => finishCall(next, call.id, outcome), { ...loop, spawns });
 }
 
 function statusOf(outcome: CallOutcome | undefined): JsonObject {

@@ -1,7 +1,7 @@
 import { isPlanningTool } from '@pawl/calls';
 import { own, PawlError, type Json, type DecisionContext } from '@pawl/kernel';
-import { checkGraph, checkPatch, needsOf, overreach, type Checked, type Graph } from '@pawl/workflow';
-import { authority } from '../grants.ts';
+import { checkGraph, checkPatch, needsOf, grantViolations, type Checked, type Graph } from '@pawl/workflow';
+import { delegatedAuthority } from '../grants.ts';
 import type { Call, Loop } from '../state.ts';
 
 /** The graph that a call names by its `workflow_id`. */
@@ -22,22 +22,22 @@ export function requireGraph(loop: Loop, call: Call): Graph {
 }
 
 /** The notices about a graph that its author may run. Otherwise throws, with the path of each fault. */
-export function vetGraph(loop: Loop, graph: Json, now: DecisionContext): string[] {
-  return vet(loop, checkGraph(graph), now);
+export function validateGraph(loop: Loop, graph: Json, now: DecisionContext): string[] {
+  return assertRunnable(loop, checkGraph(graph), now);
 }
 
-export function vetPatch(loop: Loop, call: Call, now: DecisionContext): string[] {
-  return vet(loop, checkPatch(requireGraph(loop, call), call.args.patch ?? null), now);
+export function validatePatch(loop: Loop, call: Call, now: DecisionContext): string[] {
+  return assertRunnable(loop, checkPatch(requireGraph(loop, call), call.args.patch ?? null), now);
 }
 
 /** This tells the model early. What binds the graph is its grant, which is checked again when it starts. */
-function vet(loop: Loop, checked: Checked, now: DecisionContext): string[] {
+function assertRunnable(loop: Loop, checked: Checked, now: DecisionContext): string[] {
   if (!checked.ok) {
     throw new PawlError('INVALID_DEFINITION', checked.issues.map(({ message }) => message).join('\n'));
   }
-  const { tools, gates } = authority(loop, now);
+  const { tools, gates } = delegatedAuthority(loop, now);
   const allowed = tools.filter((tool) => tool === 'workflow:run' || !isPlanningTool(tool));
-  const faults = overreach(needsOf(checked.graph), { allowed, gates, ownerOf: () => undefined });
+  const faults = grantViolations(needsOf(checked.graph), { allowed, gates, ownerOf: () => undefined });
   if (faults.length === 0) return checked.notices;
   throw new PawlError(
     'TOOL_NOT_ALLOWED',

@@ -87,7 +87,7 @@ const counting = (condition) => [
   flow('g add', condition),
 ];
 
-test('a long loop pauses for breath, and its state does not grow', async () => {
+test('a long loop pauses, and its state does not grow', async () => {
   const { output, events, run } = await begin(counting('${n < 300}'), { n: 0 });
   expect(output).toEqual({ n: 300 });
   expect(events.filter(({ type }) => type === 'process.paused').length).toBeGreaterThan(1);

@@ -1,43 +1,43 @@
 import { leave } from '../leave.ts';
 import { listen, listenFor } from '../listen.ts';
-import { deliver, occur, offer, raise } from '../occur.ts';
+import { deliverSignal, triggerEvent, throwToNearestCatch, raiseError } from '../catch-events.ts';
 import { signalUri } from '../uris.ts';
 import type { NodeKind } from './kind.ts';
 
 /** Any event that is waited for, and a receive task. */
 export const catchEvent: NodeKind<'catch'> = {
-  enter: (stride, token, { trigger }) => listen(stride, token, trigger),
-  resume: (stride, token) => occur(stride, token, null),
+  enter: (builder, token, { trigger }) => listen(builder, token, trigger),
+  resume: (builder, token) => triggerEvent(builder, token, null),
 };
 
 /** An escalation or a signal that nothing catches has no effect. */
 export const throwEvent: NodeKind<'throw'> = {
-  enter(stride, token, { id, name, thrown }) {
-    if (thrown.type === 'signal') deliver(stride, signalUri(thrown.name), null);
+  enter(builder, token, { id, name, thrown }) {
+    if (thrown.type === 'signal') deliverSignal(builder, signalUri(thrown.name), null);
     else {
       const failure = {
         code: thrown.code ?? '',
         message: `The process reached ${JSON.stringify(name ?? id)}.`,
       };
-      if (thrown.type === 'error') raise(stride, token, failure);
-      else offer(stride, token, 'escalation', failure);
+      if (thrown.type === 'error') raiseError(builder, token, failure);
+      else throwToNearestCatch(builder, token, 'escalation', failure);
     }
-    if (!stride.ended && stride.token(token.id)) leave(stride, token);
+    if (!builder.ended && builder.token(token.id)) leave(builder, token);
   },
 };
 
 export const terminate: NodeKind<'terminate'> = {
-  enter(stride, token) {
-    stride.remove(token, 'process.left');
-    stride.empty(token.parent);
+  enter(builder, token) {
+    builder.remove(token, 'process.left');
+    builder.empty(token.parent);
   },
 };
 
 /** An event-based gateway. */
 export const race: NodeKind<'race'> = {
-  enter: (stride, token, { outgoing }) =>
+  enter: (builder, token, { outgoing }) =>
     listenFor(
-      stride,
+      builder,
       token,
       outgoing.map(({ to }) => to),
     ),

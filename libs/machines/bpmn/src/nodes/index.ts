@@ -8,7 +8,7 @@ import { script } from './script.ts';
 import { service } from './service.ts';
 import { user } from './user.ts';
 
-/** All that such a node does is in how tokens join and leave. */
+/** Such a node does nothing itself. It only joins the tokens that arrive and chooses the flows by which they leave. */
 const pass = { enter: leave };
 
 const KINDS: { readonly [Kind in Behaviour['kind']]: NodeKind<Kind> } = {

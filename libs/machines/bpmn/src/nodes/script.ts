@@ -1,15 +1,15 @@
 import { valueOf } from '@pawl/model-elements';
 import { leave } from '../leave.ts';
-import { keep } from '../variables.ts';
+import { storeOutputs } from '../variables.ts';
 import type { NodeKind } from './kind.ts';
 
 export const script: NodeKind<'script'> = {
-  enter(stride, token, node) {
-    keep(
-      stride,
+  enter(builder, token, node) {
+    storeOutputs(
+      builder,
       token,
-      stride.evaluate(token, (around) => valueOf(node.script, around)),
+      builder.evaluate(token, (scope) => valueOf(node.script, scope)),
     );
-    leave(stride, token);
+    leave(builder, token);
   },
 };

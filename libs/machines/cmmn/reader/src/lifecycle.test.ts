@@ -147,7 +147,7 @@ describe('rules', () => {
     expect([run.view.status, run.run.state.instances.length]).toEqual(['completed', 2]);
   });
 
-  test('a plan that never waits pauses for breath, and then fails', async () => {
+  test('a plan that never waits pauses, and then fails', async () => {
     const run = await openCase([todo('a', { isBlocking: false, repeat: true })]);
     expect(run.started.length).toBeLessThan(1000);
     while (!run.run.end) run.ring(run.run.pending[0]);

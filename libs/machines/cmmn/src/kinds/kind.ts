@@ -1,13 +1,13 @@
 import { own, type Effect, type Json, type JsonObject, type UnnamedRequest } from '@pawl/kernel';
-import { valueOf, type Seals, type Surroundings, type ToolSchemas } from '@pawl/model-elements';
+import { valueOf, type Seals, type TermScope, type ToolSchemas } from '@pawl/model-elements';
 import type { Item, Mappings } from '../model.ts';
-import type { Summons } from '../state.ts';
+import type { ManualStart } from '../state.ts';
 
 export type Task = Extract<Item, { readonly blocking: boolean }>;
 
-/** What a task starts in. */
-export interface Setting extends Pick<Summons, 'inputs' | 'grant'> {
-  readonly surroundings: Surroundings;
+/** What a task is given when it starts. */
+export interface TaskContext extends Pick<ManualStart, 'inputs' | 'grant'> {
+  readonly scope: TermScope;
   readonly tools: ToolSchemas;
   readonly seals: Seals;
 }
@@ -15,30 +15,25 @@ export interface Setting extends Pick<Summons, 'inputs' | 'grant'> {
 /** What is particular to one kind of task. Each method may throw a `PawlError`, which is the task's fault. */
 export interface Kind<T extends Task = Task> {
   /** The effect that does its work. */
-  request(item: T, setting: Setting): UnnamedRequest | undefined;
+  request(item: T, setting: TaskContext): UnnamedRequest | undefined;
   /** The values of the inputs that the model sets, where they are not simply their terms'. */
-  bound?(item: T, surroundings: Surroundings, tools: ToolSchemas): JsonObject;
+  bound?(item: T, scope: TermScope, tools: ToolSchemas): JsonObject;
   /** JSON Schema of all its inputs. Without one, they may be anything, and must be given. */
   schema?(item: T, tools: ToolSchemas): JsonObject | undefined;
   /** Its result, where that is not simply its effect's value. */
   resultOf?(value: Json): Json;
-  /** What it sets if it maps no outputs, where that is not every member of its result. */
+  /** The variables that it sets if it maps no outputs. By default, they are the members of its result. */
   unmapped?(result: Json, effect: Effect): JsonObject;
 }
 
-export function valuesOf(
-  { inputs }: Mappings,
-  surroundings: Surroundings,
-  given: JsonObject = {},
-): JsonObject {
+export function valuesOf({ inputs }: Mappings, scope: TermScope, given: JsonObject = {}): JsonObject {
   const values = inputs.map(
-    ({ name, value }) =>
-      [name, value === undefined ? own(given, name) : valueOf(value, surroundings)] as const,
+    ({ name, value }) => [name, value === undefined ? own(given, name) : valueOf(value, scope)] as const,
   );
   return Object.fromEntries(values.filter(([, value]) => value !== undefined));
 }
 
 /** What a person or a child run is handed: the task's inputs, or else every variable. */
-export function handed(item: Mappings, { surroundings, inputs }: Setting): JsonObject {
-  return item.inputs.length > 0 ? valuesOf(item, surroundings, inputs) : surroundings.variables;
+export function handedVariables(item: Mappings, { scope, inputs }: TaskContext): JsonObject {
+  return item.inputs.length > 0 ? valuesOf(item, scope, inputs) : scope.variables;
 }

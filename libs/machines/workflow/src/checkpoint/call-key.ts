@@ -16,7 +16,7 @@ export function keyPrefixOf({
   return `${run_id}.c${seq}.${Math.floor(ts_ms).toString(36)}`;
 }
 
-/** Nothing, unless the call follows a checkpoint. */
+/** The idempotency key of a call that follows a checkpoint. Any other call gets none here. */
 export function keyAfterCheckpoint(flow: Flow, frame: Frame, call: JsonObject): string | undefined {
   if (flow.keyPrefix === undefined) return undefined;
   const prints = [[frame.id, frame.cursor, ...movesTo(flow, frame)], call].map(fingerprint);

@@ -4,18 +4,18 @@ import { endRun } from '../ending.ts';
 import type { CheckpointPolicy } from '../graph/graph.ts';
 import type { Settled } from '../nodes/kind.ts';
 import { boardOf, frameOf, MAIN, nodeOf, type Activity } from '../state.ts';
-import type { Stride } from '../stride.ts';
+import type { WorkflowDecisionBuilder } from '../decision-builder.ts';
 import { keyPrefixOf } from './call-key.ts';
 import { envelopeIn, stateTool, type Envelope } from './envelope.ts';
-import { obstacleTo } from './tool.ts';
+import { checkpointCallRefusal } from './tool.ts';
 
 /** A server that does not answer in this time has failed, so that `on_error` decides and no incident holds the run. */
-const PATIENCE_MS = 10_000;
+const SAVE_TIMEOUT_MS = 10_000;
 const ALWAYS_BEFORE = ['wait', 'human', 'halt'];
 
 /** Writes an envelope before the main frame enters its next node, and says whether it did. The node waits for the answer. */
-export function saveIfDue(stride: Stride): boolean {
-  const { state, now } = stride;
+export function saveIfDue(builder: WorkflowDecisionBuilder): boolean {
+  const { state, now } = builder;
   const { checkpoint } = state.setup.graph;
   const frame = frameOf(state, MAIN);
   if (!checkpoint || state.saved === state.superstep) return false;
@@ -24,103 +24,108 @@ export function saveIfDue(stride: Stride): boolean {
 
   const envelope = {
     v: 1,
-    seq: seqOf(stride),
+    seq: seqOf(builder),
     workflow_hash: state.setup.hash,
     state: {
       cursor: frame.cursor,
       blackboard: boardOf(state, frame),
-      budget: { steps: state.steps, tokens: tokensSpent(stride) },
+      budget: { steps: state.steps, tokens: tokensSpent(builder) },
       visits: Object.fromEntries(Object.entries(frame.visits).map(([node, { count }]) => [node, count])),
     },
     ts_ms: now.at,
     run_id: now.run.start.id,
   } satisfies Envelope;
   if (jsonSize(envelope, LIMITS.valueBytes) > LIMITS.valueBytes) {
-    failed(stride, {
+    failed(builder, {
       code: 'VALUE_TOO_LARGE',
       message: `The board is larger than ${LIMITS.valueBytes} bytes.`,
     });
-  } else call(stride, 'put', { state: envelope }, { on: 'save', effects: [] });
+  } else call(builder, 'put', { state: envelope }, { on: 'save', effects: [] });
   return true;
 }
 
-export function saved(stride: Stride, settled: Settled): void {
-  const answer = answerOf(stride, settled);
+export function saved(builder: WorkflowDecisionBuilder, settled: Settled): void {
+  const answer = answerOf(builder, settled);
   if (answer === undefined || settled.effect.kind !== 'tool') return;
   const { seq, ts_ms, run_id } = settled.effect.args.state as Envelope;
   const envelope = { seq, ts_ms, run_id };
-  if (!isJsonObject(answer) || answer.ok !== false) done(stride, { key: keyPrefixOf(envelope) });
-  else if (answer.latest !== seqOf(stride)) splitBrain(stride);
+  if (!isJsonObject(answer) || answer.ok !== false) done(builder, { key: keyPrefixOf(envelope) });
+  else if (answer.latest !== seqOf(builder)) splitBrain(builder);
   // A put that was made again after a crash is refused because of its own first attempt.
-  else call(stride, 'get', {}, { on: 'verify', effects: [], envelope });
+  else call(builder, 'get', {}, { on: 'verify', effects: [], envelope });
 }
 
 export function verified(
-  stride: Stride,
+  builder: WorkflowDecisionBuilder,
   { effect, outcome }: Settled,
   mine: Pick<Envelope, 'seq' | 'ts_ms' | 'run_id'>,
 ): void {
   const stored = effect.kind === 'tool' && outcome.ok ? envelopeIn(outcome.value as Json) : undefined;
   if (stored && stored.run_id === mine.run_id && stored.ts_ms === mine.ts_ms)
-    done(stride, { key: keyPrefixOf(mine) });
-  else splitBrain(stride);
+    done(builder, { key: keyPrefixOf(mine) });
+  else splitBrain(builder);
 }
 
 /** Counts from 1, also for a graph that waits at its very start. */
-function seqOf({ state }: Stride): number {
+function seqOf({ state }: WorkflowDecisionBuilder): number {
   return Math.max(state.superstep, 1);
 }
 
-function policyOf({ state }: Stride): CheckpointPolicy {
+function policyOf({ state }: WorkflowDecisionBuilder): CheckpointPolicy {
   const { checkpoint = { server: '', key: '' } } = state.setup.graph;
   return checkpoint;
 }
 
-function keyOf(stride: Stride): string {
-  return policyOf(stride).key.replaceAll('{run_id}', stride.now.run.start.id);
+function keyOf(builder: WorkflowDecisionBuilder): string {
+  return policyOf(builder).key.replaceAll('{run_id}', builder.now.run.start.id);
 }
 
-function call(stride: Stride, operation: 'put' | 'get', more: JsonObject, doing: Activity): void {
-  const tool = stateTool(policyOf(stride), operation);
-  const args = { key: keyOf(stride), seq: seqOf(stride), ...more };
-  const obstacle = obstacleTo(stride, tool, args);
+function call(
+  builder: WorkflowDecisionBuilder,
+  operation: 'put' | 'get',
+  more: JsonObject,
+  doing: Activity,
+): void {
+  const tool = stateTool(policyOf(builder), operation);
+  const args = { key: keyOf(builder), seq: seqOf(builder), ...more };
+  const obstacle = checkpointCallRefusal(builder, tool, args);
   if (obstacle) {
-    if (operation === 'get') splitBrain(stride);
-    else failed(stride, obstacle);
+    if (operation === 'get') splitBrain(builder);
+    else failed(builder, obstacle);
     return;
   }
-  stride.withdraw(frameOf(stride.state, MAIN));
-  const effects = [stride.request('tool.requested', { tool, args }), stride.timer(PATIENCE_MS)];
-  stride.record({ type: 'workflow.waiting', data: { frame: MAIN, doing: { ...doing, effects } } });
+  builder.withdraw(frameOf(builder.state, MAIN));
+  const effects = [builder.request('tool.requested', { tool, args }), builder.timer(SAVE_TIMEOUT_MS)];
+  builder.record({ type: 'workflow.waiting', data: { frame: MAIN, doing: { ...doing, effects } } });
 }
 
 /** Gives nothing if the write has failed, which is then dealt with. A refusal counts even if it is marked as an error. */
-function answerOf(stride: Stride, { effect, outcome }: Settled): Json | undefined {
+function answerOf(builder: WorkflowDecisionBuilder, { effect, outcome }: Settled): Json | undefined {
   if (!outcome.ok && isJsonObject(outcome.output) && outcome.output.latest !== undefined)
     return { ...outcome.output, ok: false };
-  if (!outcome.ok) failed(stride, outcome.error);
+  if (!outcome.ok) failed(builder, outcome.error);
   else if (effect.kind === 'timer')
-    failed(stride, { code: 'TOOL_TIMEOUT', message: `The server gave no answer in ${PATIENCE_MS} ms.` });
+    failed(builder, { code: 'TOOL_TIMEOUT', message: `The server gave no answer in ${SAVE_TIMEOUT_MS} ms.` });
   else return outcome.value as Json;
   return undefined;
 }
 
-function done(stride: Stride, outcome: { key?: string; error?: Failure }): void {
-  stride.withdraw(frameOf(stride.state, MAIN));
-  stride.record({ type: 'workflow.checkpointed', data: { seq: seqOf(stride), ...outcome } });
+function done(builder: WorkflowDecisionBuilder, outcome: { key?: string; error?: Failure }): void {
+  builder.withdraw(frameOf(builder.state, MAIN));
+  builder.record({ type: 'workflow.checkpointed', data: { seq: seqOf(builder), ...outcome } });
 }
 
-function failed(stride: Stride, error: Failure): void {
-  done(stride, { error });
-  if (policyOf(stride).on_error === 'halt') {
-    endRun(stride, {
+function failed(builder: WorkflowDecisionBuilder, error: Failure): void {
+  done(builder, { error });
+  if (policyOf(builder).on_error === 'halt') {
+    endRun(builder, {
       status: 'crashed',
-      reason: `checkpoint: ${keyOf(stride)} could not be written: ${error.message}`,
+      reason: `checkpoint: ${keyOf(builder)} could not be written: ${error.message}`,
     });
-  } else stride.warn('A checkpoint could not be written. The event workflow.checkpointed says why.');
+  } else builder.warn('A checkpoint could not be written. The event workflow.checkpointed says why.');
 }
 
-function splitBrain(stride: Stride): void {
-  const reason = `checkpoint: the server refused ${keyOf(stride)}@${seqOf(stride)}, so another run writes to that key.`;
-  endRun(stride, { status: 'crashed', reason });
+function splitBrain(builder: WorkflowDecisionBuilder): void {
+  const reason = `checkpoint: the server refused ${keyOf(builder)}@${seqOf(builder)}, so another run writes to that key.`;
+  endRun(builder, { status: 'crashed', reason });
 }

@@ -6,7 +6,7 @@ import { grantFor } from '../budget.ts';
 import { agentRef, milliseconds, reads, retry, text, writing } from '../graph/fields.ts';
 import type { Visit } from '../visit.ts';
 import { agentOf, readBy, withValues } from './asking.ts';
-import { decided, gateOn, hold } from './gated.ts';
+import { handleGateDecision, gateOn, openGateTask } from './gated.ts';
 import { nodeKind } from './kind.ts';
 
 const cap = z.int().min(1).optional();
@@ -36,19 +36,19 @@ export const agent = nodeKind({
     const values = readBy(visit, reads);
     const prompt = withValues(withContract(instruction, output_contract), values);
     const { tool, agentRef } = calleeOf(visit);
-    proceed(visit, tool === 'agent:run' ? { ...values, agentRef, prompt } : { prompt }, []);
+    startAgentOrAskGate(visit, tool === 'agent:run' ? { ...values, agentRef, prompt } : { prompt }, []);
   },
 
   resume(visit, { effect, outcome }) {
-    if (effect.kind === 'task') decided(visit, effect, outcome, proceed);
+    if (effect.kind === 'task') handleGateDecision(visit, effect, outcome, startAgentOrAskGate);
     else if (outcome.ok) visit.succeed(answerOf(outcome.value as JsonObject));
     else visit.fault(outcome.error);
   },
 });
 
 /** Inherited gates see the node as the call by which the graph's author would start that agent. */
-function calleeOf({ stride, node }: Visit<Agent>): { tool: string; agentRef: string; schema: JsonObject } {
-  const { setup } = stride.state;
+function calleeOf({ builder, node }: Visit<Agent>): { tool: string; agentRef: string; schema: JsonObject } {
+  const { setup } = builder.state;
   const { agentRef } = agentOf(setup, node.agentRef);
   const { name, schema } = subAgentCapability(agentRef, undefined);
   return setup.allowed?.includes('agent:run') && !setup.allowed.includes(name)
@@ -56,18 +56,18 @@ function calleeOf({ stride, node }: Visit<Agent>): { tool: string; agentRef: str
     : { tool: name, agentRef, schema };
 }
 
-function proceed(visit: Visit<Agent>, args: JsonObject, cleared: readonly Panel[]): void {
-  const { stride, node } = visit;
+function startAgentOrAskGate(visit: Visit<Agent>, args: JsonObject, cleared: readonly Panel[]): void {
+  const { builder, node } = visit;
   const { tool, agentRef, schema } = calleeOf(visit);
   const gate = gateOn(visit, { tool, args, cleared });
   if (gate) {
-    hold(visit, gate, { tool, args, cleared }, schema);
+    openGateTask(visit, gate, { tool, args, cleared }, schema);
     return;
   }
 
   const { max_steps, max_tokens, deadline_ms } = node.limits ?? {};
   const input = { ...readBy(visit, node.reads), agentRef, ...childFor(tool, args)?.input };
-  const inherited = grantFor(stride);
+  const inherited = grantFor(builder);
   const grant = {
     ...inherited,
     maxTokens: least(inherited.maxTokens, max_tokens),
@@ -76,7 +76,7 @@ function proceed(visit: Visit<Agent>, args: JsonObject, cleared: readonly Panel[
   };
   visit.wait({
     on: 'call',
-    effects: [stride.request('child.started', { type: 'agent:run', input, grant, gatedBy: cleared[0] })],
+    effects: [builder.request('child.started', { type: 'agent:run', input, grant, gatedBy: cleared[0] })],
   });
 }
 

@@ -47,16 +47,16 @@ export function withValues(prompt: string, values: JsonObject): string {
 
 /** Makes one model call without tools. Throws once the visit has reached a cap of the model's spec. */
 export function ask(visit: Visit, question: Question, exchanges: readonly Message[] = []): void {
-  const { stride } = visit;
-  const { agentRef, target } = agentOf(stride.state.setup, question.agentRef);
+  const { builder } = visit;
+  const { agentRef, target } = agentOf(builder.state.setup, question.agentRef);
   const { provider, model } = target;
   assertWithinCaps(visit, agentRef);
   readBy(visit, question.reads);
-  visit.wait({ on: 'model', exchanges, effects: [stride.request('model.requested', { provider, model })] });
+  visit.wait({ on: 'model', exchanges, effects: [builder.request('model.requested', { provider, model })] });
 }
 
-function assertWithinCaps({ stride, frame: { usage = NO_USAGE } }: Visit, agentRef: string): void {
-  const { maxTokens = Infinity, maxCost = Infinity } = own(stride.state.setup.caps ?? {}, agentRef) ?? {};
+function assertWithinCaps({ builder, frame: { usage = NO_USAGE } }: Visit, agentRef: string): void {
+  const { maxTokens = Infinity, maxCost = Infinity } = own(builder.state.setup.caps ?? {}, agentRef) ?? {};
   const [tokens, cost] = [totalTokens(usage), usage.cost ?? 0];
   if (tokens >= maxTokens)
     throw new PawlError(

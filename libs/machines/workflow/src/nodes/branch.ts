@@ -53,22 +53,22 @@ export const branch = nodeKind({
       }
     } catch (error) {
       if (!(error instanceof PawlError)) throw error;
-      visit.stride.warn(`A semantic branch took its default: ${error.message}`);
+      visit.builder.warn(`A semantic branch took its default: ${error.message}`);
     }
     visit.go('default', node.default);
   },
 
   resume(visit, { outcome }) {
-    const { node, stride, frame } = visit;
+    const { node, builder, frame } = visit;
     if (!outcome.ok) {
-      stride.warn(
+      builder.warn(
         `A semantic branch took its default, because its model call failed with ${outcome.error.code}.`,
       );
       visit.go('default', node.default);
       return;
     }
     const response = outcome.value as ModelResponse;
-    stride.record({ type: 'workflow.answered', data: { frame: frame.id, response } });
+    builder.record({ type: 'workflow.answered', data: { frame: frame.id, response } });
     const choices = node.semantic?.choices ?? {};
     const label = chooseLabel(response.text, Object.keys(choices));
     visit.go(label ?? 'default', (label && own(choices, label)) ?? node.default);

@@ -7,15 +7,15 @@ import type { Visit } from '../visit.ts';
  * the steps that are left, which nothing else may take until it ends. With none left, the run ends.
  */
 export function startChild(visit: Visit, child: Omit<ChildEffect, 'kind' | 'id'>, share: number): string {
-  const { stride } = visit;
-  if (child.type !== 'workflow:run' || stride.state.setup.maxSteps === undefined)
-    return stride.request('child.started', child);
+  const { builder } = visit;
+  if (child.type !== 'workflow:run' || builder.state.setup.maxSteps === undefined)
+    return builder.request('child.started', child);
 
-  const left = stepsLeft(stride);
+  const left = stepsLeft(builder);
   if (left < 1) visit.endIfExhausted();
   const asked = child.input.maxSteps as number | undefined;
   const steps = Math.max(1, Math.floor(least(asked, share, left) ?? left));
-  const effect = stride.request('child.started', { ...child, input: { ...child.input, maxSteps: steps } });
-  stride.record({ type: 'workflow.lent', data: { effect, steps } });
+  const effect = builder.request('child.started', { ...child, input: { ...child.input, maxSteps: steps } });
+  builder.record({ type: 'workflow.lent', data: { effect, steps } });
   return effect;
 }

@@ -57,7 +57,7 @@ describe('a foreach', () => {
     expect(begin(row(each(from('items'), ON_ITEM)), { board: { items } }).result).toEqual(result);
   });
 
-  test('of 1,024 items that need no call pauses for breath, and charges a step for each item', () => {
+  test('of 1,024 items that need no call pauses, and charges a step for each item', () => {
     const flow = begin(row(each(from('items'), row(assign('out', from('item'))))), {
       board: { items: numbers(1024) },
     });

@@ -2,7 +2,7 @@ import { PawlError, type Failure, type Json, type JsonObject } from '@pawl/kerne
 import { awaitsSteps, stepsLeft } from '../budget.ts';
 import { MOST } from '../graph/graph.ts';
 import { leavesOf, type Fan, type Frame, type Return } from '../state.ts';
-import type { Stride } from '../stride.ts';
+import type { WorkflowDecisionBuilder } from '../decision-builder.ts';
 import { marker, type Visit } from '../visit.ts';
 
 /** How a node runs graphs side by side, each in a frame of its own. */
@@ -32,32 +32,32 @@ export function fanOf({ frame: { doing } }: Visit): Fan {
  * Starts the next frame if there is a lane for it. Once the fan is over, gives the returns of the frames that
  * were started, and the first error among them. Throws `VALUE_TOO_LARGE` as soon as the results outgrow the board.
  */
-export function tendFan(visit: Visit, plan: FanPlan): { returns: Return[]; error?: Failure } | undefined {
-  const { stride, frame, node } = visit;
+export function advanceFan(visit: Visit, plan: FanPlan): { returns: Return[]; error?: Failure } | undefined {
+  const { builder, frame, node } = visit;
   const { returns, bytes } = fanOf(visit);
-  const running = stride.state.frames.filter(({ parent }) => parent === frame.id);
+  const running = builder.state.frames.filter(({ parent }) => parent === frame.id);
   const error = returns.find((each) => each?.error)?.error;
 
   if (bytes > MOST.valueBytes && node.writes !== undefined) {
-    for (const child of running) drop(stride, child);
+    for (const child of running) drop(builder, child);
     throw new PawlError('VALUE_TOO_LARGE', `The results are larger than ${MOST.valueBytes} bytes.`);
   }
   if ((error && plan.failFast) || (returns.length === plan.total && running.length === 0)) {
-    for (const child of running) drop(stride, child);
+    for (const child of running) drop(builder, child);
     return { returns: returns.map((each) => each ?? DROPPED), error };
   }
 
   const hasLane =
-    running.length === 0 || (running.length < plan.width && leavesOf(stride.state).length < MOST.lanes);
+    running.length === 0 || (running.length < plan.width && leavesOf(builder.state).length < MOST.lanes);
   if (returns.length < plan.total && hasLane) {
     const { name, path, seeds } = plan.frameAt(returns.length);
     // An item or a branch costs a step.
-    if (seeds && stepsLeft(stride) < 1) {
-      if (running.length === 0 && !awaitsSteps(stride)) visit.endIfExhausted();
+    if (seeds && stepsLeft(builder) < 1) {
+      if (running.length === 0 && !awaitsSteps(builder)) visit.endIfExhausted();
       return undefined;
     }
     const id = `${frame.id}/${escaped(frame.cursor)}[${escaped(String(name))}]`;
-    stride.record({
+    builder.record({
       type: 'workflow.branched',
       data: { frame: id, parent: frame.id, path: [...frame.path, 'nodes', frame.cursor, ...path], seeds },
     });
@@ -75,8 +75,8 @@ function escaped(name: string): string {
   return name.replace(/[[\]\\]/g, '\\$&');
 }
 
-function drop(stride: Stride, frame: Frame): void {
-  for (const child of stride.state.frames.filter(({ parent }) => parent === frame.id)) drop(stride, child);
-  stride.withdraw(frame);
-  stride.record({ type: 'workflow.dropped', data: { frame: frame.id } });
+function drop(builder: WorkflowDecisionBuilder, frame: Frame): void {
+  for (const child of builder.state.frames.filter(({ parent }) => parent === frame.id)) drop(builder, child);
+  builder.withdraw(frame);
+  builder.record({ type: 'workflow.dropped', data: { frame: frame.id } });
 }

@@ -4,7 +4,7 @@ import { isReference } from '../board/template.ts';
 import { typeOf } from '../board/type-of.ts';
 import { nestedGraph, onError, template, writing } from '../graph/fields.ts';
 import { MOST } from '../graph/graph.ts';
-import { fanOf, fanOut, slotOf, tendFan } from './fan.ts';
+import { fanOf, fanOut, slotOf, advanceFan } from './fan.ts';
 import { nodeKind } from './kind.ts';
 
 /** Runs one graph for each item of an array, and collects the results in the items' order. */
@@ -38,7 +38,7 @@ export const foreach = nodeKind({
 
   poll(visit) {
     const failFast = visit.node.on_error !== 'continue';
-    const over = tendFan(visit, {
+    const over = advanceFan(visit, {
       total: fanOf(visit).items?.length ?? 0,
       width: visit.node.parallel ?? 1,
       failFast,

@@ -1,8 +1,8 @@
 import { gateTask, nextGate } from '@pawl/calls';
 import {
   grantOf,
-  sentBack,
-  unapproved,
+  sentBackFailure,
+  rejectionFailure,
   type Decision,
   type Gate,
   type JsonObject,
@@ -22,30 +22,35 @@ export interface Attempt {
   readonly cleared: readonly Panel[];
 }
 
-export function gateOn({ stride }: Visit, { tool, args, cleared }: Attempt): Gate | undefined {
-  const { start, context } = stride.now.run;
+export function gateOn({ builder }: Visit, { tool, args, cleared }: Attempt): Gate | undefined {
+  const { start, context } = builder.now.run;
   return nextGate(grantOf(start)?.gates ?? [], { tool, args, context }, cleared);
 }
 
-export function hold(visit: Visit, gate: Gate, { tool, args, cleared }: Attempt, schema: JsonObject): void {
-  const { stride, frame } = visit;
+export function openGateTask(
+  visit: Visit,
+  gate: Gate,
+  { tool, args, cleared }: Attempt,
+  schema: JsonObject,
+): void {
+  const { builder, frame } = visit;
   const payload = { text: `A workflow makes this call at ${placeOf(frame)}.` };
   const task = gateTask(
     gate,
     { kind: 'approval', mode: 'before', call: { tool, args }, schema, payload },
-    stride.now.at,
+    builder.now.at,
   );
   visit.wait({
     on: 'gate',
     args,
     cleared,
     asking: { groups: gate.groups, required: gate.required },
-    effects: [stride.request('task.opened', task)],
+    effects: [builder.request('task.opened', task)],
   });
 }
 
 /** Acts on the end of a gate's task. `goOn` gets the arguments as they were approved. */
-export function decided<N extends Node>(
+export function handleGateDecision<N extends Node>(
   visit: Visit<N>,
   task: TaskEffect,
   outcome: Settled['outcome'],
@@ -54,7 +59,7 @@ export function decided<N extends Node>(
   const { doing } = visit.frame;
   const decision = outcome.ok ? (outcome.value as Decision) : undefined;
   if (!decision || decision.verdict === 'rejected' || doing?.on !== 'gate') {
-    endRun(visit.stride, REFUSED, unapproved(task, decision));
-  } else if (decision.verdict === 'revised') visit.fail(sentBack(decision));
+    endRun(visit.builder, REFUSED, rejectionFailure(task, decision));
+  } else if (decision.verdict === 'revised') visit.fail(sentBackFailure(decision));
   else goOn(visit, doing.args, [...doing.cleared, doing.asking]);
 }

@@ -13,11 +13,11 @@ export const halt = nodeKind({
   }),
   labels: [],
 
-  enter({ stride, frame, board, node: { status, result_from } }) {
+  enter({ builder, frame, board, node: { status, result_from } }) {
     const result = result_from === undefined ? null : own(board, result_from);
     const reason = `The graph halted as ${status} at ${placeOf(frame)}.`;
     endFrame(
-      stride,
+      builder,
       frame,
       status === 'completed' ? { status, result } : { status: 'halted', halt: status, reason, result },
     );

@@ -24,21 +24,21 @@ export const human = nodeKind({
 
   enter(visit) {
     const {
-      stride,
+      builder,
       node: { payload = null, approvers = [], reply_uri, timeout_ms },
     } = visit;
     const question = { kind: 'input', schema: {}, payload: visit.resolve(payload, 'The payload') } as const;
-    const groups = approvers.length > 0 ? renderGroups(approvers, stride.now.run.context) : ['approvers'];
+    const groups = approvers.length > 0 ? renderGroups(approvers, builder.now.run.context) : ['approvers'];
     if (reply_uri !== undefined) {
       listen(visit, reply_uri);
-      if (approvers.length > 0 && own(stride.state.setup.owners, reply_uri) !== undefined)
-        stride.warn(
+      if (approvers.length > 0 && own(builder.state.setup.owners, reply_uri) !== undefined)
+        builder.warn(
           `An update of ${reply_uri} has no sender, so it cannot answer a question that has approvers.`,
         );
     }
     visit.wait({
       on: 'world',
-      effects: [stride.request('task.opened', { groups, expiresAt: stride.now.at + timeout_ms, question })],
+      effects: [builder.request('task.opened', { groups, expiresAt: builder.now.at + timeout_ms, question })],
     });
   },
 

@@ -34,9 +34,9 @@ export const infer = nodeKind({
       visit.fault(outcome.error);
       return;
     }
-    const { node, stride, frame } = visit;
+    const { node, builder, frame } = visit;
     const response = outcome.value as ModelResponse;
-    stride.record({ type: 'workflow.answered', data: { frame: frame.id, response } });
+    builder.record({ type: 'workflow.answered', data: { frame: frame.id, response } });
 
     const judged = judge(visit, response);
     if ('data' in judged) {
@@ -45,7 +45,7 @@ export const infer = nodeKind({
     }
     const problems = wellFormed(judged.problems.join('; '));
     const earlier = frame.doing?.on === 'model' ? frame.doing.exchanges : [];
-    if (earlier.length / 2 >= (node.retries ?? 1) || response.calls.length > 0 || exhaustion(stride)) {
+    if (earlier.length / 2 >= (node.retries ?? 1) || response.calls.length > 0 || exhaustion(builder)) {
       visit.fault({
         code: 'LLM_ERROR',
         reason: 'invalid_output',

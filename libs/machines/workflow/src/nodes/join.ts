@@ -34,7 +34,7 @@ export const join = nodeKind({
         `handles must be a handle, a { "handle" } object, or up to ${MOST.items} of them.`,
       );
     }
-    visit.wait({ on: 'join', handles, effects: [visit.stride.timer(visit.node.timeout_ms)] });
+    visit.wait({ on: 'join', handles, effects: [visit.builder.timer(visit.node.timeout_ms)] });
   },
 
   poll(visit) {
@@ -51,9 +51,9 @@ export const join = nodeKind({
   },
 });
 
-function collect({ stride, frame: { doing } }: Visit): { returns: Return[]; results: Json[] } {
+function collect({ builder, frame: { doing } }: Visit): { returns: Return[]; results: Json[] } {
   const handles = doing?.on === 'join' ? doing.handles : [];
-  const spawned = new Map(stride.state.spawns.map(({ handle, returned = RUNNING }) => [handle, returned]));
+  const spawned = new Map(builder.state.spawns.map(({ handle, returned = RUNNING }) => [handle, returned]));
   const returns = handles.map((handle) => spawned.get(handle) ?? UNKNOWN);
   return { returns, results: returns.map((each, slot) => slotOf(each, { handle: handles[slot] })) };
 }

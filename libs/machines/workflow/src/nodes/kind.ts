@@ -23,7 +23,7 @@ export interface NodeKind<N extends Node = Node> {
   enter(visit: Visit<N>): void;
   /** One of the effects that it waits for has ended. */
   resume?(visit: Visit<N>, settled: Settled): void;
-  /** Looks whether its mail, its frames or its spawns let it go on. */
+  /** Checks whether a signal, or the end of one of its frames or spawned children, lets it go on. */
   poll?(visit: Visit<N>): void;
 }
 

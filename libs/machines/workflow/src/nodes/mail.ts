@@ -7,10 +7,14 @@ const PARENT_SEGMENT = /(^|[/\\]|%2f|%5c)(\.|%2e){2}($|[/\\?#]|%2f|%5c)/i;
 
 /** From now on, what is sent to the URI is kept for this node. The template is filled in at each visit. */
 export function listen(visit: Visit, template: string): void {
-  const { stride, frame } = visit;
+  const { builder, frame } = visit;
   // The text that the author wrote says which server is asked, and no value of the board can change that.
-  const owner = own(stride.state.setup.owners, template);
-  const uri = renderTemplate(template, { inputs: visit.board, context: stride.now.run.context }, visit.meter);
+  const owner = own(builder.state.setup.owners, template);
+  const uri = renderTemplate(
+    template,
+    { inputs: visit.board, context: builder.now.run.context },
+    visit.meter,
+  );
   const isFilledIn = uri !== template;
   if (uri.trim() === '' || uri.length > LIMITS.uriChars)
     throw invalidUri(template, `must come to 1 to ${LIMITS.uriChars} characters`);
@@ -19,23 +23,23 @@ export function listen(visit: Visit, template: string): void {
 
   if (frame.listeners.some((each) => each.node === frame.cursor && each.uri === uri)) return;
   unlisten(visit);
-  stride.record({
+  builder.record({
     type: 'workflow.listened',
     data: { frame: frame.id, uri, through: isFilledIn ? owner : undefined },
   });
 }
 
-export function unlisten({ stride, frame }: Visit): void {
+export function unlisten({ builder, frame }: Visit): void {
   if (!frame.listeners.some(({ node }) => node === frame.cursor)) return;
-  stride.record({ type: 'workflow.unlistened', data: { frame: frame.id, node: frame.cursor } });
+  builder.record({ type: 'workflow.unlistened', data: { frame: frame.id, node: frame.cursor } });
 }
 
 /** Takes the oldest of the node's mail, and gives it if it meets the condition. */
 export function takeMail(visit: Visit, condition: Predicate | undefined): Json | undefined {
-  const { stride, frame } = visit;
+  const { builder, frame } = visit;
   const content = frame.listeners.find(({ node }) => node === frame.cursor)?.mail[0]?.content;
   if (content === undefined) return undefined;
-  stride.record({ type: 'workflow.took', data: { frame: frame.id } });
+  builder.record({ type: 'workflow.took', data: { frame: frame.id } });
   return !condition || visit.holds(condition, { ...visit.board, [CONTENT]: content }) ? content : undefined;
 }
 

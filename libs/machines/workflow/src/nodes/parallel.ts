@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { named, nestedGraph, onError, writing } from '../graph/fields.ts';
 import { MOST } from '../graph/graph.ts';
-import { fanOut, slotOf, tendFan } from './fan.ts';
+import { fanOut, slotOf, advanceFan } from './fan.ts';
 import { nodeKind } from './kind.ts';
 
 /** Runs named graphs at once, and collects their results under their names. */
@@ -23,7 +23,7 @@ export const parallel = nodeKind({
     const names = Object.keys(visit.node.branches);
     const nameAt = (slot: number): string => names[slot] ?? '';
     const failFast = visit.node.on_error !== 'continue';
-    const over = tendFan(visit, {
+    const over = advanceFan(visit, {
       total: names.length,
       width: MOST.lanes,
       failFast,

@@ -9,7 +9,7 @@ import { exitsOf, reachable } from '../graph/walk.ts';
 import { graphOf } from '../state.ts';
 import type { Visit } from '../visit.ts';
 import { startChild } from './child.ts';
-import { fanOut, slotOf, tendFan } from './fan.ts';
+import { fanOut, slotOf, advanceFan } from './fan.ts';
 import { nodeKind } from './kind.ts';
 
 const schema = z.strictObject({
@@ -28,7 +28,7 @@ export const subgraph = nodeKind({
   enter: (visit) => (visit.node.async ? spawn(visit) : fanOut(visit)),
 
   poll(visit) {
-    const over = tendFan(visit, {
+    const over = advanceFan(visit, {
       total: 1,
       width: 1,
       failFast: true,
@@ -42,9 +42,9 @@ export const subgraph = nodeKind({
 });
 
 function spawn(visit: Visit<Subgraph>): void {
-  const { stride, node } = visit;
-  const { spawns, spawnTimes } = stride.state;
-  const { at } = stride.now;
+  const { builder, node } = visit;
+  const { spawns, spawnTimes } = builder.state;
+  const { at } = builder.now;
   const refusal = spawnRefusal(spawns.filter(({ returned }) => !returned).length, spawnTimes, at);
   if (refusal) {
     visit.fail(refusal);
@@ -52,21 +52,21 @@ function spawn(visit: Visit<Subgraph>): void {
   }
 
   const input = { workflow: node.graph as unknown as JsonObject };
-  const grant = { ...grantFor(stride, { beside: 1 }), vouched: true } as const;
+  const grant = { ...grantFor(builder, { beside: 1 }), vouched: true } as const;
   const handle = startChild(visit, { type: 'workflow:run', input, grant }, shareOfSteps(visit));
-  stride.record({ type: 'workflow.spawned', data: { handle, at } });
+  builder.record({ type: 'workflow.spawned', data: { handle, at } });
   visit.succeed({ handle });
 }
 
 /** A graph whose length is known gets all that it can use. Any other shares evenly with those that may follow it. */
-function shareOfSteps({ stride, frame, node }: Visit<Subgraph>): number {
+function shareOfSteps({ builder, frame, node }: Visit<Subgraph>): number {
   const most = mostSteps(node.graph);
-  const graph = graphOf(stride.state, frame);
+  const graph = graphOf(builder.state, frame);
   if (most < Infinity || !graph) return most;
   const ahead = new Set(exitsOf(node).flatMap(([, to]) => [...reachable(graph, to)]));
   const later = [...ahead].filter((id) => (graph.nodes[id] as Partial<Subgraph>).async).length;
   const repeats = ahead.has(frame.cursor) || frame.parent !== undefined;
   return (
-    stepsLeft(stride) / (claimantsOf(stride.state) + 1 + (repeats ? Math.max(later, MOST.lanes) : later))
+    stepsLeft(builder) / (claimantsOf(builder.state) + 1 + (repeats ? Math.max(later, MOST.lanes) : later))
   );
 }

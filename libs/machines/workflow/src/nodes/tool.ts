@@ -16,7 +16,7 @@ import { keyAfterCheckpoint, resumedRunOf } from '../checkpoint/call-key.ts';
 import { name, namespace, retry, template, writing } from '../graph/fields.ts';
 import type { Visit } from '../visit.ts';
 import { startChild } from './child.ts';
-import { decided, gateOn, hold } from './gated.ts';
+import { handleGateDecision, gateOn, openGateTask } from './gated.ts';
 import { nodeKind } from './kind.ts';
 
 const schema = z.strictObject({
@@ -38,13 +38,14 @@ export const tool = nodeKind({
   enter(visit) {
     const args = visit.resolve(visit.node.args ?? {}, 'The arguments');
     if (!isJsonObject(args)) throw invalid(visit.node, `its args are ${typeOf(args)}, not an object.`);
-    proceed(visit, args, []);
+    callToolOrAskGate(visit, args, []);
   },
 
   resume(visit, { effect, outcome }) {
-    if (effect.kind === 'task') decided(visit, effect, outcome, proceed);
+    if (effect.kind === 'task') handleGateDecision(visit, effect, outcome, callToolOrAskGate);
     else if (outcome.ok) visit.succeed(outcome.value as Json);
-    else if (effect.kind === 'tool') visit.fault(outcome.error, idempotencyKey(visit.stride.now.run, effect));
+    else if (effect.kind === 'tool')
+      visit.fault(outcome.error, idempotencyKey(visit.builder.now.run, effect));
     else visit.fault(outcome.error);
   },
 });
@@ -53,14 +54,14 @@ function nameOf(node: Tool): string {
   return `${node.server}:${node.tool}`;
 }
 
-function proceed(visit: Visit<Tool>, args: JsonObject, cleared: readonly Panel[]): void {
-  const { stride, frame, node } = visit;
+function callToolOrAskGate(visit: Visit<Tool>, args: JsonObject, cleared: readonly Panel[]): void {
+  const { builder, frame, node } = visit;
   const call = { tool: nameOf(node), args };
   const child = childFor(call.tool, args);
   const runs = RUN_CAPABILITIES.find(
     (each) => each.name === (call.tool.startsWith('agent:') ? 'agent:run' : call.tool),
   );
-  const argsSchema = child ? runs?.schema : own(stride.state.setup.tools, call.tool);
+  const argsSchema = child ? runs?.schema : own(builder.state.setup.tools, call.tool);
   if (!argsSchema) throw new PawlError('TOOL_UNRESOLVED', `No tool named ${call.tool} is registered.`);
 
   // A connector checks its own arguments. These calls meet a person, or no connector at all.
@@ -69,16 +70,17 @@ function proceed(visit: Visit<Tool>, args: JsonObject, cleared: readonly Panel[]
   if (problems.length > 0) throw invalid(node, problems.join('; '));
 
   if (gate) {
-    hold(visit, gate, { ...call, cleared }, argsSchema);
+    openGateTask(visit, gate, { ...call, cleared }, argsSchema);
     return;
   }
   const [gatedBy] = cleared;
-  const key = frame.key ?? keyAfterCheckpoint(stride.state, frame, call);
-  const perhapsMadeBy = frame.retries === 0 ? resumedRunOf(stride.state, stride.now.run.start.id) : undefined;
-  const share = stepsLeft(stride) / claimantsOf(stride.state);
+  const key = frame.key ?? keyAfterCheckpoint(builder.state, frame, call);
+  const perhapsMadeBy =
+    frame.retries === 0 ? resumedRunOf(builder.state, builder.now.run.start.id) : undefined;
+  const share = stepsLeft(builder) / claimantsOf(builder.state);
   const id = child
-    ? startChild(visit, { ...child, grant: grantFor(stride), gatedBy }, share)
-    : stride.request('tool.requested', { ...call, key, gatedBy, perhapsMadeBy });
+    ? startChild(visit, { ...child, grant: grantFor(builder), gatedBy }, share)
+    : builder.request('tool.requested', { ...call, key, gatedBy, perhapsMadeBy });
   visit.wait({ on: 'call', effects: [id] });
 }
 

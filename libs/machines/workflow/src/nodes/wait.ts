@@ -19,7 +19,7 @@ export const wait = nodeKind({
 
   enter(visit) {
     listen(visit, visit.node.on_uri);
-    visit.wait({ on: 'world', effects: [visit.stride.timer(visit.node.timeout_ms)] });
+    visit.wait({ on: 'world', effects: [visit.builder.timer(visit.node.timeout_ms)] });
   },
 
   poll(visit) {

@@ -28,7 +28,7 @@ export function toolsOf({ offer, setup }: Loop): readonly Tool[] {
 }
 
 /** Ends an agent in case mode that is not a task of a case. */
-export function ungoverned({ spec }: Loop['setup'], { run }: DecisionContext): Decided | undefined {
+export function failOutsideCase({ spec }: Loop['setup'], { run }: DecisionContext): Decided | undefined {
   if (spec.mode !== 'case' || run.start.parent?.governed) return undefined;
   return fail('AGENT_SPEC_ERROR', `${spec.name} has "mode: case", so it runs only as a task of a case.`);
 }
@@ -48,7 +48,7 @@ export function askForOffer(
 }
 
 /** An allowlist narrows the offer to the items that it names, or whose capabilities it names. */
-export function narrowed({ setup: { spec }, turn }: Loop, { at, items, spent }: Offer): TurnOffer {
+export function narrowOffer({ setup: { spec }, turn }: Loop, { at, items, spent }: Offer): TurnOffer {
   const list = spec.allowedToolNamespaces;
   const allowed = items.filter(
     ({ name, calls = name }) => list.length === 0 || covers(list, name) || covers(list, calls),

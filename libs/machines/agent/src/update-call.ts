@@ -3,8 +3,8 @@ import { toolResult } from './tool-result.ts';
 
 export const ownId = (call: Call): string => call.id;
 
-/** Changes the call that `idOf` knows by this id. */
-export function change(
+/** Updates the call for which `idOf` gives this id, and keeps the turn's counts in step. */
+export function updateCall(
   loop: Loop,
   idOf: (call: Call) => string,
   id: string,
@@ -27,8 +27,8 @@ export function change(
 }
 
 /** Results join the transcript together, in call order, when the last of them is in. */
-export function finish(loop: Loop, id: string, outcome: CallOutcome): Loop {
-  const next = change(loop, ownId, id, () => ({ busy: false, outcome }));
+export function finishCall(loop: Loop, id: string, outcome: CallOutcome): Loop {
+  const next = updateCall(loop, ownId, id, () => ({ busy: false, outcome }));
   if (next.counts.unfinished > 0) return next;
   const results = next.calls.map((call) => toolResult(call, loop.setup.toolResultChars));
   return { ...next, messages: [...next.messages, { role: 'tool', results }] };

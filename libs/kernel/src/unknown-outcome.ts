@@ -2,12 +2,12 @@ import type { Pending, ToolEffect, UnknownOutcome } from './effect.ts';
 import type { ClaimCallInput, TaskInput } from './input.ts';
 import { IGNORED, type Reaction } from './reaction.ts';
 import { findPending, idempotencyKey, type Run } from './run.ts';
-import { conclude } from './settlement.ts';
+import { endEffect } from './settlement.ts';
 
 // A call that must not repeat is made only by the worker that claimed it. If that leads to no result,
-// the call is in doubt, and a person says what happens next.
+// its outcome is unknown, and a person says what happens next.
 
-/** A job reaches a second worker only when the first one's lease has lapsed. */
+/** Gives a call to the first worker that claims it. A second claim means that the first worker's lease ran out. */
 export function claimCall(
   run: Run,
   { effectId, attempt, by }: ClaimCallInput,
@@ -19,14 +19,19 @@ export function claimCall(
   if (call.claimedBy === by || call.doubt !== undefined) return IGNORED;
 
   if (call.inherited)
-    return doubt(run, call, `Run ${call.inherited.from} may have made this call.`, approvers);
+    return askAboutUnknownOutcome(
+      run,
+      call,
+      `Run ${call.inherited.from} may have made this call.`,
+      approvers,
+    );
   if (call.claimedBy !== undefined)
-    return doubt(run, call, 'Its worker stopped without a result.', approvers);
+    return askAboutUnknownOutcome(run, call, 'Its worker stopped without a result.', approvers);
   return { events: [{ type: 'call.claimed', data: { id: call.id, by } }] };
 }
 
 /** A second execution needs a second approval, so the people of the call's gate are asked before the run's own. */
-export function doubt(
+export function askAboutUnknownOutcome(
   run: Run,
   call: Pending<ToolEffect>,
   reason: string,
@@ -48,7 +53,7 @@ export function doubt(
   };
 }
 
-export function resolveDoubt(
+export function resolveUnknownOutcome(
   run: Run,
   { payload }: UnknownOutcome,
   answer: TaskInput & { type: 'decide' },
@@ -60,11 +65,11 @@ export function resolveDoubt(
     case 'approved':
       return { events: [{ type: 'call.retried', data: { id: call.id, attempt: call.attempt + 1, by } }] };
     case 'replied':
-      return conclude(call, { ok: true, value });
+      return endEffect(call, { ok: true, value });
     case 'revised':
     case 'rejected': {
       const message = `It is not known whether ${call.tool} ran, and ${by} failed the call${comment ? `: ${comment}` : '.'}`;
-      return conclude(call, { ok: false, error: { code: 'TOOL_OUTCOME_UNKNOWN', message } });
+      return endEffect(call, { ok: false, error: { code: 'TOOL_OUTCOME_UNKNOWN', message } });
     }
   }
 }

@@ -1,24 +1,24 @@
 import { Meter } from '@pawl/expressions';
 import {
   indexOfId,
-  NumberingDraft,
+  NumberingDecisionBuilder,
   own,
   PawlError,
   type JsonObject,
   type DecisionContext,
   type UnnamedRequest,
 } from '@pawl/kernel';
-import type { Surroundings } from '@pawl/model-elements';
+import type { TermScope } from '@pawl/model-elements';
 import type { Arrival, ProcessEvent } from './events.ts';
 import { evolve } from './evolve.ts';
 import { MOST, PROCESS_LIMIT } from './limits.ts';
 import type { Node, NodeOf } from './process.ts';
 import type { Instance, Token } from './state.ts';
 
-const EVENTS_PER_STRIDE = 1000;
+const EVENTS_PER_DECISION = 1000;
 
-/** All that a run does on one input, which may be many moves of many tokens. */
-export class Stride extends NumberingDraft<Instance, ProcessEvent> {
+/** Builds the decision on one input, which may move many tokens many times. */
+export class ProcessDecisionBuilder extends NumberingDecisionBuilder<Instance, ProcessEvent> {
   constructor(
     state: Instance,
     now: DecisionContext,
@@ -34,7 +34,7 @@ export class Stride extends NumberingDraft<Instance, ProcessEvent> {
 
   /** A process counts its events as work too. */
   override get isPauseDue(): boolean {
-    return this.effort + this.events.length / EVENTS_PER_STRIDE >= 1;
+    return this.effort + this.events.length / EVENTS_PER_DECISION >= 1;
   }
 
   node(id: string): Node {
@@ -105,7 +105,7 @@ export class Stride extends NumberingDraft<Instance, ProcessEvent> {
   }
 
   /** Evaluates terms as the token sees them, and counts the work. */
-  evaluate<T>(token: Token, use: (surroundings: Surroundings) => T, extra: JsonObject = {}): T {
+  evaluate<T>(token: Token, use: (scope: TermScope) => T, extra: JsonObject = {}): T {
     const { at, run } = this.now;
     const meter = new Meter();
     const warn =

@@ -1,18 +1,18 @@
 import { indexOfId } from '@pawl/kernel';
 import { criteriaIndexOf, eventKey } from './criteria-index.ts';
 import type { Move } from './events.ts';
-import { instanceOf, isLive, itemOf, type Case, type Heard, type Instance } from './state.ts';
+import { instanceOf, isLive, itemOf, type Case, type SatisfiedOnPart, type Instance } from './state.ts';
 
-type Happening = Pick<Move, 'transition' | 'criterion' | 'error'>;
+type ItemEvent = Pick<Move, 'transition' | 'criterion' | 'error'>;
 
 /** Marks the on-parts that a transition of the sources satisfies. One stays so until its criterion is. */
-export function hear(state: Case, sources: readonly Instance[], happening: Happening): Case {
+export function satisfyOnParts(state: Case, sources: readonly Instance[], happening: ItemEvent): Case {
   const { transition, criterion: through, error } = happening;
   const { listeners } = criteriaIndexOf(state.model);
   const affected = new Set(sources.flatMap(({ item }) => listeners.get(eventKey(item, transition)) ?? []));
   if (affected.size === 0) return state;
   const byItem = new Map(sources.map((source) => [source.item, source]));
-  const news = new Map<Instance, Heard[]>();
+  const news = new Map<Instance, SatisfiedOnPart[]>();
   for (const listener of state.instances.filter((each) => affected.has(each.item) && isLive(state, each))) {
     const { entry, exit } = itemOf(state, listener.item);
     for (const { id, on } of listener.state === 'available' ? [...entry, ...exit] : exit) {
@@ -32,18 +32,18 @@ export function hear(state: Case, sources: readonly Instance[], happening: Happe
   if (news.size === 0) return state;
   const instances = [...state.instances];
   for (const [listener, parts] of news)
-    instances[indexOfId(instances, listener.id)] = withHeard(listener, parts);
+    instances[indexOfId(instances, listener.id)] = withSatisfiedParts(listener, parts);
   return { ...state, instances };
 }
 
-function withHeard(instance: Instance, news: readonly Heard[]): Instance {
+function withSatisfiedParts(instance: Instance, news: readonly SatisfiedOnPart[]): Instance {
   const kept = instance.heard.filter(
     (old) => !news.some(({ criterion, part }) => criterion === old.criterion && part === old.part),
   );
   return { ...instance, heard: [...kept, ...news] };
 }
 
-/** What happens inside one instance of a stage is not heard inside another instance of that stage. */
+/** What happens inside one instance of a stage satisfies no on-part inside another instance of that stage. */
 function areApart(state: Case, source: Instance, listener: Instance): boolean {
   const around = stagesFrom(state, source.stage);
   const own = stagesFrom(state, listener.state === 'active' ? listener.id : listener.stage);

@@ -21,7 +21,10 @@ export const TASK_EVENTS = [
   'task.withdrawn',
 ] as const;
 
-/** What chat and mail are told of a task. It leaves out the call's arguments and the run's context. */
+/**
+ * A change of a task, as webhooks and event streams report it. It leaves out the call's arguments and the run's
+ * context.
+ */
 export interface TaskEvent extends Partial<Pick<Decision, 'verdict' | 'by' | 'comment'>> {
   /** The same whenever this event is sent again. */
   readonly id: string;
@@ -68,7 +71,7 @@ function nameOf({ type }: Event): string {
   return type === 'effect.cancelled' ? 'task.withdrawn' : type;
 }
 
-/** The claim that a decision makes in passing has no time to lapse, and is no news. */
+/** Deciding an unclaimed task records a claim without an expiry. That claim is not reported as an event of its own. */
 function isImplied({ type, data }: Event): boolean {
   return type === 'task.claimed' && (data as { until?: number }).until === undefined;
 }

@@ -1,6 +1,6 @@
 import { Meter } from '@pawl/expressions';
 import {
-  Draft,
+  DecisionBuilder,
   jsonSize,
   LIMITS,
   PawlError,
@@ -8,14 +8,14 @@ import {
   type JsonObject,
   type DecisionContext,
 } from '@pawl/kernel';
-import { holds, type Seals, type Surroundings, type Term } from '@pawl/model-elements';
+import { holds, type Seals, type TermScope, type Term } from '@pawl/model-elements';
 import type { CaseEvent } from './events.ts';
 import { evolve } from './evolve.ts';
 import type { Item } from './model.ts';
 import { instanceOf, itemOf, type Case, type Fault, type Instance } from './state.ts';
 
-/** All that a case does on one input, which may be many transitions. */
-export class Stride extends Draft<Case, CaseEvent> {
+/** Builds the decision on one input, which may take many transitions. */
+export class CaseDecisionBuilder extends DecisionBuilder<Case, CaseEvent> {
   /** Shared by the expressions of one step. */
   meter = new Meter();
   private readonly truths = new Map<Term, boolean>();
@@ -33,7 +33,7 @@ export class Stride extends Draft<Case, CaseEvent> {
     return instanceOf(this.state, instance.id) ?? instance;
   }
 
-  surroundings(fault?: Fault): Surroundings {
+  scope(fault?: Fault): TermScope {
     const { variables } = this.state;
     return {
       variables: fault ? { ...variables, fault: { ...fault } } : variables,
@@ -49,8 +49,8 @@ export class Stride extends Draft<Case, CaseEvent> {
   holds({ id, kind }: Item, term: Term | undefined, fault?: Fault): boolean {
     if (term === undefined) return false;
     try {
-      if (fault) return holds(term, this.surroundings(fault));
-      const truth = this.truths.get(term) ?? holds(term, this.surroundings());
+      if (fault) return holds(term, this.scope(fault));
+      const truth = this.truths.get(term) ?? holds(term, this.scope());
       this.truths.set(term, truth);
       return truth;
     } catch (error) {

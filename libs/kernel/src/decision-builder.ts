@@ -15,7 +15,7 @@ export type UnnamedRequest<E = EffectRequest> = E extends EffectEvent
   : never;
 
 /** Builds the decision of a machine that takes many steps on one input: the events so far, and the state after them. */
-export class Draft<State, Own extends Event> {
+export class DecisionBuilder<State, Own extends Event> {
   readonly events: (Own | EffectEvent)[] = [];
   /** The work done so far, where 1 is as much as one input may cause before the run pauses. */
   effort = 0;
@@ -65,7 +65,7 @@ export class Draft<State, Own extends Event> {
 }
 
 /** The builder for a machine that numbers its effects in the order in which it asks for them. */
-export abstract class NumberingDraft<State, Own extends Event> extends Draft<State, Own> {
+export abstract class NumberingDecisionBuilder<State, Own extends Event> extends DecisionBuilder<State, Own> {
   /** How many effects the run has asked for. */
   protected abstract get effectCount(): number;
 

@@ -9,22 +9,22 @@ import {
   type RunType,
 } from '@pawl/kernel';
 import type { Decided } from '../events.ts';
-import { authority, share } from '../grants.ts';
+import { delegatedAuthority, childBudget } from '../grants.ts';
 import { runningSpawns, type Call, type Loop } from '../state.ts';
-import { requireGraph, vetGraph, vetPatch } from './graphs.ts';
+import { requireGraph, validateGraph, validatePatch } from './graphs.ts';
 
 /** A `PawlError` that it throws goes to the model. */
-type Serve = (loop: Loop, call: Call, now: DecisionContext) => Decided;
+type PlanningHandler = (loop: Loop, call: Call, now: DecisionContext) => Decided;
 
-const SERVE: Record<PlanningTool, Serve> = {
+const HANDLERS: Record<PlanningTool, PlanningHandler> = {
   'workflow:define'(loop, { id, args }, now) {
-    const notices = vetGraph(loop, args.workflow ?? null, now);
+    const notices = validateGraph(loop, args.workflow ?? null, now);
     const workflowId = `w${Object.keys(loop.graphs).length + 1}`;
     return [{ type: 'agent.defined', data: { id, workflowId, notices } }];
   },
 
   'workflow:patch'(loop, call, now) {
-    const notices = vetPatch(loop, call, now);
+    const notices = validatePatch(loop, call, now);
     const workflowId = call.args.workflow_id as string;
     return [{ type: 'agent.patched', data: { id: call.id, workflowId, notices } }];
   },
@@ -35,7 +35,7 @@ const SERVE: Record<PlanningTool, Serve> = {
       throw invalid(call, 'give exactly one of workflow_id, workflowRef and workflow.');
     }
     if (workflow_id !== undefined) input.workflow = requireGraph(loop, call) as unknown as JsonObject;
-    if (input.workflow !== undefined) vetGraph(loop, input.workflow, now);
+    if (input.workflow !== undefined) validateGraph(loop, input.workflow, now);
     const started = start(loop, call, { type: 'workflow:run', input }, now);
     return detach === true ? spawn(loop, call, started, now) : [started];
   },
@@ -48,7 +48,7 @@ const SERVE: Record<PlanningTool, Serve> = {
       const input = { ...loop.setup.twin, prompt: instruction };
       return spawn(loop, call, start(loop, call, { type: 'agent:run', input }, now), now);
     }
-    vetGraph(loop, workflow, now);
+    validateGraph(loop, workflow, now);
     const seeds = instruction === undefined ? board : { instruction, ...(board as JsonObject | undefined) };
     const input = { workflow, board: seeds };
     return spawn(loop, call, start(loop, call, { type: 'workflow:run', input }, now), now);
@@ -58,11 +58,11 @@ const SERVE: Record<PlanningTool, Serve> = {
   'subagent:status': (loop, call) => [{ type: 'agent.polled', data: aboutSpawn(loop, call) }],
 };
 
-/** What a call of a planning tool comes to now, its gates aside. Nothing for any other tool. */
-export function serve(loop: Loop, call: Call, now: DecisionContext): Decided {
+/** The events that carry out a call of a planning tool, without asking its gates. There are none for any other tool. */
+export function executePlanningCall(loop: Loop, call: Call, now: DecisionContext): Decided {
   const { id, tool } = call;
   try {
-    return isPlanningTool(tool) ? SERVE[tool](loop, call, now) : [];
+    return isPlanningTool(tool) ? HANDLERS[tool](loop, call, now) : [];
   } catch (error) {
     if (!(error instanceof PawlError)) throw error;
     const failure = { code: error.code, message: cut(error.message, LIMITS.errorChars) };
@@ -76,7 +76,7 @@ function start(
   child: { type: RunType; input: JsonObject },
   now: DecisionContext,
 ): EffectEvent {
-  const grant = { ...share(loop, now), ...authority(loop, now) };
+  const grant = { ...childBudget(loop, now), ...delegatedAuthority(loop, now) };
   return { type: 'child.started', data: { id, ...child, grant, gatedBy: cleared[0] } };
 }
 

@@ -1,10 +1,10 @@
-import { NumberingDraft, type DecisionContext } from '@pawl/kernel';
+import { NumberingDecisionBuilder, type DecisionContext } from '@pawl/kernel';
 import type { WorkflowEvent } from './events.ts';
 import { evolve } from './evolve.ts';
 import type { Flow, Frame } from './state.ts';
 
-/** All that a run does on one input, which may be many steps of several frames. */
-export class Stride extends NumberingDraft<Flow, WorkflowEvent> {
+/** Builds the decision on one input, which may take many steps in several frames. */
+export class WorkflowDecisionBuilder extends NumberingDecisionBuilder<Flow, WorkflowEvent> {
   constructor(flow: Flow, now: DecisionContext) {
     super(evolve, flow, now);
   }

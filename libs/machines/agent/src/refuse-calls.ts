@@ -15,14 +15,14 @@ import { allows, isGranted } from './offer.ts';
 import type { Call, Loop } from './state.ts';
 
 /** Refuses the calls of a turn that must not reach a tool or an approver. */
-export function screen(loop: Loop, response: ModelResponse, now: DecisionContext): Decided {
+export function refuseInvalidCalls(loop: Loop, response: ModelResponse, now: DecisionContext): Decided {
   return loop.calls.flatMap((call, position): Decided => {
-    const error = refusal(loop, call, response.calls[position], now);
+    const error = callRefusal(loop, call, response.calls[position], now);
     return error ? [{ type: 'agent.refused', data: { id: call.id, tool: call.tool, error } }] : [];
   });
 }
 
-function refusal(
+function callRefusal(
   loop: Loop,
   call: Call,
   asked: ToolCall | undefined,
