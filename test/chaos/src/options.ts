@@ -4,6 +4,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 export interface Options {
   readonly embedded: boolean;
   readonly together: boolean;
+  readonly partitions: boolean;
   readonly runs: number;
   readonly faults: number;
   readonly seed: string;
@@ -22,8 +23,13 @@ export function readOptions(): Options {
         .default(false)
         .conflicts('embedded'),
     )
+    .addOption(
+      new Option('--partitions', 'also cut NATS nodes off, in network namespaces (needs Linux and root)')
+        .default(false)
+        .conflicts('embedded'),
+    )
     .option('--runs <count>', 'how many runs to start', count, 1000)
-    .option('--faults <count>', `how many kills and pauses (default: one for ${RUNS_A_FAULT} runs)`, count)
+    .option('--faults <count>', `how many faults (default: one for ${RUNS_A_FAULT} runs)`, count)
     .option('--seed <text>', 'decides the runs and the faults, but not their timing', String(randomInt(1e9)))
     .option('--drain-seconds <count>', 'how long runs get to end after the last fault', count, 300)
     .parse()

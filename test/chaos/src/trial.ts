@@ -22,7 +22,7 @@ export interface Outcome {
 }
 
 /** No fault, with the wait before it, takes longer. */
-const SECONDS_A_FAULT = 15;
+const SECONDS_A_FAULT = 27;
 
 /** Starts Pawl, offers it runs while faults strike, lets it drain, and audits. Logs go into `folder`. */
 export async function trial(options: Options, folder: string): Promise<Outcome> {

@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process';
 import { beforeAll, expect, test } from 'vitest';
 
-function run(command) {
+function run(command, options = {}) {
   const [program, ...args] = command.split(' ');
   return new Promise((resolve) => {
-    execFile(program, args, (error, stdout, stderr) =>
+    execFile(program, args, options, (error, stdout, stderr) =>
       resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
     );
   });
@@ -36,6 +36,14 @@ test.concurrent.for([
       expect(stdout).toContain(` ${line}\n`);
   },
 );
+
+test('partitions are refused, with what they need, on a machine that cannot make namespaces', async () => {
+  const env = { ...process.env, PATH: '' };
+  expect(await run(`${process.execPath} test/chaos/dist/main.js --partitions`, { env })).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^--partitions needs Linux, the ip command of iproute2, and the right/),
+  });
+});
 
 test('a count that is not one is refused', async () => {
   expect(await chaos('--runs many')).toMatchObject({

@@ -1,11 +1,14 @@
 import type { RunView } from '@pawl/kernel';
 import type { StoredAt } from '../ledger/evidence.ts';
+import type { NodeHost } from '../network.ts';
 import type { Gateways } from './gateways.ts';
 
 /** A process that faults may strike. */
 export interface Victim {
   /** Tells it from every other process, its own earlier lives included. */
   readonly name: string;
+  /** Only for one that has a network namespace of its own. */
+  readonly host?: NodeHost;
   pause(): void;
   resume(): void;
   kill(): Promise<void>;

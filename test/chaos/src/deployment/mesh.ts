@@ -1,4 +1,5 @@
 import { lastingPort, startNatsCluster, startRedis, type Server } from '@pawl/servers';
+import { findNodeHosts } from '../network.ts';
 import type { Deployment, Victim } from './deployment.ts';
 import { Gateways } from './gateways.ts';
 import { startOverHttp } from './http-entrance.ts';
@@ -10,7 +11,8 @@ const SERVICES = ['reducer', 'model', 'tool', 'timer', 'inbox', 'gateway'];
 
 /** Three NATS nodes, Redis, and a process for each of `services`: by default, two of each. */
 export async function startMesh(site: Site, services = [...SERVICES, ...SERVICES]): Promise<Deployment> {
-  const cluster = await startNatsCluster();
+  const hosts = findNodeHosts();
+  const cluster = await startNatsCluster(hosts);
   const redis = await startRedis({ port: await lastingPort() });
   const caller = await NatsCaller.connect(cluster.url);
 
@@ -23,7 +25,7 @@ export async function startMesh(site: Site, services = [...SERVICES, ...SERVICES
   return {
     roles: {
       ...Object.fromEntries(services.map((service) => [service, replicasOf(service)])),
-      nats: cluster.nodes.map((node, index) => named(`nats-${index + 1}`, node)),
+      nats: cluster.nodes.map((node, index) => ({ ...named(`nats-${index + 1}`, node), host: hosts?.[index] })),
       redis: [named('redis', redis)],
     },
     folders: cluster.nodes.map(({ dir }) => dir),

@@ -31,7 +31,7 @@ export function auditRuns(ledger: Ledger, evidence: Evidence): Finding[] {
     ...(results ? [forbidden('results missing or different on PAWL_RESULTS', idsOf(unpublished))] : []),
     forbidden('runs missing or wrong in the list', misListed(evidence)),
     forbidden('tasks left', evidence.listedTasks),
-    forbidden('jobs, timers and dead letters left', evidence.leftovers),
+    forbidden('jobs, unacknowledged entries, timers and dead letters left', evidence.leftovers),
     forbidden('processes that ended by themselves', ledger.crashes),
   ];
 }

@@ -63,7 +63,7 @@ test.each([
     ({ listedRuns }) => listedRuns.push({ id: 'ghost', status: 'waiting' }),
   ],
   ['tasks left', ({ listedTasks }) => listedTasks.push('paying-1.t1c1g1')],
-  ['jobs, timers and dead letters left', ({ leftovers }) => leftovers.push('timer')],
+  ['jobs, unacknowledged entries, timers and dead letters left', ({ leftovers }) => leftovers.push('timer')],
   ['processes that ended by themselves', ({ ledger }) => ledger.crashes.push('worker.1')],
   [
     'runs with an unexpected ending',

@@ -13,7 +13,7 @@ export interface Evidence {
   readonly results?: ReadonlyMap<string, RunView>;
   readonly listedRuns: readonly RunSummary[];
   readonly listedTasks: readonly string[];
-  /** Each job, timer and dead letter that is still stored. */
+  /** Each job, timer and dead letter that is still stored, and each consumer of the journal that has entries left. */
   readonly leftovers: readonly string[];
 }
 

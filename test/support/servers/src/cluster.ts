@@ -1,8 +1,13 @@
 import { lastingPort } from './free-port.ts';
-import { startNats } from './nats.ts';
+import { startNats, type Host } from './nats.ts';
 import type { Server } from './server.ts';
 
 const NODES = 3;
+
+export interface ClusterHost extends Host {
+  /** Where the other nodes reach it. */
+  readonly peerAddress: string;
+}
 
 export interface NatsCluster {
   /** Every node's URL, with commas between them. */
@@ -13,9 +18,9 @@ export interface NatsCluster {
 }
 
 /** Three current servers that sync every write. JetStream answers once they have elected a leader. */
-export async function startNatsCluster(): Promise<NatsCluster> {
+export async function startNatsCluster(hosts: readonly ClusterHost[] = []): Promise<NatsCluster> {
   const routes = await Promise.all(
-    Array.from({ length: NODES }, async () => `127.0.0.1:${await lastingPort()}`),
+    Array.from({ length: NODES }, async (_, index) => `${hosts[index]?.peerAddress ?? '127.0.0.1'}:${await lastingPort()}`),
   );
   const nodes: Server[] = [];
   const stop = async (): Promise<void> => {
@@ -28,7 +33,7 @@ export async function startNatsCluster(): Promise<NatsCluster> {
         jetstream: { sync_interval: 'always' },
         cluster: { name: 'pawl', listen, routes: routes.map((route) => `nats://${route}`) },
       });
-      nodes.push(await startNats({ config, port: await lastingPort() }));
+      nodes.push(await startNats({ config, port: await lastingPort(), host: hosts[index] }));
     }
   } catch (error) {
     await stop();

@@ -1,7 +1,7 @@
 export { afterExit } from './after-exit.ts';
 export { makeCertificate } from './certificate.ts';
 export { startChromium } from './chromium.ts';
-export { startNatsCluster } from './cluster.ts';
+export { startNatsCluster, type ClusterHost } from './cluster.ts';
 export { currentNats } from './current-nats.ts';
 export { freePort, lastingPort } from './free-port.ts';
 export { ensureServers } from './install.ts';

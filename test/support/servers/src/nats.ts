@@ -6,7 +6,17 @@ import { startServer, type Server } from './server.ts';
 
 /** Asks nats-server to bind a free port itself. */
 const ANY_PORT = -1;
-const LISTENING = /Listening for client connections on 127\.0\.0\.1:(\d+)/;
+const LISTENING = /Listening for client connections on [\d.]+:(\d+)/;
+
+/** A network namespace, or any other place that a command can run a program in. */
+export interface Host {
+  /** The words that come before the program's own. */
+  readonly launcher: readonly string[];
+  /** Where clients reach it. */
+  readonly address: string;
+}
+
+const LOOPBACK: Host = { launcher: [], address: '127.0.0.1' };
 
 export interface NatsOptions {
   readonly port?: number;
@@ -14,18 +24,23 @@ export interface NatsOptions {
   readonly config?: string;
   /** The path of a nats-server to run, instead of a current one. */
   readonly program?: string;
+  /** Where to run it, if not on this machine's loopback. */
+  readonly host?: Host;
 }
 
 /** Starts nats-server with JetStream. */
-export function startNats(options: NatsOptions = {}): Promise<Server> {
-  return startServer('nats', options.port, async (dir, port = ANY_PORT) => {
-    const args = ['--jetstream', '--store_dir', dir, '--addr', '127.0.0.1', '--port', String(port)];
+export async function startNats(options: NatsOptions = {}): Promise<Server> {
+  const { launcher, address } = options.host ?? LOOPBACK;
+  const server = await startServer('nats', options.port, async (dir, port = ANY_PORT) => {
+    const args = ['--jetstream', '--store_dir', dir, '--addr', address, '--port', String(port)];
     if (options.config) {
       const file = join(dir, 'nats.conf');
       await writeFile(file, options.config);
       args.push('--config', file);
     }
-    const nats = await launch(options.program ?? (await currentNats()), args, /Server is ready/);
+    const [program = '', ...words] = [...launcher, options.program ?? (await currentNats()), ...args];
+    const nats = await launch(program, words, /Server is ready/);
     return { ...nats, port: Number(LISTENING.exec(nats.log)?.[1]) };
   });
+  return { ...server, url: `nats://${address}:${server.port}` };
 }
