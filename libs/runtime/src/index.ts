@@ -52,3 +52,5 @@ export { reaches } from './runs/reach.ts';
 export { firstAnswer, type FirstAnswer } from './runs/repeats.ts';
 export { runNotFound, Runs } from './runs/runs.ts';
 export { TASK_EVENTS_QUEUE, taskEventJobsSince } from './runs/task-events.ts';
+export { ServiceRunner } from './service-runner.ts';
+export type { CoreOf, JobHandler, Service } from './service.ts';

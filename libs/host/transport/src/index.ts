@@ -1,3 +1,3 @@
 export { Lifecycle } from './lifecycle.ts';
-export { OnJob } from './on-job.ts';
 export { QueueTransport } from './queue-transport.ts';
+export { serviceModule } from './service-module.ts';

@@ -12,20 +12,20 @@ import { QueueTransport } from './queue-transport.ts';
 async function serve(handle) {
   const store = openStore();
   class Jobs {
-    onJob(job, signal) {
-      return handle(job, signal);
+    onJob(job, { stopping }) {
+      return handle(job, stopping);
     }
   }
   Payload()(Jobs.prototype, 'onJob', 0);
   Ctx()(Jobs.prototype, 'onJob', 1);
-  OnJob('job')(Jobs.prototype, 'onJob', Object.getOwnPropertyDescriptor(Jobs.prototype, 'onJob'));
+  OnJob('tool')(Jobs.prototype, 'onJob', Object.getOwnPropertyDescriptor(Jobs.prototype, 'onJob'));
   Controller()(Jobs);
   class App {}
   Module({ controllers: [Jobs] })(App);
 
   const sources = ['tool.a', 'tool.b'].map((queue) => store.broker.queues.source(queue));
   const core = store.process();
-  const strategy = new QueueTransport(core, new Map([['job', { sources, slots: 2 }]]));
+  const strategy = new QueueTransport(core, new Map([['tool.call', { sources, slots: 2 }]]));
   const app = await NestFactory.createMicroservice(App, { strategy, logger: false });
   onTestFinished(() => app.close());
   await app.listen();

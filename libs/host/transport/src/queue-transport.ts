@@ -2,6 +2,7 @@ import { Server, type CustomTransportStrategy } from '@nestjs/microservices';
 import { Consumer, requireBroker, type BaseCore, type Feed, type Handler } from '@pawl/runtime';
 import { gauge, type Reading, type Sample } from '@pawl/telemetry';
 import { isObservable, lastValueFrom } from 'rxjs';
+import type { JobContext } from './on-job.ts';
 
 /**
  * The Nest transport strategy for durable queues: JetStream on the mesh, SQLite in embedded mode.
@@ -69,10 +70,12 @@ export class QueueTransport extends Server implements CustomTransportStrategy {
 
   /** Nest's own `handleEvent` resolves even when the handler threw, which would acknowledge failed work. */
   private handlerOf(pattern: string): Handler {
-    const handler = this.getHandlerByPattern(pattern);
-    if (!handler) throw new Error(`No handler is marked @OnJob('${pattern}').`);
-    return async (job, signal) => {
-      const result: unknown = await handler(job, signal);
+    const dot = pattern.indexOf('.');
+    const [service, feed] = [pattern.slice(0, dot), pattern.slice(dot + 1)];
+    const handler = this.getHandlerByPattern(service);
+    if (!handler) throw new Error(`No handler is marked @OnJob('${service}').`);
+    return async (job, stopping) => {
+      const result: unknown = await handler(job, { feed, stopping } satisfies JobContext);
       if (isObservable(result)) await lastValueFrom(result, { defaultValue: undefined });
     };
   }

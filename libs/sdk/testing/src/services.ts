@@ -1,12 +1,15 @@
 import type { Toolbox } from '@pawl/connectors';
-import { Announcer, Inbox } from '@pawl/inbox-service';
-import { PROVIDERS, type Run } from '@pawl/kernel';
-import { ModelExecutor } from '@pawl/model-worker-service';
+import { inboxService } from '@pawl/inbox-service';
+import type { Run } from '@pawl/kernel';
+import { modelWorkerService } from '@pawl/model-worker-service';
 import type { Provider } from '@pawl/providers';
-import { Reducer } from '@pawl/reducer-service';
-import { Consumer, Worker, type Core } from '@pawl/runtime';
-import { Timers } from '@pawl/timer-service';
-import { ToolExecutor } from '@pawl/tool-worker-service';
+import { reducerService } from '@pawl/reducer-service';
+import { ServiceRunner, type Core } from '@pawl/runtime';
+import { timerService } from '@pawl/timer-service';
+import { toolWorkerService } from '@pawl/tool-worker-service';
+
+/** A call that waited out a provider's pause would wait for ever, because here no pause ends by itself. */
+const UNTHROTTLED = { throttled: false };
 
 /** Starts every service but the gateway. The returned function stops them, and aborts the calls in flight. */
 export async function startServices(
@@ -14,29 +17,13 @@ export async function startServices(
   toolbox: Toolbox,
   providerFor: (run: Run) => Provider,
 ): Promise<() => Promise<void>> {
-  const tools = new ToolExecutor(core, toolbox);
-  await tools.announce();
-
-  const workers = [
-    new Worker(core, tools),
-    new Worker(core, {
-      queues: PROVIDERS.map((provider) => `model.${provider}` as const),
-      slots: core.settings.slots.model,
-      execute: (call, run, permit) => new ModelExecutor(core, providerFor(run)).execute(call, run, permit),
-    }),
-  ];
-  const running = new AbortController();
-  const loops = [
-    new Timers(core).run(running.signal),
-    ...workers.map((worker) => worker.watchAborts(running.signal)),
-  ];
-  const consumers = [new Reducer(core), new Inbox(core), new Announcer(core), ...workers].map(
-    (service) => new Consumer(core, service.feed, (job, signal) => service.handle(job, signal)),
-  );
-
-  return async () => {
-    await Promise.all(consumers.map((consumer) => consumer.stop(0)));
-    running.abort();
-    await Promise.all(loops);
-  };
+  const runner = new ServiceRunner(core, [
+    reducerService(core),
+    modelWorkerService(core, providerFor, UNTHROTTLED),
+    toolWorkerService(core, toolbox, UNTHROTTLED),
+    timerService(core),
+    inboxService(core),
+  ]);
+  await runner.start();
+  return () => runner.stop(0);
 }

@@ -1,4 +1,4 @@
 export { Announcer } from './announcer.ts';
-export { FleetGauges } from './fleet-gauges.ts';
 export { Inbox } from './inbox.ts';
-export { Webhook, webhookQueue, type WebhookSettings } from './webhook.ts';
+export { inboxService } from './service.ts';
+export type { WebhookSettings } from './webhook.ts';

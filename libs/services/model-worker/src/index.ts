@@ -1,1 +1,2 @@
 export { ModelExecutor } from './model-executor.ts';
+export { modelWorkerService } from './service.ts';

@@ -14,6 +14,9 @@ import {
 import { boundPaidRetries, findSpentBudget } from './paid-retries.ts';
 import { priced, priceOf, unpriced } from './prices.ts';
 
+/** One provider for all calls or, in a test, one for each. */
+export type ProviderChoice = Provider | ((run: Run, call: CallJob) => Provider);
+
 /** Builds a model's request from the journal, and makes one provider call with it. */
 export class ModelExecutor implements Executor {
   readonly queues: QueueName[];
@@ -21,7 +24,7 @@ export class ModelExecutor implements Executor {
 
   constructor(
     private readonly core: Pick<BaseCore, 'transcripts' | 'settings' | 'store' | 'callers' | 'clock'>,
-    private readonly provider: Provider,
+    private readonly provider: ProviderChoice,
     served: readonly string[] = PROVIDERS,
   ) {
     this.queues = served.map((name) => `model.${name}` as const);
@@ -38,9 +41,10 @@ export class ModelExecutor implements Executor {
     const request = await this.whole(own, run);
     const live = new LiveText(this.core, run.start, call);
     const onText = this.core.settings.liveText ? (text: string) => live.add(text) : undefined;
+    const provider = typeof this.provider === 'function' ? this.provider(run, call) : this.provider;
     try {
       const outcome = boundPaidRetries(
-        await this.provider.generate(request, { ...permit, onText }),
+        await provider.generate(request, { ...permit, onText }),
         call.attempt,
       );
       // The journal gets the cost and not the price, so a replay is the same whatever the prices are by then.

@@ -1,3 +1,2 @@
-export { Intake } from './intake.ts';
 export { Reducer } from './reducer.ts';
-export { Relay } from './relay.ts';
+export { reducerService } from './service.ts';

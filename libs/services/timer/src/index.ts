@@ -1,3 +1,2 @@
 export { Retention } from './retention/retention.ts';
-export { Sweeper } from './retention/sweeper.ts';
-export { Timers } from './timers.ts';
+export { timerService } from './service.ts';

@@ -1,1 +1,2 @@
+export { toolWorkerService } from './service.ts';
 export { ToolExecutor } from './tool-executor.ts';

@@ -11,7 +11,7 @@ import {
 import { delay } from '../engine/scheduler.ts';
 import type { Workload } from '../workload.ts';
 import type { World } from '../world.ts';
-import { Replica, SERVICES, type Service } from './replica.ts';
+import { Replica, SERVICES, type ServiceName } from './replica.ts';
 
 /** Changes a process's parts before it starts. Tests plant bugs with it. */
 export type Tamper = (core: Core) => void;
@@ -29,7 +29,7 @@ export type Response<T> = { value: T; code?: undefined } | { value?: undefined; 
 
 const UNAVAILABLE = { code: 'UNAVAILABLE' };
 
-const LAYOUTS: readonly (readonly (readonly Service[])[])[] = [
+const LAYOUTS: readonly (readonly (readonly ServiceName[])[])[] = [
   [SERVICES],
   [SERVICES, SERVICES],
   [SERVICES, ['reducer', 'tool'], ['model', 'tool', 'gateway']],
@@ -115,7 +115,7 @@ export class Mesh {
     }
   }
 
-  private launch(place: number, services: readonly Service[]): void {
+  private launch(place: number, services: readonly ServiceName[]): void {
     const { world } = this;
     const name = `${services === SERVICES ? 'all' : services.map((each) => each.slice(0, 3)).join('+')}#${++this.launches}`;
     const replica = new Replica(name, services, world, this.workload, this.settings);

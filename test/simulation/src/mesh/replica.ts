@@ -1,10 +1,10 @@
-import { Announcer, Inbox } from '@pawl/inbox-service';
-import { ModelExecutor } from '@pawl/model-worker-service';
-import { retryOutages, type Job, type Log } from '@pawl/ports';
-import { Intake, Reducer, Relay } from '@pawl/reducer-service';
-import { Consumer, Core, Worker, type Feed, type Handler, type Settings } from '@pawl/runtime';
-import { Sweeper, Timers } from '@pawl/timer-service';
-import { ToolExecutor } from '@pawl/tool-worker-service';
+import { inboxService } from '@pawl/inbox-service';
+import { modelWorkerService } from '@pawl/model-worker-service';
+import type { Log } from '@pawl/ports';
+import { reducerService } from '@pawl/reducer-service';
+import { Core, ServiceRunner, type JobHandler, type Service, type Settings } from '@pawl/runtime';
+import { timerService } from '@pawl/timer-service';
+import { toolWorkerService } from '@pawl/tool-worker-service';
 import type { Custody } from '../audit/witness.ts';
 import { INJECTED, Link } from '../engine/link.ts';
 import { Process } from '../engine/process.ts';
@@ -15,19 +15,17 @@ import type { Workload } from '../workload.ts';
 import type { World } from '../world.ts';
 
 export const SERVICES = ['reducer', 'model', 'tool', 'timer', 'inbox', 'gateway'] as const;
-export type Service = (typeof SERVICES)[number];
+export type ServiceName = (typeof SERVICES)[number];
 
-/** One process of Pawl: the real services and their caches, wired as the Nest modules wire them. */
+/** One process of Pawl: the real services and their caches. */
 export class Replica {
   readonly process: Process;
   readonly core: Core;
-  private readonly running = new AbortController();
-  private readonly consumers: Pick<Consumer, 'stop'>[] = [];
-  private stopping = false;
+  private runner?: ServiceRunner;
 
   constructor(
     name: string,
-    readonly services: readonly Service[],
+    readonly services: readonly ServiceName[],
     private readonly world: World,
     private readonly workload: Workload,
     settings: Settings,
@@ -46,81 +44,60 @@ export class Replica {
   }
 
   start(): void {
-    for (const service of this.services) void this.world.background(this.process.name, this.serve(service));
+    this.runner = new ServiceRunner(this.core, this.services.map((name) => this.describe(name)));
+    void this.world.background(this.process.name, this.runner.start());
   }
 
   /** As on SIGTERM. */
   async stop(graceMs: number): Promise<void> {
-    this.stopping = true;
-    await Promise.all(this.consumers.map((consumer) => consumer.stop(graceMs)));
-    this.running.abort();
+    await this.runner?.stop(graceMs);
     this.process.kill();
   }
 
-  private async serve(service: Service): Promise<void> {
+  private describe(name: ServiceName): Service {
+    const service = this.build(name);
+    const { handlers = {}, loops = [] } = service;
+    const isWorker = name === 'model' || name === 'tool';
+    return {
+      ...service,
+      handlers: Object.fromEntries(
+        Object.entries(handlers).map(([key, handler]) => [key, isWorker ? this.witnessed(handler) : handler]),
+      ),
+      loops: loops.map((loop) => async (signal) => {
+        await this.world.background(this.process.name, Promise.resolve(loop(signal)));
+      }),
+    };
+  }
+
+  private build(name: ServiceName): Service {
     const { core, process, workload } = this;
-    const { signal } = this.running;
-    switch (service) {
-      case 'reducer': {
-        const reducer = new Reducer(core);
-        const relay = core.broker.relay && new Relay(core, core.broker.relay);
-        if (!relay) return;
-        await retryOutages(process, signal, () => relay.maintain());
-        core.reducer.connect(reducer);
-        this.consume(relay.feed, (job) => relay.handle(job));
-        this.consume(reducer.feed, (job) => reducer.handle(job));
-        const intake = core.callers && new Intake(core, core.callers, reducer);
-        if (intake) this.consume(intake.feed, (job) => intake.handle(job));
-        return relay.keepMaintaining(signal);
-      }
+    switch (name) {
+      case 'reducer':
+        return reducerService(core);
       case 'model':
-        return this.work(
-          new Worker(core, {
-            queues: ['model.openai'],
-            slots: core.settings.slots.model,
-            execute: (call, run, permit) =>
-              new ModelExecutor(core, workload.provider(process, call)).execute(call, run, permit),
-          }),
-        );
-      case 'tool': {
-        const tools = new ToolExecutor(core, workload.toolbox(process));
-        await retryOutages(process, new AbortController().signal, () => tools.announce());
-        return this.work(new Worker(core, tools));
-      }
-      case 'timer': {
-        const days = core.settings.streams?.retentionDays;
-        const sweeping = days && new Sweeper(core, days).run(signal);
-        await Promise.all([new Timers(core).run(signal), sweeping]);
-        return;
-      }
-      case 'inbox': {
-        const inbox = new Inbox(core);
-        this.consume(inbox.feed, (job) => inbox.handle(job));
-        const announcer = new Announcer(core);
-        this.consume(announcer.feed, (job) => announcer.handle(job));
-        return inbox.keepIndex(signal);
-      }
+        return modelWorkerService(core, (_, call) => workload.provider(process, call), { served: ['openai'] });
+      case 'tool':
+        return toolWorkerService(core, workload.toolbox(process));
+      case 'timer':
+        return timerService(core);
+      case 'inbox':
+        return inboxService(core);
       case 'gateway':
-        return undefined;
+        return {};
     }
   }
 
-  private work(worker: Worker): Promise<void> {
+  /** Tells the witness when a worker has a job in hand. */
+  private witnessed(worker: JobHandler): JobHandler {
     const { witness } = this.world;
-    this.consume(worker.feed, async (job, stopping) => {
-      const custody: Custody = {
-        tick: witness.tick(),
-        process: this.process.name,
-        key: (job as KeyedJob).key,
-      };
-      witness.custodies.push(custody);
-      await worker.handle(job, stopping).finally(() => (custody.until = witness.tick()));
-    });
-    return worker.watchAborts(this.running.signal);
-  }
-
-  private consume<J extends Job>(feed: Feed<J>, handle: Handler<J>): void {
-    if (!this.stopping) this.consumers.push(new Consumer(this.core, feed, handle));
+    return {
+      feed: worker.feed,
+      handle: async (job: KeyedJob, stopping) => {
+        const custody: Custody = { tick: witness.tick(), process: this.process.name, key: job.key };
+        witness.custodies.push(custody);
+        await worker.handle(job, stopping).finally(() => (custody.until = witness.tick()));
+      },
+    };
   }
 
   private log(): Log {
