@@ -49,6 +49,8 @@ export interface Climate {
   readonly mishaps: readonly Mishap[];
   readonly mishapRate: number;
   readonly slips: readonly Slip[];
+  /** How often a stream is lost just as it has taken a job. */
+  readonly lossRate: number;
 }
 
 const SLIP_RATE = 0.08;
@@ -63,6 +65,8 @@ export function drawClimate(random: Random): Climate {
     mishaps: MISHAPS.filter(() => random.chance(0.6)),
     mishapRate: random.pick([0.005, 0.02, 0.04, 0.07]),
     slips: SLIPS.filter(() => random.chance(0.6)),
+    // A recovery sends everything again, which would hide any other lost message, so few seeds have many.
+    lossRate: random.chance(0.1) ? 0.06 : 0,
   };
 }
 
@@ -104,6 +108,10 @@ export class Faults {
     const strikes = this.active && this.climate.slips.includes(slip) && this.random.chance(SLIP_RATE);
     if (strikes) this.note(slip);
     return strikes;
+  }
+
+  losesStream(): boolean {
+    return this.active && this.random.chance(this.climate.lossRate);
   }
 
   note(fault: string, detail = ''): void {

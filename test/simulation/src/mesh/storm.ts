@@ -16,27 +16,13 @@ export const BLOWS: Readonly<Record<string, Blow>> = {
   'index outage': ({ index, clock, faults }) => (index.downUntil = clock.now() + faults.spell()),
   'emptied index': ({ index }) => index.empty(),
   'lost consumer': ({ store, random }) => random.pick([...store.consumers.values()]).lose(),
-  'lost stream': loseStream,
+  'lost stream': ({ store, random }) => store.lose(random.pick(DERIVED)),
   'kill of every process': (_, { replicas }) => replicas.forEach(({ process }) => process.kill()),
   kill: ({ random }, { replicas }) => random.pick(replicas).process.kill(),
   pause: ({ random, faults }, { replicas }) => random.pick(replicas).process.freeze(faults.spell()),
   'graceful stop': (world, { replicas }) =>
     void world.background('a stop', world.random.pick(replicas).stop(world.random.pick([0, 1000]))),
 };
-
-/**
- * No journal knows of a request that the reducers have yet to take, so their stream is spared while it holds one.
- * Losing that would only show that a deleted message is gone.
- */
-function loseStream({ store, random, trace }: World): void {
-  const holdsRequest = [...store.queue('reducer.inputs').messages.keys()].some((key) =>
-    key.includes('receipt'),
-  );
-  const stream = random.pick(DERIVED.filter((name) => name !== 'reducer' || !holdsRequest));
-  trace.count(`lost ${stream} stream`);
-  trace.say('FAULT', `The ${stream} stream is lost.`);
-  store.lose(stream);
-}
 
 /** Turns the faults on for a while. */
 export function beginStorm(world: World, mesh: Mesh): void {

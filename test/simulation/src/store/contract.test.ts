@@ -11,7 +11,7 @@ import { connectBroker } from './broker.ts';
 import { IndexStore } from './index-store.ts';
 import { Store } from './store.ts';
 
-const CALM = { leaseMs: 1000, latencyMs: 1, mishaps: [], mishapRate: 0, slips: [] };
+const CALM = { leaseMs: 1000, latencyMs: 1, mishaps: [], mishapRate: 0, slips: [], lossRate: 0 };
 
 const faults = new Faults(CALM, new Random(1), systemClock, new Trace(systemClock));
 const linkTo = (server) => new Link(new Process('test', systemClock), server, faults);

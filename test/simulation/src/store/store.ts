@@ -80,8 +80,14 @@ export class Store implements Server {
     if (!this.consumer(RELAY).hasPassed(sequence)) throw new Unavailable(INJECTED);
   }
 
-  /** Deletes a stream with all that it holds. It takes no message until a reducer has made it again. */
+  /**
+   * Deletes a stream with all that it holds. It takes no message until a reducer has made it again.
+   * No journal knows of a request that the reducers have yet to take, so their stream is spared while it holds one.
+   */
   lose(stream: Derived): void {
+    const inputs = [...this.queue('reducer.inputs').messages.keys()];
+    if (stream === 'reducer' && inputs.some((key) => key.includes('receipt'))) return;
+    this.faults.note(`lost ${stream} stream`);
     this.streams.lose(stream);
     if (stream === 'timers') this.timers.armed.clear();
     for (const [name, queue] of this.queues) {
@@ -103,6 +109,7 @@ export class Store implements Server {
     switch (dispatch.kind) {
       case 'job':
         this.queue(dispatch.queue).add(dispatch.key, dispatch.body);
+        if (this.faults.losesStream()) this.lose(streamOf(dispatch.queue));
         break;
       case 'recall': {
         const queue = this.queue(dispatch.queue);
