@@ -26,4 +26,6 @@ export interface Service {
 }
 
 /** The parts of the core that a class is built from. */
-export type CoreOf<Class> = Class extends new (core: infer Parts, ...rest: never[]) => unknown ? Parts : never;
+export type CoreOf<Class> = Class extends new (core: infer Parts, ...rest: never[]) => unknown
+  ? Parts
+  : never;

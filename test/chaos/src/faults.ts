@@ -6,7 +6,13 @@ import type { Ledger } from './ledger/ledger.ts';
 import type { LinkName } from './network.ts';
 
 /** How long each kind of fault lasts, in leases. The longest also outlast a NATS election. */
-const LEASES = { kill: [0, 1], 'short pause': [0.05, 0.6], 'long pause': [1.2, 4], isolation: [2, 8], split: [2, 8] } as const;
+const LEASES = {
+  kill: [0, 1],
+  'short pause': [0.05, 0.6],
+  'long pause': [1.2, 4],
+  isolation: [2, 8],
+  split: [2, 8],
+} as const;
 
 /** The links that each kind of partition cuts. After a split, a node's clients still reach it, and it has no quorum. */
 const PARTITIONS: Partial<Record<Fault['kind'], readonly LinkName[]>> = {
@@ -25,7 +31,9 @@ export interface Fault {
 export function planFaults(roles: Deployment['roles'], count: number, chance: Chance): Fault[] {
   const kinds = Object.keys(LEASES) as Fault['kind'][];
   const deck = Object.entries(roles).flatMap(([role, replicas]) =>
-    kinds.filter((kind) => !PARTITIONS[kind] || replicas.every(({ host }) => host)).map((kind) => ({ role, replicas, kind })),
+    kinds
+      .filter((kind) => !PARTITIONS[kind] || replicas.every(({ host }) => host))
+      .map((kind) => ({ role, replicas, kind })),
   );
   return chance.deal(deck, count, 'faults').map(({ role, replicas, kind }, index) => {
     const [least, most] = LEASES[kind];

@@ -29,8 +29,11 @@ export async function rerunInNetwork(): Promise<number> {
   const removals: (() => Promise<void>)[] = [];
   try {
     await build(hub, removals).catch((cause: unknown) => {
-      const needs = '--partitions needs Linux, the ip command of iproute2, and the right to make network namespaces';
-      throw new Error(`${needs}, which root has. Run it as root, or leave it out.\n${messageOf(cause)}`, { cause });
+      const needs =
+        '--partitions needs Linux, the ip command of iproute2, and the right to make network namespaces';
+      throw new Error(`${needs}, which root has. Run it as root, or leave it out.\n${messageOf(cause)}`, {
+        cause,
+      });
     });
     // Nothing can be fetched from inside the hub.
     await ensureServers();
@@ -75,7 +78,9 @@ async function build(hub: string, removals: (() => Promise<void>)[]): Promise<vo
     await ip(`-n ${hub} link add name ${link} up type bridge`);
     for (const node of NODES) {
       const host = `${hub}-${node}`;
-      await ip(`-n ${hub} link add name ${link}${node} up master ${link} type veth peer name ${link} netns ${host}`);
+      await ip(
+        `-n ${hub} link add name ${link}${node} up master ${link} type veth peer name ${link} netns ${host}`,
+      );
       await ip(`-n ${host} address add ${SUBNETS[link]}.${node}/24 dev ${link}`);
       await ip(`-n ${host} link set dev ${link} up`);
     }

@@ -7,7 +7,10 @@ export function report({ faults, findings }: Outcome): string {
   const struck = [...new Set(faults.map(({ role }) => role))].sort().map((role) => {
     const kinds = faults.filter((fault) => fault.role === role).map(({ kind }) => kind);
     const times = (wanted: string): number => kinds.filter((kind) => kind === wanted).length;
-    const partitions = times('isolation') + times('split') > 0 ? `, isolated ${times('isolation')} and split from its peers ${times('split')}` : '';
+    const partitions =
+      times('isolation') + times('split') > 0
+        ? `, isolated ${times('isolation')} and split from its peers ${times('split')}`
+        : '';
     return `${role.padEnd(8)} killed ${times('kill')}, paused ${times('short pause')} briefly and ${times('long pause')} past the lease${partitions}`;
   });
   return [...struck, '', ...findings.flatMap(linesOf)].join('\n');

@@ -21,10 +21,17 @@ export function inboxService(core: InboxCore, notifications?: Notifications): Se
   const inbox = new Inbox(core);
   const gauges = new FleetGauges(core);
   const webhooks = new Map(
-    notifications?.webhooks.map((each) => [webhookQueue(each), new Webhook(core, each, notifications.secrets)]),
+    notifications?.webhooks.map((each) => [
+      webhookQueue(each),
+      new Webhook(core, each, notifications.secrets),
+    ]),
   );
   return {
-    handlers: { command: inbox, event: new Announcer(core, [...webhooks.keys()]), ...Object.fromEntries(webhooks) },
+    handlers: {
+      command: inbox,
+      event: new Announcer(core, [...webhooks.keys()]),
+      ...Object.fromEntries(webhooks),
+    },
     awaited: ['command'],
     loops: [(signal) => inbox.keepIndex(signal)],
     gauges: () => gauges.read(),

@@ -5,7 +5,10 @@ import { Reducer } from './reducer.ts';
 import { Relay } from './relay.ts';
 
 type ReducerCore = Pick<Core, 'reducer' | 'callers'> &
-  CoreOf<typeof Reducer> & CoreOf<typeof Relay> & CoreOf<typeof Intake> & CoreOf<typeof Retention>;
+  CoreOf<typeof Reducer> &
+  CoreOf<typeof Relay> &
+  CoreOf<typeof Intake> &
+  CoreOf<typeof Retention>;
 
 /** Decides inputs. On the mesh it also hands on what entries set going, and takes the requests of callers on NATS. */
 export function reducerService(core: ReducerCore): Service {

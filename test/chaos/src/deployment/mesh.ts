@@ -25,7 +25,10 @@ export async function startMesh(site: Site, services = [...SERVICES, ...SERVICES
   return {
     roles: {
       ...Object.fromEntries(services.map((service) => [service, replicasOf(service)])),
-      nats: cluster.nodes.map((node, index) => ({ ...named(`nats-${index + 1}`, node), host: hosts?.[index] })),
+      nats: cluster.nodes.map((node, index) => ({
+        ...named(`nats-${index + 1}`, node),
+        host: hosts?.[index],
+      })),
       redis: [named('redis', redis)],
     },
     folders: cluster.nodes.map(({ dir }) => dir),

@@ -10,7 +10,8 @@ const TRANSIENT = ['INTAKE', 'REDUCER', 'INBOX', 'MODEL', 'TOOL', 'DEAD_LETTERS'
 const JOURNAL = 'PAWL_JOURNAL';
 /** How many of a message's last bytes list what its entry sets going. */
 const OUTBOX_BYTES = 'Pawl-Outbox';
-const refuseBlob = (): Promise<never> => Promise.reject(new Error('No outbox of the trial is large enough for a blob.'));
+const refuseBlob = (): Promise<never> =>
+  Promise.reject(new Error('No outbox of the trial is large enough for a blob.'));
 const NO_BLOBS = { get: refuseBlob, put: refuseBlob, mark: refuseBlob };
 
 /** The harness's own connection to the cluster, through the plain NATS client. */
@@ -79,7 +80,8 @@ export class NatsCaller {
     const key = subject.slice('pawl.timer.'.length);
     for (const message of await this.stored(JOURNAL, `pawl.journal.run.${key.split('.')[0] ?? ''}`)) {
       const { outbox } = partsOf(message);
-      const dispatches = outbox.length > 0 && message.time <= time ? await decodeOutbox(NO_BLOBS, outbox) : [];
+      const dispatches =
+        outbox.length > 0 && message.time <= time ? await decodeOutbox(NO_BLOBS, outbox) : [];
       if (dispatches.some((each) => each.kind === 'timer' && each.key === key && each.dueAt === undefined))
         return true;
     }

@@ -44,7 +44,10 @@ export class Replica {
   }
 
   start(): void {
-    this.runner = new ServiceRunner(this.core, this.services.map((name) => this.describe(name)));
+    this.runner = new ServiceRunner(
+      this.core,
+      this.services.map((name) => this.describe(name)),
+    );
     void this.world.background(this.process.name, this.runner.start());
   }
 
@@ -75,7 +78,9 @@ export class Replica {
       case 'reducer':
         return reducerService(core);
       case 'model':
-        return modelWorkerService(core, (_, call) => workload.provider(process, call), { served: ['openai'] });
+        return modelWorkerService(core, (_, call) => workload.provider(process, call), {
+          served: ['openai'],
+        });
       case 'tool':
         return toolWorkerService(core, workload.toolbox(process));
       case 'timer':

@@ -20,7 +20,10 @@ export interface NatsCluster {
 /** Three current servers that sync every write. JetStream answers once they have elected a leader. */
 export async function startNatsCluster(hosts: readonly ClusterHost[] = []): Promise<NatsCluster> {
   const routes = await Promise.all(
-    Array.from({ length: NODES }, async (_, index) => `${hosts[index]?.peerAddress ?? '127.0.0.1'}:${await lastingPort()}`),
+    Array.from(
+      { length: NODES },
+      async (_, index) => `${hosts[index]?.peerAddress ?? '127.0.0.1'}:${await lastingPort()}`,
+    ),
   );
   const nodes: Server[] = [];
   const stop = async (): Promise<void> => {
