@@ -3,6 +3,7 @@ import {
   durableOf,
   lettersAfter,
   pageOfLetters,
+  RELAY_QUEUE,
   type Backlog,
   type MarkedBlobs,
   type Broker,
@@ -131,6 +132,7 @@ function queues(store: Store, link: Link): Queues {
 
 /** A queue's jobs, together with the entries that stand for its direct jobs. */
 function backlogOf(store: Store, name: QueueName): Backlog {
+  if (name === RELAY_QUEUE) return store.consumer(RELAY).queue.backlog();
   const queued = store.queue(name).backlog();
   const direct = store.consumers.get(name)?.queue.backlog();
   if (!direct) return queued;

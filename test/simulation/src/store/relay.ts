@@ -1,4 +1,4 @@
-import { soleDirectJob, type Loss, type QueueName, type RelayJob, type RelayPort } from '@pawl/ports';
+import { RELAY_QUEUE, soleDirectJob, type Loss, type QueueName, type RelayJob, type RelayPort } from '@pawl/ports';
 import type { Link } from '../engine/link.ts';
 import { RELAY } from './journal-consumers.ts';
 import { LinkedSource, type KeyedJob } from './source.ts';
@@ -16,7 +16,7 @@ export class LinkedRelay implements RelayPort {
     private readonly link: Link,
   ) {
     const relay = store.consumer(RELAY);
-    this.source = new LinkedSource('reducer.relay', relay.queue, link, ({ message, deliveries }) => ({
+    this.source = new LinkedSource(RELAY_QUEUE, relay.queue, link, ({ message, deliveries }) => ({
       body: message.body,
       deliveries,
       dispatches: () => Promise.resolve([...relay.outboxOf(message)]),
