@@ -39,10 +39,15 @@ export class PreCallCheck {
     const { clock } = this.core;
     const { runId, effectId } = this.attempt;
     const claimant = (this.claimant = randomUUID());
-    await retryOutages(clock, signal, () => this.reporter.claim(this.attempt, claimant));
+    const send = (): Promise<void> =>
+      retryOutages(clock, signal, () => this.reporter.claim(this.attempt, claimant));
+    await send();
+    let checks = 0;
     for await (const _ of changes(this.core, changedTopic(runId), signal)) {
       const run = await retryOutages(clock, signal, () => this.waitingRun());
       if (!run || findPending(run, effectId)?.claimedBy === claimant) return run;
+      // No entry records a claim that is still queued, so only its sender can replace one that was lost.
+      if (++checks > 1) await send();
     }
     return undefined;
   }

@@ -1,4 +1,11 @@
-import { RELAY_QUEUE, soleDirectJob, type Loss, type QueueName, type RelayJob, type RelayPort } from '@pawl/ports';
+import {
+  RELAY_QUEUE,
+  soleDirectJob,
+  type Loss,
+  type QueueName,
+  type RelayJob,
+  type RelayPort,
+} from '@pawl/ports';
 import type { Link } from '../engine/link.ts';
 import { RELAY } from './journal-consumers.ts';
 import { LinkedSource, type KeyedJob } from './source.ts';

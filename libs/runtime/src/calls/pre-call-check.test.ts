@@ -1,0 +1,35 @@
+import { createToolbox } from '@pawl/connectors';
+import { expect, test } from 'vitest';
+import { Reducer } from '../../../services/reducer/src/reducer.ts';
+import { openStore, spec, start } from '../core.fixture.ts';
+import { changedTopic } from '../runs/outbox.ts';
+import { PreCallCheck } from './pre-call-check.ts';
+
+const PAY = { description: 'Pays.', input: { type: 'object' }, run: async () => 'paid' };
+const TURN = { text: '', calls: [{ name: 'shop__pay', args: {} }], raw: null, finishReason: 'stop' };
+
+test('a claim that was lost with its queue is sent again', async () => {
+  const store = openStore();
+  const [core, worker] = [store.process(), store.process()];
+  const toolbox = createToolbox([{ namespace: 'shop', operations: { pay: PAY } }]);
+  await core.registry.register('shop', toolbox.capabilities('shop'));
+  await core.definitions.publish(spec('allowedToolNamespaces: [shop]'), { reactivate: true });
+  const reducer = new Reducer(core);
+  await reducer.start(start('r'));
+  await core.runs.apply('r', {
+    type: 'settle',
+    effectId: 't1',
+    attempt: 1,
+    outcome: { ok: true, value: TURN },
+  });
+
+  const check = new PreCallCheck(worker, worker.reducer, { runId: 'r', effectId: 't1c1', attempt: 1 });
+  const claimed = check.claim(new AbortController().signal);
+  await store.take('reducer.inputs');
+  await store.broker.dispatch([{ kind: 'signal', topic: changedTopic('r') }]);
+  await reducer.handle(await store.take('reducer.inputs'));
+
+  expect((await claimed).pending).toContainEqual(
+    expect.objectContaining({ id: 't1c1', claimedBy: expect.any(String) }),
+  );
+});
