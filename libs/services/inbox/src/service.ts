@@ -1,11 +1,12 @@
-import type { CoreOf, Service } from '@pawl/runtime';
+import type { Core, CoreOf, Service } from '@pawl/runtime';
 import type { Secrets } from '@pawl/secrets';
 import { Announcer } from './announcer.ts';
 import { FleetGauges } from './fleet-gauges.ts';
 import { Inbox } from './inbox.ts';
 import { Webhook, webhookQueue, type WebhookSettings } from './webhook.ts';
 
-type InboxCore = CoreOf<typeof Inbox> &
+type InboxCore = Pick<Core, 'inbox'> &
+  CoreOf<typeof Inbox> &
   CoreOf<typeof Announcer> &
   CoreOf<typeof FleetGauges> &
   CoreOf<typeof Webhook>;
@@ -33,7 +34,7 @@ export function inboxService(core: InboxCore, notifications?: Notifications): Se
       ...Object.fromEntries(webhooks),
     },
     awaited: ['command'],
-    loops: [(signal) => inbox.keepIndex(signal)],
+    loops: [() => core.inbox.connect(inbox), (signal) => inbox.keepIndex(signal)],
     gauges: () => gauges.read(),
   };
 }
