@@ -74,7 +74,7 @@ function contents(world: World) {
     const found = {};
     for await (const { config } of streams.list()) {
       const { state } = await streams.info(config.name, { subjects_filter: '>' });
-      const { description: _, ...settings } = config;
+      const settings = { ...config, description: undefined };
       found[config.name] = { settings, subjects: Object.keys(state.subjects ?? {}).sort() };
     }
     return { ...found, relayFrom: (await consumers.info('PAWL_JOURNAL', 'relay')).config.opt_start_seq };
