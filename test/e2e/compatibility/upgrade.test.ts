@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import { jetstreamManager, type JetStreamManager } from '@nats-io/jetstream';
 import { connect } from '@nats-io/transport-node';
 import { loadConfig } from '@pawl/config';
-import { Relay } from '@pawl/reducer-service';
 import { Core } from '@pawl/runtime';
 import { expect, onTestFinished, test } from 'vitest';
 import { SERVICES } from '../../../apps/cli/src/launch.ts';
-import { closePorts, openPorts } from '../../../libs/host/src/open-ports.ts';
+import { openPorts } from '../../../libs/host/src/open-ports.ts';
 import { wire } from '../../../libs/protocol/src/wire.ts';
+import { Relay } from '../../../libs/services/reducer/src/relay.ts';
 import { folder } from '../cli/project.fixture.ts';
 import { calling, DONE, pay, World } from '../world.fixture.ts';
 import { RELEASES } from './cast.fixture.ts';
@@ -42,7 +42,7 @@ async function upgrade(world: World, natsUrl?: string, cut = new Promise<void>((
   const config = await loadConfig(envOf(world, natsUrl), world.nats.dir);
   const core = new Core(await openPorts(config, SILENT), config);
   const finished = core.broker.opened.then(() => new Relay(core, core.broker.relay).maintain());
-  return Promise.race([finished.then(() => true), cut.then(() => false)]).finally(() => closePorts(core));
+  return Promise.race([finished.then(() => true), cut.then(() => false)]).finally(() => core.close());
 }
 
 /** A way to NATS that passes on this many writes, and then nothing more, as if the client had been killed. */
