@@ -1,5 +1,14 @@
 import { messageOf } from '@pawl/kernel';
-import { every, sleep, TransientMap, Unavailable, type Job, type Lease, type Source } from '@pawl/ports';
+import {
+  backoffMs,
+  every,
+  sleep,
+  TransientMap,
+  Unavailable,
+  type Job,
+  type Lease,
+  type Source,
+} from '@pawl/ports';
 import { runNamedBy } from '@pawl/protocol';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Core } from '../core.ts';
@@ -20,8 +29,6 @@ export interface Feed<J extends Job = Job> {
 }
 
 const HEARTBEATS_PER_LEASE = 3;
-const FIRST_PAUSE_MS = 250;
-const LONGEST_PAUSE_MS = 30_000;
 
 /** Takes jobs while it has free slots, keeps their leases alive, and acknowledges each only after its handler. */
 export class Consumer<J extends Job = Job> {
@@ -81,7 +88,7 @@ export class Consumer<J extends Job = Job> {
       } catch (error) {
         // The broker reports its own outages.
         if (!(error instanceof Unavailable)) this.report(error, source, 'Cannot pull jobs.');
-        await sleep(this.core.clock, FIRST_PAUSE_MS, signal);
+        await sleep(this.core.clock, backoffMs(1), signal);
       }
     }
   }
@@ -133,7 +140,7 @@ export class Consumer<J extends Job = Job> {
       if (error instanceof Postponed) return error.wait;
       if (!signal.aborted)
         this.report(error, source, 'A job failed, and will be delivered again.', lease.job);
-      const pause = Math.min(FIRST_PAUSE_MS * 2 ** (lease.job.deliveries - 1), LONGEST_PAUSE_MS);
+      const pause = backoffMs(lease.job.deliveries);
       lease.release(signal.aborted ? 0 : pause);
     }
     return undefined;

@@ -1,6 +1,5 @@
 import { DBOS } from '@dbos-inc/dbos-sdk';
-import { messageOf } from '@pawl/kernel';
-import { sleep, Unavailable } from '@pawl/ports';
+import { repeatUntilAborted, sleep } from '@pawl/ports';
 import { Session } from '@pawl/postgres';
 import type { DbosCore } from './core.ts';
 import { RUNNER_CONNECTION, QUEUE, WORKFLOW } from './names.ts';
@@ -35,17 +34,13 @@ export class Takeover {
   }
 
   async keepChecking(signal: AbortSignal): Promise<void> {
-    while (!signal.aborted) {
+    const onFailure = { failure: 'Cannot take over runs.', retryMs: CHECK_EVERY_MS };
+    await repeatUntilAborted(this.core, signal, onFailure, async () => {
       const { unheld } = this;
       this.unheld = [];
-      try {
-        if (this.presence.client) await this.takeOverOrphans(unheld);
-      } catch (error) {
-        if (!(error instanceof Unavailable))
-          this.core.log.warn({ error: messageOf(error) }, 'Cannot take over runs.');
-      }
+      if (this.presence.client) await this.takeOverOrphans(unheld);
       await sleep(this.core.clock, CHECK_EVERY_MS, signal);
-    }
+    });
   }
 
   private async takeOverOrphans(unheldBefore: string[] | undefined): Promise<void> {

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { DBOS } from '@dbos-inc/dbos-sdk';
 import { messageOf } from '@pawl/kernel';
-import { sleep, Unavailable } from '@pawl/ports';
+import { backoffMs, retry, Unavailable } from '@pawl/ports';
 import type { OutboxRow } from '@pawl/postgres';
 import { Takeover } from './takeover.ts';
 import { advance } from './advance.ts';
@@ -14,8 +14,6 @@ import { runWorkflow, type Steps } from './workflow.ts';
 const POLL_MS = 100;
 /** DBOS needs a limit for every wait. */
 const LONGEST_WAIT_SECONDS = 86_400;
-const FIRST_PAUSE_MS = 250;
-const LONGEST_PAUSE_MS = 30_000;
 /** DBOS gives a workflow up after so many recoveries, and a run that waits for weeks is recovered at every restart. */
 const MOST_RECOVERIES = 2 ** 30;
 
@@ -127,18 +125,20 @@ export class WorkflowRunner {
   /** Tries until it works, and rejects only if this process is stopping. */
   private async retryUntilStopped<T>(runId: string, work: (tries: number) => Promise<T>): Promise<T> {
     const { signal } = this.draining;
-    for (let tries = 1; ;) {
+    let tries = 1;
+    const attempt = (): Promise<T> => {
       signal.throwIfAborted();
-      try {
-        return await work(tries);
-      } catch (error) {
-        signal.throwIfAborted();
-        if (!(error instanceof Unavailable)) {
-          tries++;
-          this.core.log.warn({ runId, error: messageOf(error) }, 'A step failed, and will be tried again.');
-        }
-        await sleep(this.core.clock, Math.min(FIRST_PAUSE_MS * 2 ** (tries - 1), LONGEST_PAUSE_MS), signal);
-      }
+      return work(tries);
+    };
+    try {
+      return await retry(this.core.clock, signal, attempt, (error) => {
+        if (error instanceof Unavailable) return backoffMs(tries);
+        this.core.log.warn({ runId, error: messageOf(error) }, 'A step failed, and will be tried again.');
+        return backoffMs(++tries);
+      });
+    } catch (error) {
+      signal.throwIfAborted();
+      throw error;
     }
   }
 }

@@ -1,6 +1,5 @@
 import {
   effectKey,
-  messageOf,
   replyRefusal,
   sameJson,
   taskNotFound,
@@ -11,7 +10,7 @@ import {
   type Run,
   type TaskInput,
 } from '@pawl/kernel';
-import { sleep, Unavailable, type Job } from '@pawl/ports';
+import { repeatUntilAborted, sleep, type Job } from '@pawl/ports';
 import { decodeInboxJob, VERDICT_OF } from '@pawl/protocol';
 import {
   MACHINES,
@@ -51,16 +50,12 @@ export class Inbox implements LocalInbox {
 
   /** Runs until the signal aborts. A list catches up by itself; this keeps that short. */
   async keepIndex(signal: AbortSignal): Promise<void> {
-    const { indexer, clock, log } = this.core;
-    while (indexer && !signal.aborted) {
-      try {
-        if (!(await indexer.catchUp(1))) continue;
-      } catch (error) {
-        if (!(error instanceof Unavailable))
-          log.error({ error: messageOf(error) }, 'Cannot update the index.');
-      }
-      await sleep(clock, INDEX_EVERY_MS, signal);
-    }
+    const { indexer, clock } = this.core;
+    if (!indexer) return;
+    const onFailure = { failure: 'Cannot update the index.', retryMs: INDEX_EVERY_MS };
+    await repeatUntilAborted(this.core, signal, onFailure, async () => {
+      if (await indexer.catchUp(1)) await sleep(clock, INDEX_EVERY_MS, signal);
+    });
   }
 
   async record(command: TaskCommand): Promise<Failure | undefined> {
