@@ -42,7 +42,7 @@ test('each route lets in exactly these roles', async () => {
   const admitted = { nobody: [], billing: [], auditor: [], finance: [], root: [] };
   for (const [name, { method, path }] of Object.entries(OPERATIONS)) {
     for (const user of Object.keys(admitted)) {
-      // The unknown parameter stops a request that gets past the entrance.
+      // The unknown parameter stops a request that gets past the request guard.
       const target = `${path.replace(/\{\w+\}/g, 'x')}?stop=here`;
       const { status } = await as(user).send(target, { method: method.toUpperCase() });
       expect([400, user === 'nobody' ? 401 : 403]).toContain(status);

@@ -12,6 +12,7 @@ export type PawlClientProxy = NatsClientProxy;
  * An application may have another version of Nest than Pawl, and TypeScript tells the two `ClientProxy` classes
  * apart by their protected members. So the constructor takes on the one that `ClientsModule` asks for.
  */
+// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- It is inferred from the expected type.
 export const PawlClientProxy = NatsClientProxy as new <AppClientProxy = unknown>(
   options?: PawlClientProxyOptions,
 ) => AppClientProxy & NatsClientProxy;

@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { deadlineOf } from '@pawl/kernel';
 import { expect, test, vi } from 'vitest';
-import { Reducer } from '../../../services/reducer/src/reducer.ts';
-import { openStore, spec, start } from '../core.fixture.ts';
-import { Worker } from './worker.ts';
+import { Reducer } from './reducer.ts';
+import { openStore, spec, start } from '../../../runtime/src/core.fixture.ts';
+import { Worker } from '../../../runtime/src/calls/worker.ts';
 
 const ANSWER = { ok: true, value: { text: 'Hi.', calls: [], raw: null, finishReason: 'stop' } };
 const NEVER = new AbortController().signal;

@@ -1,8 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
-import { Reducer } from '../../../services/reducer/src/reducer.ts';
-import { openStore, spec, start } from '../core.fixture.ts';
-import { QUIET_LOGS } from '../journal/fold-cache.ts';
+import { Reducer } from './reducer.ts';
+import { openStore, spec, start } from '../../../runtime/src/core.fixture.ts';
+import { QUIET_LOGS } from '../../../runtime/src/journal/fold-cache.ts';
 
 const ANSWER = { ok: true, value: { text: 'Hi.', calls: [], raw: null, finishReason: 'stop' } };
 
