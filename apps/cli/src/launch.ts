@@ -5,7 +5,7 @@ import type { Host, ServiceModule } from '@pawl/host';
 import type { Log } from '@pawl/ports';
 import type { Provider } from '@pawl/providers';
 import { createSecrets } from '@pawl/secrets';
-import { leaveNote } from './link/owner.ts';
+import { writeOwnerFile } from './connection/owner.ts';
 import { tracerOf } from './tracer.ts';
 
 export const SERVICES = ['reducer', 'model', 'tool', 'timer', 'inbox', 'gateway'] as const;
@@ -26,7 +26,7 @@ export interface Launch {
   readonly connectors?: readonly Connector[];
   /** Started beside the services. */
   readonly modules?: readonly ServiceModule[];
-  /** For a command that is gone in a moment: it publishes no configured definitions, and takes no visitors. */
+  /** For a command that is gone in a moment: it publishes no configured definitions, and other commands do not connect to it. */
   readonly brief?: boolean;
   /** Started by a command for its own use, so the tokens of other users may be missing. */
   readonly private?: boolean;
@@ -83,7 +83,9 @@ export async function launch(options: Launch): Promise<Host> {
     port: options.port ?? config.port ?? defaultPort(services),
     services: [
       ...(await Promise.all(served.map((service) => MODULES[service](options)))),
-      ...(owner ? [(await import('./link/owner-module.ts')).OwnerModule.of(config.dataDir, owner)] : []),
+      ...(owner
+        ? [(await import('./connection/owner-module.ts')).OwnerModule.of(config.dataDir, owner)]
+        : []),
       ...modules,
     ],
     definitions,
@@ -91,7 +93,8 @@ export async function launch(options: Launch): Promise<Host> {
     mayUpgrade: !options.private,
   });
 
-  if (owner) leaveNote(config.dataDir, { id: owner, url: host.url, gateway: services.includes('gateway') });
+  if (owner)
+    writeOwnerFile(config.dataDir, { id: owner, url: host.url, gateway: services.includes('gateway') });
   for (const { file, notices } of definitions) for (const notice of notices) log.warn({ file }, notice);
   return host;
 }

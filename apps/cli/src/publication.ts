@@ -1,5 +1,5 @@
 import type { DefinitionFile } from '@pawl/definitions';
-import type { Link } from './link/link.ts';
+import type { Connection } from './connection/connection.ts';
 import { say } from './terminal/output.ts';
 
 export function sayNotices(file: string, notices: readonly string[]): void {
@@ -8,11 +8,11 @@ export function sayNotices(file: string, notices: readonly string[]): void {
 
 /** Stores a file's content, and gives its `ref@version`. A staged version does not become current. */
 export async function storeFile(
-  link: Link,
+  connection: Connection,
   file: DefinitionFile,
   { stage }: { stage?: boolean },
 ): Promise<string> {
-  const { ref, version, notices } = await link.use((pawl) => pawl.publish({ ...file, stage }));
+  const { ref, version, notices } = await connection.use((pawl) => pawl.publish({ ...file, stage }));
   sayNotices(file.file, notices);
   return `${ref}@${version}`;
 }

@@ -7,7 +7,7 @@ const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 /** A reason to stop: one of the system's signals, or an error that nothing caught. */
 export type Signal = (typeof SIGNALS)[number] | 'STRAY_ERROR';
 
-export type Stoppable = Pick<Host, 'stop' | 'hurry'>;
+export type Stoppable = Pick<Host, 'stop' | 'endGracePeriod'>;
 
 /** Within the 30 seconds that Kubernetes allows by default. */
 export const GRACE_MS = 25_000;
@@ -38,6 +38,6 @@ export function exitCodeOf(signal: Signal): number {
 
 /** Stops a host, and lets its calls finish within the grace period. A signal ends the period at once. */
 export function drain(host: Stoppable, graceMs: number): Promise<void> {
-  void nextSignal().then(() => host.hurry());
+  void nextSignal().then(() => host.endGracePeriod());
   return host.stop(graceMs);
 }

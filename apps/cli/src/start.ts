@@ -1,7 +1,7 @@
 import type { InputKeys } from '@pawl/descriptor';
 import { isAgentRun, PawlError, type JsonObject, type RunType } from '@pawl/kernel';
+import type { Connection } from './connection/connection.ts';
 import { hasCode } from './has-code.ts';
-import type { Link } from './link/link.ts';
 
 /** What the command line says of a run's input. */
 export interface InputOptions {
@@ -35,8 +35,8 @@ export function inputOf(type: RunType, keys: InputKeys, ref: string, options: In
 }
 
 /** What is published under a ref tells the type. Where that is nothing, or cannot be seen, it is an agent's. */
-export async function typeOfRef(link: Link, ref: string): Promise<RunType> {
-  const published = await link
+export async function typeOfRef(connection: Connection, ref: string): Promise<RunType> {
+  const published = await connection
     .use(({ definitions }) => definitions.list())
     .catch((error: unknown) => {
       if (hasCode(error, 'FORBIDDEN')) return [];

@@ -5,7 +5,7 @@ import { raise } from './signals.ts';
 import { quietLog } from './terminal/logs.ts';
 
 /** The error may have been the only thing that would have ended a call, so the wait for calls is short. */
-const LAST_MOMENTS_MS = 5000;
+const DRAIN_TIMEOUT_MS = 5000;
 const MOST_CAUSES = 5;
 
 let log = quietLog;
@@ -34,7 +34,7 @@ function stop(what: string, error: unknown): void {
   process.exitCode = FAILED;
   if (stopping) return;
   stopping = true;
-  setTimeout(() => void exit(), raise('STRAY_ERROR') ? LAST_MOMENTS_MS : 0);
+  setTimeout(() => void exit(), raise('STRAY_ERROR') ? DRAIN_TIMEOUT_MS : 0);
 }
 
 /** Without the error's other properties, where HTTP clients keep a request's credentials. */

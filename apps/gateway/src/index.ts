@@ -10,9 +10,9 @@ import { ConsoleController } from './console/console-controller.ts';
 import { DeadLettersController } from './dead-letters-controller.ts';
 import { DefinitionsController } from './definitions-controller.ts';
 import { FleetController } from './fleet-controller.ts';
-import { Entrance } from './http/entrance.ts';
 import { EventStreams } from './http/event-stream.ts';
 import { ProblemFilter } from './http/problem-filter.ts';
+import { RequestGuard } from './http/request-guard.ts';
 import { McpController } from './mcp-controller.ts';
 import { OpenApiController } from './openapi-controller.ts';
 import { RunsController } from './runs-controller.ts';
@@ -33,7 +33,7 @@ import { TasksController } from './tasks-controller.ts';
     A2aController,
     McpController,
   ],
-  providers: [Entrance, EventStreams, { provide: APP_FILTER, useClass: ProblemFilter }],
+  providers: [RequestGuard, EventStreams, { provide: APP_FILTER, useClass: ProblemFilter }],
 })
 export class GatewayModule {
   /** Throws `INVALID_CONFIG` for a host beyond loopback without `auth`, and for tokens that cannot be used. */

@@ -11,12 +11,12 @@ import {
   type JournalDocument,
 } from '@pawl/runtime';
 import type { FastifyReply } from 'fastify';
-import { asStarter, hasRole, mayRead, maySteer, requireSteering, type User } from './access/user.ts';
+import { asStarter, hasRole, mayRead, mayControl, requireControl, type User } from './access/user.ts';
 import { LONGEST_WAIT_SECONDS, periodOf } from './contract/requests.ts';
 import { EventStreams, wantsEventStream } from './http/event-stream.ts';
-import { GRACE_SECONDS, within } from './http/patience.ts';
 import { Checked, Route, type CheckedRequest } from './http/route.ts';
 import { traceOfRequest } from './http/trace.ts';
+import { GRACE_SECONDS, within } from './http/waits.ts';
 
 @Controller()
 export class RunsController {
@@ -96,7 +96,7 @@ export class RunsController {
     @Checked() { params: { id }, user }: CheckedRequest<'cancelRun'>,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<RunView> {
-    requireSteering(user, await this.expect(id, user, reply));
+    requireControl(user, await this.expect(id, user, reply));
     return this.runs.cancel(id, user.name);
   }
 
@@ -129,9 +129,9 @@ export class RunsController {
     @Checked() { params: { id }, user }: CheckedRequest<'getPlan'>,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Plan> {
-    const steers = maySteer(user, await this.expect(id, user, reply));
+    const controls = mayControl(user, await this.expect(id, user, reply));
     const plan = await this.cases.plan(id, { groups: user.groups, admin: hasRole(user, 'admin') });
-    return steers ? plan : { ...plan, items: plan.items.map((item) => ({ ...item, actions: [] })) };
+    return controls ? plan : { ...plan, items: plan.items.map((item) => ({ ...item, actions: [] })) };
   }
 
   @Route('commandCase')
@@ -139,7 +139,7 @@ export class RunsController {
     @Checked() { params: { id }, body, user }: CheckedRequest<'commandCase'>,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Plan> {
-    requireSteering(user, await this.expect(id, user, reply), 'command');
+    requireControl(user, await this.expect(id, user, reply), 'command');
     return this.cases.command(id, body, {
       by: user.name,
       groups: user.groups,

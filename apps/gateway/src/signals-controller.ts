@@ -1,6 +1,6 @@
 import { Controller } from '@nestjs/common';
 import { BaseCore, SignalsApi } from '@pawl/runtime';
-import { maySteer, type User } from './access/user.ts';
+import { mayControl, type User } from './access/user.ts';
 import { Checked, Route, type CheckedRequest } from './http/route.ts';
 
 @Controller()
@@ -23,5 +23,5 @@ export class SignalsController {
 }
 
 function senderOf(user: User): Parameters<SignalsApi['send']>[1] {
-  return { name: user.name, groups: user.groups, may: (start) => maySteer(user, start) };
+  return { name: user.name, groups: user.groups, may: (start) => mayControl(user, start) };
 }

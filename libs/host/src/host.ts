@@ -96,7 +96,7 @@ export class Host {
   }
 
   /** Ends the grace period of a stop that is under way. */
-  hurry(): Promise<void> {
+  endGracePeriod(): Promise<void> {
     this.hurried = true;
     this.requests.abandon();
     return this.engine?.stop?.(0) ?? this.transport.close(0);

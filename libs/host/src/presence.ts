@@ -25,7 +25,7 @@ export class FleetMember {
     return answerRollCalls(this.core, () => ({ ...this.presence(), throttled: this.throttled() }), signal);
   }
 
-  /** Has the broker vouch for this process, as it is now, until the signal aborts. */
+  /** Lists this process in the broker's roster, so that it counts even when it is too busy to answer a roll call. */
   async joinRoster(signal: AbortSignal): Promise<void> {
     await this.core.broker?.roster?.join(this.id, encodePresence(this.presence()), signal);
   }

@@ -50,11 +50,11 @@ export async function surveyServedQueues(config: Config, decisive: QueueName): P
 }
 
 /** Opens the store as a service does: it waits for NATS, and makes a store that is not there. */
-async function withStore<T>(config: Config, look: (core: Core) => Promise<T>): Promise<T> {
+async function withStore<T>(config: Config, read: (core: Core) => Promise<T>): Promise<T> {
   const core = new Core(await openPorts(config, SILENT, { mayUpgrade: false }), config);
   try {
     await core.broker.opened;
-    return await look(core);
+    return await read(core);
   } finally {
     await core.close();
   }

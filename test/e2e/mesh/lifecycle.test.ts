@@ -74,7 +74,7 @@ test('an event stream does not hold up a stop', async () => {
 
 test.each([
   ['the grace period ends', (gateway) => gateway.stop(50)],
-  ['a second signal comes', (gateway) => Promise.all([gateway.stop(HOUR), gateway.hurry()])],
+  ['a second signal comes', (gateway) => Promise.all([gateway.stop(HOUR), gateway.endGracePeriod()])],
 ])('a request that never ends is cut off when %s', async (_, stop) => {
   const gateway = await another(['gateway']);
   const { answer } = await begun(gateway, '/v1/runs', 'POST');

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { CaseCommand, JsonObject } from '@pawl/client';
 import type { Command } from 'commander';
+import { withBriefConnection, read } from '../connection/connection.ts';
 import { jsonObject } from '../json-option.ts';
-import { briefly, read } from '../link/link.ts';
+import { warnIfNoServices } from '../no-services-warning.ts';
 import { count } from '../number-option.ts';
 import { describePlan } from '../show/plan.ts';
-import { sayIfStranded } from '../stranded.ts';
 import { printAs } from '../terminal/output.ts';
 
 interface Options {
@@ -54,9 +54,9 @@ export function cases(program: Command): void {
 
 async function send(runId: string, command: CaseCommand, options: Options): Promise<void> {
   const id = randomUUID();
-  const plan = await briefly(['reducer'], async (link) => {
-    const after = await link.use((pawl) => pawl.cases.command(runId, { ...command, id }));
-    await sayIfStranded(link, runId);
+  const plan = await withBriefConnection(['reducer'], async (connection) => {
+    const after = await connection.use((pawl) => pawl.cases.command(runId, { ...command, id }));
+    await warnIfNoServices(connection, runId);
     return after;
   });
   printAs(options, plan, describePlan);

@@ -1,8 +1,8 @@
 import { PawlError } from '@pawl/kernel';
 import { Option, type Command } from 'commander';
+import { withBriefConnection, read } from '../connection/connection.ts';
 import { failWith } from '../exit.ts';
 import { hasCode } from '../has-code.ts';
-import { briefly, read } from '../link/link.ts';
 import { describeDeadLetter, describeDeadLetters } from '../show/dead-letter.ts';
 import { printPage, withPaging, type ListOptions } from '../show/paging.ts';
 import { print, printAs } from '../terminal/output.ts';
@@ -39,10 +39,10 @@ export function deadLetters(program: Command): void {
     .command('drop <id...>')
     .description('delete dead letters for good')
     .action((ids: string[]) =>
-      briefly([], async (link) => {
+      withBriefConnection([], async (connection) => {
         for (const id of new Set(ids)) {
           try {
-            await link.use((pawl) => pawl.deadLetters.drop(id));
+            await connection.use((pawl) => pawl.deadLetters.drop(id));
             print(`Dead letter ${id} is dropped.`);
           } catch (error) {
             if (!hasCode(error, 'DEAD_LETTER_NOT_FOUND')) throw error;

@@ -4,12 +4,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { loadConfig } from '../config.ts';
+import { Connection } from '../connection/connection.ts';
 import { scriptedModel } from '../demo/scripted-model.ts';
 import { EXAMPLE, EXAMPLE_DIR } from '../example.ts';
 import type { Approver } from '../follow/approvals.ts';
-import { printEnding, seeThrough } from '../follow/see-through.ts';
+import { printEnding, followToEnd } from '../follow/follow-run.ts';
 import { SERVICES } from '../launch.ts';
-import { Link } from '../link/link.ts';
 import { nextSignal } from '../signals.ts';
 import { print } from '../terminal/output.ts';
 
@@ -41,11 +41,11 @@ export function demo(program: Command): void {
       const config = { ...example, defaults: { ...example.defaults, model: 'scripted-model' } };
 
       print(INTRODUCTION);
-      await Link.during({ config, services: SERVICES, provider: scriptedModel }, async (link) => {
-        const { id } = await link.use(({ runs }) =>
+      await Connection.during({ config, services: SERVICES, provider: scriptedModel }, async (connection) => {
+        const { id } = await connection.use(({ runs }) =>
           runs.start({ type: 'agent:run', input: EXAMPLE, id: 'demo' }),
         );
-        const run = await seeThrough(link, id, scriptedApprover, signalled);
+        const run = await followToEnd(connection, id, scriptedApprover, signalled);
         if (!run) return;
         printEnding(run, {});
         print(NEXT_STEPS);

@@ -17,11 +17,11 @@ export function doctor(program: Command): void {
     .option('--json', 'print { ok, findings }')
     .action(async ({ natsMonitor = [], json }: { natsMonitor?: string[]; json?: boolean }) => {
       const config = await loadConfig();
-      const [{ examine }, { Patient }] = await Promise.all([
+      const [{ runChecks }, { Installation }] = await Promise.all([
         import('../doctor/checks.ts'),
-        import('../doctor/patient.ts'),
+        import('../doctor/installation.ts'),
       ]);
-      const findings = await examine(new Patient(config, natsMonitor.map(monitorUrl)));
+      const findings = await runChecks(new Installation(config, natsMonitor.map(monitorUrl)));
       const ok = findings.every(({ status }) => status !== 'fail');
       if (!ok) process.exitCode = FAILED;
       printAs({ json }, { ok, findings }, () => findings.map(describe).join('\n'));

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { read } from '../link/link.ts';
+import { read } from '../connection/connection.ts';
 import { describeFleet } from '../show/fleet.ts';
 import { printAs } from '../terminal/output.ts';
 

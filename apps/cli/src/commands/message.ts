@@ -1,8 +1,8 @@
 import type { JsonObject } from '@pawl/kernel';
 import type { Command } from 'commander';
+import { withBriefConnection } from '../connection/connection.ts';
 import { jsonObject } from '../json-option.ts';
-import { briefly } from '../link/link.ts';
-import { sayIfStranded } from '../stranded.ts';
+import { warnIfNoServices } from '../no-services-warning.ts';
 import { print } from '../terminal/output.ts';
 
 interface MessageOptions {
@@ -22,12 +22,12 @@ export function message(program: Command): void {
     .option('--run <id>', 'only this run and its descendants')
     .action((name: string, { key: correlationKey, variables, id, run: runId }: MessageOptions) => {
       const request = { name, correlationKey, id, runId, variables };
-      return briefly(['reducer'], async (link) => {
-        const takers = await link.use((pawl) => pawl.message(request));
+      return withBriefConnection(['reducer'], async (connection) => {
+        const takers = await connection.use((pawl) => pawl.message(request));
         print(
           takers.length > 0 ? `Taken by ${takers.join(', ')}.` : 'No run waits for it, and it is not kept.',
         );
-        for (const run of takers.slice(0, 1)) await sayIfStranded(link, run);
+        for (const run of takers.slice(0, 1)) await warnIfNoServices(connection, run);
       });
     });
 }

@@ -1,8 +1,8 @@
 import { PawlError, sameJson, type Capability } from '@pawl/kernel';
 import type { Command } from 'commander';
 import { loadConfig } from '../config.ts';
+import { Connection } from '../connection/connection.ts';
 import { defaultsAtTarget, loadNamed } from '../definitions.ts';
-import { Link } from '../link/link.ts';
 import { names } from '../names-option.ts';
 import { storeFile } from '../publication.ts';
 import { print } from '../terminal/output.ts';
@@ -29,27 +29,27 @@ export function publish(program: Command): void {
       const files = await load(paths.length > 0 ? paths : config.definitions, defaultsAtTarget(config));
       const offerings = tools ? await describeTools(config, namespaces) : undefined;
       const modules = offerings && [
-        (await import('../link/announce-module.ts')).AnnounceModule.of(offerings),
+        (await import('../connection/announce-module.ts')).AnnounceModule.of(offerings),
       ];
 
-      await Link.during({ config, services: ['gateway'], modules, brief: true }, async (link) => {
+      await Connection.during({ config, services: ['gateway'], modules, brief: true }, async (connection) => {
         if (offerings)
           await confirmRegistered(
-            link,
+            connection,
             [...offerings.values()].flatMap(({ capabilities }) => capabilities),
           );
         for (const file of files)
           print(
-            `${stage ? 'staged' : 'published'} ${await storeFile(link, file, { stage })} from ${file.file}`,
+            `${stage ? 'staged' : 'published'} ${await storeFile(connection, file, { stage })} from ${file.file}`,
           );
       });
     });
 }
 
 /** Tools are registered in the store itself. Another process's gateway can only say whether they are. */
-async function confirmRegistered(link: Link, tools: readonly Capability[]): Promise<void> {
+async function confirmRegistered(connection: Connection, tools: readonly Capability[]): Promise<void> {
   const registered = new Map(
-    (await link.use((pawl) => pawl.capabilities())).map((tool) => [tool.name, tool]),
+    (await connection.use((pawl) => pawl.capabilities())).map((tool) => [tool.name, tool]),
   );
   const missing = tools.find(({ name, description, schema }) => {
     const known = registered.get(name);

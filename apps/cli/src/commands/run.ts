@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { RUN_TYPES, type JsonObject, type RunType, type StartRequest } from '@pawl/kernel';
 import { Option, type Command } from 'commander';
 import { loadConfig } from '../config.ts';
+import { Connection } from '../connection/connection.ts';
 import { isPath, onlyDefinition } from '../definitions.ts';
-import { attend, keepStdoutForTheAnswer } from '../follow/see-through.ts';
+import { followInTerminal, keepStdoutForTheAnswer } from '../follow/follow-run.ts';
 import { jsonObject } from '../json-option.ts';
 import { SERVICES } from '../launch.ts';
-import { Link } from '../link/link.ts';
 import { count, seconds } from '../number-option.ts';
 import { storeFile } from '../publication.ts';
 import { inputOf, typeOfRef, type InputOptions } from '../start.ts';
@@ -60,11 +60,11 @@ export function run(program: Command): void {
       if (known) startOf(known, file?.ref ?? target);
 
       keepStdoutForTheAnswer();
-      await Link.during({ config, services: SERVICES }, async (link) => {
-        const type = known ?? (await typeOfRef(link, target));
-        const start = startOf(type, file ? await storeFile(link, file, { stage: true }) : target);
-        await link.use(({ runs }) => runs.start(start));
-        await attend(link, id, options);
+      await Connection.during({ config, services: SERVICES }, async (connection) => {
+        const type = known ?? (await typeOfRef(connection, target));
+        const start = startOf(type, file ? await storeFile(connection, file, { stage: true }) : target);
+        await connection.use(({ runs }) => runs.start(start));
+        await followInTerminal(connection, id, options);
       });
     });
 }

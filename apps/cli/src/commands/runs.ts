@@ -2,10 +2,10 @@ import type { PawlClient, Run } from '@pawl/client';
 import { PawlError } from '@pawl/kernel';
 import type { Command } from 'commander';
 import { loadConfig } from '../config.ts';
-import { attend, keepStdoutForTheAnswer } from '../follow/see-through.ts';
+import { Connection, read } from '../connection/connection.ts';
+import { followInTerminal, keepStdoutForTheAnswer } from '../follow/follow-run.ts';
 import { SERVICES } from '../launch.ts';
-import { Link, read } from '../link/link.ts';
-import { addOrder } from '../operate/bulk.ts';
+import { addRunAction } from '../operate/bulk.ts';
 import { queryOf, withFilter, type FilterOptions } from '../operate/filter.ts';
 import { addFork } from '../operate/fork.ts';
 import { addReplay } from '../operate/replay.ts';
@@ -42,11 +42,13 @@ export function runs(program: Command): void {
     .action(async (id: string, options: { json?: boolean }) => {
       const config = await loadConfig();
       keepStdoutForTheAnswer();
-      await Link.during({ config, services: SERVICES }, (link) => attend(link, id, options));
+      await Connection.during({ config, services: SERVICES }, (connection) =>
+        followInTerminal(connection, id, options),
+      );
     });
 
-  addOrder(group, 'cancel');
-  addOrder(group, 'retry');
+  addRunAction(group, 'cancel');
+  addRunAction(group, 'retry');
   addFork(group);
 
   group
@@ -63,7 +65,7 @@ async function describeWithSteps(pawl: PawlClient, id: string): Promise<string> 
   return `${describeRun(run, await queuesFor(pawl, run))}\n\n${describeSteps(journal)}`;
 }
 
-/** A run is shown without them if the user may not see the fleet, or the host has none. */
+/** The queues that a run waits on. There are none if the user may not see the fleet, or the host has none. */
 async function queuesFor(pawl: PawlClient, { waitingOn }: Run): Promise<readonly Queue[]> {
   if (!waitingOn?.queues.length) return [];
   try {

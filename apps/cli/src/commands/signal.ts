@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
+import { withBriefConnection } from '../connection/connection.ts';
 import { parseValue } from '../json-option.ts';
-import { briefly } from '../link/link.ts';
-import { sayIfStranded } from '../stranded.ts';
+import { warnIfNoServices } from '../no-services-warning.ts';
 import { print } from '../terminal/output.ts';
 
 interface SignalOptions {
@@ -19,10 +19,10 @@ export function signal(program: Command): void {
     .option('--run <id>', 'only this run and its descendants')
     .action((uri: string, { value = 'null', id, run: runId }: SignalOptions) => {
       const request = { uri, id, runId, value: parseValue('--value', value) };
-      return briefly(['reducer'], async (link) => {
-        const heard = await link.use((pawl) => pawl.signal(request));
+      return withBriefConnection(['reducer'], async (connection) => {
+        const heard = await connection.use((pawl) => pawl.signal(request));
         print(heard.length > 0 ? `Heard by ${heard.join(', ')}.` : `No run listens to ${uri}.`);
-        for (const run of heard.slice(0, 1)) await sayIfStranded(link, run);
+        for (const run of heard.slice(0, 1)) await warnIfNoServices(connection, run);
       });
     });
 }

@@ -1,11 +1,11 @@
 import type { ApprovalOptions, DecisionOptions, PawlClient, Task, TaskDecision } from '@pawl/client';
 import { InvalidArgumentError, type Command } from 'commander';
+import { withBriefConnection, read } from '../connection/connection.ts';
 import { jsonObject, parseValue } from '../json-option.ts';
-import { briefly, read } from '../link/link.ts';
+import { warnIfNoServices } from '../no-services-warning.ts';
 import { openTask } from '../open-task.ts';
 import { printPage, withPaging, type ListOptions } from '../show/paging.ts';
 import { describeApprovals, describeTask, describeTasks } from '../show/task.ts';
-import { sayIfStranded } from '../stranded.ts';
 import { print, printAs } from '../terminal/output.ts';
 
 const HOLDS = { claim: 'keep others from deciding a task', release: 'give up a claim' } as const;
@@ -80,19 +80,19 @@ export function tasks(program: Command): void {
 }
 
 function change(action: (pawl: PawlClient) => Promise<Task>): Promise<Task> {
-  return briefly(['inbox'], (link) => link.use(action));
+  return withBriefConnection(['inbox'], (connection) => connection.use(action));
 }
 
 function decide(decision: (pawl: PawlClient) => Promise<TaskDecision>): Promise<void> {
-  return briefly(['inbox'], async (link) => {
-    const { id, verdict, runId } = await link.use(decision);
-    const stillOpen = verdict === 'approved' && (await openTask(link, id));
+  return withBriefConnection(['inbox'], async (connection) => {
+    const { id, verdict, runId } = await connection.use(decision);
+    const stillOpen = verdict === 'approved' && (await openTask(connection, id));
     if (stillOpen) {
       print(`Task ${id} stays open. Approvals: ${describeApprovals(stillOpen) ?? 'none'}.`);
       return;
     }
     print(`Task ${id} is ${DONE[verdict]}.`);
-    await sayIfStranded(link, runId);
+    await warnIfNoServices(connection, runId);
   });
 }
 

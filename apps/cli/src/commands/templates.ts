@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { read } from '../link/link.ts';
+import { read } from '../connection/connection.ts';
 import { print, printJson } from '../terminal/output.ts';
 
 const FORMATS = ['camunda', 'bpmn', 'cmmn'] as const;

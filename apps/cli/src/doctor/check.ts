@@ -1,4 +1,4 @@
-import type { Patient } from './patient.ts';
+import type { Installation } from './installation.ts';
 
 export interface Finding {
   /** `warn` is weaker than the guarantee needs, `fail` does not work, and `unknown` cannot be seen from here. */
@@ -9,4 +9,4 @@ export interface Finding {
 }
 
 /** Gives nothing where it does not apply. A `PawlError` that it throws is its failure. */
-export type Check = (patient: Patient) => Promise<Finding[]>;
+export type Check = (installation: Installation) => Promise<Finding[]>;

@@ -12,7 +12,7 @@ import { replicas } from './checks/replicas.ts';
 import { secrets } from './checks/secrets.ts';
 import { sync } from './checks/sync.ts';
 import { workers } from './checks/workers.ts';
-import type { Patient } from './patient.ts';
+import type { Installation } from './installation.ts';
 
 const CHECKS: Record<string, Check> = {
   gateway,
@@ -31,16 +31,16 @@ const CHECKS: Record<string, Check> = {
 
 export type Report = (Finding & { readonly check: string })[];
 
-/** Runs every check. Of those that one cause stops, only the first fails. */
-export async function examine(patient: Patient): Promise<Report> {
-  const blamed = new Map<PawlError, string>();
+/** Runs every check. If one error stops several, the first fails and the others are reported as unknown. */
+export async function runChecks(installation: Installation): Promise<Report> {
+  const firstCheckByError = new Map<PawlError, string>();
   const report: Report = [];
-  for (const [check, look] of Object.entries(CHECKS)) {
-    const findings = await look(patient).catch((error: unknown): Finding[] => {
+  for (const [check, runCheck] of Object.entries(CHECKS)) {
+    const findings = await runCheck(installation).catch((error: unknown): Finding[] => {
       if (!(error instanceof PawlError)) throw error;
-      const first = blamed.get(error);
+      const first = firstCheckByError.get(error);
       if (first) return [{ status: 'unknown', message: `Not checked, because the ${first} check failed.` }];
-      blamed.set(error, check);
+      firstCheckByError.set(error, check);
       return [{ status: 'fail', message: error.message }];
     });
     report.push(...findings.map((finding) => ({ check, ...finding })));

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { Task } from '@pawl/client';
 import { PawlError } from '@pawl/kernel';
 import pLimit from 'p-limit';
-import type { Link } from '../link/link.ts';
+import type { Connection } from '../connection/connection.ts';
 import { openTask } from '../open-task.ts';
 import { describeCall, howToDecide, headline } from '../show/task.ts';
 import { say } from '../terminal/output.ts';
@@ -15,7 +15,7 @@ import { QUESTIONS, type Answer } from './questions.ts';
 export type Approver = (margin: string, closed: AbortSignal, task: Task) => Promise<Answer | undefined>;
 
 /** The person at the terminal. Without a terminal, stdin is never read. */
-export const person: Approver = async (margin, closed, { kind }) => {
+export const terminalApprover: Approver = async (margin, closed, { kind }) => {
   const { prompt, read } = QUESTIONS[kind];
   return hasTerminal() ? ask(`${margin}${prompt} `, read, closed) : undefined;
 };
@@ -25,15 +25,15 @@ export class Approvals {
   private readonly inTurn = pLimit(1);
 
   constructor(
-    private readonly link: Link,
+    private readonly connection: Connection,
     private readonly approver: Approver,
   ) {}
 
   /** Resolves when the task needs no more attention here. The signal aborts when it closes. */
-  attend(id: string, depth: number, closed: AbortSignal): Promise<void> {
+  askAbout(id: string, depth: number, closed: AbortSignal): Promise<void> {
     return this.inTurn(async () => {
       // A history also holds tasks that were closed long ago.
-      const task = await openTask(this.link, id);
+      const task = await openTask(this.connection, id);
       if (task && !closed.aborted) await this.present(task, detailColumn(depth), closed);
     });
   }
@@ -47,14 +47,14 @@ export class Approvals {
     const needsMore =
       answer?.action === 'approve' && task.approvals.length + 1 < (task.approvalsRequired ?? 1);
     if (closed.aborted) return;
-    // The next question waits until this decision has been told.
+    // The next question waits until this decision has been printed from the run's history.
     if (decided && !needsMore) await once(closed, 'abort');
     else say(indent(`Waiting for one of:\n${indent(howToDecide(task), 2)}`, margin));
   }
 
   private async decide({ id, revision }: Task, answer: Answer): Promise<boolean> {
     try {
-      await this.link.use(({ tasks }) =>
+      await this.connection.use(({ tasks }) =>
         answer.action === 'reply'
           ? tasks.reply(id, { value: answer.value, revision })
           : tasks[answer.action](id, { comment: answer.comment, revision }),

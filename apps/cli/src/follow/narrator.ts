@@ -39,19 +39,19 @@ export function detailColumn(depth: number): number {
   return depth * COLUMNS_PER_LEVEL + 2;
 }
 
-/** Tells one run's history on stderr, a line for each event that a person cares about. */
+/** Prints one run's history on stderr, a line for each event that a person cares about. */
 export class Narrator {
   /** What each call or task is about, by its effect's id. */
   private readonly subjects = new Map<string, string>();
   /** The tasks that ask about an unknown outcome. */
-  private readonly doubts = new Set<string>();
+  private readonly unknownOutcomeTasks = new Set<string>();
   private turns = 0;
   /** A history that lacks its start is never an agent's. */
   private isAgent = false;
 
   constructor(private readonly depth: number) {}
 
-  tell(event: KnownEvent): void {
+  printEvent(event: KnownEvent): void {
     const columns = process.stderr.isTTY ? process.stderr.columns : COLUMNS_WITHOUT_TERMINAL;
     for (const { form, text, style } of this.linesFor(event)) {
       const margin = form === 'heading' ? this.depth * COLUMNS_PER_LEVEL : detailColumn(this.depth);
@@ -139,7 +139,7 @@ export class Narrator {
       case 'call.held':
         return full(`${this.subject(data)} has not run, and is held for approval`, 'yellow');
       case 'call.doubted':
-        this.doubts.add(data.taskId);
+        this.unknownOutcomeTasks.add(data.taskId);
         return [];
       case 'task.opened':
         this.subjects.set(data.id, toolOf(data.question) ?? QUESTION);
@@ -155,7 +155,7 @@ export class Narrator {
         return full(`${this.subject(data)} now waits for ${data.groups.join(', ')}`, 'dim');
       case 'task.decided': {
         const { verdict, by, comment } = data;
-        const what = this.doubts.has(data.id) ? ON_DOUBT[verdict] : DECIDED[verdict];
+        const what = this.unknownOutcomeTasks.has(data.id) ? ON_DOUBT[verdict] : DECIDED[verdict];
         const decision = `${this.subject(data)} ${what} by ${by}${comment ? `: ${comment}` : ''}`;
         return verdict === 'rejected' ? full(`✗ ${decision}`, 'red') : full(`✓ ${decision}`, 'green');
       }

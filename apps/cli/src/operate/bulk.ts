@@ -2,12 +2,12 @@ import type { RunQuery } from '@pawl/client';
 import { PawlError } from '@pawl/kernel';
 import type { Command } from 'commander';
 import pLimit from 'p-limit';
+import { withBriefConnection, type Connection } from '../connection/connection.ts';
 import { FAILED } from '../exit.ts';
-import { briefly, type Link } from '../link/link.ts';
-import { sayIfStranded } from '../stranded.ts';
+import { warnIfNoServices } from '../no-services-warning.ts';
 import { print, say } from '../terminal/output.ts';
 import { liveRuns, queryOf, withFilter, type FilterOptions } from './filter.ts';
-import { ORDERS, type Order } from './orders.ts';
+import { RUN_ACTIONS, type RunAction } from './run-actions.ts';
 
 interface Outcome {
   readonly id: string;
@@ -20,11 +20,11 @@ type Attempt = (id: string) => Promise<Outcome>;
 
 const AT_ONCE = 8;
 
-/** Adds a command that gives an order to the named runs, or to all that match a filter. */
-export function addOrder(group: Command, name: keyof typeof ORDERS): void {
-  const order = ORDERS[name];
+/** Adds a command that applies an action to the named runs, or to all that match a filter. */
+export function addRunAction(group: Command, name: keyof typeof RUN_ACTIONS): void {
+  const action = RUN_ACTIONS[name];
   withFilter(group.command(`${name} [id...]`))
-    .description(`${order.description}, by id or by a filter`)
+    .description(`${action.description}, by id or by a filter`)
     .option('--dry-run', 'only say what would be done')
     .action(async (ids: string[], { dryRun = false, ...filter }: FilterOptions & { dryRun?: boolean }) => {
       const named = ids.length > 0;
@@ -32,23 +32,27 @@ export function addOrder(group: Command, name: keyof typeof ORDERS): void {
         const demand = `Name the runs to ${name}, or give a filter such as --ref or --incident`;
         throw new PawlError('INVALID_INPUT', `${demand}${named ? ', but not both' : ''}.`);
       }
-      const outcomes = await briefly(dryRun ? [] : ['reducer'], async (link) => {
-        const attempt = attempting(link, order, { dryRun, named });
+      const outcomes = await withBriefConnection(dryRun ? [] : ['reducer'], async (connection) => {
+        const attempt = attemptOf(connection, action, { dryRun, named });
         const all = named
           ? await pLimit(AT_ONCE).map(new Set(ids), attempt)
-          : await attemptMatching(link, { ...queryOf(filter), ...order.only }, attempt);
+          : await attemptMatching(connection, { ...queryOf(filter), ...action.only }, attempt);
         const changed = all.find(isDone);
-        if (changed && !dryRun && name === 'retry') await sayIfStranded(link, changed.id);
+        if (changed && !dryRun && name === 'retry') await warnIfNoServices(connection, changed.id);
         return all;
       });
-      report(outcomes, order, { dryRun, summary: ids.length !== 1 });
+      report(outcomes, action, { dryRun, summary: ids.length !== 1 });
     });
 }
 
-function attempting(link: Link, order: Order, how: { dryRun: boolean; named: boolean }): Attempt {
+function attemptOf(
+  connection: Connection,
+  action: RunAction,
+  how: { dryRun: boolean; named: boolean },
+): Attempt {
   return async (id) => {
     try {
-      return { id, skipped: await link.use((pawl) => order.carryOut(pawl, id, how)) };
+      return { id, skipped: await connection.use((pawl) => action.apply(pawl, id, how)) };
     } catch (error) {
       if (!(error instanceof PawlError)) throw error;
       return { id, error };
@@ -57,8 +61,12 @@ function attempting(link: Link, order: Order, how: { dryRun: boolean; named: boo
 }
 
 /** Parents go before their children, or a parent would act on the news that its child was cancelled. */
-async function attemptMatching(link: Link, query: RunQuery, attempt: Attempt): Promise<Outcome[]> {
-  const runs = await link.use((pawl) => liveRuns(pawl, query));
+async function attemptMatching(
+  connection: Connection,
+  query: RunQuery,
+  attempt: Attempt,
+): Promise<Outcome[]> {
+  const runs = await connection.use((pawl) => liveRuns(pawl, query));
   const roots = runs.filter(({ parentId }) => parentId === undefined);
   const children = runs.filter(({ parentId }) => parentId !== undefined).reverse();
   return [
@@ -73,7 +81,7 @@ function isDone({ skipped, error }: Outcome): boolean {
 
 function report(
   outcomes: readonly Outcome[],
-  { participle }: Order,
+  { participle }: RunAction,
   { dryRun, summary }: { dryRun: boolean; summary: boolean },
 ): void {
   const done = dryRun ? `would be ${participle}` : participle;

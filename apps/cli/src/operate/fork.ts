@@ -3,11 +3,11 @@ import type { ForkRequest, PawlClient } from '@pawl/client';
 import { PawlError } from '@pawl/kernel';
 import type { Command } from 'commander';
 import { loadConfig } from '../config.ts';
+import { Connection } from '../connection/connection.ts';
 import { isPath, onlyDefinition } from '../definitions.ts';
-import { attend, keepStdoutForTheAnswer } from '../follow/see-through.ts';
+import { followInTerminal, keepStdoutForTheAnswer } from '../follow/follow-run.ts';
 import { jsonObject } from '../json-option.ts';
 import { SERVICES } from '../launch.ts';
-import { Link } from '../link/link.ts';
 import { storeFile } from '../publication.ts';
 import { wholeNumber } from '../show/paging.ts';
 
@@ -29,11 +29,11 @@ export function addFork(group: Command): void {
       const fork = parseFork({ id: randomUUID(), ...given, ref: file?.ref ?? given.ref });
 
       keepStdoutForTheAnswer();
-      await Link.during({ config, services: SERVICES }, async (link) => {
-        if (file) await link.use((pawl) => expectEvent(pawl, runId, fork.at));
-        const ref = file ? await storeFile(link, file, { stage: true }) : fork.ref;
-        const { id } = await link.use(({ runs }) => runs.fork(runId, { ...fork, ref }));
-        await attend(link, id, { json });
+      await Connection.during({ config, services: SERVICES }, async (connection) => {
+        if (file) await connection.use((pawl) => expectEvent(pawl, runId, fork.at));
+        const ref = file ? await storeFile(connection, file, { stage: true }) : fork.ref;
+        const { id } = await connection.use(({ runs }) => runs.fork(runId, { ...fork, ref }));
+        await followInTerminal(connection, id, { json });
       });
     });
 }

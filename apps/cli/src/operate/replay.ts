@@ -2,9 +2,9 @@ import { PawlError } from '@pawl/kernel';
 import type { TrialSpec } from '@pawl/runtime';
 import type { Command } from 'commander';
 import { loadConfig } from '../config.ts';
+import { read } from '../connection/connection.ts';
 import { isPath } from '../definitions.ts';
 import { FAILED } from '../exit.ts';
-import { read } from '../link/link.ts';
 import { printAs } from '../terminal/output.ts';
 
 export function addReplay(group: Command): void {

@@ -30,8 +30,8 @@ export function say(text: string, style?: Style): void {
   else process.stderr.write(line);
 }
 
-/** Keeps back what is said during a question, so that nothing comes between it and its subject. */
-export async function undisturbed<T>(question: () => Promise<T>): Promise<T> {
+/** Holds back other output during a question, so that nothing is printed between a task and its prompt. */
+export async function withOutputHeld<T>(question: () => Promise<T>): Promise<T> {
   const lines: string[] = (held = []);
   try {
     return await question();

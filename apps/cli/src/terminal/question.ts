@@ -1,7 +1,7 @@
 import { clearLine, createInterface, cursorTo } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InexactJsonError } from '@pawl/schema';
-import { undisturbed } from './output.ts';
+import { withOutputHeld } from './output.ts';
 
 /** Long enough to read what the terminal has buffered. */
 const DISCARD_MS = 50;
@@ -19,7 +19,7 @@ export function ask<T>(
   read: (line: string) => T | undefined,
   signal: AbortSignal,
 ): Promise<T | undefined> {
-  return undisturbed(async () => {
+  return withOutputHeld(async () => {
     process.stdin.setRawMode(true).resume();
     await sleep(DISCARD_MS);
 

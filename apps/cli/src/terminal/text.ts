@@ -1,14 +1,14 @@
 /** Control characters other than tab and line feed, and the marks that reorder a line. */
 const UNSAFE = /(?![\t\n])[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu;
 
-/** Text that a terminal shows and does not obey. The escapes are JSON's, so JSON keeps its value. */
+/** Escapes control characters, so that a terminal shows them instead of acting on them. The escapes are JSON's, so JSON keeps its value. */
 export function printable(text: string): string {
   return text
     .replaceAll('\r\n', '\n')
     .replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-/** Text that cannot pass for further lines of Pawl's own. */
+/** Keeps text on one line, so that it cannot be mistaken for further lines of Pawl's output. */
 export function oneLine(text: string): string {
   return printable(text).replace(/\s+/g, ' ').trim();
 }

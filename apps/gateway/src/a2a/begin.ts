@@ -3,7 +3,7 @@ import { parseRef } from '@pawl/calls';
 import { isJsonObject, PawlError, type Start } from '@pawl/kernel';
 import { invalidInput } from '@pawl/protocol';
 import { requireRole } from '../access/user.ts';
-import { converses, type Offer } from '../peer/offer.ts';
+import { hasConversations, type Offer } from '../peer/offer.ts';
 import type { Peer } from '../peer/peer.ts';
 import { valuesOf } from './message.ts';
 
@@ -27,7 +27,7 @@ export async function beginTask(
     throw invalidInput('metadata.context must be an object.');
   const { messageId, contextId } = message;
   const id = peer.runId('a2a', offer, messageId || undefined);
-  const setting = converses(offer)
+  const setting = hasConversations(offer)
     ? { context, conversationId: contextId ? await ownConversation(peer, offer, contextId) : id }
     : { context: contextId ? { ...context, [CONTEXT_KEY]: contextId } : context };
   try {
@@ -38,7 +38,7 @@ export async function beginTask(
   }
 }
 
-/** A conversation keeps its first agent, which would then answer in the name of this one. */
+/** Checks that the conversation is this agent's. It keeps its first agent, which would otherwise answer in this one's name. */
 async function ownConversation({ core }: Peer, { name }: Offer, contextId: string): Promise<string> {
   const ref = (await core.conversations.founding(contextId))?.admission.ref;
   if (ref === undefined || parseRef(ref)?.name === name) return contextId;

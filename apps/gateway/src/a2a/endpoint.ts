@@ -11,7 +11,7 @@ import { JsonRpcTransportHandler, ServerCallContext } from '@a2a-js/sdk/server';
 import { isJsonObject, own, PawlError } from '@pawl/kernel';
 import { assertExactBody } from '../http/bodies.ts';
 import type { EventStreams } from '../http/event-stream.ts';
-import { whileConnected } from '../http/patience.ts';
+import { whileConnected } from '../http/waits.ts';
 import type { Offer } from '../peer/offer.ts';
 import type { Peer } from '../peer/peer.ts';
 import { PROTOCOL_VERSION } from './card.ts';

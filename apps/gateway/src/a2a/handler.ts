@@ -16,7 +16,7 @@ import type { Peer } from '../peer/peer.ts';
 import { beginTask, contextIdOf } from './begin.ts';
 import { replyTo } from './reply.ts';
 import { recordShown } from './shown.ts';
-import { awaitsPerson, outlineOf, questionFor, questionsOf, taskOf, type Subject } from './task.ts';
+import { awaitsPerson, outlineOf, questionFor, questionsOf, taskOf, type TaskAccess } from './task.ts';
 import { updatesOf } from './updates.ts';
 
 const ID_CHARS = 256;
@@ -24,7 +24,7 @@ const NO_PUSH = 'This gateway sends no push notifications. Use SubscribeToTask.'
 
 /** A2A's methods for one request to one offer. A task is a run, so nothing is kept here. */
 export class Handler implements A2ARequestHandler {
-  /** That of the method which was called, unless it streams. */
+  /** The result of the method that was called, unless that method streams. */
   outcome?: Promise<unknown>;
 
   constructor(
@@ -35,43 +35,43 @@ export class Handler implements A2ARequestHandler {
 
   sendMessage(request: SendMessageRequest): Promise<Task> {
     return this.record(async () => {
-      const subject = await this.accept(request);
-      if (!subject.readable) return outlineOf(subject);
+      const access = await this.accept(request);
+      if (!access.readable) return outlineOf(access);
       const seconds = request.configuration?.returnImmediately ? 0 : LONGEST_WAIT_SECONDS;
-      return recordShown(this.peer, taskOf(subject, await this.peer.wait(subject.id, seconds, awaitsPerson)));
+      return recordShown(this.peer, taskOf(access, await this.peer.wait(access.id, seconds, awaitsPerson)));
     });
   }
 
   async *sendMessageStream(request: SendMessageRequest): AsyncGenerator<StreamResponse, void, undefined> {
-    const subject = await this.accept(request);
-    if (subject.readable) yield* this.follow(subject, 'question');
-    else yield { payload: { $case: 'task', value: outlineOf(subject) } };
+    const access = await this.accept(request);
+    if (access.readable) yield* this.follow(access, 'question');
+    else yield { payload: { $case: 'task', value: outlineOf(access) } };
   }
 
   getTask({ id }: { id: string }): Promise<Task> {
     return this.record(async () => {
-      const subject = this.subjectOf(await this.peer.find(id));
+      const access = this.accessTo(await this.peer.find(id));
       const now = await this.peer.progress.get(id);
-      if (subject.readable) return recordShown(this.peer, taskOf(subject, now));
-      const question = now && questionFor(subject.user, questionsOf(now));
+      if (access.readable) return recordShown(this.peer, taskOf(access, now));
+      const question = now && questionFor(access.user, questionsOf(now));
       if (!question) throw runNotFound(id);
-      return recordShown(this.peer, outlineOf(subject, question));
+      return recordShown(this.peer, outlineOf(access, question));
     });
   }
 
   async *resubscribe({ id }: { id: string }): AsyncGenerator<StreamResponse, void, undefined> {
-    const subject = this.subjectOf(await this.peer.expect(id));
+    const access = this.accessTo(await this.peer.findReadable(id));
     if (await this.hasEnded(id)) throw new UnsupportedOperationError(`Task ${id} has ended. Use GetTask.`);
-    yield* this.follow(subject, 'end');
+    yield* this.follow(access, 'end');
   }
 
   cancelTask({ id }: { id: string }): Promise<Task> {
     return this.record(async () => {
-      const start = await this.peer.expect(id);
-      const subject = this.subjectOf(start);
+      const start = await this.peer.findReadable(id);
+      const access = this.accessTo(start);
       const { status } = await this.peer.cancel(start);
       if (status !== 'cancelled') throw new TaskNotCancelableError(`Task ${id} has ${status} already.`);
-      return taskOf(subject, await this.peer.progress.get(id));
+      return taskOf(access, await this.peer.progress.get(id));
     });
   }
 
@@ -84,33 +84,33 @@ export class Handler implements A2ARequestHandler {
   readonly deleteTaskPushNotificationConfig = this.createTaskPushNotificationConfig;
 
   /** A message begins a task, or replies to the one that it names. */
-  private async accept({ message, configuration, metadata }: SendMessageRequest): Promise<Subject> {
+  private async accept({ message, configuration, metadata }: SendMessageRequest): Promise<TaskAccess> {
     if (!message) throw new RequestMalformedError('message is required.');
     if (Math.max(message.messageId.length, message.contextId.length) > ID_CHARS) {
       throw new RequestMalformedError(`messageId and contextId must have at most ${ID_CHARS} characters.`);
     }
     if (configuration?.taskPushNotificationConfig) throw new PushNotificationNotSupportedError(NO_PUSH);
     const id = message.taskId || (await beginTask(this.peer, this.offer, message, metadata?.context));
-    const subject = this.subjectOf(await this.peer.find(id));
-    if (message.taskId) await replyTo(this.peer, subject, message);
-    return subject;
+    const access = this.accessTo(await this.peer.find(id));
+    if (message.taskId) await replyTo(this.peer, access, message);
+    return access;
   }
 
   /** An endpoint knows only the runs of its own definition, in any version. */
-  private subjectOf(start: Start): Subject {
+  private accessTo(start: Start): TaskAccess {
     const { id, type, input } = start;
     const ref = input[descriptorOf(type).inputKeys.ref];
     if (type !== this.offer.type || typeof ref !== 'string' || parseRef(ref)?.name !== this.offer.name) {
       throw runNotFound(id);
     }
-    return { id, contextId: contextIdOf(start), user: this.peer.user, readable: this.peer.reads(start) };
+    return { id, contextId: contextIdOf(start), user: this.peer.user, readable: this.peer.mayRead(start) };
   }
 
   private follow(
-    subject: Subject,
+    access: TaskAccess,
     until: 'end' | 'question',
   ): AsyncIterable<StreamResponse, void, undefined> {
-    return updatesOf(this.peer, subject, { until, hungUp: this.hungUp, drafts: isAgentRun(this.offer.type) });
+    return updatesOf(this.peer, access, { until, hungUp: this.hungUp, drafts: isAgentRun(this.offer.type) });
   }
 
   private async hasEnded(id: string): Promise<boolean> {

@@ -7,7 +7,7 @@ import { asTaskUser, requireRole } from '../access/user.ts';
 import type { Peer } from '../peer/peer.ts';
 import { replyOf } from './message.ts';
 import { wasShown } from './shown.ts';
-import { isAddressee, questionFor, questionsOf, type Subject } from './task.ts';
+import { isAddressee, questionFor, questionsOf, type TaskAccess } from './task.ts';
 
 /**
  * Passes a message to the inbox, as the reply to one of the task's questions. It is never a verdict on an
@@ -15,7 +15,7 @@ import { isAddressee, questionFor, questionsOf, type Subject } from './task.ts';
  */
 export async function replyTo(
   peer: Peer,
-  { id, contextId, readable }: Subject,
+  { id, contextId, readable }: TaskAccess,
   message: Message,
 ): Promise<void> {
   const { user } = peer;

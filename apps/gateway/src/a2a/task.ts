@@ -4,8 +4,8 @@ import type { Progress } from '@pawl/runtime';
 import { hasRole, type User } from '../access/user.ts';
 import { answerOf, textOf } from '../peer/offer.ts';
 
-/** An A2A task, and who looks at it. */
-export interface Subject {
+/** Identifies an A2A task, and says how much of it the requesting user may see. */
+export interface TaskAccess {
   readonly id: string;
   readonly contextId: string;
   readonly user: User;
@@ -17,20 +17,20 @@ export interface Subject {
 export const RESULT = 'result';
 
 /** The task as a reader of its run sees it. Without `now`, its start is still queued. */
-export function taskOf(subject: Subject, now: Progress | undefined): Task {
-  if (!now) return bare(subject, status(TaskState.TASK_STATE_SUBMITTED));
+export function taskOf(access: TaskAccess, now: Progress | undefined): Task {
+  if (!now) return bare(access, status(TaskState.TASK_STATE_SUBMITTED));
   const { run } = now;
   const parts = [{ text: answerOf(run) }, { data: run.output }];
   return {
-    ...bare(subject, statusOf(subject, now)),
+    ...bare(access, statusOf(access, now)),
     artifacts: run.output ? [Artifact.fromJSON({ artifactId: RESULT, name: RESULT, parts })] : [],
     metadata: { ref: run.ref, usage: run.usage, warnings: run.warnings },
   };
 }
 
-/** The task for someone who is asked by it, and may know nothing else of it. */
-export function outlineOf(subject: Subject, question?: TaskView): Task {
-  return bare(subject, question ? asking(subject, question) : status(TaskState.TASK_STATE_WORKING));
+/** The task as it is shown to a user who must answer its question, but may not read its run. */
+export function outlineOf(access: TaskAccess, question?: TaskView): Task {
+  return bare(access, question ? asking(access, question) : status(TaskState.TASK_STATE_WORKING));
 }
 
 export function awaitsPerson({ tasks }: Progress): boolean {
@@ -50,22 +50,22 @@ export function isAddressee(user: User, groups: readonly string[]): boolean {
   return hasRole(user, 'approver') && groups.some((group) => user.groups?.includes(group) ?? true);
 }
 
-function statusOf(subject: Subject, now: Progress): TaskStatus {
+function statusOf(access: TaskAccess, now: Progress): TaskStatus {
   const { run, tasks } = now;
-  if (run.endedAt !== undefined) return endOf(subject, run);
+  if (run.endedAt !== undefined) return endOf(access, run);
 
   const questions = questionsOf(now);
-  const question = questionFor(subject.user, questions) ?? questions[0];
-  if (question) return asking(subject, question);
+  const question = questionFor(access.user, questions) ?? questions[0];
+  if (question) return asking(access, question);
 
   const task = tasks.find(({ kind }) => kind === 'approval') ?? tasks[0];
   if (!task) return status(TaskState.TASK_STATE_WORKING);
   const state = task.kind === 'approval' ? TaskState.TASK_STATE_AUTH_REQUIRED : TaskState.TASK_STATE_WORKING;
   const text = `It waits for a decision by ${task.groups.join(' or ')}, in the inbox.`;
-  return status(state, task.createdAt, said(subject, task.id, text, inboxFacts(task)));
+  return status(state, task.createdAt, said(access, task.id, text, inboxFacts(task)));
 }
 
-function endOf(subject: Subject, { id, status: how, endedAt, error }: RunView): TaskStatus {
+function endOf(access: TaskAccess, { id, status: how, endedAt, error }: RunView): TaskStatus {
   if (!error) {
     return status(
       how === 'cancelled' ? TaskState.TASK_STATE_CANCELED : TaskState.TASK_STATE_COMPLETED,
@@ -73,7 +73,7 @@ function endOf(subject: Subject, { id, status: how, endedAt, error }: RunView): 
     );
   }
   const state = isRefusal(error) ? TaskState.TASK_STATE_REJECTED : TaskState.TASK_STATE_FAILED;
-  return status(state, endedAt, said(subject, `${id}.error`, error.message, { code: error.code }));
+  return status(state, endedAt, said(access, `${id}.error`, error.message, { code: error.code }));
 }
 
 function isRefusal({ code, reason }: Failure): boolean {
@@ -82,8 +82,8 @@ function isRefusal({ code, reason }: Failure): boolean {
   );
 }
 
-function asking(subject: Subject, question: TaskView): TaskStatus {
-  const message = said(subject, question.id, textOf(question.payload), inboxFacts(question));
+function asking(access: TaskAccess, question: TaskView): TaskStatus {
+  const message = said(access, question.id, textOf(question.payload), inboxFacts(question));
   return status(TaskState.TASK_STATE_INPUT_REQUIRED, question.createdAt, message);
 }
 
@@ -92,7 +92,7 @@ function inboxFacts({ id, groups, expiresAt }: TaskView): JsonObject {
 }
 
 function said(
-  { id: taskId, contextId }: Subject,
+  { id: taskId, contextId }: TaskAccess,
   messageId: string,
   text: string,
   metadata: JsonObject,
@@ -104,6 +104,6 @@ function status(state: TaskState, timestamp?: string, message?: Message): TaskSt
   return { state, timestamp, message };
 }
 
-function bare({ id, contextId }: Subject, status: TaskStatus): Task {
+function bare({ id, contextId }: TaskAccess, status: TaskStatus): Task {
   return { id, contextId, status, artifacts: [], history: [], metadata: undefined };
 }

@@ -14,8 +14,8 @@ export class Bearer extends Authenticator {
     super();
   }
 
-  screen(): void {
-    // Any name may lead here, and no cookie is read.
+  checkOrigin(): void {
+    // Every host and origin is allowed, because a browser sends no token by itself and no cookie is read.
   }
 
   async identify({ headers }: FastifyRequest): Promise<User> {

@@ -36,7 +36,7 @@ export class Issuer {
       requiredClaims: ['exp'],
       clockTolerance: CLOCK_TOLERANCE_SECONDS,
     }).catch((error: unknown) => {
-      if (!(error instanceof errors.JOSEError) || OUTAGES.includes(error.code)) throw this.away(error);
+      if (!(error instanceof errors.JOSEError) || OUTAGES.includes(error.code)) throw this.unavailable(error);
       throw unauthenticated(
         error instanceof errors.JWTExpired
           ? 'The token has expired.'
@@ -77,11 +77,11 @@ export class Issuer {
         keys: createRemoteJWKSet(new URL(metadata.jwks_uri), { timeoutDuration: TIMEOUT_MS }),
       };
     } catch (error) {
-      throw this.away(error);
+      throw this.unavailable(error);
     }
   }
 
-  private away(error: unknown): Unavailable {
+  private unavailable(error: unknown): Unavailable {
     const { cause } = error as Error;
     const why = messageOf(cause instanceof Error ? cause : error);
     return new Unavailable(`The OIDC issuer ${this.settings.issuer} cannot be used: ${why}.`, {

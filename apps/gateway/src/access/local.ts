@@ -7,7 +7,7 @@ import type { User } from './user.ts';
 /** Without `auth`, whoever is on this machine is the one user, but a web page in their browser is not. */
 export class Local extends Authenticator {
   /** A page on another site gives itself away by its Origin, or by its Host if its name resolves to loopback. */
-  screen({ host, hostname, headers }: FastifyRequest): void {
+  checkOrigin({ host, hostname, headers }: FastifyRequest): void {
     if (!isLoopback(hostname)) {
       throw new PawlError('FORBIDDEN', 'The Host header must be localhost or a loopback address.');
     }

@@ -24,12 +24,12 @@ export function mayRead(user: User, { startedBy }: Pick<Start, 'startedBy'>): bo
 }
 
 /** Whether the user may cancel or signal the run. */
-export function maySteer(user: User, { startedBy }: Pick<Start, 'startedBy'>): boolean {
+export function mayControl(user: User, { startedBy }: Pick<Start, 'startedBy'>): boolean {
   return hasRole(user, 'admin') || startedBy === user.name;
 }
 
-export function requireSteering(user: User, start: Pick<Start, 'id' | 'startedBy'>, verb = 'cancel'): void {
-  if (maySteer(user, start)) return;
+export function requireControl(user: User, start: Pick<Start, 'id' | 'startedBy'>, verb = 'cancel'): void {
+  if (mayControl(user, start)) return;
   throw new PawlError('FORBIDDEN', `Only its starter or an admin may ${verb} run ${start.id}.`);
 }
 

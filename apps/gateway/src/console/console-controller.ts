@@ -3,11 +3,11 @@ import { LONGEST_ID } from '@pawl/host';
 import { PawlError } from '@pawl/kernel';
 import type { FastifyReply } from 'fastify';
 import { Authenticator } from '../access/authenticator.ts';
-import { routeNotFound } from '../http/entrance.ts';
+import { routeNotFound } from '../http/request-guard.ts';
 import { readConsole, type ConsoleFile } from './files.ts';
 
 const INDEX = '/index.html';
-/** Under these, what does not exist is an error, even for a browser. */
+/** Under these paths, an unknown address gets an error and not the console's page. */
 const NO_PAGE = /^\/(v1|assets|\.well-known)(\/|$)/;
 
 /** Serves the console's files, and its one page at any other address that a browser opens. */

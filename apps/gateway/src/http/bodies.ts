@@ -8,7 +8,7 @@ export const CHECKS_OWN_BODY = { checksOwnBody: true };
 
 const flaws = new WeakMap<FastifyRequest, string>();
 
-/** Fastify's own parser refuses an empty body, and a key named `__proto__`. Here one is none, the other data. */
+/** Fastify's own parser refuses an empty body, and a key named `__proto__`. This one reads an empty body as absent, and that key as data. */
 export function readJsonBodies(server: FastifyInstance): void {
   const accept = (mediaType: string, read: (bytes: Buffer, request: FastifyRequest) => unknown): void => {
     server.addContentTypeParser(

@@ -6,8 +6,8 @@ import { every } from '@pawl/ports';
 import { BaseCore } from '@pawl/runtime';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Authenticator } from '../access/authenticator.ts';
-import { userOf } from './entrance.ts';
-import { whileConnected } from './patience.ts';
+import { userOf } from './request-guard.ts';
+import { whileConnected } from './waits.ts';
 
 const KEEP_ALIVE_MS = 15_000;
 
@@ -35,7 +35,7 @@ export class EventStreams {
     const stopKeepAlive = every(this.core.clock, KEEP_ALIVE_MS, () => void this.keepAlive(reply));
     try {
       await whileConnected(reply, (hungUp) => {
-        // Asked for first, so that a client which has the headers misses nothing.
+        // The subscription is made before the headers are sent, so a client that has them misses no event.
         const source = events(hungUp);
         open(response);
         return write(source, idOf, response, hungUp);

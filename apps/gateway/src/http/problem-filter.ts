@@ -7,7 +7,7 @@ import { BaseCore } from '@pawl/runtime';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { isProblemCode, PROBLEM_JSON, STATUS_OF, type ProblemCode } from '../contract/problems.ts';
 import { unsupportedMediaType } from './bodies.ts';
-import { routeNotFound } from './entrance.ts';
+import { routeNotFound } from './request-guard.ts';
 import { traceOfRequest } from './trace.ts';
 
 interface Refusal {
@@ -24,7 +24,7 @@ export class ProblemFilter implements ExceptionFilter {
     const reply = host.switchToHttp().getResponse<FastifyReply>();
     const { code, detail } = explain(error, reply.request, this.core.log);
     const status = STATUS_OF[code];
-    // A stream has begun, so all that can be said is that it did not end well.
+    // The headers have been sent, so breaking the connection is the only way to signal the error.
     if (reply.raw.headersSent) return void reply.raw.destroy();
 
     if (code === 'UNAVAILABLE' || code === 'BACKLOG_FULL') void reply.header('retry-after', '1');

@@ -16,7 +16,7 @@ import type { User } from '../access/user.ts';
 import type { Operation } from '../contract/operation.ts';
 import { OPERATIONS, type OperationId } from '../contract/operations/index.ts';
 import { nothing } from '../contract/requests.ts';
-import { userOf } from './entrance.ts';
+import { userOf } from './request-guard.ts';
 
 type Part<Id extends OperationId, Name extends string> =
   (typeof OPERATIONS)[Id] extends Record<Name, infer Schema> ? z.output<Schema> : unknown;

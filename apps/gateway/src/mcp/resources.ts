@@ -43,7 +43,7 @@ export async function readResource(peer: Peer, uri: string): Promise<ReadResourc
 async function workflowAt(peer: Peer, uri: string): Promise<object | undefined> {
   const id = uri.startsWith(`${ROOT}/`) ? uri.slice(ROOT.length + 1) : '';
   const now = RUN_ID.test(id) ? await peer.progress.get(id) : undefined;
-  return now?.position && peer.reads(now.run) ? stateOf(now) : undefined;
+  return now?.position && peer.mayRead(now.run) ? stateOf(now) : undefined;
 }
 
 async function liveWorkflows(peer: Peer): Promise<object> {

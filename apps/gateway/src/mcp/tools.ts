@@ -14,7 +14,7 @@ import { z } from 'zod';
 import { hasRole } from '../access/user.ts';
 import { LONGEST_WAIT_SECONDS } from '../contract/requests.ts';
 import { assertExactBody } from '../http/bodies.ts';
-import { answerOf, converses, findOffer, listOffers, type Offer } from '../peer/offer.ts';
+import { answerOf, hasConversations, findOffer, listOffers, type Offer } from '../peer/offer.ts';
 import type { Peer } from '../peer/peer.ts';
 
 type Call = CallToolRequest['params'];
@@ -55,7 +55,7 @@ const RUN_TOOLS = {
     annotations: { readOnlyHint: true },
     async run(peer, call) {
       const args = parseRequest(getInput, call.arguments ?? {});
-      await peer.expect(args.id);
+      await peer.findReadable(args.id);
       return resultOf(args.id, await peer.wait(args.id, args.waitSeconds, () => false));
     },
   },
@@ -64,7 +64,9 @@ const RUN_TOOLS = {
     input: cancelInput,
     annotations: { idempotentHint: true },
     async run(peer, call) {
-      const run = await peer.cancel(await peer.expect(parseRequest(cancelInput, call.arguments ?? {}).id));
+      const run = await peer.cancel(
+        await peer.findReadable(parseRequest(cancelInput, call.arguments ?? {}).id),
+      );
       return result(`Run ${run.id} has ended: ${run.status}.`, run);
     },
   },
@@ -113,7 +115,7 @@ function toolOf(offer: Offer): Tool {
     conversationId: text.optional().describe('Calls that share it continue one conversation.'),
   };
   const input = z.strictObject({
-    ...(converses(offer) ? conversation : {}),
+    ...(hasConversations(offer) ? conversation : {}),
     [variables]: values.describe('The values that the run begins with.'),
     waitSeconds,
   });
@@ -128,7 +130,7 @@ function toolOf(offer: Offer): Tool {
         // As they came, because zod's copy would lose a key named `__proto__`.
         values: {
           ...(call.arguments?.[variables] as JsonObject),
-          ...(converses(offer) && { prompt: args.prompt }),
+          ...(hasConversations(offer) && { prompt: args.prompt }),
         },
         // No argument sets the context, since a model writes those.
         context: call._meta?.context,

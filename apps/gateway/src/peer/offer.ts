@@ -54,8 +54,8 @@ export function inputFor({ type, ref }: Offer, values: JsonObject): JsonObject {
   return { ...(keys.variables === undefined ? values : { [keys.variables]: values }), [keys.ref]: ref };
 }
 
-/** Whether its runs can continue one another. */
-export function converses({ type }: Offer): boolean {
+/** Whether its runs can share a conversation. */
+export function hasConversations({ type }: Offer): boolean {
   return type === 'agent:run';
 }
 

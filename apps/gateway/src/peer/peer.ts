@@ -2,14 +2,14 @@ import { createHash, randomUUID } from 'node:crypto';
 import { traceUnder, type JsonObject, type RunView, type Start, type TraceContext } from '@pawl/kernel';
 import { ProgressApi, runNotFound, RunsApi, type BaseCore, type Progress } from '@pawl/runtime';
 import type { FastifyReply } from 'fastify';
-import { asStarter, hasRole, mayRead, requireRole, requireSteering, type User } from '../access/user.ts';
-import { userOf } from '../http/entrance.ts';
-import { GRACE_SECONDS, within } from '../http/patience.ts';
+import { asStarter, hasRole, mayRead, requireRole, requireControl, type User } from '../access/user.ts';
+import { userOf } from '../http/request-guard.ts';
 import { traceOfRequest } from '../http/trace.ts';
+import { GRACE_SECONDS, within } from '../http/waits.ts';
 import { inputFor, type Offer } from './offer.ts';
 
-/** What a peer asks of an offer. */
-export interface Order {
+/** A peer's request to start a run of an offered definition. */
+export interface OfferRequest {
   readonly id: string;
   readonly values: JsonObject;
   /** Unchecked, like the rest: `RunsApi` checks the start that is made of it. */
@@ -42,9 +42,9 @@ export class Peer {
     return `${protocol}-${hash.digest('hex').slice(0, 32)}`;
   }
 
-  async start(offer: Offer, { values, trace, ...order }: Order): Promise<RunView> {
+  async start(offer: Offer, { values, trace, ...fields }: OfferRequest): Promise<RunView> {
     requireRole(this.user, ['caller']);
-    const request = { ...order, type: offer.type, input: inputFor(offer, values) };
+    const request = { ...fields, type: offer.type, input: inputFor(offer, values) };
     const starter = {
       ...asStarter(this.user),
       trace: traceUnder(trace ?? traceOfRequest(this.reply.request)),
@@ -52,7 +52,7 @@ export class Peer {
     return (await this.runs.start(request, starter)).run;
   }
 
-  reads(run: Pick<Start, 'startedBy'>): boolean {
+  mayRead(run: Pick<Start, 'startedBy'>): boolean {
     return hasRole(this.user, 'caller', 'viewer') && mayRead(this.user, run);
   }
 
@@ -61,16 +61,16 @@ export class Peer {
     return this.within(GRACE_SECONDS, (until) => this.runs.expect(id, until));
   }
 
-  /** A run that they may not read is as good as unknown. */
-  async expect(id: string): Promise<Start> {
+  /** Throws `RUN_NOT_FOUND` also for a run that the user may not read, so that its existence stays hidden. */
+  async findReadable(id: string): Promise<Start> {
     const start = await this.find(id);
-    if (!this.reads(start)) throw runNotFound(id);
+    if (!this.mayRead(start)) throw runNotFound(id);
     return start;
   }
 
   async cancel(start: Start): Promise<RunView> {
     requireRole(this.user, ['caller']);
-    requireSteering(this.user, start);
+    requireControl(this.user, start);
     return this.runs.cancel(start.id, this.user.name);
   }
 

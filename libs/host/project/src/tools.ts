@@ -45,7 +45,7 @@ export async function loadTools(
   return { toolbox: createToolbox(connectors.filter(isKept)), servers: servers.filter(isKept) };
 }
 
-/** As connectors that are never run, so that they pass the same checks. */
+/** Describes the external tools as connectors that are never run, so that they pass the same checks. */
 function externalTools({ externalTools = {} }: Config): Connector[] {
   const run = (): undefined => undefined;
   return Object.entries(externalTools).map(([namespace, operations]) => ({
@@ -76,7 +76,7 @@ export async function describeTools(
   return offerings;
 }
 
-/** Asks each configured server what it has, and lets it go. */
+/** Lists what each configured MCP server offers, and closes the connection. */
 export async function describeServers(config: Config): Promise<[string, Outcome<Offering>][]> {
   return visit(await loadServers(config, SILENT));
 }

@@ -24,7 +24,7 @@ import { isLasting, StillNeeded } from '../jobs/failures.ts';
 import { attemptKey } from '../jobs/jobs.ts';
 import type { CallReporter } from '../jobs/reducer-client.ts';
 import { KeyedMutex } from '../keyed-mutex.ts';
-import type { Pass, Throttle, Throttled } from '../quotas/throttle.ts';
+import type { QuotaGrant, Throttle, Throttled } from '../quotas/throttle.ts';
 import { requireBroker } from '../require-broker.ts';
 import { PreCallCheck } from './pre-call-check.ts';
 
@@ -43,7 +43,7 @@ type AbortUnless = (wanted: Promise<boolean>) => Promise<void>;
 /** What a worker has while one delivery of a job is in its hands. */
 interface Custody {
   readonly redelivered: boolean;
-  readonly pass: Pass | undefined;
+  readonly grant: QuotaGrant | undefined;
   readonly signal: AbortSignal;
   readonly abortUnless: AbortUnless;
 }
@@ -101,7 +101,7 @@ export class Worker {
       const { runId, effectId } = decodeAbort(body);
       const aborted = effectKey(runId, effectId);
       for (const [controller, key] of this.inFlight.entries()) if (key === aborted) controller.abort();
-      this.throttle?.dismiss(aborted);
+      this.throttle?.removeWaiter(aborted);
     });
     const stopThrottle = this.throttle?.listen();
     await once(signal, 'abort');
@@ -133,14 +133,14 @@ export class Worker {
   private async attempt(call: CallJob, { deliveries }: Job, stopping: AbortSignal): Promise<void> {
     const { throttle } = this;
     // The turn comes before the claim, or a job that is handed back while it waits would become a question.
-    const pass = throttle?.isIdle ? undefined : await throttle?.admit(call);
+    const grant = throttle?.isIdle ? undefined : await throttle?.admit(call);
     const outcome = await this.whileWanted(call, stopping, (signal, abortUnless) =>
-      this.checkAndCall(call, { redelivered: deliveries > 1, pass, signal, abortUnless }),
+      this.checkAndCall(call, { redelivered: deliveries > 1, grant, signal, abortUnless }),
     ).catch((error: unknown) => {
-      pass?.end(undefined);
+      grant?.end(undefined);
       throw error;
     });
-    pass?.end(outcome);
+    grant?.end(outcome);
     // Giving the job back now would mean making the call again.
     if (outcome) await retryOutages(this.core.clock, stopping, () => this.reporter.report(call, outcome));
   }
@@ -148,7 +148,7 @@ export class Worker {
   /** Gives nothing if the call is not to be made: it has a result, was given up, or is another worker's. */
   private async checkAndCall(
     job: CallJob,
-    { redelivered, pass, signal, abortUnless }: Custody,
+    { redelivered, grant, signal, abortUnless }: Custody,
   ): Promise<Outcome<unknown> | undefined> {
     const check = new PreCallCheck(this.core, this.reporter, job);
     const waiting = await check.waitingRun();
@@ -163,11 +163,11 @@ export class Worker {
 
     const confirm = async (): Promise<void> => {
       await abortUnless(check.confirm(redelivered, signal));
-      pass?.markSent();
+      grant?.markSent();
     };
     const execute = (): Promise<Outcome<unknown>> => {
       signal.throwIfAborted();
-      pass?.markSent();
+      grant?.markSent();
       return this.core.observer.call(call, run, (trace) =>
         this.executor.execute(call, run, { signal, confirm, trace }),
       );
@@ -175,7 +175,7 @@ export class Worker {
     const outcome = await (redelivered && !needsClaim
       ? this.core.crashGuard.restart(job, signal, execute)
       : execute());
-    if (!outcome.ok) this.throttle?.heed(call, run, outcome);
+    if (!outcome.ok) this.throttle?.pauseIfRateLimited(call, run, outcome);
     return outcome;
   }
 

@@ -14,7 +14,7 @@ export class BacklogBound {
   private jobs = 0;
   private countedAt = -Infinity;
   private counting?: Promise<void>;
-  /** The starts that were let in and that the last count may have missed, and those of them still on their way. */
+  /** `uncounted` admitted starts may be missing from the last count, and `open` of those are not yet in a queue. */
   private uncounted = 0;
   private open = 0;
 

@@ -7,7 +7,7 @@ import { LocalMeters } from './local-meters.ts';
 export const REFILL_TOPIC = 'quota.refill';
 
 /** How long a count of the workers is relied on during an outage. */
-const HEADCOUNT_MS = 20_000;
+const WORKER_COUNT_MS = 20_000;
 const REFILL_BATCH = 500;
 
 /**
@@ -20,7 +20,7 @@ export class FleetMeters {
   private syncedIn?: string;
   private down = false;
   private refilling?: Promise<void>;
-  private headcount?: { readonly at: number; readonly present: Promise<Presence[]> };
+  private lastRollCall?: { readonly at: number; readonly present: Promise<Presence[]> };
 
   constructor(private readonly core: Pick<Core, 'broker' | 'clock' | 'log' | 'meters'>) {
     this.own = new LocalMeters(core.clock);
@@ -29,7 +29,7 @@ export class FleetMeters {
   /** As `Meters.take`, for a call on this queue. */
   async take(queue: string, ticket: Ticket, bids: readonly Bid[]): Promise<number> {
     if (!this.core.meters) return this.own.take(ticket, bids);
-    const wait = await this.use((shared) => shared.take(ticket, bids));
+    const wait = await this.askShared((shared) => shared.take(ticket, bids));
     if (wait === 0) await this.own.amend(bids);
     if (wait !== undefined) return wait;
 
@@ -40,16 +40,16 @@ export class FleetMeters {
 
   async amend(charges: readonly Charge[]): Promise<boolean> {
     const awaited = await this.own.amend(charges);
-    return (await this.use((shared) => shared.amend(charges))) ?? awaited;
+    return (await this.askShared((shared) => shared.amend(charges))) ?? awaited;
   }
 
   /** Makes sure that the shared meters have this worker's charges, if they can be reached. */
   async check(): Promise<void> {
-    await this.use((shared) => shared.amend([]));
+    await this.askShared((shared) => shared.amend([]));
   }
 
   /** Gives nothing during an outage. */
-  private async use<T>(ask: (shared: SharedMeters) => Promise<T>): Promise<T | undefined> {
+  private async askShared<T>(ask: (shared: SharedMeters) => Promise<T>): Promise<T | undefined> {
     const { meters: shared, log } = this.core;
     if (!shared) return undefined;
     try {
@@ -67,10 +67,10 @@ export class FleetMeters {
   }
 
   private refill(shared: SharedMeters): Promise<void> {
-    return (this.refilling ??= this.putBack(shared).finally(() => (this.refilling = undefined)));
+    return (this.refilling ??= this.restoreCharges(shared).finally(() => (this.refilling = undefined)));
   }
 
-  private async putBack(shared: SharedMeters): Promise<void> {
+  private async restoreCharges(shared: SharedMeters): Promise<void> {
     await shared.amend([]);
     const { epoch } = shared;
     const charges = this.own.charges();
@@ -81,22 +81,25 @@ export class FleetMeters {
     await Promise.all(batches);
     this.syncedIn = epoch;
     this.down = false;
-    // An idle worker would not notice by itself.
+    // The other workers must restore their charges too, and an idle one would not notice the loss by itself.
     await this.core.broker.dispatch([{ kind: 'signal', topic: REFILL_TOPIC }]).catch(() => undefined);
   }
 
   private async workersOn(queue: string): Promise<number> {
     const now = this.core.clock.now();
-    if (!this.headcount || now - this.headcount.at > HEADCOUNT_MS)
-      this.headcount = { at: now, present: this.count() };
-    return Math.max(1, (await this.headcount.present).filter(({ queues }) => queues.includes(queue)).length);
+    if (!this.lastRollCall || now - this.lastRollCall.at > WORKER_COUNT_MS)
+      this.lastRollCall = { at: now, present: this.count() };
+    return Math.max(
+      1,
+      (await this.lastRollCall.present).filter(({ queues }) => queues.includes(queue)).length,
+    );
   }
 
   private async count(): Promise<Presence[]> {
     try {
       return await rollCall(this.core, { enough: () => false });
     } catch (error) {
-      this.headcount = undefined;
+      this.lastRollCall = undefined;
       throw error;
     }
   }

@@ -9,15 +9,15 @@ export interface Place {
 
 /** The calls of one worker that wait for the same limits, oldest first. Only the first ever asks for room. */
 export class Line {
-  /** Stands for whichever call is first, among the lines of the whole fleet. */
+  /** Identifies this line in the shared meters, where its first call competes with those of other workers. */
   readonly ticketId = randomUUID();
   private readonly places: Place[] = [];
   private readonly sleepers = new Map<Place, Set<() => void>>();
   /** When the first call should ask again. */
   private dueAt = 0;
   private cancelAlarm?: () => void;
-  /** How often room may have come free, so that a refusal which is older than such news is not slept on. */
-  news = 0;
+  /** Counts the notices that room has come free. A call that was refused while one arrived asks again at once. */
+  roomNotices = 0;
 
   constructor(
     readonly queue: string,
@@ -73,8 +73,8 @@ export class Line {
     else if (this.places[0]) this.wake(this.places[0]);
   }
 
-  hearOfRoom(): void {
-    this.news++;
+  notifyOfRoom(): void {
+    this.roomNotices++;
     this.askIn(0);
   }
 

@@ -35,7 +35,7 @@ class Meter {
     for (const [id, { until }] of this.line) if (until <= now) this.line.delete(id);
   }
 
-  keptAheadOf({ id, since }: Ticket): number {
+  reservedAheadOf({ id, since }: Ticket): number {
     return [...this.line]
       .filter(([other, its]) => other !== id && (its.since < since || (its.since === since && other < id)))
       .reduce((kept, [, { need }]) => kept + need, 0);
@@ -67,9 +67,9 @@ export class LocalMeters implements Meters {
     for (const { meter: name, amount, limit } of bids) {
       const meter = this.current(name, now);
       const need = Math.min(amount, limit);
-      const lack = meter.used + meter.keptAheadOf(ticket) + need - limit;
-      if (lack > 0) {
-        wait = Math.max(wait, Math.min(meter.freedAt(lack) - now, LONGEST_REFUSAL_MS));
+      const shortfall = meter.used + meter.reservedAheadOf(ticket) + need - limit;
+      if (shortfall > 0) {
+        wait = Math.max(wait, Math.min(meter.freedAt(shortfall) - now, LONGEST_REFUSAL_MS));
         meter.line.set(ticket.id, { since: ticket.since, need, until: now + TICKET_MS });
       } else meter.line.delete(ticket.id);
     }

@@ -3,8 +3,8 @@ import type { ModelTarget, Outcome } from '@pawl/kernel';
 import { decodePause, encodePause, PAUSE_TOPIC } from '@pawl/protocol';
 import type { Core } from '../core.ts';
 
-const RECAP_TOPIC = 'quota.recap';
-const UNASKED_MS = 1000;
+const RESEND_PAUSES_TOPIC = 'quota.recap';
+const DEFAULT_PAUSE_MS = 1000;
 /** Others' calls try again after this, however long the provider asked one call to wait. */
 const LONGEST_MS = 300_000;
 
@@ -25,13 +25,13 @@ export class Pauses {
   ) {}
 
   get any(): boolean {
-    return this.ends.size > 0 && [...this.ends.keys()].some((subject) => this.left(subject) > 0);
+    return this.ends.size > 0 && [...this.ends.keys()].some((subject) => this.remainingMs(subject) > 0);
   }
 
-  left(subject: string): number {
-    const left = (this.ends.get(subject) ?? 0) - this.core.clock.now();
-    if (left <= 0) this.ends.delete(subject);
-    return Math.max(0, left);
+  remainingMs(subject: string): number {
+    const remaining = (this.ends.get(subject) ?? 0) - this.core.clock.now();
+    if (remaining <= 0) this.ends.delete(subject);
+    return Math.max(0, remaining);
   }
 
   /** Listens until the returned function is called, and first asks for the pauses that it has missed. */
@@ -42,32 +42,32 @@ export class Pauses {
         const { subject, forMs } = decodePause(body);
         this.set(subject, forMs);
       }),
-      broker.listen(RECAP_TOPIC, () => {
+      broker.listen(RESEND_PAUSES_TOPIC, () => {
         for (const subject of this.ends.keys())
-          if (this.left(subject) > 0) this.tell(subject, this.left(subject));
+          if (this.remainingMs(subject) > 0) this.broadcast(subject, this.remainingMs(subject));
       }),
     ];
-    this.signal(RECAP_TOPIC);
+    this.signal(RESEND_PAUSES_TOPIC);
     return () => stops.forEach((stop) => stop());
   }
 
   /** With 0, it ends the pause. */
   declare(subject: string, forMs: number): void {
     this.set(subject, forMs);
-    this.tell(subject, forMs);
+    this.broadcast(subject, forMs);
   }
 
   private set(subject: string, forMs: number): void {
-    if (forMs > this.left(subject))
+    if (forMs > this.remainingMs(subject))
       this.ends.set(subject, this.core.clock.now() + Math.min(forMs, LONGEST_MS));
     else if (forMs === 0 && this.ends.delete(subject)) this.onLifted();
   }
 
-  private tell(subject: string, forMs: number): void {
+  private broadcast(subject: string, forMs: number): void {
     this.signal(PAUSE_TOPIC, encodePause({ subject, forMs: Math.min(forMs, LONGEST_MS) }));
   }
 
-  /** A worker that misses it finds out from the provider. */
+  /** The signal may be lost. A worker that misses a pause gets its own 429 from the provider. */
   private signal(topic: string, body?: Uint8Array): void {
     this.core.broker.dispatch([{ kind: 'signal', topic, body }]).catch(() => undefined);
   }
@@ -76,5 +76,5 @@ export class Pauses {
 /** How long an outcome asks every worker to wait. */
 export function pauseAskedBy(outcome: Outcome<unknown> | undefined): number {
   if (outcome?.ok !== false || outcome.error.reason !== 'rate_limited' || !outcome.retry) return 0;
-  return outcome.retryAfterMs ?? UNASKED_MS;
+  return outcome.retryAfterMs ?? DEFAULT_PAUSE_MS;
 }

@@ -40,8 +40,8 @@ export class Reservation {
   /** A call that was aborted has no outcome, and counts for its estimate. */
   afterwards(outcome: Outcome<unknown> | undefined): Bid[] {
     if (this.sentAt === undefined) return this.whileRunning().map((bid) => ({ ...bid, forMs: 0 }));
-    const turnedAway = outcome?.ok === false && outcome.error.reason === 'rate_limited';
-    const unreported = turnedAway ? 0 : this.estimate;
+    const rateLimited = outcome?.ok === false && outcome.error.reason === 'rate_limited';
+    const unreported = rateLimited ? 0 : this.estimate;
     return this.bids({
       concurrency: [1, 0],
       requestsPerMinute: [1, Math.min(0, this.sentAt + TRANSIT_MS - this.clock.now()) + MINUTE_MS],

@@ -14,22 +14,22 @@ export type ThrottleCore = Pick<
   'broker' | 'runs' | 'clock' | 'log' | 'settings' | 'meters' | 'metrics'
 >;
 
-/** The calls that a throttle stands before. */
+/** Describes the calls of the worker that a throttle limits. */
 export interface Throttled {
   readonly queues: readonly QueueName[];
   /** Only a model call has one. */
   demandOf?(call: CallJob, run: Run): Demand;
 }
 
-/** Leave to make one call. */
-export interface Pass {
+/** Permission to make one call. */
+export interface QuotaGrant {
   /** To be called when the call begins, and again as it goes out. */
   markSent(): void;
   /** To be called however the call ends. */
   end(outcome: Outcome<unknown> | undefined): void;
 }
 
-interface Applicant extends Place {
+interface WaitingCall extends Place {
   readonly key: string;
   readonly attempt: number;
   readonly queue: string;
@@ -38,7 +38,7 @@ interface Applicant extends Place {
   readonly limits: readonly Limit[];
   readonly tokens: number;
   /** A call in an incident is on a slow backoff of its own, or an operator wants it tried now. */
-  readonly probes: boolean;
+  readonly ignoresPauses: boolean;
   waitingSince?: number;
 }
 
@@ -51,9 +51,9 @@ export class Throttle {
   private readonly meters: FleetMeters;
   private readonly pauses: Pauses;
   private readonly lines = new Map<string, Line>();
-  private readonly waiting = new Map<string, Applicant>();
+  private readonly waiting = new Map<string, WaitingCall>();
   /** The calls that are asking for their turn at this moment. */
-  private readonly applying = new Set<{ readonly key: string; dismissed: boolean }>();
+  private readonly admitting = new Set<{ readonly key: string; removed: boolean }>();
 
   constructor(
     private readonly core: ThrottleCore,
@@ -62,10 +62,10 @@ export class Throttle {
     const served: readonly string[] = calls.queues;
     this.quotas = core.settings.quotas?.filter((quota) => served.includes(queueOfQuota(quota))) ?? [];
     this.meters = new FleetMeters(core);
-    this.pauses = new Pauses(core, () => this.lines.forEach((line) => line.hearOfRoom()));
+    this.pauses = new Pauses(core, () => this.lines.forEach((line) => line.notifyOfRoom()));
   }
 
-  /** While it is, calls need not apply. */
+  /** While no quota or pause is in force, a call can go ahead without `admit`. */
   get isIdle(): boolean {
     return this.quotas.length === 0 && this.waiting.size === 0 && !this.pauses.any;
   }
@@ -77,16 +77,16 @@ export class Throttle {
     return counts;
   }
 
-  /** Hears from the other workers until the returned function is called. */
+  /** Listens to the other workers' signals until the returned function is called. */
   listen(): () => void {
     const { broker } = this.core;
     const stops = [...new Set(this.quotas.map(queueOfQuota))].map((queue) =>
       broker.listen(roomTopic(queue), () => {
-        for (const line of this.lines.values()) if (line.queue === queue) line.hearOfRoom();
+        for (const line of this.lines.values()) if (line.queue === queue) line.notifyOfRoom();
       }),
     );
     if (this.quotas.length > 0) {
-      const check = (): void => void this.safely(this.meters.check());
+      const check = (): void => void this.logFailure(this.meters.check());
       stops.push(broker.listen(REFILL_TOPIC, check));
       check();
     }
@@ -94,56 +94,51 @@ export class Throttle {
     return () => stops.forEach((stop) => stop());
   }
 
-  /** Gives a pass, or nothing for a call that needs none. Throws `Postponed` if it is not the call's turn. */
-  async admit(call: CallJob): Promise<Pass | undefined> {
-    const application = { key: effectKey(call.runId, call.effectId), dismissed: false };
-    this.applying.add(application);
+  /** Gives a grant, or nothing for a call that needs none. Throws `Postponed` if it is not the call's turn. */
+  async admit(call: CallJob): Promise<QuotaGrant | undefined> {
+    const admission = { key: effectKey(call.runId, call.effectId), removed: false };
+    this.admitting.add(admission);
     try {
-      return await this.apply(call);
+      return await this.reserveOrPostpone(call);
     } finally {
-      this.applying.delete(application);
-      // A refusal has put it in line since.
-      if (application.dismissed) this.dismiss(application.key);
+      this.admitting.delete(admission);
+      // The call may have joined a line after `removeWaiter` looked for it, so it is removed again.
+      if (admission.removed) this.removeWaiter(admission.key);
     }
   }
 
-  private async apply(call: CallJob): Promise<Pass | undefined> {
+  private async reserveOrPostpone(call: CallJob): Promise<QuotaGrant | undefined> {
     const known = this.waiting.get(effectKey(call.runId, call.effectId));
-    const applicant = known?.attempt === call.attempt ? known : await this.applicantFor(call);
-    if (!applicant) return undefined;
+    const waiter = known?.attempt === call.attempt ? known : await this.waiterFor(call);
+    if (!waiter) return undefined;
     const { clock, settings } = this.core;
-    const reservation = new Reservation(
-      clock,
-      applicant.limits,
-      applicant.tokens,
-      settings.leaseSeconds * 1000,
-    );
+    const reservation = new Reservation(clock, waiter.limits, waiter.tokens, settings.leaseSeconds * 1000);
 
-    if (await this.isTurnOf(applicant, reservation)) {
-      this.leave(applicant);
-      return this.passFor(applicant, reservation);
+    if (await this.reserveOrJoinLine(waiter, reservation)) {
+      this.leave(waiter);
+      return this.grantFor(waiter, reservation);
     }
     throw new Postponed({
-      over: async (signal) => this.lines.get(applicant.subject)?.sleep(applicant, signal),
-      leave: () => this.leave(applicant),
+      over: async (signal) => this.lines.get(waiter.subject)?.sleep(waiter, signal),
+      leave: () => this.leave(waiter),
     });
   }
 
-  /** Learns from how a call ended, whether or not it had a pass. */
-  heed(call: CallJob, run: Run, outcome: Outcome<unknown>): void {
+  /** Pauses the model on every worker if the provider answered 429, whether or not the call had a grant. */
+  pauseIfRateLimited(call: CallJob, run: Run, outcome: Outcome<unknown>): void {
     const forMs = pauseAskedBy(outcome);
     const target = forMs > 0 ? this.calls.demandOf?.(call, run).target : undefined;
     if (target) this.pauses.declare(subjectOf(target), forMs);
   }
 
-  /** Lets a call that its run has given up leave its line. */
-  dismiss(key: string): void {
-    for (const application of this.applying) if (application.key === key) application.dismissed = true;
-    const applicant = this.waiting.get(key);
-    if (applicant) this.leave(applicant);
+  /** Takes a call out of its line, because its run no longer waits for it. */
+  removeWaiter(key: string): void {
+    for (const admission of this.admitting) if (admission.key === key) admission.removed = true;
+    const waiter = this.waiting.get(key);
+    if (waiter) this.leave(waiter);
   }
 
-  private async applicantFor(call: CallJob): Promise<Applicant | undefined> {
+  private async waiterFor(call: CallJob): Promise<WaitingCall | undefined> {
     const run = await this.core.runs.load(call.runId);
     const effect = run && findPending(run, call.effectId);
     if (effect?.attempt !== call.attempt || !run || !isQueued(effect)) return undefined;
@@ -163,48 +158,48 @@ export class Throttle {
       subject: demand ? subjectOf(demand.target) : queue,
       limits,
       tokens,
-      probes: effect.incident !== undefined,
+      ignoresPauses: effect.incident !== undefined,
     };
   }
 
   /** Makes the reservation, or else puts the call in its line. */
-  private async isTurnOf(applicant: Applicant, reservation: Reservation): Promise<boolean> {
-    const { queue, subject, since, limits, probes } = applicant;
-    const paused = this.pauses.left(subject);
-    if (limits.length === 0 && (probes || (paused === 0 && !this.lines.has(subject)))) return true;
-    // A subject with limits keeps its line even when that is empty, and so its ticket.
+  private async reserveOrJoinLine(waiter: WaitingCall, reservation: Reservation): Promise<boolean> {
+    const { queue, subject, since, limits, ignoresPauses } = waiter;
+    const paused = this.pauses.remainingMs(subject);
+    if (limits.length === 0 && (ignoresPauses || (paused === 0 && !this.lines.has(subject)))) return true;
+    // A line with limits is kept even when it is empty, so that its ticket in the shared meters stays the same.
     const line = this.lines.get(subject) ?? new Line(queue, this.core.clock);
     this.lines.set(subject, line);
 
-    const { news } = line;
-    const asks = line.isNext(applicant) || (probes && paused > 0);
-    let waitMs = probes ? 0 : paused;
+    const { roomNotices } = line;
+    const asks = line.isNext(waiter) || (ignoresPauses && paused > 0);
+    let waitMs = ignoresPauses ? 0 : paused;
     if (asks && waitMs === 0 && limits.length > 0)
       waitMs = await this.meters.take(queue, { id: line.ticketId, since }, reservation.whileRunning());
     if (asks && waitMs === 0) return true;
 
-    line.join(applicant);
-    this.waiting.set(applicant.key, applicant);
-    applicant.waitingSince ??= this.core.clock.now();
-    if (asks) line.askIn(line.news === news ? waitMs : 0);
+    line.join(waiter);
+    this.waiting.set(waiter.key, waiter);
+    waiter.waitingSince ??= this.core.clock.now();
+    if (asks) line.askIn(line.roomNotices === roomNotices ? waitMs : 0);
     return false;
   }
 
-  private leave(applicant: Applicant): void {
-    const { key, queue, subject, limits, waitingSince } = applicant;
+  private leave(waiter: WaitingCall): void {
+    const { key, queue, subject, limits, waitingSince } = waiter;
     if (waitingSince === undefined) return;
-    applicant.waitingSince = undefined;
+    waiter.waitingSince = undefined;
     this.core.metrics.quotaWait.of(queue).add(Math.max(0, this.core.clock.now() - waitingSince) / 1000);
-    if (this.waiting.get(key) === applicant) this.waiting.delete(key);
+    if (this.waiting.get(key) === waiter) this.waiting.delete(key);
     const line = this.lines.get(subject);
-    line?.leave(applicant);
+    line?.leave(waiter);
     if (line?.length === 0 && limits.length === 0) this.lines.delete(subject);
   }
 
-  private passFor({ queue, subject, limits }: Applicant, reservation: Reservation): Pass {
+  private grantFor({ queue, subject, limits }: WaitingCall, reservation: Reservation): QuotaGrant {
     const { broker, clock, settings } = this.core;
-    const duringPause = this.pauses.left(subject) > 0;
-    const renew = (): void => void this.safely(this.meters.amend(reservation.whileRunning()));
+    const duringPause = this.pauses.remainingMs(subject) > 0;
+    const renew = (): void => void this.logFailure(this.meters.amend(reservation.whileRunning()));
     const stopRenewing =
       limits.length > 0
         ? every(clock, (settings.leaseSeconds * 1000) / RENEWALS_PER_LEASE, renew)
@@ -218,13 +213,13 @@ export class Throttle {
       end: (outcome) => {
         stopRenewing?.();
         if (duringPause && outcome?.ok) this.pauses.declare(subject, 0);
-        if (limits.length > 0) void this.safely(settle(outcome));
+        if (limits.length > 0) void this.logFailure(settle(outcome));
       },
     };
   }
 
   /** Charges lapse and lines ask again by themselves, so no call fails over its bookkeeping. */
-  private async safely(step: Promise<unknown>): Promise<void> {
+  private async logFailure(step: Promise<unknown>): Promise<void> {
     await step.catch((error: unknown) =>
       this.core.log.warn({ error: messageOf(error) }, 'Cannot keep count of a quota.'),
     );

@@ -1,6 +1,6 @@
 import type { McpServerSettings } from '@pawl/config';
+import type { ServerSecrets } from './server-secrets.ts';
 import { Session, type SessionEvents } from './session.ts';
-import type { Vault } from './vault.ts';
 
 /** However many calls want a server that keeps failing, it is started or dialled no more often than this. */
 const LEAST_INTERVAL_MS = 250;
@@ -13,7 +13,7 @@ export class Connection {
 
   constructor(
     private readonly settings: McpServerSettings,
-    private readonly vault: Vault,
+    private readonly vault: ServerSecrets,
     private readonly events: SessionEvents,
   ) {}
 
@@ -37,7 +37,7 @@ export class Connection {
       ...this.events,
       closed: () => {
         this.lost = true;
-        // Whoever wanted a session that never opened is told so, and tries again in their own time.
+        // If the session never opened, its caller gets the error and retries, so no event is needed.
         if (wasOpen && !this.closed) this.events.closed();
       },
     });

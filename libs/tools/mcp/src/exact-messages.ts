@@ -69,7 +69,7 @@ function rewriteEvents(): TransformStream<string, string> {
   });
 }
 
-/** In a result, a number that a double would change becomes a string. Any other text is the SDK's to judge. */
+/** In a result, a number that a double would change becomes a string. Any other text is passed on unchanged. */
 function keepDigits(text: string): string {
   try {
     const parsed = parseResultJson(text);

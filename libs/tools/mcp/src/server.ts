@@ -17,10 +17,10 @@ import { Connection } from './connection.ts';
 import { listPrefixes, listTools, type ListedTool } from './lists.ts';
 import { provesNotRun } from './not-sent.ts';
 import { reasonOf, Refusal } from './refusal.ts';
+import { ServerSecrets } from './server-secrets.ts';
 import { timeoutSecondsOf, type Session } from './session.ts';
 import { Subscriptions } from './subscriptions.ts';
 import { outcomeOf, readingOf } from './values.ts';
-import { Vault } from './vault.ts';
 
 /** A timeout that suits quick calls is too short for a program to start in. */
 const SHORTEST_STARTUP_SECONDS = 10;
@@ -30,7 +30,7 @@ const ABSENT = { ok: true, value: { version: 'absent' } } as const;
 /** One configured MCP server, as a tool namespace. It connects when it is first used. */
 export class McpToolServer implements ToolServer {
   readonly startupSeconds: number;
-  private readonly vault: Vault;
+  private readonly vault: ServerSecrets;
   private readonly connection: Connection;
   private readonly subscriptions = new Subscriptions();
   private readonly leftOut = new Set<unknown>();
@@ -45,7 +45,7 @@ export class McpToolServer implements ToolServer {
     secrets: Secrets,
     private readonly log: Log,
   ) {
-    this.vault = new Vault(secrets);
+    this.vault = new ServerSecrets(secrets);
     this.startupSeconds = Math.max(timeoutSecondsOf(settings), SHORTEST_STARTUP_SECONDS);
     const listChanged = (): void => {
       this.toolsAreCurrent = false;
@@ -53,14 +53,15 @@ export class McpToolServer implements ToolServer {
     };
     const interrupted = (): void => {
       listChanged();
-      this.subscriptions.doubtAll();
+      this.subscriptions.markAllUnsure();
     };
     this.connection = new Connection(settings, this.vault, {
       listChanged,
       interrupted,
       closed: interrupted,
       updated: (uri) => this.subscriptions.updated(uri),
-      said: (line) => log.info({ server: namespace, line }, 'An MCP server wrote to its standard error.'),
+      stderrLine: (line) =>
+        log.info({ server: namespace, line }, 'An MCP server wrote to its standard error.'),
     });
   }
 
@@ -108,7 +109,7 @@ export class McpToolServer implements ToolServer {
           const result = await this.subscriptions.read(session, uri, signal);
           return result === undefined
             ? ABSENT
-            : this.vault.around(result, (hidden) => readingOf(uri, hidden));
+            : this.vault.readRedacted(result, (hidden) => readingOf(uri, hidden));
         }),
       end: () => this.subscriptions.remove(uri),
     };
@@ -131,7 +132,7 @@ export class McpToolServer implements ToolServer {
         // A server reports progress only to a client that asks for it.
         { signal, timeout, resetTimeoutOnProgress: true, onprogress: () => undefined },
       );
-      return this.vault.around(result, (hidden) => outcomeOf(tool, hidden));
+      return this.vault.readRedacted(result, (hidden) => outcomeOf(tool, hidden));
     } catch (error) {
       if (!(error instanceof Refusal)) return this.unavailable(error, provesNotRun(error));
       const message = this.vault.hide(error.message);

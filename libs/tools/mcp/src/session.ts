@@ -20,8 +20,8 @@ import { cut, LIMITS } from '@pawl/kernel';
 import { z } from 'zod';
 import { NotSentError } from './not-sent.ts';
 import { reasonOf, Refusal } from './refusal.ts';
+import type { ServerSecrets } from './server-secrets.ts';
 import { createTransport } from './transports.ts';
-import type { Vault } from './vault.ts';
 
 export interface SessionEvents {
   listChanged(): void;
@@ -29,7 +29,7 @@ export interface SessionEvents {
   /** Notifications may have been lost. */
   interrupted(): void;
   closed(): void;
-  said(line: string): void;
+  stderrLine(line: string): void;
 }
 
 const PING_MS = 30_000;
@@ -49,11 +49,11 @@ export class Session {
   private closing?: Promise<void>;
   private probing = false;
   private pings?: NodeJS.Timeout;
-  private lastWords?: string;
+  private lastStderrLine?: string;
 
   constructor(
     private readonly settings: McpServerSettings,
-    private readonly vault: Vault,
+    private readonly vault: ServerSecrets,
     private readonly events: SessionEvents,
   ) {
     const { client } = this;
@@ -70,7 +70,7 @@ export class Session {
   }
 
   /** Whether the server has a way to send notifications of its own accord. */
-  get hears(): boolean {
+  get canNotify(): boolean {
     return (
       this.settings.url === undefined || (this.streaming && this.client.transport?.sessionId !== undefined)
     );
@@ -79,7 +79,8 @@ export class Session {
   async open(): Promise<this> {
     try {
       const transport = await createTransport(this.settings, this.vault, {
-        said: (line) => this.events.said((this.lastWords = cut(this.vault.hide(line), LIMITS.errorChars))),
+        stderrLine: (line) =>
+          this.events.stderrLine((this.lastStderrLine = cut(this.vault.hide(line), LIMITS.errorChars))),
         streaming: (open) => {
           this.streaming = open;
           if (open) this.events.interrupted();
@@ -91,8 +92,8 @@ export class Session {
       await this.client.connect(transport, { timeout });
     } catch (cause) {
       await this.close();
-      const said = this.lastWords ? ` Its last output: ${this.lastWords}` : '';
-      throw new Error(`${reasonOf(cause)}${said}`, { cause });
+      const stderrLine = this.lastStderrLine ? ` Its last output: ${this.lastStderrLine}` : '';
+      throw new Error(`${reasonOf(cause)}${stderrLine}`, { cause });
     }
     // A child's end is seen at once. An HTTP server's is seen only by asking.
     if (this.settings.url !== undefined && !this.closing) {

@@ -7,7 +7,7 @@ interface Entry {
   readonly listener: (hint: Hint) => void;
   /** The session that was last asked for notifications, and whether it agreed. */
   asked?: { readonly session: Session; readonly answer: Promise<void> };
-  agreed?: Session;
+  notifiedBy?: Session;
 }
 
 const POLL_MS = 2000;
@@ -28,8 +28,9 @@ export class Subscriptions {
   /** Gives nothing if there is no such resource. */
   async read(session: Session, uri: string, signal: AbortSignal): Promise<unknown> {
     const entry = this.entries.get(uri);
-    if (entry && entry.agreed !== session) {
-      if (entry.asked?.session !== session) entry.asked = { session, answer: this.ask(session, uri, entry) };
+    if (entry && entry.notifiedBy !== session) {
+      if (entry.asked?.session !== session)
+        entry.asked = { session, answer: this.requestNotifications(session, uri, entry) };
       await entry.asked.answer;
     }
     return session
@@ -62,21 +63,22 @@ export class Subscriptions {
     }
   }
 
-  doubtAll(): void {
+  markAllUnsure(): void {
     for (const { listener } of this.entries.values()) listener('unsure');
   }
 
   private poll(): void {
-    for (const { agreed, listener } of this.entries.values()) if (!agreed?.hears) listener('unsure');
+    for (const { notifiedBy, listener } of this.entries.values())
+      if (!notifiedBy?.canNotify) listener('unsure');
   }
 
-  private async ask(session: Session, uri: string, entry: Entry): Promise<void> {
+  private async requestNotifications(session: Session, uri: string, entry: Entry): Promise<void> {
     // Over HTTP, this could otherwise overtake the end of an earlier subscription.
     await this.leaving.get(uri);
     if (!session.capabilities.resources?.subscribe) return;
     try {
       await session.request({ method: 'resources/subscribe', params: { uri } });
-      entry.agreed = session;
+      entry.notifiedBy = session;
     } catch (error) {
       entry.asked = undefined;
       if (!(error instanceof Refusal)) throw error;

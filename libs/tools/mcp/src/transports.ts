@@ -8,11 +8,11 @@ import { Agent, buildConnector, fetch, Headers, type RequestInit } from 'undici'
 import { ChildProcessTransport } from './child-process-transport.ts';
 import { exactBody } from './exact-messages.ts';
 import { NotSentError } from './not-sent.ts';
-import type { Vault } from './vault.ts';
+import type { ServerSecrets } from './server-secrets.ts';
 
-export interface Observer {
+export interface TransportEvents {
   /** A line of a child's standard error. */
-  said(line: string): void;
+  stderrLine(line: string): void;
   /** Whether the latest attempt to open the stream of an HTTP server's notifications worked. */
   streaming(open: boolean): void;
 }
@@ -26,27 +26,27 @@ const UNTIMED_AGENT = new Agent({
 
 export async function createTransport(
   settings: McpServerSettings,
-  vault: Vault,
-  observer: Observer,
+  vault: ServerSecrets,
+  events: TransportEvents,
 ): Promise<Transport> {
   return settings.url === undefined
-    ? stdio(settings, vault, observer)
-    : new StreamableHTTPClientTransport(new URL(settings.url), { fetch: fetcher(settings, vault, observer) });
+    ? stdio(settings, vault, events)
+    : new StreamableHTTPClientTransport(new URL(settings.url), { fetch: fetcher(settings, vault, events) });
 }
 
 async function stdio(
   { command = '', args, cwd, env: given = {} }: McpServerSettings,
-  vault: Vault,
-  observer: Observer,
+  vault: ServerSecrets,
+  events: TransportEvents,
 ): Promise<Transport> {
   const env: Record<string, string> = {};
   for (const [name, value] of Object.entries(given))
     env[name] = typeof value === 'string' ? value : await vault.read(value.secretRef);
-  return new ChildProcessTransport({ command, args, cwd, env }, (line) => observer.said(line));
+  return new ChildProcessTransport({ command, args, cwd, env }, (line) => events.stderrLine(line));
 }
 
 /** The secret is read for each request, so it can be rotated. The SDK follows no redirect to another origin. */
-function fetcher({ secretRef }: McpServerSettings, vault: Vault, observer: Observer): FetchLike {
+function fetcher({ secretRef }: McpServerSettings, vault: ServerSecrets, events: TransportEvents): FetchLike {
   return async (url, init = {}) => {
     const headers = new Headers([...new globalThis.Headers(init.headers)]);
     if (secretRef !== undefined) {
@@ -70,7 +70,7 @@ function fetcher({ secretRef }: McpServerSettings, vault: Vault, observer: Obser
         headers: [...response.headers],
       });
     } finally {
-      if (init.method === 'GET') observer.streaming(ok);
+      if (init.method === 'GET') events.streaming(ok);
     }
   };
 }

@@ -61,7 +61,7 @@ function combine(structured: unknown, parts: readonly z.output<typeof part>[]): 
   return hasRoom ? { ...structured, _content: valueOf(more) } : [structured, valueOf(more)];
 }
 
-/** One part stands for itself, and several make a list. A part that is not text stays as it came. */
+/** A single part becomes the value, and several become a list. A part that is not text stays as it came. */
 function valueOf(parts: readonly z.output<typeof part>[]): unknown {
   const values = parts.map((each) => (each.text === undefined ? each : parsed(each.text)));
   return values.length > 1 ? values : values[0];

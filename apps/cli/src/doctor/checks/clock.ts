@@ -4,8 +4,8 @@ import type { Check } from '../check.ts';
 const MOST_SKEW_MS = 1000;
 
 /** Runs keep the time of the journal's leader, so skew only matters to what leaves Pawl, or if the server is wrong. */
-export const clock: Check = async (patient) => {
-  const skewMs = (await patient.nats())?.journal?.skewMs;
+export const clock: Check = async (installation) => {
+  const skewMs = (await installation.nats())?.journal?.skewMs;
   if (skewMs === undefined) return [];
   if (Math.abs(skewMs) < MOST_SKEW_MS)
     return [{ status: 'ok', message: "This machine's clock is within a second of that of NATS." }];

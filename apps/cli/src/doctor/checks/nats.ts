@@ -3,8 +3,8 @@ import type { Check } from '../check.ts';
 /** The release on which Pawl is tried under faults. */
 const CURRENT = '2.15';
 
-export const nats: Check = async (patient) => {
-  const survey = await patient.nats();
+export const nats: Check = async (installation) => {
+  const survey = await installation.nats();
   if (!survey) return [];
   const { version } = survey.server;
   if (!isBefore(version, CURRENT)) return [{ status: 'ok', message: `NATS is at ${version}.` }];

@@ -4,8 +4,8 @@ import type { Check } from '../check.ts';
 const LEASES_BEHIND = 2;
 
 /** Without the relay, runs get no timers, children, parallel calls or results. */
-export const relay: Check = async (patient) => {
-  const journal = (await patient.nats())?.journal;
+export const relay: Check = async (installation) => {
+  const journal = (await installation.nats())?.journal;
   if (!journal) return [];
   if (!journal.isUpgraded) {
     return [
@@ -27,7 +27,7 @@ export const relay: Check = async (patient) => {
   }
   const { entries, oldestAgeMs } = journal.relay;
   const seconds = Math.round(oldestAgeMs / 1000);
-  if (seconds <= LEASES_BEHIND * patient.config.leaseSeconds)
+  if (seconds <= LEASES_BEHIND * installation.config.leaseSeconds)
     return [{ status: 'ok', message: `The relay keeps up. Entries waiting: ${entries}.` }];
   return [
     {

@@ -1,12 +1,12 @@
 import type { Check, Finding } from '../check.ts';
 
-/** The fewest that keep a majority when one server is lost. */
+/** The fewest replicas that keep a majority when one server is lost. */
 const SAFE = 3;
 
-export const replicas: Check = async (patient) => {
-  const streams = (await patient.nats())?.streams;
+export const replicas: Check = async (installation) => {
+  const streams = (await installation.nats())?.streams;
   if (!streams) return [];
-  const configured = patient.config.streams.replicas;
+  const configured = installation.config.streams.replicas;
   if (streams.length === 0) {
     const message = `There are no streams yet. The first service makes them with streams.replicas: ${configured}.`;
     const fix = `Set it to ${SAFE} first, on a cluster, so that runs outlive a server.`;

@@ -4,9 +4,9 @@ import { loadDefinitions } from '@pawl/project';
 import { checkKey } from '@pawl/providers';
 import { createSecrets } from '@pawl/secrets';
 import type { Check, Finding } from '../check.ts';
-import type { Patient } from '../patient.ts';
+import type { Installation } from '../installation.ts';
 
-interface Need {
+interface RequiredSecret {
   readonly by: string;
   /** Throws a `PawlError` that says what is missing, and never shows a value. */
   readonly read: () => Promise<unknown>;
@@ -15,15 +15,15 @@ interface Need {
 const MOST_NAMED = 5;
 
 /** Reads the secrets as a service in this environment would. It calls no provider. */
-export const secrets: Check = async (patient) => {
-  const { config } = patient;
-  if (patient.isRemote) return [];
+export const secrets: Check = async (installation) => {
+  const { config } = installation;
+  if (installation.isRemote) return [];
   const files = await loadDefinitions(config.definitions, [config.defaults]);
-  const store = await patient.store();
-  const specs = patient.specsOf([...files, ...(store?.definitions ?? [])]);
-  const needs = [...needsOfSettings(config, ''), ...specs.flatMap(needsOfSpec)];
+  const store = await installation.store();
+  const specs = installation.specsOf([...files, ...(store?.definitions ?? [])]);
+  const needs = [...secretsOfSettings(config, ''), ...specs.flatMap(secretsOfSpec)];
 
-  const findings = await missing(needs, patient, store !== undefined);
+  const findings = await missing(needs, installation, store !== undefined);
   if (findings.length === 0) {
     const message =
       needs.length > 0
@@ -39,31 +39,31 @@ export const secrets: Check = async (patient) => {
   if (!store) {
     const elsewhere =
       config.natsUrl === undefined ? 'The store is in PostgreSQL' : 'The store awaits its upgrade';
-    const reason = patient.isEmbedded ? 'Another process has the store' : elsewhere;
+    const reason = installation.isEmbedded ? 'Another process has the store' : elsewhere;
     const message = `${reason}, so only the configured specs were looked at.`;
     findings.push({ status: 'unknown', message });
   }
   return findings;
 };
 
-function needsOfSpec({ ref, spec }: { ref: string; spec?: AgentSpec }): Need[] {
+function secretsOfSpec({ ref, spec }: { ref: string; spec?: AgentSpec }): RequiredSecret[] {
   return spec ? [{ by: ref, read: () => checkKey(spec, process.env) }] : [];
 }
 
 /** Wherever the configuration names a secret, the key is `secretRef`. */
-function needsOfSettings(value: unknown, path: string): Need[] {
+function secretsOfSettings(value: unknown, path: string): RequiredSecret[] {
   if (!Array.isArray(value) && !isJsonObject(value)) return [];
   return Object.entries(value).flatMap(([key, member]: [string, unknown]) =>
     key === 'secretRef' && typeof member === 'string'
       ? [{ by: path + key, read: () => createSecrets(process.env).read(member) }]
-      : needsOfSettings(member, `${path}${key}.`),
+      : secretsOfSettings(member, `${path}${key}.`),
   );
 }
 
 /** It is a failure only where the services would run with this command's environment. */
 async function missing(
-  needs: readonly Need[],
-  { isEmbedded }: Patient,
+  needs: readonly RequiredSecret[],
+  { isEmbedded }: Installation,
   hasStore: boolean,
 ): Promise<Finding[]> {
   const byProblem = new Map<string, string[]>();

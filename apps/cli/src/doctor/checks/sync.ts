@@ -2,7 +2,7 @@ import { messageOf } from '@pawl/kernel';
 import { z } from 'zod';
 import type { Check, Finding } from '../check.ts';
 
-const PATIENCE_MS = 5000;
+const TIMEOUT_MS = 5000;
 const RISK = 'so a power cut can lose steps that it has acknowledged';
 const SETTING = '"sync_interval: always" in its jetstream block';
 
@@ -14,12 +14,12 @@ const varzSchema = z.object({
 });
 
 /** NATS shows this setting on its monitoring port, and not to a client of Pawl's account. */
-export const sync: Check = async (patient) => {
-  const survey = await patient.nats();
+export const sync: Check = async (installation) => {
+  const survey = await installation.nats();
   if (!survey) return [];
   const { server, streams } = survey;
   const holders = new Set(streams.length > 0 ? streams.flatMap(({ servers }) => servers) : [server.name]);
-  const seen = await Promise.all(patient.monitors.map((monitor) => ask(monitor)));
+  const seen = await Promise.all(installation.monitors.map((monitor) => ask(monitor)));
   const findings = seen.map(({ finding }) => finding);
   const unseen = [...holders].filter((name) => !seen.some((each) => each.name === name));
   if (unseen.length === 0) return findings;
@@ -37,7 +37,7 @@ async function ask(monitor: URL): Promise<{ name?: string; finding: Finding }> {
   let answer: unknown;
   try {
     const url = new URL(`${monitor.pathname.replace(/\/(varz)?$/, '')}/varz`, monitor.origin);
-    answer = await (await fetch(url, { signal: AbortSignal.timeout(PATIENCE_MS) })).json();
+    answer = await (await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) })).json();
   } catch (error) {
     return unusable(monitor, messageOf((error as Error).cause ?? error));
   }

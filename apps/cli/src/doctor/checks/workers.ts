@@ -5,14 +5,16 @@ import type { Check, Finding } from '../check.ts';
 const VITAL = ['reducer', 'timer', 'inbox'];
 
 /** Looks for the vital services, and at the queues that specs and tools lead to or that hold jobs. */
-export const workers: Check = async (patient) => {
+export const workers: Check = async (installation) => {
   const [fleet, store] = await Promise.all([
-    patient.fleet(),
-    patient.nats().then((nats) => nats && patient.store()),
+    installation.fleet(),
+    installation.nats().then((nats) => nats && installation.store()),
   ]);
   if (!fleet || !store) return [];
   const running = [...new Set(fleet.processes.flatMap(({ services }) => services))].sort();
-  const providers = new Set<unknown>(patient.specsOf(store.definitions).map(({ spec }) => spec?.provider));
+  const providers = new Set<unknown>(
+    installation.specsOf(store.definitions).map(({ spec }) => spec?.provider),
+  );
   const needed = fleet.queues.filter(
     ({ service, lane, waiting, inFlight }) =>
       waiting + inFlight > 0 || service === 'tool' || (service === 'model' && providers.has(lane)),

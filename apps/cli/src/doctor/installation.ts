@@ -10,12 +10,12 @@ import {
   type NatsSurvey,
   type StoreSurvey,
 } from '@pawl/host';
-import { findOwner, type Owner } from '../link/owner.ts';
+import { findOwner, type Owner } from '../connection/owner.ts';
 
 const EMPTY: StoreSurvey = { definitions: [], tools: [] };
 
-/** What the checks look at. Each part is fetched once, when it is first asked for, and no store is made for it. */
-export class Patient {
+/** The installation that the checks examine. Each part is fetched once, when it is first asked for, and no store is made for it. */
+export class Installation {
   private natsSurvey?: Promise<NatsSurvey>;
   private storeSurvey?: Promise<StoreSurvey | undefined>;
 

@@ -9,9 +9,9 @@ import { quietLog } from '../terminal/logs.ts';
 import { findOwner, type Owner } from './owner.ts';
 
 /** What a command starts in its own process when there is no other to use. */
-export type Needs = Omit<Launch, 'log' | 'port'>;
+export type ConnectOptions = Omit<Launch, 'log' | 'port'>;
 
-export interface Route {
+export interface Endpoint {
   readonly client: PawlClient;
   /** Set when the services are in this process. */
   readonly host?: Stoppable;
@@ -19,25 +19,25 @@ export interface Route {
   readonly owner?: Owner;
 }
 
-/** Longer than an owner takes to drain. */
-const FOLDER_PATIENCE_MS = 40_000;
-const NATS_PATIENCE_MS = 5000;
+/** This is longer than the process that owns the folder takes to drain. */
+const FOLDER_LOCK_TIMEOUT_MS = 40_000;
+const NATS_TIMEOUT_MS = 5000;
 const RETRY_MS = 100;
 
 /** Finds Pawl at `PAWL_URL`, or in the process that owns the data folder, or else starts it here. */
-export async function reach(needs: Needs): Promise<Route> {
-  const { url, token, natsUrl, dataDir } = needs.config;
+export async function connect(options: ConnectOptions): Promise<Endpoint> {
+  const { url, token, natsUrl, dataDir } = options.config;
   if (url !== undefined) return { client: new PawlClient({ url, token }) };
-  if (needs.config.dbosUrl !== undefined) return startHere(needs);
-  if (natsUrl !== undefined) return joinMesh(needs);
+  if (options.config.dbosUrl !== undefined) return startHere(options);
+  if (natsUrl !== undefined) return joinMesh(options);
 
   // The folder can be locked by a process that is starting, stopping, or only there for a moment.
-  const deadline = performance.now() + FOLDER_PATIENCE_MS;
+  const deadline = performance.now() + FOLDER_LOCK_TIMEOUT_MS;
   for (;;) {
     const owner = await findOwner(dataDir);
-    if (owner) return visit(owner, needs.config);
+    if (owner) return connectToOwner(owner, options.config);
     try {
-      return await startHere(needs);
+      return await startHere(options);
     } catch (error) {
       if (!hasCode(error, 'DATA_DIR_IN_USE') || performance.now() > deadline) throw error;
     }
@@ -46,18 +46,18 @@ export async function reach(needs: Needs): Promise<Route> {
 }
 
 /** Whatever pulls from a queue takes everyone's jobs, so a command brings nothing to the mesh but a private gateway. */
-async function joinMesh(needs: Needs): Promise<Route> {
-  const route = await startHere({ ...needs, services: ['gateway'], brief: true });
+async function joinMesh(options: ConnectOptions): Promise<Endpoint> {
+  const endpoint = await startHere({ ...options, services: ['gateway'], brief: true });
   try {
-    if (!needs.brief) await (await import('./require-reducer.ts')).requireReducer(needs.config);
+    if (!options.brief) await (await import('./require-reducer.ts')).requireReducer(options.config);
   } catch (error) {
-    await route.host.stop(0);
+    await endpoint.host.stop(0);
     throw error;
   }
-  return route;
+  return endpoint;
 }
 
-function visit(owner: Owner, { dataDir, token }: Needs['config']): Route {
+function connectToOwner(owner: Owner, { dataDir, token }: ConnectOptions['config']): Endpoint {
   if (owner.gateway) return { owner, client: new PawlClient({ url: owner.url, token, reconnectSeconds: 0 }) };
   throw new PawlError(
     'DATA_DIR_IN_USE',
@@ -65,9 +65,9 @@ function visit(owner: Owner, { dataDir, token }: Needs['config']): Route {
   );
 }
 
-async function startHere(needs: Needs): Promise<Route & { host: Host }> {
-  const config = { ...needs.config, host: '127.0.0.1' };
-  const host = await launch({ ...needs, config, log: quietLog, port: 0, private: true });
+async function startHere(options: ConnectOptions): Promise<Endpoint & { host: Host }> {
+  const config = { ...options.config, host: '127.0.0.1' };
+  const host = await launch({ ...options, config, log: quietLog, port: 0, private: true });
   try {
     await (config.natsUrl === undefined ? host.ready : Promise.race([host.ready, giveUpOnNats()]));
   } catch (error) {
@@ -78,9 +78,9 @@ async function startHere(needs: Needs): Promise<Route & { host: Host }> {
 }
 
 async function giveUpOnNats(): Promise<never> {
-  await sleep(NATS_PATIENCE_MS, undefined, { ref: false });
+  await sleep(NATS_TIMEOUT_MS, undefined, { ref: false });
   throw new PawlError(
     'UNAVAILABLE',
-    `NATS did not answer within ${NATS_PATIENCE_MS / 1000} s. Check PAWL_NATS_URL, and that the server runs with JetStream.`,
+    `NATS did not answer within ${NATS_TIMEOUT_MS / 1000} s. Check PAWL_NATS_URL, and that the server runs with JetStream.`,
   );
 }

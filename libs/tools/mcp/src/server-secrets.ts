@@ -1,7 +1,7 @@
 import { Redactor, type Secrets } from '@pawl/secrets';
 
 /** Reads one server's secrets, and takes every secret of the process out of whatever that server says. */
-export class Vault extends Redactor {
+export class ServerSecrets extends Redactor {
   constructor(private readonly source: Secrets) {
     super(process.env);
   }
@@ -12,8 +12,8 @@ export class Vault extends Redactor {
     return secret;
   }
 
-  /** Hides before `read` cuts any text, and again once it has parsed JSON, whose escapes can disguise a secret. */
-  around<T>(result: unknown, read: (result: unknown) => T): T {
+  /** Redacts secrets before `read` cuts any text, and again once it has parsed JSON, whose escapes can disguise a secret. */
+  readRedacted<T>(result: unknown, read: (result: unknown) => T): T {
     this.refresh();
     return this.hideIn(read(this.hideIn(result)));
   }

@@ -18,11 +18,11 @@ export async function within<T>(
   { reply, clock }: { reply: FastifyReply; clock: Clock },
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
-  const patience = new AbortController();
-  const cancel = clock.after(seconds * 1000, () => patience.abort());
-  const cancelLimit = reply.server.requests.limitWait(() => patience.abort());
+  const controller = new AbortController();
+  const cancel = clock.after(seconds * 1000, () => controller.abort());
+  const cancelLimit = reply.server.requests.limitWait(() => controller.abort());
   try {
-    return await untilAborted(patience, reply, work);
+    return await untilAborted(controller, reply, work);
   } finally {
     cancel();
     cancelLimit();
@@ -30,15 +30,15 @@ export async function within<T>(
 }
 
 async function untilAborted<T>(
-  patience: AbortController,
+  controller: AbortController,
   { raw: response }: FastifyReply,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
-  const abort = (): void => patience.abort();
+  const abort = (): void => controller.abort();
   if (response.destroyed) abort();
   response.once('close', abort);
   try {
-    return await work(patience.signal);
+    return await work(controller.signal);
   } finally {
     response.off('close', abort);
   }

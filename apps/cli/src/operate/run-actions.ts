@@ -2,26 +2,22 @@ import type { PawlClient, Run, RunQuery } from '@pawl/client';
 import { PawlError } from '@pawl/kernel';
 import { hasCode } from '../has-code.ts';
 
-/** Something that an operator does to runs. */
-export interface Order {
+/** What `pawl runs cancel` or `pawl runs retry` does to each run. */
+export interface RunAction {
   readonly description: string;
-  /** What a run is afterwards. */
+  /** The word with which the result is reported, such as "cancelled". */
   readonly participle: string;
   /** Narrows every filter. */
   readonly only?: RunQuery;
-  /** Gives the reason if the run was left as it is. A dry run changes nothing, and foresees the same. */
-  carryOut(
-    pawl: PawlClient,
-    id: string,
-    how: { dryRun: boolean; named: boolean },
-  ): Promise<string | undefined>;
+  /** Gives the reason if the run was left as it is. A dry run changes nothing, and gives the same reasons. */
+  apply(pawl: PawlClient, id: string, how: { dryRun: boolean; named: boolean }): Promise<string | undefined>;
 }
 
-export const ORDERS: Record<'cancel' | 'retry', Order> = {
+export const RUN_ACTIONS: Record<'cancel' | 'retry', RunAction> = {
   cancel: {
     description: 'cancel runs and their descendants',
     participle: 'cancelled',
-    async carryOut(pawl, id, { dryRun }) {
+    async apply(pawl, id, { dryRun }) {
       const run = await pawl.runs.get(id);
       if (run.endedAt !== undefined) return hadEnded(run);
       if (dryRun) return undefined;
@@ -37,7 +33,7 @@ export const ORDERS: Record<'cancel' | 'retry', Order> = {
     description: 'make the incidents of runs and their descendants try again now',
     participle: 'retried',
     only: { incident: true },
-    async carryOut(pawl, id, { dryRun, named }) {
+    async apply(pawl, id, { dryRun, named }) {
       try {
         await (dryRun ? expectIncident(pawl, id) : pawl.runs.retry(id));
         return undefined;

@@ -11,8 +11,8 @@ import type { Operation } from '../contract/operation.ts';
 import { readJsonBodies } from './bodies.ts';
 import { beginSpan } from './trace.ts';
 
-const LOOKS = 80;
-const LOOK_EVERY_MS = 25;
+const MOST_POLLS = 80;
+const POLL_EVERY_MS = 25;
 const PROXY_HEADERS = ['forwarded', 'x-forwarded-for', 'x-real-ip'];
 
 const users = new WeakMap<FastifyRequest, User>();
@@ -24,7 +24,7 @@ export function userOf(request: FastifyRequest): User | undefined {
 
 /** What a request must pass before its body is read. A Nest guard would run only after that. */
 @Injectable()
-export class Entrance implements OnModuleInit {
+export class RequestGuard implements OnModuleInit {
   constructor(
     private readonly http: HttpAdapterHost,
     private readonly core: BaseCore,
@@ -42,7 +42,7 @@ export class Entrance implements OnModuleInit {
     // A model that could reach this API could approve its own calls.
     if (request.headers[TOOL_REQUEST_HEADER] !== undefined)
       throw new PawlError('FORBIDDEN', "Pawl's API takes no requests from Pawl's own tools.");
-    this.authenticator.screen(request);
+    this.authenticator.checkOrigin(request);
     if (request.is404) throw routeNotFound(request);
     const roles = rolesFor(request);
     if (roles === undefined || roles === 'public') return;
@@ -61,8 +61,8 @@ export class Entrance implements OnModuleInit {
 
   /** A run that started any earlier could miss the definitions that are published at start-up. */
   private async awaitServing(): Promise<void> {
-    for (let look = 0; look < LOOKS; look++) {
-      await new Promise<void>((resolve) => this.core.clock.after(LOOK_EVERY_MS, resolve));
+    for (let poll = 0; poll < MOST_POLLS; poll++) {
+      await new Promise<void>((resolve) => this.core.clock.after(POLL_EVERY_MS, resolve));
       if (this.phase.serving) return;
     }
     throw new Unavailable('The gateway is starting or stopping. Try again shortly.');

@@ -1,6 +1,6 @@
 import { Controller, Get, Inject, Module, type DynamicModule, type OnModuleDestroy } from '@nestjs/common';
 import { Phase } from '@pawl/host';
-import { OWNER_PATH, removeNote } from './owner.ts';
+import { OWNER_PATH, removeOwnerFile } from './owner.ts';
 
 const CLAIM = Symbol('claim');
 
@@ -12,17 +12,17 @@ class OwnerController implements OnModuleDestroy {
   ) {}
 
   @Get(OWNER_PATH)
-  vouch(): { id: string | null } {
+  identify(): { id: string | null } {
     return { id: this.phase.serving ? this.claim.id : null };
   }
 
-  /** The store is still locked at this point, so the note cannot be a successor's. */
+  /** The store is still locked at this point, so the file cannot have been written by the next owner. */
   onModuleDestroy(): void {
-    removeNote(this.claim.dataDir);
+    removeOwnerFile(this.claim.dataDir);
   }
 }
 
-/** Lets other commands confirm that this process is the one that the data folder's note names. */
+/** Lets other commands confirm that this process is the one that the data folder's `owner.json` names. */
 @Module({ controllers: [OwnerController] })
 export class OwnerModule {
   static of(dataDir: string, id: string): DynamicModule {
