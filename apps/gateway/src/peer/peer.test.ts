@@ -29,7 +29,7 @@ test('without auth, both protocols serve this machine, and no page of another or
 
 test('what an unexpected error says goes to the log, and not to the peer', async () => {
   const gateway = await serve();
-  vi.spyOn(gateway.core.jobs, 'input').mockRejectedValue(new Error('A private detail.'));
+  vi.spyOn(gateway.core.reducer, 'ask').mockRejectedValue(new Error('A private detail.'));
 
   expectProblem(await rpc(gateway, A2A), 500, 'INTERNAL_ERROR', /log says why/);
   expect((await rpc(gateway, MCP)).body.error).toMatchObject({
