@@ -54,27 +54,52 @@ export function own<T>(record: Readonly<Record<string, T>>, key: string): T | un
   return Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
-const ASCII = /^[ -~]*$/;
+/** Text that JSON writes as it is, with one byte for each character. */
+const PLAIN_ASCII = /^[ !#-[\]-~]*$/;
 const UTF8 = new TextEncoder();
+
+/** Values never change, so a large part of one is measured once, however many steps carry it along. */
+const knownSizes = new WeakMap<object, number>();
+const LARGE_PART_BYTES = 1024;
 
 /** The length of a value as JSON in UTF-8. It stops counting past `limit`, so parts that repeat cost no more than that. */
 export function jsonSize(value: Json, limit: number): number {
   let size = 0;
   const count = (part: Json): void => {
     if (typeof part !== 'object' || part === null) {
-      const text = JSON.stringify(part);
-      size += ASCII.test(text) ? text.length : UTF8.encode(text).length;
+      size += scalarSize(part);
       return;
     }
-    const items = Array.isArray(part)
-      ? part
-      : Object.entries(part).flatMap(([key, item]) => (item === undefined ? [] : [key, item]));
+    // A part that crosses the limit is counted again, so that the answer never depends on what is remembered.
+    const known = knownSizes.get(part);
+    if (known !== undefined && size + known <= limit) {
+      size += known;
+      return;
+    }
+    const before = size;
+    const items = Array.isArray(part) ? part : keysAndValues(part);
     size += 1 + Math.max(items.length, 1);
     for (const item of items) {
       if (size > limit) return;
       count(item);
     }
+    if (part !== value && size <= limit && size - before >= LARGE_PART_BYTES)
+      knownSizes.set(part, size - before);
   };
   count(value);
   return size;
+}
+
+function scalarSize(value: string | number | boolean | null): number {
+  if (typeof value !== 'string') return JSON.stringify(value).length;
+  return PLAIN_ASCII.test(value) ? value.length + 2 : UTF8.encode(JSON.stringify(value)).length;
+}
+
+function keysAndValues(object: JsonObject): Json[] {
+  const items: Json[] = [];
+  for (const key of Object.keys(object)) {
+    const item = object[key];
+    if (item !== undefined) items.push(key, item);
+  }
+  return items;
 }
