@@ -1,3 +1,4 @@
+import { DESCRIPTORS } from '@pawl/definitions';
 import { expect, test, vi } from 'vitest';
 import { serve, spec } from '../gateway.fixture.ts';
 
@@ -37,4 +38,19 @@ test("a listed tool has its current version's description, and not a draft's", a
   await publish(saying('Second.'));
   await publish(saying('Draft.'), { stage: true });
   expect((await listTools()).agent__desk.description).toBe('Second.');
+});
+
+test('a call does not parse its definition for a description that nobody reads', async () => {
+  const { send } = await serve();
+  const describe = vi.spyOn(DESCRIPTORS.agent.reader, 'describe');
+  const params = { name: 'agent__echo', arguments: { prompt: 'Hello.' } };
+
+  const { body } = await send('/mcp', {
+    method: 'POST',
+    headers: { 'content-type': 'application/json', accept: 'application/json, text/event-stream' },
+    body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params }),
+  });
+
+  expect(body.result.content[0].text).toBe('Hello.');
+  expect(describe).not.toHaveBeenCalled();
 });

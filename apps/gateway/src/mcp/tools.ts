@@ -24,7 +24,7 @@ interface Tool {
   readonly description: string;
   readonly input: z.ZodObject;
   readonly annotations?: ToolAnnotations;
-  run(peer: Peer, call: Call): Promise<CallToolResult>;
+  readonly run: (peer: Peer, call: Call) => Promise<CallToolResult>;
 }
 
 /** The official clients give up on a request after 60 seconds. */
@@ -75,27 +75,27 @@ const RUN_TOOLS = {
 /** Only those that the peer may call. */
 export async function listTools(peer: Peer): Promise<ListToolsResult> {
   if (!hasRole(peer.user, 'caller')) return { tools: [listingOf('runs__get', RUN_TOOLS.runs__get)] };
-  // Making a schema is slow, and all definitions of one type take the same arguments.
-  const byType = new Map<Offer['type'], ListedTool>();
-  const offered = (await listOffers(peer.core)).map((offer) => {
-    const name = `${offer.kind}__${offer.name}`;
-    const alike = byType.get(offer.type) ?? listingOf(name, toolOf(offer));
-    byType.set(offer.type, alike);
-    return { ...alike, name, description: offer.describe() };
-  });
+  const offered = (await listOffers(peer.core)).map((offer) => ({
+    name: `${offer.kind}__${offer.name}`,
+    description: offer.describe(),
+    inputSchema: argumentsOf(offer).inputSchema,
+  }));
   return { tools: [...offered, ...Object.entries(RUN_TOOLS).map(([name, tool]) => listingOf(name, tool))] };
 }
 
 function listingOf(name: string, { description, input, annotations }: Tool): ListedTool {
-  const inputSchema = z.toJSONSchema(input, { io: 'input' }) as { type: 'object' };
-  return { name, description, annotations, inputSchema };
+  return { name, description, annotations, inputSchema: jsonSchemaOf(input) };
+}
+
+function jsonSchemaOf(input: z.ZodObject): ListedTool['inputSchema'] {
+  return z.toJSONSchema(input, { io: 'input' }) as { type: 'object' };
 }
 
 /** A refusal is a result, so that the model which made the call reads it. An outage is not: the call may be repeated. */
 export async function callTool(peer: Peer, call: Call): Promise<CallToolResult> {
   try {
     assertExactBody(peer.reply.request);
-    return await (await findTool(peer, call.name)).run(peer, call);
+    return await (own<Tool>(RUN_TOOLS, call.name)?.run ?? startRun)(peer, call);
   } catch (error) {
     if (!(error instanceof PawlError) || error.code === 'UNAVAILABLE') throw error;
     if (error.code !== 'DEFINITION_NOT_FOUND') return result(error.message, { error: error.failure }, true);
@@ -103,12 +103,40 @@ export async function callTool(peer: Peer, call: Call): Promise<CallToolResult> 
   }
 }
 
-async function findTool({ core }: Peer, name: string): Promise<Tool> {
-  const [, kind = '', ref = ''] = /^([a-z]+)__(.+)$/.exec(name) ?? [];
-  return own<Tool>(RUN_TOOLS, name) ?? toolOf(await findOffer(core, { kind, ref }));
+async function startRun(peer: Peer, call: Call): Promise<CallToolResult> {
+  const [, kind = '', ref = ''] = /^([a-z]+)__(.+)$/.exec(call.name) ?? [];
+  const offer = await findOffer(peer.core, { kind, ref });
+  const { input, variables } = argumentsOf(offer);
+  const args = parseRequest(input, call.arguments ?? {}) as Arguments;
+  const { _meta } = parseRequest(meta, call);
+  const { id: runId } = await peer.start(offer, {
+    id: peer.runId('mcp', offer, _meta?.idempotencyKey),
+    // As they came, because zod's copy would lose a key named `__proto__`.
+    values: {
+      ...(call.arguments?.[variables] as JsonObject),
+      ...(hasConversations(offer) && { prompt: args.prompt }),
+    },
+    // No argument sets the context, since a model writes those.
+    context: call._meta?.context,
+    conversationId: args.conversationId,
+    trace: readTraceContext(call._meta),
+  });
+  return resultOf(runId, await peer.wait(runId, args.waitSeconds, ({ tasks }) => tasks.length > 0));
 }
 
-function toolOf(offer: Offer): Tool {
+interface ArgumentSchema {
+  readonly input: z.ZodType;
+  readonly inputSchema: ListedTool['inputSchema'];
+  /** The argument that holds the values which the run begins with. */
+  readonly variables: string;
+}
+
+/** Making a schema is slow, and all definitions of one type take the same arguments. */
+const argumentsByType = new Map<Offer['type'], ArgumentSchema>();
+
+function argumentsOf(offer: Offer): ArgumentSchema {
+  const known = argumentsByType.get(offer.type);
+  if (known) return known;
   const { variables = 'inputs' } = descriptorOf(offer.type).inputKeys;
   const conversation = {
     prompt: text.describe('What the agent is asked.'),
@@ -119,27 +147,9 @@ function toolOf(offer: Offer): Tool {
     [variables]: values.describe('The values that the run begins with.'),
     waitSeconds,
   });
-  return {
-    description: offer.describe(),
-    input,
-    async run(peer, call) {
-      const args = parseRequest(input, call.arguments ?? {}) as Arguments;
-      const { _meta } = parseRequest(meta, call);
-      const { id: runId } = await peer.start(offer, {
-        id: peer.runId('mcp', offer, _meta?.idempotencyKey),
-        // As they came, because zod's copy would lose a key named `__proto__`.
-        values: {
-          ...(call.arguments?.[variables] as JsonObject),
-          ...(hasConversations(offer) && { prompt: args.prompt }),
-        },
-        // No argument sets the context, since a model writes those.
-        context: call._meta?.context,
-        conversationId: args.conversationId,
-        trace: readTraceContext(call._meta),
-      });
-      return resultOf(runId, await peer.wait(runId, args.waitSeconds, ({ tasks }) => tasks.length > 0));
-    },
-  };
+  const made = { input, inputSchema: jsonSchemaOf(input), variables };
+  argumentsByType.set(offer.type, made);
+  return made;
 }
 
 interface Arguments {
