@@ -53,7 +53,7 @@ test('a stream hears the descendants of its run, and lets go of all when its cli
     signal: leaving.signal,
   });
 
-  await expect.poll(() => topics).toEqual(expect.arrayContaining(['text.r1', `changed.${child}`]));
+  await expect.poll(() => topics).toEqual(expect.arrayContaining(['text.r1', `waits.${child}`]));
   leaving.abort();
   await expect.poll(() => topics).toEqual([]);
 });

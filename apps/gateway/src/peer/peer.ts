@@ -77,9 +77,9 @@ export class Peer {
   /** The run once it has ended or `enough` holds, or as it is when the time is up. */
   wait(id: string, seconds: number, enough: (now: Progress) => boolean): Promise<Progress | undefined> {
     return this.within(seconds, async (until) => {
-      let now: Progress | undefined;
-      for await (now of this.progress.follow(id, until)) if (now && enough(now)) break;
-      return now;
+      for await (const now of this.progress.follow(id, until))
+        if (now && (now.run.endedAt !== undefined || enough(now))) return now;
+      return this.progress.get(id);
     });
   }
 

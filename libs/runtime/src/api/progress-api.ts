@@ -11,9 +11,8 @@ import {
 } from '@pawl/kernel';
 import { positionOf, type Position } from '@pawl/workflow';
 import type { BaseCore } from '../base-core.ts';
-import { changes } from '../runs/changes.ts';
+import { followTree } from '../runs/follow-tree.ts';
 import { liveTree } from '../runs/live-tree.ts';
-import { changedTopic } from '../runs/outbox.ts';
 import { bookmarkAt } from '../runs/runs.ts';
 
 /** How a run stands, together with the descendants that it waits for. */
@@ -40,20 +39,9 @@ export class ProgressApi {
     return progressOf(await liveTree(this.core.runs, id));
   }
 
-  /** Yields at once, and whenever it may have changed, until the run has ended or the signal aborts. */
+  /** Yields at once, and whenever its tasks may have changed, until the run has ended or the signal aborts. */
   async *follow(id: string, signal: AbortSignal): AsyncGenerator<Progress | undefined> {
-    let heard = [id];
-    do {
-      for await (const _ of changes(this.core, heard.map(changedTopic), signal)) {
-        const tree = await liveTree(this.core.runs, id);
-        yield progressOf(tree);
-        if (tree[0]?.end) return;
-        const members = [id, ...tree.flatMap(childrenOf)];
-        if (members.join() === heard.join()) continue;
-        heard = members;
-        break;
-      }
-    } while (!signal.aborted);
+    for await (const tree of followTree(this.core, id, signal)) yield progressOf(tree);
   }
 
   /** What people have decided in the run and its descendants, as far as their histories are kept. */

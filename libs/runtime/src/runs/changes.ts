@@ -2,18 +2,18 @@ import { sleep } from '@pawl/ports';
 import type { BaseCore } from '../base-core.ts';
 
 /** A signal can be lost, so a watcher also looks this often. */
-const POLL_MS = 2000;
+export const POLL_MS = 2000;
 
-/** Yields at once, and again whenever a topic may have been signalled since, until the signal aborts. */
+/** Yields at once, and again whenever the topic may have been signalled since, until the signal aborts. */
 export async function* changes(
   { store, clock }: Pick<BaseCore, 'store' | 'clock'>,
-  topics: string | readonly string[],
+  topic: string,
   signal: AbortSignal,
 ): AsyncGenerator<void> {
   let alarm = new AbortController();
   // Without a reason, each abort would build an exception and its stack.
   const ring = (): void => alarm.abort('changed');
-  const stops = [topics].flat().map((topic) => store.listen(topic, ring));
+  const stopListening = store.listen(topic, ring);
   signal.addEventListener('abort', ring);
   try {
     do {
@@ -23,6 +23,6 @@ export async function* changes(
     } while (!signal.aborted);
   } finally {
     signal.removeEventListener('abort', ring);
-    for (const stopListening of stops) stopListening();
+    stopListening();
   }
 }

@@ -34,6 +34,8 @@ type PendingDispatch = Dispatch | Promise<Dispatch>;
 /** The topic that tells of each entry of a run, and the one that tells only of its last. */
 export const changedTopic = (runId: string): string => `changed.${runId}`;
 export const endedTopic = (runId: string): string => `ended.${runId}`;
+/** The topic that tells when a run's open tasks change, and when it starts a child or stops waiting for one. */
+export const waitsTopic = (runId: string): string => `waits.${runId}`;
 
 /** Works out what other services must be handed so that the world matches a run's state. */
 export class Outbox {
@@ -53,6 +55,9 @@ export class Outbox {
         ...this.answers(run, effect, was),
       ]),
       ...this.reportEnd(run, isAbandoned),
+      ...(haveWaitsChanged(run, before)
+        ? [{ kind: 'signal', topic: waitsTopic(run.start.id) } as const]
+        : []),
       { kind: 'signal', topic: changedTopic(run.start.id) },
     ]);
   }
@@ -148,6 +153,12 @@ export class Outbox {
 /** An effect is dispatched when it is new, at each new attempt or wait, and when its gates let it go. */
 function needsDispatch(effect: Pending, was: Pending | undefined): boolean {
   return was?.attempt !== effect.attempt || was.retryAt !== effect.retryAt || !was.heldBy !== !effect.heldBy;
+}
+
+function haveWaitsChanged(run: Run, before: Run | undefined): boolean {
+  const isWait = ({ kind }: Pending): boolean => kind === 'task' || kind === 'child';
+  const [now, earlier = []] = [run.pending.filter(isWait), before?.pending.filter(isWait)];
+  return now.length !== earlier.length || now.some((effect, index) => effect !== earlier[index]);
 }
 
 function resolveAll(dispatches: readonly PendingDispatch[]): Promise<Dispatch[]> {
