@@ -85,6 +85,12 @@ export function attemptNamedBy(bytes: Uint8Array): CallJob | undefined {
   }
 }
 
+/** The attempt of a job that carries its call, and so can be done by an external worker. */
+export function attemptCarriedBy(bytes: Uint8Array): CallJob | undefined {
+  const { runId, effectId, attempt, toolCall } = wire.CallJob.decode(bytes);
+  return toolCall ? { runId, effectId, attempt } : undefined;
+}
+
 export function encodeAbort(call: EffectAddress): Uint8Array {
   return wire.Abort.encode(call).finish();
 }

@@ -17,6 +17,7 @@ export { TasksApi, type TaskDecision, type TaskUser } from './api/tasks-api.ts';
 export { BaseCore } from './base-core.ts';
 export { EXTERNAL_CLAIMANT } from './calls/external-dispatch.ts';
 export { LiveText } from './calls/live-text.ts';
+export { PreCallCheck } from './calls/pre-call-check.ts';
 export { modelCallOf } from './calls/transcripts.ts';
 export { Worker, type Executor, type Permit } from './calls/worker.ts';
 export { Core } from './core.ts';

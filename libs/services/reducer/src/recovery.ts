@@ -3,11 +3,10 @@ import { childId, findPending, least, messageOf, viewRun, type Run } from '@pawl
 import { Unavailable, type Dispatch, type Loss } from '@pawl/ports';
 import { skimEntry } from '@pawl/protocol';
 import { knownQueues, TASK_EVENTS_QUEUE, taskEventJobsSince, type Core } from '@pawl/runtime';
+import { withoutStaleCalls, type StaleCallsCore } from './stale-calls.ts';
 
-export type RecoveryCore = Pick<
-  Core,
-  'broker' | 'values' | 'runs' | 'outbox' | 'jobs' | 'conversations' | 'registry' | 'callers' | 'log'
->;
+export type RecoveryCore = StaleCallsCore &
+  Pick<Core, 'values' | 'outbox' | 'jobs' | 'conversations' | 'registry' | 'callers' | 'log'>;
 
 interface FoundRun {
   readonly id: string;
@@ -37,7 +36,8 @@ export class Recovery {
       // A reducer that has finished goes on to new calls, and a second job for one of those would make it twice.
       // So this is asked after the runs were read, and before anything is sent.
       if (await this.loss.isRecovered()) return;
-      await this.core.broker.dispatch(dispatches.flat().filter((each) => this.mayBeMissing(each)));
+      const missing = dispatches.flat().filter((each) => this.mayBeMissing(each));
+      await this.core.broker.dispatch(await withoutStaleCalls(this.core, missing));
     }
     await this.loss.markRecovered();
     if (found.length > 0)

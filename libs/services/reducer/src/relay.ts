@@ -2,6 +2,7 @@ import { repeatUntilAborted, sleep, type RelayJob, type RelayPort } from '@pawl/
 import type { Core, Feed } from '@pawl/runtime';
 import { FailedInputs } from './failed-inputs.ts';
 import { Recovery, type RecoveryCore } from './recovery.ts';
+import { withoutStaleCalls } from './stale-calls.ts';
 
 const MAINTAIN_EVERY_MS = 5000;
 
@@ -24,7 +25,7 @@ export class Relay {
       job,
       () =>
         job.log?.startsWith('run.') ? { runId: job.log.slice('run.'.length), type: 'relay' } : undefined,
-      async () => this.core.broker.dispatch(await job.dispatches()),
+      async () => this.core.broker.dispatch(await withoutStaleCalls(this.core, await job.dispatches())),
     );
   }
 
