@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { decodeEntry, FORMAT_VERSION } from './entry.ts';
 import { Values } from './values.ts';
 import { wire } from './wire.ts';
@@ -52,4 +52,16 @@ test.each([
 test('an entry from a later release is refused, not misread', async () => {
   const bytes = wire.Entry.encode({ formatVersion: FORMAT_VERSION + 1 }).finish();
   await expect(decodeEntry(store().values, bytes)).rejects.toMatchObject({ code: 'FORMAT_TOO_NEW' });
+});
+
+test('a heavy part that a value holds many times is serialised once', async () => {
+  const { values } = store();
+  const toJSON = vi.fn(() => 'watched');
+  const rows = [Object.defineProperty({}, 'toJSON', { value: toJSON }), ...Array(10_000).fill('some text')];
+
+  const encoded = await values.encode('r', { input: rows, events: [{ board: rows }, { args: rows }] });
+
+  expect(toJSON).toHaveBeenCalledOnce();
+  const copy = ['watched', ...rows.slice(1)];
+  expect(await values.decode(encoded)).toEqual({ input: copy, events: [{ board: copy }, { args: copy }] });
 });

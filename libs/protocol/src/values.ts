@@ -28,6 +28,14 @@ interface Reference {
 
 type Members = Record<string, unknown>;
 
+/** Where the heavy parts of one value go. */
+interface HeavyParts {
+  /** Gives the key of the part's blob. */
+  store(part: Lightened): string;
+  /** What stands for each part that was stored. An entry holds the same part in its input and in its events. */
+  readonly standIns: Map<unknown, Lightened>;
+}
+
 /**
  * Turns JSON values of any size into protobuf `Value`s that fit in a message.
  * Each heavy part becomes a blob named by its owner and its content, so it is stored once however often it is sent.
@@ -40,12 +48,13 @@ export class Values {
     if (weigh(value) < HEAVY) return toValue({ value, references: [] }, deflate);
 
     const contents = new Map<string, Uint8Array>();
-    const light = lighten(value, (part) => {
+    const store = (part: Lightened): string => {
       const content = wire.Value.encode(toValue(part, false)).finish();
       const key = blobKey(owner, content);
       contents.set(key, content);
       return key;
-    });
+    };
+    const light = lighten(value, { store, standIns: new Map() });
     for (const [key, content] of contents) await this.blobs.put(key, content);
     return toValue(light, deflate);
   }
@@ -110,24 +119,28 @@ function deflate(bytes: Uint8Array): Uint8Array {
 }
 
 /** Works from the leaves up, so that one large string is the same blob wherever it appears. */
-function lighten(value: unknown, store: (part: Lightened) => string): Lightened {
+function lighten(value: unknown, heavy: HeavyParts): Lightened {
+  const known = heavy.standIns.get(value);
+  if (known) return known;
   const part =
     typeof value === 'object' && value !== null
-      ? lightenMembers(value, store)
+      ? lightenMembers(value, heavy)
       : { value, weight: weigh(value), references: [] };
   if (part.weight < HEAVY) return part;
-  const blob = store(part);
-  return { value: null, weight: blob.length, references: [{ path: [], blob }] };
+  const blob = heavy.store(part);
+  const standIn = { value: null, weight: blob.length, references: [{ path: [], blob }] };
+  heavy.standIns.set(value, standIn);
+  return standIn;
 }
 
 /** Copies the container only if something was taken out of it. */
-function lightenMembers(container: object, store: (part: Lightened) => string): Lightened {
+function lightenMembers(container: object, heavy: HeavyParts): Lightened {
   const isArray = Array.isArray(container);
   const references: Reference[] = [];
   let copy: Members | undefined;
   let weight = 1;
   for (const key of Object.keys(container)) {
-    const member = lighten((container as Members)[key], store);
+    const member = lighten((container as Members)[key], heavy);
     weight += member.weight + key.length * (member.references.length + Number(!isArray));
     if (member.references.length === 0) continue;
     copy ??= (isArray ? container.slice() : { ...container }) as Members;
