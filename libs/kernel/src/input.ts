@@ -142,6 +142,8 @@ export type TaskInput = {
   readonly group?: string;
   /** When its sender stops waiting to hear that it was recorded. */
   readonly validUntil?: number;
+  /** Tells a command that is delivered again from another that says the same. */
+  readonly commandId?: string;
 } & (
   | { readonly type: 'claim'; readonly holdMs: number }
   | { readonly type: 'release' }

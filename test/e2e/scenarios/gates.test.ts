@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { row } from '../../libs/workflow/src/graphs.fixture.ts';
+import { row } from '../../../libs/machines/workflow/src/graphs.fixture.ts';
 import { calling, delegate, DONE, onEveryHost, pay, shop } from '../world.fixture.ts';
 
 const TOOLS = { allowedToolNamespaces: ['shop', 'pay'] };

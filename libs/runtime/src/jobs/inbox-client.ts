@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { PawlError, type Failure } from '@pawl/kernel';
 import { Unavailable, type Broker, type Clock } from '@pawl/ports';
 import { encodeInboxJob, type InboxJob, type Values } from '@pawl/protocol';
@@ -9,7 +10,7 @@ export type TaskCommand = Omit<InboxJob, 'replyTo'>;
 
 export interface LocalInbox {
   /** Gives the refusal of a command that was refused. */
-  record(command: TaskCommand): Promise<Failure | undefined>;
+  record(command: TaskCommand, commandId: string): Promise<Failure | undefined>;
 }
 
 /** Takes commands to an inbox: by a plain call if this process has one, and otherwise through the inboxes' queue. */
@@ -30,7 +31,7 @@ export class InboxClient {
     const { clock, values } = this.ports;
     const command = { ...given, expiresAt: clock.now() + PATIENCE_MS };
     if (this.local) {
-      const refusal = await this.local.record(command);
+      const refusal = await this.local.record(command, randomUUID());
       if (refusal) throw PawlError.of(refusal);
       return;
     }

@@ -66,3 +66,11 @@ test('an approval that is delivered again is confirmed again, and not refused as
   await deliver(2);
   expect(receipts).toEqual([undefined, undefined]);
 });
+
+test('of two equal approvals in the same millisecond, the second is refused', async () => {
+  const { core } = await awaitingApproval('approve');
+  core.inbox.connect(new Inbox(core));
+  const approve = () => core.inbox.ask({ runId: 'r', effectId: TASK, action: 'approve', by: 'ana' });
+  await approve();
+  await expect(approve()).rejects.toMatchObject({ code: 'TASK_CLOSED' });
+});

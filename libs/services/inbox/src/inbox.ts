@@ -45,7 +45,7 @@ export class Inbox implements LocalInbox {
 
   async handle(job: Job): Promise<void> {
     const command = await decodeInboxJob(this.core.values, job.body);
-    await reply(this.core.store, command.replyTo, await this.record(command));
+    await reply(this.core.store, command.replyTo, await this.record(command, command.replyTo));
   }
 
   /** Runs until the signal aborts. A list catches up by itself; this keeps that short. */
@@ -58,9 +58,9 @@ export class Inbox implements LocalInbox {
     });
   }
 
-  async record(command: TaskCommand): Promise<Failure | undefined> {
+  async record(command: TaskCommand, commandId?: string): Promise<Failure | undefined> {
     const { runId, effectId } = command;
-    const input = inputOf(command, this.core.settings.claimSeconds ?? CLAIM_SECONDS);
+    const input = { ...inputOf(command, this.core.settings.claimSeconds ?? CLAIM_SECONDS), commandId };
     const { state: run, events, at } = await this.core.runs.apply(runId, input);
     if (!run) return taskNotFound(effectKey(runId, effectId));
     if (events.some(isMissed)) return TOO_LATE;

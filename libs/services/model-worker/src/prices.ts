@@ -1,11 +1,4 @@
-import {
-  roundCost,
-  type Fault,
-  type ModelTarget,
-  type ModelUsage,
-  type ProviderName,
-  type Usage,
-} from '@pawl/kernel';
+import { roundCost, type Fault, type ModelTarget, type ModelUsage, type Usage } from '@pawl/kernel';
 import type { Price } from '@pawl/runtime';
 
 export function priceOf(prices: readonly Price[] | undefined, target: ModelTarget): Price | undefined {

@@ -9,7 +9,7 @@ import { JOURNAL, signalSubject } from './streams.ts';
 export const RELAY = 'relay';
 const FLOORS = 'floor';
 
-/** The topic on which a pool hears that its consumer now exists. */
+/** The topic on which a pool hears that its consumer exists. */
 export const createdTopic = (name: string): string => `consumer.${name}`;
 
 /**
@@ -60,11 +60,9 @@ export class JournalConsumers {
   }
 
   private async ensure(session: Session, name: string): Promise<void> {
-    let isNew = false;
     const info = await ensureConsumer(session.manager, JOURNAL, name, this.leaseSeconds, async () => {
       const floor =
         (await readState(session, `${FLOORS}.${name}`)) ?? (await readState(session, UPGRADED_AT)) ?? 0;
-      isNew = true;
       return {
         ...(name === RELAY ? { filter_subjects: RELAYED_SUBJECTS } : { filter_subject: subjectsAt(name) }),
         deliver_policy: DeliverPolicy.StartSequence,
@@ -72,7 +70,7 @@ export class JournalConsumers {
       };
     });
     await this.saveFloor(session, info);
-    if (isNew) session.nats.publish(signalSubject(createdTopic(name)));
+    session.nats.publish(signalSubject(createdTopic(name)));
   }
 
   private async saveFloor(session: Session, { name, config, ack_floor }: ConsumerInfo): Promise<void> {

@@ -117,7 +117,9 @@ export class ConsumerSource<J extends Job> implements Source<J> {
       job,
       ack: () => end('+ACK'),
       release: (delayMs) => end(delayMs > 0 ? `-NAK ${JSON.stringify({ delay: nanos(delayMs) })}` : '-NAK'),
-      extend: () => void (isOpen && this.answer(message, '+WPI')),
+      extend: () => {
+        if (isOpen) this.answer(message, '+WPI');
+      },
     };
   }
 

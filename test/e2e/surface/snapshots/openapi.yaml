@@ -3526,6 +3526,10 @@ components:
           description: JSON Schema of a reply's value.
         payload:
           description: What the person is shown.
+        abridged:
+          description: Set in a list that left out a large payload. Read the task by its id for all of it.
+          type: boolean
+          const: true
       required:
         - id
         - runId

@@ -1,9 +1,9 @@
 import { createToolbox } from '@pawl/connectors';
 import { expect, test } from 'vitest';
-import { Reducer } from '../../../services/reducer/src/reducer.ts';
-import { openStore, spec, start } from '../core.fixture.ts';
-import { changedTopic } from '../runs/outbox.ts';
-import { PreCallCheck } from './pre-call-check.ts';
+import { Reducer } from './reducer.ts';
+import { openStore, spec, start } from '../../../runtime/src/core.fixture.ts';
+import { changedTopic } from '../../../runtime/src/runs/outbox.ts';
+import { PreCallCheck } from '../../../runtime/src/calls/pre-call-check.ts';
 
 const PAY = { description: 'Pays.', input: { type: 'object' }, run: async () => 'paid' };
 const TURN = { text: '', calls: [{ name: 'shop__pay', args: {} }], raw: null, finishReason: 'stop' };
