@@ -126,7 +126,7 @@ onEveryHost('gates', (world) => {
     await expect
       .poll(() => world.tasks(fork))
       .toMatchObject([{ kind: 'approval', call: { args: { tag: 'b' } } }]);
-    expect(world.tags).not.toContain('b');
+    await expect.poll(() => world.tags).toEqual(['a']);
   });
 
   test.each([

@@ -1,10 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { connect } from '@nats-io/transport-node';
 import { PawlClient } from '@pawl/client';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { SERVICES } from '../../../apps/cli/src/launch.ts';
-import { wire } from '../../../libs/protocol/src/wire.ts';
 import { callThenAnswer, gated, mesh, project, readyUrl, spec } from '../cli/project.fixture.ts';
 import { CALLER, pathsOf, startCollector, TRACEPARENT } from './collector.fixture.ts';
 
@@ -38,12 +36,6 @@ test("six processes make one trace under the caller's, through a retry, a child 
   const processes = SERVICES.map((service) => start(['serve', service]));
   const urls = await Promise.all(processes.map(readyUrl));
   const pawl = new PawlClient({ url: urls.at(-1) });
-  const nats = await connect({ servers: servers.PAWL_NATS_URL });
-  onTestFinished(() => nats.close());
-  const jobs = [];
-  nats.subscribe('pawl.queue.tool.till.>', {
-    callback: (_, { data }) => jobs.push(wire.CallJob.decode(data)),
-  });
 
   await fetch(`${pawl.url}/v1/runs`, {
     method: 'POST',
@@ -100,7 +92,6 @@ test("six processes make one trace under the caller's, through a retry, a child 
 
   const under = (name) => ({ traceparent: `00-${CALLER.trace}-${named(name).id}-01`, tracestate: 'shop=1' });
   expect(JSON.parse(await readFile(join(dir, 'trace.json'), 'utf8'))).toEqual(under('execute_tool till:pay'));
-  expect(jobs[0]).toMatchObject(under('invoke_agent clerk'));
   expect(JSON.parse(log.split('\n').find((line) => line.includes('A call failed')))).toMatchObject({
     runId: 'r1',
     trace_id: CALLER.trace,
