@@ -1,9 +1,10 @@
 import { isJsonObject, type Json } from '@pawl/kernel';
-import { _, Ajv, type Options } from 'ajv';
+import { _, Ajv, type CodeKeywordDefinition, type Options } from 'ajv';
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { spend } from './budget.ts';
 import { addKnownFormats } from './formats.ts';
+import { VALIDATING_KEYWORDS } from './keywords.ts';
 import { isMultipleOf } from './multiple-of.ts';
 import { compilePattern, type Pattern } from './pattern.ts';
 
@@ -52,23 +53,33 @@ export function createEngine(draft: Draft, allErrors: boolean): Engine {
   });
   // Ajv refuses `id`, which older schemas use as a label.
   ajv.removeKeyword('id');
-  for (const keyword of Object.keys(ajv.RULES.all)) meterKeyword(ajv, keyword);
+  for (const keyword of VALIDATING_KEYWORDS) meterKeyword(ajv, keyword);
   return ajv;
 }
 
-/** A few `$ref`s can multiply the work without end, so the generated code counts what it does. */
+/**
+ * A few `$ref`s can multiply the work without end, so the generated code counts what it does.
+ * A keyword that is added again runs last, so the order of these calls is the order of the keywords.
+ */
 function meterKeyword(ajv: Engine, keyword: string): void {
   const definition = ajv.getKeyword(keyword);
-  if (typeof definition !== 'object' || !('code' in definition)) return;
-  const { code } = definition;
-  definition.code = (cxt, ruleType) => {
+  if (typeof definition !== 'object') return;
+  const { before, ...unplaced } = definition;
+  ajv.removeKeyword(keyword);
+  ajv.addKeyword({ ...('code' in unplaced ? withMeter(keyword, unplaced) : unplaced), keyword });
+}
+
+function withMeter(keyword: string, definition: CodeKeywordDefinition): CodeKeywordDefinition {
+  // A reference that fails copies every error found so far, so it pays for their number.
+  const isReference = /ref$/i.test(keyword);
+  const code: CodeKeywordDefinition['code'] = (cxt, ruleType) => {
     spend(200);
     const visit = cxt.gen.scopeValue('func', { ref: spendOn });
-    // A reference that fails copies every error found so far, which the generated code counts in `errors`.
-    const copied = /ref$/i.test(keyword) ? _`errors / 4` : 0;
+    const copied = isReference ? _`${cxt.errsCount} / 4` : 0;
     cxt.gen.code(_`${visit}(${cxt.data}, ${breadthOf(cxt.schema)} + ${copied})`);
-    code(cxt, ruleType);
+    definition.code(cxt, ruleType);
   };
+  return { ...definition, ...(isReference && { trackErrors: true }), code };
 }
 
 function spendOn(data: unknown, extra: number): void {

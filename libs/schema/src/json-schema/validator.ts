@@ -1,24 +1,24 @@
-import { own, type Json, type JsonObject } from '@pawl/kernel';
+import { type Json, type JsonObject } from '@pawl/kernel';
 import type { ValidateFunction } from 'ajv';
 import { withBudget } from './budget.ts';
 import { describeErrors } from './describe.ts';
 import { createEngine, type Draft, type Engine } from './engine.ts';
+import { isKnownFormat } from './formats.ts';
+import { isKnownKeyword } from './keywords.ts';
 import { subschemasOf } from './subschemas.ts';
 import { upgradeSchema } from './upgrade.ts';
 
 const STEPS = 5_000_000;
 /** Listing every problem takes memory for each, so it gets less. */
 const STEPS_TO_LIST = 50_000;
-/** Labels, and keywords that only the engine for older drafts lists. */
-const ALSO_KNOWN = /^(?:x-.*|id|example|\$anchor|additionalItems)$/;
 
-/** One compiled schema. It has engines of its own, so its `$id`s meet no other schema's. */
+/** One compiled schema. It has engines of its so its `$id`s meet no other schema's. */
 export class Validator {
   readonly #draft: Draft;
   readonly #findFirst: ValidateFunction;
   #findAll: ValidateFunction | undefined;
 
-  /** Takes the schema for its own, and changes it. Throws if it is not usable. */
+  /** Takes the schema for its and changes it. Throws if it is not usable. */
   constructor(private readonly schema: JsonObject) {
     upgradeSchema(schema);
     assertWellFormed(schema);
@@ -40,12 +40,9 @@ export class Validator {
 
   /** The keywords and formats that no draft defines, such as `maxLenght` and `format: sku`. */
   unknownKeywords(): string[] {
-    const { RULES, formats } = metaEngine('2020-12');
-    const isKnown = (keyword: string): boolean =>
-      own(RULES.keywords, keyword) === true || ALSO_KNOWN.test(keyword);
     const found = [...subschemasOf(this.schema)].flatMap(({ format, ...rest }) => [
-      ...Object.keys(rest).filter((keyword) => !isKnown(keyword)),
-      ...(typeof format === 'string' && !own(formats, format) ? [`format: ${format}`] : []),
+      ...Object.keys(rest).filter((keyword) => !isKnownKeyword(keyword)),
+      ...(typeof format === 'string' && !isKnownFormat(format) ? [`format: ${format}`] : []),
     ]);
     return [...new Set(found)];
   }
