@@ -1,4 +1,4 @@
-import { Environment, type ASTNode, type ParseResult } from '@marcbachmann/cel-js';
+import { Environment, type ASTNode } from '@marcbachmann/cel-js';
 
 const MAX_NODES = 1000;
 
@@ -28,12 +28,11 @@ export const TYPE_NAMES = ['type', 'list', 'map', 'string', 'bytes', 'bool', 'in
 export const INPUT_PREFIX = '__input_';
 
 /** Parses and type-checks one expression, which may use only `names` if they are given. Throws the library's errors. */
-export function compile(source: string, names?: readonly string[]): ParseResult {
-  // The call makes the whole expression an operand, which is what the evaluator meters.
-  const program = (names ? knowing(names) : environment).parse(`dyn(${rewrite(source)}\n)`);
+export function compile(source: string, names?: readonly string[]): ASTNode {
+  const program = (names ? knowing(names) : environment).parse(rewrite(source));
   const { error } = program.check();
   if (error) throw error;
-  return program;
+  return program.ast;
 }
 
 function knowing(names: readonly string[]): Environment {
