@@ -63,3 +63,15 @@ test('validate loads no server, store or provider', async () => {
   expect(loaded).toContain('yaml');
   expect(loaded.filter((name) => /nest|fastify|nats|redis|sql|undici|genai|moddle/.test(name))).toEqual([]);
 });
+
+test('validate of an agent loads nothing that only the other machines need', async () => {
+  const loaded = await packagesLoadedBy('validate');
+  expect(loaded).toContain('yaml');
+  expect(loaded.filter((name) => /feel|lezer|bignumber|momoa/.test(name))).toEqual([]);
+});
+
+test('the demo, which sends no request, loads no HTTP client', async () => {
+  const loaded = await packagesLoadedBy('demo');
+  expect(loaded).toContain('fastify');
+  expect(loaded).not.toContain('undici');
+});

@@ -1,3 +1,4 @@
+import { cacheCompiledCode } from './compile-cache.ts';
 import { exit, failWith, watchOutput } from './exit.ts';
 import { createProgram } from './program.ts';
 import { stopAtStrayErrors } from './stray-errors.ts';
@@ -5,6 +6,7 @@ import { stopAtStrayErrors } from './stray-errors.ts';
 /** The package's version, which the build fills in. */
 declare const PAWL_VERSION: string;
 
+cacheCompiledCode();
 watchOutput();
 stopAtStrayErrors();
 await createProgram(PAWL_VERSION).parseAsync().catch(failWith);

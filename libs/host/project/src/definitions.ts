@@ -1,7 +1,8 @@
 import { stat } from 'node:fs/promises';
 import type { SpecDefaults } from '@pawl/agent';
 import { readDefinitions, type Config } from '@pawl/config';
-import { checkDefinition, type Definition, type DefinitionFile, type DeployedFile } from '@pawl/definitions';
+import type { Definition, DefinitionFile, DeployedFile } from '@pawl/definitions';
+import { checkLazily } from '@pawl/definitions/check-lazily';
 import { PawlError } from '@pawl/kernel';
 
 export type CheckedFile = Definition & DefinitionFile;
@@ -56,7 +57,7 @@ async function check(
   [defaults, next, ...rest]: PossibleDefaults,
 ): Promise<CheckedFile | PawlError> {
   try {
-    return { ...(await checkDefinition(file, defaults)), file: file.file };
+    return { ...(await checkLazily(file, defaults)), file: file.file };
   } catch (error) {
     if (!(error instanceof PawlError)) throw error;
     return next ? check(file, [next, ...rest]) : error;

@@ -1,10 +1,9 @@
 import { lookup } from 'node:dns/promises';
 import { z } from 'zod';
 import { defineConnector, type Connector } from '../define.ts';
-import { exchange, type HttpLimits } from './exchange.ts';
+import type { HttpLimits } from './exchange.ts';
 import { createGuard } from './guard.ts';
-import { guardedAgent, type Resolve } from './guarded-agent.ts';
-import { firstHop } from './hop.ts';
+import type { Resolve } from './guarded-agent.ts';
 
 /** A body of this size fits in a result even if JSON has to escape every byte. */
 export const HTTP_LIMITS: HttpLimits = { seconds: 30, bodyBytes: 2 * 1024 * 1024, redirects: 5 };
@@ -32,6 +31,12 @@ export function httpConnector(
         description: 'Sends an HTTP request. Returns the status, the headers and the body as text.',
         input,
         async run(args, { idempotencyKey, signal, trace }) {
+          // The HTTP client is large, and many workers never get a request.
+          const [{ firstHop }, { guardedAgent }, { exchange }] = await Promise.all([
+            import('./hop.ts'),
+            import('./guarded-agent.ts'),
+            import('./exchange.ts'),
+          ]);
           const hop = firstHop(args, idempotencyKey, trace);
           // Each call has its own connections, so none fails on an idle one that the server closed.
           const agent = guardedAgent(guard, resolve);
