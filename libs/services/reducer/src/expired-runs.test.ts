@@ -1,8 +1,8 @@
 import { EMPTY_LOG } from '@pawl/ports';
 import { expect, test, vi } from 'vitest';
-import { openStore, spec, start } from '../../../../runtime/src/core.fixture.ts';
-import { Reducer } from '../../../reducer/src/reducer.ts';
-import { retire } from './retire.ts';
+import { openStore, spec, start } from '../../../runtime/src/core.fixture.ts';
+import { retire } from '../../timer/src/retention/retire.ts';
+import { Reducer } from './reducer.ts';
 
 /** Two processes: one writes and expires runs behind the back of the other. */
 async function twoProcesses() {
