@@ -1,3 +1,4 @@
+import type { ConsumerInfo } from '@nats-io/jetstream';
 import type { Msg } from '@nats-io/transport-node';
 import {
   RELAY_QUEUE,
@@ -17,6 +18,7 @@ import type { Connection, Session } from './connection.ts';
 import { findConsumer } from './consumers.ts';
 import { ensureStreams } from './ensure-streams.ts';
 import { createdTopic, RELAY, type JournalConsumers } from './journal-consumers.ts';
+import { LeaderProgress } from './leader-progress.ts';
 import { probeHeadCheck } from './probe.ts';
 import { ConsumerSource } from './source.ts';
 import { readState, UNSETTLED_SINCE, writeState } from './state.ts';
@@ -81,12 +83,18 @@ export class JetStreamRelay implements RelayPort {
     durable: string,
     jobOf: (outbox: Uint8Array, deliveries: number, subject: string) => J,
   ): Source<J> {
+    let leader: LeaderProgress | undefined;
     return new ConsumerSource(this.connection, {
       name,
       stream: JOURNAL,
       durable,
       leaseSeconds: this.options.leaseSeconds,
-      prepare: (session, signal) => awaitConsumer(session, durable, signal),
+      prepare: async (session, signal) => {
+        const consumer = await awaitConsumer(session, durable, signal);
+        leader = consumer?.cluster && new LeaderProgress(this.connection);
+        return consumer !== undefined;
+      },
+      whenReady: async ({ sequence }) => leader?.reach(sequence),
       jobOf({ data, headers, subject }: Msg, { deliveries }) {
         const { outbox } = splitPayload(data, headers);
         return outbox && jobOf(outbox, deliveries, subject);
@@ -100,20 +108,20 @@ async function lostStreams(session: Session, ids: StreamIds): Promise<string[]> 
   return DERIVED.filter((name) => recovered?.[name] !== ids[name]);
 }
 
-/** Whether a reducer has created the consumer. If not, it waits a while for one to do so. */
+/** The consumer, if a reducer has created it. If not, it waits a while for one to do so. */
 async function awaitConsumer(
   { nats, manager }: Session,
   name: string,
   signal: AbortSignal,
-): Promise<boolean> {
+): Promise<ConsumerInfo | undefined> {
   const waking = new AbortController();
   const wake = (): void => waking.abort();
   const subscription = nats.subscribe(signalSubject(createdTopic(name)), { callback: wake });
   signal.addEventListener('abort', wake);
   try {
-    if (await findConsumer(manager, JOURNAL, name)) return true;
-    if (!signal.aborted) await sleep(systemClock, LOOK_AGAIN_MS, waking.signal);
-    return false;
+    const consumer = await findConsumer(manager, JOURNAL, name);
+    if (!consumer && !signal.aborted) await sleep(systemClock, LOOK_AGAIN_MS, waking.signal);
+    return consumer;
   } finally {
     signal.removeEventListener('abort', wake);
     subscription.unsubscribe();

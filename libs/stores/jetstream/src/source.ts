@@ -21,6 +21,8 @@ export interface SourceOptions<J extends Job> {
   readonly leaseSeconds: number;
   /** Says whether the consumer is there to be pulled from. It is asked at first, and after a failed pull. */
   prepare(session: Session, signal: AbortSignal): Promise<boolean>;
+  /** Holds a job back until it may be worked on. If this rejects, the pull fails and the job is delivered again. */
+  whenReady?(delivery: Delivery): Promise<void>;
   /** Gives nothing for a message that needs no work. That one is acknowledged at once. */
   jobOf(message: Msg, delivery: Delivery): J | undefined;
 }
@@ -68,9 +70,12 @@ export class ConsumerSource<J extends Job> implements Source<J> {
         if (status === STATUS.expired) return;
         if (status)
           throw new Unavailable(`Cannot pull from ${this.name}: ${status} ${message.headers?.description}.`);
-        const job = this.options.jobOf(message, deliveryOf(message));
-        if (job) yield this.leaseOf(job, message);
-        else this.answer(message, '+ACK');
+        const delivery = deliveryOf(message);
+        const job = this.options.jobOf(message, delivery);
+        if (job) {
+          await this.options.whenReady?.(delivery);
+          yield this.leaseOf(job, message);
+        } else this.answer(message, '+ACK');
         if (--left === 0) return;
       }
       this.isPrepared = false;
