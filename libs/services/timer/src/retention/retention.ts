@@ -40,15 +40,19 @@ export class Retention {
 
   /** A sweeper remembers what it found old enough, so a new retention needs a new one. */
   private async sweepUntilChanged(signal: AbortSignal): Promise<void> {
-    const changed = new AbortController();
-    const stopListening = this.core.broker.listen(CHANGED_TOPIC, () => changed.abort());
+    const sweep = new AbortController();
+    const end = (): void => sweep.abort(signal.reason);
+    const stopListening = this.core.broker.listen(CHANGED_TOPIC, end);
+    // Node holds a signal of `AbortSignal.any` until it aborts, which would keep each simulated process in memory.
+    signal.addEventListener('abort', end);
     try {
       const days = await this.days();
       const checkRetention = async (): Promise<void> => {
-        if ((await this.days()) !== days) changed.abort();
+        if ((await this.days()) !== days) end();
       };
-      await new Sweeper(this.core, days, checkRetention).run(AbortSignal.any([signal, changed.signal]));
+      await new Sweeper(this.core, days, checkRetention).run(sweep.signal);
     } finally {
+      signal.removeEventListener('abort', end);
       stopListening();
     }
   }
