@@ -8,6 +8,8 @@ import { GREEDY_AMOUNT } from './plan.ts';
 import { FINANCE } from './reviewed.ts';
 
 const PEOPLE = ['ana', 'bo'];
+/** People wait after an action that got no answer. Otherwise they could outpace a slow inbox for ever. */
+const BACK_OFF_MS = 5000;
 
 /** What a person does with a task, and what they thereby agree to. */
 interface Choice extends Pick<InboxJob, 'args' | 'value' | 'comment'> {
@@ -17,6 +19,8 @@ interface Choice extends Pick<InboxJob, 'args' | 'value' | 'comment'> {
 
 /** Two people who are in every group. They act on a task as it was listed, which may be a while ago. */
 export class Approvers {
+  private backOffUntil = 0;
+
   constructor(
     private readonly world: World,
     private readonly mesh: Mesh,
@@ -27,6 +31,7 @@ export class Approvers {
     const { clock, random } = this.world;
     while (!signal.aborted) {
       await delay(clock, random.between(200, 3000));
+      if (clock.now() < this.backOffUntil) continue;
       const { value } = await this.mesh.request(({ tasks }) => tasks.list({ limit: 100 }));
       for (const task of value?.items ?? []) {
         const undecided = PEOPLE.filter((by) => !task.approvals.some((approval) => approval.by === by));
@@ -54,6 +59,7 @@ export class Approvers {
     const { code } = await this.mesh.request(({ tasks }) =>
       tasks.act(taskId, action, { ...given, by, revision }, { groups }),
     );
+    if (code === 'UNAVAILABLE') this.backOffUntil = clock.now() + BACK_OFF_MS;
     if (noted) noted.isRefused = code !== undefined && code !== 'UNAVAILABLE';
     if (code === undefined && given.args) trace.count('edited payment');
   }

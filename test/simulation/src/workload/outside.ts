@@ -109,10 +109,15 @@ export function placeIn(messages: readonly Message[]): {
   earlier: string[];
   own: Message[];
 } {
-  const earlier = messages.flatMap((message) => (message.role === 'user' ? [message.text.trim()] : []));
+  const earlier = messages.flatMap((message) => (message.role === 'user' ? [labelIn(message.text)] : []));
   const own = messages.slice(messages.findLastIndex(({ role }) => role === 'user'));
   const label = earlier.pop() ?? '';
   return { label, turn: own.filter(({ role }) => role === 'assistant').length, earlier, own };
+}
+
+/** A prompt that the model refused is cut for later runs, with a note on a line of its own. */
+function labelIn(prompt: string): string {
+  return prompt.replace(/\n\[cut: .*\]$/, '').trim();
 }
 
 export function respondWith(text: string, calls: ToolCall[]): Outcome<ModelResponse> {
