@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { messageOf } from '@pawl/kernel';
 import {
   backoffMs,
@@ -52,6 +53,7 @@ export class Consumer<J extends Job = Job> {
     this.stopHeartbeat = every(core.clock, (core.settings.leaseSeconds * 1000) / HEARTBEATS_PER_LEASE, () => {
       for (const [lease] of this.held.entries()) lease.extend();
     });
+    setMaxListeners(Infinity, this.pulling.signal);
     this.pumps = feed.sources.map((source) => this.pump(source));
   }
 
