@@ -1,5 +1,5 @@
 import { Redis } from 'ioredis';
-import { afterEach, beforeAll, expect, test } from 'vitest';
+import { afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { calling, DONE, hanging, mail, notOnDbos, onBothStores } from '../world.fixture.ts';
 
 const on = (model, limits) => ({ provider: 'anthropic', model, ...limits });
@@ -14,6 +14,7 @@ const SETTINGS = {
     on('wordy', { tokensPerMinute: 5000 }),
     on('huge', { tokensPerMinute: 50 }),
     on('emptied', { requestsPerMinute: 4 }),
+    on('restarted', { requestsPerMinute: 4 }),
     on('shared', { requestsPerMinute: 6 }),
     { namespace: 'mail', concurrency: 1 },
   ],
@@ -171,6 +172,21 @@ onBothStores(
       expect((await world.run(await world.agent({ name: 'narrow' }, [DONE]))).status).toBe('completed');
       await throttled(3);
       expect(world.requests(agent)).toHaveLength(4);
+    });
+
+    test('an idle worker puts back what it used in an outage as soon as Redis is back', async () => {
+      const agent = await world.agent({ name: 'restarted' }, [DONE]);
+      await world.redis.kill();
+      await ends(await begin(agent, 1));
+      await world.redis.restart();
+
+      const redis = new Redis(world.redis.url);
+      onTestFinished(() => redis.disconnect());
+      const charged = async () => {
+        const [meter] = await redis.keys('*:expiries:*:restarted');
+        return meter && redis.zcard(meter);
+      };
+      await expect.poll(charged).toBe(1);
     });
 
     test('while Redis is down each worker keeps to its share, which still counts when Redis is back', async () => {

@@ -35,5 +35,10 @@ export interface Meters {
 export interface SharedMeters extends Meters {
   /** Changes when the store is found to have been emptied. It then refuses all for a moment, to be refilled. */
   readonly epoch: string | undefined;
+  /**
+   * Calls the listener at the end of each outage, until the returned function is called. The meters then refuse all
+   * for a moment, since they lack what the fleet used in the meantime.
+   */
+  onReconnect(listener: () => void): () => void;
   close(): void;
 }

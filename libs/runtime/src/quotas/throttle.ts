@@ -79,7 +79,7 @@ export class Throttle {
 
   /** Listens to the other workers' signals until the returned function is called. */
   listen(): () => void {
-    const { broker } = this.core;
+    const { broker, meters: shared } = this.core;
     const stops = [...new Set(this.quotas.map(queueOfQuota))].map((queue) =>
       broker.listen(roomTopic(queue), () => {
         for (const line of this.lines.values()) if (line.queue === queue) line.notifyOfRoom();
@@ -88,6 +88,7 @@ export class Throttle {
     if (this.quotas.length > 0) {
       const check = (): void => void this.logFailure(this.meters.check());
       stops.push(broker.listen(REFILL_TOPIC, check));
+      if (shared) stops.push(shared.onReconnect(check));
       check();
     }
     if (this.calls.demandOf) stops.push(this.pauses.listen());

@@ -8,12 +8,15 @@ import { Redis, type RedisOptions } from 'ioredis';
 /** How long Redis may take to accept a connection or to answer, before it counts as down. */
 const PATIENCE_MS = 2000;
 
+/** The longest pause between two attempts to connect. */
+export const LONGEST_RETRY_MS = 1000;
+
 const OPTIONS = {
   protocol: 2,
   connectTimeout: PATIENCE_MS,
   socketTimeout: PATIENCE_MS,
   disconnectTimeout: 0,
-  retryStrategy: (attempt: number) => Math.min(attempt * 100, 1000),
+  retryStrategy: (attempt: number) => Math.min(attempt * 100, LONGEST_RETRY_MS),
   // After a failover, the old primary answers as a replica, and its name leads to the new one.
   reconnectOnError: (error: Error) => error.message.includes('READONLY'),
   // A command is sent now or never, and fails with its connection.
@@ -28,6 +31,7 @@ export class Connection {
   /** The host and port, without credentials. */
   private readonly address: string;
   private readonly firstAttempt: Promise<unknown>;
+  private readonly reconnectListeners = new Set<() => void>();
   /** Why Redis cannot be reached, from the start of an outage to its end. */
   private outage?: string;
 
@@ -59,6 +63,12 @@ export class Connection {
     }
   }
 
+  /** Calls the listener at the end of each outage, until the returned function is called. */
+  onReconnect(listener: () => void): () => void {
+    this.reconnectListeners.add(listener);
+    return () => this.reconnectListeners.delete(listener);
+  }
+
   close(): void {
     this.redis.disconnect();
   }
@@ -73,8 +83,10 @@ export class Connection {
   }
 
   private regained(): void {
-    if (this.outage !== undefined) this.log.info({ redis: this.address }, 'Redis is back.');
+    if (this.outage === undefined) return;
     this.outage = undefined;
+    this.log.info({ redis: this.address }, 'Redis is back.');
+    for (const listener of this.reconnectListeners) listener();
   }
 
   private reasonOf(error: unknown): string {

@@ -6,11 +6,13 @@ import {
   type SharedMeters,
   type Ticket,
 } from '@pawl/ports';
-import type { Connection } from './connection.ts';
+import { LONGEST_RETRY_MS, type Connection } from './connection.ts';
 import { Keys } from './keys.ts';
 
 /** The time that workers get to put their charges back into a store that was emptied. */
 const REFILL_MS = 500;
+/** The time that the other workers get, after an outage, to reconnect and add what they used during it. */
+const RECOVERY_MS = 2 * LONGEST_RETRY_MS;
 
 /**
  * KEYS are the epoch, then three for each charge: a sorted set of holders by expiry, a hash of their amounts with
@@ -100,18 +102,27 @@ const AMEND = `${PRELUDE}
 /** The meters of one journal's fleet. Each operation is one script, and so one round trip. */
 export class RedisMeters implements SharedMeters {
   epoch: string | undefined;
+  private recoveredAt = 0;
 
   constructor(
     private readonly connection: Connection,
     private readonly journalId: () => Promise<string>,
-  ) {}
+  ) {
+    connection.onReconnect(() => (this.recoveredAt = performance.now() + RECOVERY_MS));
+  }
 
-  take({ id, since }: Ticket, bids: readonly Bid[]): Promise<number> {
+  async take({ id, since }: Ticket, bids: readonly Bid[]): Promise<number> {
+    const recoveringMs = Math.ceil(this.recoveredAt - performance.now());
+    if (recoveringMs > 0) return Math.min(recoveringMs, LONGEST_REFUSAL_MS);
     return this.run(TAKE, bids, id, since);
   }
 
   async amend(charges: readonly Charge[]): Promise<boolean> {
     return (await this.run(AMEND, charges)) > 0;
+  }
+
+  onReconnect(listener: () => void): () => void {
+    return this.connection.onReconnect(listener);
   }
 
   close(): void {
