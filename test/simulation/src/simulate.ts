@@ -124,9 +124,10 @@ class Simulation {
   }
 
   private isAtRest(): boolean {
-    const { store, index } = this.world;
+    const { store, index, clock } = this.world;
     return (
       store.jobs().length === 0 &&
+      [...store.timers.armed.values()].every((dueAt) => dueAt > clock.now()) &&
       this.chronicle.all.every(({ id, run }) => run.end && index.listings.get(id)?.run.endedAt)
     );
   }
