@@ -75,6 +75,29 @@ onStoresOrDbos('forks', (world) => {
     expect(await world.tasks(run)).toMatchObject([{ id: original.id }]);
   });
 
+  test.each([
+    ['has no gate', {}],
+    ['holds its calls', { approvalNamespaces: ['pay'] }],
+  ])(
+    'a call that ran on the promise of a review gets it in a fork to a version that %s',
+    async (_, newer) => {
+      const script = [calling(pay('a')), DONE];
+      const gate = { approvalNamespaces: ['pay'], approvalMode: 'after', approvers: ['finance'] };
+      const agent = await world.agent({ ...TOOLS, ...gate }, script);
+      const run = await world.begin(agent);
+      await world.tasks(run);
+      await world.agent({ ...TOOLS, name: agent, ...newer }, script);
+      const forked = await fork(run, 'tool.requested', { ref: agent });
+      const [repeat] = await world.tasks(forked);
+      await world.pawl.tasks.reply(repeat.id, { value: 'Paid.' });
+
+      expect(await world.tasks(forked)).toMatchObject([
+        { mode: 'after', groups: ['finance'], call: { result: 'Paid.' } },
+      ]);
+      expect(world.requests(agent)).toHaveLength(1);
+    },
+  );
+
   test('a run that timed out goes on with a fresh deadline', async () => {
     world.handlers.set('a', (_, { signal }) => world.outlast(3, 'did a', signal));
     const run = await world.run(

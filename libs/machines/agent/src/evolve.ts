@@ -14,6 +14,7 @@ import { updateCall, finishCall, ownId } from './update-call.ts';
 import { cancelCall, closeTranscript } from './close-transcript.ts';
 import type { AgentEvent } from './events.ts';
 import { asItemCall, offerId, toolsOf, type TurnOffer } from './case-mode.ts';
+import { ownGates } from './gates.ts';
 import { toolNamed } from './offer.ts';
 import { applyPlanningEvent, spawnEnded } from './planning/evolve.ts';
 import { portable } from './portable.ts';
@@ -161,7 +162,9 @@ function applyFork(
   };
   if (!setup) return alone;
   const messages = loop.messages.with(0, { role: 'user', text: prompt ?? '' });
-  return { ...alone, setup, prelude: alone.prelude.map(portable), messages: messages.map(portable) };
+  const [formerGate] = ownGates(loop, 'after');
+  const calls = alone.calls.map((call) => (call.dispatched ? { formerGate, ...call } : call));
+  return { ...alone, setup, calls, prelude: alone.prelude.map(portable), messages: messages.map(portable) };
 }
 
 function applyOffer(loop: Loop, offer: TurnOffer): Loop {

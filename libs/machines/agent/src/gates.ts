@@ -4,7 +4,7 @@ import { gateOf } from './spec/spec.ts';
 import type { Call, Loop } from './state.ts';
 
 /** The spec's own gate, if it has one in this mode. */
-function ownGates({ setup: { spec } }: Loop, mode: 'before' | 'after'): Gate[] {
+export function ownGates({ setup: { spec } }: Loop, mode: 'before' | 'after'): Gate[] {
   const gate = spec.approvalMode === mode ? gateOf(spec) : undefined;
   return gate ? [gate] : [];
 }
@@ -39,7 +39,8 @@ export function gateBefore(loop: Loop, call: Call, now: DecisionContext): Gate |
 }
 
 export function gateAfter(loop: Loop, call: Call, now: DecisionContext): Gate | undefined {
-  return reviewingGates(loop, now).find((gate) => guards(gate, gated(call, now)));
+  const gates = reviewingGates(loop, now).concat(call.formerGate ?? []);
+  return gates.find((gate) => guards(gate, gated(call, now)));
 }
 
 function gated({ tool, args, item }: Call, { run: { context } }: DecisionContext): GatedCall {

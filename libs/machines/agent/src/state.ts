@@ -1,4 +1,4 @@
-import type { CallRecord, Failure, Json, JsonObject, Message, Panel, RunType } from '@pawl/kernel';
+import type { CallRecord, Failure, Gate, Json, JsonObject, Message, Panel, RunType } from '@pawl/kernel';
 import type { Graph } from '@pawl/workflow';
 import type { TurnOffer } from './case-mode.ts';
 import type { AgentSetup } from './setup.ts';
@@ -57,6 +57,8 @@ export interface Call {
   readonly busy: boolean;
   /** Whether it was handed to its tool. */
   readonly dispatched: boolean;
+  /** The `after` gate of the spec that it was dispatched under, once a fork has replaced that spec. */
+  readonly formerGate?: Gate;
   /** The run that it started, and the tokens that it gave that run. */
   readonly child?: { readonly type: RunType; readonly granted?: number; readonly grantedCost?: number };
   /** The handle of the spawn that it waits for. */
