@@ -7,6 +7,11 @@ import { JOURNAL } from './streams.ts';
 
 /** A reader that lacks more entries than this asks for them in batches. */
 const FEW = 3;
+/**
+ * To fill a batch, the server looks at every message between a log's entries. Entries that lie further apart than
+ * this cost less when each is asked for by its sequence.
+ */
+const WIDEST_GAP = 256;
 /** About how many entries a batch has. */
 const BATCH = 2000;
 
@@ -32,9 +37,9 @@ export async function readLog(
   let batch: Batch = { from: Infinity, links: new Map() };
   while (link.position > 1 && link.previous !== after.sequence && !suffices(link.data)) {
     const known: Head = after.position < link.position && after.sequence < link.sequence ? after : EMPTY_LOG;
-    if (link.previous < batch.from && link.position - known.position > FEW + 1) {
-      batch = await readBatch(manager, log, known, link);
-    }
+    const isWorthABatch =
+      link.position - known.position > FEW + 1 && link.sequence - link.previous <= WIDEST_GAP;
+    if (link.previous < batch.from && isWorthABatch) batch = await readBatch(manager, log, known, link);
     const earlier: Link | undefined = batch.links.get(link.previous) ?? (await linkBefore(manager, link));
     if (!earlier) {
       // If the log has moved on, it may have been retired and erased under this walk.

@@ -196,6 +196,25 @@ test('a long log is read in a few requests', async () => {
   expect([entries.map(text), requests]).toEqual([range(400).map((n) => `${n + 1}`), 2]);
 });
 
+test('a log whose entries lie far apart is read without a search through those between them', async () => {
+  const { reducer, process, nats } = await mesh();
+  const { journal } = await reducer();
+  const entry = Uint8Array.of(1);
+  let head = EMPTY_LOG;
+  for (const round of range(6)) {
+    head = await journal.commit(LOG, head, entry, []);
+    await Promise.all(range(300).map((n) => journal.commit(`run.other-${round}-${n}`, EMPTY_LOG, entry, [])));
+  }
+  const reader = await process();
+  let searches = 0;
+  nats.subscribe('$JS.API.DIRECT.GET.>', { callback: () => searches++ });
+  await nats.flush();
+
+  const { entries } = await reader.journal.read(LOG, EMPTY_LOG);
+  await nats.flush();
+  expect([entries.length, searches]).toEqual([6, 0]);
+});
+
 test('a journal of release 0.1.0 is upgraded in place, and that release can no longer write to it', async () => {
   const { manager, reducer, subjects } = await mesh();
   const js = manager.jetstream();
