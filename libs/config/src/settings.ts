@@ -43,6 +43,8 @@ const settingsSchema = mapping({
     .default([]),
   auth: authSchema.optional(),
   mcp: mcpSchema.optional(),
+  tenantKey: text.optional(),
+  searchKeys: z.array(text).optional(),
   quotas: quotasSchema.optional(),
   maxBacklog: z.int().min(1).optional(),
   prices: pricesSchema.optional(),

@@ -13,13 +13,14 @@ import type { Usage } from './usage.ts';
 
 /** The start of a child. Its context, revision, deadline and inherited gates come from the parent, never from a machine. */
 export function childStart(run: Run, child: Pending<ChildEffect>): Start {
-  const { id, type, startedBy, reply, parent } = run.start;
+  const { id, type, priority, startedBy, reply, parent } = run.start;
   const { withinMs } = child.grant;
   return {
     id: childId(id, child.id),
     type: child.type,
     input: child.input,
     context: run.context,
+    priority,
     startedBy,
     reply,
     trace: traceUnder(traceOf(run.start)),

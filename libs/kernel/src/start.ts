@@ -1,11 +1,12 @@
 import type { Failure } from './failure.ts';
 import type { Grant } from './grant.ts';
 import { sameJson, type JsonObject } from './json.ts';
+import type { Priority } from './priority.ts';
 import type { AgentInput, CaseInput, ProcessInput, RunType, WorkflowInput } from './run-type.ts';
 import type { Trace } from './trace.ts';
 
 /** A start as a caller writes it. */
-export type StartRequest = Pick<Start, 'context' | 'conversationId'> & {
+export type StartRequest = Pick<Start, 'context' | 'conversationId' | 'priority'> & {
   /** 1 to 128 of `A-Z a-z 0-9 _ -`. The same start again returns the same run. Chosen for you by default. */
   readonly id?: string;
 } & (
@@ -36,6 +37,8 @@ export interface Start {
   readonly context?: JsonObject;
   /** Runs that share it go one at a time, and continue one transcript. */
   readonly conversationId?: string;
+  /** `normal` by default. Children inherit it. */
+  readonly priority?: Priority;
   readonly startedBy?: string;
   /** Its starter may reach only what they began, so it cannot join another's conversation. */
   readonly confined?: true;
@@ -77,7 +80,7 @@ export interface Parent extends Grant {
   readonly deadlineAt?: number;
 }
 
-/** Whether a second start under one id repeats the first. Its trace, and how it wants its reply, do not matter. */
+/** Whether a second start under one id repeats the first. Its priority, its trace and how it wants its reply do not matter. */
 export function sameStart(a: Start, b: Start): boolean {
   return (
     a.type === b.type &&

@@ -52,7 +52,7 @@ export function decodeIntake(message: IntakeMessage): IntakeRequest {
   const { verb, type, caller } = route(message.subject);
   const reply = { caller, protobuf: message.protobuf };
   const { fields, flaw } = message.protobuf ? fromProtobuf(verb, message.body) : fromJson(message);
-  const { id: chosen, context, conversationId, ...input } = fields;
+  const { id: chosen, context, conversationId, priority, ...input } = fields;
 
   const id = ifSet(chosen) ?? (verb === 'cancel' ? undefined : idBySequence(message));
   if (typeof id !== 'string' || !CALLER_ID.test(id)) {
@@ -70,6 +70,7 @@ export function decodeIntake(message: IntakeMessage): IntakeRequest {
     input,
     context: context ?? undefined,
     conversationId: ifSet(conversationId),
+    priority: ifSet(priority),
   };
   return { verb, type, id, reply, request, trace: message.trace, flaw };
 }
@@ -119,6 +120,7 @@ function fromProtobuf(verb: IntakeRequest['verb'], body: Uint8Array): Fields {
     ...(start.prompt && { prompt: start.prompt }),
     context: context?.fields,
     conversationId: start.conversationId,
+    priority: start.priority,
   };
   return { fields, flaw: inputs?.flaw ?? context?.flaw };
 }

@@ -6,6 +6,7 @@ import {
   LIMITS,
   nestsDeeperThan,
   PawlError,
+  PRIORITIES,
   RUN_TYPES,
   safeParse,
   type ForkRequest,
@@ -29,7 +30,8 @@ const id = text.regex(CALLER_ID, 'must be 1 to 128 letters, digits, "_" or "-"')
 const object = z.looseObject({}, NOT_AN_OBJECT);
 const count = z.int('must be a whole number').min(1, 'must be at least 1').optional();
 
-const anyStart = { id, context: object.optional() };
+const priority = z.enum(PRIORITIES, `must be one of ${PRIORITIES.join(', ')}`).optional();
+const anyStart = { id, context: object.optional(), priority };
 const noConversation = z.never('needs agent:run, because no other run keeps a memory').optional();
 const agentInput = z.looseObject({ agentRef: name, prompt: text }, NOT_AN_OBJECT);
 

@@ -47,6 +47,10 @@ export interface Settings extends AdmissionSettings {
   readonly eventsBetweenSnapshots?: number;
   /** Jobs in flight in this process. */
   readonly slots: { readonly reducer: number; readonly model: number; readonly tool: number };
+  /** The member of a run's context that names its tenant. */
+  readonly tenantKey?: string;
+  /** The members of a run's context that lists filter by, beside the tenant. */
+  readonly searchKeys?: readonly string[];
   readonly quotas?: readonly Quota[];
   /** No run is started while the reducer's and the workers' queues hold this many jobs. */
   readonly maxBacklog?: number;

@@ -1,5 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { RUN_TYPES, type JsonObject, type RunType, type StartRequest } from '@pawl/kernel';
+import {
+  PRIORITIES,
+  RUN_TYPES,
+  type JsonObject,
+  type Priority,
+  type RunType,
+  type StartRequest,
+} from '@pawl/kernel';
 import { Option, type Command } from 'commander';
 import { loadConfig } from '../config.ts';
 import { Connection } from '../connection/connection.ts';
@@ -16,6 +23,7 @@ interface RunOptions extends InputOptions {
   readonly context?: JsonObject;
   readonly id?: string;
   readonly conversation?: string;
+  readonly priority?: Priority;
   readonly json?: boolean;
 }
 
@@ -33,6 +41,9 @@ export function run(program: Command): void {
     )
     .option('--id <id>', "the run's id; the same start again follows the same run")
     .option('--conversation <id>', 'continue the transcript of the runs with this id')
+    .addOption(
+      new Option('--priority <level>', 'how soon it is served while others wait').choices(PRIORITIES),
+    )
     .option('--max-steps <n>', "a workflow's step budget", count)
     .option('--max-tokens <n>', "a workflow's token pool", count)
     .option('--deadline <time>', 'how long a workflow may take, such as 90s or 2h', seconds)
@@ -43,7 +54,7 @@ export function run(program: Command): void {
     .action(async (target: string, options: RunOptions) => {
       const config = await loadConfig();
       const file = isPath(target) ? await onlyDefinition(target, config) : undefined;
-      const { context, id = randomUUID(), conversation: conversationId } = options;
+      const { context, id = randomUUID(), conversation: conversationId, priority } = options;
       const { parseStart } = await import('@pawl/protocol');
       const { descriptorOf, DESCRIPTORS } = await import('@pawl/definitions');
       const startOf = (type: RunType, ref: string): StartRequest =>
@@ -52,6 +63,7 @@ export function run(program: Command): void {
           id,
           context,
           conversationId,
+          priority,
           input: inputOf(type, descriptorOf(type).inputKeys, ref, options),
         });
 

@@ -40,6 +40,8 @@ export interface RunQuery extends Paging {
   readonly incident?: true;
   readonly conversationId?: string;
   readonly startedBy?: string;
+  /** Members that the run's context has, each a search key or the tenant. */
+  readonly context?: Readonly<Record<string, string>>;
   /** Created at or after this time, in milliseconds since the epoch. */
   readonly since?: number;
   /** Created before this time. */

@@ -58,13 +58,14 @@ export class RunsApi {
     starter: string | Pick<Start, 'startedBy' | 'confined' | 'trace'>,
     until?: AbortSignal,
   ): Promise<{ run: RunView; recorded: boolean }> {
-    const { id = randomUUID(), type, input, context, conversationId } = parseStart(request);
+    const { id = randomUUID(), type, input, context, conversationId, priority } = parseStart(request);
     const start = {
       id,
       type,
       input,
       context,
       conversationId,
+      priority,
       ...(typeof starter === 'string' ? { startedBy: starter } : starter),
     };
     await this.assertFitsConversation(start);
