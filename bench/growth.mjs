@@ -1,7 +1,17 @@
 // Usage: node growth.mjs [case[:size,...]]...   (see README.md)
 import { MACHINE, round, table } from './lib/report.mjs';
 
-const CASES = ['start-up', 'foreach', 'long-run', 'workers', 'in-flight', 'timers', 'waiting', 'full-store'];
+const CASES = [
+  'start-up',
+  'foreach',
+  'long-run',
+  'workers',
+  'in-flight',
+  'neighbours',
+  'timers',
+  'waiting',
+  'full-store',
+];
 
 const wanted = (process.argv.length > 2 ? process.argv.slice(2) : CASES).map((each) => each.split(':'));
 const unknown = wanted.map(([name]) => name).find((name) => !CASES.includes(name));

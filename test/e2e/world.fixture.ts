@@ -125,6 +125,11 @@ export class World {
     return names.map((name) => this.hosts.get(name).url);
   }
 
+  /** The core of a host, for a test that must act below the API. */
+  core(name) {
+    return this.hosts.get(name).core;
+  }
+
   /** Stops hosts by name, or all, handing back whatever they hold. */
   async stop(names = [...this.hosts.keys()]) {
     await Promise.all(names.map((name) => this.hosts.get(name).stop(0)));

@@ -7,6 +7,7 @@ import { doctor } from './commands/doctor.ts';
 import { fleet } from './commands/fleet.ts';
 import { init } from './commands/init.ts';
 import { message } from './commands/message.ts';
+import { pauses } from './commands/pauses.ts';
 import { publish } from './commands/publish.ts';
 import { run } from './commands/run.ts';
 import { runs } from './commands/runs.ts';
@@ -32,6 +33,7 @@ const COMMANDS = [
   templates,
   cases,
   deadLetters,
+  pauses,
   fleet,
   doctor,
 ];

@@ -15,6 +15,7 @@ import { ProblemFilter } from './http/problem-filter.ts';
 import { RequestGuard } from './http/request-guard.ts';
 import { McpController } from './mcp-controller.ts';
 import { OpenApiController } from './openapi-controller.ts';
+import { PausesController } from './pauses-controller.ts';
 import { RunsController } from './runs-controller.ts';
 import { SignalsController } from './signals-controller.ts';
 import { TasksController } from './tasks-controller.ts';
@@ -28,6 +29,7 @@ import { TasksController } from './tasks-controller.ts';
     DefinitionsController,
     DeadLettersController,
     FleetController,
+    PausesController,
     OpenApiController,
     ConsoleController,
     A2aController,

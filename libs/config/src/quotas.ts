@@ -10,6 +10,7 @@ const quota = mapping({
   provider: provider.optional(),
   model: model.optional(),
   namespace: z.string().regex(NAMESPACE, 'must be the name of a tool namespace, such as crm.').optional(),
+  perTenant: z.boolean().optional(),
   requestsPerMinute: limit,
   tokensPerMinute: limit,
   concurrency: limit,
@@ -42,12 +43,13 @@ const price = mapping({
 export const pricesSchema = z.array(price).superRefine(noneTwice);
 
 function noneTwice(
-  entries: readonly { provider?: string; model?: string; namespace?: string }[],
+  entries: readonly { provider?: string; model?: string; namespace?: string; perTenant?: boolean }[],
   context: z.RefinementCtx,
 ): void {
   const seen = new Set<string>();
-  for (const [index, { provider, model, namespace }] of entries.entries()) {
-    const subject = provider ? [provider, model].join(' ').trim() : `the namespace ${namespace ?? ''}`;
+  for (const [index, { provider, model, namespace, perTenant }] of entries.entries()) {
+    const limited = provider ? [provider, model].join(' ').trim() : `the namespace ${namespace ?? ''}`;
+    const subject = perTenant ? `each tenant of ${limited}` : limited;
     if (seen.has(subject))
       context.addIssue({
         code: 'custom',

@@ -47,6 +47,7 @@ const settingsSchema = mapping({
   searchKeys: z.array(text).optional(),
   quotas: quotasSchema.optional(),
   maxBacklog: z.int().min(1).optional(),
+  maxDescendants: z.int().min(1).optional(),
   prices: pricesSchema.optional(),
 });
 

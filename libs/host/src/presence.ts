@@ -22,7 +22,12 @@ export class FleetMember {
 
   /** Answers until the signal aborts. */
   answerRollCalls(signal: AbortSignal): Promise<void> {
-    return answerRollCalls(this.core, () => ({ ...this.presence(), throttled: this.throttled() }), signal);
+    const readAhead = this.core.readAhead.counts;
+    return answerRollCalls(
+      this.core,
+      () => ({ ...this.presence(), throttled: this.throttled(), readAhead: Object.fromEntries(readAhead) }),
+      signal,
+    );
   }
 
   /** Lists this process in the broker's roster, so that it counts even when it is too busy to answer a roll call. */

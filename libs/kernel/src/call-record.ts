@@ -43,7 +43,7 @@ export function unknownOutcomeWarnings(
   cancelled: Pending | undefined,
   childCalls: readonly CallRecord[] = [],
 ): string[] {
-  const wasDispatched = cancelled?.kind === 'tool' && cancelled.heldBy === undefined;
+  const wasDispatched = cancelled?.kind === 'tool' && !cancelled.heldBy && !cancelled.paused;
   return (wasDispatched ? [recordCall(cancelled, 'unknown')] : childCalls)
     .filter((call) => call.outcome === 'unknown' && call.mustNotRepeat)
     .map(

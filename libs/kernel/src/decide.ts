@@ -1,4 +1,5 @@
 import { handleCommand } from './command.ts';
+import { countDescendant } from './descendants.ts';
 import { claimCall } from './unknown-outcome.ts';
 import { cancelledId, isEnding, type Event, type KernelEvent, type RunStarted } from './event.ts';
 import { evolve } from './evolve.ts';
@@ -6,6 +7,7 @@ import { fork } from './fork.ts';
 import { callsToCheck, holdCall, holdInheritedChildren } from './hold.ts';
 import type { CancelInput, StartInput, Timed } from './input.ts';
 import type { Machines } from './machine.ts';
+import { pauseCall, resumeCalls } from './pause.ts';
 import { IGNORED, warningEvents, type Reaction } from './reaction.ts';
 import { receiveRequest } from './request.ts';
 import { retryNow } from './retry.ts';
@@ -66,6 +68,12 @@ function handleInput(machines: Machines, run: Run | undefined, input: Timed): Re
       return receiveRequest(run, input);
     case 'claim-call':
       return claimCall(run, input, approvers);
+    case 'pause-call':
+      return pauseCall(run, input);
+    case 'resume-calls':
+      return resumeCalls(run, input);
+    case 'descendant':
+      return countDescendant(run, input);
     case 'wake':
       return wake(run, input);
     case 'retry':

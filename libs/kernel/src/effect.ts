@@ -160,6 +160,16 @@ export interface ChildRequests {
   readonly requests: readonly { readonly id: string; readonly outcome?: Outcome }[];
 }
 
+/** An operator's order that no call of a target may begin. */
+export interface Pause {
+  /** `agent:NAME`, `provider:NAME`, `run:ID`, a namespace, or `namespace:operation`. */
+  readonly target: string;
+  readonly reason?: string;
+  readonly by: string;
+  /** ISO 8601. */
+  readonly at: string;
+}
+
 /** An effect that has been recorded and has not ended. */
 export type Pending<E extends Effect = Effect> = E & Progress;
 
@@ -196,12 +206,21 @@ export interface Progress {
   readonly heldBy?: { readonly taskId: string; readonly panel: Panel };
   /** How many such tasks the call has had. */
   readonly holds?: number;
+  /** The pause that holds a call. Until it is lifted, the call is not dispatched. */
+  readonly paused?: Pause;
+  /** How many of a call's attempts ended in a pause, and so never began. */
+  readonly pausedAttempts?: number;
   /** Who has approved a held call with the arguments that it has now. */
   readonly approvedBy?: readonly Panel[];
   /** Set on an effect that another run may have carried out, such as one that was under way at a fork. */
   readonly inherited?: { readonly from: string; readonly asOf: number };
   /** The idempotency key of an inherited call. */
   readonly key?: string;
+}
+
+/** How often a call has been tried, its present attempt included. */
+export function triesOf({ attempt, pausedAttempts = 0 }: Pending): number {
+  return attempt - pausedAttempts;
 }
 
 /** When the timer service must wake the run for this effect, if at all. */

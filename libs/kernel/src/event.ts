@@ -5,6 +5,7 @@ import type {
   Decision,
   Effect,
   ModelEffect,
+  Pause,
   RequestEffect,
   TaskEffect,
   TimerEffect,
@@ -143,6 +144,9 @@ export type KernelEvent =
   | About<'call.retried', { attempt: number; by?: string }>
   | About<'call.doubted', { taskId: string }>
   | About<'call.held', { taskId: string; panel: Panel }>
+  | About<'call.paused', { pause: Pause }>
+  | About<'call.resumed'>
+  | Event<'descendant.started', { readonly runId: string }>
   | CallApproved
   | TaskChange
   | About<'call.claimed' | 'task.missed', { by: string }>;

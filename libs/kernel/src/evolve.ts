@@ -126,6 +126,7 @@ function applyEvent(run: Run, event: KernelEvent, at: number): Run {
       const { id, retryAt, discarded, incident, error, usage } = event.data;
       return updateEffect(addRunUsage(run, usage), id, (call) => ({
         retryAt,
+        paused: undefined,
         discarded: call.discarded + Number(discarded),
         incident: incident ? error : undefined,
       }));
@@ -133,13 +134,25 @@ function applyEvent(run: Run, event: KernelEvent, at: number): Run {
     case 'call.retried':
       return applyRetry(run, event.data);
     case 'call.doubted':
-      return updateEffect(run, event.data.id, () => ({ doubt: event.data.taskId, incident: undefined }));
+      return updateEffect(run, event.data.id, () => ({
+        doubt: event.data.taskId,
+        incident: undefined,
+        paused: undefined,
+      }));
     case 'call.held': {
       const { id, taskId, panel } = event.data;
       return updateEffect(run, id, ({ holds = 0 }) => ({ heldBy: { taskId, panel }, holds: holds + 1 }));
     }
     case 'call.approved':
       return updateEffect(run, event.data.id, (call) => approveCall(call, event));
+    case 'call.paused':
+      return updateEffect(run, event.data.id, () => ({ paused: event.data.pause }));
+    case 'call.resumed':
+      return updateEffect(run, event.data.id, ({ attempt, pausedAttempts = 0 }) => ({
+        paused: undefined,
+        attempt: attempt + 1,
+        pausedAttempts: pausedAttempts + 1,
+      }));
     case 'call.claimed':
       return updateEffect(run, event.data.id, () => ({ claimedBy: event.data.by }));
 
@@ -153,6 +166,8 @@ function applyEvent(run: Run, event: KernelEvent, at: number): Run {
     case 'task.approved':
       return changeTask(run, event);
 
+    case 'descendant.started':
+      return { ...run, deeperDescendants: (run.deeperDescendants ?? 0) + 1 };
     case 'run.stalled':
       return { ...run, stall: event.data };
     case 'run.warned':

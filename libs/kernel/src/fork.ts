@@ -43,7 +43,13 @@ export function applyFork(run: Run, { data }: RunForked, at: number): Run {
       case 'child':
         return { ...effect, ...fresh, approvedBy: undefined };
       default:
-        return { ...effect, ...fresh, key: idempotencyKey(run, effect), retryAt: effect.retryAt && at };
+        return {
+          ...effect,
+          ...fresh,
+          key: idempotencyKey(run, effect),
+          retryAt: effect.retryAt && at,
+          paused: undefined,
+        };
     }
   };
   const pending = run.pending.filter(({ id }) => id !== DEADLINE).map(inherit);

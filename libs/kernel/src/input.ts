@@ -1,6 +1,6 @@
 import type { Admission, Admitted } from './admission.ts';
 import type { CallRecord } from './call-record.ts';
-import type { Decision } from './effect.ts';
+import type { Decision, Pause } from './effect.ts';
 import type { Stall } from './event.ts';
 import type { Json, JsonObject } from './json.ts';
 import type { Message } from './model.ts';
@@ -18,6 +18,9 @@ export type Input =
   | RequestInput
   | WakeInput
   | ClaimCallInput
+  | PauseCallInput
+  | ResumeCallsInput
+  | DescendantInput
   | RetryInput
   | StallInput
   | CancelInput
@@ -51,6 +54,28 @@ export interface ClaimCallInput {
   readonly effectId: string;
   readonly attempt: number;
   readonly by: string;
+}
+
+/** A pause was found to cover an attempt that was about to begin. */
+export interface PauseCallInput {
+  readonly type: 'pause-call';
+  readonly effectId: string;
+  readonly attempt: number;
+  readonly pause: Pause;
+}
+
+/** Lets go the run's paused calls, except those that one of these targets holds. */
+export interface ResumeCallsInput {
+  readonly type: 'resume-calls';
+  readonly stillPaused: readonly string[];
+}
+
+/** A run is about to start below one of this run's children. */
+export interface DescendantInput {
+  readonly type: 'descendant';
+  readonly runId: string;
+  /** How many descendants the run may have. */
+  readonly limit: number;
 }
 
 export interface RetryInput {

@@ -1,4 +1,4 @@
-import type { Pending } from './effect.ts';
+import { triesOf, type Pending } from './effect.ts';
 import type { CallDeferred } from './event.ts';
 import { effectKey } from './ids.ts';
 import type { RetryInput } from './input.ts';
@@ -21,10 +21,11 @@ export function scheduleRetry(run: Run, call: Pending, fault: Fault, at: number)
   if (!fault.retry || (discarded && call.discarded >= MOST_DISCARDS)) return undefined;
 
   const quickRetries = fault.retry === 'slow' ? 0 : QUICK_RETRIES;
-  const incident = call.attempt > quickRetries;
+  const tries = triesOf(call);
+  const incident = tries > quickRetries;
   const backoff = incident
-    ? Math.min(FIRST_SLOW_MS * 2 ** (call.attempt - quickRetries - 1), SLOWEST_MS)
-    : FIRST_QUICK_MS * 2 ** (call.attempt - 1);
+    ? Math.min(FIRST_SLOW_MS * 2 ** (tries - quickRetries - 1), SLOWEST_MS)
+    : FIRST_QUICK_MS * 2 ** (tries - 1);
   const share = jitter(`${effectKey(run.start.id, call.id)}.${call.attempt}`);
   const asked = Math.min(fault.retryAfterMs ?? 0, LONGEST_ASKED_MS);
   const retryAt = at + Math.ceil(Math.max(backoff / 2, asked) + (backoff / 2) * share);

@@ -16,7 +16,7 @@ export function claimCall(
   const call = findPending(run, effectId);
   if (call?.kind !== 'tool' || call.heldBy || call.attempt !== attempt || call.retryAt !== undefined)
     return IGNORED;
-  if (call.claimedBy === by || call.doubt !== undefined) return IGNORED;
+  if (call.claimedBy === by || call.doubt !== undefined || call.paused) return IGNORED;
 
   if (call.inherited)
     return askAboutUnknownOutcome(

@@ -1,4 +1,12 @@
-import { dueAt, type ModelEffect, type Pending, type ToolEffect, type WatchEffect } from './effect.ts';
+import {
+  dueAt,
+  triesOf,
+  type ModelEffect,
+  type Pause,
+  type Pending,
+  type ToolEffect,
+  type WatchEffect,
+} from './effect.ts';
 import type { Failure } from './failure.ts';
 import { childId, effectKey } from './ids.ts';
 import type { JsonObject } from './json.ts';
@@ -44,6 +52,8 @@ export interface WaitingOn {
   readonly children: readonly string[];
   readonly resources: readonly string[];
   readonly queues: readonly string[];
+  /** The pause that holds one of its calls. */
+  readonly paused?: Pause;
 }
 
 /** A fault that has outlasted the quick retries. */
@@ -73,7 +83,13 @@ export function isCall(effect: Pending): effect is Pending<Call> {
 
 /** Whether a worker has this call, or will as soon as one is free. */
 export function isQueued(effect: Pending): effect is Pending<Call> {
-  return isCall(effect) && effect.retryAt === undefined && effect.doubt === undefined && !effect.heldBy;
+  return (
+    isCall(effect) &&
+    effect.retryAt === undefined &&
+    effect.doubt === undefined &&
+    !effect.heldBy &&
+    !effect.paused
+  );
 }
 
 export function queueOf(call: Call): `${'model' | 'tool'}.${string}` {
@@ -122,7 +138,7 @@ export function incidentOf({ pending, stall }: Run): Incident | undefined {
     call?.incident && {
       ...call.incident,
       effectId: call.id,
-      attempts: call.attempt,
+      attempts: triesOf(call),
       retryAt: isoIfSet(call.retryAt),
     }
   );
@@ -140,5 +156,6 @@ function waitingOn({ start, pending }: Run): WaitingOn {
       .map(({ id }) => childId(start.id, id)),
     resources: pending.filter((effect) => effect.kind === 'watch').map(({ uri }) => uri),
     queues: [...new Set(pending.filter(isQueued).map(queueOf))],
+    paused: pending.find(({ paused }) => paused)?.paused,
   };
 }

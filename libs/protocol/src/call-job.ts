@@ -9,11 +9,13 @@ import {
   type TraceContext,
 } from '@pawl/kernel';
 import { runIdOf } from './reducer-job.ts';
+import { decodeScheduling, type Scheduling } from './scheduling.ts';
 import type { Values } from './values.ts';
 import { readable, wire } from './wire.ts';
 
 export interface CallJob extends EffectAddress {
   readonly attempt: number;
+  readonly scheduling?: Scheduling;
   /** On the wire only for an external worker. Pawl's own read it from the run. */
   readonly toolCall?: {
     readonly tool: string;
@@ -60,7 +62,12 @@ export async function encodeCallJob(
 
 export async function decodeCallJob(values: Values, bytes: Uint8Array): Promise<CallJob> {
   const job = readable('a call job', () => wire.CallJob.decode(bytes));
-  const address = { runId: runIdOf(job), effectId: job.effectId, attempt: job.attempt };
+  const address = {
+    runId: runIdOf(job),
+    effectId: job.effectId,
+    attempt: job.attempt,
+    ...(job.scheduling && { scheduling: decodeScheduling(job.scheduling) }),
+  };
   if (!job.toolCall) return address;
   const { tool, args, context, idempotencyKey: key, gated } = job.toolCall;
   return {
@@ -86,9 +93,9 @@ export function attemptNamedBy(bytes: Uint8Array): CallJob | undefined {
 }
 
 /** The attempt of a job that carries its call, and so can be done by an external worker. */
-export function attemptCarriedBy(bytes: Uint8Array): CallJob | undefined {
+export function attemptCarriedBy(bytes: Uint8Array): (CallJob & { mustNotRepeat: boolean }) | undefined {
   const { runId, effectId, attempt, toolCall } = wire.CallJob.decode(bytes);
-  return toolCall ? { runId, effectId, attempt } : undefined;
+  return toolCall ? { runId, effectId, attempt, mustNotRepeat: toolCall.mustNotRepeat ?? false } : undefined;
 }
 
 export function encodeAbort(call: EffectAddress): Uint8Array {

@@ -6,7 +6,7 @@ export * from './entry.ts';
 export * from './inbox-job.ts';
 export * from './intake.ts';
 export * from './outbox.ts';
-export * from './pause.ts';
+export * from './cooldown.ts';
 export * from './receipt.ts';
 export {
   asReceived,
@@ -21,6 +21,13 @@ export {
 export * from './replies.ts';
 export * from './requests.ts';
 export * from './roll-call.ts';
+export {
+  flowOf,
+  schedulingOfCallJob,
+  schedulingOfReducerJob,
+  type Flow,
+  type Scheduling,
+} from './scheduling.ts';
 export * from './subjects.ts';
 export * from './timer.ts';
 export * from './values.ts';

@@ -7,6 +7,7 @@ import {
   type Json,
   type JsonObject,
   type Outcome,
+  type PauseCallInput,
   type RequestInput,
   type RetryInput,
   type SettleInput,
@@ -16,12 +17,15 @@ import {
   type WakeInput,
   type Usage,
 } from '@pawl/kernel';
-import type { Values } from './values.ts';
+import type { Flow } from './scheduling.ts';
+import { weigh, type Values } from './values.ts';
 import { int64, readable, toFailure, Unreadable, wire } from './wire.ts';
 
 export interface ReducerJob {
   readonly runId: string;
   readonly replyTo?: string;
+  /** Only read by `schedulingOfReducerJob`. */
+  readonly flow?: Flow;
   readonly input:
     | { readonly type: 'start'; readonly start: Start }
     | { readonly type: 'fork'; readonly fork: ForkOrder }
@@ -31,6 +35,9 @@ export interface ReducerJob {
     | RequestInput
     | WakeInput
     | ClaimCallInput
+    | PauseCallInput
+    | { readonly type: 'resume' }
+    | { readonly type: 'pause-changed'; readonly target: string }
     | RetryInput
     | CancelInput
     | Leave
@@ -68,10 +75,11 @@ const RETRIES = {
 
 export async function encodeReducerJob(
   values: Values,
-  { runId, replyTo, input }: ReducerJob,
+  { runId, replyTo, flow, input }: ReducerJob,
 ): Promise<Uint8Array> {
+  const scheduling = { priority: flow?.priority, tenant: flow?.tenant, bytes: weigh(input) };
   const encode = (fields: wire.ReducerJob.$Properties): Uint8Array =>
-    wire.ReducerJob.encode({ runId, replyTo, ...fields }).finish();
+    wire.ReducerJob.encode({ runId, replyTo, scheduling, ...fields }).finish();
   const optional = async (value: Json | undefined): Promise<wire.Value.$Properties | undefined> =>
     value === undefined ? undefined : values.encode(runId, value);
   switch (input.type) {
@@ -106,6 +114,12 @@ export async function encodeReducerJob(
       return encode({ [input.type]: await values.encode(runId, input) });
     case 'claim-call':
       return encode({ claimCall: input });
+    case 'pause-call':
+      return encode({ pauseCall: await values.encode(runId, input) });
+    case 'resume':
+      return encode({ resume: {} });
+    case 'pause-changed':
+      return encode({ pauseChanged: input.target });
     case 'retry':
       return encode({ retry: input });
     case 'wake':
@@ -165,6 +179,10 @@ async function inputOf(values: Values, job: wire.ReducerJob): Promise<ReducerJob
   if (signal) return signalOf(values, signal);
   if (command) return { ...((await values.decode(command)) as CommandInput), type: 'command' };
   if (request) return { ...((await values.decode(request)) as RequestInput), type: 'request' };
+  if (job.pauseCall)
+    return { ...((await values.decode(job.pauseCall)) as PauseCallInput), type: 'pause-call' };
+  if (job.resume) return { type: 'resume' };
+  if (job.pauseChanged) return { type: 'pause-changed', target: job.pauseChanged };
   if (wake) return { type: 'wake', ...attemptOf(wake) };
   if (repair) return { type: 'repair' };
   if (claimCall) return { type: 'claim-call', ...attemptOf(claimCall), by: claimCall.by ?? '' };

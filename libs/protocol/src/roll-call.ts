@@ -12,6 +12,8 @@ export interface Presence {
   readonly startedAt: string;
   /** How many of the jobs that it holds wait for a quota, by queue. */
   readonly throttled?: Readonly<Record<string, number>>;
+  /** How many of them wait for a slot, by queue. */
+  readonly readAhead?: Readonly<Record<string, number>>;
 }
 
 export const ROLL_CALL_TOPIC = 'roll-call';
@@ -33,8 +35,9 @@ export function encodePresence({ services, queues, ...rest }: Presence): Uint8Ar
 }
 
 export function decodePresence(bytes: Uint8Array): Presence {
-  const { id, host, version, services, queues, startedAt, throttled } = readable('a presence', () =>
-    wire.Presence.decode(bytes),
+  const { id, host, version, services, queues, startedAt, throttled, readAhead } = readable(
+    'a presence',
+    () => wire.Presence.decode(bytes),
   );
-  return { id, host, version, services, queues, startedAt, throttled };
+  return { id, host, version, services, queues, startedAt, throttled, readAhead };
 }

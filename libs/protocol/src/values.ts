@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { Blobs, MarkedBlobs } from '@pawl/ports';
 import { parseResultJson } from '@pawl/schema';
+import pLimit from 'p-limit';
 import { decodeUtf8, jsonBytes, readable, wire } from './wire.ts';
 
 export type Value = wire.Value.$Properties;
@@ -10,6 +11,9 @@ export type Value = wire.Value.$Properties;
 const HEAVY = 64 * 1024;
 /** Six times this covers the longest number. */
 const SCALAR_WEIGHT = 5;
+
+/** More heavy values at once would queue up on the store's connection until their requests time out. */
+const HEAVY_VALUES_AT_ONCE = 4;
 
 /** zlib's output buffers come from Node's pool while they are smaller than 4 KiB. */
 const CHUNK_BYTES = 4000;
@@ -41,12 +45,31 @@ interface HeavyParts {
  * Each heavy part becomes a blob named by its owner and its content, so it is stored once however often it is sent.
  */
 export class Values {
+  private readonly limit = pLimit(HEAVY_VALUES_AT_ONCE);
+
   constructor(private readonly blobs: Blobs | MarkedBlobs) {}
 
   /** `owner` is the run, or other log, whose life the blobs share. */
   async encode(owner: string, value: unknown, { deflate = false } = {}): Promise<Value> {
     if (weigh(value) < HEAVY) return toValue({ value, references: [] }, deflate);
+    return this.limit(() => this.encodeHeavy(owner, value, deflate));
+  }
 
+  /** See `MarkedBlobs.mark`. Only retention reads it, so it is 0 in a store that has none. */
+  mark(): Promise<number> {
+    return 'mark' in this.blobs ? this.blobs.mark() : Promise.resolve(0);
+  }
+
+  decode(value: Value | null | undefined): Promise<unknown> {
+    return this.read(value ?? {}, JSON.parse);
+  }
+
+  /** For a call's result, which a worker in any language may have written. A long number keeps its digits. */
+  decodeResult(value: Value | null | undefined): Promise<unknown> {
+    return this.read(value ?? {}, parseResultJson);
+  }
+
+  private async encodeHeavy(owner: string, value: unknown, deflate: boolean): Promise<Value> {
     const contents = new Map<string, Uint8Array>();
     const store = (part: Lightened): string => {
       const content = wire.Value.encode(toValue(part, false)).finish();
@@ -59,18 +82,9 @@ export class Values {
     return toValue(light, deflate);
   }
 
-  /** See `MarkedBlobs.mark`. Only retention reads it, so it is 0 in a store that has none. */
-  mark(): Promise<number> {
-    return 'mark' in this.blobs ? this.blobs.mark() : Promise.resolve(0);
-  }
-
-  decode(value: Value | null | undefined): Promise<unknown> {
-    return this.resolve(value ?? {}, JSON.parse, new Map());
-  }
-
-  /** For a call's result, which a worker in any language may have written. A long number keeps its digits. */
-  decodeResult(value: Value | null | undefined): Promise<unknown> {
-    return this.resolve(value ?? {}, parseResultJson, new Map());
+  private read(value: Value, parse: (text: string) => unknown): Promise<unknown> {
+    const resolve = (): Promise<unknown> => this.resolve(value, parse, new Map());
+    return value.references?.length ? this.limit(resolve) : resolve();
   }
 
   private async resolve(

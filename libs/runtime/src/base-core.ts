@@ -7,11 +7,13 @@ import { ExternalDispatch } from './calls/external-dispatch.ts';
 import { Transcripts } from './calls/transcripts.ts';
 import { Definitions } from './definitions/definitions.ts';
 import { Registry } from './definitions/registry.ts';
+import { Tally } from './jobs/holdings.ts';
 import { InboxClient } from './jobs/inbox-client.ts';
 import { Jobs } from './jobs/jobs.ts';
 import { ReducerClient } from './jobs/reducer-client.ts';
 import { Observer } from './observability/observer.ts';
 import { tracedLog } from './observability/traced-log.ts';
+import { Pauses } from './pauses/pauses.ts';
 import type { BasePorts, Settings } from './ports.ts';
 import type { BacklogBound } from './quotas/backlog-bound.ts';
 import { AuditedRuns } from './runs/audited-runs.ts';
@@ -33,6 +35,8 @@ export class BaseCore implements BasePorts {
   readonly tracer?: Tracer;
 
   readonly metrics = new Metrics();
+  /** How many jobs of each queue this process holds that wait for a slot. */
+  readonly readAhead = new Tally<string>();
   readonly observer: Observer;
   readonly values: Values;
   readonly jobs: Jobs;
@@ -43,6 +47,7 @@ export class BaseCore implements BasePorts {
   readonly crashGuard: CrashGuard;
   readonly definitions: Definitions;
   readonly registry: Registry;
+  readonly pauses: Pauses;
   readonly conversations: Conversations;
   readonly transcripts: Transcripts;
   readonly admissions: Admissions;
@@ -69,7 +74,8 @@ export class BaseCore implements BasePorts {
     this.observer = new Observer(this);
     this.values = new Values(store.blobs);
     const logs = { journal: store.journal, blobs: store.blobs, values: this.values, clock };
-    this.jobs = new Jobs(this.values);
+    this.jobs = new Jobs(this.values, settings.tenantKey);
+    this.pauses = new Pauses(logs, this.jobs);
     this.registry = new Registry(logs);
     this.outbox = new Outbox(this.values, this.jobs, new ExternalDispatch(this.registry, this));
     const HostRuns = settings.hidesUnauditedTurns ? AuditedRuns : Runs;

@@ -54,6 +54,8 @@ export interface Settings extends AdmissionSettings {
   readonly quotas?: readonly Quota[];
   /** No run is started while the reducer's and the workers' queues hold this many jobs. */
   readonly maxBacklog?: number;
+  /** How many runs may start below one agent, or below one child of any other root run. */
+  readonly maxDescendants?: number;
   readonly prices?: readonly Price[];
   /** Present if the gateway's users sign in. */
   readonly auth?: object;

@@ -174,3 +174,31 @@ test('a fork asks a person about a call in flight that must not repeat, and send
   expect(await world.queue('tool.kit')).toMatchObject({ waiting: 0, inFlight: 1 });
   await job.succeed('moved');
 });
+
+test("a pause withdraws an external worker's job, sends it no new one, and refuses its claim", async () => {
+  const worker = await externalWorker(world);
+  const isHeld = ({ run }) =>
+    expect
+      .poll(() => world.pawl.runs.get(run.id))
+      .toMatchObject({ waitingOn: { paused: { target: 'kit' } } });
+  const mustNotRepeat = await begin('once');
+  const taken = await worker.take();
+  const queued = await begin('plain');
+  await expect.poll(() => world.queue('tool.kit')).toMatchObject({ waiting: 1, inFlight: 1 });
+
+  await world.pawl.pauses.pause({ target: 'kit' });
+  expect(await taken.claim()).toBe('CLAIM_REFUSED');
+  taken.message.ack();
+  const all = [mustNotRepeat, queued, await begin('plain')];
+  for (const each of all) await isHeld(each);
+  await expect.poll(() => world.queue('tool.kit')).toMatchObject({ waiting: 0, inFlight: 0 });
+
+  await world.pawl.pauses.resume('kit');
+  for (const _ of all) {
+    const job = await worker.take();
+    if (job.toolCall.mustNotRepeat) expect(await job.claim()).toBe('granted');
+    await job.succeed('Moved.');
+    job.message.ack();
+  }
+  for (const { run } of all) expect((await world.end(run)).status).toBe('completed');
+});

@@ -6,6 +6,7 @@ import { systemClock as clock } from '@pawl/ports';
 import { Consumer } from '@pawl/runtime';
 import { startNats } from '@pawl/servers';
 import { Metrics } from '@pawl/telemetry';
+import { Tally } from '../../../libs/runtime/src/jobs/holdings.ts';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { Postponed } from '../../../libs/runtime/src/jobs/postponed.ts';
 
@@ -25,7 +26,7 @@ async function serve(queue, handle) {
   await broker.opened;
   const seen = [];
   const consumer = new Consumer(
-    { broker, clock, log, settings: { leaseSeconds }, metrics: new Metrics() },
+    { broker, clock, log, settings: { leaseSeconds }, metrics: new Metrics(), readAhead: new Tally() },
     { sources: [broker.queues.source(queue)], slots: 16 },
     (job, signal) => (seen.push(`${Buffer.from(job.body)}${job.deliveries}`), handle(signal)),
   );

@@ -3,6 +3,7 @@ import type { ProcessEvent } from '@pawl/bpmn';
 import type { CaseEvent } from '@pawl/cmmn';
 import { escapeHidden, isAgentRun, iso, toolOf, type Failure, type KernelEvent } from '@pawl/kernel';
 import type { WorkflowEvent } from '@pawl/workflow';
+import { describePause } from '../show/pause.ts';
 import { describeFailure, describeUsage } from '../show/run.ts';
 import { say, type Style } from '../terminal/output.ts';
 import { excerpt, indent, oneLine } from '../terminal/text.ts';
@@ -138,6 +139,8 @@ export class Narrator {
         return data.by === undefined ? [] : full(`↻ ${this.subject(data)} is tried again for ${data.by}`);
       case 'call.held':
         return full(`${this.subject(data)} has not run, and is held for approval`, 'yellow');
+      case 'call.paused':
+        return full(`${this.subject(data)} waits, because ${describePause(data.pause)}`, 'yellow');
       case 'call.doubted':
         this.unknownOutcomeTasks.add(data.taskId);
         return [];

@@ -2,6 +2,7 @@ import type { Failure, Page, Run, RunSummary, Usage } from '@pawl/client';
 import { isAgentRun, totalTokens, type Incident } from '@pawl/kernel';
 import { fields, table } from '../terminal/text.ts';
 import { describeLoad, type Queue } from './fleet.ts';
+import { describePause } from './pause.ts';
 
 export function describeUsage({ inputTokens, outputTokens, cost, estimated }: Usage): string {
   return `${inputTokens} tokens in, ${outputTokens} out${cost === undefined ? '' : `, cost ${describeCost(cost)}`}${estimated ? ' (estimated)' : ''}`;
@@ -39,6 +40,7 @@ export function describeRun(run: Run, queues: readonly Queue[]): string {
     'waiting on':
       waitingOn &&
       [
+        ...(waitingOn.paused ? [describePause(waitingOn.paused)] : []),
         ...waitingOn.tasks.map((id) => `task ${id}`),
         ...waitingOn.children.map((id) => `run ${id}`),
         ...waitingOn.queues.map((name) => describeQueue(name, queues)),

@@ -43,6 +43,8 @@ function detailOf({ type, data }: KnownEvent): string {
       return `${data.question.kind} ${toolOf(data.question) ?? ''}`;
     case 'call.held':
       return `${data.id} waits for ${data.panel.groups.join(', ')}`;
+    case 'call.paused':
+      return `${data.id} by the pause of ${data.pause.target}`;
     case 'task.decided':
       return `${data.verdict} by ${data.by}`;
     case 'workflow.entered':

@@ -18,6 +18,7 @@ export function RunNotices({ run }: { run: Run }): ReactNode {
   const retry = useMutation({ mutationFn: () => post(path`/v1/runs/${id}/retry`) });
   const tasks = run.waitingOn?.tasks.length ?? 0;
   const queues = run.waitingOn?.queues ?? [];
+  const paused = run.waitingOn?.paused;
   const retryButton = hasRole(user, 'admin') && (
     <button disabled={retry.isPending} onClick={() => retry.mutate()}>
       <RotateCw /> Retry now
@@ -50,6 +51,11 @@ export function RunNotices({ run }: { run: Run }): ReactNode {
         </Notice>
       )}
       <Problem error={incident && retry.error} />
+      {paused && (
+        <Notice tone="warn" title={<Inline>{`${paused.target} is paused by ${paused.by}`}</Inline>}>
+          <Text>{paused.reason ?? 'This run goes on when the pause is lifted.'}</Text>
+        </Notice>
+      )}
       {tasks > 0 && (
         <Notice tone="warn" action={inboxLink}>
           This run is waiting for a person on {count(tasks, 'task')}.

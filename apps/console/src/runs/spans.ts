@@ -78,6 +78,8 @@ function advance(span: Span, event: RunEvent): void {
     'call.deferred': 'wait',
     'call.doubted': 'wait',
     'call.held': 'wait',
+    'call.paused': 'wait',
+    'call.resumed': span.kind,
     'call.approved': span.kind,
     'call.retried': span.kind,
   } as const;

@@ -1,4 +1,11 @@
-import type { ApprovalOptions, DecisionOptions, DefinitionFile, Reassignment, Reply } from '@pawl/client';
+import type {
+  ApprovalOptions,
+  DecisionOptions,
+  DefinitionFile,
+  PauseRequest,
+  Reassignment,
+  Reply,
+} from '@pawl/client';
 import { LIMITS, RUN_STATUSES, type Json, type JsonObject } from '@pawl/kernel';
 import { z } from 'zod';
 
@@ -83,6 +90,13 @@ export const definitionFile = z.strictObject({
 }) satisfies z.ZodType<DefinitionFile>;
 
 const comment = upTo(LIMITS.errorChars).optional();
+
+export const pauseRequest = z.strictObject({
+  target: upTo(LIMITS.uriChars).describe(
+    '`agent:NAME`, `provider:NAME`, `run:ID`, a namespace, or `namespace:operation`.',
+  ),
+  reason: comment,
+}) satisfies z.ZodType<PauseRequest>;
 
 export const reassignment = z.strictObject({
   groups: z

@@ -58,13 +58,13 @@ test('a job that cannot be read becomes a dead letter', async () => {
   expect(letters).toMatchObject([{ source: 'tool.a', reason: 'Gibberish.' }]);
 });
 
-test('several queues share the slots', async () => {
+test('no more jobs of a queue run at once than there are slots', async () => {
   const running = [];
   let [most, finished] = [0, 0];
   const { send } = await serve(
     () => new Promise((resolve) => (most = Math.max(most, running.push(resolve)))),
   );
-  await Promise.all(['1', '2', '3'].flatMap((key) => [send(key, 'tool.a'), send(key, 'tool.b')]));
+  await Promise.all(['1', '2', '3', '4', '5', '6'].map((key) => send(key)));
   for (; finished < 6; finished++) {
     await expect.poll(() => running.length).toBeGreaterThan(0);
     running.shift()();

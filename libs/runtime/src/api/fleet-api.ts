@@ -2,8 +2,8 @@ import { iso } from '@pawl/kernel';
 import { RELAY_QUEUE, type Backlog, type QueueName } from '@pawl/ports';
 import type { Presence } from '@pawl/protocol';
 import type { BaseCore } from '../base-core.ts';
+import { MOST_HELD } from '../jobs/holdings.ts';
 import { knownQueues } from '../jobs/known-queues.ts';
-import { MOST_POSTPONED } from '../jobs/postponed.ts';
 import { rollCall, type LiveProcess } from '../observability/roll-call.ts';
 import { requireBroker } from '../require-broker.ts';
 import { TASK_EVENTS_QUEUE } from '../runs/task-events.ts';
@@ -22,7 +22,7 @@ export interface FleetQueue extends Omit<Backlog, 'oldestAt'> {
 
 export interface Fleet {
   /** Oldest first. */
-  readonly processes: readonly Omit<LiveProcess, 'throttled'>[];
+  readonly processes: readonly Omit<LiveProcess, 'throttled' | 'readAhead'>[];
   /** By name. */
   readonly queues: readonly FleetQueue[];
 }
@@ -58,18 +58,16 @@ export class FleetApi {
       ...(served.filter((name) => name !== callers?.intake.name) as QueueName[]),
     ]);
 
-    const view = (name: string, { waiting, inFlight, oldestAt }: Backlog): Omit<FleetQueue, 'service'> => ({
+    const view = (name: string, { oldestAt, ...counts }: Backlog): Omit<FleetQueue, 'service'> => ({
       name,
       workers: served.filter((each) => each === name).length,
-      waiting,
-      inFlight,
-      throttled: throttledIn(name, { waiting, inFlight }, processes),
+      ...countsOf(name, counts, processes),
       oldestAt: oldestAt === undefined ? undefined : iso(oldestAt),
     });
     const queues = [...backlogs].map(([name, backlog]) => ({ ...view(name, backlog), ...placeOf(name) }));
     if (callers) queues.push({ ...view(callers.intake.name, await callers.backlog()), service: 'reducer' });
     return {
-      processes: processes.map(({ throttled: _, ...process }) => process),
+      processes: processes.map(({ throttled: _, readAhead: __, ...process }) => process),
       queues: queues.sort((a, b) => a.name.localeCompare(b.name, 'en')),
     };
   }
@@ -88,16 +86,24 @@ export class FleetApi {
   }
 }
 
-/** Once every worker holds all the throttled jobs that it can, those still queued wait behind them. */
-function throttledIn(name: string, { waiting, inFlight }: Backlog, processes: readonly Presence[]): number {
-  const counts = processes
-    .filter(({ queues }) => queues.includes(name))
-    .map(({ throttled }) => throttled?.[name] ?? 0);
-  const held = Math.min(
-    inFlight,
-    counts.reduce((sum, count) => sum + count, 0),
-  );
-  return held > 0 && counts.every((count) => count >= MOST_POSTPONED - 1) ? held + waiting : held;
+/** A job that a worker has read ahead is on loan for the broker, but it still waits. */
+function countsOf(
+  name: string,
+  { waiting, inFlight }: Backlog,
+  processes: readonly Presence[],
+): Pick<FleetQueue, 'waiting' | 'inFlight' | 'throttled'> {
+  const workers = processes.filter(({ queues }) => queues.includes(name));
+  const total = (kind: 'throttled' | 'readAhead'): number =>
+    workers.reduce((sum, worker) => sum + (worker[kind]?.[name] ?? 0), 0);
+  const held = Math.min(inFlight, total('throttled'));
+  const readAhead = Math.min(inFlight - held, total('readAhead'));
+  // Once every worker holds all the throttled jobs that it can, those still queued wait behind them.
+  const areFull = held > 0 && workers.every(({ throttled }) => (throttled?.[name] ?? 0) >= MOST_HELD - 1);
+  return {
+    waiting: waiting + readAhead,
+    inFlight: inFlight - readAhead,
+    throttled: areFull ? held + waiting : held,
+  };
 }
 
 function placeOf(name: QueueName): Pick<FleetQueue, 'service' | 'lane'> {

@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { deadlineOf, findPending, isQueued, type Run } from '@pawl/kernel';
+import { deadlineOf, findPending, isCall, isQueued, type Run } from '@pawl/kernel';
 import { retryOutages } from '@pawl/ports';
 import type { BaseCore } from '../base-core.ts';
 import type { Attempt } from '../jobs/jobs.ts';
 import type { CallReporter } from '../jobs/reducer-client.ts';
+import { findPause } from '../pauses/pauses.ts';
+import { ancestorsOf, isCutOff } from '../runs/ancestors.ts';
 import { changes } from '../runs/changes.ts';
 import { changedTopic } from '../runs/outbox.ts';
 
@@ -13,21 +15,36 @@ export class PreCallCheck {
   private checkedAt = -Infinity;
 
   constructor(
-    private readonly core: Pick<BaseCore, 'store' | 'runs' | 'clock' | 'settings'>,
+    private readonly core: Pick<
+      BaseCore,
+      'store' | 'broker' | 'runs' | 'pauses' | 'reducer' | 'clock' | 'settings'
+    >,
     private readonly reporter: CallReporter,
     private readonly attempt: Attempt,
   ) {}
 
-  /** The run, if it still waits for this attempt and no result is on its way. */
+  /**
+   * The run, if it still waits for this attempt, no result is on its way, and no ancestor has given the run up.
+   * If a pause covers the attempt, the run is told so instead.
+   */
   async waitingRun(): Promise<Run | undefined> {
-    const { runs, clock } = this.core;
-    // A process that was paused while it checked may have lost the job to another, so it checks again.
+    const { runs, pauses, reducer, broker, clock } = this.core;
+    // A process that was frozen while it checked may have lost the job to another, so it checks again.
     for (;;) {
       this.checkedAt = clock.now();
       // A result leaves the queue only after it is in the journal, so checking in this order cannot miss it.
       if (await this.reporter.hasQueuedResult(this.attempt)) return undefined;
-      const run = await runs.load(this.attempt.runId);
-      if (this.isRecent()) return run && this.waitsFor(run) ? run : undefined;
+      const [run, inForce] = await Promise.all([runs.load(this.attempt.runId), broker && pauses.inForce()]);
+      const ancestors = run?.start.parent ? await ancestorsOf(runs, run.start) : [];
+      if (!this.isRecent()) continue;
+      if (!run || !this.waitsFor(run) || isCutOff(run.start.id, ancestors)) return undefined;
+
+      const call = findPending(run, this.attempt.effectId);
+      const isUnclaimed = call !== undefined && isCall(call) && call.claimedBy === undefined;
+      const pause = inForce && isUnclaimed ? findPause(inForce, call, [run, ...ancestors]) : undefined;
+      if (!pause) return run;
+      await reducer.pause(this.attempt, pause);
+      return undefined;
     }
   }
 

@@ -15,6 +15,7 @@ import {
   attemptNamedBy,
   decodeAbort,
   decodeCallJob,
+  schedulingOfCallJob,
   toolCallOf,
   type CallJob,
 } from '@pawl/protocol';
@@ -69,6 +70,7 @@ export class Worker {
       | 'broker'
       | 'values'
       | 'runs'
+      | 'pauses'
       | 'clock'
       | 'log'
       | 'settings'
@@ -91,6 +93,7 @@ export class Worker {
       sources: [...executor.queues.map((queue) => queues.source(queue)), ...journalSources],
       journalSources,
       slots: executor.slots,
+      schedulingOf: ({ body }) => schedulingOfCallJob(body),
       throttled: throttle && (() => throttle.counts()),
     };
   }
@@ -175,7 +178,7 @@ export class Worker {
     const outcome = await (redelivered && !needsClaim
       ? this.core.crashGuard.restart(job, signal, execute)
       : execute());
-    if (!outcome.ok) this.throttle?.pauseIfRateLimited(call, run, outcome);
+    if (!outcome.ok) this.throttle?.coolDownIfRateLimited(call, run, outcome);
     return outcome;
   }
 

@@ -4,75 +4,92 @@ import {
   backoffMs,
   every,
   sleep,
-  TransientMap,
+  TransientSet,
   Unavailable,
   type Job,
   type Lease,
   type Source,
 } from '@pawl/ports';
-import { runNamedBy } from '@pawl/protocol';
-import pLimit, { type LimitFunction } from 'p-limit';
+import { runNamedBy, type Scheduling } from '@pawl/protocol';
 import type { Core } from '../core.ts';
 import { isHopeless } from './failures.ts';
-import { MOST_POSTPONED, Postponed, type Wait } from './postponed.ts';
+import { Holdings } from './holdings.ts';
+import { Postponed, type Wait } from './postponed.ts';
+import { Slots, type Applicant } from './slots.ts';
+import { shareWork } from './work-stealing.ts';
 
 /** Resolves when the job is done. The signal aborts when the process must stop without it. */
 export type Handler<J extends Job = Job> = (job: J, signal: AbortSignal) => Promise<void>;
 
-/** Where a kind of job comes from, and how many of them one process takes at a time. */
+/** Where a kind of job comes from, and how many of them one process works on at a time. */
 export interface Feed<J extends Job = Job> {
   readonly sources: readonly Source<J>[];
   readonly slots: number;
+  /** With this, jobs are read ahead of the free slots, and take turns. Without it they run in the queue's order. */
+  schedulingOf?(job: J): Scheduling;
   /** The sources whose jobs are entries of the journal. Such a job never becomes a dead letter. */
   readonly journalSources?: readonly Source<J>[];
   /** How many of the jobs in hand wait for a quota, by queue. */
   readonly throttled?: () => Record<string, number>;
 }
 
+/** A job in hand. It waits for a slot, runs, or is postponed. */
+interface HeldJob<J extends Job> extends Applicant {
+  readonly lease: Lease<J>;
+  readonly source: Source<J>;
+  /** What it was last postponed for. */
+  readonly wait?: Wait;
+}
+
 const HEARTBEATS_PER_LEASE = 3;
 
-/** Takes jobs while it has free slots, keeps their leases alive, and acknowledges each only after its handler. */
+/** Takes jobs, keeps their leases alive, runs each when it has a slot, and acknowledges it only after its handler. */
 export class Consumer<J extends Job = Job> {
   private readonly pulling = new AbortController();
-  private readonly held = new TransientMap<Lease<J>, { done: Promise<void>; abort: AbortController }>();
-  /** The jobs that are held without a slot, and how many of them each source gave. */
-  private readonly postponed = new Set<Lease<J>>();
-  private readonly postponedFrom = new Map<Source<J>, number>();
-  private readonly limit: LimitFunction;
+  private readonly holdings = new Holdings<J>();
+  private readonly slots: Slots<HeldJob<J>>;
+  /** The jobs that run or are postponed. */
+  private readonly underWay = new TransientSet<{ done: Promise<void>; abort: AbortController }>();
+  /** Each ends the wait of a postponed job. */
+  private readonly waits = new TransientSet<AbortController>();
   private readonly pumps: Promise<void>[];
   private readonly stopHeartbeat: () => void;
-  private waitingForSlot: (() => void)[] = [];
+  private readonly stopSharing: (() => void)[];
+  private readonly waitingForRoom: (() => void)[] = [];
+  private arrivals = 0;
 
   constructor(
-    private readonly core: Pick<Core, 'broker' | 'clock' | 'log' | 'settings' | 'metrics'>,
+    private readonly core: Pick<Core, 'broker' | 'clock' | 'log' | 'settings' | 'metrics' | 'readAhead'>,
     readonly feed: Feed<J>,
     private readonly handle: Handler<J>,
   ) {
-    // Several sources may each answer a pull for the same free slots. The extra jobs wait here, with live leases.
-    this.limit = pLimit(feed.slots);
-    this.stopHeartbeat = every(core.clock, (core.settings.leaseSeconds * 1000) / HEARTBEATS_PER_LEASE, () => {
-      for (const [lease] of this.held.entries()) lease.extend();
-    });
+    this.slots = new Slots(feed.slots);
+    this.stopHeartbeat = every(core.clock, (core.settings.leaseSeconds * 1000) / HEARTBEATS_PER_LEASE, () =>
+      this.holdings.extendLeases(),
+    );
+    const sharedQueues = feed.schedulingOf && core.broker.relay ? feed.sources.map(({ name }) => name) : [];
+    this.stopSharing = [...new Set(sharedQueues)].map((queue) => this.share(queue));
     setMaxListeners(Infinity, this.pulling.signal);
     this.pumps = feed.sources.map((source) => this.pump(source));
   }
 
-  /** How many of its slots hold a job. */
+  /** How many jobs it works on. */
   get busy(): number {
-    return Math.min(this.held.size - this.postponed.size, this.feed.slots);
+    return this.slots.busy;
   }
 
-  /** Takes no more jobs, lets those in hand finish within the grace period, and hands back the rest. */
+  /** Takes no more jobs, lets those that run finish within the grace period, and hands back the rest. */
   async stop(graceMs: number): Promise<void> {
     this.pulling.abort();
     this.wakePumps();
-    await Promise.all(this.pumps);
-    for (const lease of this.postponed) this.held.get(lease)?.abort.abort();
+    for (const stop of this.stopSharing.splice(0)) stop();
+    for (const wait of this.waits.values()) wait.abort();
+    await this.handBackAll();
 
-    const abortAll = (): void => this.held.entries().forEach(([, { abort }]) => abort.abort());
+    const abortAll = (): void => this.underWay.values().forEach(({ abort }) => abort.abort());
     const cancel = this.core.clock.after(graceMs, abortAll);
     if (graceMs === 0) abortAll();
-    await Promise.all(this.held.entries().map(([, { done }]) => done));
+    await Promise.all(this.underWay.values().map(({ done }) => done));
     cancel();
     this.stopHeartbeat();
   }
@@ -80,13 +97,13 @@ export class Consumer<J extends Job = Job> {
   private async pump(source: Source<J>): Promise<void> {
     const { signal } = this.pulling;
     while (!signal.aborted) {
-      const free = Math.min(
-        this.feed.slots - this.busy,
-        MOST_POSTPONED - (this.postponedFrom.get(source) ?? 0),
+      const room = Math.min(
+        this.holdings.roomFor(source),
+        this.feed.schedulingOf ? Infinity : this.feed.slots - this.busy,
       );
       try {
-        if (free <= 0) await new Promise<void>((resolve) => this.waitingForSlot.push(resolve));
-        else for await (const lease of source.pull(free, signal)) this.take(lease, source);
+        if (room <= 0) await new Promise<void>((resolve) => this.waitingForRoom.push(resolve));
+        else for await (const lease of source.pull(room, signal)) this.receive(lease, source);
       } catch (error) {
         // The broker reports its own outages.
         if (!(error instanceof Unavailable)) this.report(error, source, 'Cannot pull jobs.');
@@ -95,46 +112,56 @@ export class Consumer<J extends Job = Job> {
     }
   }
 
-  private take(lease: Lease<J>, source: Source<J>): void {
+  private receive(lease: Lease<J>, source: Source<J>): void {
     if (lease.job.deliveries > 1) this.core.metrics.redeliveries.of(source.name).add();
-    const abort = new AbortController();
-    const done = this.see(lease, source, abort.signal).finally(() => {
-      this.held.delete(lease);
-      this.wakePumps();
-    });
-    this.held.set(lease, { done, abort });
+    this.holdings.add(lease, source);
+    const { tool, priority, tenant, urgent, bytes } = this.feed.schedulingOf?.(lease.job) ?? {};
+    const dependency = tool ?? source.name;
+    this.enqueue({ lease, source, dependency, priority, tenant, urgent, bytes, since: this.arrivals++ });
   }
 
-  /** Handles a job, and again each time that it has been postponed. One that waits at a stop goes back at once. */
-  private async see(lease: Lease<J>, source: Source<J>, signal: AbortSignal): Promise<void> {
-    const work = (): Promise<Wait | undefined> => this.work(lease, source, signal);
-    let wait = await this.limit(work);
-    while (wait) {
-      if (!this.pulling.signal.aborted) await this.setAside(lease, source, wait.over(signal));
-      const next = await (this.pulling.signal.aborted ? work() : this.limit(work));
-      if (!next) wait.leave();
-      wait = next;
+  private enqueue(held: HeldJob<J>): void {
+    this.core.readAhead.add(held.source.name, 1);
+    this.slots.add(held);
+    this.fillSlots();
+  }
+
+  private fillSlots(): void {
+    if (this.pulling.signal.aborted) return;
+    for (let held = this.slots.take(); held; held = this.slots.take()) {
+      this.core.readAhead.add(held.source.name, -1);
+      const abort = new AbortController();
+      const work = { abort, done: this.run(held, abort.signal).finally(() => this.underWay.delete(work)) };
+      this.underWay.add(work);
     }
   }
 
-  private async setAside(lease: Lease<J>, source: Source<J>, until: Promise<void>): Promise<void> {
-    const count = (by: number): unknown =>
-      this.postponedFrom.set(source, (this.postponedFrom.get(source) ?? 0) + by);
-    this.postponed.add(lease);
-    count(1);
+  /** Gives a job one turn. If it is postponed, it gets its next ahead of the others, since it has waited already. */
+  private async run(held: HeldJob<J>, signal: AbortSignal): Promise<void> {
+    const wait = await this.work(held, signal);
+    this.slots.free(held);
+    if (!wait) this.letGo(held);
+    this.fillSlots();
     this.wakePumps();
-    await until;
-    this.postponed.delete(lease);
-    count(-1);
+    if (wait) await this.postpone({ ...held, wait, urgent: true }, wait);
   }
 
-  private async work(lease: Lease<J>, source: Source<J>, signal: AbortSignal): Promise<Wait | undefined> {
-    if (this.pulling.signal.aborted) {
-      // No job is handed back sooner, or a pull that is ending would get it.
-      await Promise.all(this.pumps);
-      lease.release(0);
-      return undefined;
-    }
+  private async postpone(held: HeldJob<J>, wait: Wait): Promise<void> {
+    const waiting = new AbortController();
+    this.waits.add(waiting);
+    if (!this.pulling.signal.aborted) await wait.over(waiting.signal);
+    this.waits.delete(waiting);
+    this.enqueue(held);
+    if (this.pulling.signal.aborted) await this.handBackAll();
+  }
+
+  /** No job is handed back before the pulls have ended, or one of them would get it. */
+  private async handBackAll(): Promise<void> {
+    await Promise.all(this.pumps);
+    this.handBack((waiting) => waiting);
+  }
+
+  private async work({ lease, source }: HeldJob<J>, signal: AbortSignal): Promise<Wait | undefined> {
     try {
       await this.handleOrBury(lease.job, source, signal);
       lease.ack();
@@ -163,9 +190,34 @@ export class Consumer<J extends Job = Job> {
     }
   }
 
+  private share(queue: string): () => void {
+    return shareWork(this.core, queue, {
+      hasSurplus: () => this.core.readAhead.of(queue) > 0,
+      hasFreeSlot: () => this.busy < this.feed.slots,
+      shed: () =>
+        this.handBack((waiting) => {
+          const movable = waiting.filter(({ source, wait }) => source.name === queue && !wait);
+          return movable.slice(Math.floor(movable.length / 2));
+        }),
+    });
+  }
+
+  private handBack(select: (waiting: readonly HeldJob<J>[]) => readonly HeldJob<J>[]): void {
+    for (const held of this.slots.extract(select)) {
+      this.core.readAhead.add(held.source.name, -1);
+      held.lease.release(0);
+      this.letGo(held);
+    }
+    this.wakePumps();
+  }
+
+  private letGo({ lease, source, wait }: HeldJob<J>): void {
+    wait?.leave();
+    this.holdings.delete(lease, source);
+  }
+
   private wakePumps(): void {
-    for (const wake of this.waitingForSlot) wake();
-    this.waitingForSlot = [];
+    for (const wake of this.waitingForRoom.splice(0)) wake();
   }
 
   private report(error: unknown, source: Source<J>, message: string, job?: J): void {

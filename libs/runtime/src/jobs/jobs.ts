@@ -1,9 +1,18 @@
-import { effectKey, parseEffectKey, type EffectAddress, type Outcome } from '@pawl/kernel';
+import {
+  effectKey,
+  parseEffectKey,
+  type EffectAddress,
+  type Outcome,
+  type Run,
+  type Start,
+} from '@pawl/kernel';
 import type { Dispatch } from '@pawl/ports';
-import { encodeReducerJob, type ReducerJob, type Values } from '@pawl/protocol';
+import { encodeReducerJob, flowOf, type Flow, type ReducerJob, type Values } from '@pawl/protocol';
 
 export interface Attempt extends EffectAddress {
   readonly attempt: number;
+  /** The flow of its run, in which its result waits for a reducer. */
+  readonly scheduling?: Flow;
 }
 
 /** Names an attempt's job, and the timer that it waits on. */
@@ -25,11 +34,18 @@ type Queued = Dispatch & { kind: 'job' };
 
 /** Makes the reducer's jobs. Each key says which other jobs mean the same, and so need not be queued too. */
 export class Jobs {
-  constructor(private readonly values: Values) {}
+  constructor(
+    private readonly values: Values,
+    private readonly tenantKey?: string,
+  ) {}
+
+  flowOf(run: Run | Start): Flow {
+    return flowOf(run, this.tenantKey);
+  }
 
   settle(of: Attempt, outcome: Outcome<unknown>): Promise<Queued> {
-    const { runId, effectId, attempt } = of;
-    return this.input(settleKey(of), { runId, input: { type: 'settle', effectId, attempt, outcome } });
+    const { runId, effectId, attempt, scheduling: flow } = of;
+    return this.input(settleKey(of), { runId, flow, input: { type: 'settle', effectId, attempt, outcome } });
   }
 
   wake(of: Attempt): Promise<Queued> {
@@ -38,6 +54,12 @@ export class Jobs {
   }
 
   async input(key: string, job: ReducerJob): Promise<Queued> {
-    return { kind: 'job', queue: 'reducer.inputs', key, body: await encodeReducerJob(this.values, job) };
+    const flow = job.input.type === 'start' ? this.flowOf(job.input.start) : job.flow;
+    return {
+      kind: 'job',
+      queue: 'reducer.inputs',
+      key,
+      body: await encodeReducerJob(this.values, { ...job, flow }),
+    };
   }
 }

@@ -1,6 +1,3 @@
-/** How many postponed jobs a process keeps from one queue. It then takes no more from that queue. */
-export const MOST_POSTPONED = 10_000;
-
 /** What a job waits for, away from any slot. */
 export interface Wait {
   /** Resolves when the job should be handled again, or as soon as the signal aborts. */

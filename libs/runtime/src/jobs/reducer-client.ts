@@ -1,4 +1,4 @@
-import { PawlError, type Failure, type Outcome } from '@pawl/kernel';
+import { PawlError, type Failure, type Outcome, type Pause } from '@pawl/kernel';
 import type { Broker, Clock } from '@pawl/ports';
 import { asReceived, type ReducerJob } from '@pawl/protocol';
 import { requireBroker } from '../require-broker.ts';
@@ -58,19 +58,29 @@ export class ReducerClient implements CallReporter {
     return this.ports.broker?.queues.holds('reducer.inputs', settleKey(attempt)) ?? Promise.resolve(false);
   }
 
-  claim({ runId, effectId, attempt }: Attempt, by: string): Promise<void> {
-    const key = `${attemptKey({ runId, effectId, attempt })}.${by}`;
-    return this.send(key, { runId, input: { type: 'claim-call', effectId, attempt, by } });
+  /** Tells the run that a pause holds the attempt. Resolves once that cannot be lost. */
+  pause(of: Attempt, pause: Pause): Promise<void> {
+    const { runId, effectId, attempt, scheduling: flow } = of;
+    return this.send(`${attemptKey(of)}.pause`, {
+      runId,
+      flow,
+      input: { type: 'pause-call', effectId, attempt, pause },
+    });
   }
 
-  report({ runId, effectId, attempt }: Attempt, outcome: Outcome<unknown>): Promise<void> {
+  claim({ runId, effectId, attempt, scheduling: flow }: Attempt, by: string): Promise<void> {
+    const key = `${attemptKey({ runId, effectId, attempt })}.${by}`;
+    return this.send(key, { runId, flow, input: { type: 'claim-call', effectId, attempt, by } });
+  }
+
+  report({ runId, effectId, attempt, scheduling: flow }: Attempt, outcome: Outcome<unknown>): Promise<void> {
     const input = {
       type: 'settle',
       effectId,
       attempt,
       outcome: this.local ? asReceived(outcome) : outcome,
     } as const;
-    return this.send(settleKey({ runId, effectId, attempt }), { runId, input });
+    return this.send(settleKey({ runId, effectId, attempt }), { runId, flow, input });
   }
 
   /**

@@ -36,7 +36,11 @@ export interface Change<State, E extends Event> {
   readonly snapshot?: Entry['snapshot'];
   readonly input: unknown;
   readonly events: readonly E[];
-  consequences?(after: State): Promise<{ dispatches: readonly Dispatch[]; listing?: Listing }>;
+  /** `weight` is about how many bytes the log holds. */
+  consequences?(
+    after: State,
+    weight: number,
+  ): Promise<{ dispatches: readonly Dispatch[]; listing?: Listing }>;
 }
 
 export interface Update<State, E extends Event> {
@@ -145,7 +149,7 @@ export class Ledger<State, E extends Event = Event> {
     const { snapshot, prefix, input, events } = change;
     const entry = { at, snapshot, input, events };
     const folded = this.fold(known, [...(prefix ?? []), entry]);
-    const { dispatches = [], listing } = (await change.consequences?.(folded.state)) ?? {};
+    const { dispatches = [], listing } = (await change.consequences?.(folded.state, folded.weight)) ?? {};
     const bytes = await encodeEntry(
       this.store.values,
       ownerOf(this.logOf(id)),

@@ -1,23 +1,18 @@
-import { randomUUID } from 'node:crypto';
 import type { Clock } from '@pawl/ports';
+import { FairQueue, type Waiter } from '../jobs/fair-queue.ts';
 
-/** One call's place in a line. */
-export interface Place {
-  /** When its run asked for it. */
-  readonly since: number;
-}
+/** One call's place in a line. `since` is when its run asked for it. */
+export type Place = Waiter;
 
-/** The calls of one worker that wait for the same limits, oldest first. Only the first ever asks for room. */
+/** The calls of one worker that wait for the same limits. They take fair turns, and only the next ever asks for room. */
 export class Line {
-  /** Identifies this line in the shared meters, where its first call competes with those of other workers. */
-  readonly ticketId = randomUUID();
-  private readonly places: Place[] = [];
+  /** When a call was last given room. */
+  servedAt = 0;
+  private readonly places = new FairQueue<Place>();
   private readonly sleepers = new Map<Place, Set<() => void>>();
-  /** When the first call should ask again. */
+  /** When the next call should ask again. */
   private dueAt = 0;
   private cancelAlarm?: () => void;
-  /** Counts the notices that room has come free. A call that was refused while one arrived asks again at once. */
-  roomNotices = 0;
 
   constructor(
     readonly queue: string,
@@ -25,35 +20,34 @@ export class Line {
   ) {}
 
   get length(): number {
-    return this.places.length;
+    return this.places.size;
   }
 
   /** Whether nobody is ahead of this call, be it in the line or not. */
   isNext(place: Place): boolean {
-    const [first] = this.places;
-    return !first || first === place || place.since < first.since;
+    return (this.places.peek() ?? place) === place;
   }
 
   join(place: Place): void {
     if (this.sleepers.has(place)) return;
     this.sleepers.set(place, new Set());
-    this.places.splice(this.places.findLastIndex(({ since }) => since <= place.since) + 1, 0, place);
+    this.places.add(place);
   }
 
-  /** Wakes the call if it sleeps, and the next one if it was first. */
+  /** The call has been given room, which uses up its turn. */
+  serve(place: Place): void {
+    this.servedAt = this.clock.now();
+    this.remove(place, () => this.places.serve(place));
+  }
+
   leave(place: Place): void {
-    if (!this.sleepers.has(place)) return;
-    const index = this.places.indexOf(place);
-    this.wake(place);
-    this.places.splice(index, 1);
-    this.sleepers.delete(place);
-    if (index === 0) this.askIn(0);
+    this.remove(place, () => this.places.delete(place));
   }
 
-  /** Resolves when the call is first and due, when it has left, or when the signal aborts. */
+  /** Resolves when the call is next and due, when it has left, or when the signal aborts. */
   sleep(place: Place, signal: AbortSignal): Promise<void> {
     const sleepers = this.sleepers.get(place);
-    const due = this.places[0] === place && this.dueAt <= this.clock.now();
+    const due = this.isNext(place) && this.dueAt <= this.clock.now();
     if (!sleepers || due || signal.aborted) return Promise.resolve();
     return new Promise((resolve) => {
       const wake = (): void => {
@@ -70,15 +64,20 @@ export class Line {
     this.cancelAlarm?.();
     this.dueAt = ms > 0 ? this.clock.now() + ms : 0;
     if (ms > 0) this.cancelAlarm = this.clock.after(ms, () => this.askIn(0));
-    else if (this.places[0]) this.wake(this.places[0]);
+    else this.wake(this.places.peek());
   }
 
-  notifyOfRoom(): void {
-    this.roomNotices++;
-    this.askIn(0);
+  /** Wakes the call if it sleeps, and whichever call is next because of this. */
+  private remove(place: Place, takeOut: () => void): void {
+    if (!this.sleepers.has(place)) return;
+    const first = this.places.peek();
+    this.wake(place);
+    this.sleepers.delete(place);
+    takeOut();
+    if (this.places.peek() !== first) this.askIn(0);
   }
 
-  private wake(place: Place): void {
-    for (const wake of this.sleepers.get(place) ?? []) wake();
+  private wake(place: Place | undefined): void {
+    for (const wake of (place && this.sleepers.get(place)) ?? []) wake();
   }
 }

@@ -58,6 +58,8 @@ class Meter {
 /** Meters in this process's memory: all that embedded mode needs, and a worker's own record on the mesh. */
 export class LocalMeters implements Meters {
   private readonly meters = new Map<string, Meter>();
+  /** Each tenant may have meters, so the empty ones are dropped whenever there are this many. */
+  private sweepAt = 64;
 
   constructor(private readonly clock: Clock) {}
 
@@ -79,6 +81,7 @@ export class LocalMeters implements Meters {
 
   amend(charges: readonly Charge[]): Promise<boolean> {
     const now = this.clock.now();
+    if (this.meters.size >= this.sweepAt) this.dropEmpty(now);
     for (const { meter, holder, amount, forMs } of charges)
       this.current(meter, now).put({ holder, amount, until: now + forMs });
     return Promise.resolve(charges.some(({ meter }) => this.current(meter, now).line.size > 0));
@@ -94,6 +97,14 @@ export class LocalMeters implements Meters {
         forMs: until - now,
       })),
     );
+  }
+
+  private dropEmpty(now: number): void {
+    for (const [name, meter] of this.meters) {
+      meter.expire(now);
+      if (meter.charges.length + meter.line.size === 0) this.meters.delete(name);
+    }
+    this.sweepAt = Math.max(this.sweepAt, 2 * this.meters.size);
   }
 
   private current(name: string, now: number): Meter {

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { ModelRequest, ModelTarget, ProviderName } from '@pawl/kernel';
 
 /** Limits on the calls to a provider, to one of its models, or to the tools of a namespace. */
@@ -5,6 +6,8 @@ export interface Quota {
   readonly provider?: ProviderName;
   readonly model?: string;
   readonly namespace?: string;
+  /** Each tenant has this much to itself. The runs that name none count as one tenant. */
+  readonly perTenant?: boolean;
   readonly requestsPerMinute?: number;
   readonly tokensPerMinute?: number;
   readonly concurrency?: number;
@@ -17,6 +20,7 @@ export interface Limit {
   readonly meter: string;
   readonly measure: (typeof MEASURES)[number];
   readonly limit: number;
+  readonly perTenant?: boolean;
 }
 
 /** What a model call will ask of its provider. */
@@ -34,14 +38,21 @@ export function queueOfQuota({ provider, namespace = '' }: Quota): string {
 }
 
 /** Every limit that a call on this queue must keep. */
-export function limitsOn(quotas: readonly Quota[], queue: string, model?: string): Limit[] {
+export function limitsOn(quotas: readonly Quota[], queue: string, model?: string, tenant = ''): Limit[] {
   return quotas
     .filter((quota) => queueOfQuota(quota) === queue && (quota.model ?? model) === model)
     .flatMap((quota) =>
       MEASURES.flatMap((measure) => {
         const limit = quota[measure];
+        if (limit === undefined) return [];
         const meter = `${measure}:${queue}:${encodeURIComponent(quota.model?.toWellFormed() ?? '')}`;
-        return limit === undefined ? [] : { meter, measure, limit };
+        if (!quota.perTenant) return { meter, measure, limit };
+        return {
+          meter: `${meter}:${createHash('sha256').update(tenant).digest('base64url')}`,
+          measure,
+          limit,
+          perTenant: true,
+        };
       }),
     );
 }

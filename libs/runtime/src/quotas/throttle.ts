@@ -1,11 +1,12 @@
+import { randomUUID } from 'node:crypto';
 import { effectKey, findPending, isQueued, messageOf, queueOf, type Outcome, type Run } from '@pawl/kernel';
 import { every, type QueueName } from '@pawl/ports';
-import type { CallJob } from '@pawl/protocol';
+import { flowOf, type CallJob } from '@pawl/protocol';
 import type { Core } from '../core.ts';
 import { Postponed } from '../jobs/postponed.ts';
+import { cooldownAskedBy, Cooldowns, subjectOf } from './cooldowns.ts';
 import { FleetMeters, REFILL_TOPIC } from './fleet-meters.ts';
 import { Line, type Place } from './line.ts';
-import { pauseAskedBy, Pauses, subjectOf } from './pauses.ts';
 import { limitsOn, queueOfQuota, type Demand, type Limit, type Quota } from './quota.ts';
 import { Reservation } from './reservation.ts';
 
@@ -33,27 +34,33 @@ interface WaitingCall extends Place {
   readonly key: string;
   readonly attempt: number;
   readonly queue: string;
-  /** The model and account, or else the queue. Calls that share it wait in one line. */
+  /** The model and account, or else the queue. */
   readonly subject: string;
+  /** Names its line: its subject and, if that has quotas of its own, its tenant. */
+  readonly line: string;
   readonly limits: readonly Limit[];
   readonly tokens: number;
   /** A call in an incident is on a slow backoff of its own, or an operator wants it tried now. */
-  readonly ignoresPauses: boolean;
+  readonly ignoresCooldown: boolean;
   waitingSince?: number;
 }
 
 const RENEWALS_PER_LEASE = 3;
 const roomTopic = (queue: string): string => `quota.room.${queue}`;
 
-/** Holds one worker's calls to the fleet's quotas, and to the pauses that providers ask for. */
+/** Holds one worker's calls to the fleet's quotas, and to the cooldowns that providers ask for. */
 export class Throttle {
+  /** Tells this worker's tickets from others' in the shared meters. */
+  private readonly id = randomUUID();
   private readonly quotas: readonly Quota[];
   private readonly meters: FleetMeters;
-  private readonly pauses: Pauses;
+  private readonly cooldowns: Cooldowns;
   private readonly lines = new Map<string, Line>();
   private readonly waiting = new Map<string, WaitingCall>();
   /** The calls that are asking for their turn at this moment. */
   private readonly admitting = new Set<{ readonly key: string; removed: boolean }>();
+  /** Counts the notices that room has come free. A call that was refused while one arrived asks again at once. */
+  private roomNotices = 0;
 
   constructor(
     private readonly core: ThrottleCore,
@@ -62,12 +69,12 @@ export class Throttle {
     const served: readonly string[] = calls.queues;
     this.quotas = core.settings.quotas?.filter((quota) => served.includes(queueOfQuota(quota))) ?? [];
     this.meters = new FleetMeters(core);
-    this.pauses = new Pauses(core, () => this.lines.forEach((line) => line.notifyOfRoom()));
+    this.cooldowns = new Cooldowns(core, () => this.noticeRoom());
   }
 
-  /** While no quota or pause is in force, a call can go ahead without `admit`. */
+  /** While no quota or cooldown is in force, a call can go ahead without `admit`. */
   get isIdle(): boolean {
-    return this.quotas.length === 0 && this.waiting.size === 0 && !this.pauses.any;
+    return this.quotas.length === 0 && this.waiting.size === 0 && !this.cooldowns.any;
   }
 
   /** How many calls wait, by queue. */
@@ -81,9 +88,7 @@ export class Throttle {
   listen(): () => void {
     const { broker, meters: shared } = this.core;
     const stops = [...new Set(this.quotas.map(queueOfQuota))].map((queue) =>
-      broker.listen(roomTopic(queue), () => {
-        for (const line of this.lines.values()) if (line.queue === queue) line.notifyOfRoom();
-      }),
+      broker.listen(roomTopic(queue), () => this.noticeRoom(queue)),
     );
     if (this.quotas.length > 0) {
       const check = (): void => void this.logFailure(this.meters.check());
@@ -91,7 +96,7 @@ export class Throttle {
       if (shared) stops.push(shared.onReconnect(check));
       check();
     }
-    if (this.calls.demandOf) stops.push(this.pauses.listen());
+    if (this.calls.demandOf) stops.push(this.cooldowns.listen());
     return () => stops.forEach((stop) => stop());
   }
 
@@ -116,20 +121,21 @@ export class Throttle {
     const reservation = new Reservation(clock, waiter.limits, waiter.tokens, settings.leaseSeconds * 1000);
 
     if (await this.reserveOrJoinLine(waiter, reservation)) {
+      this.lines.get(waiter.line)?.serve(waiter);
       this.leave(waiter);
       return this.grantFor(waiter, reservation);
     }
     throw new Postponed({
-      over: async (signal) => this.lines.get(waiter.subject)?.sleep(waiter, signal),
+      over: async (signal) => this.lines.get(waiter.line)?.sleep(waiter, signal),
       leave: () => this.leave(waiter),
     });
   }
 
-  /** Pauses the model on every worker if the provider answered 429, whether or not the call had a grant. */
-  pauseIfRateLimited(call: CallJob, run: Run, outcome: Outcome<unknown>): void {
-    const forMs = pauseAskedBy(outcome);
+  /** Has every worker leave the model alone if the provider answered 429, whether or not the call had a grant. */
+  coolDownIfRateLimited(call: CallJob, run: Run, outcome: Outcome<unknown>): void {
+    const forMs = cooldownAskedBy(outcome);
     const target = forMs > 0 ? this.calls.demandOf?.(call, run).target : undefined;
-    if (target) this.pauses.declare(subjectOf(target), forMs);
+    if (target) this.cooldowns.declare(subjectOf(target), forMs);
   }
 
   /** Takes a call out of its line, because its run no longer waits for it. */
@@ -145,61 +151,73 @@ export class Throttle {
     if (effect?.attempt !== call.attempt || !run || !isQueued(effect)) return undefined;
     const queue = queueOf(effect);
     const demand = this.calls.demandOf?.(call, run);
-    const limits = limitsOn(this.quotas, queue, demand?.target.model);
+    const flow = flowOf(run, this.core.settings.tenantKey);
+    const limits = limitsOn(this.quotas, queue, demand?.target.model, flow.tenant);
+    const subject = demand ? subjectOf(demand.target) : queue;
     const countsTokens = limits.some(({ measure }) => measure === 'tokensPerMinute');
     const key = effectKey(call.runId, call.effectId);
     const tokens = demand && countsTokens ? await demand.tokens() : 0;
     const earlier = this.waiting.get(key);
     if (earlier) this.leave(earlier);
     return {
+      ...flow,
       key,
       attempt: call.attempt,
       since: effect.requestedAt,
       queue,
-      subject: demand ? subjectOf(demand.target) : queue,
+      subject,
+      line: limits.find(({ perTenant }) => perTenant)?.meter.concat(subject) ?? subject,
       limits,
       tokens,
-      ignoresPauses: effect.incident !== undefined,
+      ignoresCooldown: effect.incident !== undefined,
     };
   }
 
   /** Makes the reservation, or else puts the call in its line. */
   private async reserveOrJoinLine(waiter: WaitingCall, reservation: Reservation): Promise<boolean> {
-    const { queue, subject, since, limits, ignoresPauses } = waiter;
-    const paused = this.pauses.remainingMs(subject);
-    if (limits.length === 0 && (ignoresPauses || (paused === 0 && !this.lines.has(subject)))) return true;
-    // A line with limits is kept even when it is empty, so that its ticket in the shared meters stays the same.
-    const line = this.lines.get(subject) ?? new Line(queue, this.core.clock);
-    this.lines.set(subject, line);
-
-    const { roomNotices } = line;
-    const asks = line.isNext(waiter) || (ignoresPauses && paused > 0);
-    let waitMs = ignoresPauses ? 0 : paused;
-    if (asks && waitMs === 0 && limits.length > 0)
-      waitMs = await this.meters.take(queue, { id: line.ticketId, since }, reservation.whileRunning());
+    const { queue, subject, limits, ignoresCooldown } = waiter;
+    if (ignoresCooldown && limits.length === 0) return true;
+    const { roomNotices } = this;
+    const cooldownMs = this.cooldowns.remainingMs(subject);
+    const before = this.lines.get(waiter.line);
+    const asks = (before?.isNext(waiter) ?? true) || (ignoresCooldown && cooldownMs > 0);
+    let waitMs = ignoresCooldown ? 0 : cooldownMs;
+    if (asks && waitMs === 0 && limits.length > 0) {
+      // A line that has just been served goes behind the other lines of the fleet, however old its calls are.
+      const ticket = { id: this.id + waiter.line, since: Math.max(waiter.since, before?.servedAt ?? 0) };
+      waitMs = await this.meters.take(queue, ticket, reservation.whileRunning());
+    }
     if (asks && waitMs === 0) return true;
 
+    const line = this.lines.get(waiter.line) ?? new Line(queue, this.core.clock);
+    this.lines.set(waiter.line, line);
     line.join(waiter);
     this.waiting.set(waiter.key, waiter);
     waiter.waitingSince ??= this.core.clock.now();
-    if (asks) line.askIn(line.roomNotices === roomNotices ? waitMs : 0);
+    if (asks) line.askIn(this.roomNotices === roomNotices ? waitMs : 0);
     return false;
   }
 
   private leave(waiter: WaitingCall): void {
-    const { key, queue, subject, limits, waitingSince } = waiter;
+    const { key, queue, waitingSince } = waiter;
     if (waitingSince === undefined) return;
     waiter.waitingSince = undefined;
     this.core.metrics.quotaWait.of(queue).add(Math.max(0, this.core.clock.now() - waitingSince) / 1000);
     if (this.waiting.get(key) === waiter) this.waiting.delete(key);
-    const line = this.lines.get(subject);
+    const line = this.lines.get(waiter.line);
     line?.leave(waiter);
-    if (line?.length === 0 && limits.length === 0) this.lines.delete(subject);
+    if (line?.length === 0) this.lines.delete(waiter.line);
+  }
+
+  /** Has the lines of a queue, or of all, ask again. */
+  private noticeRoom(queue?: string): void {
+    this.roomNotices++;
+    for (const line of this.lines.values()) if (line.queue === (queue ?? line.queue)) line.askIn(0);
   }
 
   private grantFor({ queue, subject, limits }: WaitingCall, reservation: Reservation): QuotaGrant {
     const { broker, clock, settings } = this.core;
-    const duringPause = this.pauses.remainingMs(subject) > 0;
+    const duringCooldown = this.cooldowns.remainingMs(subject) > 0;
     const renew = (): void => void this.logFailure(this.meters.amend(reservation.whileRunning()));
     const stopRenewing =
       limits.length > 0
@@ -213,7 +231,7 @@ export class Throttle {
       markSent: () => reservation.markSent(),
       end: (outcome) => {
         stopRenewing?.();
-        if (duringPause && outcome?.ok) this.pauses.declare(subject, 0);
+        if (duringCooldown && outcome?.ok) this.cooldowns.declare(subject, 0);
         if (limits.length > 0) void this.logFailure(settle(outcome));
       },
     };

@@ -32,7 +32,7 @@ export async function toolCallsOf(journals: Journals, runId: string): Promise<Ca
 async function readCalls(journals: Journals, runId: string): Promise<CallRecord[]> {
   const calls: CallRecord[][] = [];
   const note = async (effect: Pending | undefined, ending?: KernelEvent): Promise<void> => {
-    if (!effect || effect.heldBy) return;
+    if (!effect || effect.heldBy || effect.paused) return;
     if (effect.kind === 'child') calls.push(await readCalls(journals, childId(runId, effect.id)));
     if (effect.kind === 'tool') calls.push([recordCall(effect, ...outcomeOf(ending))]);
   };

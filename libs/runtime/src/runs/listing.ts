@@ -21,12 +21,18 @@ export function watchKey({ uri, through }: Partial<Pick<WatchEffect, 'uri' | 'th
   return through === undefined ? `uri ${uri ?? ''}` : `through ${through}`;
 }
 
+/** The key under which the runs that a pause holds are found. */
+export function pauseKey(target: string): string {
+  return `paused ${target}`;
+}
+
 function listingOf(run: Run): Listing {
   return { run: summarize(run), ...awaitedBy(run) };
 }
 
 function awaitedBy(run: Run): Omit<Listing, 'run'> {
-  const watches = [...new Set(standingWatches(run).map(watchKey))];
+  const pauses = run.pending.flatMap(({ paused }) => (paused ? pauseKey(paused.target) : []));
+  const watches = [...new Set([...standingWatches(run).map(watchKey), ...pauses])];
   return {
     tasks: openTasks(run).map(({ id, groups, requestedAt }) => ({
       id: effectKey(run.start.id, id),

@@ -22,6 +22,7 @@ import {
   encodeAbort,
   encodeCallJob,
   toolCallOf,
+  weigh,
   type ReducerJob,
   type Values,
 } from '@pawl/protocol';
@@ -45,13 +46,13 @@ export class Outbox {
     private readonly external: ExternalDispatch,
   ) {}
 
-  /** What the entry that took a run from `before` to `run` sets going. */
-  dispatchesFor(run: Run, before: Run | undefined, input: Input): Promise<Dispatch[]> {
+  /** What the entry that took a run from `before` to `run` sets going. `weight` is about how many bytes its journal holds. */
+  dispatchesFor(run: Run, before: Run | undefined, input: Input, weight = 0): Promise<Dispatch[]> {
     const isAbandoned = input.type === 'cancel' && input.abandoned === true;
     return resolveAll([
       ...run.abandoned.slice(before?.abandoned.length).flatMap((effect) => this.withdraw(run, effect)),
       ...changedEffects(run, before).flatMap(({ effect, was }) => [
-        ...(needsDispatch(effect, was) ? this.request(run, effect) : []),
+        ...(needsDispatch(effect, was) ? this.request(run, effect, { weight }) : []),
         ...this.answers(run, effect, was),
       ]),
       ...this.reportEnd(run, isAbandoned),
@@ -76,15 +77,29 @@ export class Outbox {
     ]);
   }
 
-  private request(run: Run, effect: Pending, { carriesCall = false } = {}): PendingDispatch[] {
+  private request(run: Run, effect: Pending, { carriesCall = false, weight = 0 }): PendingDispatch[] {
     if (effect.heldBy) return [];
+    if (effect.paused && isCall(effect)) return this.holdCall(run, effect);
     const due = dueAt(effect);
     if (due !== undefined) return [{ kind: 'timer', key: attemptKey(attemptOf(run, effect)), dueAt: due }];
-    if (isQueued(effect)) return [this.call(run, effect, carriesCall)];
+    if (isQueued(effect)) return [this.call(run, effect, carriesCall, weight)];
     if (effect.kind === 'request') return this.askParent(run, effect);
     if (effect.kind !== 'child') return [];
     const start = childStart(run, effect);
     return [this.input(start.id, { type: 'start', start })];
+  }
+
+  /** The pause may have been lifted just before this entry, too early for the run to be found, so the run checks. */
+  private holdCall(run: Run, call: Pending<Call>): PendingDispatch[] {
+    const key = attemptKey(attemptOf(run, call));
+    return [
+      { kind: 'recall', queue: queueOf(call), key },
+      this.jobs.input(`${key}.resume`, {
+        runId: run.start.id,
+        flow: this.jobs.flowOf(run),
+        input: { type: 'resume' },
+      }),
+    ];
   }
 
   private askParent({ start, seq }: Run, { id, round = 0, body }: Pending<RequestEffect>): PendingDispatch[] {
@@ -118,12 +133,18 @@ export class Outbox {
   }
 
   /** Tells those who wait for a run that has ended: its parent, unless that has abandoned it, and its conversation. */
-  private reportEnd({ start, end, usage, abandoned }: Run, isAbandoned: boolean): PendingDispatch[] {
+  private reportEnd(run: Run, isAbandoned: boolean): PendingDispatch[] {
+    const { start, end, usage, abandoned } = run;
     if (!end) return [];
     const { id, parent, conversationId } = start;
     const dispatches: PendingDispatch[] = [{ kind: 'signal', topic: endedTopic(id) }];
     if (parent && !isAbandoned)
-      dispatches.push(this.jobs.settle({ ...parent, attempt: 1 }, childOutcome(end, usage)));
+      dispatches.push(
+        this.jobs.settle(
+          { ...parent, attempt: 1, scheduling: this.jobs.flowOf(run) },
+          childOutcome(end, usage),
+        ),
+      );
     if (conversationId !== undefined) {
       const tookTurn = !abandoned.some((effect) => effect.id === CONVERSATION);
       dispatches.push(this.input(id, { type: 'leave', conversationId, tookTurn }));
@@ -132,8 +153,16 @@ export class Outbox {
   }
 
   /** Pawl's own workers read a call from the journal, so their job only names it. */
-  private async call(run: Run, effect: Pending<Call>, carriesCall: boolean): Promise<Dispatch> {
-    const attempt = attemptOf(run, effect);
+  private async call(
+    run: Run,
+    effect: Pending<Call>,
+    carriesCall: boolean,
+    weight: number,
+  ): Promise<Dispatch> {
+    // A model's request is built from the run's history.
+    const needs =
+      effect.kind === 'tool' ? { tool: effect.tool, bytes: weigh(effect.args) } : { bytes: weight };
+    const attempt = { ...attemptOf(run, effect), scheduling: { ...this.jobs.flowOf(run), ...needs } };
     const job = { kind: 'job', queue: queueOf(effect), key: attemptKey(attempt) } as const;
     const plan = effect.kind === 'tool' ? await this.external.plan(effect, attempt) : undefined;
     if (effect.kind !== 'tool' || !(plan || carriesCall))
@@ -150,9 +179,14 @@ export class Outbox {
   }
 }
 
-/** An effect is dispatched when it is new, at each new attempt or wait, and when its gates let it go. */
+/** An effect is dispatched when it is new, at each new attempt, wait or pause, and when its gates let it go. */
 function needsDispatch(effect: Pending, was: Pending | undefined): boolean {
-  return was?.attempt !== effect.attempt || was.retryAt !== effect.retryAt || !was.heldBy !== !effect.heldBy;
+  return (
+    was?.attempt !== effect.attempt ||
+    was.retryAt !== effect.retryAt ||
+    !was.heldBy !== !effect.heldBy ||
+    (effect.paused !== undefined && !was.paused)
+  );
 }
 
 function haveWaitsChanged(run: Run, before: Run | undefined): boolean {

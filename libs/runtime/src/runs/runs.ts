@@ -35,13 +35,19 @@ import { taskEventJobs } from './task-events.ts';
 
 /** The events that callers on NATS hear of as they happen. */
 const PROGRESS =
-  /^(agent\.(turn|refused)|workflow\.left|process\.left|case\.moved|tool\.|child\.|task\.|call\.deferred|run\.warned)/;
+  /^(agent\.(turn|refused)|workflow\.left|process\.left|case\.moved|tool\.|child\.|task\.|call\.(deferred|paused|resumed)|run\.warned)/;
 
 interface ApplyOptions {
   /** For a fork: the entries that its input is decided on. */
   readonly prefix?: readonly Entry[];
   /** Whether the run has had this input before, which its state may no longer show. Then nothing is decided. */
   readonly isRepeat?: (run: Run) => Promise<boolean>;
+}
+
+/** What a child and its descendants have used and done. */
+interface ChildReport {
+  readonly usage: Usage;
+  readonly calls: CallRecord[];
 }
 
 /** How far a run's history has been read. */
@@ -93,20 +99,21 @@ export class Runs {
     { prefix, isRepeat }: ApplyOptions = {},
   ): Promise<Update<Run | undefined, Event>> {
     const input = this.observer.placed(given);
+    const reports = new Map<string, ChildReport>();
     const change = async (before: Run | undefined, at: number): Promise<Change<Run | undefined, Event>> => {
       const basis = prefix ? foldRun(prefix) : before;
       const isDone = before && (prefix !== undefined || (isRepeat !== undefined && (await isRepeat(before))));
-      const decided = isDone ? { input, events: [] } : await this.decide(basis, input, at);
+      const decided = isDone ? { input, events: [] } : await this.decide(basis, input, at, reports);
       const goesOn = decided.events.length > 0 && !decided.events.some(isEnding);
       const snapshot = before && goesOn ? await this.snapshot(before) : undefined;
       return {
         snapshot,
         prefix,
         ...decided,
-        consequences: async (run) => ({
+        consequences: async (run, weight) => ({
           dispatches: run
             ? [
-                ...(await this.outbox.dispatchesFor(run, snapshot ?? before, input)),
+                ...(await this.outbox.dispatchesFor(run, snapshot ?? before, input, weight)),
                 ...(await taskEventJobs(this.store.values, basis, { ...decided, at })),
                 ...(await this.lastReplies(run, { events: decided.events, at })),
               ]
@@ -172,11 +179,13 @@ export class Runs {
   /**
    * A run hears no more from a child that it cancels, and a child that fails does not say what it did first.
    * So what such children have used, and the calls that they made, are looked up and recorded with the input.
+   * `reports` keeps that for another try, so that a slow look at a large tree does not lose every race to append.
    */
   private async decide(
     run: Run | undefined,
     input: Input,
     at: number,
+    reports: Map<string, ChildReport>,
   ): Promise<{ input: unknown; events: Event[] }> {
     const events = decide(MACHINES, run, { ...input, at });
     const unanswered = (events as KernelEvent[]).flatMap(({ type, data }) =>
@@ -188,13 +197,18 @@ export class Runs {
     const spent: Record<string, Usage> = {};
     const childCalls: Record<string, CallRecord[]> = {};
     for (const { id } of children) {
-      const child = childId(run.start.id, id);
-      const [tree, calls] = await Promise.all([liveTree(this, child), toolCallsOf(this, child)]);
-      spent[id] = tree.reduce((total, { usage }) => addUsage(total, usage), NO_USAGE);
-      if (calls.length > 0) childCalls[id] = calls;
+      const report = reports.get(id) ?? (await this.reportOf(childId(run.start.id, id)));
+      reports.set(id, report);
+      spent[id] = report.usage;
+      if (report.calls.length > 0) childCalls[id] = report.calls;
     }
     const informed = { ...input, spent, childCalls };
     return { input: informed, events: decide(MACHINES, run, { ...informed, at }) };
+  }
+
+  private async reportOf(child: string): Promise<ChildReport> {
+    const [tree, calls] = await Promise.all([liveTree(this, child), toolCallsOf(this, child)]);
+    return { usage: tree.reduce((total, { usage }) => addUsage(total, usage), NO_USAGE), calls };
   }
 
   /** What the last entry of a root run sends to its caller on NATS. */

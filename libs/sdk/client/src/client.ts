@@ -4,6 +4,7 @@ import { Connection } from './connection.ts';
 import { httpDeadLetters, type DeadLetters } from './dead-letters.ts';
 import { httpDefinitions, type Definitions } from './definitions.ts';
 import { settingsOf, type ClientOptions } from './options.ts';
+import { httpPauses, type Pauses } from './pauses.ts';
 import { HttpRuns, type Runs } from './runs.ts';
 import { httpTasks, type Tasks } from './tasks.ts';
 import type {
@@ -26,6 +27,7 @@ export class PawlClient {
   readonly cases: Cases;
   readonly definitions: Definitions;
   readonly deadLetters: DeadLetters;
+  readonly pauses: Pauses;
   readonly #runs: HttpRuns;
   readonly #connection: Connection;
 
@@ -38,6 +40,7 @@ export class PawlClient {
     this.cases = httpCases(this.#connection);
     this.definitions = httpDefinitions(this.#connection);
     this.deadLetters = httpDeadLetters(this.#connection);
+    this.pauses = httpPauses(this.#connection);
   }
 
   get runs(): Runs {

@@ -20,6 +20,7 @@ export { PawlClient } from './client.ts';
 export type { DeadLetters } from './dead-letters.ts';
 export type { Definitions } from './definitions.ts';
 export type { ClientOptions } from './options.ts';
+export type { Pauses } from './pauses.ts';
 export { ResponseError } from './response-error.ts';
 export type { Runs } from './runs.ts';
 export type { Tasks } from './tasks.ts';

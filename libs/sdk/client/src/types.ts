@@ -3,7 +3,15 @@ import type { Paging, RunQuery as RunFilters } from '@pawl/ports';
 
 export type { Page } from '@pawl/ports';
 export type { CaseCommand, Plan, PlanItem } from '@pawl/cmmn';
-export type { ForkRequest, MessageRequest, SignalRequest, StartRequest, TaskEvent } from '@pawl/kernel';
+export type {
+  ForkRequest,
+  MessageRequest,
+  Pause,
+  Priority,
+  SignalRequest,
+  StartRequest,
+  TaskEvent,
+} from '@pawl/kernel';
 // The gateway's schemas are checked against these same types, so the client cannot drift from the API.
 export type { DefinitionFile } from '@pawl/definitions';
 export type { TextPiece } from '@pawl/protocol';
@@ -14,6 +22,7 @@ export type {
   DefinitionView as Definition,
   Fleet,
   JournalDocument as Journal,
+  PauseRequest,
   Publication,
   TaskDecision,
 } from '@pawl/runtime';

@@ -1,7 +1,9 @@
 import {
+  isJsonObject,
   iso,
   NO_USAGE,
   PawlError,
+  PRIORITIES,
   traceUnder,
   viewRun,
   type Failure,
@@ -10,6 +12,7 @@ import {
 } from '@pawl/kernel';
 import {
   decodeIntake,
+  flowOf,
   idBySequence,
   invalidInput,
   parseStart,
@@ -18,6 +21,7 @@ import {
   type IntakeJob,
   type IntakeMessage,
   type IntakeRequest,
+  type Scheduling,
 } from '@pawl/protocol';
 import { reaches, SignalsApi, StillNeeded, type Core, type Feed } from '@pawl/runtime';
 import { FailedInputs } from './failed-inputs.ts';
@@ -26,9 +30,6 @@ import type { Reducer, Started } from './reducer.ts';
 import { StartLine } from './start-line.ts';
 
 type IntakeStart = IntakeRequest & { verb: 'start' };
-
-/** How often a message is tried before it waits for a full backlog: for about four seconds. */
-const EARLY_DELIVERIES = 5;
 
 /** The reducer's door for services on NATS: starts, cancels and messages on the public subjects. */
 export class Intake {
@@ -53,6 +54,7 @@ export class Intake {
     this.feed = {
       sources: [callers.intake],
       slots: core.settings.slots.reducer,
+      schedulingOf: (job) => schedulingOf(job, core.settings.tenantKey),
       throttled: line && (() => line.counts()),
     };
   }
@@ -105,10 +107,10 @@ export class Intake {
         throw error.code === 'INVALID_INPUT' ? new Unreadable(error.message) : error;
       });
     if (runs.length > 0) return;
-    // Its run may be among the starts that wait for room, so it keeps its last deliveries for after them.
-    if (job.deliveries >= EARLY_DELIVERIES)
-      (await this.line?.admit(job, () => Promise.resolve(false)))?.close();
-    throw new Error('No run that this caller may reach waits for the message.');
+    const unheard = new Error('No run that this caller may reach waits for the message.');
+    // It may have overtaken the start of its run, which waits for its turn or for room.
+    for await (const _ of this.startsBefore(job, () => true)) throw new StillNeeded(unheard);
+    throw unheard;
   }
 
   private async cancel({ id, reply: { caller } }: IntakeRequest, job: IntakeJob): Promise<void> {
@@ -186,6 +188,25 @@ function checked({ id, request, reply, trace, flaw }: IntakeStart): Start | Fail
     return { ...parseStart(request), id, startedBy: reply.caller, reply, trace: traceUnder(trace) };
   } catch (error) {
     if (error instanceof PawlError) return error.failure;
+    throw error;
+  }
+}
+
+/** A message that cannot be read takes an ordinary turn, in which it becomes a dead letter. */
+function schedulingOf(message: IntakeMessage, tenantKey: string | undefined): Scheduling {
+  try {
+    const decoded = decodeIntake(message);
+    if (decoded.verb !== 'start') return { urgent: decoded.verb === 'cancel' };
+    const { priority, context } = decoded.request;
+    return flowOf(
+      {
+        priority: PRIORITIES.find((each) => each === priority),
+        context: isJsonObject(context) ? context : undefined,
+      },
+      tenantKey,
+    );
+  } catch (error) {
+    if (error instanceof Unreadable) return {};
     throw error;
   }
 }

@@ -2,6 +2,7 @@ import {
   commandRefusal,
   cut,
   findPending,
+  isAgentRun,
   LIMITS,
   messageOf,
   PawlError,
@@ -19,9 +20,17 @@ import {
   type Start,
 } from '@pawl/kernel';
 import { Unavailable, type Job } from '@pawl/ports';
-import { decodeReducerJob, targetOfReducerJob, type ForkOrder, type ReducerJob } from '@pawl/protocol';
 import {
+  decodeReducerJob,
+  schedulingOfReducerJob,
+  targetOfReducerJob,
+  type ForkOrder,
+  type ReducerJob,
+} from '@pawl/protocol';
+import {
+  ancestorsOf,
   firstAnswer,
+  isCutOff,
   isHopeless,
   KeyedMutex,
   MACHINES,
@@ -32,6 +41,7 @@ import {
   runNotFound,
   StillNeeded,
   type BaseCore,
+  type CoreOf,
   type Feed,
   type FirstAnswer,
   type LocalReducer,
@@ -39,9 +49,12 @@ import {
 import { claimRefusal, ExternalResults } from './external-results.ts';
 import { FailedInputs } from './failed-inputs.ts';
 import { Forks, type ForkPlan } from './forks.ts';
+import { PausedCalls } from './paused-calls.ts';
 
 /** `repeated` says that a run with the same id and the same start was already there. */
 export type Started = { run: Run; repeated: boolean } | { refusal: Failure };
+
+const MAX_DESCENDANTS = 10_000;
 
 const UNUSABLE: Outcome = {
   ok: false,
@@ -54,6 +67,7 @@ export class Reducer implements LocalReducer {
   private readonly failures: FailedInputs;
   private readonly forks: Forks;
   private readonly results: ExternalResults;
+  private readonly pausedCalls: PausedCalls;
   private readonly mutex = new KeyedMutex();
 
   constructor(
@@ -68,16 +82,22 @@ export class Reducer implements LocalReducer {
       | 'transcripts'
       | 'settings'
       | 'registry'
-    >,
+    > &
+      CoreOf<typeof PausedCalls>,
   ) {
     this.failures = new FailedInputs(core);
     this.forks = new Forks(core);
     this.results = new ExternalResults(core);
+    this.pausedCalls = new PausedCalls(core);
   }
 
   get feed(): Feed {
     const { broker, settings } = requireBroker(this.core, 'queues');
-    return { sources: [broker.queues.source('reducer.inputs')], slots: settings.slots.reducer };
+    return {
+      sources: [broker.queues.source('reducer.inputs')],
+      slots: settings.slots.reducer,
+      schedulingOf: ({ body }) => schedulingOfReducerJob(body),
+    };
   }
 
   async handle(job: Job): Promise<void> {
@@ -161,7 +181,14 @@ export class Reducer implements LocalReducer {
       case 'command':
       case 'signal':
         return this.applyOnce(runId, input);
+      case 'pause-changed':
+        await this.pausedCalls.applyChange(input.target);
+        return undefined;
+      case 'resume':
+        await this.pausedCalls.resume(runId);
+        return undefined;
       case 'claim-call':
+        await this.pausedCalls.holdBeforeClaim(runId, input);
         return claimRefusal((await this.core.runs.apply(runId, input)).state, input);
       case 'settle':
         await this.results.apply(runId, input);
@@ -210,8 +237,14 @@ export class Reducer implements LocalReducer {
    */
   private async startChild(start: Start, { runId, effectId }: Parent): Promise<void> {
     const { runs } = this.core;
-    const before = await runs.load(runId);
+    const ancestors = await ancestorsOf(runs, start);
+    const before = ancestors.find((run) => run.start.id === runId);
     const effect = before && findPending(before, effectId);
+    if (effect && (isCutOff(start.id, ancestors) || !(await this.fitsInTree(start.id, ancestors)))) {
+      // The parent need not be told, since its own cancel is on its way.
+      await runs.apply(start.id, { type: 'cancel', abandoned: true, start });
+      return;
+    }
     if (effect) await this.create(await this.forks.planChild(start, effect));
 
     const parent = effect ? await runs.load(runId) : before;
@@ -220,6 +253,19 @@ export class Reducer implements LocalReducer {
     // A parent that has expired, or whose id is now another run's, must get no new child.
     const withdrawn = parent?.abandoned.some(({ id }) => id === effectId);
     await runs.apply(start.id, { type: 'cancel', abandoned: true, ...(withdrawn && { start }) });
+  }
+
+  /**
+   * Counts a new run against the limit of its tree. A workflow, a process or a case may go on for ever, so under such
+   * a root each child has a tree of its own. The top of a tree knows its own children without being told.
+   */
+  private async fitsInTree(runId: string, ancestors: readonly Run[]): Promise<boolean> {
+    const { runs, settings } = this.core;
+    const [root] = ancestors;
+    const [top, below] = root && isAgentRun(root.start.type) ? ancestors : ancestors.slice(1);
+    if (!top || !below) return true;
+    const limit = settings.maxDescendants ?? MAX_DESCENDANTS;
+    return !(await runs.apply(top.start.id, { type: 'descendant', runId, limit })).state?.end;
   }
 
   /** A forked parent may answer a child's request before the child's own fork exists, and that answer finds no run. */

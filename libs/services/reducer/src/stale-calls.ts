@@ -2,10 +2,13 @@ import type { Dispatch } from '@pawl/ports';
 import { attemptCarriedBy } from '@pawl/protocol';
 import { PreCallCheck, type Core } from '@pawl/runtime';
 
-export type StaleCallsCore = Pick<Core, 'broker' | 'store' | 'runs' | 'reducer' | 'clock' | 'settings'>;
+export type StaleCallsCore = Pick<
+  Core,
+  'broker' | 'store' | 'runs' | 'pauses' | 'reducer' | 'clock' | 'settings'
+>;
 
 /**
- * Leaves out the jobs for external workers whose calls have been handed on, answered or given up. Such a worker does
+ * Leaves out the jobs for external workers whose calls have been handed on, answered, given up or paused. Such a worker does
  * not read the journal, so it would take a second job for an answered call as a new call.
  */
 export async function withoutStaleCalls(

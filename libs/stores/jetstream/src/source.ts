@@ -31,6 +31,9 @@ const EXPIRES_MS = 30_000;
 const HEARTBEAT_MS = 2500;
 /** How long the last jobs of an ended pull may take to arrive. A server that is away never answers. */
 const DRAIN_MS = 1000;
+/** What one pull may bring, beyond room for the largest message. */
+const PULL_BYTES = 8 * 1024 * 1024;
+const OUT_OF_BYTES = /^(Message Size Exceeds MaxBytes|Batch Completed)/;
 const STATUS = { heartbeat: 100, expired: 408 };
 
 /**
@@ -67,7 +70,7 @@ export class ConsumerSource<J extends Job> implements Source<J> {
         silence.refresh();
         const status = message.headers?.code;
         if (status === STATUS.heartbeat) continue;
-        if (status === STATUS.expired) return;
+        if (status === STATUS.expired || OUT_OF_BYTES.test(message.headers?.description ?? '')) return;
         if (status)
           throw new Unavailable(`Cannot pull from ${this.name}: ${status} ${message.headers?.description}.`);
         const delivery = deliveryOf(message);
@@ -103,6 +106,7 @@ export class ConsumerSource<J extends Job> implements Source<J> {
     const subscription = session.nats.subscribe(reply);
     const request = JSON.stringify({
       batch,
+      max_bytes: PULL_BYTES + (session.nats.info?.max_payload ?? 0),
       expires: nanos(EXPIRES_MS),
       idle_heartbeat: nanos(HEARTBEAT_MS),
     });

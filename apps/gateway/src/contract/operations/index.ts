@@ -3,6 +3,7 @@ import { CASE_OPERATIONS } from './cases.ts';
 import { DEAD_LETTER_OPERATIONS } from './dead-letters.ts';
 import { DEFINITION_OPERATIONS } from './definitions.ts';
 import { FLEET_OPERATIONS } from './fleet.ts';
+import { PAUSE_OPERATIONS } from './pauses.ts';
 import { RUN_OPERATIONS } from './runs.ts';
 import { TASK_OPERATIONS } from './tasks.ts';
 
@@ -13,6 +14,7 @@ export const OPERATIONS = {
   ...DEFINITION_OPERATIONS,
   ...DEAD_LETTER_OPERATIONS,
   ...FLEET_OPERATIONS,
+  ...PAUSE_OPERATIONS,
   ...ACCESS_OPERATIONS,
 };
 

@@ -4,6 +4,7 @@ export * from './cases.ts';
 export * from './dead-letters.ts';
 export * from './definitions.ts';
 export * from './fleet.ts';
+export * from './pauses.ts';
 export * from './runs.ts';
 export * from './tasks.ts';
 export { failure } from './parts.ts';

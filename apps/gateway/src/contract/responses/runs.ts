@@ -3,6 +3,7 @@ import type { TextPiece } from '@pawl/protocol';
 import { JOURNAL_FORMAT, type JournalDocument } from '@pawl/runtime';
 import { z } from 'zod';
 import { failure, object, pageOf, strings, time } from './parts.ts';
+import { pause } from './pauses.ts';
 
 export const runSummary = z.object({
   id: z.string(),
@@ -42,6 +43,7 @@ export const run = runSummary.extend({
       children: strings,
       resources: strings,
       queues: strings,
+      paused: pause.optional().describe('The pause that holds one of its calls.'),
     })
     .optional()
     .describe('There until the run ends.'),

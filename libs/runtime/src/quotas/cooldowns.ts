@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import type { ModelTarget, Outcome } from '@pawl/kernel';
-import { decodePause, encodePause, PAUSE_TOPIC } from '@pawl/protocol';
+import { decodeCooldown, encodeCooldown, COOLDOWN_TOPIC } from '@pawl/protocol';
 import type { Core } from '../core.ts';
 
-const RESEND_PAUSES_TOPIC = 'quota.recap';
-const DEFAULT_PAUSE_MS = 1000;
+const RESEND_TOPIC = 'quota.recap';
+const DEFAULT_MS = 1000;
 /** Others' calls try again after this, however long the provider asked one call to wait. */
 const LONGEST_MS = 300_000;
 
@@ -16,7 +16,7 @@ export function subjectOf({ provider, model, baseURL, secretRef }: ModelTarget):
 }
 
 /** The models that have answered 429, and for how long to leave each alone. Workers tell each other by signal. */
-export class Pauses {
+export class Cooldowns {
   private readonly ends = new Map<string, number>();
 
   constructor(
@@ -34,24 +34,24 @@ export class Pauses {
     return Math.max(0, remaining);
   }
 
-  /** Listens until the returned function is called, and first asks for the pauses that it has missed. */
+  /** Listens until the returned function is called, and first asks for the cooldowns that it has missed. */
   listen(): () => void {
     const { broker } = this.core;
     const stops = [
-      broker.listen(PAUSE_TOPIC, (body) => {
-        const { subject, forMs } = decodePause(body);
+      broker.listen(COOLDOWN_TOPIC, (body) => {
+        const { subject, forMs } = decodeCooldown(body);
         this.set(subject, forMs);
       }),
-      broker.listen(RESEND_PAUSES_TOPIC, () => {
+      broker.listen(RESEND_TOPIC, () => {
         for (const subject of this.ends.keys())
           if (this.remainingMs(subject) > 0) this.broadcast(subject, this.remainingMs(subject));
       }),
     ];
-    this.signal(RESEND_PAUSES_TOPIC);
+    this.signal(RESEND_TOPIC);
     return () => stops.forEach((stop) => stop());
   }
 
-  /** With 0, it ends the pause. */
+  /** With 0, it ends the cooldown. */
   declare(subject: string, forMs: number): void {
     this.set(subject, forMs);
     this.broadcast(subject, forMs);
@@ -64,17 +64,17 @@ export class Pauses {
   }
 
   private broadcast(subject: string, forMs: number): void {
-    this.signal(PAUSE_TOPIC, encodePause({ subject, forMs: Math.min(forMs, LONGEST_MS) }));
+    this.signal(COOLDOWN_TOPIC, encodeCooldown({ subject, forMs: Math.min(forMs, LONGEST_MS) }));
   }
 
-  /** The signal may be lost. A worker that misses a pause gets its own 429 from the provider. */
+  /** The signal may be lost. A worker that misses a cooldown gets its own 429 from the provider. */
   private signal(topic: string, body?: Uint8Array): void {
     this.core.broker.dispatch([{ kind: 'signal', topic, body }]).catch(() => undefined);
   }
 }
 
 /** How long an outcome asks every worker to wait. */
-export function pauseAskedBy(outcome: Outcome<unknown> | undefined): number {
+export function cooldownAskedBy(outcome: Outcome<unknown> | undefined): number {
   if (outcome?.ok !== false || outcome.error.reason !== 'rate_limited' || !outcome.retry) return 0;
-  return outcome.retryAfterMs ?? DEFAULT_PAUSE_MS;
+  return outcome.retryAfterMs ?? DEFAULT_MS;
 }
