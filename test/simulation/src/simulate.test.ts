@@ -19,6 +19,7 @@ const TO_REACH = [
   ...['duplicated delivery', 'reordered delivery', 'lost signal', 'straggling append', 'slow dispatch'],
   ...['approval before a call', 'approval after a call', 'child run', 'continued conversation'],
   ...['unknown outcome approved', 'unknown outcome replied', 'unknown outcome rejected'],
+  ...['call paused', 'call resumed', 'descendant started', 'run of high priority', 'run of low priority'],
   ...['quick retry', 'retry by an operator', 'run cancelled', 'run forked', 'large value', 'expiry'],
   ...[
     'run of type workflow:run',
@@ -91,6 +92,12 @@ const BUGS = {
         const isWaiting = (call) => call.id === effectId && call.attempt === attempt;
         return runs.peek(id)?.pending.some(isWaiting) ? runs.peek(id) : load(id);
       };
+    },
+  },
+  'a worker that overlooks the pauses': {
+    breaks: 'no paused call begins',
+    plant({ pauses }) {
+      pauses.inForce = async () => new Map();
     },
   },
   'overlooking a lost stream': {

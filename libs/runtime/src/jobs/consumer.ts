@@ -16,7 +16,7 @@ import { isHopeless } from './failures.ts';
 import { Holdings } from './holdings.ts';
 import { Postponed, type Wait } from './postponed.ts';
 import { Slots, type Applicant } from './slots.ts';
-import { shareWork } from './work-stealing.ts';
+import { WorkStealing } from './work-stealing.ts';
 
 /** Resolves when the job is done. The signal aborts when the process must stop without it. */
 export type Handler<J extends Job = Job> = (job: J, signal: AbortSignal) => Promise<void>;
@@ -54,7 +54,8 @@ export class Consumer<J extends Job = Job> {
   private readonly waits = new TransientSet<AbortController>();
   private readonly pumps: Promise<void>[];
   private readonly stopHeartbeat: () => void;
-  private readonly stopSharing: (() => void)[];
+  /** Only where jobs are read ahead, and there may be other replicas. */
+  private readonly stealing?: WorkStealing;
   private readonly waitingForRoom: (() => void)[] = [];
   private arrivals = 0;
 
@@ -67,8 +68,7 @@ export class Consumer<J extends Job = Job> {
     this.stopHeartbeat = every(core.clock, (core.settings.leaseSeconds * 1000) / HEARTBEATS_PER_LEASE, () =>
       this.holdings.extendLeases(),
     );
-    const sharedQueues = feed.schedulingOf && core.broker.relay ? feed.sources.map(({ name }) => name) : [];
-    this.stopSharing = [...new Set(sharedQueues)].map((queue) => this.share(queue));
+    if (feed.schedulingOf && core.broker.relay) this.stealing = this.shareWithReplicas();
     setMaxListeners(Infinity, this.pulling.signal);
     this.pumps = feed.sources.map((source) => this.pump(source));
   }
@@ -82,7 +82,7 @@ export class Consumer<J extends Job = Job> {
   async stop(graceMs: number): Promise<void> {
     this.pulling.abort();
     this.wakePumps();
-    for (const stop of this.stopSharing.splice(0)) stop();
+    this.stealing?.stop();
     for (const wait of this.waits.values()) wait.abort();
     await this.handBackAll();
 
@@ -124,6 +124,8 @@ export class Consumer<J extends Job = Job> {
     this.core.readAhead.add(held.source.name, 1);
     this.slots.add(held);
     this.fillSlots();
+    if (!this.pulling.signal.aborted && this.core.readAhead.of(held.source.name) > 0)
+      this.stealing?.offerSoon();
   }
 
   private fillSlots(): void {
@@ -190,11 +192,11 @@ export class Consumer<J extends Job = Job> {
     }
   }
 
-  private share(queue: string): () => void {
-    return shareWork(this.core, queue, {
-      hasSurplus: () => this.core.readAhead.of(queue) > 0,
+  private shareWithReplicas(): WorkStealing {
+    return new WorkStealing(this.core, [...new Set(this.feed.sources.map(({ name }) => name))], {
+      hasSurplus: (queue) => this.core.readAhead.of(queue) > 0,
       hasFreeSlot: () => this.busy < this.feed.slots,
-      shed: () =>
+      shed: (queue) =>
         this.handBack((waiting) => {
           const movable = waiting.filter(({ source, wait }) => source.name === queue && !wait);
           return movable.slice(Math.floor(movable.length / 2));

@@ -40,7 +40,7 @@ export function* noCallAfterItsResult({ witness, chronicle, trace }: ScriptedEvi
   }
 }
 
-function covers({ process, key, tick, until = Infinity }: Custody, call: CallSeen): boolean {
+export function covers({ process, key, tick, until = Infinity }: Custody, call: CallSeen): boolean {
   const isItsJob = process === call.process && key.startsWith(`${effectKey(call.runId, call.effectId)}.`);
   return isItsJob && tick < call.tick && call.tick < until;
 }

@@ -7,6 +7,7 @@ export function countExperiences({ chronicle, witness, trace }: Evidence): void 
     trace.count('run');
     trace.count(`run of type ${run.start.type}`);
     if (entries.some(({ snapshot }) => snapshot)) trace.count('snapshot');
+    trace.count(`run of ${run.start.priority ?? 'normal'} priority`);
     if (run.start.parent) trace.count('child run');
     for (const fact of facts) {
       const experience = fact.author === id ? experienceOf(fact) : undefined;
@@ -27,6 +28,9 @@ function experienceOf(fact: Fact): string | undefined {
     case 'run.completed':
     case 'run.cancelled':
     case 'run.forked':
+    case 'call.paused':
+    case 'call.resumed':
+    case 'descendant.started':
     case 'request.answered':
     case 'signal.received':
       return fact.type.replace('.', ' ');

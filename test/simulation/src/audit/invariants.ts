@@ -4,6 +4,7 @@ import { decisionsAreGenuine } from './decisions.ts';
 import { runsEnd } from './endings.ts';
 import type { Check, ScriptedEvidence } from './evidence.ts';
 import { nothingExpiresEarly, nothingOutlastsRetention } from './expiry.ts';
+import { noCallBelowAnEndedRun, nothingPausedBegins } from './holds.ts';
 import { conversationsKeepOrder, recordedBeforeDispatch } from './order.ts';
 import { outcomesFollowScripts } from './outcomes.ts';
 import { outcomesFollowPlots } from './plots.ts';
@@ -35,6 +36,8 @@ export const SCRIPTED_INVARIANTS: Readonly<Record<string, Check<ScriptedEvidence
   'every plotted run ends as its plot implies': outcomesFollowPlots,
   'every caller is answered': callersAreAnswered,
   'no call starts after its result': noCallAfterItsResult,
+  'no paused call begins': nothingPausedBegins,
+  'no call begins below a run that has ended': noCallBelowAnEndedRun,
   'a repeat keeps its key': repeatsKeepTheirKey,
   'a call that must not repeat never does so unasked': noBlindRepeat,
   'no gated call runs unapproved': gatesHold,

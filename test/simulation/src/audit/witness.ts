@@ -44,6 +44,12 @@ export interface ActionSeen {
   confirmed?: boolean;
 }
 
+/** From when a pause was confirmed, until the operator asked to lift it. */
+export interface PauseSeen extends Seen {
+  readonly target: string;
+  until?: number;
+}
+
 /** The outside ledger: all that the servers, the model, the tools and the people saw. No service can reach it. */
 export class Witness {
   readonly appends: (Seen & { log: string; bytes: Uint8Array })[] = [];
@@ -61,6 +67,7 @@ export class Witness {
   readonly modelCalls: ModelCallSeen[] = [];
   readonly toolCalls: ToolCallSeen[] = [];
   readonly actions: ActionSeen[] = [];
+  readonly pauses: PauseSeen[] = [];
   readonly cancels: (Seen & { runId: string })[] = [];
   /** Each start that was accepted. */
   readonly starts: (Seen & { id: string; order: Order; door: 'http' | 'nats' })[] = [];

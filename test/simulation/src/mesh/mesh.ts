@@ -2,6 +2,7 @@ import { PawlError } from '@pawl/kernel';
 import {
   CasesApi,
   DefinitionsApi,
+  PausesApi,
   RunsApi,
   SignalsApi,
   TasksApi,
@@ -20,6 +21,7 @@ export interface Gateway {
   readonly runs: RunsApi;
   readonly tasks: TasksApi;
   readonly signals: SignalsApi;
+  readonly pauses: PausesApi;
   readonly cases: CasesApi;
   readonly definitions: DefinitionsApi;
 }
@@ -83,6 +85,7 @@ export class Mesh {
       runs: new RunsApi(core),
       tasks: new TasksApi(core),
       signals: new SignalsApi(core),
+      pauses: new PausesApi(core),
       cases: new CasesApi(core),
       definitions: new DefinitionsApi(core),
     };

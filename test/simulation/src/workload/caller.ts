@@ -1,4 +1,4 @@
-import type { JsonObject } from '@pawl/kernel';
+import { PRIORITIES, type JsonObject } from '@pawl/kernel';
 import { cancelSubject, jsonBytes, startSubject } from '@pawl/protocol';
 import { delay } from '../engine/scheduler.ts';
 import type { Mesh } from '../mesh/mesh.ts';
@@ -52,6 +52,7 @@ export class Caller {
       await publishOverNats(this.world, startSubject(order.type, NAME), {
         id,
         conversationId,
+        ...flowOf(intent),
         ...order.input,
       });
     } else {
@@ -101,6 +102,12 @@ export async function publishOverNats(
   store.queue(INTAKE).add(`${subject} ${witness.tick()}`, jsonBytes(message), subject);
 }
 
-function requestOf({ id, conversationId }: Intent, { type, input }: Order): JsonObject {
-  return { id, type, conversationId, input };
+function requestOf(intent: Intent, { type, input }: Order): JsonObject {
+  return { id: intent.id, type, conversationId: intent.conversationId, input, ...flowOf(intent) };
+}
+
+/** Spreads the runs over the priorities and two tenants. The runs of a conversation must share their tenant. */
+function flowOf({ conversationId, startAfter }: Intent): JsonObject {
+  const tenant = conversationId ?? `tenant${startAfter % 2}`;
+  return { priority: PRIORITIES[startAfter % PRIORITIES.length], context: { tenant } };
 }

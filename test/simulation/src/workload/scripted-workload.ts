@@ -10,6 +10,7 @@ import type { Workload } from '../workload.ts';
 import type { World } from '../world.ts';
 import { Caller } from './caller.ts';
 import { Outside } from './outside.ts';
+import { pauseAndResume } from './pauser.ts';
 import { drawPlan, type Plan } from './plan.ts';
 import { Staff } from './staff.ts';
 
@@ -37,8 +38,12 @@ export class ScriptedWorkload implements Workload {
     return new Caller(this.world, mesh).run(this.plan.threads);
   }
 
-  runStaff(mesh: Mesh, signal: AbortSignal): Promise<void> {
-    return new Staff(this.world, mesh, this.plan).run(signal);
+  async runStaff(mesh: Mesh, signal: AbortSignal): Promise<void> {
+    const { world, plan } = this;
+    await Promise.all([
+      new Staff(world, mesh, plan).run(signal),
+      world.random.chance(0.4) ? pauseAndResume(world, mesh, signal) : undefined,
+    ]);
   }
 
   audit(evidence: Evidence): Violation[] {
