@@ -4,9 +4,15 @@
  */
 import { isExactNumber } from '@pawl/schema';
 import { BigNumber } from 'bignumber.js';
-import { evaluate, type FeelFunction } from 'feelin';
+import { evaluate, FeelFunction } from 'feelin';
 
-type BuiltIn = ((...args: unknown[]) => unknown) & { $args?: string[] };
+interface Correction {
+  readonly name: string;
+  /** Matches an expression that calls it. */
+  readonly call: RegExp;
+  readonly plain: (...args: unknown[]) => unknown;
+  readonly bound: FeelFunction;
+}
 
 const Decimal = BigNumber.clone({ DECIMAL_PLACES: 40 });
 /** A double holds any 15 digits. A fraction with more is already rounded, as `100 / 3` is. */
@@ -45,14 +51,13 @@ export function checkFinite(value: unknown): unknown {
   throw new Error(`it gives ${value}, which is no FEEL number`);
 }
 
-/** These replace the library's functions of the same names. */
-export const DECIMAL_FUNCTIONS: Readonly<Record<string, BuiltIn>> = Object.fromEntries([
-  correct('sum', (args) => {
+const CORRECTIONS: readonly Correction[] = [
+  correct('sum', ['...list'], (args) => {
     const terms = args.flat();
     if (terms.length === 0 || !terms.every(isSure)) return undefined;
     return toNumber(terms.reduce((sum, term) => sum.plus(term), new Decimal(0)));
   }),
-  correct('number', ([text, grouping, point], value) => {
+  correct('number', ['from', 'grouping separator', 'decimal separator'], ([text, grouping, point], value) => {
     if (typeof text !== 'string' || typeof value !== 'number') return undefined;
     const ungrouped = typeof grouping === 'string' ? text.replaceAll(grouping, '') : text;
     const digits = (typeof point === 'string' && point ? ungrouped.replace(point, '.') : ungrouped).trim();
@@ -60,14 +65,24 @@ export const DECIMAL_FUNCTIONS: Readonly<Record<string, BuiltIn>> = Object.fromE
     return /^[+-]?\.?\d[\d.eE+-]*$/.test(digits) ? parseNumber(digits) : null;
   }),
   ...Object.entries(ROUNDINGS).map(([name, mode]) =>
-    correct(name, ([number, given], value) => {
+    correct(name, ['n', 'scale'], ([number, given], value) => {
       const scale = given ?? 0;
       if (typeof value !== 'number' || !isSure(number) || !isSure(scale)) return undefined;
       if (!Number.isInteger(scale) || Math.abs(scale) > LARGEST_SCALE) return undefined;
       return new Decimal(number).shiftedBy(scale).integerValue(mode).shiftedBy(-scale).toNumber();
     }),
   ),
-]);
+];
+
+/**
+ * What replaces the library's functions of the same names in an expression. A call needs a `FeelFunction`, which
+ * binds named arguments. A name that is not called may be a variable that is not set, and a plain function gives null.
+ */
+export function decimalFunctionsFor(source: string): Record<string, unknown> {
+  return Object.fromEntries(
+    CORRECTIONS.map(({ name, call, plain, bound }) => [name, call.test(source) ? bound : plain]),
+  );
+}
 
 /** Throws for a number that a double would change. */
 export function parseNumber(digits: string): number {
@@ -76,15 +91,20 @@ export function parseNumber(digits: string): number {
   throw new Error(`${digits.slice(0, 60)} cannot be kept exactly as a number; keep it as text`);
 }
 
-/** A built-in function whose value is replaced wherever `exact` gives one. */
-function correct(name: string, exact: (args: unknown[], value: unknown) => unknown): [string, BuiltIn] {
-  const builtIn = evaluate(name).value as BuiltIn;
-  const corrected: BuiltIn = (...args) => {
+/** A built-in function whose value is replaced wherever `exact` gives one. `parameters` has FEEL's names for them. */
+function correct(
+  name: string,
+  parameters: string[],
+  exact: (args: unknown[], value: unknown) => unknown,
+): Correction {
+  const builtIn = evaluate(name).value as (...args: unknown[]) => unknown;
+  const corrected = (...args: unknown[]): unknown => {
     const value = builtIn(...args);
     const better = exact(args, value);
     return better === undefined ? value : better;
   };
-  return [name, Object.assign(corrected, { $args: builtIn.$args })];
+  const call = new RegExp(`\\b${name.replaceAll(' ', '\\s+')}\\s*\\(`);
+  return { name, call, plain: corrected, bound: new FeelFunction(corrected, parameters) };
 }
 
 function isSure(value: unknown): value is number {

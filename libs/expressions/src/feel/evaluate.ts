@@ -2,7 +2,7 @@ import { iso, memoize, messageOf, PawlError, type Json, type JsonObject } from '
 import { date, dateAndTime, evaluate } from 'feelin';
 import { RE2JS } from 're2js';
 import type { Meter } from '../meter.ts';
-import { calculate, checkFinite, DECIMAL_FUNCTIONS } from './decimals.ts';
+import { calculate, checkFinite, decimalFunctionsFor } from './decimals.ts';
 import { extractIndexedItems } from './indexing.ts';
 import { scopeFor } from './names.ts';
 import { orderable, ORDERABLE, withCheckedOrdering } from './ordering.ts';
@@ -50,7 +50,7 @@ export function evaluateFeel(source: string, { variables, context, at, meter }: 
     const { source: narrowed, items } = extractIndexedItems(source, scope);
     const problems: string[] = [];
     const names = {
-      ...DECIMAL_FUNCTIONS,
+      ...decimalFunctionsFor(source),
       ...functionsAt(at),
       ...(narrowed === source ? scope : scopeFor(narrowed, { ...scope, ...items })),
       [CALCULATE]: calculate,
