@@ -2,16 +2,11 @@ import type { JetStreamManager } from '@nats-io/jetstream';
 import { EMPTY_LOG, type Head, type Tail } from '@pawl/ports';
 import { filterOf } from './addresses.ts';
 import { lastLink, linkBefore, linkOf, type Link } from './chain.ts';
-import { getBatch } from './direct-get.ts';
+import { firstLink, FRONT, isWorthABatch, readBatch } from './read-batch.ts';
 import { JOURNAL } from './streams.ts';
 
-/** A reader that lacks more entries than this asks for them in batches. */
+/** A reader that lacks more entries than this may ask for them in batches. */
 const FEW = 3;
-/**
- * To fill a batch, the server looks at every message between a log's entries. Entries that lie further apart than
- * this cost less when each is asked for by its sequence.
- */
-const WIDEST_GAP = 256;
 /** About how many entries a batch has. */
 const BATCH = 2000;
 
@@ -34,13 +29,11 @@ export async function readLog(
   if (!link || link.position === 0) return { entries: [], head, restarted: after.position > 0 };
 
   const entries = [link.data];
-  let batch: Batch = { from: Infinity, links: new Map() };
+  const batches = new Batches(manager, log);
   while (link.position > 1 && link.previous !== after.sequence && !suffices(link.data)) {
     const known: Head = after.position < link.position && after.sequence < link.sequence ? after : EMPTY_LOG;
-    const isWorthABatch =
-      link.position - known.position > FEW + 1 && link.sequence - link.previous <= WIDEST_GAP;
-    if (link.previous < batch.from && isWorthABatch) batch = await readBatch(manager, log, known, link);
-    const earlier: Link | undefined = batch.links.get(link.previous) ?? (await linkBefore(manager, link));
+    const earlier: Link | undefined =
+      (await batches.before(link, known)) ?? (await linkBefore(manager, link));
     if (!earlier) {
       // If the log has moved on, it may have been retired and erased under this walk.
       const now = await lastLink(manager, log);
@@ -53,22 +46,52 @@ export async function readLog(
   return { entries: entries.reverse(), head, restarted: after.position > 0 && link.position === 1 };
 }
 
-interface Batch {
-  /** The sequence at which it begins. */
-  readonly from: number;
-  readonly links: Map<number, Link>;
-}
+/** The batches of one walk back through a log. */
+class Batches {
+  /** The sequence at which the latest batch began. */
+  private from = Infinity;
+  private links = new Map<number, Link>();
+  private first?: Promise<Link | undefined>;
+  private streamEnd?: number;
 
-/** A stream is only read forwards, so in a long log the start of the batch is estimated from the entries' spacing. */
-async function readBatch(manager: JetStreamManager, log: string, known: Head, before: Link): Promise<Batch> {
-  const lacking = before.position - known.position - 1;
-  const span = before.previous - known.sequence;
-  const from = lacking <= BATCH ? known.sequence + 1 : before.previous - Math.floor((span * BATCH) / lacking);
-  const links = new Map<number, Link>();
-  for (const message of await getBatch(manager, { from, subject: filterOf(log), limit: lacking })) {
-    const link = linkOf(message);
-    if (link) links.set(link.sequence, link);
-    if (message.seq >= before.previous) break;
+  constructor(
+    private readonly manager: JetStreamManager,
+    private readonly log: string,
+  ) {}
+
+  /** The link before this one, if a batch has it. The reader has the log up to `known`. */
+  async before(link: Link, known: Head): Promise<Link | undefined> {
+    const next = link.previous < this.from ? await this.plan(link, known) : undefined;
+    if (next) {
+      const links = await readBatch(this.manager, this.log, next.from, next.limit);
+      this.from = next.from;
+      this.links = new Map(links.map((each) => [each.sequence, each]));
+    }
+    return this.links.get(link.previous);
   }
-  return { from, links };
+
+  /** Gives nothing unless a batch is the cheaper way to the entries before `link`. */
+  private async plan(link: Link, known: Head): Promise<{ from: number; limit: number } | undefined> {
+    if (link.position - known.position - 1 <= FEW) return undefined;
+    const oldest =
+      known.position > 0
+        ? { position: known.position + 1, sequence: known.sequence + 1 }
+        : await (this.first ??= firstLink(this.manager, this.log));
+    if (!oldest) return undefined;
+    const lacking = link.position - oldest.position;
+    const span = link.previous - oldest.sequence;
+    if (lacking <= FEW || span < 0) return undefined;
+    if (oldest.position === 1 && lacking <= BATCH)
+      return isWorthABatch(link.sequence - oldest.sequence, lacking)
+        ? { from: FRONT, limit: lacking }
+        : undefined;
+
+    // A stream is only read forwards, so in a long log the start of the batch is estimated from the entries' spacing.
+    const saved = Math.min(lacking, BATCH);
+    const from = link.previous - Math.floor((span * saved) / lacking);
+    // The stream goes on at least to this link, which often settles it without a request.
+    if (!isWorthABatch(link.sequence - from, saved)) return undefined;
+    this.streamEnd ??= (await this.manager.streams.info(JOURNAL)).state.last_seq;
+    return isWorthABatch(this.streamEnd - from, saved) ? { from, limit: lacking } : undefined;
+  }
 }
