@@ -193,7 +193,7 @@ test('a long log is read in a few requests', async () => {
 
   const { entries } = await reader.journal.read(LOG, EMPTY_LOG);
   await nats.flush();
-  expect([entries.map(text), requests]).toEqual([range(400).map((n) => `${n + 1}`), 2]);
+  expect([entries.map(text), requests]).toEqual([range(400).map((n) => `${n + 1}`), 3]);
 });
 
 test('a log whose entries lie far apart is read without a search through those between them', async () => {

@@ -68,6 +68,7 @@ test.each([
   ['a missing description', [stock({ description: undefined })], /needs a description/],
   ['a missing handler', [stock({ run: undefined })], /needs a run function/],
   ['zod 3', [stock({ input: z3.object({}) })], /stock:count .* use zod 4.2 or later/],
+  ['an early zod 3', [stock({ input: { safeParse: z3.object({}).safeParse } })], /use zod 4.2 or later/],
   ['zod/mini', [stock({ input: mini.object({}) })], /use zod 4.2 or later/],
   [
     'a type that JSON lacks',

@@ -26,9 +26,9 @@ export function compileInput(input: unknown): Input {
   throw new Error("must describe an object: use z.object({ … }) or { type: 'object', properties: { … } }");
 }
 
-/** Early releases of zod 3 have only `_def` to tell them by. */
+/** Early releases of zod 3 lack `~standard`, so they are told by their `safeParse` method. */
 function isLibrarySchema(input: unknown): input is Partial<StandardSchema> {
-  return ['~standard', '_def'].some((key) => key in Object(input));
+  return ['~standard', 'safeParse'].some((key) => key in Object(input));
 }
 
 function fromStandard({ '~standard': standard }: Partial<StandardSchema>): Input {
