@@ -1,6 +1,6 @@
 import { repeatUntilAborted, sleep, type TimerChange } from '@pawl/ports';
 import { parseAttemptKey, type Core } from '@pawl/runtime';
-import { Schedule } from './schedule.ts';
+import { TimerHeap } from './timer-heap.ts';
 
 const RETRY_MS = 500;
 /** Waking this often bounds the lateness after the system clock is set, or the machine has slept. */
@@ -9,7 +9,7 @@ const BATCH = 256;
 
 /** Holds every timer in memory and wakes runs as they fall due. Replicas may both fire one: that is harmless. */
 export class Timers {
-  private readonly schedule = new Schedule();
+  private readonly heap = new TimerHeap();
   private nap?: { readonly until: number; readonly alarm: AbortController };
 
   constructor(private readonly core: Pick<Core, 'broker' | 'jobs' | 'clock' | 'log' | 'observer'>) {}
@@ -26,7 +26,7 @@ export class Timers {
 
   private async load(signal: AbortSignal): Promise<void> {
     for await (const { key, dueAt } of this.core.broker.watchTimers(signal)) {
-      this.schedule.set(key, dueAt);
+      this.heap.set(key, dueAt);
       if (this.nap && dueAt !== undefined && dueAt < this.nap.until) this.nap.alarm.abort();
     }
   }
@@ -34,11 +34,11 @@ export class Timers {
   private async fireOrNap(): Promise<void> {
     const { clock } = this.core;
     const now = clock.now();
-    const due = this.schedule.takeDue(now, BATCH);
+    const due = this.heap.takeDue(now, BATCH);
     if (due.length > 0) return this.fire(due);
 
     this.nap = {
-      until: Math.min(this.schedule.next() ?? Infinity, now + LONGEST_WAIT_MS),
+      until: Math.min(this.heap.next() ?? Infinity, now + LONGEST_WAIT_MS),
       alarm: new AbortController(),
     };
     await sleep(clock, this.nap.until - now, this.nap.alarm.signal);
@@ -53,7 +53,7 @@ export class Timers {
       for (const { key, dueAt } of due) observer.fired(key, dueAt);
       await broker.dispatch(due.map(({ key }) => ({ kind: 'timer', key })));
     } catch (error) {
-      for (const { key, dueAt } of due) this.schedule.set(key, dueAt);
+      for (const { key, dueAt } of due) this.heap.set(key, dueAt);
       throw error;
     }
   }

@@ -8,10 +8,10 @@ interface Timer {
 const byTime = (a: Timer, b: Timer): number => a.dueAt - b.dueAt;
 
 /** Timers by key and by time. */
-export class Schedule {
+export class TimerHeap {
   private readonly armed = new Map<string, Timer>();
   /** Also holds withdrawn timers, until they come up or outnumber the rest. */
-  private heap = new TinyQueue<Timer>([], byTime);
+  private queue = new TinyQueue<Timer>([], byTime);
 
   /** With no time, withdraws the timer. */
   set(key: string, dueAt: number | undefined): void {
@@ -20,9 +20,9 @@ export class Schedule {
     } else {
       const timer = { key, dueAt };
       this.armed.set(key, timer);
-      this.heap.push(timer);
+      this.queue.push(timer);
     }
-    if (this.heap.length > 2 * this.armed.size) this.heap = new TinyQueue([...this.armed.values()], byTime);
+    if (this.queue.length > 2 * this.armed.size) this.queue = new TinyQueue([...this.armed.values()], byTime);
   }
 
   next(): number | undefined {
@@ -40,9 +40,9 @@ export class Schedule {
   }
 
   private first(): Timer | undefined {
-    for (let timer = this.heap.peek(); timer; timer = this.heap.peek()) {
+    for (let timer = this.queue.peek(); timer; timer = this.queue.peek()) {
       if (this.armed.get(timer.key) === timer) return timer;
-      this.heap.pop();
+      this.queue.pop();
     }
     return undefined;
   }
