@@ -1,6 +1,12 @@
 import { Controller } from '@nestjs/common';
 import type { Page } from '@pawl/ports';
-import { BaseCore, DeadLettersApi, type DeadLetterSummary, type DeadLetterView } from '@pawl/runtime';
+import {
+  BaseCore,
+  DeadLettersApi,
+  type DeadLetterReplay,
+  type DeadLetterSummary,
+  type DeadLetterView,
+} from '@pawl/runtime';
 import { Checked, Route, type CheckedRequest } from './http/route.ts';
 
 @Controller()
@@ -19,6 +25,11 @@ export class DeadLettersController {
   @Route('getDeadLetter')
   get(@Checked() { params }: CheckedRequest<'getDeadLetter'>): Promise<DeadLetterView> {
     return this.letters.get(params.id);
+  }
+
+  @Route('replayDeadLetter')
+  replay(@Checked() { params }: CheckedRequest<'replayDeadLetter'>): Promise<DeadLetterReplay> {
+    return this.letters.replay(params.id);
   }
 
   @Route('dropDeadLetter')

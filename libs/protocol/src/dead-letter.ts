@@ -8,7 +8,7 @@ const LARGEST_INLINE_BYTES = 512 * 1024;
 
 export async function encodeDeadLetter(
   blobs: Blobs,
-  { source, reason, body }: DeadLetter,
+  { source, reason, body, envelope }: DeadLetter,
 ): Promise<Uint8Array> {
   // Each letter is an owner of its own, so that dropping one leaves its twins whole.
   const blob = body.length > LARGEST_INLINE_BYTES ? blobKey(`~dead-letter~${randomUUID()}`, body) : undefined;
@@ -17,6 +17,7 @@ export async function encodeDeadLetter(
   return wire.DeadLetter.encode({
     source,
     reason: cut(reason, LIMITS.errorChars).toWellFormed(),
+    envelope,
     ...content,
   }).finish();
 }
@@ -27,6 +28,13 @@ export function blobOwnerOfLetter(bytes: Uint8Array): string | undefined {
 }
 
 export async function decodeDeadLetter(blobs: Blobs, bytes: Uint8Array): Promise<DeadLetter> {
-  const { source, reason, body, blob } = wire.DeadLetter.decode(bytes);
-  return { source, reason, body: blob ? await blobs.get(blob) : new Uint8Array(body ?? []) };
+  const { source, reason, body, blob, envelope } = wire.DeadLetter.decode(bytes);
+  return {
+    source,
+    reason,
+    body: blob ? await blobs.get(blob) : new Uint8Array(body ?? []),
+    ...(envelope && {
+      envelope: { protobuf: envelope.protobuf ?? false, defaultId: envelope.defaultId ?? '' },
+    }),
+  };
 }

@@ -1,3 +1,4 @@
+import type { PawlClient } from '@pawl/client';
 import { PawlError } from '@pawl/kernel';
 import { Option, type Command } from 'commander';
 import { withBriefConnection, read } from '../connection/connection.ts';
@@ -10,7 +11,7 @@ import { print, printAs } from '../terminal/output.ts';
 export function deadLetters(program: Command): void {
   const group = program
     .command('dead-letters')
-    .description('list, show or drop messages that could not be used');
+    .description('list, show, replay or drop messages that could not be used');
 
   withPaging(group.command('list'))
     .description('list dead letters, oldest first')
@@ -36,19 +37,41 @@ export function deadLetters(program: Command): void {
     });
 
   group
+    .command('replay <id...>')
+    .description('send dead letters again to where they came from')
+    .action((ids: string[]) =>
+      forEachLetter(ids, async (pawl, id) =>
+        (await pawl.deadLetters.replay(id)).outcome === 'sent'
+          ? `Dead letter ${id} is sent again.`
+          : `Dead letter ${id} is dropped, because its run no longer needs it.`,
+      ),
+    );
+
+  group
     .command('drop <id...>')
     .description('delete dead letters for good')
     .action((ids: string[]) =>
-      withBriefConnection([], async (connection) => {
-        for (const id of new Set(ids)) {
-          try {
-            await connection.use((pawl) => pawl.deadLetters.drop(id));
-            print(`Dead letter ${id} is dropped.`);
-          } catch (error) {
-            if (!hasCode(error, 'DEAD_LETTER_NOT_FOUND')) throw error;
-            failWith(error);
-          }
-        }
+      forEachLetter(ids, async (pawl, id) => {
+        await pawl.deadLetters.drop(id);
+        return `Dead letter ${id} is dropped.`;
       }),
     );
+}
+
+/** Prints what `act` says of each letter. One that is refused fails the command, and does not stop the others. */
+function forEachLetter(
+  ids: readonly string[],
+  act: (pawl: PawlClient, id: string) => Promise<string>,
+): Promise<void> {
+  return withBriefConnection([], async (connection) => {
+    for (const id of new Set(ids)) {
+      try {
+        print(await connection.use((pawl) => act(pawl, id)));
+      } catch (error) {
+        if (!hasCode(error, 'DEAD_LETTER_NOT_FOUND') && !hasCode(error, 'DEAD_LETTER_NOT_REPLAYABLE'))
+          throw error;
+        failWith(error);
+      }
+    }
+  });
 }

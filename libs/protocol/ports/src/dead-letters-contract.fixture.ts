@@ -19,6 +19,7 @@ export function deadLettersContract(start: StartBroker) {
     const letters = [
       { source: 'agent.run', reason: 'Not JSON.', body: '{' },
       { source: 'agent.run', reason: 'Not JSON.', body: '{' },
+      { source: 'agent.run.shop', reason: '', body: '', envelope: { protobuf: true, defaultId: 'first-7' } },
       { source: 'tool.orders', reason: 'Found "\0" and 🦀\r\non two lines.', body: '' },
     ];
     const began = Date.now();

@@ -1,6 +1,8 @@
 import { iso, PawlError } from '@pawl/kernel';
 import type { DeadLetters, Page, Paging, StoredDeadLetter } from '@pawl/ports';
 import type { BaseCore } from '../base-core.ts';
+import { replayLetter, type ReplayCore, type ReplayOutcome } from '../jobs/replay-letter.ts';
+import { KeyedMutex } from '../keyed-mutex.ts';
 import { requireBroker } from '../require-broker.ts';
 
 export interface DeadLetterSummary {
@@ -17,12 +19,19 @@ export interface DeadLetterView extends DeadLetterSummary {
   readonly body: string;
 }
 
+export interface DeadLetterReplay {
+  readonly id: string;
+  readonly outcome: ReplayOutcome;
+}
+
 /** The store gives letters with their bodies, and each may be as large as a value. */
 const HELD_AT_ONCE = 10;
 
 /** The messages that nothing could be done with. An unknown id is `DEAD_LETTER_NOT_FOUND`. */
 export class DeadLettersApi {
-  constructor(private readonly core: Pick<BaseCore, 'broker'>) {}
+  private readonly replays = new KeyedMutex();
+
+  constructor(private readonly core: Pick<BaseCore, keyof ReplayCore>) {}
 
   /** Oldest first. */
   async list({ limit, cursor }: Paging): Promise<Page<DeadLetterSummary>> {
@@ -46,6 +55,17 @@ export class DeadLettersApi {
 
   async drop(id: string): Promise<void> {
     if (!(await this.letters.drop(id))) throw notFound(id);
+  }
+
+  /** The letter is dropped only once it is sent, so a failure in between leaves it to be replayed again. */
+  replay(id: string): Promise<DeadLetterReplay> {
+    return this.replays.run(id, async () => {
+      const letter = await this.letters.get(id);
+      if (!letter) throw notFound(id);
+      const outcome = await replayLetter(requireBroker(this.core, 'dead letters'), letter);
+      await this.letters.drop(id);
+      return { id, outcome };
+    });
   }
 
   private get letters(): DeadLetters {

@@ -13,7 +13,7 @@ import type { Writer } from './writer.ts';
 interface Row {
   readonly id: number;
   readonly at: number;
-  /** The source and the reason as JSON, since libsql cuts plain text at a NUL. */
+  /** All but the body as JSON, since libsql cuts plain text at a NUL. */
   readonly label: string;
   readonly body: ArrayBuffer;
 }
@@ -23,8 +23,8 @@ export function sqliteDeadLetters(db: Connection, writer: Writer, clock: Clock):
     db.all<Row>(`SELECT id, at, label, body FROM dead_letters WHERE ${clause}`, ...values).map(letterOf);
 
   return {
-    async add({ source, reason, body }) {
-      const label = JSON.stringify({ source, reason });
+    async add({ source, reason, envelope, body }) {
+      const label = JSON.stringify({ source, reason, envelope });
       await writer.write(() =>
         db.run('INSERT INTO dead_letters (at, label, body) VALUES (?, ?, ?)', clock.now(), label, body),
       );

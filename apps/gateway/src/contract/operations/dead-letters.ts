@@ -19,6 +19,14 @@ export const DEAD_LETTER_OPERATIONS = {
     response: responses.deadLetter,
     problems: ['DEAD_LETTER_NOT_FOUND'],
   },
+  replayDeadLetter: {
+    method: 'post',
+    path: '/v1/dead-letters/{id}/replay',
+    summary: 'Send a dead letter again to where it came from, and delete it',
+    roles: ['admin'],
+    response: responses.deadLetterReplay,
+    problems: ['DEAD_LETTER_NOT_FOUND', 'DEAD_LETTER_NOT_REPLAYABLE'],
+  },
   dropDeadLetter: {
     method: 'delete',
     path: '/v1/dead-letters/{id}',

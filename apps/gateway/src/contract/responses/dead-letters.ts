@@ -1,4 +1,9 @@
-import type { DeadLetterSummary, DeadLetterView } from '@pawl/runtime';
+import {
+  REPLAY_OUTCOMES,
+  type DeadLetterReplay,
+  type DeadLetterSummary,
+  type DeadLetterView,
+} from '@pawl/runtime';
 import { z } from 'zod';
 import { pageOf, time } from './parts.ts';
 
@@ -13,6 +18,15 @@ export const deadLetterSummary = z.object({
 export const deadLetter = deadLetterSummary.extend({
   body: z.string().meta({ description: 'The message as it came.', contentEncoding: 'base64' }),
 }) satisfies z.ZodType<DeadLetterView>;
+
+export const deadLetterReplay = z.object({
+  id: z.string(),
+  outcome: z
+    .enum(REPLAY_OUTCOMES)
+    .describe(
+      '`obsolete` is a call that was answered, given up or sent again since. Nothing was sent for it.',
+    ),
+}) satisfies z.ZodType<DeadLetterReplay>;
 
 export const dropped = z.object({ id: z.string() });
 
