@@ -1,12 +1,20 @@
 import type { CoreOf, Service } from '@pawl/runtime';
 import { Retention } from './retention/retention.ts';
+import { Scheduler } from './schedules/scheduler.ts';
 import { Timers } from './timers.ts';
 
-/** Wakes runs as their timers fall due, and expires old runs where the settings have a retention. */
-export function timerService(core: CoreOf<typeof Timers> & CoreOf<typeof Retention>): Service {
+type TimerCore = CoreOf<typeof Timers> & CoreOf<typeof Retention> & CoreOf<typeof Scheduler>;
+
+/** Wakes runs as their timers fall due, fires schedules, and expires old runs where the settings have a retention. */
+export function timerService(core: TimerCore, { firesSchedules = true } = {}): Service {
   const retention = core.settings.streams && new Retention(core);
+  const scheduler = firesSchedules ? new Scheduler(core) : undefined;
   return {
-    preparations: [async () => retention?.storeSetting()],
-    loops: [(signal) => new Timers(core).run(signal), (signal) => retention?.enforce(signal)],
+    preparations: [async () => retention?.storeSetting(), async () => scheduler?.register()],
+    loops: [
+      (signal) => new Timers(core).run(signal),
+      (signal) => retention?.enforce(signal),
+      (signal) => scheduler?.run(signal),
+    ],
   };
 }
