@@ -37,7 +37,9 @@ test('the spaces in a cron make no other timing', async () => {
 });
 
 test.each([
-  [{ cron: '*/5 * * * *' }, 'quotes'],
+  [{ cron: '*/5 * * * *' }, 'put it in quotes'],
+  [{ cron: '* * * * *' }, 'put it in quotes'],
+  [{ cron: '*/5 9 * * MON' }, 'put it in quotes'],
   [{ cron: '"0 2 * *"' }, 'cron must have five fields'],
   [{ cron: '"0 0 2 * * * 2030"' }, 'cron must have five fields'],
   [{ cron: '"2030-01-01T02:00:00"' }, 'cron must have five fields'],

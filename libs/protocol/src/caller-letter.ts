@@ -10,7 +10,7 @@ export const DEFAULT_ID_HEADER = 'Pawl-Default-Id';
 
 const READ_AS_JSON = /^(Cannot read the message as JSON|Expected the message to be)/;
 const READ_AS_PROTOBUF = /^(Cannot read a (Start|Cancel)Request|A message for a process must be JSON)/;
-const NOBODY_WAITED = /^No run that this caller may reach waits/;
+const NOBODY_WAITED = 'No run that this caller may reach waits';
 
 /** Whether callers send starts, cancels or messages on this subject. */
 export function isCallerSubject(subject: string): boolean {
@@ -35,7 +35,7 @@ export function inferEnvelope({
   const envelope = { protobuf, defaultId: `dead-letter-${id}-${at}` };
   try {
     const request = decodeIntake({ subject: source, body, stream: '', sequence: 0, at, ...envelope });
-    return request.id !== envelope.defaultId || NOBODY_WAITED.test(reason) ? envelope : undefined;
+    return request.id !== envelope.defaultId || reason.startsWith(NOBODY_WAITED) ? envelope : undefined;
   } catch (error) {
     if (error instanceof Unreadable) return envelope;
     throw error;

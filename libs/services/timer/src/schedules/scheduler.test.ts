@@ -82,9 +82,9 @@ async function open() {
     async endRuns() {
       for (const { id } of await runs()) await new RunsApi(core).cancel(id, 'test');
     },
-    async start(schedule, settings = {}, tamper = (_core) => {}) {
+    async start(schedule, settings = {}, tamper = undefined) {
       const own = process({ schedules: schedule && { job: schedule }, ...settings });
-      tamper(own);
+      tamper?.(own);
       const scheduler = new Scheduler(own);
       await scheduler.register();
       const stopping = new AbortController();
