@@ -28,7 +28,7 @@ export interface Launch {
   readonly modules?: readonly ServiceModule[];
   /** For a command that is gone in a moment: it publishes no configured definitions, and other commands do not connect to it. */
   readonly brief?: boolean;
-  /** Started by a command for its own use, so the tokens of other users may be missing. */
+  /** Started by a command for its own use, so it fires no schedules, and the tokens of other users may be missing. */
   readonly private?: boolean;
 }
 
@@ -37,7 +37,11 @@ const GATEWAY_PORT = 7420;
 /** Each service's code is loaded only by the processes that run it. */
 const MODULES: Record<Service, (launch: Launch) => Promise<ServiceModule>> = {
   reducer: async () => (await import('@pawl/reducer')).ReducerModule,
-  timer: async () => (await import('@pawl/timer')).TimerModule,
+
+  async timer({ private: isPrivate }) {
+    const { TimerModule, PrivateTimerModule } = await import('@pawl/timer');
+    return isPrivate ? PrivateTimerModule : TimerModule;
+  },
 
   async inbox({ config }) {
     return (await import('@pawl/inbox')).InboxModule.notifying(config.webhooks, createSecrets(process.env));

@@ -11,6 +11,7 @@ import { pauses } from './commands/pauses.ts';
 import { publish } from './commands/publish.ts';
 import { run } from './commands/run.ts';
 import { runs } from './commands/runs.ts';
+import { schedules } from './commands/schedules.ts';
 import { serve } from './commands/serve.ts';
 import { signal } from './commands/signal.ts';
 import { tasks } from './commands/tasks.ts';
@@ -32,6 +33,7 @@ const COMMANDS = [
   message,
   templates,
   cases,
+  schedules,
   deadLetters,
   pauses,
   fleet,

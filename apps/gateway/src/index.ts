@@ -17,6 +17,7 @@ import { McpController } from './mcp-controller.ts';
 import { OpenApiController } from './openapi-controller.ts';
 import { PausesController } from './pauses-controller.ts';
 import { RunsController } from './runs-controller.ts';
+import { SchedulesController } from './schedules-controller.ts';
 import { SignalsController } from './signals-controller.ts';
 import { TasksController } from './tasks-controller.ts';
 
@@ -27,6 +28,7 @@ import { TasksController } from './tasks-controller.ts';
     SignalsController,
     TasksController,
     DefinitionsController,
+    SchedulesController,
     DeadLettersController,
     FleetController,
     PausesController,

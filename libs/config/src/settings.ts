@@ -7,6 +7,7 @@ import { authSchema } from './auth.ts';
 import { externalToolsSchema } from './external-tools.ts';
 import { isProcessText, mcpSchema } from './mcp.ts';
 import { pricesSchema, quotasSchema } from './quotas.ts';
+import { schedulesSchema } from './schedules.ts';
 import { readTextFile } from './text-file.ts';
 import { isPlainUrl } from './variables.ts';
 
@@ -49,6 +50,7 @@ const settingsSchema = mapping({
   maxBacklog: z.int().min(1).optional(),
   maxDescendants: z.int().min(1).optional(),
   prices: pricesSchema.optional(),
+  schedules: schedulesSchema.optional(),
 });
 
 export type Settings = z.output<typeof settingsSchema>;

@@ -1,5 +1,5 @@
 import type { RunView, TaskEvent } from '@pawl/kernel';
-import type { Backlog, Reply, Source } from '@pawl/ports';
+import type { Backlog, CallerEnvelope, Reply, Source } from '@pawl/ports';
 import type { IntakeJob, IntakeMessage } from './intake.ts';
 import type { RunEvent } from './replies.ts';
 import type { Addressee } from './subjects.ts';
@@ -11,6 +11,8 @@ export interface Callers {
   before(message: Pick<IntakeMessage, 'sequence'>, after?: number): AsyncIterable<IntakeMessage>;
   /** The sequence of the first message on this one's subject with its `Nats-Msg-Id`. It is its own unless it is a repeat. */
   claimMessageId(message: IntakeMessage): Promise<number>;
+  /** Puts a caller's message on the intake again. */
+  resend(subject: string, body: Uint8Array, envelope: CallerEnvelope): Promise<void>;
   /** What the intake holds. */
   backlog(): Promise<Backlog>;
 

@@ -1,4 +1,5 @@
 export * from './call-job.ts';
+export * from './caller-letter.ts';
 export type * from './callers.ts';
 export * from './case-command.ts';
 export * from './dead-letter.ts';

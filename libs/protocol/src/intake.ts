@@ -25,6 +25,8 @@ export interface IntakeMessage {
   readonly at: number;
   /** Its `Nats-Msg-Id`. */
   readonly messageId?: string;
+  /** For a dead letter that is replayed: the id that it had the first time. */
+  readonly defaultId?: string;
 }
 
 /** The fields of a message. `flaw` names a value among them that cannot be kept. */
@@ -54,7 +56,7 @@ export function decodeIntake(message: IntakeMessage): IntakeRequest {
   const { fields, flaw } = message.protobuf ? fromProtobuf(verb, message.body) : fromJson(message);
   const { id: chosen, context, conversationId, priority, ...input } = fields;
 
-  const id = ifSet(chosen) ?? (verb === 'cancel' ? undefined : idBySequence(message));
+  const id = ifSet(chosen) ?? (verb === 'cancel' ? undefined : (message.defaultId ?? idBySequence(message)));
   if (typeof id !== 'string' || !CALLER_ID.test(id)) {
     throw new Unreadable('The id must be a string of 1 to 128 letters, digits, "_" or "-".');
   }

@@ -1,6 +1,11 @@
 export { CasesApi } from './api/cases-api.ts';
 export { currentIndex } from './api/current-index.ts';
-export { DeadLettersApi, type DeadLetterSummary, type DeadLetterView } from './api/dead-letters-api.ts';
+export {
+  DeadLettersApi,
+  type DeadLetterReplay,
+  type DeadLetterSummary,
+  type DeadLetterView,
+} from './api/dead-letters-api.ts';
 export {
   DefinitionsApi,
   type DefinitionSummary,
@@ -13,6 +18,7 @@ export { JOURNAL_FORMAT, journalDocument, type JournalDocument } from './api/jou
 export { PausesApi, type PauseRequest } from './api/pauses-api.ts';
 export { ProgressApi, type Progress } from './api/progress-api.ts';
 export { RunsApi } from './api/runs-api.ts';
+export { SchedulesApi, type ScheduleView } from './api/schedules-api.ts';
 export { SignalsApi } from './api/signals-api.ts';
 export { TasksApi, type TaskDecision, type TaskUser } from './api/tasks-api.ts';
 export { BaseCore } from './base-core.ts';
@@ -32,7 +38,9 @@ export { knownQueues } from './jobs/known-queues.ts';
 export { Postponed } from './jobs/postponed.ts';
 export { reply } from './jobs/receipts.ts';
 export type { CallReporter, LocalReducer } from './jobs/reducer-client.ts';
+export { REPLAY_OUTCOMES } from './jobs/replay-letter.ts';
 export { Ledger, type LogDefinition } from './journal/ledger.ts';
+export { Register } from './journal/register.ts';
 export { KeyedMutex } from './keyed-mutex.ts';
 export { Notes } from './notes.ts';
 export { answerRollCalls, rollCall } from './observability/roll-call.ts';
@@ -56,5 +64,13 @@ export { reaches } from './runs/reach.ts';
 export { firstAnswer, type FirstAnswer } from './runs/repeats.ts';
 export { runNotFound, Runs } from './runs/runs.ts';
 export { TASK_EVENTS_QUEUE, taskEventJobsSince } from './runs/task-events.ts';
+export {
+  markTickStarted,
+  newTickRunId,
+  scheduleState,
+  starterOf,
+  type ScheduledRun,
+  type ScheduleState,
+} from './schedules/schedule-state.ts';
 export { ServiceRunner } from './service-runner.ts';
 export type { CoreOf, JobHandler, Service } from './service.ts';

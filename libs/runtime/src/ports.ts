@@ -2,6 +2,7 @@ import type { AdmissionSettings } from '@pawl/descriptor';
 import type { ProviderName } from '@pawl/kernel';
 import type { Broker, Clock, Index, Lists, Log, SharedMeters, Store } from '@pawl/ports';
 import type { Callers } from '@pawl/protocol';
+import type { Schedule } from '@pawl/protocol/schedule';
 import type { Tracer } from '@pawl/telemetry';
 import type { Quota } from './quotas/quota.ts';
 
@@ -57,6 +58,7 @@ export interface Settings extends AdmissionSettings {
   /** How many runs may start below one agent, or below one child of any other root run. */
   readonly maxDescendants?: number;
   readonly prices?: readonly Price[];
+  readonly schedules?: Readonly<Record<string, Schedule>>;
   /** Present if the gateway's users sign in. */
   readonly auth?: object;
   /** Without it, nothing expires. Without `retentionDays`, the stored retention holds. */

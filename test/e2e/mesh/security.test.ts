@@ -225,6 +225,27 @@ test('timers, large values, the fleet, dead letters and retention work under the
   await expect.poll(directEntries).toBeUndefined();
 });
 
+test('schedules and the replay of dead letters work under the permissions', async () => {
+  const input = { agentRef: await world.agent({}, [DONE]), prompt: 'x'.repeat(70_000) };
+  const often = { cron: '* * * * * *', timeZone: 'UTC', type: 'agent:run', input, catchUp: 'latest' };
+  await world.stop(['timer', 'gateway']);
+  for (const service of ['timer', 'gateway']) {
+    const streams = { replicas: 1, retentionDays: 30 };
+    await world.start([service], { config: { natsUrl: urlOf(service), streams, schedules: { often } } });
+  }
+  const { deadLetters, schedules } = world.pawl;
+  await expect.poll(async () => (await schedules.list()).items[0].lastRun?.status).toBe('completed');
+  await schedules.pause('often');
+  await schedules.trigger('often');
+
+  await (await connectAs('billing')).request('agent.run.billing', 'not JSON');
+  const last = async () => (await deadLetters.list()).items.at(-1);
+  await expect.poll(last).toMatchObject({ source: 'agent.run.billing', bytes: 8 });
+  const { id } = await last();
+  await deadLetters.replay(id);
+  await expect.poll(async () => Number((await last())?.id)).toBeGreaterThan(Number(id));
+});
+
 test('a server that the authority does not vouch for is not used', async () => {
   const survey = (config) =>
     Promise.allSettled([surveyNats(config.natsUrl, config), surveyRedis(config.redisUrl, config)]);

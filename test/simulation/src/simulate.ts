@@ -9,6 +9,7 @@ import { EPOCH } from './engine/scheduler.ts';
 import { Mesh, type Tamper } from './mesh/mesh.ts';
 import { beginStorm } from './mesh/storm.ts';
 import { PaymentWorkload } from './payments/payment-workload.ts';
+import { ScheduledWorkload } from './schedules/scheduled-workload.ts';
 import type { Workload } from './workload.ts';
 import { ScriptedWorkload } from './workload/scripted-workload.ts';
 import { World } from './world.ts';
@@ -37,19 +38,25 @@ const DAY_MS = 86_400_000;
 const EXPIRING = 0.2;
 /** The seeds that are multiples of this have the workload of gated payments. */
 export const PAYMENTS_EVERY = 3;
+/** Of the other seeds, the multiples of this have the workload of schedules. */
+export const SCHEDULES_EVERY = 10;
 
 /** Runs one seed: a workload in a storm of faults, then calm until all is at rest, then the audit. */
 export async function simulate(seed: number, options: Options = {}): Promise<Result> {
   // The readers' modules take real time to load, which a simulation does not let pass.
   await Promise.all([parseProcesses(''), parseCase('')]);
   const world = new World(seed, options.print);
-  const workload = seed % PAYMENTS_EVERY === 0 ? new PaymentWorkload(world) : new ScriptedWorkload(world);
-  const simulation = new Simulation(world, workload, options.tamper);
+  const simulation = new Simulation(world, workloadOf(seed, world), options.tamper);
   const violations = await simulation.run();
   // A simulation never lets the event loop turn, and the host has its own work to do.
   await setImmediate();
   const { trace, clock } = world;
   return { seed, violations, reached: trace.reached, steps: clock.steps, virtualMs: clock.now() - EPOCH };
+}
+
+function workloadOf(seed: number, world: World): Workload {
+  if (seed % PAYMENTS_EVERY === 0) return new PaymentWorkload(world);
+  return seed % SCHEDULES_EVERY === 0 ? new ScheduledWorkload(world) : new ScriptedWorkload(world);
 }
 
 class Simulation {
@@ -71,6 +78,7 @@ class Simulation {
   async run(): Promise<Violation[]> {
     await this.settle(this.publish(), () => this.isAtRest());
     const violations = await this.work();
+    if (this.workload.setsRetention) return violations;
     return violations.length === 0 && this.world.random.chance(EXPIRING) ? this.expire() : violations;
   }
 
@@ -124,11 +132,13 @@ class Simulation {
   }
 
   private isAtRest(): boolean {
-    const { store, index, clock } = this.world;
+    const { store, index, clock, witness } = this.world;
     return (
       store.jobs().length === 0 &&
       [...store.timers.armed.values()].every((dueAt) => dueAt > clock.now()) &&
-      this.chronicle.all.every(({ id, run }) => run.end && index.listings.get(id)?.run.endedAt)
+      this.chronicle.all.every(
+        ({ id, run }) => run.end && (index.listings.get(id)?.run.endedAt ?? witness.hasExpired(id)),
+      )
     );
   }
 

@@ -11,6 +11,8 @@ import type { Mesh } from './mesh/mesh.ts';
 export interface Workload {
   /** These are published before the faults begin. */
   readonly definitions: readonly DefinitionFile[];
+  /** Whether its runs expire while it goes on. */
+  readonly setsRetention?: boolean;
   provider(process: Process, call: EffectAddress): Provider;
   toolbox(process: Process): Toolbox;
   /** Resolves when the callers have nothing left to ask or to wait for. */

@@ -76,6 +76,7 @@ test('each route lets in exactly these roles', async () => {
     'listDefinitions',
     'getDefinition',
     'listCapabilities',
+    'listSchedules',
     'getFleet',
   ]);
   expect(beyondEveryone('finance')).toEqual([

@@ -42,7 +42,9 @@ test('the document gives parameters their types and bounds, and says which bodie
 });
 
 test('real requests and responses of every operation match the document', async () => {
-  const { core, send, get, park, as } = await serve();
+  const { core, send, get, park, as } = await serve({
+    settings: `schedules: ${JSON.stringify({ yearly: { cron: '@yearly', ...echo() } })}`,
+  });
   const { body: document } = await get('/openapi.json');
   const ajv = addFormats(new Ajv2020({ keywords: ['components'] }));
   const untried = new Set(operationsOf(document).map(({ operationId }) => operationId));
@@ -117,7 +119,19 @@ test('real requests and responses of every operation match the document', async 
   const [letter] = (await get('/v1/dead-letters')).body.items;
   await check('listDeadLetters', 200);
   await check('getDeadLetter', 200, letter);
+  await check('replayDeadLetter', 409, letter);
   await check('dropDeadLetter', 200, letter);
+  await core.broker.deadLetters.add({
+    source: 'inbox.events',
+    reason: 'Unreadable.',
+    body: Buffer.from('{'),
+  });
+  await check('replayDeadLetter', 200, (await get('/v1/dead-letters')).body.items[0]);
+
+  await check('triggerSchedule', 200, { name: 'yearly', body: { id: 'now' } });
+  await check('pauseSchedule', 200, { name: 'yearly' });
+  await check('resumeSchedule', 200, { name: 'yearly' });
+  await check('listSchedules', 200);
 
   const [doubt] = await park(refund('r3', { agentRef: 'mailer' }));
   await check('getTask', 200, doubt);

@@ -2,6 +2,7 @@ import { caseCommandSchema, forkSchema, messageSchema, signalSchema, startSchema
 import { z } from 'zod';
 import type { Operation } from './operation.ts';
 import { OPERATIONS } from './operations/index.ts';
+import { triggerRequest } from './operations/schedules.ts';
 import { problem, PROBLEM_JSON, STATUS_OF, type ProblemCode } from './problems.ts';
 import { approval, definitionFile, reassignment, rejection, reply } from './requests.ts';
 import * as responses from './responses/index.ts';
@@ -24,6 +25,7 @@ const NAMED = {
   signalRequest: signalSchema,
   messageRequest: messageSchema,
   caseCommand: caseCommandSchema,
+  triggerRequest,
   definitionFile,
   approval,
   reassignment,

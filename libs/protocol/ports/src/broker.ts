@@ -30,6 +30,15 @@ export interface DeadLetter {
   readonly source: string;
   readonly reason: string;
   readonly body: Uint8Array;
+  /** Only for a message from a caller. */
+  readonly envelope?: CallerEnvelope;
+}
+
+/** What a caller's message needs beside its subject and its body, to mean the same when it is sent again. */
+export interface CallerEnvelope {
+  readonly protobuf: boolean;
+  /** The id that it has if its body names none. */
+  readonly defaultId: string;
 }
 
 export interface StoredDeadLetter extends DeadLetter {

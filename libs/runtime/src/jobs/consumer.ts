@@ -6,6 +6,7 @@ import {
   sleep,
   TransientSet,
   Unavailable,
+  type CallerEnvelope,
   type Job,
   type Lease,
   type Source,
@@ -29,6 +30,8 @@ export interface Feed<J extends Job = Job> {
   schedulingOf?(job: J): Scheduling;
   /** The sources whose jobs are entries of the journal. Such a job never becomes a dead letter. */
   readonly journalSources?: readonly Source<J>[];
+  /** For jobs from callers: what a dead letter keeps beside the body. */
+  envelopeOf?(job: J): Promise<CallerEnvelope>;
   /** How many of the jobs in hand wait for a quota, by queue. */
   readonly throttled?: () => Record<string, number>;
 }
@@ -187,6 +190,7 @@ export class Consumer<J extends Job = Job> {
         source: job.subject ?? source.name,
         reason: messageOf(error),
         body: job.body,
+        envelope: await this.feed.envelopeOf?.(job),
       });
       this.report(error, source, 'A job cannot be done, and is now a dead letter.', job);
     }

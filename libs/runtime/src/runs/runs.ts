@@ -25,6 +25,7 @@ import { EMPTY_LOG, type Blobs, type Head, type Reply } from '@pawl/ports';
 import { decodeEntry, type Callers } from '@pawl/protocol';
 import { Ledger, type Change, type Store, type Update } from '../journal/ledger.ts';
 import type { Observer } from '../observability/observer.ts';
+import { isSpentTick } from '../schedules/schedule-state.ts';
 import { toolCallsOf } from './child-calls.ts';
 import { changedListing } from './listing.ts';
 import { liveTree } from './live-tree.ts';
@@ -103,7 +104,9 @@ export class Runs {
     const change = async (before: Run | undefined, at: number): Promise<Change<Run | undefined, Event>> => {
       const basis = prefix ? foldRun(prefix) : before;
       const isDone = before && (prefix !== undefined || (isRepeat !== undefined && (await isRepeat(before))));
-      const decided = isDone ? { input, events: [] } : await this.decide(basis, input, at, reports);
+      const isSpent = !before && input.type === 'start' && (await isSpentTick(this.store, input.start));
+      const decided =
+        isDone || isSpent ? { input, events: [] } : await this.decide(basis, input, at, reports);
       const goesOn = decided.events.length > 0 && !decided.events.some(isEnding);
       const snapshot = before && goesOn ? await this.snapshot(before) : undefined;
       return {

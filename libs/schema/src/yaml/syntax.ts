@@ -56,6 +56,8 @@ function explain({ code, message, pos: [offset] }: YAMLError, source: string): F
   if (/^.*\u00A0/.test(source.slice(offset))) {
     return { offset, message: 'This line holds a no-break space (U+00A0). Replace it with a plain space.' };
   }
+  if (/^[^:]*: +\*/.test(source.slice(source.lastIndexOf('\n', offset - 1) + 1).split('\n', 1)[0] ?? ''))
+    return { offset, message: `A value that starts with * is a YAML alias. ${QUOTE_IT}` };
   // The library quotes the source after a colon, and that may be a secret.
   const reason = excerpt(message.replace(/: .*/s, ''), 120);
   return { offset, message: ADVICE[code] ?? `This is not valid YAML: ${reason}.` };

@@ -6,6 +6,7 @@ import { httpDefinitions, type Definitions } from './definitions.ts';
 import { settingsOf, type ClientOptions } from './options.ts';
 import { httpPauses, type Pauses } from './pauses.ts';
 import { HttpRuns, type Runs } from './runs.ts';
+import { httpSchedules, type Schedules } from './schedules.ts';
 import { httpTasks, type Tasks } from './tasks.ts';
 import type {
   DefinitionFile,
@@ -26,6 +27,7 @@ export class PawlClient {
   readonly tasks: Tasks;
   readonly cases: Cases;
   readonly definitions: Definitions;
+  readonly schedules: Schedules;
   readonly deadLetters: DeadLetters;
   readonly pauses: Pauses;
   readonly #runs: HttpRuns;
@@ -39,6 +41,7 @@ export class PawlClient {
     this.tasks = httpTasks(this.#connection);
     this.cases = httpCases(this.#connection);
     this.definitions = httpDefinitions(this.#connection);
+    this.schedules = httpSchedules(this.#connection);
     this.deadLetters = httpDeadLetters(this.#connection);
     this.pauses = httpPauses(this.#connection);
   }

@@ -23,5 +23,6 @@ export type { ClientOptions } from './options.ts';
 export type { Pauses } from './pauses.ts';
 export { ResponseError } from './response-error.ts';
 export type { Runs } from './runs.ts';
+export type { Schedules } from './schedules.ts';
 export type { Tasks } from './tasks.ts';
 export type * from './types.ts';

@@ -16,6 +16,7 @@ export type {
 export type { DefinitionFile } from '@pawl/definitions';
 export type { TextPiece } from '@pawl/protocol';
 export type {
+  DeadLetterReplay,
   DeadLetterSummary,
   DeadLetterView as DeadLetter,
   DefinitionSummary,
@@ -24,6 +25,7 @@ export type {
   JournalDocument as Journal,
   PauseRequest,
   Publication,
+  ScheduleView as Schedule,
   TaskDecision,
 } from '@pawl/runtime';
 

@@ -24,6 +24,7 @@ import {
   type Scheduling,
 } from '@pawl/protocol';
 import { reaches, SignalsApi, StillNeeded, type Core, type Feed } from '@pawl/runtime';
+import { envelopeOf } from './envelope.ts';
 import { FailedInputs } from './failed-inputs.ts';
 import { IntakeIndex, type StartName } from './intake-index.ts';
 import type { Reducer, Started } from './reducer.ts';
@@ -55,6 +56,7 @@ export class Intake {
       sources: [callers.intake],
       slots: core.settings.slots.reducer,
       schedulingOf: (job) => schedulingOf(job, core.settings.tenantKey),
+      envelopeOf: (job) => envelopeOf(job, (id) => this.originalId(id, job)),
       throttled: line && (() => line.counts()),
     };
   }

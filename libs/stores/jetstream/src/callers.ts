@@ -1,8 +1,9 @@
 import { Match, nanos, type MsgHdrs } from '@nats-io/transport-node';
 import { readTraceContext, type RunView, type TaskEvent } from '@pawl/kernel';
-import type { Backlog, Blobs, Reply, Source } from '@pawl/ports';
+import type { Backlog, Blobs, CallerEnvelope, Reply, Source } from '@pawl/ports';
 import {
   blobKey,
+  DEFAULT_ID_HEADER,
   encodeEvent,
   encodeResult,
   eventSubject,
@@ -67,6 +68,12 @@ export class JetStreamCallers implements Callers {
 
   claimMessageId(message: IntakeMessage): Promise<number> {
     return this.connection.use((session) => claimMessageId(session, message));
+  }
+
+  async resend(subject: string, body: Uint8Array, { protobuf, defaultId }: CallerEnvelope): Promise<void> {
+    const headers = headersFor({ reply: { protobuf } });
+    headers.set(DEFAULT_ID_HEADER, defaultId);
+    await this.connection.use(({ js }) => js.publish(subject, body, { headers }));
   }
 
   backlog(): Promise<Backlog> {
@@ -165,6 +172,7 @@ function intakeMessage(
     sequence: seq,
     at: time.getTime(),
     ...(messageId && { messageId }),
+    ...(sent?.has(DEFAULT_ID_HEADER) && { defaultId: sent.get(DEFAULT_ID_HEADER) }),
   };
 }
 

@@ -77,6 +77,10 @@ export class Witness {
   readonly surprises: string[] = [];
   private ticks = 0;
 
+  hasExpired(runId: string): boolean {
+    return this.retirements.some(({ log }) => log === `run.${runId}`);
+  }
+
   tick(): number {
     return ++this.ticks;
   }

@@ -4,6 +4,7 @@ import {
   DefinitionsApi,
   PausesApi,
   RunsApi,
+  SchedulesApi,
   SignalsApi,
   TasksApi,
   type Core,
@@ -23,6 +24,7 @@ export interface Gateway {
   readonly signals: SignalsApi;
   readonly pauses: PausesApi;
   readonly cases: CasesApi;
+  readonly schedules: SchedulesApi;
   readonly definitions: DefinitionsApi;
 }
 
@@ -87,6 +89,7 @@ export class Mesh {
       signals: new SignalsApi(core),
       pauses: new PausesApi(core),
       cases: new CasesApi(core),
+      schedules: new SchedulesApi(core),
       definitions: new DefinitionsApi(core),
     };
     return new Promise((resolve, reject) => {

@@ -28,6 +28,7 @@ export function connectCallers(store: Store, link: Link): Callers {
       }
     },
     claimMessageId: ({ sequence }) => Promise.resolve(sequence),
+    resend: () => Promise.reject(new Error('No simulated operator replays a dead letter.')),
     backlog: () => link.call('look up', INTAKE, () => intake.backlog()),
     tell: () => undefined,
     announce: ({ id, type }) => link.call('answer', `${id} ${type}`, () => undefined),

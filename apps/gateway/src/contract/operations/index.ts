@@ -5,6 +5,7 @@ import { DEFINITION_OPERATIONS } from './definitions.ts';
 import { FLEET_OPERATIONS } from './fleet.ts';
 import { PAUSE_OPERATIONS } from './pauses.ts';
 import { RUN_OPERATIONS } from './runs.ts';
+import { SCHEDULE_OPERATIONS } from './schedules.ts';
 import { TASK_OPERATIONS } from './tasks.ts';
 
 export const OPERATIONS = {
@@ -12,6 +13,7 @@ export const OPERATIONS = {
   ...CASE_OPERATIONS,
   ...TASK_OPERATIONS,
   ...DEFINITION_OPERATIONS,
+  ...SCHEDULE_OPERATIONS,
   ...DEAD_LETTER_OPERATIONS,
   ...FLEET_OPERATIONS,
   ...PAUSE_OPERATIONS,

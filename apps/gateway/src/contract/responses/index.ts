@@ -6,5 +6,6 @@ export * from './definitions.ts';
 export * from './fleet.ts';
 export * from './pauses.ts';
 export * from './runs.ts';
+export * from './schedules.ts';
 export * from './tasks.ts';
 export { failure } from './parts.ts';
