@@ -2,7 +2,9 @@ import { Controller } from '@nestjs/common';
 import { wellFormed, type Capability } from '@pawl/kernel';
 import type { Page } from '@pawl/ports';
 import {
+  allowsDefinition,
   BaseCore,
+  definitionNotFound,
   DefinitionsApi,
   type DefinitionSummary,
   type DefinitionView,
@@ -25,19 +27,24 @@ export class DefinitionsController {
   }
 
   @Route('listDefinitions')
-  async list(): Promise<Page<DefinitionSummary>> {
-    return { items: await this.definitions.list(), next: null };
+  async list(@Checked() { user }: CheckedRequest<'listDefinitions'>): Promise<Page<DefinitionSummary>> {
+    const all = await this.definitions.list();
+    return { items: all.filter(({ ref }) => allowsDefinition(user, ref)), next: null };
   }
 
   @Route('getDefinition')
-  get(@Checked() { params }: CheckedRequest<'getDefinition'>): Promise<DefinitionView> {
+  get(@Checked() { params, user }: CheckedRequest<'getDefinition'>): Promise<DefinitionView> {
+    if (!allowsDefinition(user, params.ref)) throw definitionNotFound(params.kind, params.ref);
     return this.definitions.get(params.kind, params.ref);
   }
 
   @Route('listCapabilities')
-  async capabilities(): Promise<Page<Capability> & { surfaces: object }> {
+  async capabilities(
+    @Checked() { user }: CheckedRequest<'listCapabilities'>,
+  ): Promise<Page<Capability> & { surfaces: object }> {
     return {
-      items: await this.definitions.capabilities(),
+      // Whoever is confined to definitions can start no graph of their own, and so can call no tool.
+      items: user.definitions ? [] : await this.definitions.capabilities(),
       next: null,
       surfaces: { workflow: { dialect: DIALECT } },
     };

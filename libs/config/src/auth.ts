@@ -1,4 +1,6 @@
 import { isIP } from 'node:net';
+import { MODEL_REF } from '@pawl/calls';
+import { isJsonObject } from '@pawl/kernel';
 import { mapping } from '@pawl/schema';
 import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
@@ -22,7 +24,34 @@ function isTrustworthy(issuer: string): boolean {
   return protocol === 'https:' || (protocol === 'http:' && isLoopback(hostname));
 }
 
-const token = mapping({ secretRef: text, user: text, groups: names.default([]), roles });
+const hasMembers = (members: object): boolean => Object.keys(members).length > 0;
+const NO_MEMBERS = 'would confine nobody. Give it a member, or remove it.';
+
+/** A key without a value usually counts as absent. For a limit that would lift it, so there it counts as empty. */
+function blankAsEmpty(empties: Record<string, object>): (entry: unknown) => unknown {
+  return (entry) => {
+    if (!isJsonObject(entry)) return entry;
+    return {
+      ...entry,
+      ...Object.fromEntries(Object.entries(empties).filter(([key]) => entry[key] === null)),
+    };
+  };
+}
+
+const token = mapping({
+  secretRef: text,
+  user: text,
+  groups: names.default([]),
+  roles,
+  definitions: z.array(text.regex(MODEL_REF, "must be a definition's name, without a version.")).optional(),
+  context: z
+    .record(
+      text,
+      z.json().refine((value) => value !== null && value !== '', 'must have a value.'),
+    )
+    .refine(hasMembers, NO_MEMBERS)
+    .optional(),
+});
 
 const oidc = mapping({
   issuer: text.refine(isTrustworthy, 'must be an https URL, or an http URL on loopback.'),
@@ -39,9 +68,13 @@ const oidc = mapping({
     admin: names.optional(),
   }).prefault({}),
   defaultRoles: roles,
+  contextClaims: z.record(text, text).refine(hasMembers, NO_MEMBERS).optional(),
 });
 
-export const authSchema = mapping({ tokens: z.array(token).default([]), oidc: oidc.optional() }).refine(
+export const authSchema = mapping({
+  tokens: z.array(z.preprocess(blankAsEmpty({ definitions: [], context: {} }), token)).default([]),
+  oidc: z.preprocess(blankAsEmpty({ contextClaims: {} }), oidc).optional(),
+}).refine(
   (auth) => auth.tokens.length > 0 || auth.oidc !== undefined,
   'would let nobody in. Give it tokens or oidc, or remove it.',
 );

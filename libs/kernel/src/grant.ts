@@ -1,3 +1,13 @@
+import type { JsonObject } from './json.ts';
+
+/** What a token limits its holder to. Every descendant of a run that it starts is bound by it too. */
+export interface Confinement {
+  /** The names of all the definitions that may be started. Absent allows any. */
+  readonly definitions?: readonly string[];
+  /** Members that the context of each run has. */
+  readonly context?: JsonObject;
+}
+
 /** The part of a child's inheritance that the parent's machine chooses. */
 export interface Grant {
   /** Absent is no cap. */

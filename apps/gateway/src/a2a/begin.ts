@@ -2,6 +2,7 @@ import type { Message } from '@a2a-js/sdk';
 import { parseRef } from '@pawl/calls';
 import { isJsonObject, PawlError, type Start } from '@pawl/kernel';
 import { invalidInput } from '@pawl/protocol';
+import { allowsContext } from '@pawl/runtime';
 import { requireRole } from '../access/user.ts';
 import { hasConversations, type Offer } from '../peer/offer.ts';
 import type { Peer } from '../peer/peer.ts';
@@ -39,8 +40,9 @@ export async function beginTask(
 }
 
 /** Checks that the conversation is this agent's. It keeps its first agent, which would otherwise answer in this one's name. */
-async function ownConversation({ core }: Peer, { name }: Offer, contextId: string): Promise<string> {
-  const ref = (await core.conversations.founding(contextId))?.admission.ref;
-  if (ref === undefined || parseRef(ref)?.name === name) return contextId;
+async function ownConversation({ core, user }: Peer, { name }: Offer, contextId: string): Promise<string> {
+  const { ref, context } = (await core.conversations.founding(contextId))?.admission ?? {};
+  // Admission refuses another tenant's conversation, without saying whose it is.
+  if (ref === undefined || !allowsContext(user, context) || parseRef(ref)?.name === name) return contextId;
   throw invalidInput('contextId names a conversation with another agent. Leave it out to begin a new one.');
 }

@@ -45,11 +45,12 @@ export class StaticTokens {
   private async read(): Promise<Table> {
     const holders = new Map<string, User[]>();
     const problems: string[] = [];
-    for (const { secretRef, user: name, groups, roles } of this.settings) {
+    for (const { secretRef, user: name, groups, roles, definitions, context } of this.settings) {
       try {
         const token = await this.secrets.read(secretRef);
         if (!/^[!-~]+$/.test(token)) throw new Error('A token must be printable ASCII without spaces.');
-        holders.set(hash(token), [...(holders.get(hash(token)) ?? []), { name, groups, roles }]);
+        const user = { name, groups, roles, definitions, context };
+        holders.set(hash(token), [...(holders.get(hash(token)) ?? []), user]);
       } catch (error) {
         problems.push(`auth.tokens, user ${name}: ${messageOf(error)}`);
       }

@@ -1,9 +1,12 @@
 import type { User } from '@pawl/client';
 import type { Role } from '@pawl/config';
 import { PawlError, type Start } from '@pawl/kernel';
-import type { TaskUser } from '@pawl/runtime';
+import { allowsContext, confinementOf, type TaskUser } from '@pawl/runtime';
 
 export type { User };
+
+/** What decides who may reach a run. */
+export type Ownership = Pick<Start, 'startedBy' | 'context'>;
 
 /** An admin has every role. */
 export function hasRole({ roles }: User, ...wanted: readonly Role[]): boolean {
@@ -19,24 +22,27 @@ export function requireRole(user: User, wanted: readonly Role[]): void {
   );
 }
 
-export function mayRead(user: User, { startedBy }: Pick<Start, 'startedBy'>): boolean {
-  return hasRole(user, 'viewer') || startedBy === user.name;
+export function mayRead(user: User, { startedBy, context }: Ownership): boolean {
+  return allowsContext(user, context) && (hasRole(user, 'viewer') || startedBy === user.name);
 }
 
 /** Whether the user may cancel or signal the run. */
-export function mayControl(user: User, { startedBy }: Pick<Start, 'startedBy'>): boolean {
-  return hasRole(user, 'admin') || startedBy === user.name;
+export function mayControl(user: User, { startedBy, context }: Ownership): boolean {
+  return allowsContext(user, context) && (hasRole(user, 'admin') || startedBy === user.name);
 }
 
-export function requireControl(user: User, start: Pick<Start, 'id' | 'startedBy'>, verb = 'cancel'): void {
+export function requireControl(user: User, start: Ownership & Pick<Start, 'id'>, verb = 'cancel'): void {
   if (mayControl(user, start)) return;
   throw new PawlError('FORBIDDEN', `Only its starter or an admin may ${verb} run ${start.id}.`);
 }
 
-export function asStarter(user: User): Pick<Start, 'startedBy' | 'confined'> {
-  return { startedBy: user.name, confined: hasRole(user, 'admin') ? undefined : true };
+/** An admin whose token is confined starts runs as a caller does. */
+export function asStarter(user: User): Pick<Start, 'startedBy' | 'confined' | 'confinement'> {
+  const confinement = confinementOf(user);
+  const confined = hasRole(user, 'admin') && !confinement ? undefined : true;
+  return { startedBy: user.name, confined, confinement };
 }
 
 export function asTaskUser(user: User): TaskUser {
-  return { groups: user.groups, oversees: hasRole(user, 'admin') };
+  return { groups: user.groups, oversees: hasRole(user, 'admin'), context: user.context };
 }

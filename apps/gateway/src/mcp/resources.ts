@@ -6,7 +6,7 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import { RUN_ID } from '@pawl/kernel';
 import type { Progress } from '@pawl/runtime';
-import { hasRole } from '../access/user.ts';
+import { listReadableRuns } from '../access/readable-runs.ts';
 import type { Peer } from '../peer/peer.ts';
 
 const ROOT = 'agent://workflow';
@@ -43,7 +43,7 @@ export async function readResource(peer: Peer, uri: string): Promise<ReadResourc
 async function workflowAt(peer: Peer, uri: string): Promise<object | undefined> {
   const id = uri.startsWith(`${ROOT}/`) ? uri.slice(ROOT.length + 1) : '';
   const now = RUN_ID.test(id) ? await peer.progress.get(id) : undefined;
-  return now?.position && peer.mayRead(now.run) ? stateOf(now) : undefined;
+  return now?.position && peer.mayRead({ ...now.run, context: now.context }) ? stateOf(now) : undefined;
 }
 
 async function liveWorkflows(peer: Peer): Promise<object> {
@@ -53,12 +53,11 @@ async function liveWorkflows(peer: Peer): Promise<object> {
   return { workflows: found.flatMap((now) => (now ? stateOf(now) : [])), truncated: ids.size > MOST };
 }
 
-async function* liveIds({ runs, user }: Peer): AsyncGenerator<string> {
-  const startedBy = hasRole(user, 'viewer') ? undefined : user.name;
+async function* liveIds({ core, user }: Peer): AsyncGenerator<string> {
   for (const status of ['running', 'waiting'] as const) {
     let cursor: string | undefined;
     do {
-      const { items, next } = await runs.list({ status, startedBy, limit: PAGE, cursor });
+      const { items, next } = await listReadableRuns(core, user, { status, limit: PAGE, cursor });
       yield* items.filter(({ type }) => type === 'workflow:run').map(({ id }) => id);
       cursor = next ?? undefined;
     } while (cursor !== undefined);

@@ -75,7 +75,7 @@ const RUN_TOOLS = {
 /** Only those that the peer may call. */
 export async function listTools(peer: Peer): Promise<ListToolsResult> {
   if (!hasRole(peer.user, 'caller')) return { tools: [listingOf('runs__get', RUN_TOOLS.runs__get)] };
-  const offered = (await listOffers(peer.core)).map((offer) => ({
+  const offered = (await listOffers(peer.core, peer.user)).map((offer) => ({
     name: `${offer.kind}__${offer.name}`,
     description: offer.describe(),
     inputSchema: argumentsOf(offer).inputSchema,
@@ -105,7 +105,7 @@ export async function callTool(peer: Peer, call: Call): Promise<CallToolResult> 
 
 async function startRun(peer: Peer, call: Call): Promise<CallToolResult> {
   const [, kind = '', ref = ''] = /^([a-z]+)__(.+)$/.exec(call.name) ?? [];
-  const offer = await findOffer(peer.core, { kind, ref });
+  const offer = await findOffer(peer.core, peer.user, { kind, ref });
   const { input, variables } = argumentsOf(offer);
   const args = parseRequest(input, call.arguments ?? {}) as Arguments;
   const { _meta } = parseRequest(meta, call);

@@ -1,6 +1,12 @@
 import { descriptorOf, DESCRIPTORS, type DefinitionKind } from '@pawl/definitions';
-import type { Json, JsonObject, RunType, RunView } from '@pawl/kernel';
-import { DefinitionsApi, type BaseCore, type DefinitionVersion } from '@pawl/runtime';
+import type { Confinement, Json, JsonObject, RunType, RunView } from '@pawl/kernel';
+import {
+  allowsDefinition,
+  definitionNotFound,
+  DefinitionsApi,
+  type BaseCore,
+  type DefinitionVersion,
+} from '@pawl/runtime';
 
 /** A published definition, as A2A and MCP offer it. */
 export interface Offer {
@@ -13,8 +19,13 @@ export interface Offer {
   describe(): string;
 }
 
-/** Throws `DEFINITION_NOT_FOUND`. */
-export async function findOffer(core: BaseCore, wanted: { kind: string; ref: string }): Promise<Offer> {
+/** Throws `DEFINITION_NOT_FOUND`, also for one that is not among the user's definitions. */
+export async function findOffer(
+  core: BaseCore,
+  user: Confinement,
+  wanted: { kind: string; ref: string },
+): Promise<Offer> {
+  if (!allowsDefinition(user, wanted.ref)) throw definitionNotFound(wanted.kind, wanted.ref);
   return offerOf(core, await new DefinitionsApi(core).get(wanted.kind, wanted.ref), wanted.ref);
 }
 
@@ -33,14 +44,14 @@ function offerOf(core: BaseCore, { kind, ref: name, version, source }: Definitio
 /** Each gateway's latest list. A version never changes, so its source is parsed for its description only once. */
 const latestOffers = new WeakMap<object, ReadonlyMap<string, Offer>>();
 
-export async function listOffers(core: BaseCore): Promise<Offer[]> {
+export async function listOffers(core: BaseCore, user: Confinement): Promise<Offer[]> {
   const offers = new Map<string, Offer>();
   for (const definition of await new DefinitionsApi(core).listCurrent()) {
     const key = `${definition.kind}/${definition.ref}@${definition.version}`;
     offers.set(key, latestOffers.get(core)?.get(key) ?? withDescriptionKept(offerOf(core, definition)));
   }
   latestOffers.set(core, offers);
-  return [...offers.values()];
+  return [...offers.values()].filter(({ name }) => allowsDefinition(user, name));
 }
 
 function withDescriptionKept(offer: Offer): Offer {

@@ -1,8 +1,24 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { traceUnder, type JsonObject, type RunView, type Start, type TraceContext } from '@pawl/kernel';
-import { ProgressApi, runNotFound, RunsApi, type BaseCore, type Progress } from '@pawl/runtime';
+import {
+  allowsContext,
+  ProgressApi,
+  runNotFound,
+  RunsApi,
+  type BaseCore,
+  type Progress,
+} from '@pawl/runtime';
 import type { FastifyReply } from 'fastify';
-import { asStarter, hasRole, mayRead, requireRole, requireControl, type User } from '../access/user.ts';
+import canonical from 'safe-stable-stringify';
+import {
+  asStarter,
+  hasRole,
+  mayRead,
+  requireRole,
+  requireControl,
+  type Ownership,
+  type User,
+} from '../access/user.ts';
 import { userOf } from '../http/request-guard.ts';
 import { traceOfRequest } from '../http/trace.ts';
 import { GRACE_SECONDS, within } from '../http/waits.ts';
@@ -36,9 +52,11 @@ export class Peer {
     this.progress = new ProgressApi(core);
   }
 
-  /** The same for one user, offer and key on every replica, so that a request that is repeated starts nothing twice. */
+  /** The same for one user, context, offer and key on every replica, so that a request that is repeated starts nothing twice. */
   runId(protocol: 'a2a' | 'mcp', { kind, name }: Offer, key: string = randomUUID()): string {
-    const hash = createHash('sha256').update(JSON.stringify([this.user.name, kind, name, key]));
+    const { name: user, context } = this.user;
+    const hash = createHash('sha256').update(JSON.stringify([user, kind, name, key]));
+    if (context) hash.update(canonical(context));
     return `${protocol}-${hash.digest('hex').slice(0, 32)}`;
   }
 
@@ -52,13 +70,15 @@ export class Peer {
     return (await this.runs.start(request, starter)).run;
   }
 
-  mayRead(run: Pick<Start, 'startedBy'>): boolean {
+  mayRead(run: Ownership): boolean {
     return hasRole(this.user, 'caller', 'viewer') && mayRead(this.user, run);
   }
 
-  /** The start of any run, whether or not they may read it. */
-  find(id: string): Promise<Start> {
-    return this.within(GRACE_SECONDS, (until) => this.runs.expect(id, until));
+  /** The start of any run within their context, whether or not they may read it. */
+  async find(id: string): Promise<Start> {
+    const start = await this.within(GRACE_SECONDS, (until) => this.runs.expect(id, until));
+    if (!allowsContext(this.user, start.context)) throw runNotFound(id);
+    return start;
   }
 
   /** Throws `RUN_NOT_FOUND` also for a run that the user may not read, so that its existence stays hidden. */

@@ -1,6 +1,7 @@
 import { descriptorOf } from '@pawl/definitions';
 import {
   cut,
+  grantOf,
   LIMITS,
   PawlError,
   sameJson,
@@ -16,6 +17,7 @@ import type { Settings } from '../ports.ts';
 import { conversationConflict, type Conversations, type Founding } from '../runs/conversations.ts';
 import { reaches } from '../runs/reach.ts';
 import { parsedCache, PublishedCatalogue } from './catalogue.ts';
+import { allowsContext, definitionRefusal } from './confinement.ts';
 
 const TOO_DEEP = { code: 'AGENT_DEPTH_EXCEEDED', message: `Runs may nest ${LIMITS.runDepth} levels deep.` };
 
@@ -57,12 +59,14 @@ export class Admissions {
   /** Resolves a start by itself, whatever its conversation. By default, at the latest revision or its parent's. */
   async resolve(start: Start, revision = start.parent?.revision): Promise<Admission> {
     if (start.id.split('~').length - 1 > LIMITS.runDepth) return { ok: false, error: TOO_DEEP };
+    const refusal = definitionRefusal(start);
+    if (refusal) return { ok: false, error: refusal };
     const [definitions, tools] = await Promise.all([this.definitions.at(revision), this.registry.now()]);
     try {
       await assertVersionOpen(start, definitions);
       const ready = await descriptorOf(start.type).admit(
         start,
-        new PublishedCatalogue(definitions, tools, this.settings, this.parsed),
+        new PublishedCatalogue(definitions, tools, this.settings, this.parsed, this.namesOpenTo(start)),
       );
       return { ok: true, revision: definitions.revision, context: start.context ?? {}, ...ready };
     } catch (error) {
@@ -71,11 +75,25 @@ export class Admissions {
     }
   }
 
+  /**
+   * A node can ask an agent's model without starting a run. In a graph that no author published, it may name only
+   * the caller's definitions and the agent that is configured for all graphs.
+   */
+  private namesOpenTo(start: Start): readonly string[] | undefined {
+    const { inline } = descriptorOf(start.type).inputKeys;
+    if (inline === undefined || !start.input[inline] || grantOf(start)?.vouched) return undefined;
+    return start.confinement?.definitions?.concat(this.settings.workflows?.agentRef?.split('@')[0] ?? []);
+  }
+
   private refusalToJoin(founding: Founding, start: Start): Failure | undefined {
+    const { confinement = {}, context = {} } = start;
     const isConfined = start.confined ?? start.reply !== undefined;
-    if (isConfined && !reaches(start.startedBy, founding.startedBy, this.settings)) {
+    const isAnothers = isConfined && !reaches(start.startedBy, founding.startedBy, this.settings);
+    if (isAnothers || !allowsContext(confinement, founding.admission.context)) {
       return { code: 'FORBIDDEN', message: 'Another caller began this conversation.' };
     }
-    return conversationConflict(founding, start);
+    // A start that has only its token's context gave none of its own, and so takes the conversation's.
+    const gaveNone = sameJson(context, confinement.context ?? {});
+    return conversationConflict(founding, gaveNone ? { ...start, context: undefined } : start);
   }
 }

@@ -36,7 +36,9 @@ export class SignalsApi {
     const { uri, value = null, id: signalId = randomUUID(), runId } = parseSignal(request);
     const { name: by, groups } = sender;
     const input: SignalInput = { type: 'signal', uri, signalId, value, by, groups };
-    const reachable = (await this.candidates(uri, runId)).filter(({ start }) => sender.may?.(start) ?? true);
+    const reachable = (await this.candidates(uri, runId)).filter(
+      ({ start, context }) => sender.may?.({ ...start, context }) ?? true,
+    );
     const listening = reachable
       .filter((run) => standingWatches(run).some((watch) => watch.uri === uri && watch.through === undefined))
       .map(({ start }) => start.id);

@@ -8,6 +8,7 @@ import {
   PawlError,
   taskNotFound,
   viewTask,
+  type Confinement,
   type Decision,
   type EffectAddress,
   type Run,
@@ -25,13 +26,15 @@ import {
 } from '@pawl/protocol';
 import { validate, validateArguments } from '@pawl/schema';
 import { replyRefusal } from '@pawl/workflow';
+import { allowsContext } from '../admissions/confinement.ts';
 import type { BaseCore } from '../base-core.ts';
 import { liveTree } from '../runs/live-tree.ts';
 import { currentIndex } from './current-index.ts';
+import { filteredPage } from './filtered-page.ts';
 import { pageOfTasks } from './page-of-tasks.ts';
 
 /** Which tasks someone may see and decide. By default, all. */
-export interface TaskUser {
+export interface TaskUser extends Pick<Confinement, 'context'> {
   readonly groups?: readonly string[];
   /** Sees the tasks of other groups too, and still decides only their own. */
   readonly oversees?: boolean;
@@ -59,10 +62,17 @@ export class TasksApi {
     const groups =
       asked.groups?.filter((group) => sees(user, [group])) ?? (user.oversees ? undefined : user.groups);
     const query = { ...asked, groups };
-    if (runId !== undefined) return pageOfTasks(await this.ofRun(runId), query);
-    const { items, next } = await (await currentIndex(this.core)).tasks(query);
-    const found = await Promise.all(items.map((id) => this.find(id, user)));
-    return { items: found.flatMap((each) => each?.task ?? []).map(abridgeTask), next };
+    if (runId !== undefined) {
+      const tasks = (await this.ofRun(runId)).filter(({ context }) => allowsContext(user, context));
+      return pageOfTasks(tasks, query);
+    }
+    const index = await currentIndex(this.core);
+    const { items, next } = await filteredPage(
+      (paging) => index.tasks({ ...query, ...paging }),
+      async (id) => (await this.find(id, user))?.task,
+      query,
+    );
+    return { items: items.map(abridgeTask), next };
   }
 
   /** The open tasks of a run and its descendants. It reads journals only, so it works without the index. */
@@ -118,7 +128,7 @@ export class TasksApi {
 
   /** Hears events from the call on, until the signal aborts. None is kept for a reader who was away. */
   follow(user: TaskUser, signal: AbortSignal): AsyncIterable<TaskEvent> {
-    const { store, values } = this.core;
+    const { store, values, runs } = this.core;
     const heard = new EventEmitter();
     const bodies = on(heard, 'body', { signal }) as AsyncIterable<[Uint8Array]>;
     signal.addEventListener(
@@ -128,7 +138,9 @@ export class TasksApi {
     return (async function* () {
       for await (const [body] of bodies) {
         const event = await decodeTaskEvent(values, body);
-        if (sees(user, [...event.task.groups, ...(event.formerGroups ?? [])])) yield event;
+        if (!sees(user, [...event.task.groups, ...(event.formerGroups ?? [])])) continue;
+        // An event leaves out its run's context.
+        if (!user.context || allowsContext(user, (await runs.load(event.task.runId))?.context)) yield event;
       }
     })();
   }
@@ -138,7 +150,7 @@ export class TasksApi {
     const address = parseEffectKey(id);
     const run = address && (await this.core.runs.load(address.runId));
     const found = run && lookUp(run, address);
-    return found && sees(user, found.groups) ? found : undefined;
+    return found && sees(user, found.groups) && allowsContext(user, run.context) ? found : undefined;
   }
 }
 
