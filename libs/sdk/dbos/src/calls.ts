@@ -53,18 +53,22 @@ export class Calls {
     await this.tools.closeServers();
   }
 
-  /** Gives the input that reports the call, as JSON. No call begins after `draining`, and `stopping` aborts it. */
+  /**
+   * Gives the input that reports the call, as JSON. No call begins after `draining`, and `stopping` aborts it.
+   * `assertOwner` is awaited once the call has its slot, since the run may have been taken over while it waited.
+   */
   async makeCall(
     { queue, key, body }: OutboxRow,
     draining: AbortSignal,
     stopping: AbortSignal,
+    assertOwner: () => Promise<void>,
   ): Promise<string | undefined> {
     const { worker, limit } = this.pools[queue.startsWith('model.') ? 'model' : 'tool'];
     // An outage can interrupt the step after its call has given a result. The next try reports that one.
     if (!this.results.has(key)) {
       await limit(async () => {
         draining.throwIfAborted();
-        const deliveries = await countDelivery(this.core.database, key);
+        const [deliveries] = await Promise.all([countDelivery(this.core.database, key), assertOwner()]);
         await worker.handle({ body: Buffer.from(body, 'base64'), deliveries }, stopping);
       });
     }

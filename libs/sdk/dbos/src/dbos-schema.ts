@@ -33,6 +33,24 @@ export class DbosSchema implements Waker {
     await this.database.query(sql, workflowIdOf(runId), JSON.stringify({ ended: key }), workflowIdOf(key));
   }
 
+  /**
+   * Ends the connections of DBOS that hold locks in its schema and have been silent for this long. DBOS never waits
+   * inside a transaction, so their process is frozen, and the rows that it locked would hold up their runs.
+   */
+  async endSilentTransactions(silentMs: number): Promise<void> {
+    await this.database.query(
+      `SELECT pg_terminate_backend(pid) FROM pg_stat_activity AS activity
+       WHERE datname = current_database() AND usename = current_user AND starts_with(application_name, 'dbos_transact')
+         AND state = 'idle in transaction' AND state_change < now() - $1 * interval '1 millisecond'
+         AND EXISTS (
+           SELECT FROM pg_locks JOIN pg_class ON pg_class.oid = relation
+           WHERE pid = activity.pid AND relnamespace = $2::regnamespace
+         )`,
+      silentMs,
+      this.quoted,
+    );
+  }
+
   /** Records that the runs' workflows are in this schema. With two such schemas, a run would have two workflows. */
   async claimRuns(): Promise<void> {
     const [host] = await this.database.query<{ name: string }>(

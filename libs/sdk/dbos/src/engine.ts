@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { DBOS, type DLogger } from '@dbos-inc/dbos-sdk';
 import type { Config } from '@pawl/config';
 import type { Engine } from '@pawl/host';
@@ -47,12 +46,10 @@ function lifecycleOf(
   let starting: Promise<WorkflowRunner> | undefined;
   let shutDown: Promise<void> | undefined;
   const launch = async (): Promise<WorkflowRunner> => {
-    // With an id of its own, a process does not take the runs of another that is alive.
-    const executorID = `pawl-${randomUUID()}`;
     DBOS.setConfig({
       ...APPLICATION,
       systemDatabaseUrl,
-      executorID,
+      executorID: runner.executorId,
       logger: loggerOf(log, () => !shutDown),
       // Any other value makes `pg` print a warning when DBOS applies it. With 0, the server's own setting holds.
       systemDatabaseIdleTransactionTimeoutMs: 0,

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { DBOS } from '@dbos-inc/dbos-sdk';
+import { DBOS, DBOSWorkflowConflictError } from '@dbos-inc/dbos-sdk';
 import { messageOf } from '@pawl/kernel';
 import { backoffMs, retry, Unavailable } from '@pawl/ports';
 import type { OutboxRow } from '@pawl/postgres';
@@ -7,7 +7,8 @@ import { Takeover } from './takeover.ts';
 import { advance } from './advance.ts';
 import { Calls, type CallTargets } from './calls.ts';
 import type { DbosCore } from './core.ts';
-import { QUEUE, TOPIC, WORKFLOW } from './names.ts';
+import { newExecutorId, QUEUE, TOPIC, WORKFLOW } from './names.ts';
+import { Ownership } from './ownership.ts';
 import { runWorkflow, type Steps } from './workflow.ts';
 
 /** How long a new run may wait for its workflow to be taken from the queue. Each poll is a query, also when idle. */
@@ -23,7 +24,7 @@ let currentRunner: (() => Promise<WorkflowRunner>) | undefined;
 export function registerRunWorkflow(runner: () => Promise<WorkflowRunner>): void {
   if (!currentRunner) {
     const workflow = async (runId: string): Promise<string> =>
-      runWorkflow((await (currentRunner ?? runner)()).stepsOf(runId));
+      (await (currentRunner ?? runner)()).execute(runId);
     DBOS.registerWorkflow(workflow, { name: WORKFLOW, maxRecoveryAttempts: MOST_RECOVERIES });
   }
   currentRunner = runner;
@@ -37,20 +38,28 @@ export function leaveToRecovery(): Promise<never> {
   return new Promise(() => undefined);
 }
 
+/** The run is now another process's, or a later execution's in this one. */
+class TakenOver extends Error {}
+
 /** Gives the workflows of one launch of DBOS their steps. */
 export class WorkflowRunner {
+  readonly executorId = newExecutorId();
   private readonly calls: Calls;
+  private readonly ownership: Ownership;
+  /** The latest execution of each run's workflow. A process that takes a run back may still have an earlier one. */
+  private readonly executions = new Map<string, symbol>();
   private readonly draining = new AbortController();
   private readonly stopping = new AbortController();
   private readonly underWay = new Set<Promise<unknown>>();
   private takeover?: Takeover;
-  private loops: Promise<void>[] = [];
+  private readonly loops: Promise<void>[] = [];
 
   constructor(
     private readonly core: DbosCore,
     targets: CallTargets,
   ) {
     this.calls = new Calls(core, targets);
+    this.ownership = new Ownership(core, this.executorId);
     setMaxListeners(Infinity, this.draining.signal, this.stopping.signal);
   }
 
@@ -59,13 +68,14 @@ export class WorkflowRunner {
     await this.core.dbos.claimRuns();
     await DBOS.registerQueue(QUEUE, { minPollingIntervalMs: POLL_MS });
     this.core.dbos.applicationVersion = DBOS.applicationVersion;
-    this.takeover = new Takeover(this.core);
+    this.takeover = new Takeover(this.core, this.executorId);
     await this.takeover.presence.open();
+    this.loops.push(this.takeover.keepRenewing(this.stopping.signal));
     await this.calls.registerTools();
-    this.loops = [
+    this.loops.push(
       this.calls.watchAbortsAndServers(this.stopping.signal),
       this.takeover.keepChecking(this.draining.signal),
-    ];
+    );
   }
 
   /** Begins no more steps, and aborts the calls that outlast the grace period. A second call can shorten it. */
@@ -75,14 +85,48 @@ export class WorkflowRunner {
     await Promise.all(this.underWay);
     cancel();
     this.stopping.abort();
-    await Promise.all(this.loops);
-    await this.takeover?.presence.close();
+    await Promise.all([...this.loops, this.takeover?.presence.close()]);
   }
 
-  stepsOf(runId: string): Steps {
+  /**
+   * The body of a run's workflow. An execution that has lost its run never ends, since DBOS would then poll the
+   * database for as long as the run lasts.
+   */
+  async execute(runId: string): Promise<string> {
+    const { ownership, executions } = this;
+    const execution = Symbol(runId);
+    const isLatest = (): boolean => executions.get(runId) === execution;
+    const persistently = <T>(work: () => Promise<T>): Promise<T> =>
+      this.retryUntilStopped(runId, work, this.stopping.signal).catch(leaveToRecovery);
+    const giveUpRun = (): void => {
+      if (!isLatest()) return;
+      executions.delete(runId);
+      this.core.log.warn({ runId }, 'Another process has taken over a run of this one.');
+    };
+    const assertOwner = async (): Promise<void> => {
+      if ((await ownership.holds(runId)) && isLatest()) return;
+      giveUpRun();
+      throw new TakenOver();
+    };
+
+    executions.set(runId, execution);
+    try {
+      if (await persistently(() => ownership.adopt(runId)))
+        return await runWorkflow(this.stepsOf(runId, assertOwner));
+    } catch (error) {
+      if (!(error instanceof DBOSWorkflowConflictError)) throw error;
+      if (isLatest()) await persistently(() => ownership.disown(runId));
+      giveUpRun();
+    } finally {
+      if (isLatest()) executions.delete(runId);
+    }
+    return leaveToRecovery();
+  }
+
+  private stepsOf(runId: string, assertOwner: () => Promise<void>): Steps {
     const call = (row: OutboxRow): Promise<string | undefined> =>
       this.runStep(runId, row.queue, () =>
-        this.calls.makeCall(row, this.draining.signal, this.stopping.signal),
+        this.calls.makeCall(row, this.draining.signal, this.stopping.signal, assertOwner),
       );
     return {
       advance: (progress) =>
@@ -95,7 +139,10 @@ export class WorkflowRunner {
           this.retryUntilStopped(runId, () => this.core.dbos.sendCallEnded(runId, row.key)).catch(
             () => undefined,
           );
-        void result.then(reportEnd, reportEnd);
+        // The end of a call in a run that was taken over is not the end of the new owner's call.
+        void result.then(reportEnd, (error: unknown) =>
+          error instanceof DBOSWorkflowConflictError ? undefined : reportEnd(),
+        );
         return { result };
       },
       wait: async (until) => {
@@ -122,9 +169,12 @@ export class WorkflowRunner {
     return step;
   }
 
-  /** Tries until it works, and rejects only if this process is stopping. */
-  private async retryUntilStopped<T>(runId: string, work: (tries: number) => Promise<T>): Promise<T> {
-    const { signal } = this.draining;
+  /** Tries until it works, and rejects only if this process is stopping or has lost the run. */
+  private async retryUntilStopped<T>(
+    runId: string,
+    work: (tries: number) => Promise<T>,
+    signal = this.draining.signal,
+  ): Promise<T> {
     let tries = 1;
     const attempt = (): Promise<T> => {
       signal.throwIfAborted();
@@ -132,6 +182,7 @@ export class WorkflowRunner {
     };
     try {
       return await retry(this.core.clock, signal, attempt, (error) => {
+        if (error instanceof TakenOver) throw error;
         if (error instanceof Unavailable) return backoffMs(tries);
         this.core.log.warn({ runId, error: messageOf(error) }, 'A step failed, and will be tried again.');
         return backoffMs(++tries);
