@@ -71,7 +71,9 @@ services:
       GEMINI_API_KEY: ${GEMINI_API_KEY:-}
   tool:
     <<: *service
-    command: [serve, tool]
+    # A tool's attempt may take 300 seconds.
+    command: [serve, tool, --grace, '310']
+    stop_grace_period: 320s
   timer:
     <<: *service
     command: [serve, timer]

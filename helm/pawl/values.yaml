@@ -1,7 +1,7 @@
 # These values give a trial: one replica of everything, with a NATS and a Redis of its own.
 # values-production.yaml shows what to change.
 
-# pawl.yaml. Only the gateway gets `auth`; without it, the chart makes an admin's token.
+# pawl.yaml. Only the gateway and the reducer get `auth`; without it, the chart makes an admin's token.
 config: {}
 
 # That admin's groups. Even an admin decides only the tasks of its own groups.
@@ -68,6 +68,7 @@ providerKeysSecret: ''
 
 # A Deployment for each pool. A pool serves its `namespaces`, by default the one of its own name.
 # It may reach anything, and scales to zero unless it serves an MCP server, until it sets `egress` or `minReplicas`.
+# Its `graceSeconds` is at least 310 until it sets that too, since a tool's attempt may take 300 seconds.
 tools:
   http: {}
 
@@ -89,6 +90,7 @@ autoscaling:
 nats:
   url: ''
   image: nats:2.15.1-alpine
+  # JetStream may fill four fifths of it.
   storage: 10Gi
   storageClassName: ''
   resources:
@@ -99,6 +101,7 @@ redis:
   image: redis:7.2-alpine
   resources:
     requests: { cpu: 50m, memory: 64Mi }
+    # Its maxmemory is three quarters of this.
     limits: { memory: 1Gi }
 
 networkPolicy:
@@ -112,8 +115,9 @@ networkPolicy:
           - { key: kubernetes.io/metadata.name, operator: In, values: [monitoring, keda] }
   # Who besides Pawl may reach the trial's NATS.
   natsFrom: []
-  # The ports that every pod may reach: NATS, Redis and an OTLP collector.
-  serverPorts: [4222, 6379, 4317, 4318]
+  # The ports that every pod may reach, besides those in the URLs of its NATS, Redis and OTLP collector.
+  # Add any that a URL does not name, such as that of a primary behind Sentinel.
+  serverPorts: [4222, 6379, 26379, 4317, 4318]
 
 ingress:
   enabled: false

@@ -37,6 +37,8 @@ A service also has `service`, `queues` and `scaler`.
     {{- $namespaces := $values.namespaces | default (list $pool) -}}
     {{- $servers := merge dict ($.Values.config.mcp | default dict) (dig "config" "mcp" dict $values) -}}
     {{- $own := dict "name" (print "tool-" $pool) "service" "tool" "queues" list "minReplicas" 0 "egress" (list dict) -}}
+    {{- /* An attempt may take 300 seconds by default, and its result must then be stored. */ -}}
+    {{- $_ := set $own "graceSeconds" (max 310 $base.graceSeconds) -}}
     {{- range $namespaces -}}
       {{- if hasKey $pools . -}}
         {{- fail (printf "tools.%s and tools.%s both serve the namespace %s. Leave it to one." (get $pools .) $pool .) -}}
@@ -66,8 +68,12 @@ A service also has `service`, `queues` and `scaler`.
 {{- end -}}
 
 {{- $scaler := include "pawl.scaler" . -}}
+{{- $gateway := first $services -}}
 {{- range $services -}}
-  {{- if ne .service "gateway" -}}
+  {{- if eq .service "reducer" -}}
+    {{- /* It confines named callers on NATS by the gateway's entries, and reads none of their secrets. */ -}}
+    {{- $_ := set .config "auth" $gateway.config.auth -}}
+  {{- else if ne .service "gateway" -}}
     {{- $_ := unset .config "auth" -}}
   {{- else if not .config.auth -}}
     {{- $admin := dict "secretRef" "ADMIN_TOKEN" "user" "admin" "groups" $.Values.adminGroups "roles" (list "admin") -}}

@@ -31,7 +31,7 @@ spec:
     - ports:
         - { port: 53, protocol: UDP }
         - { port: 53, protocol: TCP }
-        {{- range $policy.serverPorts }}
+        {{- range include "pawl.serverPorts" (list $ .) | fromJsonArray }}
         - { port: {{ int . }} }
         {{- end }}
     {{- with .egress }}{{ toYaml . | nindent 4 }}{{ end }}

@@ -11,7 +11,12 @@ data:
     port: 4222
     http_port: 8222
     authorization { user: pawl, password: $PASSWORD }
-    jetstream { store_dir: /data, sync_interval: always }
+    jetstream {
+      store_dir: /data
+      # A fifth of the volume stays free, so that NATS refuses a write before the disk does.
+      max_file_store: {{ include "pawl.shareOf" (list .Values.nats.storage 80) }}
+      sync_interval: always
+    }
 ---
 apiVersion: v1
 kind: Service
@@ -44,6 +49,18 @@ spec:
           ports:
             - { name: client, containerPort: 4222 }
             - { name: monitor, containerPort: 8222 }
+          # Recovering large streams takes minutes.
+          startupProbe:
+            httpGet: { path: /healthz, port: monitor }
+            periodSeconds: 5
+            timeoutSeconds: 5
+            failureThreshold: 360
+          # A restart brings JetStream back after a disk error has turned it off. It would not mend a stream.
+          livenessProbe:
+            httpGet: { path: '/healthz?js-enabled-only=true', port: monitor }
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 6
           readinessProbe:
             httpGet: { path: /healthz, port: monitor }
             periodSeconds: 5

@@ -25,6 +25,10 @@ spec:
         - name: redis
           image: {{ quote .Values.redis.image }}
           command: [redis-server, --save, '', --maxmemory-policy, noeviction, --requirepass, $(PASSWORD)]
+          {{- with dig "limits" "memory" "" (.Values.redis.resources | default dict) }}
+          # Redis then refuses writes, where the kernel would kill it. The rest is for buffers and fragmentation.
+          args: [--maxmemory, {{ include "pawl.shareOf" (list . 75) | quote }}]
+          {{- end }}
           env:
             - name: PASSWORD
               valueFrom:

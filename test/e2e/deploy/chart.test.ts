@@ -41,6 +41,7 @@ test.each([
   [{ autoscaling: { mode: 'vpa' } }, '/autoscaling/mode'],
   [{ nats: { url: 'http://nats' } }, '/nats/url'],
   [{ redis: { urlSecret: { name: 'servers' } } }, '/redis/urlSecret'],
+  [{ nats: { storage: 'plenty' } }, 'is not a size'],
   [{ files: { '../outside.md': '' } }, 'outside.md'],
   [{ ingress: { enabled: true } }, 'ingress.host must name'],
   [{ config: { streams: { replicas: 3 } } }, 'needs a cluster'],
@@ -57,7 +58,7 @@ test("each provider's key reaches its own workers and no other pod", async () =>
     expect(holding(chart, `${name.toUpperCase()}_API_KEY`)).toEqual([`model-${name}`]);
 });
 
-test("only the gateway has the admin's token or `auth`, and a pool's Secret stays with the pool", async () => {
+test("only the gateway has the admin's token, only it and the reducer have `auth`, and a pool's Secret stays with the pool", async () => {
   const trial = await render(DOCUMENTED);
   expect(holding(trial, 'adminToken')).toEqual(['gateway']);
   expect(holding(trial, 'shop-secrets')).toEqual(['register-shop', 'tool-shop']);
@@ -65,7 +66,59 @@ test("only the gateway has the admin's token or `auth`, and a pool's Secret stay
   const production = await render(PRODUCTION);
   expect(holding(production, 'adminToken')).toEqual([]);
   const components = production.workloads.map(componentOf);
-  expect(components.filter((component) => configOf(production, component).auth)).toEqual(['gateway']);
+  expect(components.filter((component) => configOf(production, component).auth)).toEqual([
+    'gateway',
+    'reducer',
+  ]);
+});
+
+test("the reducer has the gateway's own entries of `auth`, to confine callers on NATS, and not its Secret", async () => {
+  const auth = { tokens: [{ secretRef: 'SHOP', user: 'shop', context: { tenant: 'acme' } }] };
+  const chart = await render({ gateway: { config: { auth }, secretName: 'tokens-of-users' } });
+  expect(configOf(chart, 'reducer').auth).toEqual(auth);
+  expect(holding(chart, 'tokens-of-users')).toEqual(['gateway']);
+});
+
+test("a tool's pod outlasts an attempt of 300 seconds, unless its pool says otherwise", async () => {
+  const graceOf = (chart, pool) =>
+    Number(chart.of('Deployment', pool).spec.template.spec.containers[0].args.at(-1));
+  const chart = await render({ tools: { quick: { graceSeconds: 20 } } });
+  expect([graceOf(chart, 'tool-http'), graceOf(chart, 'tool-quick')]).toEqual([310, 20]);
+  expect(graceOf(await render({ defaults: { graceSeconds: 900 } }), 'tool-http')).toBe(900);
+});
+
+test.each([
+  [{}, 8 * 2 ** 30, 768 * 2 ** 20],
+  [{ nats: { storage: '1.5T' }, redis: { resources: { limits: { memory: 2_000_000_000 } } } }, 1.2e12, 1.5e9],
+])(
+  "with %j, the trial's servers refuse writes before their volume or memory is full",
+  async (values, disk, memory) => {
+    const chart = await render(values);
+    expect(chart.of('ConfigMap', 'nats').data['nats.conf']).toContain(`max_file_store: ${disk}\n`);
+    expect(chart.of('Deployment', 'redis').spec.template.spec.containers[0].args).toEqual([
+      '--maxmemory',
+      String(memory),
+    ]);
+  },
+);
+
+test.each([
+  [{}, [4222, 6379]],
+  [{ redis: { url: 'rediss://pawl:1234@cache.example:6380/2' } }, [4222, 6380]],
+  [{ redis: { url: 'redis+cluster://:a:99,b@one:7000,two:7001,[fd00::1]:7002' } }, [4222, 7000, 7001, 7002]],
+  [
+    { redis: { url: 'rediss+sentinel://one:5000,two:5001/main/1?sentinelPassword=a:99' } },
+    [4222, 5000, 5001],
+  ],
+  [{ nats: { url: 'tls://pawl:11@one:4223, tls://pawl:22@two:4224' } }, [4223, 4224, 6379]],
+  [
+    { timer: { env: { PAWL_NATS_URL: 'nats://own:4333', OTEL_EXPORTER_OTLP_ENDPOINT: 'http://otel:9999' } } },
+    [4333, 6379, 9999],
+  ],
+])('with %j, a pod may reach the ports in its URLs', async (values, ports) => {
+  const chart = await render({ ...values, networkPolicy: { serverPorts: [] } });
+  const [rule] = chart.of('NetworkPolicy', 'timer').spec.egress;
+  expect(new Set(rule.ports.map(({ port }) => port))).toEqual(new Set([53, ...ports]));
 });
 
 test('Pawl accepts the configuration of every production pod', async () => {

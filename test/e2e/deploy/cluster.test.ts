@@ -41,6 +41,21 @@ test('an install scales with HPAs, and an upgrade moves to KEDA once the cluster
   expect(images).toEqual(jobs.map(() => expect.stringMatching(/:next$/)));
 });
 
+test('an install takes the ports of a URL from the Secret that holds it', async () => {
+  const url = '--from-literal=redis=redis+cluster://:secret@one:7000,two:7001';
+  await cluster.kubectl(['create', 'secret', 'generic', 'servers', '-n', NAMESPACE, url]);
+  const [redis, nats] = [
+    { name: 'servers', key: 'redis' },
+    { name: 'absent', key: 'nats' },
+  ];
+  await install('own', { redis: { urlSecret: redis }, nats: { urlSecret: nats } });
+
+  const { spec } = (await get('own', 'networkpolicies')).find(({ metadata }) =>
+    metadata.name.endsWith('-timer'),
+  );
+  expect(spec.egress[0].ports.map(({ port }) => port)).toEqual(expect.arrayContaining([4222, 7000, 7001]));
+});
+
 const LONGEST = {
   ...DOCUMENTED,
   tools: { ['p'.repeat(19)]: {} },

@@ -129,7 +129,12 @@ test(
     const natsPod = await start(chart.of('StatefulSet', 'nats'), { program: await currentNats() });
     const more = ['--bind', '127.0.0.1', '--port', String(redis)];
     await start(chart.of('Deployment', 'redis'), { program: installed('redis-server'), more });
-    await natsPod.until(async () => (await fetch(`http://127.0.0.1:${monitor}/healthz`)).ok);
+    const [{ startupProbe, livenessProbe, readinessProbe }] = chart.of('StatefulSet', 'nats').spec.template
+      .spec.containers;
+    for (const { httpGet } of [startupProbe, livenessProbe, readinessProbe])
+      await natsPod.until(async () => (await fetch(`http://127.0.0.1:${monitor}${httpGet.path}`)).ok);
+    const { config } = await (await fetch(`http://127.0.0.1:${monitor}/jsz`)).json();
+    expect(config.max_storage).toBe(8 * 2 ** 30);
 
     expect(chart.all('Job').map(componentOf).sort()).toEqual(['publish', 'register-http', 'register-shop']);
     for (const job of chart.all('Job')) await (await start(job)).expectCleanEnd();
