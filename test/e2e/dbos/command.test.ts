@@ -69,7 +69,7 @@ test('a process that loses its connection for a moment keeps its run, and its ca
   first.child.kill('SIGSTOP');
   const cut = 'SELECT pg_terminate_backend($1, 10000), clock_timestamp()::text AS at';
   const [{ at }] = await rows(url, cut, (await runners())[0].pid);
-  const looked = "state = 'idle' AND query LIKE 'WITH owners%' AND query_start > $1";
+  const looked = "state = 'idle' AND query LIKE '%pg_stat_activity AS activity%' AND query_start > $1";
   await expect.poll(() => sessions(looked, at)).not.toEqual([]);
   second.child.kill('SIGSTOP');
   first.child.kill('SIGCONT');
