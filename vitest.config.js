@@ -15,7 +15,7 @@ const alias = Object.fromEntries(
 export const LONG = [
   'test/e2e/chaos/backup.test.ts',
   'test/e2e/cli/{definitions,doctor,mesh,operate,processes,replay,schedules,serve,stray-errors,terminal}.test.ts',
-  'test/e2e/dbos/{command,library}.test.ts',
+  'test/e2e/dbos/{command,frozen-processes,library}.test.ts',
   'test/e2e/faults/{dying-workers,large-results,large-values,rate-limit,rolling-restart}.test.ts',
   'test/e2e/lint-rules.test.ts',
   'test/e2e/telemetry/mesh-trace.test.ts',

@@ -11,7 +11,7 @@ import { findOffer } from './peer/offer.ts';
 import { Peer } from './peer/peer.ts';
 
 /** Each method asks for more, as its like in the HTTP API does. */
-const ENTRY = { roles: ['caller', 'viewer', 'approver'] };
+const ENTRY = { id: 'a2a', roles: ['caller', 'viewer', 'approver'] };
 
 interface Address {
   readonly kind: string;
@@ -30,7 +30,8 @@ export class A2aController {
   @RouteConfig(ENTRY)
   async card(@Param() address: Address, @Res({ passthrough: true }) reply: FastifyReply): Promise<object> {
     void reply.header('cache-control', 'no-store');
-    return cardOf(await findOffer(this.core, address), reply.request, {
+    const { user } = new Peer(this.core, reply);
+    return cardOf(await findOffer(this.core, user, address), reply.request, {
       open: this.authenticator instanceof Local,
     });
   }
@@ -38,9 +39,10 @@ export class A2aController {
   @Post()
   @RouteConfig({ ...ENTRY, ...CHECKS_OWN_BODY })
   async call(@Param() address: Address, @Res() reply: FastifyReply): Promise<void> {
-    const offer = await findOffer(this.core, address);
+    const peer = new Peer(this.core, reply);
+    const offer = await findOffer(this.core, peer.user, address);
     // The SDK is loaded by the first request that needs it.
     const { answer } = await import('./a2a/endpoint.ts');
-    await answer(new Peer(this.core, reply), offer, this.streams);
+    await answer(peer, offer, this.streams);
   }
 }

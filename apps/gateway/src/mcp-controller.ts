@@ -10,7 +10,7 @@ export class McpController {
   constructor(private readonly core: BaseCore) {}
 
   @All('mcp')
-  @RouteConfig({ roles: ['caller', 'viewer'], ...CHECKS_OWN_BODY })
+  @RouteConfig({ id: 'mcp', roles: ['caller', 'viewer'], ...CHECKS_OWN_BODY })
   async call(@Res() reply: FastifyReply): Promise<void> {
     // There is no session, so none to stream notifications for, or to end.
     if (reply.request.method !== 'POST') return void reply.status(405).header('allow', 'POST').send();

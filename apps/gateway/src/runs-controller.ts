@@ -5,12 +5,14 @@ import type { Clock, Page } from '@pawl/ports';
 import {
   CasesApi,
   BaseCore,
+  confinementOf,
   journalDocument,
   runNotFound,
   RunsApi,
   type JournalDocument,
 } from '@pawl/runtime';
 import type { FastifyReply } from 'fastify';
+import { listReadableRuns } from './access/readable-runs.ts';
 import { asStarter, hasRole, mayRead, mayControl, requireControl, type User } from './access/user.ts';
 import { LONGEST_WAIT_SECONDS, periodOf } from './contract/requests.ts';
 import { EventStreams, wantsEventStream } from './http/event-stream.ts';
@@ -25,7 +27,7 @@ export class RunsController {
   private readonly clock: Clock;
 
   constructor(
-    core: BaseCore,
+    private readonly core: BaseCore,
     private readonly streams: EventStreams,
   ) {
     this.runs = new RunsApi(core);
@@ -47,10 +49,8 @@ export class RunsController {
   }
 
   @Route('listRuns')
-  async list(@Checked() { query, user }: CheckedRequest<'listRuns'>): Promise<Page<RunSummary>> {
-    const startedBy = query.startedBy ?? (hasRole(user, 'viewer') ? undefined : user.name);
-    if (!mayRead(user, { startedBy })) return { items: [], next: null };
-    return this.runs.list({ ...query, ...periodOf(query), startedBy });
+  list(@Checked() { query, user }: CheckedRequest<'listRuns'>): Promise<Page<RunSummary>> {
+    return listReadableRuns(this.core, user, { ...query, ...periodOf(query) });
   }
 
   @Route('getRun')
@@ -101,7 +101,11 @@ export class RunsController {
   }
 
   @Route('retryRun')
-  retry(@Checked() { params, user }: CheckedRequest<'retryRun'>): Promise<RunView> {
+  async retry(
+    @Checked() { params, user }: CheckedRequest<'retryRun'>,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<RunView> {
+    await this.expect(params.id, user, reply);
     return this.runs.retry(params.id, user.name);
   }
 
@@ -110,7 +114,9 @@ export class RunsController {
     @Checked() { params, body, user }: CheckedRequest<'forkRun'>,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<RunView> {
-    const run = await this.runs.fork(params.id, body, user.name, traceOfRequest(reply.request));
+    await this.expect(params.id, user, reply);
+    const trace = traceOfRequest(reply.request);
+    const run = await this.runs.fork(params.id, body, user.name, trace, confinementOf(user));
     void reply.header('location', `/v1/runs/${run.id}`);
     return run;
   }

@@ -13,7 +13,7 @@ import type { Usage } from './usage.ts';
 
 /** The start of a child. Its context, revision, deadline and inherited gates come from the parent, never from a machine. */
 export function childStart(run: Run, child: Pending<ChildEffect>): Start {
-  const { id, type, priority, startedBy, reply, parent } = run.start;
+  const { id, type, priority, startedBy, confinement, reply, parent } = run.start;
   const { withinMs } = child.grant;
   return {
     id: childId(id, child.id),
@@ -22,6 +22,7 @@ export function childStart(run: Run, child: Pending<ChildEffect>): Start {
     context: run.context,
     priority,
     startedBy,
+    confinement,
     reply,
     trace: traceUnder(traceOf(run.start)),
     parent: {

@@ -1,5 +1,5 @@
 import type { Failure } from './failure.ts';
-import type { Grant } from './grant.ts';
+import type { Confinement, Grant } from './grant.ts';
 import { sameJson, type JsonObject } from './json.ts';
 import type { Priority } from './priority.ts';
 import type { AgentInput, CaseInput, ProcessInput, RunType, WorkflowInput } from './run-type.ts';
@@ -42,6 +42,8 @@ export interface Start {
   readonly startedBy?: string;
   /** Its starter may reach only what they began, so it cannot join another's conversation. */
   readonly confined?: true;
+  /** The limits of its starter's token. Children inherit them. */
+  readonly confinement?: Confinement;
   readonly reply?: Reply;
   readonly parent?: Parent;
   readonly fork?: Fork;

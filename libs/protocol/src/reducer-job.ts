@@ -52,6 +52,8 @@ export interface ForkOrder {
   readonly ref?: string;
   readonly variables?: JsonObject;
   readonly trace?: TraceContext;
+  /** The limits of the forker's token. */
+  readonly confinement?: Start['confinement'];
 }
 
 /** A run has ended, and gives up its place in a conversation. */

@@ -1,5 +1,5 @@
 import type { AdmissionSettings } from '@pawl/descriptor';
-import type { ProviderName } from '@pawl/kernel';
+import type { Confinement, ProviderName } from '@pawl/kernel';
 import type { Broker, Clock, Index, Lists, Log, SharedMeters, Store } from '@pawl/ports';
 import type { Callers } from '@pawl/protocol';
 import type { Schedule } from '@pawl/protocol/schedule';
@@ -60,7 +60,7 @@ export interface Settings extends AdmissionSettings {
   readonly prices?: readonly Price[];
   readonly schedules?: Readonly<Record<string, Schedule>>;
   /** Present if the gateway's users sign in. */
-  readonly auth?: object;
+  readonly auth?: { readonly tokens?: readonly (Confinement & { readonly user: string })[] };
   /** Without it, nothing expires. Without `retentionDays`, the stored retention holds. */
   readonly streams?: { readonly retentionDays?: number };
 }

@@ -6,6 +6,7 @@ import { Unavailable } from '@pawl/ports';
 import { BaseCore } from '@pawl/runtime';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Authenticator } from '../access/authenticator.ts';
+import { requireConfiningRoute } from '../access/confined-routes.ts';
 import { requireRole, type User } from '../access/user.ts';
 import type { Operation } from '../contract/operation.ts';
 import { readJsonBodies } from './bodies.ts';
@@ -54,6 +55,7 @@ export class RequestGuard implements OnModuleInit {
     }
     const user = await this.authenticator.identify(request);
     if (roles !== 'any') requireRole(user, roles);
+    requireConfiningRoute(user, request);
     users.set(request, user);
     if (this.core.tracer) beginSpan(this.core.tracer, reply);
     if (!serving && !this.phase.serving) await this.awaitServing();

@@ -41,7 +41,7 @@ export function Route(id: OperationId): MethodDecorator {
   const operation: Operation = OPERATIONS[id];
   return applyDecorators(
     METHODS[operation.method](operation.path.replace(/\{(\w+)\}/g, ':$1')),
-    RouteConfig({ roles: operation.roles }),
+    RouteConfig({ id, roles: operation.roles }),
     HttpCode(200),
     UseGuards({
       canActivate(context) {

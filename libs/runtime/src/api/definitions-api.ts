@@ -71,15 +71,19 @@ export class DefinitionsApi {
     const version = wanted?.version ?? summary?.current ?? 0;
     const source = history?.versions[version - 1]?.source;
     if (summary && source !== undefined) return { ...summary, version, source };
-    throw new PawlError(
-      'DEFINITION_NOT_FOUND',
-      `No ${JSON.stringify(kind)} named ${JSON.stringify(ref)} is published.`,
-    );
+    throw definitionNotFound(kind, ref);
   }
 
   async capabilities(): Promise<Capability[]> {
     return [...OWN_CAPABILITIES, ...(await this.core.registry.list())];
   }
+}
+
+export function definitionNotFound(kind: string, ref: string): PawlError {
+  return new PawlError(
+    'DEFINITION_NOT_FOUND',
+    `No ${JSON.stringify(kind)} named ${JSON.stringify(ref)} is published.`,
+  );
 }
 
 function byKindAndRef(a: Pick<History, 'kind' | 'ref'>, b: Pick<History, 'kind' | 'ref'>): number {

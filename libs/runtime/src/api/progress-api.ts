@@ -5,6 +5,7 @@ import {
   viewRun,
   viewTask,
   type Decision,
+  type JsonObject,
   type Run,
   type RunView,
   type TaskView,
@@ -18,6 +19,7 @@ import { bookmarkAt } from '../runs/runs.ts';
 /** How a run stands, together with the descendants that it waits for. */
 export interface Progress {
   readonly run: RunView;
+  readonly context: JsonObject;
   /** Whether a worker has one of their calls, or will as soon as one is free. */
   readonly busy: boolean;
   /** Their open tasks, oldest first. */
@@ -64,6 +66,7 @@ function progressOf(tree: readonly Run[]): Progress | undefined {
   const pending = tree.flatMap((run) => run.pending);
   return {
     run: viewRun(root),
+    context: root.context,
     busy: pending.some(isQueued),
     tasks: tree
       .flatMap((run) => openTasks(run).map((task) => viewTask(run, task)))

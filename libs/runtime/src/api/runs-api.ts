@@ -9,6 +9,7 @@ import {
   sameStart,
   startConflict,
   viewRun,
+  type Confinement,
   type Entry,
   type HistoryEvent,
   type Run,
@@ -19,6 +20,7 @@ import {
 } from '@pawl/kernel';
 import { Unavailable, type Page, type RunQuery } from '@pawl/ports';
 import { parseFork, parseStart, type ReducerJob, type TextPiece } from '@pawl/protocol';
+import { confineStart, definitionRefusal } from '../admissions/confinement.ts';
 import { hearText } from '../calls/live-text.ts';
 import type { BaseCore } from '../base-core.ts';
 import type { BacklogBound, Room } from '../quotas/backlog-bound.ts';
@@ -51,15 +53,15 @@ export class RunsApi {
   /**
    * Resolves once the start is durable and, given `until`, once the run has ended or that signal has aborted.
    * If no reducer has recorded it by then, `recorded` is false and the run waits on the reducer's queue.
-   * Throws `INVALID_INPUT`, `RUN_ID_CONFLICT`, `CONVERSATION_CONFLICT` or `BACKLOG_FULL`.
+   * Throws `INVALID_INPUT`, `FORBIDDEN`, `RUN_ID_CONFLICT`, `CONVERSATION_CONFLICT` or `BACKLOG_FULL`.
    */
   async start(
     request: unknown,
-    starter: string | Pick<Start, 'startedBy' | 'confined' | 'trace'>,
+    starter: string | Pick<Start, 'startedBy' | 'confined' | 'confinement' | 'trace'>,
     until?: AbortSignal,
   ): Promise<{ run: RunView; recorded: boolean }> {
     const { id = randomUUID(), type, input, context, conversationId, priority } = parseStart(request);
-    const start = {
+    const start = confineStart({
       id,
       type,
       input,
@@ -67,7 +69,9 @@ export class RunsApi {
       conversationId,
       priority,
       ...(typeof starter === 'string' ? { startedBy: starter } : starter),
-    };
+    });
+    const refusal = definitionRefusal(start);
+    if (refusal) throw PawlError.of(refusal);
     await this.assertFitsConversation(start);
     const room = this.core.backlogBound && (await this.roomFor(id, this.core.backlogBound));
     const confirmed = await this.core.reducer.ask(id, { type: 'start', start }).finally(() => room?.close());
@@ -82,7 +86,8 @@ export class RunsApi {
     if (!RUN_ID.test(id)) throw runNotFound(id);
     for await (const _ of changes(this.core, changedTopic(id), signal)) {
       const run = await this.core.runs.load(id);
-      if (run) return run.start;
+      // A run in a conversation has that one's context, even if its start gave none.
+      if (run) return { ...run.start, context: run.context };
     }
     return (await queuedStartOf(this.core, id)) ?? (await this.existing(id)).start;
   }
@@ -158,10 +163,16 @@ export class RunsApi {
   }
 
   /** Gives the new run. Throws `INVALID_INPUT`, `AGENT_SPEC_ERROR` or `RUN_ID_CONFLICT`, and then makes none. */
-  async fork(runId: string, request: unknown, by: string, trace?: TraceContext): Promise<RunView> {
+  async fork(
+    runId: string,
+    request: unknown,
+    by: string,
+    trace?: TraceContext,
+    confinement?: Confinement,
+  ): Promise<RunView> {
     const { id = randomUUID(), at, ref, variables } = parseFork(request);
     await this.existing(runId);
-    await this.order(id, { type: 'fork', fork: { runId, seq: at, by, ref, variables, trace } });
+    await this.order(id, { type: 'fork', fork: { runId, seq: at, by, ref, variables, trace, confinement } });
     return this.get(id);
   }
 

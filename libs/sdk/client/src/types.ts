@@ -75,6 +75,10 @@ export interface User {
   readonly roles: readonly ('caller' | 'approver' | 'viewer' | 'admin')[];
   /** Absent without `auth`, when the one user is in every group. */
   readonly groups?: readonly string[];
+  /** If set, the only definitions that they may start. */
+  readonly definitions?: readonly string[];
+  /** If set, every run that they start or see has these members in its context. */
+  readonly context?: JsonObject;
 }
 
 export interface WaitOptions {

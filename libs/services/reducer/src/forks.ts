@@ -18,7 +18,7 @@ import {
   type Start,
 } from '@pawl/kernel';
 import { invalidInput, type ForkOrder } from '@pawl/protocol';
-import { foldRun, runNotFound, type Core } from '@pawl/runtime';
+import { definitionRefusal, foldRun, forkConfinement, runNotFound, type Core } from '@pawl/runtime';
 
 /** A fork, ready to be appended. Without `from` there is nothing to share, and it is a plain start. */
 export interface ForkPlan {
@@ -31,7 +31,10 @@ export class Forks {
   constructor(private readonly core: Pick<Core, 'runs' | 'transcripts' | 'admissions'>) {}
 
   /** Throws a `PawlError` for an order that cannot be carried out. */
-  async plan(id: string, { runId, seq, by, ref, variables, trace }: ForkOrder): Promise<ForkPlan> {
+  async plan(
+    id: string,
+    { runId, seq, by, ref, variables, trace, confinement }: ForkOrder,
+  ): Promise<ForkPlan> {
     const { runs } = this.core;
     const entries = await runs.entries(runId, seq);
     const whole = foldRun(entries);
@@ -51,9 +54,13 @@ export class Forks {
       input: inputOf(then, ref, variables),
       context: then.context,
       startedBy: by,
+      confined: confinement && true,
+      confinement: forkConfinement(then.start.confinement, confinement, ref),
       trace: traceUnder(trace),
       fork: { runId, seq, grant: lasting(grantOf(then.start)) },
     };
+    const refusal = definitionRefusal(start);
+    if (refusal) throw PawlError.of(refusal);
     const from = continuing(start, shared);
     // Forking a start that was refused must not lend it the admin's rights, unless they chose the definition themselves.
     if (!from)
@@ -72,7 +79,7 @@ export class Forks {
 
   /** A child that was under way when its parent was forked goes on from where it then was. */
   async planChild(start: Start, { id, inherited, dialogue }: Pending): Promise<ForkPlan> {
-    if (!inherited) return { start };
+    if (!inherited || definitionRefusal(start)) return { start };
     const entries = await this.core.runs.entries(childId(inherited.from, id));
     const later = entries.findIndex(({ at }) => at >= inherited.asOf);
     // Whatever the clocks say, it has asked all that its parent has heard.

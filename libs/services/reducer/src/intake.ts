@@ -1,9 +1,7 @@
 import {
-  isJsonObject,
   iso,
   NO_USAGE,
   PawlError,
-  PRIORITIES,
   traceUnder,
   viewRun,
   type Failure,
@@ -12,7 +10,6 @@ import {
 } from '@pawl/kernel';
 import {
   decodeIntake,
-  flowOf,
   idBySequence,
   invalidInput,
   parseStart,
@@ -21,12 +18,21 @@ import {
   type IntakeJob,
   type IntakeMessage,
   type IntakeRequest,
-  type Scheduling,
 } from '@pawl/protocol';
-import { reaches, SignalsApi, StillNeeded, type Core, type Feed } from '@pawl/runtime';
+import {
+  callerConfinement,
+  callerReaches,
+  confineStart,
+  SignalsApi,
+  StillNeeded,
+  type Core,
+  type Feed,
+  type Settings,
+} from '@pawl/runtime';
 import { envelopeOf } from './envelope.ts';
 import { FailedInputs } from './failed-inputs.ts';
 import { IntakeIndex, type StartName } from './intake-index.ts';
+import { schedulingOfIntake } from './intake-scheduling.ts';
 import type { Reducer, Started } from './reducer.ts';
 import { StartLine } from './start-line.ts';
 
@@ -51,11 +57,11 @@ export class Intake {
     const line = core.backlogBound && new StartLine(core.backlogBound, callers.intake.name, core.clock);
     this.line = line;
     this.failures = new FailedInputs(core);
-    this.index = new IntakeIndex(callers, startIn);
+    this.index = new IntakeIndex(callers, (message) => startIn(message, core.settings));
     this.feed = {
       sources: [callers.intake],
       slots: core.settings.slots.reducer,
-      schedulingOf: (job) => schedulingOf(job, core.settings.tenantKey),
+      schedulingOf: (job) => schedulingOfIntake(job, core.settings),
       envelopeOf: (job) => envelopeOf(job, (id) => this.originalId(id, job)),
       throttled: line && (() => line.counts()),
     };
@@ -68,7 +74,7 @@ export class Intake {
     if (request.verb === 'message') return this.deliver(request, originalId, job);
     if (originalId !== request.id) return this.refuse(request, duplicateOf(originalId), job);
 
-    const start = checked(request);
+    const start = checked(request, this.core.settings);
     if ('code' in start) return this.refuse(request, start, job);
     await this.failures.guard(
       job,
@@ -100,7 +106,7 @@ export class Intake {
     id: string,
     job: IntakeJob,
   ): Promise<void> {
-    const may = ({ startedBy }: Start): boolean => reaches(caller, startedBy, this.core.settings);
+    const may = (start: Start): boolean => callerReaches(caller, start, this.core.settings);
     const { runs } = await new SignalsApi(this.core)
       .sendMessage({ ...request, id }, { name: caller, groups: [], may })
       .catch((error: unknown) => {
@@ -123,7 +129,7 @@ export class Intake {
           await this.startInOrder(start, message);
       }
       const run = await runs.load(id);
-      if (!run || !reaches(caller, run.start.startedBy, settings)) return false;
+      if (!run || !callerReaches(caller, { ...run.start, context: run.context }, settings)) return false;
       await runs.apply(id, { type: 'cancel', by: caller });
       return true;
     };
@@ -151,7 +157,7 @@ export class Intake {
     isWanted: (start: StartName) => boolean,
   ): AsyncGenerator<[Start, IntakeMessage]> {
     for await (const message of this.index.before(later, isWanted)) {
-      const start = startIn(message);
+      const start = startIn(message, this.core.settings);
       if (!start) continue;
       if ((await this.originalId(start.id, message)) === start.id) yield [start, message];
     }
@@ -184,39 +190,23 @@ function duplicateOf(id: string): Failure {
   };
 }
 
-function checked({ id, request, reply, trace, flaw }: IntakeStart): Start | Failure {
+function checked({ id, request, reply, trace, flaw }: IntakeStart, settings: Settings): Start | Failure {
   if (flaw !== undefined) return invalidInput(flaw).failure;
+  const { confinement, refusal } = callerConfinement(reply.caller, settings);
+  if (refusal) return refusal;
   try {
-    return { ...parseStart(request), id, startedBy: reply.caller, reply, trace: traceUnder(trace) };
+    const start = { ...parseStart(request), id, startedBy: reply.caller, reply, trace: traceUnder(trace) };
+    return confineStart(start, confinement);
   } catch (error) {
     if (error instanceof PawlError) return error.failure;
     throw error;
   }
 }
 
-/** A message that cannot be read takes an ordinary turn, in which it becomes a dead letter. */
-function schedulingOf(message: IntakeMessage, tenantKey: string | undefined): Scheduling {
-  try {
-    const decoded = decodeIntake(message);
-    if (decoded.verb !== 'start') return { urgent: decoded.verb === 'cancel' };
-    const { priority, context } = decoded.request;
-    return flowOf(
-      {
-        priority: PRIORITIES.find((each) => each === priority),
-        context: isJsonObject(context) ? context : undefined,
-      },
-      tenantKey,
-    );
-  } catch (error) {
-    if (error instanceof Unreadable) return {};
-    throw error;
-  }
-}
-
-function startIn(message: IntakeMessage): Start | undefined {
+function startIn(message: IntakeMessage, settings: Settings): Start | undefined {
   try {
     const request = decodeIntake(message);
-    const start = request.verb === 'start' ? checked(request) : undefined;
+    const start = request.verb === 'start' ? checked(request, settings) : undefined;
     return start && 'code' in start ? undefined : start;
   } catch (error) {
     if (error instanceof Unreadable) return undefined;

@@ -1,12 +1,16 @@
 import type { User } from '@pawl/client';
 import { ROLES } from '@pawl/config';
 import { z } from 'zod';
-import { strings } from './parts.ts';
+import { object, strings } from './parts.ts';
 
 export const user = z.object({
   name: z.string(),
   roles: z.array(z.enum(ROLES)),
   groups: strings.optional().describe('Absent without `auth`, when the one user is in every group.'),
+  definitions: strings.optional().describe('If set, the only definitions that the user may start.'),
+  context: object
+    .optional()
+    .describe('If set, members of the context of every run that the user starts or sees.'),
 }) satisfies z.ZodType<User>;
 
 export const signIn = z.object({
