@@ -16,6 +16,11 @@ export class Metrics {
     "From a run's start to its end, with all its waits.",
   );
   readonly startsRefused = counter('pawl_starts_refused_total', [], 'Starts refused for a full backlog.');
+  readonly startsRefusedByStore = counter(
+    'pawl_store_refused_starts_total',
+    [],
+    'Starts and forks refused for a store that is nearly full.',
+  );
 
   readonly calls = counter('pawl_calls_total', ['queue', 'code'], 'Attempts at model and tool calls.');
   readonly callDuration = histogram(

@@ -1,5 +1,6 @@
 import { PawlError } from '@pawl/kernel';
 import type { MarkedBlobs } from './blobs.ts';
+import type { Capacity } from './capacity.ts';
 import type { Dispatch, TimerChange } from './dispatch.ts';
 import type { BrokerJournal } from './journal.ts';
 import type { Page, Paging } from './listings.ts';
@@ -23,6 +24,11 @@ export interface Broker extends Store {
   dispatch(dispatches: readonly Dispatch[]): Promise<void>;
   /** Yields every armed timer, then each change, until the signal aborts. It may begin with changes that are past. */
   watchTimers(signal: AbortSignal): AsyncIterable<TimerChange>;
+
+  /** How full the store is now. It may take several requests, so it is not to be asked for each run. */
+  capacity(): Promise<Capacity>;
+  /** Describes each setting under which the store would lose records. Absent where an operator can set none. */
+  lossySettings?(): Promise<string[]>;
 }
 
 export interface DeadLetter {
@@ -60,7 +66,7 @@ export interface DeadLetters {
   drop(id: string): Promise<boolean>;
 }
 
-/** A server cannot be reached, or did not answer in time. Trying again later may work. */
+/** A store cannot be reached, did not answer in time, or is full. Trying again later may work. */
 export class Unavailable extends PawlError {
   constructor(message: string, options?: ErrorOptions) {
     super('UNAVAILABLE', message, options);

@@ -16,7 +16,7 @@ export interface Store extends Signals {
 
   /** Resolves when the store has first been reached and set up. Until then, its operations throw. */
   readonly opened: Promise<void>;
-  /** Whether the store can be reached now. */
+  /** Whether the store answers reads and writes, as far as is known. One that is only full does. */
   isReady(): boolean;
   /** Completes the writes and acknowledgements under way, then lets go of every resource. */
   close(): Promise<void>;

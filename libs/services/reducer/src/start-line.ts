@@ -1,14 +1,14 @@
 import type { Clock } from '@pawl/ports';
 import type { IntakeJob } from '@pawl/protocol';
-import { Line, Postponed, RECOUNT_MS, type BacklogBound, type Place, type Room } from '@pawl/runtime';
+import { Line, Postponed, RECOUNT_MS, type Place, type Room, type StartGate } from '@pawl/runtime';
 
-/** The starts from NATS that wait for room in the backlog, in their stream's order. They stay unacknowledged. */
+/** The starts from NATS that wait at the gate, in their stream's order. They stay unacknowledged. */
 export class StartLine {
   private readonly line: Line;
   private readonly places = new WeakMap<IntakeJob, Place>();
 
   constructor(
-    private readonly bound: BacklogBound,
+    private readonly gate: StartGate,
     queue: string,
     clock: Clock,
   ) {
@@ -25,7 +25,8 @@ export class StartLine {
     const known = this.places.get(job);
     const place = known ?? { since: job.sequence };
     const asks = line.isNext(place);
-    const room = asks ? await this.bound.enter() : undefined;
+    const answer = asks ? await this.gate.enter(job.body.length) : undefined;
+    const room = answer && 'close' in answer ? answer : undefined;
     if (room || (!known && (await needsNone()))) {
       line.leave(place);
       return room;
