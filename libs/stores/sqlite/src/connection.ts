@@ -1,3 +1,4 @@
+import { messageOf } from '@pawl/kernel';
 import { Unavailable } from '@pawl/ports';
 import Database from 'libsql';
 
@@ -85,5 +86,28 @@ export class Connection {
 
 /** Gives a synchronous read the form that the ports ask for, in which a failure is a rejection. */
 export function promised<Result>(read: () => Result): Promise<Result> {
-  return new Promise((resolve) => resolve(read()));
+  return new Promise<Result>((resolve) => resolve(read())).catch((error: unknown) => {
+    throw asOutage(error);
+  });
+}
+
+const DISK_FAULT = /^SQLITE_(FULL|IOERR|READONLY|CANTOPEN)/;
+
+export function isFull(error: unknown): boolean {
+  return codeOf(error) === 'SQLITE_FULL';
+}
+
+/** Whether the disk was at fault and not the statement, so that the same one may work later. */
+export function isDiskFault(error: unknown): boolean {
+  return DISK_FAULT.test(codeOf(error));
+}
+
+/** Gives `Unavailable` for a fault of the disk, and any other error as it is. */
+export function asOutage(error: unknown): unknown {
+  if (!isDiskFault(error)) return error;
+  return new Unavailable(`The store cannot use its disk: ${messageOf(error)}.`, { cause: error });
+}
+
+function codeOf(error: unknown): string {
+  return error instanceof Error && 'code' in error ? String(error.code) : '';
 }

@@ -18,7 +18,10 @@ export interface NatsCluster {
 }
 
 /** Three current servers that sync every write. JetStream answers once they have elected a leader. */
-export async function startNatsCluster(hosts: readonly ClusterHost[] = []): Promise<NatsCluster> {
+export async function startNatsCluster(
+  hosts: readonly ClusterHost[] = [],
+  jetstream: object = {},
+): Promise<NatsCluster> {
   const routes = await Promise.all(
     Array.from(
       { length: NODES },
@@ -33,7 +36,7 @@ export async function startNatsCluster(hosts: readonly ClusterHost[] = []): Prom
     for (const [index, listen] of routes.entries()) {
       const config = JSON.stringify({
         server_name: `nats-${index + 1}`,
-        jetstream: { sync_interval: 'always' },
+        jetstream: { sync_interval: 'always', ...jetstream },
         cluster: { name: 'pawl', listen, routes: routes.map((route) => `nats://${route}`) },
       });
       nodes.push(await startNats({ config, port: await lastingPort(), host: hosts[index] }));

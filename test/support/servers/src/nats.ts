@@ -26,13 +26,18 @@ export interface NatsOptions {
   readonly program?: string;
   /** Where to run it, if not on this machine's loopback. */
   readonly host?: Host;
+  /** Where it stores its streams, if not in its data folder. */
+  readonly storeDir?: string;
+  /** False for a server without JetStream, such as a leaf node. */
+  readonly hasJetStream?: boolean;
 }
 
-/** Starts nats-server with JetStream. */
+/** Starts nats-server with JetStream unless told otherwise. */
 export async function startNats(options: NatsOptions = {}): Promise<Server> {
   const { launcher, address } = options.host ?? LOOPBACK;
   const server = await startServer('nats', options.port, async (dir, port = ANY_PORT) => {
-    const args = ['--jetstream', '--store_dir', dir, '--addr', address, '--port', String(port)];
+    const args = ['--addr', address, '--port', String(port)];
+    if (options.hasJetStream ?? true) args.push('--jetstream', '--store_dir', options.storeDir ?? dir);
     if (options.config) {
       const file = join(dir, 'nats.conf');
       await writeFile(file, options.config);
