@@ -14,6 +14,8 @@ export interface Variables {
   /** A PostgreSQL URL, for the DBOS host. */
   dbosUrl?: string;
   natsCreds?: string;
+  /** The JetStream domain, for a connection to a leaf node. */
+  natsDomain?: string;
   natsTls?: TlsFiles;
   redisTls?: TlsFiles;
   dataDir: string;
@@ -40,6 +42,10 @@ const RULES: Record<string, Rule> = {
   PAWL_NATS_URL: {
     accepts: (value) => value.split(',').every((server) => isUrl(server.trim(), ['nats:', 'tls:'])),
     demand: 'must be a URL such as nats://127.0.0.1:4222, or several with commas between them',
+  },
+  PAWL_NATS_DOMAIN: {
+    accepts: (value) => /^[^\s.*>]+$/.test(value),
+    demand: 'must be the name of a JetStream domain, such as hub, without dots, spaces or wildcards',
   },
   PAWL_REDIS_URL: {
     accepts: (value) => isUrl(value, ['redis:', 'rediss:']),
@@ -106,6 +112,7 @@ export function readVariables(env: Env, cwd: string): Variables {
     redisUrl,
     dbosUrl,
     natsCreds: readPath('PAWL_NATS_CREDS'),
+    natsDomain: read('PAWL_NATS_DOMAIN'),
     natsTls: readTls('PAWL_NATS', readPath),
     redisTls,
     dataDir: readPath('PAWL_DATA_DIR') ?? resolve(cwd, '.pawl'),

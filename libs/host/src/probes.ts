@@ -33,7 +33,7 @@ export class ProbesController {
     const gauges = await Promise.all(this.lifecycle.gauges.map(async (read) => read()));
     void reply.type(this.exposition.contentType);
     return this.exposition.write([
-      gauge('pawl_ready', '1 while the process takes work and reaches its broker.', Number(this.isReady())),
+      gauge('pawl_ready', '1 while the process takes work and its store answers.', Number(this.isReady())),
       ...this.core.metrics.read(),
       ...gauges.flat(),
     ]);

@@ -1,10 +1,10 @@
 import type { Config } from '@pawl/config';
 import type { NatsSurvey } from '@pawl/jetstream';
 import type { Capability } from '@pawl/kernel';
-import type { Log, QueueName } from '@pawl/ports';
+import type { Capacity, Log, QueueName } from '@pawl/ports';
 import type { RedisSurvey } from '@pawl/redis';
 import { currentVersion, Core, FleetApi, rollCall, type Fleet } from '@pawl/runtime';
-import { openPorts } from './open-ports.ts';
+import { openPorts, storeFile } from './open-ports.ts';
 
 export type { Fleet, NatsSurvey };
 
@@ -17,13 +17,26 @@ export interface StoreSurvey {
 /** A survey throws what went wrong, so it has nothing to log. */
 const SILENT: Log = { info: () => undefined, warn: () => undefined, error: () => undefined };
 
-export async function surveyNats(url: string, { natsCreds, natsTls, streams }: Config): Promise<NatsSurvey> {
+export async function surveyNats(url: string, config: Config): Promise<NatsSurvey> {
+  const { natsCreds: credsFile, natsTls: tls, natsDomain: domain, streams } = config;
   const jetstream = await import('@pawl/jetstream');
-  return jetstream.surveyNats({ url, credsFile: natsCreds, tls: natsTls, replicas: streams.replicas });
+  return jetstream.surveyNats({
+    url,
+    credsFile,
+    tls,
+    domain,
+    replicas: streams.replicas,
+    maxBytes: streams.maxBytes,
+  });
 }
 
 export async function surveyRedis(url: string, { redisTls }: Config): Promise<RedisSurvey> {
   return (await import('@pawl/redis')).surveyRedis(url, SILENT, redisTls);
+}
+
+/** Works whether or not another process has the file. */
+export async function surveyDisk(config: Config): Promise<Capacity> {
+  return { limits: [(await import('@pawl/sqlite')).diskLimit(storeFile(config))], refusesWrites: false };
 }
 
 export function surveyStore(config: Config): Promise<StoreSurvey> {

@@ -1,7 +1,8 @@
 import { JetStreamApiCodes, type JetStreamManager, type StoredMsg } from '@nats-io/jetstream';
 import { headers, type MsgHdrs } from '@nats-io/transport-node';
-import type { Head } from '@pawl/ports';
+import { RETENTION_LOG, type Head } from '@pawl/ports';
 import { appendSubject, filterOf, parseSubject } from './addresses.ts';
+import { withBallast } from './ballast.ts';
 import type { Session } from './connection.ts';
 import { hasCode } from './errors.ts';
 import { lastGenuine } from './strays.ts';
@@ -40,8 +41,11 @@ type NewLink = Omit<Link, 'sequence' | 'lastBlob'> & {
 
 /** Appends if `previous` is still the log's last link. Strays that have come after it make no difference. */
 export async function append(session: Session, log: string, link: NewLink): Promise<Head | undefined> {
+  const freesRoom = link.position === 0 || log === RETENTION_LOG;
+  if (!freesRoom) session.health.assertRoom();
   for (let expected = link.previous; ;) {
-    const head = await appendAfter(session, log, link, expected);
+    const write = (): Promise<Head | undefined> => appendAfter(session, log, link, expected);
+    const head = await (freesRoom ? withBallast(session, write) : write());
     if (head) return head;
     const { message, lastSequence } = await lastOf(session.manager, log);
     if ((message?.seq ?? 0) !== link.previous || lastSequence === expected) return undefined;

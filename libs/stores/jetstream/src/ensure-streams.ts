@@ -1,14 +1,42 @@
-import {
-  JetStreamApiCodes,
-  type JetStreamManager,
-  type StreamConfig,
-  type StreamInfo,
-} from '@nats-io/jetstream';
-import { PawlError } from '@pawl/kernel';
+import type { JetStreamManager, StreamConfig, StreamInfo } from '@nats-io/jetstream';
+import { messageOf, PawlError } from '@pawl/kernel';
 import { PUBLISHED } from './addresses.ts';
-import { hasCode } from './errors.ts';
+import { hasCode, INSUFFICIENT_STORAGE, SUBJECTS_OVERLAP } from './errors.ts';
+import { describeOverlap, findStream, findStreams } from './find-streams.ts';
+import { lossySettingsOf } from './lossy-settings.ts';
 import { UNSETTLED_SINCE, UPGRADED_AT, writeState } from './state.ts';
+import { allowanceOf, sizeOf } from './stream-sizes.ts';
 import { INTAKE, JOURNAL, QUEUE_FAMILIES, streamOf, wantedStreams, type Wanted } from './streams.ts';
+
+export interface StreamSettings {
+  /** Without it, new streams get as many as the journal has. The first get three in a cluster, and otherwise one. */
+  readonly replicas?: number;
+  /** The size of all streams together, for one replica. */
+  readonly maxBytes?: number;
+}
+
+/** The fewest replicas that keep a majority when one server is lost. */
+const CLUSTER_REPLICAS = 3;
+
+const NO_PLACEMENT = 10005;
+const TOO_MANY_STREAMS = 10027;
+const NOT_CLUSTERED = 10074;
+const NO_SUCH_TIER = 10120;
+
+/**
+ * Throws `INVALID_CONFIG` for streams that a starting process must leave as they are. This comes before any change,
+ * so release 0.1.0 is not shut out by a process that then refuses to work.
+ */
+export async function checkStreams(manager: JetStreamManager, { mayUpgrade = true } = {}): Promise<void> {
+  const streams = await findStreams(manager);
+  const lossy = lossySettingsOf([...streams.values()].map(({ config }) => config));
+  if (lossy.length > 0) throw invalid(lossy.map(({ problem, fix }) => `${problem} ${fix}`).join('\n'));
+  const journal = streams.get(JOURNAL);
+  if (mayUpgrade || !journal || isUpgraded(journal)) return;
+  throw invalid(
+    'This mesh is that of release 0.1.0, whose services an upgrade would shut out. Use the command of that release, or upgrade the services first, as CHANGELOG.md describes.',
+  );
+}
 
 /**
  * Creates the streams that are missing, and brings the others up to date. Gives each of them by its name.
@@ -16,13 +44,28 @@ import { INTAKE, JOURNAL, QUEUE_FAMILIES, streamOf, wantedStreams, type Wanted }
  */
 export async function ensureStreams(
   manager: JetStreamManager,
-  replicas: number,
-  { mayUpgrade = true } = {},
+  settings: StreamSettings,
 ): Promise<Map<string, StreamInfo>> {
-  if (!mayUpgrade) await assertUpgraded(manager);
-  const streams = new Map<string, StreamInfo>();
-  for (const wanted of wantedStreams())
-    streams.set(wanted.name, await ensureStream(manager, wanted, replicas));
+  const [streams, account] = await Promise.all([findStreams(manager), manager.getAccountInfo()]);
+  for (const wanted of wantedStreams()) {
+    const existing = streams.get(wanted.name);
+    const sizeFor = (replicas: number): number | undefined =>
+      sizeOf(wanted.name, settings.maxBytes, allowanceOf(account, replicas));
+    const create = (replicas: number): Promise<StreamInfo> =>
+      createStream(manager, wanted, replicas, sizeFor(replicas));
+    // The journal is the first of the map, where it exists.
+    const replicas = settings.replicas ?? [...streams.values()][0]?.config.num_replicas;
+    try {
+      if (existing) {
+        const size = settings.maxBytes === undefined ? undefined : sizeFor(existing.config.num_replicas);
+        streams.set(wanted.name, await updateStream(manager, wanted, existing, size));
+      } else streams.set(wanted.name, await (replicas ? create(replicas) : createFirst(create)));
+    } catch (error) {
+      // A service that came first has made the stream, and its room and subjects are what stood in the way.
+      if (!existing && (await findStream(manager, wanted.name))) throw error;
+      throw await explain(manager, wanted, error);
+    }
+  }
   return streams;
 }
 
@@ -36,36 +79,68 @@ export function isUpgraded({ config }: StreamInfo): boolean {
   return config.subjects.includes(PUBLISHED.src);
 }
 
-async function assertUpgraded(manager: JetStreamManager): Promise<void> {
-  const journal = await findStream(manager, JOURNAL);
-  if (!journal || isUpgraded(journal)) return;
-  throw new PawlError(
-    'INVALID_CONFIG',
-    'This mesh is that of release 0.1.0, whose services an upgrade would shut out. Use the command of that release, or upgrade the services first, as CHANGELOG.md describes.',
-  );
-}
-
-async function findStream({ streams }: JetStreamManager, name: string): Promise<StreamInfo | undefined> {
+/** Only JetStream can say whether it is a cluster: the server of this connection may be a leaf node in front of it. */
+async function createFirst(create: (replicas: number) => Promise<StreamInfo>): Promise<StreamInfo> {
   try {
-    return await streams.info(name);
+    return await create(CLUSTER_REPLICAS);
   } catch (error) {
-    if (hasCode(error, JetStreamApiCodes.StreamNotFound)) return undefined;
+    if (hasCode(error, NOT_CLUSTERED, NO_SUCH_TIER)) return create(1);
     throw error;
   }
 }
 
-async function ensureStream(
-  manager: JetStreamManager,
-  { required = {}, ...wanted }: Wanted,
+function createStream(
+  { streams }: JetStreamManager,
+  { required, expires: _expires, isDisposable: _isDisposable, ...config }: Wanted,
   replicas: number,
+  size: number | undefined,
 ): Promise<StreamInfo> {
-  let info = await findStream(manager, wanted.name);
-  if (!info) return manager.streams.add({ ...wanted, ...required, num_replicas: replicas });
-  if (wanted.name === JOURNAL && !isUpgraded(info)) info = await upgradeJournal(manager, info);
+  return streams.add({ ...config, ...required, num_replicas: replicas, ...(size && { max_bytes: size }) });
+}
 
-  const subjects = [...new Set([...info.config.subjects, ...wanted.subjects])];
-  const isCurrent = subjects.length === info.config.subjects.length && hasSettings(info.config, required);
-  return isCurrent ? info : manager.streams.update(wanted.name, { subjects, ...required });
+/** A size is only ever raised, because NATS deletes whatever does not fit a smaller one. */
+async function updateStream(
+  manager: JetStreamManager,
+  { name, required = {}, ...wanted }: Wanted,
+  existing: StreamInfo,
+  size = 0,
+): Promise<StreamInfo> {
+  const info = name === JOURNAL && !isUpgraded(existing) ? await upgradeJournal(manager, existing) : existing;
+  const { config } = info;
+  const subjects = [...new Set([...config.subjects, ...wanted.subjects])];
+  const settings =
+    config.max_bytes > 0 && size > config.max_bytes ? { ...required, max_bytes: size } : required;
+  const isCurrent = subjects.length === config.subjects.length && hasSettings(config, settings);
+  return isCurrent ? info : manager.streams.update(name, { subjects, ...settings });
+}
+
+/** Gives `INVALID_CONFIG` for a refusal that no further attempt would get past. */
+async function explain(manager: JetStreamManager, wanted: Wanted, error: unknown): Promise<unknown> {
+  const refusal = `NATS refuses the stream ${wanted.name} (${messageOf(error)}).`;
+  const isUnplaced = hasCode(error, NO_PLACEMENT);
+  if (hasCode(error, SUBJECTS_OVERLAP)) {
+    const overlap = await describeOverlap(manager, wanted).catch(
+      () => `${refusal} "nats stream find --subject" names the other, for ${wanted.subjects.join(' or ')}.`,
+    );
+    return overlap === undefined ? error : invalid(overlap);
+  }
+  if (
+    hasCode(error, INSUFFICIENT_STORAGE) ||
+    (isUnplaced && messageOf(error).includes('insufficient storage'))
+  )
+    return invalid(`${refusal} Set streams.maxBytes to a size that the server and the account can reserve.`);
+  if (hasCode(error, NOT_CLUSTERED, NO_SUCH_TIER))
+    return invalid(`${refusal} Set streams.replicas to a number that the servers and the account allow.`);
+  if (hasCode(error, TOO_MANY_STREAMS))
+    return invalid(`${refusal} Pawl needs ${wantedStreams().length} of the account's max_streams.`);
+  // The missing servers may be starting, and a stream that was made on fewer would stay so.
+  return isUnplaced
+    ? new Error(`${refusal} A cluster of under three servers needs streams.replicas.`)
+    : error;
+}
+
+function invalid(message: string): PawlError {
+  return new PawlError('INVALID_CONFIG', message);
 }
 
 /** Shuts release 0.1.0 out of its journal. No message is rewritten, so this can be cut short and done again. */

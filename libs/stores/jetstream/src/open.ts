@@ -3,11 +3,14 @@ import type { Broker, Clock, Log, TlsFiles } from '@pawl/ports';
 import type { Callers } from '@pawl/protocol';
 import { JetStreamBlobs } from './blobs.ts';
 import { JetStreamCallers } from './callers.ts';
-import { Connection } from './connection.ts';
+import { Connection, type JetStreamSettings } from './connection.ts';
 import { JetStreamDeadLetters } from './dead-letters.ts';
 import { dispatch } from './dispatch.ts';
+import { findStreams } from './find-streams.ts';
 import { JournalConsumers } from './journal-consumers.ts';
 import { JetStreamJournal } from './journal.ts';
+import { readLimits } from './limits.ts';
+import { lossySettingsOf } from './lossy-settings.ts';
 import { connectionOptions } from './options.ts';
 import { JetStreamQueues } from './queues.ts';
 import { JetStreamRelay } from './relay.ts';
@@ -15,12 +18,12 @@ import { JetStreamRoster } from './roster.ts';
 import { isStray } from './strays.ts';
 import { signalSubject } from './streams.ts';
 import { watchTimers } from './timers.ts';
+import { StreamUpkeep } from './upkeep.ts';
 
-export interface JetStreamOptions {
+export interface JetStreamOptions extends JetStreamSettings {
   readonly url: string;
   readonly credsFile?: string;
   readonly tls?: TlsFiles;
-  readonly replicas: number;
   readonly leaseSeconds: number;
   readonly log: Log;
   /** False for a command, which refuses a journal of release 0.1.0: only a service should shut that release out. */
@@ -39,14 +42,14 @@ export async function openJetStream({
   url,
   credsFile,
   tls,
-  replicas,
   leaseSeconds,
   log,
   mayUpgrade,
+  ...settings
 }: JetStreamOptions): Promise<JetStream> {
   const connection = new Connection(
     await connectionOptions(url, { credsFile, tls }),
-    replicas,
+    settings,
     log,
     mayUpgrade,
   );
@@ -57,7 +60,10 @@ export async function openJetStream({
   const consumers = new JournalConsumers(leaseSeconds);
   const broker: Broker = {
     journal: new JetStreamJournal(connection, consumers, blobs),
-    relay: new JetStreamRelay(connection, consumers, blobs, { leaseSeconds, replicas }),
+    relay: new JetStreamRelay(connection, consumers, blobs, {
+      leaseSeconds,
+      upkeep: new StreamUpkeep(settings),
+    }),
     queues: new JetStreamQueues(connection, leaseSeconds),
     blobs,
     deadLetters: new JetStreamDeadLetters(connection, blobs),
@@ -65,8 +71,18 @@ export async function openJetStream({
     dispatch: (dispatches) => connection.use((session) => dispatch(session, dispatches)),
     watchTimers: (signal) => watchTimers(connection, signal),
     listen: (topic, listener) => listen(connection, topic, listener, log),
+    capacity: () =>
+      connection.use(async (session) => ({
+        limits: await readLimits(session, await findStreams(session.manager), settings.maxBytes),
+        refusesWrites: connection.health.refusesWrites,
+      })),
+    lossySettings: () =>
+      connection.use(async ({ manager }) => {
+        const streams = [...(await findStreams(manager)).values()];
+        return lossySettingsOf(streams.map(({ config }) => config)).map(({ problem }) => problem);
+      }),
     opened: connection.opened,
-    isReady: () => connection.isReady(),
+    isReady: () => connection.isReady() && connection.health.isAnswering,
     close: () => connection.close(),
   };
   return {

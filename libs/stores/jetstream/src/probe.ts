@@ -3,7 +3,7 @@ import { JetStreamApiCodes } from '@nats-io/jetstream';
 import { PawlError } from '@pawl/kernel';
 import { appendSubject } from './addresses.ts';
 import type { Session } from './connection.ts';
-import { hasCode } from './errors.ts';
+import { hasCode, isFull } from './errors.ts';
 import { remove } from './remove.ts';
 import { JOURNAL } from './streams.ts';
 
@@ -21,7 +21,8 @@ export async function probeHeadCheck({ js, manager }: Session): Promise<void> {
     const { seq } = await js.publish(appendSubject(`probe.${randomUUID()}`), undefined, { expect });
     await remove(manager, JOURNAL, seq);
   } catch (error) {
-    if (hasCode(error, ...REFUSED)) return;
+    // A full cluster refuses before it checks. The reducer must start all the same, for runs to end and expire.
+    if (hasCode(error, ...REFUSED) || isFull(error)) return;
     throw error;
   }
   throw new PawlError(

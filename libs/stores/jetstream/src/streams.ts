@@ -37,6 +37,10 @@ export type Wanted = Pick<StreamConfig, 'name' | 'subjects'> &
   Partial<StreamConfig> & {
     /** The settings that Pawl's guarantees rest on. An existing stream is given these, and keeps its others. */
     readonly required?: Partial<StreamConfig>;
+    /** Pawl itself has its messages deleted by age. */
+    readonly expires?: boolean;
+    /** Nothing is lost with its messages. Any other stream is one of record. */
+    readonly isDisposable?: boolean;
   };
 
 /** A subject is a key, and a second message under it is turned down while the first is there. */
@@ -59,8 +63,34 @@ const WITHOUT_DEDUPLICATION = {
 
 export const QUEUE_FAMILIES = ['reducer.inputs', 'inbox.*', 'model.*', 'tool.*'] as const;
 
-/** A random description tells a stream from an earlier one of the same name, which was lost. */
+/** How `streams.maxBytes` is divided. */
+export const PERCENT_OF_BYTES: Readonly<Record<string, number>> = {
+  [JOURNAL]: 45,
+  [BLOBS]: 30,
+  [RESULTS_STREAM]: 8,
+  [INTAKE]: 4,
+  [streamOf('reducer.inputs')]: 3,
+  [TIMERS]: 2,
+  [MESSAGE_IDS]: 2,
+  [DEAD_LETTERS]: 2,
+  ...Object.fromEntries(QUEUE_FAMILIES.slice(1).map((queue) => [streamOf(queue), 1])),
+  [STATE]: 0.5,
+  [ROSTER]: 0.5,
+};
+
+export const STREAM_NAMES = Object.keys(PERCENT_OF_BYTES);
+
+/** A stream of record that reaches a limit refuses new messages. By default NATS would delete its oldest. */
 export function wantedStreams(): Wanted[] {
+  return describeStreams().map((wanted) =>
+    wanted.isDisposable
+      ? wanted
+      : { ...wanted, required: { ...wanted.required, discard: DiscardPolicy.New } },
+  );
+}
+
+/** A random description tells a stream from an earlier one of the same name, which was lost. */
+function describeStreams(): Wanted[] {
   const queues = QUEUE_FAMILIES.map((queue) => ({
     name: streamOf(queue),
     subjects: [jobSubject(queue, '>')],
@@ -72,7 +102,7 @@ export function wantedStreams(): Wanted[] {
     [undefined, '*'].flatMap((caller) => [startSubject(type, caller), cancelSubject(type, caller)]),
   );
   return [
-    { name: STATE, subjects: [stateSubject('>')], max_msgs_per_subject: 1 },
+    { name: STATE, subjects: [stateSubject('>')], max_msgs_per_subject: 1, isDisposable: true },
     {
       name: JOURNAL,
       subjects: [PUBLISHED.src],
@@ -84,12 +114,19 @@ export function wantedStreams(): Wanted[] {
     ...queues,
     { name: TIMERS, subjects: [timerSubject('>')], description: randomUUID(), required: UNLIMITED },
     { name: BLOBS, subjects: [blobSubject('>')], required: UNLIMITED },
-    { name: MESSAGE_IDS, subjects: [messageIdSubject('*')], max_age: nanos(MESSAGE_ID_MS), ...KEYED },
+    {
+      name: MESSAGE_IDS,
+      subjects: [messageIdSubject('*')],
+      max_age: nanos(MESSAGE_ID_MS),
+      expires: true,
+      ...KEYED,
+    },
     {
       name: ROSTER,
       subjects: [rosterSubject('*')],
       max_msgs_per_subject: 1,
       max_age: nanos(ROSTER_ENTRY_MS),
+      isDisposable: true,
     },
     {
       name: INTAKE,
@@ -101,6 +138,7 @@ export function wantedStreams(): Wanted[] {
       name: RESULTS_STREAM,
       subjects: RUN_TYPES.map((type) => resultSubject({ type, id: '>' })),
       required: KEYED,
+      expires: true,
     },
     { name: DEAD_LETTERS, subjects: [DEAD_LETTER_SUBJECT] },
   ];

@@ -1,26 +1,35 @@
-import { JetStreamApiCodes, jetstreamManager, type JetStreamManager } from '@nats-io/jetstream';
+import type { JetStreamManager, StreamInfo } from '@nats-io/jetstream';
 import { connect } from '@nats-io/transport-node';
 import { messageOf, PawlError } from '@pawl/kernel';
-import { ServerClock, Unavailable } from '@pawl/ports';
+import { ServerClock, Unavailable, type Capacity } from '@pawl/ports';
 import { oldestEntryAt } from './backlogs.ts';
-import { checkServer } from './connection.ts';
+import { managerOf } from './connection.ts';
 import { findConsumer } from './consumers.ts';
-import { isUpgraded } from './ensure-streams.ts';
-import { hasCode } from './errors.ts';
+import { isUpgraded, journalIdOf } from './ensure-streams.ts';
+import { describeOverlap, findStreams } from './find-streams.ts';
+import { findDiskFault, testWrite } from './health.ts';
 import { RELAY } from './journal-consumers.ts';
+import { mustHoldWrites, readLimits } from './limits.ts';
+import { lossySettingsOf, type LossySetting } from './lossy-settings.ts';
 import type { JetStreamOptions } from './open.ts';
 import { connectionOptions } from './options.ts';
 import { readServerTime } from './server-time.ts';
-import { JOURNAL, wantedStreams } from './streams.ts';
+import { JOURNAL, ROSTER, wantedStreams } from './streams.ts';
 
 /** What NATS says of itself, and of Pawl's streams. */
 export interface NatsSurvey {
   /** The server that answered, which in a cluster is any one. */
-  readonly server: { readonly name: string; readonly version: string };
+  readonly server: { readonly name: string; readonly version: string; readonly isInCluster: boolean };
   /** Those that exist. */
   readonly streams: readonly StreamSurvey[];
   /** Absent until a service has made the journal. */
   readonly journal?: JournalSurvey;
+  readonly capacity: Capacity;
+  /** Why a write gets no answer, if it gets none. */
+  readonly writeFault?: string;
+  readonly lossySettings: readonly LossySetting[];
+  /** Says which other stream has the subjects of one that is missing. */
+  readonly overlap?: string;
 }
 
 interface JournalSurvey {
@@ -41,9 +50,9 @@ interface StreamSurvey {
   readonly offline: readonly string[];
 }
 
-/** Looks, and changes nothing. Throws `INVALID_CONFIG` where a service would, and otherwise `Unavailable`. */
+/** Looks, and writes only an empty test message. Throws `INVALID_CONFIG` where a service would, and otherwise `Unavailable`. */
 export async function surveyNats(
-  options: Pick<JetStreamOptions, 'url' | 'credsFile' | 'tls' | 'replicas'>,
+  options: Pick<JetStreamOptions, 'url' | 'credsFile' | 'tls' | 'replicas' | 'maxBytes' | 'domain'>,
 ): Promise<NatsSurvey> {
   try {
     const nats = await connect({
@@ -51,17 +60,21 @@ export async function surveyNats(
       reconnect: false,
     });
     try {
-      checkServer(nats, options.replicas);
-      const server = { name: nats.info?.server_name ?? '', version: nats.info?.version ?? '' };
-      const manager = await jetstreamManager(nats);
-      const streams = await Promise.all(
-        wantedStreams().map(({ name }) => surveyStream(manager, name, server.name)),
-      );
-      const hasJournal = streams.flat().some(({ name }) => name === JOURNAL);
+      const manager = await managerOf(nats, options);
+      const { server_name: name = '', version = '', cluster } = nats.info ?? {};
+      const streams = await findStreams(manager);
+      const all = [...streams.values()];
+      const session = { manager, js: manager.jetstream(), journalId: journalIdOf(streams.get(JOURNAL)) };
+      const { writeFault, refusesWrites } = await surveyWrites(manager, streams);
+      const limits = await readLimits(session, streams, options.maxBytes);
       return {
-        server,
-        streams: streams.flat(),
-        journal: hasJournal ? await surveyJournal(manager) : undefined,
+        server: { name, version, isInCluster: cluster !== undefined },
+        streams: all.map((stream) => surveyStream(stream, name)),
+        journal: streams.has(JOURNAL) ? await surveyJournal(manager) : undefined,
+        capacity: { limits, refusesWrites: refusesWrites || mustHoldWrites(limits, all) },
+        writeFault,
+        lossySettings: lossySettingsOf(all.map(({ config }) => config)),
+        overlap: await surveyOverlap(manager, streams),
       };
     } finally {
       await nats.close();
@@ -85,19 +98,35 @@ async function surveyJournal(manager: JetStreamManager): Promise<JournalSurvey> 
   return { ...journal, relay: { entries, oldestAgeMs: oldestAt === undefined ? 0 : clock.now() - oldestAt } };
 }
 
-async function surveyStream(
+async function surveyWrites(
   manager: JetStreamManager,
-  name: string,
-  server: string,
-): Promise<StreamSurvey[]> {
+  streams: ReadonlyMap<string, StreamInfo>,
+): Promise<{ writeFault?: string; refusesWrites: boolean }> {
+  const writeFault = await findDiskFault(manager, streams.values());
+  if (writeFault ?? !(streams.has(JOURNAL) && streams.has(ROSTER)))
+    return { writeFault, refusesWrites: false };
   try {
-    const { config, cluster } = await manager.streams.info(name);
-    const followers = cluster?.replicas ?? [];
-    const servers = [cluster?.leader ?? server, ...followers.map((peer) => peer.name)];
-    const offline = followers.filter((peer) => peer.offline).map((peer) => peer.name);
-    return [{ name, replicas: config.num_replicas, servers: [...new Set(servers)], offline }];
+    return { refusesWrites: (await testWrite({ manager, js: manager.jetstream() })) === 'full' };
   } catch (error) {
-    if (hasCode(error, JetStreamApiCodes.StreamNotFound)) return [];
-    throw error;
+    return { writeFault: `a test write failed (${messageOf(error)})`, refusesWrites: false };
   }
+}
+
+async function surveyOverlap(
+  manager: JetStreamManager,
+  streams: ReadonlyMap<string, StreamInfo>,
+): Promise<string | undefined> {
+  const missing = wantedStreams().filter(({ name }) => !streams.has(name));
+  // Only a reducer's user may list streams.
+  const overlaps = await Promise.all(
+    missing.map((wanted) => describeOverlap(manager, wanted).catch(() => undefined)),
+  );
+  return overlaps.find((overlap) => overlap !== undefined);
+}
+
+function surveyStream({ config, cluster }: StreamInfo, server: string): StreamSurvey {
+  const followers = cluster?.replicas ?? [];
+  const servers = [cluster?.leader ?? server, ...followers.map((peer) => peer.name)];
+  const offline = followers.filter((peer) => peer.offline).map((peer) => peer.name);
+  return { name: config.name, replicas: config.num_replicas, servers: [...new Set(servers)], offline };
 }
