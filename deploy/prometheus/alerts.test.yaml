@@ -272,6 +272,76 @@ tests:
 
   - interval: 1m
     input_series:
+      - { series: 'pawl_store_used_bytes{limit="server"}', values: 850x40 }
+      - { series: 'pawl_store_bytes_for_starts{limit="server"}', values: 150x40 }
+    alert_rule_test:
+      - alertname: PawlStoreFillingUp
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: { severity: 'warning', limit: 'server' }
+            exp_annotations:
+              summary: 'The store nears its limit: server.'
+              runbook_url: docs/runbook.md#pawlstorefillingup
+  - interval: 1m
+    input_series:
+      - { series: 'pawl_store_used_bytes{limit="server"}', values: 700x40 }
+      - { series: 'pawl_store_bytes_for_starts{limit="server"}', values: 300x40 }
+    alert_rule_test:
+      - { alertname: PawlStoreFillingUp, eval_time: 30m, exp_alerts: [] }
+
+  - interval: 1m
+    input_series:
+      - { series: 'pawl_store_refuses_starts', values: 1x40 }
+    alert_rule_test:
+      - alertname: PawlStoreRefusesStarts
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: { severity: 'critical' }
+            exp_annotations:
+              summary: 'The store is nearly full, and starts are refused.'
+              runbook_url: docs/runbook.md#pawlstorerefusesstarts
+  - interval: 1m
+    input_series:
+      - { series: 'pawl_store_refuses_starts', values: 1x20 0x20 }
+    alert_rule_test:
+      - { alertname: PawlStoreRefusesStarts, eval_time: 30m, exp_alerts: [] }
+
+  - interval: 1m
+    input_series:
+      - { series: 'pawl_store_refuses_writes', values: 1x40 }
+    alert_rule_test:
+      - alertname: PawlStoreFull
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: { severity: 'critical' }
+            exp_annotations:
+              summary: 'The store is full, and runs cannot go on.'
+              runbook_url: docs/runbook.md#pawlstorefull
+  - interval: 1m
+    input_series:
+      - { series: 'pawl_store_refuses_writes', values: 1x20 0x20 }
+    alert_rule_test:
+      - { alertname: PawlStoreFull, eval_time: 30m, exp_alerts: [] }
+
+  - interval: 1m
+    input_series:
+      - { series: 'pawl_store_lossy_settings', values: 1x40 }
+    alert_rule_test:
+      - alertname: PawlStoreLossy
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: { severity: 'critical' }
+            exp_annotations:
+              summary: 'A stream has a setting that loses records.'
+              runbook_url: docs/runbook.md#pawlstorelossy
+  - interval: 1m
+    input_series:
+      - { series: 'pawl_store_lossy_settings', values: 1x20 0x20 }
+    alert_rule_test:
+      - { alertname: PawlStoreLossy, eval_time: 30m, exp_alerts: [] }
+
+  - interval: 1m
+    input_series:
       - { series: 'pawl_expiry_lag_seconds{instance="a"}', values: 4000x40 }
       - { series: 'pawl_expiry_lag_seconds{instance="gateway"}', values: 0x40 }
     alert_rule_test:

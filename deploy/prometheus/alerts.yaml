@@ -32,6 +32,40 @@ groups:
           summary: 'No inbox can read the figures of the {{ $labels.collector }}.'
           runbook_url: docs/runbook.md#pawlstoreunreadable
 
+      - alert: PawlStoreFillingUp
+        expr: |
+          max by (namespace, limit) (pawl_store_used_bytes)
+          > 4 * min by (namespace, limit) (pawl_store_bytes_for_starts)
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: 'The store nears its limit: {{ $labels.limit }}.'
+          runbook_url: docs/runbook.md#pawlstorefillingup
+
+      - alert: PawlStoreRefusesStarts
+        expr: max by (namespace) (pawl_store_refuses_starts) == 1
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: 'The store is nearly full, and starts are refused.'
+          runbook_url: docs/runbook.md#pawlstorerefusesstarts
+
+      - alert: PawlStoreFull
+        expr: max by (namespace) (pawl_store_refuses_writes) == 1
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: 'The store is full, and runs cannot go on.'
+          runbook_url: docs/runbook.md#pawlstorefull
+
+      - alert: PawlStoreLossy
+        expr: max by (namespace) (pawl_store_lossy_settings) > 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: 'A stream has a setting that loses records.'
+          runbook_url: docs/runbook.md#pawlstorelossy
+
       - alert: PawlQueueUnserved
         expr: |
           max by (namespace, queue) (pawl_queue_demand) > 0

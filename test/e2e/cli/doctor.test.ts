@@ -55,6 +55,7 @@ describe('embedded', () => {
     expect(await doctor(here)).toEqual({
       code: 1,
       'data-folder': like(/^ok: .* holds a store that opens/),
+      capacity: like(/^ok: Of the .* that the disk allows/),
       secrets: like(
         /defaults.secretRef.*PAWL_SECRET_USUAL.* a\..*ANTHROPIC_API_KEY.*fail.* b@2\..*PAWL_SECRET_NEW/s,
       ),
@@ -72,6 +73,7 @@ describe('embedded', () => {
     expect(await doctor(here)).toEqual({
       code: 1,
       'data-folder': like(/^fail: .*is not a Pawl database/),
+      capacity: like(/^ok: /),
       secrets: 'unknown: Not checked, because the data-folder check failed.',
     });
     expect((await doctor(here, { PAWL_DATA_DIR: 'taken/data' }))['data-folder']).toMatch(
@@ -85,6 +87,7 @@ describe('embedded', () => {
     expect(await doctor(here)).toEqual({
       code: 0,
       'data-folder': expect.stringContaining(`served by the process at ${url}`),
+      capacity: like(/^ok: /),
       secrets: like(/^ok: .*\nunknown: Another process has the store/),
     });
     expect(await doctor(here, { PAWL_URL: url })).toEqual({ code: 0, gateway: like(/^ok: .*\nunknown: /) });
@@ -122,6 +125,8 @@ describe('on the mesh', () => {
       redis: like(/^ok: /),
       clock: like(/^ok: /),
       relay: like(/^ok: /),
+      streams: like(/^ok: /),
+      capacity: like(/^ok: .* that the server allows/),
       workers: 'ok: Running: gateway, inbox, model, reducer, timer, tool.',
     });
 
@@ -169,6 +174,37 @@ describe('on the mesh', () => {
     expect(await streams.list().next()).toMatchObject([{ config: { subjects: ['pawl.journal.>'] } }]);
   });
 
+  test('it warns of a store that fills up, and fails when starts and then writes are refused', async () => {
+    const env = await mesh({ config: 'jetstream { max_file_store: 32MB }' });
+    const here = await folder(env);
+    await readyUrl(here.start(['serve', 'reducer']));
+    const manager = await managerOn(env.PAWL_NATS_URL);
+    await manager.streams.add({ name: 'OTHER', subjects: ['other'] });
+    const fillTo = async (mebibytes) => {
+      while ((await manager.getAccountInfo()).storage <= mebibytes * 2 ** 20)
+        await manager.jetstream().publish('other', new Uint8Array(2 ** 19));
+      return (await doctor(here)).capacity;
+    };
+
+    expect(await fillTo(22)).toMatch(/^warn: .* the server allows.*starts are refused.*max_file_store/s);
+    expect(await fillTo(27)).toMatch(/^fail: The store is nearly full/);
+    expect(await fillTo(32)).toMatch(/^fail: The store is full/);
+  });
+
+  test('it fails for a setting that loses records and for an overlapping stream, as a service does', async () => {
+    const env = await mesh();
+    const here = await folder(env);
+    const streams = await streamsOn(env.PAWL_NATS_URL);
+    await streams.add({ name: 'AUDIT', subjects: ['agent.>'] });
+    await streams.add({ name: 'PAWL_BLOBS', subjects: ['pawl.blob.>'], max_bytes: 2 ** 20 });
+
+    expect((await doctor(here)).streams).toMatch(
+      /^fail: PAWL_BLOBS has a limit with "discard: old".*--discard new.*\nfail: The stream AUDIT overlaps/s,
+    );
+    const { code, stdout, stderr } = await here.pawl('serve', 'reducer');
+    expect([code, stdout + stderr]).toEqual([2, expect.stringContaining('PAWL_BLOBS has a limit')]);
+  });
+
   test('a server that is too old fails, with the version that is needed', async () => {
     const info = JSON.stringify({ version: '2.11.9', proto: 1, jetstream: true, max_payload: 2 ** 20 });
     const old = createServer((socket) =>
@@ -206,7 +242,6 @@ describe('on the mesh', () => {
     const [cluster, redis] = await Promise.all([startNatsCluster(), startRedis()]);
     onTestFinished(() => Promise.all([cluster.stop(), redis.stop()]));
     const here = await folder({ PAWL_NATS_URL: cluster.url, PAWL_REDIS_URL: redis.url });
-    await here.write({ 'pawl.yaml': 'streams: { replicas: 3 }' });
     const server = here.start(['serve', 'reducer', 'inbox']);
     await expect.poll(() => server.seen.stdout, { timeout: 50_000 }).toContain('"ready"');
     const nobody = `http://127.0.0.1:${await freePort()}`;

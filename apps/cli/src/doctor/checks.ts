@@ -1,5 +1,6 @@
 import { PawlError } from '@pawl/kernel';
 import type { Check, Finding } from './check.ts';
+import { capacity } from './checks/capacity.ts';
 import { clock } from './checks/clock.ts';
 import { dataFolder } from './checks/data-folder.ts';
 import { gateway } from './checks/gateway.ts';
@@ -10,6 +11,7 @@ import { redis } from './checks/redis.ts';
 import { relay } from './checks/relay.ts';
 import { replicas } from './checks/replicas.ts';
 import { secrets } from './checks/secrets.ts';
+import { streams } from './checks/streams.ts';
 import { sync } from './checks/sync.ts';
 import { workers } from './checks/workers.ts';
 import type { Installation } from './installation.ts';
@@ -18,6 +20,8 @@ const CHECKS: Record<string, Check> = {
   gateway,
   'data-folder': dataFolder,
   nats,
+  streams,
+  capacity,
   replicas,
   sync,
   clock,

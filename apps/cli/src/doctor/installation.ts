@@ -3,6 +3,7 @@ import { parseSpec, type AgentSpec } from '@pawl/agent';
 import type { Config } from '@pawl/config';
 import {
   storeFile,
+  surveyDisk,
   surveyFleet,
   surveyNats,
   surveyStore,
@@ -10,6 +11,7 @@ import {
   type NatsSurvey,
   type StoreSurvey,
 } from '@pawl/host';
+import type { Capacity } from '@pawl/ports';
 import { findOwner, type Owner } from '../connection/owner.ts';
 
 const EMPTY: StoreSurvey = { definitions: [], tools: [] };
@@ -41,10 +43,17 @@ export class Installation {
     return natsUrl === undefined ? undefined : (this.natsSurvey ??= surveyNats(natsUrl, this.config));
   }
 
-  /** Absent unless the mesh is configured, and while its journal awaits the upgrade. */
+  /** Absent where there is no store yet, or none that can be measured from here. */
+  async capacity(): Promise<Capacity | undefined> {
+    if (this.isEmbedded) return existsSync(storeFile(this.config)) ? surveyDisk(this.config) : undefined;
+    const nats = await this.nats();
+    return nats?.journal && nats.capacity;
+  }
+
+  /** Absent unless the mesh is configured, and while it cannot be opened. */
   async fleet(): Promise<Fleet | undefined> {
     const nats = await this.nats();
-    if (!nats || awaitsUpgrade(nats)) return undefined;
+    if (!nats || !canBeOpened(nats)) return undefined;
     return nats.streams.length === 0 ? { processes: [], queues: [] } : surveyFleet(this.config);
   }
 
@@ -52,7 +61,7 @@ export class Installation {
     return this.isEmbedded ? findOwner(this.config.dataDir) : undefined;
   }
 
-  /** Absent when only another process can open it, or while a mesh awaits its upgrade. */
+  /** Absent when only another process can open it, or while a mesh cannot be opened. */
   store(): Promise<StoreSurvey | undefined> {
     return (this.storeSurvey ??= this.readStore());
   }
@@ -67,13 +76,14 @@ export class Installation {
 
   private async readStore(): Promise<StoreSurvey | undefined> {
     const nats = await this.nats();
-    if (nats && awaitsUpgrade(nats)) return undefined;
+    if (nats && !canBeOpened(nats)) return undefined;
     if (nats) return nats.streams.length === 0 ? EMPTY : surveyStore(this.config);
     if (!this.isEmbedded || (await this.owner())) return undefined;
     return existsSync(storeFile(this.config)) ? surveyStore(this.config) : EMPTY;
   }
 }
 
-function awaitsUpgrade({ journal }: NatsSurvey): boolean {
-  return journal?.isUpgraded === false;
+/** Not while its journal awaits the upgrade, or its streams are such that a command would refuse them. */
+function canBeOpened({ journal, lossySettings, overlap }: NatsSurvey): boolean {
+  return journal?.isUpgraded !== false && lossySettings.length === 0 && overlap === undefined;
 }

@@ -1,11 +1,18 @@
-import { sleep } from '@pawl/ports';
+import {
+  bytesForStarts,
+  exhaustedLimit,
+  isCompletelyFull,
+  sleep,
+  type Capacity,
+  type StoreLimit,
+} from '@pawl/ports';
 import { FleetApi, type Core, type FleetQueue } from '@pawl/runtime';
 import { gauge, type Reading, type Sample } from '@pawl/telemetry';
 
 /** A roll call may take a second, and a scraper gives up after a few. */
 const PATIENCE_MS = 2500;
 
-const COLLECTORS = ['queues', 'index', 'dead_letters'] as const;
+const COLLECTORS = ['queues', 'index', 'dead_letters', 'store'] as const;
 type Collector = (typeof COLLECTORS)[number];
 
 /** The figures of the whole fleet, read from the stores at each scrape. What cannot be read is left out. */
@@ -57,8 +64,49 @@ export class FleetGauges {
       }
       case 'dead_letters':
         return [gauge('pawl_dead_letters', 'Dead letters that are kept.', await broker.deadLetters.count())];
+      case 'store': {
+        const [capacity, lossy = []] = await Promise.all([broker.capacity(), broker.lossySettings?.()]);
+        return [
+          ...capacityGauges(capacity),
+          gauge(
+            'pawl_store_lossy_settings',
+            'Settings under which the store would lose records.',
+            lossy.length,
+          ),
+        ];
+      }
     }
   }
+}
+
+function capacityGauges(capacity: Capacity): Reading[] {
+  const { limits, refusesWrites } = capacity;
+  const each = (value: (limit: StoreLimit) => number): Sample[] =>
+    limits.map((limit) => ({ labels: { limit: limit.name }, value: Math.round(value(limit)) }));
+  const refusesStarts = refusesWrites || exhaustedLimit(capacity) !== undefined;
+  return [
+    gauge(
+      'pawl_store_used_bytes',
+      'What counts against a limit of the store.',
+      each(({ usedBytes }) => usedBytes),
+    ),
+    gauge(
+      'pawl_store_limit_bytes',
+      'A limit of the store.',
+      each(({ limitBytes }) => limitBytes),
+    ),
+    gauge(
+      'pawl_store_bytes_for_starts',
+      'What is left of a limit until starts are refused.',
+      each((limit) => Math.max(bytesForStarts(limit), 0)),
+    ),
+    gauge('pawl_store_refuses_starts', '1 while the store has no room for new runs.', Number(refusesStarts)),
+    gauge(
+      'pawl_store_refuses_writes',
+      '1 while the store is completely full.',
+      Number(isCompletelyFull(capacity)),
+    ),
+  ];
 }
 
 function queueGauges(queues: readonly FleetQueue[], now: number): Reading[] {

@@ -4,12 +4,13 @@ import type { Check, Finding } from '../check.ts';
 const SAFE = 3;
 
 export const replicas: Check = async (installation) => {
-  const streams = (await installation.nats())?.streams;
-  if (!streams) return [];
-  const configured = installation.config.streams.replicas;
+  const survey = await installation.nats();
+  if (!survey) return [];
+  const { streams, server } = survey;
+  const configured = installation.config.streams.replicas ?? (server.isInCluster ? SAFE : 1);
   if (streams.length === 0) {
     const message = `There are no streams yet. The first service makes them with streams.replicas: ${configured}.`;
-    const fix = `Set it to ${SAFE} first, on a cluster, so that runs outlive a server.`;
+    const fix = `Use a cluster of ${SAFE} servers, with no lower setting, so that runs outlive a server.`;
     return [configured < SAFE ? { status: 'warn', message, fix } : { status: 'ok', message }];
   }
 
