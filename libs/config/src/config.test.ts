@@ -17,7 +17,7 @@ describe('loadConfig', () => {
       liveText: true,
       leaseSeconds: 30,
       slots: { model: 256, tool: 64, reducer: 64 },
-      streams: { replicas: 1 },
+      streams: {},
       dataDir: join(cwd, '.pawl'),
       host: '127.0.0.1',
     });

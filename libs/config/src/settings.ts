@@ -8,6 +8,7 @@ import { externalToolsSchema } from './external-tools.ts';
 import { isProcessText, mcpSchema } from './mcp.ts';
 import { pricesSchema, quotasSchema } from './quotas.ts';
 import { schedulesSchema } from './schedules.ts';
+import { storeSize } from './store-size.ts';
 import { readTextFile } from './text-file.ts';
 import { isPlainUrl } from './variables.ts';
 
@@ -34,7 +35,8 @@ const settingsSchema = mapping({
     {},
   ),
   streams: mapping({
-    replicas: z.int().min(1).max(5).default(1),
+    replicas: z.int().min(1).max(5).optional(),
+    maxBytes: storeSize.optional(),
     retentionDays: z.number().min(0.00001).max(36_500).optional(),
   }).prefault({}),
   claimSeconds: z.number().min(0.1).max(31_536_000).optional(),

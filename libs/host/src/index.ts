@@ -4,6 +4,7 @@ export { Host } from './host.ts';
 export { storeFile } from './open-ports.ts';
 export { Phase } from './phase.ts';
 export {
+  surveyDisk,
   surveyFleet,
   surveyNats,
   surveyRedis,

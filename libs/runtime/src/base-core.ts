@@ -15,7 +15,7 @@ import { Observer } from './observability/observer.ts';
 import { tracedLog } from './observability/traced-log.ts';
 import { Pauses } from './pauses/pauses.ts';
 import type { BasePorts, Settings } from './ports.ts';
-import type { BacklogBound } from './quotas/backlog-bound.ts';
+import type { StartGate } from './quotas/start-gate.ts';
 import { AuditedRuns } from './runs/audited-runs.ts';
 import { Conversations } from './runs/conversations.ts';
 import type { Indexer } from './runs/indexer.ts';
@@ -56,8 +56,8 @@ export class BaseCore implements BasePorts {
   readonly broker?: Broker;
   /** Absent where the store writes its lists together with its entries. */
   readonly indexer?: Indexer;
-  /** Only where one is configured. */
-  readonly backlogBound?: BacklogBound;
+  /** Absent where the store is no broker. */
+  readonly startGate?: StartGate;
 
   constructor(
     ports: BasePorts,

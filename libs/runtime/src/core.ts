@@ -1,7 +1,7 @@
 import type { Broker, Index, SharedMeters } from '@pawl/ports';
 import { BaseCore } from './base-core.ts';
 import type { Ports, Settings } from './ports.ts';
-import { BacklogBound } from './quotas/backlog-bound.ts';
+import { StartGate } from './quotas/start-gate.ts';
 import { Indexer } from './runs/indexer.ts';
 
 /** The core of a process whose store is a broker, as on the mesh and in embedded mode. The services need this one. */
@@ -9,7 +9,7 @@ export class Core extends BaseCore implements Ports {
   override readonly broker: Broker;
   override readonly index: Index;
   override readonly indexer: Indexer;
-  declare readonly backlogBound?: BacklogBound;
+  override readonly startGate: StartGate;
   readonly meters?: SharedMeters;
 
   constructor(ports: Ports, settings: Settings) {
@@ -19,7 +19,7 @@ export class Core extends BaseCore implements Ports {
     this.index = index;
     this.meters = ports.meters;
     this.indexer = new Indexer(broker.journal, index);
-    if (settings.maxBacklog) this.backlogBound = new BacklogBound(this, settings.maxBacklog);
+    this.startGate = new StartGate(this, settings.maxBacklog);
   }
 
   override async close(): Promise<void> {

@@ -17,8 +17,9 @@ import { dropDispatches, restoreStore } from './stores.fixture.ts';
 
 const RECORDED = join(RELEASES, '0.1.0', 'mesh');
 const SILENT = { info() {}, warn() {}, error() {} };
-/** The start of a message to NATS that changes what it stores. */
-const WRITE = /H?PUB (?:pawl\.|\w+\.result\.|\$JS\.API\.(?:STREAM|CONSUMER)\.(?:CREATE|UPDATE|DURABLE))/g;
+/** The start of a message to NATS that changes what it stores. An update of the roster only asks for the server's limit. */
+const WRITE =
+  /H?PUB (?:pawl\.|\w+\.result\.|\$JS\.API\.(?:STREAM|CONSUMER)\.(?:CREATE|UPDATE(?!\.PAWL_ROSTER)|DURABLE))/g;
 
 async function opened(): Promise<World> {
   const world = new World('mesh');
@@ -75,7 +76,11 @@ function contents(world: World) {
     for await (const { config } of streams.list()) {
       const { state } = await streams.info(config.name, { subjects_filter: '>' });
       const settings = { ...config, description: undefined };
-      found[config.name] = { settings, subjects: Object.keys(state.subjects ?? {}).sort() };
+      // A process that lives for two seconds makes a test write.
+      const subjects = Object.keys(state.subjects ?? {}).filter(
+        (subject) => !subject.endsWith('.write-test'),
+      );
+      found[config.name] = { settings, subjects: subjects.sort() };
     }
     return { ...found, relayFrom: (await consumers.info('PAWL_JOURNAL', 'relay')).config.opt_start_seq };
   });

@@ -38,6 +38,7 @@ export const STATUS_OF = {
   MAILBOX_FULL: 429,
   INTERNAL_ERROR: 500,
   NOT_OFFERED: 501,
+  STORE_FULL: 503,
   UNAVAILABLE: 503,
 } as const;
 

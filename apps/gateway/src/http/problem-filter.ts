@@ -27,7 +27,7 @@ export class ProblemFilter implements ExceptionFilter {
     // The headers have been sent, so breaking the connection is the only way to signal the error.
     if (reply.raw.headersSent) return void reply.raw.destroy();
 
-    if (code === 'UNAVAILABLE' || code === 'BACKLOG_FULL') void reply.header('retry-after', '1');
+    if (status === STATUS_OF.UNAVAILABLE || code === 'BACKLOG_FULL') void reply.header('retry-after', '1');
     if (code === 'UNAUTHENTICATED') void reply.header('www-authenticate', 'Bearer');
     // Fastify would close the connection, and a client that is still sending would never read the answer.
     void reply.removeHeader('connection');

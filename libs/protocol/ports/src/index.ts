@@ -1,5 +1,6 @@
 export type * from './blobs.ts';
 export * from './broker.ts';
+export * from './capacity.ts';
 export * from './clock.ts';
 export type * from './dispatch.ts';
 export * from './filter-groups.ts';

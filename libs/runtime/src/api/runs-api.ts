@@ -23,7 +23,6 @@ import { parseFork, parseStart, type ReducerJob, type TextPiece } from '@pawl/pr
 import { confineStart, definitionRefusal } from '../admissions/confinement.ts';
 import { hearText } from '../calls/live-text.ts';
 import type { BaseCore } from '../base-core.ts';
-import type { BacklogBound, Room } from '../quotas/backlog-bound.ts';
 import { changes } from '../runs/changes.ts';
 import { liveTree } from '../runs/live-tree.ts';
 import { changedTopic, endedTopic } from '../runs/outbox.ts';
@@ -44,8 +43,7 @@ export class RunsApi {
       | 'reducer'
       | 'index'
       | 'indexer'
-      | 'backlogBound'
-      | 'metrics'
+      | 'startGate'
       | 'admissions'
     >,
   ) {}
@@ -53,7 +51,7 @@ export class RunsApi {
   /**
    * Resolves once the start is durable and, given `until`, once the run has ended or that signal has aborted.
    * If no reducer has recorded it by then, `recorded` is false and the run waits on the reducer's queue.
-   * Throws `INVALID_INPUT`, `FORBIDDEN`, `RUN_ID_CONFLICT`, `CONVERSATION_CONFLICT` or `BACKLOG_FULL`.
+   * Throws `INVALID_INPUT`, `FORBIDDEN`, `RUN_ID_CONFLICT`, `CONVERSATION_CONFLICT`, `BACKLOG_FULL` or `STORE_FULL`.
    */
   async start(
     request: unknown,
@@ -73,7 +71,7 @@ export class RunsApi {
     const refusal = definitionRefusal(start);
     if (refusal) throw PawlError.of(refusal);
     await this.assertFitsConversation(start);
-    const room = this.core.backlogBound && (await this.roomFor(id, this.core.backlogBound));
+    const room = await this.core.startGate?.admit(start, () => this.isAccepted(id));
     const confirmed = await this.core.reducer.ask(id, { type: 'start', start }).finally(() => room?.close());
     const run = await (until ? this.loadWhenEnded(id, until) : this.core.runs.load(id));
     if (!run) return { run: this.queued(start), recorded: false };
@@ -162,7 +160,7 @@ export class RunsApi {
     return this.get(id);
   }
 
-  /** Gives the new run. Throws `INVALID_INPUT`, `AGENT_SPEC_ERROR` or `RUN_ID_CONFLICT`, and then makes none. */
+  /** Gives the new run. Throws `INVALID_INPUT`, `AGENT_SPEC_ERROR`, `RUN_ID_CONFLICT` or `STORE_FULL`, and then makes none. */
   async fork(
     runId: string,
     request: unknown,
@@ -171,8 +169,10 @@ export class RunsApi {
     confinement?: Confinement,
   ): Promise<RunView> {
     const { id = randomUUID(), at, ref, variables } = parseFork(request);
-    await this.existing(runId);
-    await this.order(id, { type: 'fork', fork: { runId, seq: at, by, ref, variables, trace, confinement } });
+    const original = await this.existing(runId);
+    const room = await this.core.startGate?.admitFork(original, () => this.isAccepted(id));
+    const fork = { runId, seq: at, by, ref, variables, trace, confinement };
+    await this.order(id, { type: 'fork', fork }).finally(() => room?.close());
     return this.get(id);
   }
 
@@ -191,15 +191,8 @@ export class RunsApi {
       throw PawlError.of(refusal);
   }
 
-  /** A start that repeats an accepted one needs none, so that its caller can always learn what became of it. */
-  private async roomFor(id: string, bound: BacklogBound): Promise<Room | undefined> {
-    const room = await bound.enter();
-    if (room ?? (await queuedStartOf(this.core, id)) ?? (await this.core.runs.load(id))) return room;
-    this.core.metrics.startsRefused.of().add();
-    throw new PawlError(
-      'BACKLOG_FULL',
-      `The backlog is at its limit of ${bound.most} jobs, so the run was not started. Try again later.`,
-    );
+  private async isAccepted(id: string): Promise<boolean> {
+    return Boolean((await queuedStartOf(this.core, id)) ?? (await this.core.runs.load(id)));
   }
 
   private async order(runId: string, input: ReducerJob['input']): Promise<void> {

@@ -8,7 +8,8 @@ export function assertSettingsOffered({ webhooks, streams, quotas, maxBacklog, s
     quotas: (quotas ?? []).length > 0,
     maxBacklog: maxBacklog !== undefined,
     schedules: Object.keys(schedules ?? {}).length > 0,
-    streams: streams.replicas !== 1 || (streams.retentionDays ?? 30) !== 30,
+    streams:
+      (streams.replicas ?? 1) !== 1 || streams.maxBytes !== undefined || (streams.retentionDays ?? 30) !== 30,
   };
   const [key] = Object.entries(set).find(([, isSet]) => isSet) ?? [];
   if (key === undefined) return;

@@ -34,6 +34,7 @@ export function observed(broker: Broker, activity: Activity): Broker {
     opened,
     watchTimers: broker.watchTimers.bind(broker),
     listen: broker.listen.bind(broker),
+    capacity: broker.capacity.bind(broker),
     isReady: broker.isReady.bind(broker),
     close: broker.close.bind(broker),
   };

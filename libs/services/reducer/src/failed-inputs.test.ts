@@ -168,7 +168,7 @@ test('a cancel from a caller on NATS is kept too', async () => {
   await reducer.start(start('r'));
   breakInput('cancel');
   const job = { subject: cancelSubject('agent:run'), body: jsonBytes({ id: 'r' }), sequence: 1 };
-  expect(await fateOf(new Intake(core, {}, reducer), job, 10)).toBe('comes back');
+  expect(await fateOf(new Intake(core, { intake: { name: 'intake' } }, reducer), job, 10)).toBe('comes back');
   expect((await view('r')).incident.code).toBe('INPUT_STALLED');
 });
 

@@ -15,7 +15,10 @@ test('a cancel that overtakes the starts of a conversation leaves them in their 
   const messages = [start('one'), start('two'), [cancelSubject('agent:run'), { id: 'two' }]].map(
     ([subject, body], n) => ({ subject, body: jsonBytes(body), protobuf: false, sequence: n + 1, at: n }),
   );
-  const callers = { before: ({ sequence }, after) => messages.slice(after, sequence - 1) };
+  const callers = {
+    intake: { name: 'intake' },
+    before: ({ sequence }, after) => messages.slice(after, sequence - 1),
+  };
 
   await new Intake(core, callers, new Reducer(core)).handle({ ...messages[2], deliveries: 1 });
 

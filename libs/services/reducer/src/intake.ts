@@ -8,8 +8,10 @@ import {
   type RunView,
   type Start,
 } from '@pawl/kernel';
+import { sleep } from '@pawl/ports';
 import {
   decodeIntake,
+  flowOf,
   idBySequence,
   invalidInput,
   parseStart,
@@ -23,6 +25,7 @@ import {
   callerConfinement,
   callerReaches,
   confineStart,
+  Postponed,
   SignalsApi,
   StillNeeded,
   type Core,
@@ -38,23 +41,26 @@ import { StartLine } from './start-line.ts';
 
 type IntakeStart = IntakeRequest & { verb: 'start' };
 
+/** How often a message that waits behind earlier starts looks for its run. */
+const LOOK_AGAIN_MS = 1000;
+
 /** The reducer's door for services on NATS: starts, cancels and messages on the public subjects. */
 export class Intake {
   readonly feed: Feed<IntakeJob>;
   private readonly failures: FailedInputs;
   private readonly index: IntakeIndex;
-  private readonly line?: StartLine;
+  private readonly line: StartLine;
 
   constructor(
     private readonly core: Pick<
       Core,
-      'broker' | 'runs' | 'conversations' | 'clock' | 'settings' | 'backlogBound'
+      'broker' | 'runs' | 'conversations' | 'clock' | 'settings' | 'startGate'
     > &
       ConstructorParameters<typeof SignalsApi>[0],
     private readonly callers: Callers,
     private readonly reducer: Reducer,
   ) {
-    const line = core.backlogBound && new StartLine(core.backlogBound, callers.intake.name, core.clock);
+    const line = new StartLine(core.startGate, callers.intake.name, core.clock);
     this.line = line;
     this.failures = new FailedInputs(core);
     this.index = new IntakeIndex(callers, (message) => startIn(message, core.settings));
@@ -63,7 +69,7 @@ export class Intake {
       slots: core.settings.slots.reducer,
       schedulingOf: (job) => schedulingOfIntake(job, core.settings),
       envelopeOf: (job) => envelopeOf(job, (id) => this.originalId(id, job)),
-      throttled: line && (() => line.counts()),
+      throttled: () => line.counts(),
     };
   }
 
@@ -85,7 +91,7 @@ export class Intake {
 
   private async start(start: Start, request: IntakeStart, job: IntakeJob): Promise<void> {
     const exists = async (): Promise<boolean> => (await this.core.runs.load(start.id)) !== undefined;
-    const room = this.line && (await this.line.admit(job, exists));
+    const room = await this.line.admit(job, flowOf(start, this.core.settings.tenantKey), exists);
     const started = await this.startInOrder(start, job)
       .catch((error: unknown) => this.reducer.recoverStart(start, error, job))
       .finally(() => room?.close());
@@ -115,10 +121,13 @@ export class Intake {
         throw error.code === 'INVALID_INPUT' ? new Unreadable(error.message) : error;
       });
     if (runs.length > 0) return;
-    const unheard = new Error('No run that this caller may reach waits for the message.');
     // It may have overtaken the start of its run, which waits for its turn or for room.
-    for await (const _ of this.startsBefore(job, () => true)) throw new StillNeeded(unheard);
-    throw unheard;
+    for await (const _ of this.startsBefore(job, () => true))
+      throw new Postponed({
+        over: (signal) => sleep(this.core.clock, LOOK_AGAIN_MS, signal),
+        leave: () => undefined,
+      });
+    throw new Error('No run that this caller may reach waits for the message.');
   }
 
   private async cancel({ id, reply: { caller } }: IntakeRequest, job: IntakeJob): Promise<void> {

@@ -1,8 +1,8 @@
 import type { Clock } from '@pawl/ports';
-import type { IntakeJob } from '@pawl/protocol';
+import type { Flow, IntakeJob } from '@pawl/protocol';
 import { Line, Postponed, RECOUNT_MS, type Place, type Room, type StartGate } from '@pawl/runtime';
 
-/** The starts from NATS that wait at the gate, in their stream's order. They stay unacknowledged. */
+/** The starts from NATS that wait at the gate, in fair turns. They stay unacknowledged. */
 export class StartLine {
   private readonly line: Line;
   private readonly places = new WeakMap<IntakeJob, Place>();
@@ -20,15 +20,15 @@ export class StartLine {
   }
 
   /** Gives room, or nothing for a job that turns out to need none. Throws `Postponed` if the job must wait. */
-  async admit(job: IntakeJob, needsNone: () => Promise<boolean>): Promise<Room | undefined> {
+  async admit(job: IntakeJob, flow: Flow, needsNone: () => Promise<boolean>): Promise<Room | undefined> {
     const { line } = this;
     const known = this.places.get(job);
-    const place = known ?? { since: job.sequence };
+    const place = known ?? { ...flow, since: job.sequence };
     const asks = line.isNext(place);
     const answer = asks ? await this.gate.enter(job.body.length) : undefined;
     const room = answer && 'close' in answer ? answer : undefined;
     if (room || (!known && (await needsNone()))) {
-      line.leave(place);
+      line.serve(place);
       return room;
     }
     this.places.set(job, place);

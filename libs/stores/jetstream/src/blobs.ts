@@ -23,22 +23,21 @@ export class JetStreamBlobs implements MarkedBlobs {
    * and a new sequence takes it out of the reach of whoever erases that run.
    */
   put(key: string, content: Uint8Array): Promise<void> {
-    return this.connection.use(async ({ js, manager }) => {
+    return this.connection.use(async ({ js, manager, health }) => {
+      health.assertRoom();
       const count = Math.ceil(content.length / CHUNK_BYTES);
       const chunks = Array.from({ length: count }, (_, n): [string, Uint8Array] => [
         String(n),
         content.subarray(n * CHUNK_BYTES, (n + 1) * CHUNK_BYTES),
       ]);
-      const replaced: number[] = [];
       for (const [name, bytes] of [...chunks, ['chunks', String(count)] as const]) {
         const copy = await part(manager, key, name);
         const marked = headers();
         marked.set(CHUNK, name);
         await js.publish(blobSubject(`${key}.${name}`), bytes, { headers: marked });
-        if (copy) replaced.push(copy.seq);
+        // It goes at once, or each try at a nearly full store would leave one more. If it cannot, it goes with its owner.
+        if (copy) await remove(manager, BLOBS, copy.seq).catch(() => false);
       }
-      // A copy that cannot be deleted now only takes room, and goes with its owner.
-      await Promise.allSettled(replaced.map((sequence) => remove(manager, BLOBS, sequence)));
     });
   }
 

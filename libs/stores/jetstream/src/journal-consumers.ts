@@ -3,6 +3,7 @@ import type { QueueName } from '@pawl/ports';
 import { addressOf, queueAt, RELAYED_SUBJECTS, subjectsAt } from './addresses.ts';
 import type { Session } from './connection.ts';
 import { ensureConsumer, findConsumer } from './consumers.ts';
+import { isFull } from './errors.ts';
 import { listState, readState, UPGRADED_AT, writeState } from './state.ts';
 import { JOURNAL, signalSubject } from './streams.ts';
 
@@ -69,7 +70,10 @@ export class JournalConsumers {
         opt_start_seq: Number(floor) + 1,
       };
     });
-    await this.saveFloor(session, info);
+    // A floor only saves work, and a process must be able to start on a full store in order to free it.
+    await this.saveFloor(session, info).catch((error: unknown) => {
+      if (!isFull(error)) throw error;
+    });
     session.nats.publish(signalSubject(createdTopic(name)));
   }
 

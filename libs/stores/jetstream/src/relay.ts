@@ -16,13 +16,13 @@ import { addressOf, parseSubject } from './addresses.ts';
 import { splitPayload } from './chain.ts';
 import type { Connection, Session } from './connection.ts';
 import { findConsumer } from './consumers.ts';
-import { ensureStreams } from './ensure-streams.ts';
 import { createdTopic, RELAY, type JournalConsumers } from './journal-consumers.ts';
 import { LeaderProgress } from './leader-progress.ts';
 import { probeHeadCheck } from './probe.ts';
 import { ConsumerSource } from './source.ts';
 import { readState, UNSETTLED_SINCE, writeState } from './state.ts';
 import { JOURNAL, QUEUE_FAMILIES, signalSubject, streamOf, TIMERS } from './streams.ts';
+import type { StreamUpkeep } from './upkeep.ts';
 
 /** The streams whose messages can all be made again from the journal. */
 const DERIVED = [...QUEUE_FAMILIES.map(streamOf), TIMERS];
@@ -41,7 +41,7 @@ export class JetStreamRelay implements RelayPort {
     private readonly connection: Connection,
     private readonly consumers: JournalConsumers,
     blobs: Blobs,
-    private readonly options: { readonly leaseSeconds: number; readonly replicas: number },
+    private readonly options: { readonly leaseSeconds: number; readonly upkeep: StreamUpkeep },
   ) {
     this.source = this.sourceOf(RELAY_QUEUE, RELAY, (outbox, deliveries, subject) => ({
       log: parseSubject(subject).log,
@@ -59,7 +59,7 @@ export class JetStreamRelay implements RelayPort {
     return this.connection.use(async (session) => {
       if (!this.isProbed) await probeHeadCheck(session);
       this.isProbed = true;
-      const streams = await ensureStreams(session.manager, this.options.replicas);
+      const streams = await this.options.upkeep.run(session);
       await this.consumers.maintain(session);
       const ids = Object.fromEntries(
         DERIVED.map((name) => [name, streams.get(name)?.config.description ?? '']),

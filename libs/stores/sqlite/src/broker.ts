@@ -28,8 +28,10 @@ export function sqliteBroker(db: Connection, writer: Writer, clock: Clock): Brok
     watchTimers: (signal) => timers.watch(signal),
     listen: (topic, listener) => dispatcher.listen(topic, listener),
 
+    capacity: () =>
+      promised(() => ({ limits: writer.disk.measure(), refusesWrites: writer.state() === 'full' })),
     opened: Promise.resolve(),
-    isReady: () => db.isOpen,
+    isReady: () => db.isOpen && writer.state() !== 'failing',
     close: () =>
       promised(() => {
         if (!db.isOpen) return;

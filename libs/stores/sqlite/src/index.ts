@@ -4,6 +4,8 @@ import { SqliteIndex } from './listings.ts';
 import { openFile } from './open-file.ts';
 import { Writer } from './writer.ts';
 
+export { diskLimit } from './disk.ts';
+
 /**
  * Opens the embedded store in a file, or in `:memory:`. The file has one owner at a time,
  * until the broker is closed or the process ends. Closing the broker closes the index too.

@@ -1,4 +1,4 @@
-import { EMPTY_LOG, ownerOf, type Dispatch, type Head, type BrokerJournal } from '@pawl/ports';
+import { EMPTY_LOG, ownerOf, RETENTION_LOG, type Dispatch, type Head, type BrokerJournal } from '@pawl/ports';
 import { LRUCache } from 'lru-cache';
 import { promised, STORE, type Connection } from './connection.ts';
 import type { Dispatcher } from './dispatcher.ts';
@@ -10,6 +10,7 @@ interface Row {
 
 const PAGE = 200;
 const CACHED_HEADS = 10_000;
+const FREES_ROOM = { freesRoom: true };
 
 /** A log's entries have the positions from 1. Its notice, if it has one, has position 0. */
 export class SqliteJournal implements BrokerJournal {
@@ -70,7 +71,7 @@ export class SqliteJournal implements BrokerJournal {
         this.dispatcher.record(dispatches);
         return head;
       },
-      { onCommit: (head) => head && this.dispatcher.announce(dispatches) },
+      { onCommit: (head) => head && this.dispatcher.announce(dispatches), freesRoom: log === RETENTION_LOG },
     );
   }
 
@@ -106,12 +107,12 @@ export class SqliteJournal implements BrokerJournal {
       this.db.run('DELETE FROM entries WHERE log = ?', log);
       this.insert(log, 0, notice);
       return true;
-    });
+    }, FREES_ROOM);
   }
 
   /** Retiring has deleted the rows already. This gives their pages back to the file system. */
   erase(): Promise<void> {
-    return this.writer.write(() => this.db.exec(`PRAGMA ${STORE}.incremental_vacuum`));
+    return this.writer.write(() => this.db.exec(`PRAGMA ${STORE}.incremental_vacuum`), FREES_ROOM);
   }
 
   async trim(log: string, sequence: number, blobMark: number): Promise<void> {
@@ -123,14 +124,14 @@ export class SqliteJournal implements BrokerJournal {
         sequence,
       );
       this.deleteBlobs(log, blobMark);
-    });
+    }, FREES_ROOM);
   }
 
   async forget(sequence: number): Promise<void> {
     await this.writer.write(() => {
       const sql = 'DELETE FROM entries WHERE sequence = ? RETURNING log';
       for (const { log } of this.db.all<{ log: string }>(sql, sequence)) this.heads.delete(log);
-    });
+    }, FREES_ROOM);
   }
 
   /** A log's entries from position `last` down to the one above `floor`, or as many as are left. */

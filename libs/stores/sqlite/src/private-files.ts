@@ -23,7 +23,7 @@ export function preparePrivateFile(path: string): void {
 }
 
 function isFileOf(store: string, name: string): boolean {
-  return ['', '-wal', '-shm', '-journal'].some((suffix) => name === store + suffix);
+  return ['', '-wal', '-shm', '-journal', '-ballast'].some((suffix) => name === store + suffix);
 }
 
 /** Only its owner can change a mode, and a mounted volume is often another user's. */

@@ -33,6 +33,7 @@ export function connectBroker(store: Store, link: Link): Broker {
     dispatch: (dispatches) => dispatch(store, link, dispatches),
     watchTimers: (signal) => store.timers.watch(link, signal),
     listen: (topic, hear) => store.listen({ topic, hear, process: link.process }),
+    capacity: () => Promise.resolve({ limits: [], refusesWrites: false }),
     opened: Promise.resolve(),
     isReady: () => open && link.isUp(),
     close: () => link.call('look up', 'flush', () => void (open = false)),

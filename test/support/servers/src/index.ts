@@ -10,3 +10,4 @@ export { startPostgres } from './postgres.ts';
 export { startRedis } from './redis.ts';
 export type { Server } from './server.ts';
 export { startOidc } from './oidc.ts';
+export { canMountSmallDisk, mountSmallDisk } from './small-disk.ts';

@@ -13,7 +13,7 @@ export const RUN_OPERATIONS = {
     body: startSchema,
     response: responses.run,
     accepted: 'The start is durably queued, and no reducer has recorded it yet.',
-    problems: ['RUN_ID_CONFLICT', 'CONVERSATION_CONFLICT', 'BACKLOG_FULL'],
+    problems: ['RUN_ID_CONFLICT', 'CONVERSATION_CONFLICT', 'BACKLOG_FULL', 'STORE_FULL'],
   },
   listRuns: {
     method: 'get',
@@ -84,6 +84,7 @@ export const RUN_OPERATIONS = {
       'DEFINITION_NOT_FOUND',
       'TOOL_NOT_ALLOWED',
       'VALUE_TOO_LARGE',
+      'STORE_FULL',
     ],
   },
   getRunJournal: {
