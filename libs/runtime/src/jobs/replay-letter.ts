@@ -23,6 +23,7 @@ export type ReplayCore = Pick<
   | 'callers'
   | 'values'
   | 'runs'
+  | 'pauses'
   | 'reducer'
   | 'registry'
   | 'outbox'
