@@ -1,6 +1,6 @@
 import type { PawlClient, RunQuery, RunSummary } from '@pawl/client';
 import { RUN_STATUSES } from '@pawl/kernel';
-import { Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 
 export interface FilterOptions extends Omit<RunQuery, 'conversationId' | 'limit' | 'cursor'> {
   readonly conversation?: string;
@@ -15,8 +15,23 @@ export function withFilter(command: Command): Command {
     .option('--code <code>', 'only runs whose error or incident has this code')
     .option('--incident', 'only runs that show an incident')
     .option('--conversation <id>', 'only the runs of this conversation')
+    .addOption(contextOption('only runs with this tenant or search key; may be repeated'))
     .option('--since <time>', 'only runs created at or after this ISO 8601 time')
     .option('--until <time>', 'only runs created before it');
+}
+
+/** `--context key=value`, gathered into one object. */
+export function contextOption(description: string): Option {
+  return new Option('--context <key=value>', description).argParser(
+    (text: string, earlier: Record<string, string> | undefined) => {
+      const [, key, value = ''] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+      if (key === undefined)
+        throw new InvalidArgumentError('It must be a key and its value, as in customer=c-7.');
+      if (earlier && Object.hasOwn(earlier, key))
+        throw new InvalidArgumentError('A run has one value for each key.');
+      return { ...earlier, [key]: value };
+    },
+  );
 }
 
 export function queryOf({ conversation, ...rest }: FilterOptions): RunQuery {

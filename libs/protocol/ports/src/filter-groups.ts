@@ -1,9 +1,9 @@
-import type { Label, LabelField } from './labels.ts';
+import { isContextLabel, listName, type Label, type LabelField } from './labels.ts';
 
 /** The labels of a run's state, the rarer first. */
 const STATE_FIELDS: readonly LabelField[] = ['incident', 'status'];
 
-/** Each of these can match many runs and yet none in some state, so an index keeps it paired with each state. */
+/** These and the search keys can match many runs and yet none in some state, so an index pairs each with each state. */
 const PAIRED_FIELDS: readonly LabelField[] = ['name', 'ref', 'starter', 'code'];
 
 /** Splits a query's labels into the singles and pairs that an index keeps lists for. A run matches if it is in all of them. */
@@ -23,10 +23,15 @@ export function groupLabels(labels: readonly Label[]): Label[][] {
   return [...labels.map((label) => [label]), ...pairs];
 }
 
+/** The names of the lists among these groups that are of a search key. */
+export function searchLists(groups: readonly (readonly Label[])[]): string[] {
+  return groups.filter((group) => group.some(isContextLabel)).map(listName);
+}
+
 function statesAmong(labels: readonly Label[]): Label[] {
   return STATE_FIELDS.flatMap((name) => labels.filter(({ field }) => field === name));
 }
 
-function isPaired({ field }: Label): boolean {
-  return PAIRED_FIELDS.includes(field);
+function isPaired(label: Label): boolean {
+  return PAIRED_FIELDS.includes(label.field) || isContextLabel(label);
 }

@@ -1,8 +1,8 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { range } from './contract.fixture.ts';
-import { listing, task } from './listing.fixture.ts';
+import { listing, spending, task } from './listing.fixture.ts';
 import type { Index, Listing } from './listings.ts';
-import { listsContract, runIds, taskIds } from './lists-contract.fixture.ts';
+import { listsContract, runIds, taskIds, usageByDay } from './lists-contract.fixture.ts';
 
 /** Gives a fresh, empty index. The suite closes the index before it calls `reopen` or `dispose`. */
 type OpenIndex = () => Promise<{ index: Index; reopen(): Promise<Index>; dispose(): Promise<void> }>;
@@ -92,6 +92,27 @@ function applyingContract(start: Start) {
       expect(await taskIds(index, { groups: ['legal'] })).toEqual(['a.2']);
     },
   );
+
+  test("a delisted run is not found by its keys, and a tenant's total goes with its last run", async () => {
+    const context = { tenant: 'acme' };
+    const { index } = await start([spending('a', 1, { context }), spending('b', 2, { context })]);
+    await index.apply('1', '2', [{ expired: 'a' }]);
+    expect(await runIds(index, { context })).toEqual(['b']);
+    expect(await usageByDay(index)).toMatchObject([{ runs: 1, usage: { inputTokens: 2, cost: 0.2 } }]);
+    await index.apply('2', '3', [{ expired: 'b' }]);
+    expect([await runIds(index, { context }), await usageByDay(index)]).toEqual([[], []]);
+  });
+
+  test('every checked read shows its cursor, and fails with its check', async () => {
+    const { index } = await start([listing('a')]);
+    const lists = index.checked((cursor) => {
+      if (cursor !== '1') throw new Error(`At ${cursor}.`);
+    });
+    expect(await runIds(lists)).toEqual(['a']);
+    await index.apply('1', '2', []);
+    for (const read of [runIds, taskIds, usageByDay, () => lists.watchers('x'), () => lists.counts()])
+      await expect(read(lists)).rejects.toThrow('At 2.');
+  });
 
   test('a delisted run is no longer counted, nor found by what it watched', async () => {
     const { index } = await start([{ ...listing('a', {}, [task('a.1')]), watches: ['uri x'] }]);

@@ -1,8 +1,14 @@
+import { createHash } from 'node:crypto';
 import type { RunSummary } from '@pawl/kernel';
 import type { RunQuery } from './listings.ts';
 
-/** What the list of runs can be filtered by. These names are stored, as SQLite's columns and in Redis's keys. */
-export type LabelField = 'status' | 'ref' | 'name' | 'conversation' | 'starter' | 'code' | 'incident';
+/** What the list of runs can be filtered by. These names are stored, as SQLite's columns and in the names of lists. */
+export type LabelField =
+  'status' | 'ref' | 'name' | 'conversation' | 'starter' | 'code' | 'incident' | `context.${string}`;
+
+const LONGEST_SEARCH_VALUE = 256;
+/** Of base64, so 96 bits. */
+const LIST_NAME_LENGTH = 16;
 
 /** One fact about a run. A run matches a query if it has all the labels that the query asks for. */
 export interface Label {
@@ -20,6 +26,7 @@ export function labelsOfRun({
   startedBy,
   error,
   incident,
+  context,
 }: RunSummary): Label[] {
   return labelsOf({
     status,
@@ -29,19 +36,54 @@ export function labelsOfRun({
     code: (error ?? incident)?.code,
     incident: incident && true,
     name: ref?.split('@')[0],
+    ...contextFields(context),
   });
 }
 
 /** Those that usually match fewer runs come first. */
-export function labelsOfQuery({ conversationId, startedBy, code, incident, ref, status }: RunQuery): Label[] {
+export function labelsOfQuery({
+  conversationId,
+  startedBy,
+  code,
+  incident,
+  ref,
+  status,
+  context,
+}: RunQuery): Label[] {
   return labelsOf({
     conversation: conversationId,
+    ...contextFields(context),
     starter: startedBy,
     code,
     incident,
     ...(ref?.includes('@') ? { ref } : { name: ref }),
     status,
   });
+}
+
+export function isContextLabel({ field }: Label): boolean {
+  return field.startsWith('context.');
+}
+
+/** A search key's value as runs carry it. A long one is its digest, so that listings and results stay small. */
+export function searchValue(text: string): string {
+  return text.length > LONGEST_SEARCH_VALUE ? `sha256:${digestOf(text)}` : text;
+}
+
+/** Names the list of all that have these labels. Every name has the same length, and shows none of the values. */
+export function listName(labels: readonly { field: string; value: Label['value'] }[]): string {
+  return digestOf(labels.map(({ field, value }) => [field, value])).slice(0, LIST_NAME_LENGTH);
+}
+
+/** As JSON, text keeps even half of a surrogate pair. */
+function digestOf(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('base64url');
+}
+
+function contextFields(context: RunQuery['context'] = {}): Record<`context.${string}`, string> {
+  return Object.fromEntries(
+    Object.entries(context).map(([key, value]) => [`context.${key}`, searchValue(value)]),
+  );
 }
 
 function labelsOf(values: Partial<Record<LabelField, Label['value']>>): Label[] {

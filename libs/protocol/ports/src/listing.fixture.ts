@@ -25,3 +25,13 @@ export function listing(
 export function task(id: string, groups: string[] = [], at = 0) {
   return { id, groups, createdAt: iso(EPOCH + at) };
 }
+
+/** A listing under the key `tenant`, of a run that read so many tokens at 0.1 each, and wrote one. */
+export function spending(
+  id: string,
+  inputTokens: number,
+  fields: Parameters<typeof listing>[1] = {},
+): Listing {
+  const usage = { inputTokens, outputTokens: 1, cost: inputTokens / 10 };
+  return { ...listing(id, { usage, ...fields }), searchKeys: ['tenant'] };
+}

@@ -1,4 +1,5 @@
-import type { RunStatus, RunSummary } from '@pawl/kernel';
+import type { RunStatus, RunSummary, Usage } from '@pawl/kernel';
+import type { UsageRange, UsageTotal } from './usage-totals.ts';
 
 /** All that lists show of one run. It replaces the run's earlier listing. */
 export interface Listing {
@@ -11,6 +12,10 @@ export interface Listing {
   }[];
   /** The keys under which `watchers` finds the run. */
   readonly watches?: readonly string[];
+  /** The keys that were looked for in the run's context. `run.context` has those that were there. */
+  readonly searchKeys?: readonly string[];
+  /** Of a fork: the part of its usage that the other run spent. */
+  readonly sharedUsage?: Usage;
 }
 
 /** Takes a run and its tasks out of every list. */
@@ -67,16 +72,33 @@ export interface Lists {
   watchers(key: string): Promise<string[]>;
   /** How many tasks are open, and how many runs show an incident. */
   counts(): Promise<{ tasks: number; incidents: number }>;
+  /** The daily totals of what the listed runs used. */
+  usage(range: UsageRange): Promise<UsageTotal[]>;
+}
+
+/** Lists that are written together with their entries, and so under the search keys of that time. */
+export interface RekeyableLists extends Lists {
+  /**
+   * Replaces up to `limit` listings that lack one of the keys with what `complete` makes of each, unless they have
+   * changed meanwhile. Their tasks and watches are neither given nor replaced. Says whether there was none.
+   */
+  rekey(
+    keys: readonly string[],
+    limit: number,
+    complete: (listings: Listing[], theirKeys: readonly string[]) => Promise<Listing[]>,
+  ): Promise<boolean>;
 }
 
 /**
  * Lists that an indexer derives from the journal. The index keeps its own place in the journal,
- * so one that is emptied starts over by itself.
+ * and loses nothing without it, so one that is emptied starts over by itself.
  */
 export interface Index extends Lists {
   /** How far the journal has been applied, in its indexer's own words. A new index has `''`. */
   cursor(): Promise<string>;
   /** Atomically applies the changes, in order, and moves the cursor to `to`; unless it is not at `from`. */
   apply(from: string, to: string, changes: readonly (Listing | Delisting)[]): Promise<void>;
+  /** The same lists, whose every read calls `check` with the cursor of that very moment, and throws what it throws. */
+  checked(check: (cursor: string) => void): Lists;
   close(): Promise<void>;
 }

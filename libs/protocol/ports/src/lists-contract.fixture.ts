@@ -1,8 +1,10 @@
 import type { RunSummary } from '@pawl/kernel';
 import { describe, expect, test } from 'vitest';
 import { range } from './contract.fixture.ts';
-import { EPOCH, listing, task } from './listing.fixture.ts';
+import { searchValue } from './labels.ts';
+import { EPOCH, listing, spending, task } from './listing.fixture.ts';
 import type { Listing, Lists, Page, RunQuery, TaskQuery } from './listings.ts';
+import { bucketsOf, readBucket, sumUsage } from './usage-totals.ts';
 
 /** The lists of one test, with these listings in them. `update` puts in later listings. */
 type StartLists = (
@@ -13,6 +15,8 @@ type StartLists = (
 export function listsContract(name: string, start: StartLists) {
   describe(`the lists in ${name}`, () => {
     describe('filters', () => filtersContract(start));
+    describe('search keys', () => searchKeysContract(start));
+    describe('usage', () => usageContract(start));
     describe('paging', () => pagingContract(start));
 
     test('a run is found by what it watches, until it stops', async () => {
@@ -153,6 +157,120 @@ function filtersContract(start: StartLists) {
       }
       expect(await taskIds(lists, { groups: [text] })).toEqual([`r${n}.t`]);
     }
+  });
+}
+
+function searchKeysContract(start: StartLists) {
+  const incident = { code: 'LLM_ERROR', message: 'Down.' } as RunSummary['incident'];
+  const listings = [
+    listing('a', { at: 1, context: { tenant: 'acme', customer: 'c-7' }, conversationId: 'chat' }),
+    listing('b', { at: 2, context: { tenant: 'acme', customer: 'c-8' }, status: 'failed', startedBy: 'ada' }),
+    listing('c', { at: 3, context: { tenant: 'c-7' }, conversationId: 'chat' }),
+    listing('d', { at: 4, context: { tenant: 'zeta', customer: 'c-7' }, incident }),
+    listing('e', { at: 5, context: { tenant: 'acme' }, ref: 'other@1' }),
+    listing('f', { at: 6 }),
+  ];
+
+  test('a run is found by each of its keys, together with any other filter', async () => {
+    const { lists } = await start(listings);
+    for (const [query, expected] of [
+      [{ context: {} }, 'fedcba'],
+      [{ context: { tenant: 'acme' } }, 'eba'],
+      [{ context: { customer: 'c-7' } }, 'da'],
+      [{ context: { customer: '' } }, ''],
+      [{ context: { tenant: 'acme', customer: 'c-7' } }, 'a'],
+      [{ context: { tenant: 'zeta', customer: 'c-8' } }, ''],
+      [{ context: { tenant: 'acme' }, status: 'running' }, 'ea'],
+      [{ context: { tenant: 'acme' }, ref: 'other' }, 'e'],
+      [{ context: { tenant: 'acme' }, startedBy: 'ada', status: 'failed' }, 'b'],
+      [{ context: { tenant: 'acme' }, conversationId: 'chat' }, 'a'],
+      [{ context: { customer: 'c-7' }, incident: true, status: 'running' }, 'd'],
+      [{ context: { tenant: 'acme' }, since: EPOCH + 2, until: EPOCH + 5 }, 'b'],
+    ] as [Partial<RunQuery>, string][])
+      expect([query, (await runIds(lists, query)).join('')]).toEqual([query, expected]);
+  });
+
+  test("a run moves between its tenant's lists as its status changes", async () => {
+    const context = { tenant: 'acme' };
+    const { lists, update } = await start([listing('a', { context })]);
+    await update([listing('a', { context, status: 'completed' })]);
+    expect(await runIds(lists, { context, status: 'running' })).toEqual([]);
+    expect(await runIds(lists, { context, status: 'completed' })).toEqual(['a']);
+    expect(await runIds(lists, { context })).toEqual(['a']);
+  });
+
+  test('any text as a value finds only its own run, and has a total of its own', async () => {
+    const long = 'x'.repeat(100_000);
+    const texts = [
+      '',
+      'a',
+      'a\0',
+      'a b',
+      'a\t\n',
+      '🦀',
+      '\ud83e',
+      '\ufffd',
+      `'"\\`,
+      'null',
+      '\0'.repeat(256),
+      long,
+      `${long}y`,
+    ];
+    const { lists } = await start(
+      texts.map((text, n) => spending(`r${n}`, n + 1, { context: { tenant: searchValue(text) } })),
+    );
+    for (const [n, tenant] of texts.entries()) {
+      expect(await runIds(lists, { context: { tenant } })).toEqual([`r${n}`]);
+      const totals = await lists.usage({ ...bucketsOf('tenant', searchValue(tenant)), limit: 5 });
+      expect(totals.map(({ bucket, input }) => [readBucket(bucket).value, input])).toEqual([
+        [searchValue(tenant), n + 1],
+      ]);
+    }
+  });
+}
+
+export async function usageByDay(lists: Lists) {
+  const totals = await lists.usage({ ...bucketsOf('tenant'), limit: 100 });
+  return totals.map((total) => ({ ...readBucket(total.bucket), ...sumUsage([total]) }));
+}
+
+function usageContract(start: StartLists) {
+  const context = { tenant: 'acme' };
+  const DAY_MS = 86_400_000;
+
+  test("each tenant has a total for each day, without its runs' children and their forks' shared part", async () => {
+    const { lists } = await start([
+      spending('a', 10, { context }),
+      spending('a~child', 4, { context, parentId: 'a' }),
+      { ...spending('fork', 12, { context }), sharedUsage: { inputTokens: 10, outputTokens: 1, cost: 1 } },
+      spending('unused', 0, { context, usage: { inputTokens: 0, outputTokens: 0 } }),
+      spending('later', 1, { context, at: DAY_MS }),
+      spending('nobody', 0, { usage: { inputTokens: 7, outputTokens: 2, estimated: true } }),
+    ]);
+    expect(await usageByDay(lists)).toEqual([
+      { value: 'acme', date: '2030-01-01', runs: 2, usage: { inputTokens: 12, outputTokens: 1, cost: 1.2 } },
+      { value: 'acme', date: '2030-01-02', runs: 1, usage: { inputTokens: 1, outputTokens: 1, cost: 0.1 } },
+      {
+        value: null,
+        date: '2030-01-01',
+        runs: 1,
+        usage: { inputTokens: 7, outputTokens: 2, estimated: true },
+      },
+    ]);
+  });
+
+  test("a later listing replaces the run's share", async () => {
+    const runs = (tokens: number) => range(40).map((n) => spending(`r${n}`, tokens, { context }));
+    const { lists, update } = await start(runs(1));
+    await update(runs(3));
+    expect(await usageByDay(lists)).toMatchObject([{ runs: 40, usage: { inputTokens: 120, cost: 12 } }]);
+  });
+
+  test('totals are read on from the last one', async () => {
+    const { lists } = await start(range(3).map((n) => spending(`r${n}`, 1, { context, at: n * DAY_MS })));
+    const first = await lists.usage({ ...bucketsOf('tenant'), limit: 2 });
+    const rest = await lists.usage({ ...bucketsOf('tenant'), after: first[1]!.bucket, limit: 2 });
+    expect([first.length, rest.map(({ bucket }) => readBucket(bucket).date)]).toEqual([2, ['2030-01-03']]);
   });
 }
 

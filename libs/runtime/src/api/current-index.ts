@@ -1,10 +1,10 @@
-import { Unavailable, type Lists } from '@pawl/ports';
+import type { Lists } from '@pawl/ports';
 import type { BaseCore } from '../base-core.ts';
 
-const MOST_BATCHES = 40;
-
-/** The index, once it holds all that is in the journal now. A list is complete, or it is refused. */
+/**
+ * The lists, once they hold all that is in the journal now. A list is complete, or it is refused as `Unavailable`.
+ * A filter by a member of the context that is not a search key is `INVALID_INPUT`.
+ */
 export async function currentIndex({ index, indexer }: Pick<BaseCore, 'index' | 'indexer'>): Promise<Lists> {
-  if (!indexer || (await indexer.catchUp(MOST_BATCHES))) return index;
-  throw new Unavailable('The lists are being rebuilt from the journal. Try again shortly.');
+  return (await indexer?.current()) ?? index;
 }

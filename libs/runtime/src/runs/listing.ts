@@ -10,10 +10,15 @@ import {
   type WatchEffect,
 } from '@pawl/kernel';
 import type { Listing } from '@pawl/ports';
+import { keyedListing } from './search-keys.ts';
 
 /** The run's listing if lists should change. Usage alone does not count, or every turn would rewrite it. */
-export function changedListing(run: Run, before: Run | undefined): Listing | undefined {
-  return before && gistOf(before) === gistOf(run) ? undefined : listingOf(run);
+export function changedListing(
+  run: Run,
+  before: Run | undefined,
+  searchKeys: readonly string[],
+): Listing | undefined {
+  return before && gistOf(before) === gistOf(run) ? undefined : keyedListing(listingOf(run), run, searchKeys);
 }
 
 /** A signal finds its runs by its URI, and a tool worker by the namespace of its server. */

@@ -1,19 +1,27 @@
 import { createHash } from 'node:crypto';
 import type { RunSummary } from '@pawl/kernel';
 import {
+  groupFilters,
+  groupLabels,
   INCIDENT_LABEL,
   labelsOfQuery,
   labelsOfRun,
   pageOf,
   placeOf,
+  searchLists,
+  USAGE_FIGURES,
+  usageTotalsOf,
   type Label,
   type LabelField,
-  type Lists,
   type Listing,
   type Page,
+  type RekeyableLists,
   type RunQuery,
   type TaskQuery,
+  type UsageRange,
+  type UsageTotal,
 } from '@pawl/ports';
+import pLimit from 'p-limit';
 import type { Database } from './database.ts';
 
 const { MIN_SAFE_INTEGER: EARLIEST, MAX_SAFE_INTEGER: LATEST } = Number;
@@ -25,6 +33,53 @@ const STORED_NAMES: Partial<Record<LabelField, string>> = {
   starter: 'startedBy',
 };
 
+/** How far the runs of each search key are counted, to find the rarest. */
+const SAMPLE = 1000;
+/** It leaves most of the pool to the runs. */
+const REKEYS_AT_ONCE = 4;
+
+const ROW_TYPE =
+  'id text, time bigint, labels text[], summary text, search_keys text, lists text[], usage jsonb';
+
+const RUNS_BY_LABELS = `
+  SELECT created_at::float8 AS time, id, summary FROM pawl.runs
+  WHERE labels @> $1 AND created_at >= $2 AND created_at < $3 AND (created_at, id) < ($4, $5)
+  ORDER BY created_at DESC, id DESC LIMIT $6`;
+
+/** Walks the shortest of the lists `$7` backwards. `OFFSET 0` keeps the planner from beginning with the runs. */
+const RUNS_BY_LIST = `
+  SELECT created_at::float8 AS time, id, summary FROM pawl.run_lists AS listed,
+    LATERAL (SELECT summary, labels FROM pawl.runs WHERE id = listed.id OFFSET 0) AS run
+  WHERE list = (
+      SELECT name FROM unnest($7::text[]) AS name ORDER BY CASE WHEN cardinality($7) > 1 THEN (
+        SELECT count(*) FROM (SELECT FROM pawl.run_lists WHERE list = name ORDER BY created_at LIMIT ${SAMPLE}) AS sample
+      ) END LIMIT 1
+    )
+    AND labels @> $1 AND created_at >= $2 AND created_at < $3 AND (created_at, id) < ($4, $5)
+  ORDER BY created_at DESC, id DESC LIMIT $6`;
+
+/** The newest runs of one set of search keys that lacks any of `$1`. It steps through the index from set to set. */
+const LACKING_KEYS = `
+  WITH RECURSIVE sets (keys) AS (
+    SELECT min(search_keys) FROM pawl.runs
+    UNION ALL
+    SELECT (SELECT min(search_keys) FROM pawl.runs WHERE search_keys > keys) FROM sets WHERE keys IS NOT NULL
+  )
+  SELECT summary, search_keys AS keys FROM pawl.runs
+  WHERE search_keys = (SELECT keys FROM sets WHERE NOT keys::jsonb @> $1::jsonb LIMIT 1)
+  ORDER BY created_at DESC LIMIT $2`;
+
+/** One run at a time, since a statement that locked the totals of several could deadlock with a run's commit. */
+const REKEY = `
+  UPDATE pawl.runs SET labels = ARRAY(SELECT DISTINCT unnest(runs.labels || given.labels)), summary = given.summary,
+    search_keys = given.search_keys, lists = given.lists, usage = given.usage
+  FROM json_to_record($1) AS given (${ROW_TYPE})
+  WHERE runs.id = given.id AND runs.summary = $2 AND runs.search_keys = $3`;
+
+const USAGE = `
+  SELECT bucket, ${USAGE_FIGURES.map((name) => `sum(${name})::float8 AS ${name}`).join(', ')} FROM pawl.usage
+  WHERE bucket > $1 AND bucket < $2 GROUP BY bucket ORDER BY bucket LIMIT $3`;
+
 /**
  * The `WITH` clauses that store a listing, for a statement whose earlier clause `appended` has a row if the entry was
  * appended. `row` is the SQL of the parameter that holds the result of `listingRow`, or null.
@@ -32,12 +87,13 @@ const STORED_NAMES: Partial<Record<LabelField, string>> = {
 export const listingClauses = (row: string): string => `
   listing AS (
     SELECT given.* FROM appended,
-      json_to_record(${row}) AS given (id text, time bigint, labels text[], summary text, tasks json)
+      json_to_record(${row}) AS given (${ROW_TYPE}, tasks json)
     WHERE ${row} IS NOT NULL
   ),
   listed AS (
-    INSERT INTO pawl.runs SELECT id, time, labels, summary FROM listing
-    ON CONFLICT (id) DO UPDATE SET labels = excluded.labels, summary = excluded.summary
+    INSERT INTO pawl.runs SELECT id, time, labels, summary, search_keys, lists, usage FROM listing
+    ON CONFLICT (id) DO UPDATE SET labels = excluded.labels, summary = excluded.summary,
+      search_keys = excluded.search_keys, lists = excluded.lists, usage = excluded.usage
   ),
   open AS (
     SELECT task.id, listing.id AS run_id, task.time, task.labels
@@ -46,12 +102,17 @@ export const listingClauses = (row: string): string => `
   opened AS (INSERT INTO pawl.tasks SELECT * FROM open ON CONFLICT (id) DO UPDATE SET labels = excluded.labels),
   closed AS (DELETE FROM pawl.tasks WHERE run_id = (SELECT id FROM listing) AND id NOT IN (SELECT id FROM open))`;
 
-export function listingRow({ run, tasks, watches = [] }: Listing): string {
+export function listingRow(listing: Listing): string {
+  const { run, tasks, watches = [], searchKeys = [] } = listing;
+  const labels = labelsOfRun(run);
   return JSON.stringify({
     id: run.id,
     time: Date.parse(run.createdAt),
-    labels: [...labelsOfRun(run).map(hashLabel), ...watches.map(hashWatch)],
+    labels: [...labels.map(hashLabel), ...watches.map(hashWatch)],
     summary: JSON.stringify(run),
+    search_keys: JSON.stringify(searchKeys),
+    lists: searchLists(groupLabels(labels)),
+    usage: usageTotalsOf(listing),
     tasks: tasks.map((task) => ({
       id: task.id,
       time: Date.parse(task.createdAt),
@@ -61,18 +122,20 @@ export function listingRow({ run, tasks, watches = [] }: Listing): string {
 }
 
 /** The lists. An entry and its listing are one statement, so they need no indexer and are never behind. */
-export class PostgresLists implements Lists {
+export class PostgresLists implements RekeyableLists {
   constructor(private readonly database: Database) {}
 
   async runs(query: RunQuery): Promise<Page<RunSummary>> {
     const { limit, cursor, since = EARLIEST, until = LATEST } = query;
     const end = cursor === undefined ? { time: LATEST, id: '' } : placeOf('runs', cursor);
+    const filters = labelsOfQuery(query);
+    // A conversation has few runs, so its label leads to them sooner than a search key's list.
+    const lists = query.conversationId === undefined ? searchLists(groupFilters(filters)) : [];
     const rows = await this.database.query<{ time: number; id: string; summary: string }>(
-      `SELECT created_at::float8 AS time, id, summary FROM pawl.runs
-       WHERE labels @> $1 AND created_at >= $2 AND created_at < $3 AND (created_at, id) < ($4, $5)
-       ORDER BY created_at DESC, id DESC LIMIT $6`,
-      labelsOfQuery(query).map(hashLabel),
+      lists.length > 0 ? RUNS_BY_LIST : RUNS_BY_LABELS,
+      filters.map(hashLabel),
       ...[since, until, end.time, end.id, limit + 1],
+      ...(lists.length > 0 ? [lists] : []),
     );
     return pageOf('runs', rows, limit, ({ summary }) => JSON.parse(summary) as RunSummary);
   }
@@ -104,6 +167,26 @@ export class PostgresLists implements Lists {
       [hashLabel(INCIDENT_LABEL)],
     );
     return counts;
+  }
+
+  usage({ after, before, limit }: UsageRange): Promise<UsageTotal[]> {
+    return this.database.query<UsageTotal>(USAGE, after, before, limit);
+  }
+
+  async rekey(...[keys, limit, complete]: Parameters<RekeyableLists['rekey']>): Promise<boolean> {
+    const rows = await this.database.query<{ summary: string; keys: string }>(
+      LACKING_KEYS,
+      JSON.stringify(keys),
+      limit,
+    );
+    const [first] = rows;
+    if (!first) return true;
+    const listings = rows.map(({ summary }) => ({ run: JSON.parse(summary) as RunSummary, tasks: [] }));
+    const completed = await complete(listings, JSON.parse(first.keys) as string[]);
+    await pLimit(REKEYS_AT_ONCE).map(completed, (listing, at) =>
+      this.database.query(REKEY, listingRow(listing), rows[at]?.summary, first.keys),
+    );
+    return false;
   }
 }
 

@@ -1,55 +1,67 @@
-import type { Delisting, Listing } from '@pawl/ports';
-import type { Redis } from 'ioredis';
-import type { Keys } from './keys.ts';
+import { USAGE_FIGURES, usageTotalsOf, type Delisting, type Listing } from '@pawl/ports';
+import { listsOf, PRELUDE, tasksOf, watchersOf } from './members.ts';
 import { placeOf } from './places.ts';
 
-/** Each run leaves the places that it had, and takes its new ones. One that has expired has no summary. */
-const SCRIPT = `
-  local cursor, summaries, places = KEYS[1], KEYS[2], KEYS[3]
-  if (redis.call('GET', cursor) or '') ~= ARGV[1] then return end
+/** Each run gives up what it had taken, and takes its new places and shares. One that has expired has no summary. */
+export const APPLY = `${PRELUDE}
+  if cursor ~= ARGV[1] then return end
   -- A full Redis refuses a script only if its first write is one that takes memory.
-  redis.call('SET', cursor, ARGV[2])
+  redis.call('ZADD', index, 0, 'C' .. ARGV[2])
+  if cursor ~= ARGV[2] then redis.call('ZREM', index, 'C' .. cursor) end
+
+  local function replace(prefix, old, new)
+    if old then redis.call('ZREM', index, prefix .. old) end
+    if new then redis.call('ZADD', index, 0, prefix .. new) end
+  end
+
+  local function count(shares, sign)
+    for _, share in ipairs(shares) do
+      local prefix = 'U' .. share[1] .. '\\t'
+      local old = get(prefix)
+      local total = cjson.decode(old or '[]')
+      for at, figure in ipairs(share[2]) do total[at] = string.format('%.0f', (total[at] or 0) + sign * figure) end
+      replace(prefix, old, total[1] ~= '0' and '[' .. table.concat(total, ',') .. ']')
+    end
+  end
 
   for at = 3, #ARGV, 3 do
-    local id, summary, taken = ARGV[at], ARGV[at + 1], ARGV[at + 2]
-    for _, old in ipairs(cjson.decode(redis.call('HGET', places, id) or '[]')) do
-      redis.call('ZREM', old[1], old[2])
+    local id, summary, taken = ARGV[at] .. ' ', ARGV[at + 1], ARGV[at + 2]
+    local takenBefore = get('T' .. id)
+    local old, new = cjson.decode(takenBefore or '[[],[]]'), cjson.decode(taken)
+
+    local gone = {}
+    for _, member in ipairs(old[1]) do gone[member] = true end
+    for _, member in ipairs(new[1]) do
+      if gone[member] then gone[member] = nil else redis.call('ZADD', index, 0, member) end
     end
-    for _, new in ipairs(cjson.decode(taken)) do
-      redis.call('ZADD', new[1], 0, new[2])
-    end
-    if summary == '' then
-      redis.call('HDEL', summaries, id)
-      redis.call('HDEL', places, id)
-    else
-      redis.call('HSET', summaries, id, summary)
-      redis.call('HSET', places, id, taken)
-    end
+    for member in pairs(gone) do redis.call('ZREM', index, member) end
+
+    count(old[2], -1)
+    count(new[2], 1)
+    replace('S' .. id, takenBefore and get('S' .. id), summary ~= '' and summary)
+    replace('T' .. id, takenBefore, summary ~= '' and taken)
   end
 `;
 
-export async function applyChanges(
-  redis: Redis,
-  keys: Keys,
-  { from, to, changes }: { from: string; to: string; changes: readonly (Listing | Delisting)[] },
-): Promise<void> {
-  const args = changes.flatMap((change) =>
+/** The arguments of `APPLY` that follow its two cursors. */
+export function argumentsOf(changes: readonly (Listing | Delisting)[]): string[] {
+  return changes.flatMap((change) =>
     'run' in change
-      ? [change.run.id, JSON.stringify(change.run), JSON.stringify(placesOf(change, keys))]
-      : [change.expired, '', '[]'],
+      ? [change.run.id, JSON.stringify(change.run), JSON.stringify([membersOf(change), sharesOf(change)])]
+      : [change.expired, '', '[[],[]]'],
   );
-  await redis.call('EVAL', [SCRIPT, 3, keys.cursor, keys.summaries, keys.places, from, to, ...args]);
 }
 
-function placesOf(
-  { run, tasks, watches = [] }: Listing,
-  keys: Keys,
-): (readonly [list: string, place: string])[] {
+function membersOf({ run, tasks, watches = [] }: Listing): string[] {
+  const place = placeOf(run.createdAt, run.id);
   return [
-    ...keys.listsOf(run).map((list) => [list, placeOf(run.createdAt, run.id)] as const),
-    ...watches.map((key) => [keys.watchers(key), placeOf(run.createdAt, run.id)] as const),
+    ...[...listsOf(run), ...watches.map(watchersOf)].map((list) => list + place),
     ...tasks.flatMap(({ id, groups, createdAt }) =>
-      [undefined, ...groups].map((group) => [keys.tasks(group), placeOf(createdAt, id)] as const),
+      [undefined, ...groups].map((group) => tasksOf(group) + placeOf(createdAt, id)),
     ),
   ];
+}
+
+function sharesOf(listing: Listing): [bucket: string, figures: number[]][] {
+  return usageTotalsOf(listing).map((total) => [total.bucket, USAGE_FIGURES.map((name) => total[name])]);
 }

@@ -1,8 +1,8 @@
 import type { RunSummary } from '@pawl/kernel';
 import type { RunQuery } from '@pawl/ports';
-import type { Redis } from 'ioredis';
-import type { Keys } from './keys.ts';
+import { listsFor } from './members.ts';
 import { startOf, TIME_DIGITS } from './places.ts';
+import { reading, type Read } from './read.ts';
 
 /** How many runs one script looks at, so that a rare combination of filters never holds Redis up. */
 const STRIDE = 1000;
@@ -11,42 +11,44 @@ const STRIDE = 1000;
  * Walks the shortest of the lists backwards, and keeps the runs that the others have too.
  * Gives them, and the place to go on from if its stride ended first.
  */
-const SCRIPT = `
-  local from, before, wanted, stride = '[' .. ARGV[1], '(' .. ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4])
-  local summaries, lists = KEYS[1], { unpack(KEYS, 2) }
+const SCRIPT = reading(`
+  local from, before, wanted, stride = ARGV[1], ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4])
+  local lists = { unpack(ARGV, 5) }
 
   local sizes = {}
-  for _, list in ipairs(lists) do sizes[list] = redis.call('ZLEXCOUNT', list, from, before) end
+  for _, list in ipairs(lists) do
+    sizes[list] = redis.call('ZLEXCOUNT', index, '[' .. list .. from, '(' .. list .. before)
+  end
   table.sort(lists, function(a, b) return sizes[a] < sizes[b] end)
 
   local function matches(place)
     for other = 2, #lists do
-      if not redis.call('ZSCORE', lists[other], place) then return false end
+      if not redis.call('ZSCORE', index, lists[other] .. place) then return false end
     end
     return true
   end
 
-  local found = {}
-  local places = redis.call('ZREVRANGEBYLEX', lists[1], before, from, 'LIMIT', 0, stride)
-  for _, place in ipairs(places) do
+  local found, list = {}, lists[1]
+  local members = redis.call('ZREVRANGEBYLEX', index, '(' .. list .. before, '[' .. list .. from, 'LIMIT', 0, stride)
+  for _, member in ipairs(members) do
+    local place = member:sub(#list + 1)
     if matches(place) then
-      table.insert(found, { place, redis.call('HGET', summaries, place:sub(${TIME_DIGITS + 1})) })
+      table.insert(found, { place, get('S' .. place:sub(${TIME_DIGITS + 1}) .. ' ') })
       if #found == wanted then return { found } end
     end
   end
-  return { found, places[stride] }
-`;
+  return { found, members[stride] and members[stride]:sub(#list + 1) }
+`);
 
 type Reply = [found: [place: string, summary: string][], resumeAt?: string];
 
 /** Up to `limit + 1` matching runs, newest first, from beyond the place where the last page ended. */
 export async function findRuns(
-  redis: Redis,
-  keys: Keys,
+  read: Read,
   query: RunQuery,
   lastSeen: string | undefined,
 ): Promise<{ place: string; run: RunSummary }[]> {
-  const lists = keys.listsFor(query);
+  const lists = listsFor(query);
   const wanted = query.limit + 1;
   const stride = lists.length === 1 ? Math.min(wanted, STRIDE) : STRIDE;
   const from = startOf(query.since ?? 0);
@@ -55,8 +57,8 @@ export async function findRuns(
   const found: Reply[0] = [];
   let before: string | undefined = lastSeen !== undefined && lastSeen < until ? lastSeen : until;
   while (before !== undefined) {
-    const args = [keys.summaries, ...lists, from, before, wanted - found.length, stride];
-    const [more, resumeAt] = (await redis.eval(SCRIPT, lists.length + 1, ...args)) as Reply;
+    const args: (string | number)[] = [from, before, wanted - found.length, stride, ...lists];
+    const [more, resumeAt]: Reply = await read<Reply>(SCRIPT, args);
     found.push(...more);
     before = resumeAt;
   }

@@ -1,12 +1,13 @@
-import type { Index, Log, SharedMeters, TlsFiles } from '@pawl/ports';
-import type { Redis } from 'ioredis';
-import { applyChanges } from './apply.ts';
+import type { Index, Lists, Log, SharedMeters, TlsFiles } from '@pawl/ports';
+import { APPLY, argumentsOf } from './apply.ts';
 import { Connection } from './connection.ts';
-import { findRuns } from './find-runs.ts';
-import { findTasks } from './find-tasks.ts';
 import { Keys } from './keys.ts';
+import { listsReadBy } from './lists.ts';
 import { RedisMeters } from './meters.ts';
-import { idAt, nextCursor, readCursor } from './places.ts';
+import { dropOldIndex } from './old-index.ts';
+import { reading } from './read.ts';
+
+const CURSOR = reading('');
 
 export { surveyRedis, type RedisSurvey } from './survey.ts';
 
@@ -29,44 +30,34 @@ export function openRedisMeters({ url, log, tls, journalId }: Options): SharedMe
 export function openRedisIndex(options: Options): Index {
   const connection = new Connection(options.url, options.log, options.tls);
 
-  async function use<Result>(command: (redis: Redis, keys: Keys) => Promise<Result>): Promise<Result> {
+  let hasDroppedOldIndex = false;
+
+  async function run(script: string, args: readonly (string | number)[]): Promise<unknown> {
     const keys = new Keys(await options.journalId());
-    return connection.use((redis) => command(redis, keys));
+    return connection.use(async (redis) => {
+      if (!hasDroppedOldIndex) await dropOldIndex(redis, keys);
+      hasDroppedOldIndex = true;
+      return redis.call('eval', [script, 1, keys.index, ...args]);
+    });
+  }
+
+  function checked(check?: (cursor: string) => void): Lists {
+    return listsReadBy(async <Answer>(script: string, args: readonly (string | number)[]) => {
+      const [cursor, answer] = (await run(script, args)) as [string, Answer];
+      check?.(cursor);
+      return answer;
+    });
   }
 
   return {
-    cursor: async () => (await use((redis, keys) => redis.get(keys.cursor))) ?? '',
+    ...checked(),
+    checked,
 
-    apply: (from, to, changes) => use((redis, keys) => applyChanges(redis, keys, { from, to, changes })),
+    cursor: async () => ((await run(CURSOR, [])) as [string])[0],
 
-    async runs(query) {
-      const lastSeen = query.cursor === undefined ? undefined : readCursor('runs', query.cursor);
-      const found = await use((redis, keys) => findRuns(redis, keys, query, lastSeen));
-      const places = found.map(({ place }) => place);
-      return {
-        items: found.slice(0, query.limit).map(({ run }) => run),
-        next: nextCursor('runs', places, query.limit),
-      };
+    async apply(from, to, changes) {
+      await run(APPLY, [from, to, ...argumentsOf(changes)]);
     },
-
-    async tasks(query) {
-      const { cursor, limit } = query;
-      const lastSeen = cursor === undefined ? undefined : readCursor('tasks', cursor);
-      const places = await use((redis, keys) => findTasks(redis, keys, query, lastSeen));
-      return { items: places.slice(0, limit).map(idAt), next: nextCursor('tasks', places, limit) };
-    },
-
-    watchers: async (key) =>
-      (await use((redis, keys) => redis.zrangebylex(keys.watchers(key), '-', '+'))).map(idAt),
-
-    counts: () =>
-      use(async (redis, keys) => {
-        const [tasks, incidents] = await Promise.all([
-          redis.zcard(keys.tasks()),
-          redis.zcard(keys.incidents()),
-        ]);
-        return { tasks, incidents };
-      }),
 
     close() {
       connection.close();

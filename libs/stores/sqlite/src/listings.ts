@@ -1,21 +1,30 @@
 import type { RunSummary } from '@pawl/kernel';
 import {
   groupFilters,
+  groupLabels,
   INCIDENT_LABEL,
+  isContextLabel,
   labelsOfQuery,
   labelsOfRun,
+  listName,
   pageOf,
   placeOf,
+  searchLists,
+  usageTotalsOf,
   type Delisting,
   type Index,
   type Label,
   type Listing,
+  type Lists,
   type Page,
   type Place,
   type RunQuery,
   type TaskQuery,
+  type UsageRange,
+  type UsageTotal,
 } from '@pawl/ports';
 import { promised, type Connection } from './connection.ts';
+import { countUsage, readUsage } from './usage-totals.ts';
 import type { Writer } from './writer.ts';
 
 /** The inbox that holds every task. No group has this name, because theirs are quoted. */
@@ -27,11 +36,14 @@ const SAMPLE = 1000;
 /** What the `incident` column holds for a run that shows one. */
 const SHOWN = 'shown';
 
-/** Each label is a column. Each group of them has an index, such as `runs_by_name_status`. */
+/** Each label but a search key is a column. Each group of them has an index, such as `runs_by_name_status`. */
 const LABEL_COLUMNS = ['status', 'name', 'ref', 'code', 'conversation', 'starter', 'incident'] as const;
 
-const INSERT_RUN = `INSERT INTO runs (id, created_at, summary, ${LABEL_COLUMNS.join(', ')})
-  VALUES (?, ?, ?, ${LABEL_COLUMNS.map(() => '?').join(', ')})`;
+const INSERT_RUN = `INSERT INTO runs (id, created_at, summary, usage, ${LABEL_COLUMNS.join(', ')})
+  VALUES (?, ?, ?, ?, ${LABEL_COLUMNS.map(() => '?').join(', ')})`;
+
+const IS_IN_LIST =
+  'EXISTS (SELECT 1 FROM run_lists WHERE list = ? AND created_at = runs.created_at AND id = runs.id)';
 
 export class SqliteIndex implements Index {
   constructor(
@@ -40,7 +52,22 @@ export class SqliteIndex implements Index {
   ) {}
 
   cursor(): Promise<string> {
-    return promised(() => this.db.all<{ cursor: string }>('SELECT cursor FROM listed')[0]?.cursor ?? '');
+    return promised(() => this.cursorNow());
+  }
+
+  /** Reads are synchronous, so nothing comes between the check and the read. */
+  checked(check: (cursor: string) => void): Lists {
+    const read = async <Result>(list: () => Promise<Result>): Promise<Result> => {
+      check(this.cursorNow());
+      return list();
+    };
+    return {
+      runs: (query) => read(() => this.runs(query)),
+      tasks: (query) => read(() => this.tasks(query)),
+      watchers: (key) => read(() => this.watchers(key)),
+      counts: () => read(() => this.counts()),
+      usage: (range) => read(() => this.usage(range)),
+    };
   }
 
   apply(from: string, to: string, changes: readonly (Listing | Delisting)[]): Promise<void> {
@@ -48,11 +75,11 @@ export class SqliteIndex implements Index {
       if (this.db.run('UPDATE listed SET cursor = ? WHERE cursor = ?', to, from).changes === 0) return;
       const latest = new Map(changes.map((each) => ['run' in each ? each.run.id : each.expired, each]));
       for (const [id, change] of latest) {
-        this.db.run('DELETE FROM runs WHERE id = ?', id);
+        this.removeRun(id);
         this.db.run('DELETE FROM tasks WHERE run_id = ?', id);
         this.db.run('DELETE FROM watches WHERE run_id = ?', id);
         if ('expired' in change) continue;
-        this.putRun(change.run);
+        this.putRun(change);
         this.putTasks(change);
         this.putWatches(change);
       }
@@ -63,12 +90,19 @@ export class SqliteIndex implements Index {
     return promised(() => {
       const filters = labelsOfQuery(query);
       const end = endOf(query);
+      const rarest = this.rarest(filters);
+      const lists = searchLists([rarest]);
+      const [walked, source] =
+        lists.length > 0
+          ? ['listed', 'run_lists AS listed CROSS JOIN runs ON runs.id = listed.id WHERE listed.list = ? AND']
+          : ['runs', `runs INDEXED BY runs_by_${rarest.map(({ field }) => field).join('_') || 'time'} WHERE`];
       const rows = this.db.all<Place & { summary: string }>(
-        `SELECT created_at AS time, id, summary FROM runs INDEXED BY runs_by_${this.rarest(filters)}
-         WHERE ${filters.map(({ field }) => `${field} = ? AND`).join(' ')}
-           created_at >= ? AND (created_at, id) < (?, ?)
-         ORDER BY created_at DESC, id DESC LIMIT ?`,
-        ...filters.map(columnValueOf),
+        `SELECT runs.created_at AS time, runs.id, summary FROM ${source}
+           ${filters.map((label) => `${isContextLabel(label) ? IS_IN_LIST : `${label.field} = ?`} AND`).join(' ')}
+           ${walked}.created_at >= ? AND (${walked}.created_at, ${walked}.id) < (?, ?)
+         ORDER BY ${walked}.created_at DESC, ${walked}.id DESC LIMIT ?`,
+        ...lists,
+        ...filters.map((label) => (isContextLabel(label) ? listName([label]) : columnValueOf(label))),
         query.since ?? Number.MIN_SAFE_INTEGER,
         end.time,
         end.id,
@@ -115,15 +149,36 @@ export class SqliteIndex implements Index {
     }));
   }
 
+  usage(range: UsageRange): Promise<UsageTotal[]> {
+    return promised(() => readUsage(this.db, range));
+  }
+
   /** The file is the broker's to close. */
   close(): Promise<void> {
     return Promise.resolve();
   }
 
-  private putRun(run: RunSummary): void {
-    const labels = new Map(labelsOfRun(run).map((label) => [label.field, columnValueOf(label)]));
-    const columns = LABEL_COLUMNS.map((field) => labels.get(field) ?? null);
-    this.db.run(INSERT_RUN, run.id, Date.parse(run.createdAt), JSON.stringify(run), ...columns);
+  private cursorNow(): string {
+    return this.db.all<{ cursor: string }>('SELECT cursor FROM listed')[0]?.cursor ?? '';
+  }
+
+  private removeRun(id: string): void {
+    const [run] = this.db.all<{ usage: string | null }>('DELETE FROM runs WHERE id = ? RETURNING usage', id);
+    if (!run) return;
+    this.db.run('DELETE FROM run_lists WHERE id = ?', id);
+    if (run.usage !== null) countUsage(this.db, JSON.parse(run.usage) as UsageTotal[], -1);
+  }
+
+  private putRun(listing: Listing): void {
+    const { run } = listing;
+    const [labels, shares, time] = [labelsOfRun(run), usageTotalsOf(listing), Date.parse(run.createdAt)];
+    const values = new Map(labels.map((label) => [label.field, columnValueOf(label)]));
+    const columns = LABEL_COLUMNS.map((field) => values.get(field) ?? null);
+    const usage = shares.length > 0 ? JSON.stringify(shares) : null;
+    this.db.run(INSERT_RUN, run.id, time, JSON.stringify(run), usage, ...columns);
+    for (const list of searchLists(groupLabels(labels)))
+      this.db.run('INSERT INTO run_lists VALUES (?, ?, ?)', list, time, run.id);
+    countUsage(this.db, shares, 1);
   }
 
   private putTasks({ run, tasks }: Listing): void {
@@ -147,21 +202,17 @@ export class SqliteIndex implements Index {
   }
 
   /** SQLite keeps no counts by value, so left alone it might walk every waiting run to find one conversation. */
-  private rarest(filters: readonly Label[]): string {
+  private rarest(filters: readonly Label[]): readonly Label[] {
     const groups = groupFilters(filters);
-    const counted = groups.map((group) => ({
-      index: group.map(({ field }) => field).join('_'),
-      count: groups.length > 1 ? this.sample(group) : 0,
-    }));
-    return counted.sort((a, b) => a.count - b.count)[0]?.index ?? 'time';
+    const counted = groups.map((group) => ({ group, count: groups.length > 1 ? this.sample(group) : 0 }));
+    return counted.sort((a, b) => a.count - b.count)[0]?.group ?? [];
   }
 
-  private sample(filters: readonly Label[]): number {
-    const matches = filters.map(({ field }) => `${field} = ?`).join(' AND ');
-    return this.db.number(
-      `SELECT count(*) FROM (SELECT 1 FROM runs WHERE ${matches} LIMIT ${SAMPLE})`,
-      ...filters.map(columnValueOf),
-    );
+  private sample(group: readonly Label[]): number {
+    const [rows, values] = group.some(isContextLabel)
+      ? ['run_lists WHERE list = ?', [listName(group)]]
+      : [`runs WHERE ${group.map(({ field }) => `${field} = ?`).join(' AND ')}`, group.map(columnValueOf)];
+    return this.db.number(`SELECT count(*) FROM (SELECT 1 FROM ${rows} LIMIT ${SAMPLE})`, ...values);
   }
 }
 

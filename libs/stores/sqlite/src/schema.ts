@@ -92,16 +92,36 @@ const PAIRS = ['name', 'ref', 'starter', 'code'].map(
     CREATE INDEX ${STORE}.runs_by_${field}_incident ON runs (${field}, incident, created_at, id) WHERE incident IS NOT NULL;`,
 );
 
-/** Raise it with any change to the tables, and migrate the files of every earlier version. */
-const VERSION = 1;
+/** `run_lists` has the lists of search keys. A run's `usage` is its shares of the totals, as JSON. */
+const SEARCH_KEYS = `
+  CREATE TABLE ${STORE}.run_lists (
+    list TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    id TEXT NOT NULL,
+    PRIMARY KEY (list, created_at, id)
+  ) WITHOUT ROWID;
+  CREATE INDEX ${STORE}.run_lists_by_run ON run_lists (id);
 
-/** Lays out an empty file. Refuses, without changing it, one that this release cannot read. */
+  ALTER TABLE ${STORE}.runs ADD COLUMN usage TEXT;
+  CREATE TABLE ${STORE}.usage (
+    bucket TEXT PRIMARY KEY,
+    runs REAL NOT NULL,
+    input REAL NOT NULL,
+    output REAL NOT NULL,
+    billionths REAL NOT NULL,
+    priced REAL NOT NULL,
+    estimated REAL NOT NULL
+  ) WITHOUT ROWID;
+`;
+
+/** A file's version is how many of these it has had. A change to the tables is one more, at the end. */
+const MIGRATIONS = [`${RECORD} ${LISTINGS} ${PAIRS.join('')}`, SEARCH_KEYS];
+const VERSION = MIGRATIONS.length;
+
+/** Lays out an empty file, or brings an older one up to date. Refuses, without changing it, one that this release cannot read. */
 export function ensureSchema(db: Connection): void {
-  if (db.number(`SELECT count(*) FROM ${STORE}.sqlite_schema`) === 0) {
-    db.exec(`${RECORD} ${LISTINGS} ${PAIRS.join('')}
-      PRAGMA ${STORE}.application_id = ${APPLICATION_ID};
-      PRAGMA ${STORE}.user_version = ${VERSION};`);
-  }
+  if (db.number(`SELECT count(*) FROM ${STORE}.sqlite_schema`) === 0)
+    db.exec(`PRAGMA ${STORE}.application_id = ${APPLICATION_ID}; PRAGMA ${STORE}.user_version = 0`);
   if (db.number(`PRAGMA ${STORE}.application_id`) !== APPLICATION_ID) throw notAStore(db.file);
 
   const version = db.number(`PRAGMA ${STORE}.user_version`);
@@ -112,6 +132,8 @@ export function ensureSchema(db: Connection): void {
         'Upgrade Pawl, or set PAWL_DATA_DIR to another folder.',
     );
   }
+  if (version < VERSION)
+    db.exec(`${MIGRATIONS.slice(version).join('')} PRAGMA ${STORE}.user_version = ${VERSION};`);
 }
 
 export function notAStore(file: string): PawlError {

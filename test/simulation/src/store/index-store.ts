@@ -1,5 +1,19 @@
 import { PawlError, type RunSummary } from '@pawl/kernel';
-import type { Delisting, Index, Listing, Page, Paging, RunQuery, TaskQuery } from '@pawl/ports';
+import {
+  searchValue,
+  USAGE_FIGURES,
+  usageTotalsOf,
+  type Delisting,
+  type Index,
+  type Listing,
+  type Lists,
+  type Page,
+  type Paging,
+  type RunQuery,
+  type TaskQuery,
+  type UsageRange,
+  type UsageTotal,
+} from '@pawl/ports';
 import type { Link, Server } from '../engine/link.ts';
 
 /** The lists, as Redis holds them. */
@@ -20,12 +34,39 @@ export class IndexStore implements Server {
       cursor: () => link.call('index', 'cursor', () => this.cursor),
       apply: (from, to, changes) =>
         link.call('index', `apply ${changes.length}`, () => this.apply(from, to, changes)),
-      runs: (query) => link.call('index', 'runs', () => this.runs(query)),
-      tasks: (query) => link.call('index', 'tasks', () => this.tasks(query)),
-      watchers: (key) => link.call('index', 'watchers', () => this.watchers(key)),
-      counts: () => link.call('index', 'counts', () => this.counts()),
+      ...this.lists(link),
+      checked: (check) => this.lists(link, check),
       close: () => Promise.resolve(),
     };
+  }
+
+  private lists(link: Link, check?: (cursor: string) => void): Lists {
+    const read = async <Result>(name: string, list: () => Result): Promise<Result> => {
+      const [cursor, result] = await link.call('index', name, () => [this.cursor, list()] as const);
+      check?.(cursor);
+      return result;
+    };
+    return {
+      runs: (query) => read('runs', () => this.runs(query)),
+      tasks: (query) => read('tasks', () => this.tasks(query)),
+      watchers: (key) => read('watchers', () => this.watchers(key)),
+      counts: () => read('counts', () => this.counts()),
+      usage: (range) => read('usage', () => this.usage(range)),
+    };
+  }
+
+  private usage({ after, before, limit }: UsageRange): UsageTotal[] {
+    const totals = new Map<string, UsageTotal>();
+    for (const share of [...this.listings.values()].flatMap(usageTotalsOf)) {
+      const total = { ...share };
+      for (const name of USAGE_FIGURES) total[name] += totals.get(share.bucket)?.[name] ?? 0;
+      totals.set(share.bucket, total);
+    }
+    const compare = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));
+    return [...totals.values()]
+      .filter(({ bucket }) => compare(bucket, after) > 0 && compare(bucket, before) < 0)
+      .sort((a, b) => compare(a.bucket, b.bucket))
+      .slice(0, limit);
   }
 
   private apply(from: string, to: string, changes: readonly (Listing | Delisting)[]): void {
@@ -96,7 +137,7 @@ function placeOf({ createdAt, id }: Placed): string {
 }
 
 function matches(run: RunSummary, query: RunQuery): boolean {
-  const { status, ref, code, incident, conversationId, startedBy } = query;
+  const { status, ref, code, incident, conversationId, startedBy, context = {} } = query;
   return (
     (status === undefined || run.status === status) &&
     (ref === undefined || run.ref === ref || run.ref?.split('@')[0] === ref) &&
@@ -104,6 +145,7 @@ function matches(run: RunSummary, query: RunQuery): boolean {
     (!incident || run.incident !== undefined) &&
     (conversationId === undefined || run.conversationId === conversationId) &&
     (startedBy === undefined || run.startedBy === startedBy) &&
+    Object.entries(context).every(([key, value]) => run.context?.[key] === searchValue(value)) &&
     isWithin(run.createdAt, query)
   );
 }

@@ -1,0 +1,2 @@
+import type { Cluster, Redis } from 'ioredis';
+export type Client = Redis | Cluster;
