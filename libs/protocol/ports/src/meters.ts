@@ -31,14 +31,14 @@ export interface Meters {
   amend(charges: readonly Charge[]): Promise<boolean>;
 }
 
-/** Meters that a fleet shares, in a store that can lose them. */
+/**
+ * Meters that a fleet shares, in a store that can lose them. After it was emptied or out of reach, they refuse all for
+ * a moment, in which the workers put their charges back.
+ */
 export interface SharedMeters extends Meters {
-  /** Changes when the store is found to have been emptied. It then refuses all for a moment, to be refilled. */
+  /** Changes when the store is found to have been emptied. */
   readonly epoch: string | undefined;
-  /**
-   * Calls the listener at the end of each outage, until the returned function is called. The meters then refuse all
-   * for a moment, since they lack what the fleet used in the meantime.
-   */
+  /** Calls the listener at the end of each outage, until the returned function is called. */
   onReconnect(listener: () => void): () => void;
   close(): void;
 }

@@ -1,10 +1,11 @@
+import { messageOf } from '@pawl/kernel';
 import { Unavailable, type Bid, type Charge, type SharedMeters, type Ticket } from '@pawl/ports';
 import type { Presence } from '@pawl/protocol';
 import type { Core } from '../core.ts';
 import { rollCall } from '../observability/roll-call.ts';
 import { LocalMeters } from './local-meters.ts';
 
-export const REFILL_TOPIC = 'quota.refill';
+const REFILL_TOPIC = 'quota.refill';
 
 /** How long a count of the workers is relied on during an outage. */
 const WORKER_COUNT_MS = 20_000;
@@ -43,9 +44,17 @@ export class FleetMeters {
     return (await this.askShared((shared) => shared.amend(charges))) ?? awaited;
   }
 
-  /** Makes sure that the shared meters have this worker's charges, if they can be reached. */
-  async check(): Promise<void> {
-    await this.askShared((shared) => shared.amend([]));
+  /** Puts this worker's charges back whenever the shared meters may lack them, until the returned function is called. */
+  listen(): () => void {
+    const { broker, log, meters } = this.core;
+    if (!meters) return () => undefined;
+    const check = (): void =>
+      void this.askShared((shared) => shared.amend([])).catch((error: unknown) =>
+        log.warn({ error: messageOf(error) }, 'Cannot keep count of a quota.'),
+      );
+    const stops = [broker.listen(REFILL_TOPIC, check), meters.onReconnect(check)];
+    check();
+    return () => stops.forEach((stop) => stop());
   }
 
   /** Gives nothing during an outage. */

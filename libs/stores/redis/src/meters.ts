@@ -6,13 +6,15 @@ import {
   type SharedMeters,
   type Ticket,
 } from '@pawl/ports';
-import { LONGEST_RETRY_MS, type Connection } from './connection.ts';
+import { LONGEST_RETRY_MS } from './client.ts';
+import type { Connection } from './connection.ts';
 import { Keys } from './keys.ts';
 
-/** The time that workers get to put their charges back into a store that was emptied. */
-const REFILL_MS = 500;
-/** The time that the other workers get, after an outage, to reconnect and add what they used during it. */
-const RECOVERY_MS = 2 * LONGEST_RETRY_MS;
+/**
+ * The meters may lack charges once Redis was emptied or out of reach. Nothing is granted for this long after either,
+ * so that the other workers can reconnect and put theirs back.
+ */
+const REFILL_MS = 2 * LONGEST_RETRY_MS;
 
 /**
  * KEYS are the epoch, then three for each charge: a sorted set of holders by expiry, a hash of their amounts with
@@ -53,7 +55,7 @@ const PRELUDE = `
 `;
 
 const TAKE = `${PRELUDE}
-  local id, since = ARGV[2], tonumber(ARGV[3])
+  local id, since, reachableMs = ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4])
 
   local function keptForOthers(bid)
     local kept, line = 0, redis.call('HGETALL', bid.line)
@@ -74,7 +76,7 @@ const TAKE = `${PRELUDE}
     return ${LONGEST_REFUSAL_MS}
   end
 
-  local wait = math.max(0, ${REFILL_MS} - math.abs(now - epoch))
+  local wait = math.max(0, ${REFILL_MS} - math.min(math.abs(now - epoch), reachableMs))
   for _, bid in ipairs(charges) do
     local need = math.min(bid.amount, bid.limit)
     local lack = tonumber(redis.call('HGET', bid.amounts, '') or 0) + keptForOthers(bid) + need - bid.limit
@@ -102,19 +104,18 @@ const AMEND = `${PRELUDE}
 /** The meters of one journal's fleet. Each operation is one script, and so one round trip. */
 export class RedisMeters implements SharedMeters {
   epoch: string | undefined;
-  private recoveredAt = 0;
+  private reconnectedAt = -Infinity;
 
   constructor(
     private readonly connection: Connection,
     private readonly journalId: () => Promise<string>,
   ) {
-    connection.onReconnect(() => (this.recoveredAt = performance.now() + RECOVERY_MS));
+    connection.onReconnect(() => (this.reconnectedAt = performance.now()));
   }
 
-  async take({ id, since }: Ticket, bids: readonly Bid[]): Promise<number> {
-    const recoveringMs = Math.ceil(this.recoveredAt - performance.now());
-    if (recoveringMs > 0) return Math.min(recoveringMs, LONGEST_REFUSAL_MS);
-    return this.run(TAKE, bids, id, since);
+  take({ id, since }: Ticket, bids: readonly Bid[]): Promise<number> {
+    const reachableMs = Math.floor(Math.min(performance.now() - this.reconnectedAt, REFILL_MS));
+    return this.run(TAKE, bids, id, since, reachableMs);
   }
 
   async amend(charges: readonly Charge[]): Promise<boolean> {
@@ -142,7 +143,7 @@ export class RedisMeters implements SharedMeters {
       ),
     ];
     const [epoch, answer] = (await this.connection.use((redis) =>
-      redis.call('EVAL', [script, keys.length, ...keys, JSON.stringify(charges), ...args]),
+      redis.call('eval', [script, keys.length, ...keys, JSON.stringify(charges), ...args]),
     )) as [string, number];
     this.epoch = epoch;
     return answer;
