@@ -4,7 +4,7 @@ import { freePort, startRedis, type Server } from '@pawl/servers';
 import { Redis } from 'ioredis';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { indexContract } from '../../../protocol/ports/src/index-contract.fixture.ts';
-import { listing, task } from '../../../protocol/ports/src/listing.fixture.ts';
+import { listing, spending, task } from '../../../protocol/ports/src/listing.fixture.ts';
 import { openRedisIndex } from './index.ts';
 
 let shared: Server;
@@ -71,6 +71,31 @@ describe('keys', () => {
     }
   });
 
+  test('the index is one key, in which nothing of a delisted run is left', async () => {
+    const { server, admin } = await ownServer();
+    const { index } = open(server.url);
+    const fields = { context: { tenant: 'acme' }, startedBy: 'ada' };
+    await index.apply('', '1', [
+      { ...spending('a', 5, fields), tasks: [task('a.t', ['ops'])], watches: ['w'] },
+    ]);
+    await index.apply('1', '2', [spending('a', 9, { ...fields, status: 'completed' })]);
+    expect(await admin.keys('*')).toEqual(['pawl:{journal}:index']);
+
+    await index.apply('2', '3', [{ expired: 'a' }]);
+    expect(await admin.zrangebylex('pawl:{journal}:index', '-', '+')).toEqual(['C3']);
+  });
+
+  test("release 0.1.0's index is deleted, and no other key", async () => {
+    const { server, admin } = await ownServer();
+    const lists = Array.from({ length: 2500 }, (_, n) => `runs:conversation:"${n}"`);
+    const old = ['cursor', 'summaries', 'places', 'runs', 'tasks:"ops"', 'watchers:"x"', ...lists];
+    const kept = ['pawl:{journal}:quotas:epoch', 'pawl:{other}:runs', 'runs'];
+    await admin.mset([...old.map((name) => `pawl:{journal}:${name}`), ...kept].flatMap((key) => [key, 'x']));
+
+    expect(await open(server.url).index.cursor()).toBe('');
+    expect((await admin.keys('*')).sort()).toEqual(kept);
+  });
+
   test('an emptied Redis starts over, and refuses a batch that was under way', async () => {
     const { server, admin } = await ownServer();
     const { index } = open(server.url);
@@ -93,12 +118,15 @@ describe('keys', () => {
         { code: 'RARE' },
         { status: 'running', ref: 'rare' },
         { status: 'failed', ref: 'steady' },
+        { context: { tenant: 'acme' } },
+        { status: 'failed', context: { tenant: 'acme' } },
       ] as const) {
         await index.runs({ ...query, limit: 2 });
       }
       return (await stat('total_commands_processed')) - before;
     };
-    const runs = (name: string, length: number) => Array.from({ length }, (_, n) => listing(`${name}${n}`));
+    const runs = (name: string, length: number) =>
+      Array.from({ length }, (_, n) => listing(`${name}${n}`, { context: { tenant: 'acme' } }));
 
     await index.apply('', '1', [listing('a', { ref: 'rare@1' }), ...runs('few', 5)]);
     const amongFew = await commands();
