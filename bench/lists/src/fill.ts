@@ -9,8 +9,8 @@ import {
   type RunSummary,
 } from '@pawl/kernel';
 import { EMPTY_LOG, retryOutages, type Listing } from '@pawl/ports';
-import { encodeEntry } from '@pawl/protocol';
-import { MACHINES, type Core } from '@pawl/runtime';
+import { encodeEntry, type StoredEntry } from '@pawl/protocol';
+import { Core, MACHINES, type BaseCore } from '@pawl/runtime';
 import { PARKED } from './parked-run.ts';
 
 export const DAY_MS = 86_400_000;
@@ -20,7 +20,12 @@ const FILL_MS = 1_800_000;
 const BATCH = 500;
 
 /** One run in ten waits on a task and has a journal. The rest are only listed, since no list reads their journals. */
-export async function fill(core: Core, runs: number, parked: readonly Entry[], now: number): Promise<void> {
+export async function fill(
+  core: BaseCore,
+  runs: number,
+  parked: readonly Entry[],
+  now: number,
+): Promise<void> {
   const sample = JSON.stringify(parked);
   const deadline = AbortSignal.timeout(FILL_MS);
   const patiently = <T>(step: () => Promise<T>): Promise<T> => retryOutages(core.clock, deadline, step);
@@ -29,14 +34,28 @@ export async function fill(core: Core, runs: number, parked: readonly Entry[], n
     const timeOf = (n: number): number => Math.round(now - PERIOD_MS * (1 - n / runs));
     const listings = numbers
       .filter((n) => n % 10 !== 0)
-      .map((n) => ({ run: summaryOf(n, timeOf(n)), tasks: [] }));
-    await patiently(() => core.index.apply('', '', listings));
+      .map((n) => ({ run: summaryOf(n, timeOf(n)), tasks: [], searchKeys: core.searchKeys }));
+    await patiently(() => list(core, listings));
     await Promise.all(numbers.filter((n) => n % 10 === 0).map((n) => park(core, sample, n, timeOf(n))));
   }
-  await patiently(() => core.indexer.catchUp(Infinity));
+  await patiently(async () => core.indexer?.catchUp(Infinity));
 }
 
-/** Of all runs, 10% fail, 1% show an incident and 79% complete. The agent `steady` and the caller `careful` never fail. */
+/** A store without an index takes a listing only with an entry. */
+async function list(core: BaseCore, listings: readonly Listing[]): Promise<void> {
+  if (core instanceof Core) return core.index.apply('', '', listings);
+  await Promise.all(listings.map((listing) => commit(core, { at: 0, input: null, events: [] }, listing)));
+}
+
+async function commit({ store, values }: BaseCore, entry: StoredEntry, listing: Listing): Promise<void> {
+  const { id } = listing.run;
+  await store.journal.commit(`run.${id}`, EMPTY_LOG, await encodeEntry(values, id, entry, listing), []);
+}
+
+/**
+ * Of all runs, 10% fail, 1% show an incident and 79% complete. A customer has up to twenty.
+ * The agent `steady`, the caller `careful` and the tenant `calm` never fail.
+ */
 function summaryOf(n: number, at: number): RunSummary {
   const failed = n % 10 === 1;
   const run = {
@@ -45,6 +64,10 @@ function summaryOf(n: number, at: number): RunSummary {
     ref: `${!failed && n % 3 === 0 ? 'steady' : `agent${n % 7}`}@1`,
     startedBy: !failed && n % 11 < 4 ? 'careful' : `caller${n % 11}`,
     conversationId: `conversation-${Math.floor(n / 5)}`,
+    context: {
+      tenant: !failed && n % 13 < 4 ? 'calm' : `tenant${n % 13}`,
+      customer: `c-${Math.floor(n / 20)}`,
+    },
     createdAt: iso(at),
     usage: { inputTokens: 1200, outputTokens: 300 },
   } as const;
@@ -59,7 +82,7 @@ function summaryOf(n: number, at: number): RunSummary {
 }
 
 /** Stores a copy of the sample run in one append, as a fork does. */
-async function park({ broker, values }: Core, sample: string, n: number, at: number): Promise<void> {
+async function park(core: BaseCore, sample: string, n: number, at: number): Promise<void> {
   const id = `run-${n}`;
   const copy = sample.replaceAll(PARKED.id, id).replaceAll(PARKED.group, `group${(n / 10) % 5}`);
   const entries = (JSON.parse(copy) as Entry[]).map((entry) => ({ ...entry, at }));
@@ -72,16 +95,12 @@ async function park({ broker, values }: Core, sample: string, n: number, at: num
 
   const listing: Listing = {
     run: summarize(run),
+    searchKeys: core.searchKeys,
     tasks: openTasks(run).map((task) => ({
       id: effectKey(id, task.id),
       groups: task.groups,
       createdAt: iso(at),
     })),
   };
-  await broker.journal.commit(
-    `run.${id}`,
-    EMPTY_LOG,
-    await encodeEntry(values, id, { ...last, prefix: entries }, listing),
-    [],
-  );
+  await commit(core, { ...last, prefix: entries }, listing);
 }

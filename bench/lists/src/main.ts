@@ -1,4 +1,4 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ensureServers } from '@pawl/servers';
@@ -6,16 +6,18 @@ import { fill } from './fill.ts';
 import { startGateway, type Gateway } from './gateway.ts';
 import { measure } from './measure.ts';
 import { parkedJournal } from './parked-run.ts';
-import { close, STORES, type Store } from './stores.ts';
+import { SEARCH_KEYS, STORES, type Store } from './stores.ts';
 
-// `npm run bench:lists [-- sqlite|redis]`: exits 0 only if ten times the runs make no list more than twice as slow.
+// `npm run bench:lists [-- sqlite|redis|postgres [runs]]`: exits 0 only if ten times the runs make no list more than twice as slow.
 
-const RUNS = 100_000;
 const MOST_RATIO = 2;
 
-const [only] = process.argv.slice(2);
+const [only, count = '100000'] = process.argv.slice(2);
+const RUNS = Number(count);
+if (!(RUNS >= 10_000 && RUNS % 10_000 === 0))
+  throw new Error('The number of runs must be a multiple of 10000.');
 const stores = Object.entries(STORES).filter(([name]) => name === (only ?? name));
-if (stores.length === 0) throw new Error(`Name one of ${Object.keys(STORES).join(', ')}, or none for both.`);
+if (stores.length === 0) throw new Error(`Name one of ${Object.keys(STORES).join(', ')}, or none for all.`);
 
 const now = Date.now();
 const parked = await parkedJournal();
@@ -42,7 +44,8 @@ async function serve(open: (folder: string) => Promise<Store>, runs: number): Pr
   const folder = await mkdtemp(join(tmpdir(), 'pawl-lists-'));
   const store = await open(folder);
   await fill(store.core, runs, parked, now);
-  await close(store.core);
+  await store.core.close();
+  await writeFile(join(folder, 'pawl.yaml'), JSON.stringify({ searchKeys: SEARCH_KEYS }));
   const gateway = await startGateway(folder, store.env);
   return {
     url: gateway.url,

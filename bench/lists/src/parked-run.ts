@@ -1,6 +1,6 @@
 import { checkDefinition } from '@pawl/definitions';
 import { openTasks, type Entry } from '@pawl/kernel';
-import { close, sqliteCore } from './stores.ts';
+import { sqliteCore } from './stores.ts';
 
 /** Both appear nowhere else in the journal, so that a copy can replace them. */
 export const PARKED = { id: 'parked-run', group: 'parked-group' };
@@ -47,6 +47,6 @@ export async function parkedJournal(): Promise<Entry[]> {
   if (!state || openTasks(state).length !== 1) throw new Error('The sample run did not reach its approval.');
 
   const entries = await runs.entries(id);
-  await close(core);
+  await core.close();
   return entries;
 }

@@ -58,16 +58,21 @@ const RUNS_BY_LIST = `
     AND labels @> $1 AND created_at >= $2 AND created_at < $3 AND (created_at, id) < ($4, $5)
   ORDER BY created_at DESC, id DESC LIMIT $6`;
 
-/** The newest runs of one set of search keys that lacks any of `$1`. It steps through the index from set to set. */
+/** One of the runs' sets of search keys that lacks any of `$1`. It steps through the index from set to set. */
 const LACKING_KEYS = `
   WITH RECURSIVE sets (keys) AS (
     SELECT min(search_keys) FROM pawl.runs
     UNION ALL
     SELECT (SELECT min(search_keys) FROM pawl.runs WHERE search_keys > keys) FROM sets WHERE keys IS NOT NULL
   )
-  SELECT summary, search_keys AS keys FROM pawl.runs
-  WHERE search_keys = (SELECT keys FROM sets WHERE NOT keys::jsonb @> $1::jsonb LIMIT 1)
-  ORDER BY created_at DESC LIMIT $2`;
+  SELECT keys FROM sets WHERE NOT keys::jsonb @> $1::jsonb LIMIT 1`;
+
+/** The newest runs with one set of keys. Given an equality, the planner may walk all runs by their time instead. */
+const WITH_KEYS = `
+  SELECT summary FROM (
+    SELECT summary, search_keys FROM pawl.runs WHERE search_keys <= $1
+    ORDER BY search_keys DESC, created_at DESC LIMIT $2
+  ) AS newest WHERE search_keys = $1`;
 
 /** One run at a time, since a statement that locked the totals of several could deadlock with a run's commit. */
 const REKEY = `
@@ -174,17 +179,13 @@ export class PostgresLists implements RekeyableLists {
   }
 
   async rekey(...[keys, limit, complete]: Parameters<RekeyableLists['rekey']>): Promise<boolean> {
-    const rows = await this.database.query<{ summary: string; keys: string }>(
-      LACKING_KEYS,
-      JSON.stringify(keys),
-      limit,
-    );
-    const [first] = rows;
-    if (!first) return true;
+    const [lacking] = await this.database.query<{ keys: string }>(LACKING_KEYS, JSON.stringify(keys));
+    if (!lacking) return true;
+    const rows = await this.database.query<{ summary: string }>(WITH_KEYS, lacking.keys, limit);
     const listings = rows.map(({ summary }) => ({ run: JSON.parse(summary) as RunSummary, tasks: [] }));
-    const completed = await complete(listings, JSON.parse(first.keys) as string[]);
+    const completed = await complete(listings, JSON.parse(lacking.keys) as string[]);
     await pLimit(REKEYS_AT_ONCE).map(completed, (listing, at) =>
-      this.database.query(REKEY, listingRow(listing), rows[at]?.summary, first.keys),
+      this.database.query(REKEY, listingRow(listing), rows[at]?.summary, lacking.keys),
     );
     return false;
   }
