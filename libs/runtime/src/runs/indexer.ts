@@ -1,4 +1,4 @@
-import type { Run } from '@pawl/kernel';
+import type { KernelEvent } from '@pawl/kernel';
 import {
   Unavailable,
   type Committed,
@@ -21,8 +21,7 @@ import {
   type ListKeeper,
   type RunSource,
 } from './list-keeper.ts';
-import { foldRun } from './machines.ts';
-import { covers, unionOf } from './search-keys.ts';
+import { covers, unionOf, type RunOrigin } from './search-keys.ts';
 
 /** The cursor of an index that is being emptied. */
 const EMPTYING = 'emptying';
@@ -146,15 +145,15 @@ export class Indexer implements ListKeeper {
       'run' in change && !covers(change.searchKeys, keys);
     const changes = [...latest.values()];
     const keyed = await addSearchKeys(this.core, changes.filter(lacksKeys), keys, (id) =>
-      this.runBegunBy(firstEntries.get(id)),
+      this.originIn(firstEntries.get(id)),
     );
     return [...changes.filter((change) => !lacksKeys(change)), ...keyed];
   }
 
-  /** Gives nothing unless the entry begins a run. Loading the run then tells why an entry cannot be read. */
-  private async runBegunBy(bytes: Uint8Array | undefined): Promise<Run | undefined> {
-    const entry = bytes && (await decodeEntry(this.core.values, bytes).catch(() => undefined));
-    const begins = entry && (entry.prefix !== undefined || entry.events[0]?.type === 'run.started');
-    return begins ? foldRun([...(entry.prefix ?? []), entry]) : undefined;
+  /** Gives nothing unless the entry starts a run. Loading the run then tells why an entry cannot be read. */
+  private async originIn(bytes: Uint8Array | undefined): Promise<RunOrigin | undefined> {
+    const entry = bytes && (await decodeEntry<KernelEvent>(this.core.values, bytes).catch(() => undefined));
+    const [first] = entry?.events ?? [];
+    return first?.type === 'run.started' ? { context: first.data.context } : undefined;
   }
 }
