@@ -11,6 +11,8 @@ import { SEARCH_KEYS, STORES, type Store } from './stores.ts';
 // `npm run bench:lists [-- sqlite|redis|postgres [runs]]`: exits 0 only if ten times the runs make no list more than twice as slow.
 
 const MOST_RATIO = 2;
+/** Pages have 50 items at 100,000 runs, and fewer in a shorter trial, so that the small store still fills them. */
+const RUNS_FOR_EACH_ITEM = 2000;
 
 const [only, count = '100000'] = process.argv.slice(2);
 const RUNS = Number(count);
@@ -25,7 +27,7 @@ await ensureServers();
 
 for (const [name, open] of stores) {
   const [small, large] = await Promise.all([serve(open, RUNS / 10), serve(open, RUNS)]);
-  const measurements = await measure(small.url, large.url, now).finally(() =>
+  const measurements = await measure(small.url, large.url, now, RUNS / RUNS_FOR_EACH_ITEM).finally(() =>
     Promise.all([small.stop(), large.stop()]),
   );
   console.log(`\n${name}: median ms with ${RUNS / 10} runs, and with ${RUNS}`);

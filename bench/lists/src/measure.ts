@@ -49,10 +49,16 @@ function lists(now: number): Record<string, string> {
 }
 
 /** Asks the two gateways in turn, so that whatever else the machine does weighs on both. */
-export async function measure(small: string, large: string, now: number): Promise<Measurement[]> {
+export async function measure(
+  small: string,
+  large: string,
+  now: number,
+  limit: number,
+): Promise<Measurement[]> {
   const measurements: Measurement[] = [];
   for (const [list, path] of Object.entries(lists(now))) {
-    const [few, many] = [await sample(`${small}/v1/${path}`), await sample(`${large}/v1/${path}`)];
+    const page = `/v1/${path}${path.includes('?') ? '&' : '?'}limit=${limit}`;
+    const [few, many] = [await sample(small + page), await sample(large + page)];
     if (few.items !== many.items || (few.items === 0) !== list.endsWith('none')) {
       throw new Error(`"${list}" gave pages of ${few.items} and ${many.items} items.`);
     }
@@ -69,7 +75,7 @@ export async function measure(small: string, large: string, now: number): Promis
 }
 
 async function sample(address: string): Promise<{ url: string; items: number; times: number[] }> {
-  const first = address.replace('cursor=NEXT', '');
+  const first = address.replace('cursor=NEXT&', '');
   const { next } = await get(first);
   const url = address.replace('NEXT', encodeURIComponent(next ?? ''));
   return { url, items: (await get(url)).items.length, times: [] };

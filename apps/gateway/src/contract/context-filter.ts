@@ -17,8 +17,10 @@ export function gatherContext(query: unknown): unknown {
 export const contextFilter = z
   .unknown()
   .superRefine((context, check) => {
-    if (typeof context !== 'object' || context === null || Array.isArray(context))
-      return check.addIssue('must name a key, as in context.customer=c-7');
+    if (typeof context !== 'object' || context === null || Array.isArray(context)) {
+      check.addIssue('must name a key, as in context.customer=c-7');
+      return;
+    }
     for (const [key, value] of Object.entries(context))
       if (typeof value !== 'string')
         check.addIssue({ code: 'custom', path: [key.slice(0, 64)], message: 'must be given once' });

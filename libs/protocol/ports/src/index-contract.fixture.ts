@@ -4,6 +4,9 @@ import { listing, spending, task } from './listing.fixture.ts';
 import type { Index, Listing } from './listings.ts';
 import { listsContract, runIds, taskIds, usageByDay } from './lists-contract.fixture.ts';
 
+/** As many changes as an indexer applies at once. */
+const BATCH = 500;
+
 /** Gives a fresh, empty index. The suite closes the index before it calls `reopen` or `dispose`. */
 type OpenIndex = () => Promise<{ index: Index; reopen(): Promise<Index>; dispose(): Promise<void> }>;
 
@@ -16,7 +19,8 @@ export function indexContract(name: string, open: OpenIndex) {
     const store = await open();
     let { index } = store;
     onTestFinished(() => index.close().then(() => store.dispose()));
-    if (listings) await index.apply('', '1', listings);
+    for (let first = 0; listings && first <= listings.length; first += BATCH)
+      await index.apply(first === 0 ? '' : '1', '1', listings.slice(first, first + BATCH));
     return { index, reopen: async () => (index = await index.close().then(() => store.reopen())) };
   };
 

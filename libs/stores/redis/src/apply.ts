@@ -14,6 +14,12 @@ export const APPLY = `${PRELUDE}
     if new then redis.call('ZADD', index, 0, prefix .. new) end
   end
 
+  local function eachMember(places, visit)
+    for _, place in ipairs(places) do
+      for at = 2, #place do visit(place[at] .. place[1]) end
+    end
+  end
+
   local function count(shares, sign)
     for _, share in ipairs(shares) do
       local prefix = 'U' .. share[1] .. '\\t'
@@ -30,10 +36,10 @@ export const APPLY = `${PRELUDE}
     local old, new = cjson.decode(takenBefore or '[[],[]]'), cjson.decode(taken)
 
     local gone = {}
-    for _, member in ipairs(old[1]) do gone[member] = true end
-    for _, member in ipairs(new[1]) do
+    eachMember(old[1], function(member) gone[member] = true end)
+    eachMember(new[1], function(member)
       if gone[member] then gone[member] = nil else redis.call('ZADD', index, 0, member) end
-    end
+    end)
     for member in pairs(gone) do redis.call('ZREM', index, member) end
 
     count(old[2], -1)
@@ -47,18 +53,19 @@ export const APPLY = `${PRELUDE}
 export function argumentsOf(changes: readonly (Listing | Delisting)[]): string[] {
   return changes.flatMap((change) =>
     'run' in change
-      ? [change.run.id, JSON.stringify(change.run), JSON.stringify([membersOf(change), sharesOf(change)])]
+      ? [change.run.id, JSON.stringify(change.run), JSON.stringify([placesOf(change), sharesOf(change)])]
       : [change.expired, '', '[[],[]]'],
   );
 }
 
-function membersOf({ run, tasks, watches = [] }: Listing): string[] {
-  const place = placeOf(run.createdAt, run.id);
+/** The place of the run and of each of its tasks, with the lists that it has that place in. */
+function placesOf({ run, tasks, watches = [] }: Listing): [place: string, ...lists: string[]][] {
   return [
-    ...[...listsOf(run), ...watches.map(watchersOf)].map((list) => list + place),
-    ...tasks.flatMap(({ id, groups, createdAt }) =>
-      [undefined, ...groups].map((group) => tasksOf(group) + placeOf(createdAt, id)),
-    ),
+    [placeOf(run.createdAt, run.id), ...listsOf(run), ...new Set(watches.map(watchersOf))],
+    ...tasks.map(({ id, groups, createdAt }): [string, ...string[]] => [
+      placeOf(createdAt, id),
+      ...new Set([undefined, ...groups].map((group) => tasksOf(group))),
+    ]),
   ];
 }
 

@@ -14,7 +14,7 @@ import {
 //   C<cursor>
 //   L<list's name><place>          a run or a task in a list
 //   S<run's id> <summary>
-//   T<run's id> <its members of lists, and its shares of usage>
+//   T<run's id> <its places in lists, and its shares of usage>
 //   U<bucket>\t<figures>           a total of usage
 
 /** Begins every script. `KEYS[1]` is the index. */

@@ -20,11 +20,13 @@ import type { Link, Server } from '../engine/link.ts';
 export class IndexStore implements Server {
   downUntil = 0;
   cursor = '';
+  wasEmptied = false;
   readonly listings = new Map<string, Listing>();
   /** Each cursor that a page has given, and the place that it stands for. */
   private readonly places = new Map<string, string>();
 
   empty(): void {
+    this.wasEmptied = true;
     this.cursor = '';
     this.listings.clear();
   }
