@@ -66,6 +66,23 @@ tests:
 
   - interval: 1m
     input_series:
+      - { series: 'pawl_index_losses_total{instance="a"}', values: 0+1x40 }
+    alert_rule_test:
+      - alertname: PawlIndexKeepsGettingLost
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: { severity: 'warning' }
+            exp_annotations:
+              summary: Redis keeps losing the index, and lists are refused while it is rebuilt.
+              runbook_url: docs/runbook.md#pawlindexkeepsgettinglost
+  - interval: 1m
+    input_series:
+      - { series: 'pawl_index_losses_total{instance="a"}', values: 0x20 1x20 }
+    alert_rule_test:
+      - { alertname: PawlIndexKeepsGettingLost, eval_time: 30m, exp_alerts: [] }
+
+  - interval: 1m
+    input_series:
       - { series: 'pawl_queue_demand{queue="tool.crm"}', values: 3x40 }
       - { series: 'pawl_queue_workers{queue="tool.crm"}', values: 0x40 }
     alert_rule_test:

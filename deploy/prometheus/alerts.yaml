@@ -66,6 +66,13 @@ groups:
           summary: 'A stream has a setting that loses records.'
           runbook_url: docs/runbook.md#pawlstorelossy
 
+      - alert: PawlIndexKeepsGettingLost
+        expr: max by (namespace) (increase(pawl_index_losses_total[1h])) > 2.5
+        labels: { severity: warning }
+        annotations:
+          summary: Redis keeps losing the index, and lists are refused while it is rebuilt.
+          runbook_url: docs/runbook.md#pawlindexkeepsgettinglost
+
       - alert: PawlQueueUnserved
         expr: |
           max by (namespace, queue) (pawl_queue_demand) > 0

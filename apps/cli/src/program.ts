@@ -16,6 +16,7 @@ import { serve } from './commands/serve.ts';
 import { signal } from './commands/signal.ts';
 import { tasks } from './commands/tasks.ts';
 import { templates } from './commands/templates.ts';
+import { usage } from './commands/usage.ts';
 import { validate } from './commands/validate.ts';
 import { printable } from './terminal/text.ts';
 
@@ -36,6 +37,7 @@ const COMMANDS = [
   schedules,
   deadLetters,
   pauses,
+  usage,
   fleet,
   doctor,
 ];

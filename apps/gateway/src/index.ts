@@ -20,6 +20,7 @@ import { RunsController } from './runs-controller.ts';
 import { SchedulesController } from './schedules-controller.ts';
 import { SignalsController } from './signals-controller.ts';
 import { TasksController } from './tasks-controller.ts';
+import { UsageController } from './usage-controller.ts';
 
 @Module({
   controllers: [
@@ -30,6 +31,7 @@ import { TasksController } from './tasks-controller.ts';
     DefinitionsController,
     SchedulesController,
     DeadLettersController,
+    UsageController,
     FleetController,
     PausesController,
     OpenApiController,

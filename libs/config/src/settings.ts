@@ -9,6 +9,7 @@ import { isProcessText, mcpSchema } from './mcp.ts';
 import { pricesSchema, quotasSchema } from './quotas.ts';
 import { schedulesSchema } from './schedules.ts';
 import { storeSize } from './store-size.ts';
+import { contextKeySchema, searchKeysSchema } from './search-keys.ts';
 import { readTextFile } from './text-file.ts';
 import { isPlainUrl } from './variables.ts';
 
@@ -46,8 +47,8 @@ const settingsSchema = mapping({
     .default([]),
   auth: authSchema.optional(),
   mcp: mcpSchema.optional(),
-  tenantKey: text.optional(),
-  searchKeys: z.array(text).optional(),
+  tenantKey: contextKeySchema.optional(),
+  searchKeys: searchKeysSchema.optional(),
   quotas: quotasSchema.optional(),
   maxBacklog: z.int().min(1).optional(),
   maxDescendants: z.int().min(1).optional(),

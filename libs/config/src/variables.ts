@@ -48,8 +48,10 @@ const RULES: Record<string, Rule> = {
     demand: 'must be the name of a JetStream domain, such as hub, without dots, spaces or wildcards',
   },
   PAWL_REDIS_URL: {
-    accepts: (value) => isUrl(value, ['redis:', 'rediss:']),
-    demand: 'must be a URL such as redis://127.0.0.1:6379',
+    accepts: (value) =>
+      isUrl(value, ['redis:', 'rediss:']) || /^rediss?\+(cluster|sentinel):\/\/./.test(value),
+    demand:
+      'must be a URL such as redis://127.0.0.1:6379, redis+cluster://a:6379,b:6379 or redis+sentinel://a:26379,b:26379/name',
   },
   PAWL_URL: {
     accepts: isPlainUrl,
@@ -100,7 +102,7 @@ export function readVariables(env: Env, cwd: string): Variables {
     );
   }
   const redisTls = readTls('PAWL_REDIS', readPath);
-  if (redisTls && redisUrl !== undefined && new URL(redisUrl).protocol !== 'rediss:') {
+  if (redisTls && redisUrl !== undefined && !/^rediss/i.test(redisUrl)) {
     throw new PawlError(
       'INVALID_CONFIG',
       'PAWL_REDIS_URL must begin with rediss:// when PAWL_REDIS_CA or PAWL_REDIS_CERT is set.',

@@ -54,5 +54,16 @@ export function applyFork(run: Run, { data }: RunForked, at: number): Run {
   };
   const pending = run.pending.filter(({ id }) => id !== DEADLINE).map(inherit);
   const starters = run.starters.concat(start.startedBy ?? []);
-  return { ...run, start, ref, revision, keySuffix, createdAt: at, starters, pending, abandoned: [] };
+  return {
+    ...run,
+    start,
+    ref,
+    revision,
+    keySuffix,
+    createdAt: at,
+    starters,
+    pending,
+    abandoned: [],
+    sharedUsage: run.usage,
+  };
 }

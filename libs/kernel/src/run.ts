@@ -24,6 +24,8 @@ export interface Run {
   readonly snapshotSeq: number;
   /** Includes discarded responses and children that have ended. */
   readonly usage: Usage;
+  /** Of a fork: the part of `usage` that the other run spent. */
+  readonly sharedUsage?: Usage;
   readonly warnings: readonly string[];
   readonly pending: readonly Pending[];
   /** Effects that ended while a timer, a worker or a child may still have been busy with them. */

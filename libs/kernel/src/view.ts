@@ -28,6 +28,8 @@ export interface RunSummary {
   readonly status: RunStatus;
   readonly startedBy?: string;
   readonly conversationId?: string;
+  /** The tenant and the search keys that the run's context has, as text. */
+  readonly context?: Readonly<Record<string, string>>;
   readonly parentId?: string;
   readonly rootId?: string;
   readonly forkedFrom?: { readonly runId: string; readonly seq: number };

@@ -18,9 +18,10 @@ import type { BasePorts, Settings } from './ports.ts';
 import type { StartGate } from './quotas/start-gate.ts';
 import { AuditedRuns } from './runs/audited-runs.ts';
 import { Conversations } from './runs/conversations.ts';
-import type { Indexer } from './runs/indexer.ts';
+import type { ListKeeper } from './runs/list-keeper.ts';
 import { Outbox } from './runs/outbox.ts';
 import { Runs } from './runs/runs.ts';
+import { searchKeysOf } from './runs/search-keys.ts';
 
 /**
  * What the parts of one process share on every host: the store, and the caches over it. Each part picks what it needs.
@@ -37,6 +38,8 @@ export class BaseCore implements BasePorts {
   readonly metrics = new Metrics();
   /** How many jobs of each queue this process holds that wait for a slot. */
   readonly readAhead = new Tally<string>();
+  /** The tenant's key and the configured ones. */
+  readonly searchKeys: readonly string[];
   readonly observer: Observer;
   readonly values: Values;
   readonly jobs: Jobs;
@@ -54,8 +57,8 @@ export class BaseCore implements BasePorts {
 
   /** The store again, if it is a broker. */
   readonly broker?: Broker;
-  /** Absent where the store writes its lists together with its entries. */
-  readonly indexer?: Indexer;
+  /** Each host gives the one that suits its lists. */
+  readonly indexer?: ListKeeper;
   /** Absent where the store is no broker. */
   readonly startGate?: StartGate;
 
@@ -71,6 +74,7 @@ export class BaseCore implements BasePorts {
     this.log = tracedLog(ports.log, (id) => this.runs.peek(id));
     this.tracer = ports.tracer;
 
+    this.searchKeys = searchKeysOf(settings);
     this.observer = new Observer(this);
     this.values = new Values(store.blobs);
     const logs = { journal: store.journal, blobs: store.blobs, values: this.values, clock };
@@ -79,7 +83,14 @@ export class BaseCore implements BasePorts {
     this.registry = new Registry(logs);
     this.outbox = new Outbox(this.values, this.jobs, new ExternalDispatch(this.registry, this));
     const HostRuns = settings.hidesUnauditedTurns ? AuditedRuns : Runs;
-    this.runs = new HostRuns(logs, this.outbox, callers, this.observer, settings.eventsBetweenSnapshots);
+    this.runs = new HostRuns(
+      logs,
+      this.outbox,
+      callers,
+      this.observer,
+      this.searchKeys,
+      settings.eventsBetweenSnapshots,
+    );
     this.reducer = new ReducerClient(this, this.jobs);
     this.inbox = new InboxClient(this);
     this.crashGuard = new CrashGuard(store.blobs);

@@ -18,7 +18,7 @@ export class Core extends BaseCore implements Ports {
     this.broker = broker;
     this.index = index;
     this.meters = ports.meters;
-    this.indexer = new Indexer(broker.journal, index);
+    this.indexer = new Indexer(broker.journal, index, this);
     this.startGate = new StartGate(this, settings.maxBacklog);
   }
 

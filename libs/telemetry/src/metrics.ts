@@ -45,10 +45,12 @@ export class Metrics {
     'From when a timer was due until its input was queued.',
   );
   readonly expiryLag = level('pawl_expiry_lag_seconds', 'How long the oldest due expiry has been waiting.');
+  readonly indexLosses = counter('pawl_index_losses_total', [], 'Times that the index had lost listings.');
 
   constructor() {
     // Prometheus sees no increase in a series that begins at 1.
     for (const type of RUN_TYPES) this.runsStarted.of(type);
+    this.indexLosses.of();
   }
 
   read(): Reading[] {

@@ -173,6 +173,23 @@ describe('a caller with only the `nats` package', () => {
     ]);
   });
 
+  test("gets the run's tenant with its result, as JSON and as protobuf", async () => {
+    const root = new protobuf.Root();
+    for (const file of ['value', 'caller'])
+      protobuf.parse(readFileSync(`proto/pawl/v1/${file}.proto`, 'utf8'), root);
+    const start = { agentRef: await world.agent({}, [DONE]), prompt: 'Go.' };
+    const context = { tenant: 'acme', note: 'No search key.' };
+    await publish('agent.run', { ...start, id: 'json-tenant', context });
+    const sent = headers();
+    sent.set('Content-Type', 'application/protobuf');
+    const request = { ...start, id: 'proto-tenant', contextJson: Buffer.from(JSON.stringify(context)) };
+    await publish('agent.run', root.lookupType('StartRequest').encode(request).finish(), { headers: sent });
+
+    const decoded = root.lookupType('RunResult').decode((await kept('agent.result.proto-tenant')).data);
+    expect((await result('agent.result.json-tenant')).context).toEqual({ tenant: 'acme' });
+    expect(decoded.context).toEqual({ tenant: 'acme' });
+  });
+
   test('gets a reference in place of an output that no message can hold', async () => {
     const text = 'long '.repeat(300_000);
     await publish('agent.run', { id: 'big', agentRef: await world.agent({}, [{ text }]), prompt: 'Go.' });

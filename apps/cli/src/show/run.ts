@@ -13,6 +13,12 @@ function describeCost(cost: number): string {
   return cost.toLocaleString('en', { useGrouping: false, maximumSignificantDigits: 15 });
 }
 
+export function describeContext(context: RunSummary['context'] = {}): string {
+  return Object.entries(context)
+    .map(([key, value]) => `${key}=${value}`)
+    .join(' ');
+}
+
 export function describeFailure({ code, reason, message }: Failure): string {
   return `${code}${reason ? ` (${reason})` : ''}: ${message}`;
 }
@@ -32,6 +38,7 @@ export function describeRun(run: Run, queues: readonly Queue[]): string {
     status: run.status,
     'started by': run.startedBy,
     conversation: run.conversationId,
+    context: run.context && describeContext(run.context),
     parent: run.parentId,
     'forked from': run.forkedFrom && `${run.forkedFrom.runId} at ${run.forkedFrom.seq}`,
     created: run.createdAt,
@@ -57,15 +64,26 @@ export function describeRun(run: Run, queues: readonly Queue[]): string {
 export function describeRuns({ items }: Page<RunSummary>): string {
   if (items.length === 0) return 'No runs.';
   const priced = items.some(({ usage }) => usage.cost !== undefined);
+  const keyed = items.some(({ context }) => context);
   return table([
-    ['ID', 'REF', 'STATUS', 'CREATED', 'TOKENS', ...(priced ? ['COST'] : []), 'PROBLEM'],
-    ...items.map(({ id, ref = '-', status, createdAt, usage, error, incident }) => [
+    [
+      'ID',
+      'REF',
+      'STATUS',
+      'CREATED',
+      'TOKENS',
+      ...(priced ? ['COST'] : []),
+      ...(keyed ? ['CONTEXT'] : []),
+      'PROBLEM',
+    ],
+    ...items.map(({ id, ref = '-', status, createdAt, usage, context, error, incident }) => [
       id,
       ref,
       status,
       createdAt,
       String(totalTokens(usage)),
       ...(priced ? [usage.cost === undefined ? '-' : describeCost(usage.cost)] : []),
+      ...(keyed ? [describeContext(context) || '-'] : []),
       error?.code ?? (incident ? `incident: ${incident.code}` : ''),
     ]),
   ]);

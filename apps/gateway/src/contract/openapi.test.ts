@@ -113,6 +113,7 @@ test('real requests and responses of every operation match the document', async 
   await check('cancelRun', 200, { id: 'r2' });
   await check('listRunEvents', 200, { id: 'r1' });
   await check('listRuns', 200, { query: '?limit=3' });
+  await check('listUsage', 200);
   await check('listRuns', 400, { query: '?limit=none' });
 
   await core.broker.deadLetters.add({ source: 'agent.run', reason: 'Unreadable.', body: Buffer.from('{') });

@@ -8,6 +8,7 @@ import type {
 } from '@pawl/client';
 import { LIMITS, RUN_STATUSES, type Json, type JsonObject } from '@pawl/kernel';
 import { z } from 'zod';
+import { contextFilter } from './context-filter.ts';
 
 export const LONGEST_WAIT_SECONDS = 120;
 const LARGEST_PAGE = 1000;
@@ -63,6 +64,7 @@ export const runsQuery = z.strictObject({
     .describe('Only runs that show an incident.'),
   conversationId: word.optional(),
   startedBy: word.optional(),
+  context: contextFilter.optional(),
   ...period,
   ...paging,
 });

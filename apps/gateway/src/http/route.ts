@@ -13,6 +13,7 @@ import { parseRequest } from '@pawl/protocol';
 import type { FastifyRequest } from 'fastify';
 import type { z } from 'zod';
 import type { User } from '../access/user.ts';
+import { gatherContext } from '../contract/context-filter.ts';
 import type { Operation } from '../contract/operation.ts';
 import { OPERATIONS, type OperationId } from '../contract/operations/index.ts';
 import { nothing } from '../contract/requests.ts';
@@ -58,7 +59,7 @@ export const Checked = createParamDecorator((_data: unknown, context) => checked
 
 function check(request: FastifyRequest, operation: Operation): object {
   const { params, body = {} } = request;
-  const query = parseRequest(operation.query ?? nothing, request.query);
+  const query = parseRequest(operation.query ?? nothing, gatherContext(request.query));
   const headers = operation.headers && parseRequest(operation.headers, request.headers);
   parseRequest(operation.body ?? nothing, body);
   // The body as it came, because zod's copy would lose a key named `__proto__`.

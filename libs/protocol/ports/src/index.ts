@@ -19,3 +19,4 @@ export * from './server-clock.ts';
 export type * from './store.ts';
 export type * from './tls-files.ts';
 export * from './transient.ts';
+export * from './usage-totals.ts';

@@ -8,7 +8,6 @@ import {
   RUN_ID,
   sameStart,
   startConflict,
-  viewRun,
   type Confinement,
   type Entry,
   type HistoryEvent,
@@ -76,7 +75,7 @@ export class RunsApi {
     const run = await (until ? this.loadWhenEnded(id, until) : this.core.runs.load(id));
     if (!run) return { run: this.queued(start), recorded: false };
     if (!confirmed && !sameStart(run.start, start)) throw PawlError.of(startConflict(id));
-    return { run: viewRun(run), recorded: true };
+    return { run: this.core.runs.view(run), recorded: true };
   }
 
   /** The start of a run, or one that is still queued. It has until the signal aborts to be recorded. */
@@ -91,14 +90,14 @@ export class RunsApi {
   }
 
   async get(id: string): Promise<RunView> {
-    return viewRun(await this.existing(id));
+    return this.core.runs.view(await this.existing(id));
   }
 
   /** Gives the run when it ends, or as it is when the signal aborts. It may be one that has yet to be recorded. */
   async wait(id: string, signal: AbortSignal): Promise<RunView> {
     const run = RUN_ID.test(id) && (await this.loadWhenEnded(id, signal));
     if (!run) throw runNotFound(id);
-    return viewRun(run);
+    return this.core.runs.view(run);
   }
 
   async list(query: RunQuery): Promise<Page<RunSummary>> {

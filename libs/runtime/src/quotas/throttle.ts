@@ -5,7 +5,7 @@ import { flowOf, type CallJob } from '@pawl/protocol';
 import type { Core } from '../core.ts';
 import { Postponed } from '../jobs/postponed.ts';
 import { cooldownAskedBy, Cooldowns, subjectOf } from './cooldowns.ts';
-import { FleetMeters, REFILL_TOPIC } from './fleet-meters.ts';
+import { FleetMeters } from './fleet-meters.ts';
 import { Line, type Place } from './line.ts';
 import { limitsOn, queueOfQuota, type Demand, type Limit, type Quota } from './quota.ts';
 import { Reservation } from './reservation.ts';
@@ -86,16 +86,11 @@ export class Throttle {
 
   /** Listens to the other workers' signals until the returned function is called. */
   listen(): () => void {
-    const { broker, meters: shared } = this.core;
+    const { broker } = this.core;
     const stops = [...new Set(this.quotas.map(queueOfQuota))].map((queue) =>
       broker.listen(roomTopic(queue), () => this.noticeRoom(queue)),
     );
-    if (this.quotas.length > 0) {
-      const check = (): void => void this.logFailure(this.meters.check());
-      stops.push(broker.listen(REFILL_TOPIC, check));
-      if (shared) stops.push(shared.onReconnect(check));
-      check();
-    }
+    if (this.quotas.length > 0) stops.push(this.meters.listen());
     if (this.calls.demandOf) stops.push(this.cooldowns.listen());
     return () => stops.forEach((stop) => stop());
   }

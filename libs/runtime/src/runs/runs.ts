@@ -18,6 +18,7 @@ import {
   type JsonObject,
   type KernelEvent,
   type Run,
+  type RunView,
   type Start,
   type Usage,
 } from '@pawl/kernel';
@@ -32,6 +33,7 @@ import { liveTree } from './live-tree.ts';
 import { foldRun, MACHINES } from './machines.ts';
 import type { Outbox } from './outbox.ts';
 import { noteIds } from './repeats.ts';
+import { withSearchKeys } from './search-keys.ts';
 import { taskEventJobs } from './task-events.ts';
 
 /** The events that callers on NATS hear of as they happen. */
@@ -73,6 +75,7 @@ export class Runs {
     private readonly outbox: Outbox,
     private readonly callers: Callers | undefined,
     private readonly observer: Observer,
+    private readonly searchKeys: readonly string[],
     private readonly eventsBetweenSnapshots?: number,
   ) {
     this.ledger = new Ledger<Run | undefined>(store, {
@@ -91,6 +94,11 @@ export class Runs {
   /** The run as this process last saw it, if it remembers. */
   peek(id: string): Run | undefined {
     return this.ledger.peek(id);
+  }
+
+  /** The run as its callers see it, with its tenant and its search keys. */
+  view(run: Run): RunView {
+    return withSearchKeys(viewRun(run), run.context, this.searchKeys);
   }
 
   /** Decides on an input, and commits the entry together with all that it sets going. */
@@ -122,7 +130,7 @@ export class Runs {
               ]
             : [],
           // An index that is rebuilt may find no earlier entry.
-          listing: run && changedListing(run, snapshot ? undefined : before),
+          listing: run && changedListing(run, snapshot ? undefined : before, this.searchKeys),
         }),
       };
     };
@@ -221,7 +229,7 @@ export class Runs {
     const events = sendsEventsWithResult(run) ? progressOf(run, entry) : [];
     return [
       ...events.map((event) => callers.eventReply(run.start, event)),
-      await callers.resultReply(run.start, viewRun(run)),
+      await callers.resultReply(run.start, this.view(run)),
     ];
   }
 }

@@ -17,6 +17,8 @@ import type {
   Run,
   SignalRequest,
   StartRequest,
+  UsageGroup,
+  UsageQuery,
   User,
   WaitOptions,
 } from './types.ts';
@@ -73,6 +75,11 @@ export class PawlClient {
   /** Who the token belongs to. */
   me(): Promise<User> {
     return this.#connection.json('GET', '/v1/me');
+  }
+
+  /** What the runs of each tenant used and cost, or those of each value of a search key. */
+  usage(query: UsageQuery = {}): Promise<Page<UsageGroup>> {
+    return this.#connection.json('GET', '/v1/usage', { query });
   }
 
   /** The live processes, and what each queue holds. */

@@ -4,7 +4,7 @@ import type { Settings } from './options.ts';
 import { errorOf } from './response-error.ts';
 
 export interface RequestOptions {
-  /** Strings, numbers, booleans and dates. What is undefined is left out. */
+  /** Strings, numbers, booleans and dates, and a `context`, sent as `context.<key>`. What is undefined is left out. */
   readonly query?: object;
   readonly body?: object;
   readonly signal?: AbortSignal;
@@ -124,7 +124,12 @@ export function segment(id: string): string {
 
 function search(query: object): string {
   const params = new URLSearchParams();
-  for (const [name, value] of Object.entries(query)) {
+  const parameters = Object.entries(query).flatMap(([name, value]) =>
+    name === 'context' && typeof value === 'object'
+      ? Object.entries(value as object).map(([key, text]) => [`context.${key}`, text] as const)
+      : [[name, value] as const],
+  );
+  for (const [name, value] of parameters) {
     if (value !== undefined) params.set(name, value instanceof Date ? value.toJSON() : String(value));
   }
   return params.size > 0 ? `?${params.toString()}` : '';

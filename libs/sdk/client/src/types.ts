@@ -1,5 +1,6 @@
 import type { HistoryEvent, Json, JsonObject, RunView, TaskView } from '@pawl/kernel';
 import type { Paging, RunQuery as RunFilters } from '@pawl/ports';
+import type { UsageQuery as UsageFilters } from '@pawl/runtime';
 
 export type { Page } from '@pawl/ports';
 export type { CaseCommand, Plan, PlanItem } from '@pawl/cmmn';
@@ -27,6 +28,7 @@ export type {
   Publication,
   ScheduleView as Schedule,
   TaskDecision,
+  UsageGroup,
 } from '@pawl/runtime';
 
 export type Run = RunView;
@@ -43,6 +45,8 @@ export interface Period {
 }
 
 export interface RunQuery extends Partial<Omit<RunFilters, keyof Period>>, Period {}
+
+export type UsageQuery = Partial<UsageFilters>;
 
 export interface TaskQuery extends PageQuery, Period {
   readonly group?: string;

@@ -2,7 +2,7 @@ import { Announcer, Inbox } from '@pawl/inbox-service';
 import type { Job, QueueName } from '@pawl/ports';
 import { Database, PostgresStore } from '@pawl/postgres';
 import { Reducer } from '@pawl/reducer-service';
-import { BaseCore, TASK_EVENTS_QUEUE, type BasePorts, type Settings } from '@pawl/runtime';
+import { BaseCore, Rekeyer, TASK_EVENTS_QUEUE, type BasePorts, type Settings } from '@pawl/runtime';
 import { DbosSchema } from './dbos-schema.ts';
 
 export interface DatabaseAddress {
@@ -16,6 +16,7 @@ export interface DatabaseAddress {
  * It needs no running DBOS: what it records waits for one.
  */
 export class DbosCore extends BaseCore {
+  override readonly indexer: Rekeyer;
   readonly postgres: PostgresStore;
   readonly database: Database;
   readonly dbos: DbosSchema;
@@ -34,6 +35,7 @@ export class DbosCore extends BaseCore {
       { ...ports, store, index: store.lists, clock: store.clock },
       { ...settings, hidesUnauditedTurns: true },
     );
+    this.indexer = new Rekeyer(store.lists, this);
     this.postgres = store;
     this.database = database;
     this.dbos = dbos;

@@ -1,13 +1,4 @@
-import {
-  iso,
-  NO_USAGE,
-  PawlError,
-  traceUnder,
-  viewRun,
-  type Failure,
-  type RunView,
-  type Start,
-} from '@pawl/kernel';
+import { iso, NO_USAGE, PawlError, traceUnder, type Failure, type RunView, type Start } from '@pawl/kernel';
 import { sleep } from '@pawl/ports';
 import {
   decodeIntake,
@@ -97,7 +88,9 @@ export class Intake {
       .finally(() => room?.close());
     if ('refusal' in started) return this.refuse(request, started.refusal, job);
     if (started.repeated && started.run.end)
-      await this.core.broker.dispatch([await this.callers.resultReply(request, viewRun(started.run))]);
+      await this.core.broker.dispatch([
+        await this.callers.resultReply(request, this.core.runs.view(started.run)),
+      ]);
   }
 
   /** The id of the message that this one repeats, or else its own. Without an `id`, a repeat is known by its `Nats-Msg-Id`. */

@@ -1,5 +1,5 @@
 import { CONVERSATION } from '@pawl/agent';
-import { childId, findPending, least, messageOf, viewRun, type Run } from '@pawl/kernel';
+import { childId, findPending, least, messageOf, type Run } from '@pawl/kernel';
 import { Unavailable, type Dispatch, type Loss } from '@pawl/ports';
 import { skimEntry } from '@pawl/protocol';
 import { knownQueues, TASK_EVENTS_QUEUE, taskEventJobsSince, type Core } from '@pawl/runtime';
@@ -104,7 +104,7 @@ export class Recovery {
     const { outbox, callers } = this.core;
     const dispatches = await outbox.allDispatchesFor(run);
     if (!callers || run.start.parent || (await callers.hasAnswered(run.start))) return dispatches;
-    return [...dispatches, await callers.resultReply(run.start, viewRun(run))];
+    return [...dispatches, await callers.resultReply(run.start, this.core.runs.view(run))];
   }
 
   /** A run's own jobs and timers, and the word that it may have missed from its parent, its children or its conversation. */

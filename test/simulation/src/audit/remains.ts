@@ -34,7 +34,11 @@ export function* nothingIsLeft({ store, witness, chronicle, trace }: Evidence): 
 export function* indexMatchesJournals({ index, chronicle, witness }: Evidence): Iterable<string> {
   for (const { id, run } of chronicle.all) {
     const listing = index.listings.get(id);
-    if (run.end && !witness.hasExpired(id) && !same(listing, { run: summarize(run), tasks: [] }))
+    if (
+      run.end &&
+      !witness.hasExpired(id) &&
+      !same([listing?.run, listing?.tasks, listing?.watches], [summarize(run), [], undefined])
+    )
       yield `${id} is listed as ${JSON.stringify(listing)}.`;
   }
   for (const id of index.listings.keys())

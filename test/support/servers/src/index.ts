@@ -8,6 +8,7 @@ export { ensureServers } from './install.ts';
 export { startNats } from './nats.ts';
 export { startPostgres } from './postgres.ts';
 export { startRedis } from './redis.ts';
+export { startRedisCluster, startRedisSentinels, type RedisGroup } from './redis-failover.ts';
 export type { Server } from './server.ts';
 export { startOidc } from './oidc.ts';
 export { canMountSmallDisk, mountSmallDisk } from './small-disk.ts';

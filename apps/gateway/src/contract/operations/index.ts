@@ -7,6 +7,7 @@ import { PAUSE_OPERATIONS } from './pauses.ts';
 import { RUN_OPERATIONS } from './runs.ts';
 import { SCHEDULE_OPERATIONS } from './schedules.ts';
 import { TASK_OPERATIONS } from './tasks.ts';
+import { USAGE_OPERATIONS } from './usage.ts';
 
 export const OPERATIONS = {
   ...RUN_OPERATIONS,
@@ -15,6 +16,7 @@ export const OPERATIONS = {
   ...DEFINITION_OPERATIONS,
   ...SCHEDULE_OPERATIONS,
   ...DEAD_LETTER_OPERATIONS,
+  ...USAGE_OPERATIONS,
   ...FLEET_OPERATIONS,
   ...PAUSE_OPERATIONS,
   ...ACCESS_OPERATIONS,

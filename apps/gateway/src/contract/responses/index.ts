@@ -8,4 +8,5 @@ export * from './pauses.ts';
 export * from './runs.ts';
 export * from './schedules.ts';
 export * from './tasks.ts';
+export * from './usage.ts';
 export { failure } from './parts.ts';

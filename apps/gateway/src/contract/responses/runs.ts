@@ -12,6 +12,10 @@ export const runSummary = z.object({
   status: z.enum(RUN_STATUSES),
   startedBy: z.string().optional(),
   conversationId: z.string().optional(),
+  context: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe("The tenant and the search keys that the run's context has, as text."),
   parentId: z.string().optional(),
   rootId: z.string().optional(),
   forkedFrom: z.object({ runId: z.string(), seq: z.int() }).optional(),

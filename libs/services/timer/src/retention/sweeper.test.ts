@@ -299,7 +299,7 @@ describe.each(['SQLite', 'JetStream'])('on %s', (kind) => {
       const ids = ['a', 'b', 'c'].slice(0, length);
       for (const id of ids) await restored.begin(id);
 
-      expect(await new Indexer(restored.broker.journal, lost.index).catchUp(5)).toBe(true);
+      expect(await new Indexer(restored.broker.journal, lost.index, restored.core).catchUp(5)).toBe(true);
       expect(await lost.listed()).toEqual(ids);
     },
   );
