@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { jetstreamManager } from '@nats-io/jetstream';
 import { connect } from '@nats-io/transport-node';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { marker, markersIn } from '../stored-bytes.fixture.ts';
 import { calling, delegate, DONE, notOnDbos, onBothStores, pay, shop } from '../world.fixture.ts';
 
 const TWO_SECONDS = 2 / 86_400;
@@ -129,6 +130,27 @@ onBothStores('retention', (world) => {
     await world.restart();
     expect((await world.run(agent)).status).toBe('completed');
   });
+
+  if (world.store === 'embedded') {
+    test('an expired run is gone from the file and its log, while Pawl runs and after it has stopped', async () => {
+      const markers = ['prompt', 'conversation', 'result'].map(marker);
+      const [prompt, conversationId, result] = markers;
+      const onDisk = () => markersIn(world.config.dataDir, markers);
+      const fields = { ...GATED, allowedToolNamespaces: ['shop', 'pay'] };
+      const agent = await world.agent(fields, [calling(shop('large')), calling(pay('a')), DONE]);
+      world.handlers.set('large', () => result + 'x'.repeat(100_000));
+      const run = await world.begin(agent, { input: { prompt }, conversationId });
+      const [task] = await world.tasks(run);
+      await world.restart();
+      expect(await onDisk()).toEqual(markers);
+
+      await world.pawl.tasks.approve(task.id);
+      await expect.poll(onDisk, PATIENTLY).toEqual([]);
+      await world.stop();
+      expect(await onDisk()).toEqual([]);
+      await world.start();
+    });
+  }
 
   if (world.store === 'mesh') {
     test('a kept result goes with its run, and a kept refusal after the retention', async () => {

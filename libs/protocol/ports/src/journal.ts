@@ -70,6 +70,11 @@ export interface JournalFeed {
   lookUp(sequence: number): Promise<{ reached: boolean; entry?: Uint8Array }>;
 }
 
+export interface Deletion {
+  /** Also writes over the bytes in the store's files, in a store where that costs too much to do every time. */
+  readonly overwrite?: boolean;
+}
+
 /** The journal of a store in which logs expire. */
 export interface BrokerJournal extends Journal, JournalFeed {
   /**
@@ -83,7 +88,16 @@ export interface BrokerJournal extends Journal, JournalFeed {
    * Frees what a log's retirement left behind: its blobs, then its entries. It touches nothing that
    * was committed or put since. If it is cut short, by the signal or otherwise, another call carries on.
    */
-  erase(log: string, signal: AbortSignal): Promise<void>;
+  erase(log: string, signal: AbortSignal, deletion?: Deletion): Promise<void>;
+
+  /** Whether the dispatches of all entries up to this one have been handed on. Absent where a commit does that itself. */
+  hasHandedOn?(sequence: number): Promise<boolean>;
+
+  /**
+   * Removes from the store's files every trace of what it has deleted so far, of any kind. It reads all of them,
+   * and `inBackground` it takes its time. Absent in a store that cannot.
+   */
+  scrub?(signal: AbortSignal, options?: { readonly inBackground?: boolean }): Promise<void>;
 
   /**
    * Deletes a log's entries before the one at `sequence`, oldest first, and then its blobs that were last put by

@@ -2,6 +2,7 @@ import { EMPTY_LOG, ownerOf, RETENTION_LOG, type Dispatch, type Head, type Broke
 import { LRUCache } from 'lru-cache';
 import { promised, STORE, type Connection } from './connection.ts';
 import type { Dispatcher } from './dispatcher.ts';
+import { Scrubber } from './scrub.ts';
 import type { Writer } from './writer.ts';
 
 interface Row {
@@ -16,12 +17,14 @@ const FREES_ROOM = { freesRoom: true };
 export class SqliteJournal implements BrokerJournal {
   /** No other process can open the file, so these are always current. */
   private readonly heads = new LRUCache<string, Head>({ max: CACHED_HEADS });
+  private readonly scrubber: Scrubber;
 
   constructor(
     private readonly db: Connection,
     private readonly writer: Writer,
     private readonly dispatcher: Dispatcher,
   ) {
+    this.scrubber = new Scrubber(db, writer);
     db.onRollback(() => this.heads.clear());
   }
 
@@ -113,6 +116,10 @@ export class SqliteJournal implements BrokerJournal {
   /** Retiring has deleted the rows already. This gives their pages back to the file system. */
   erase(): Promise<void> {
     return this.writer.write(() => this.db.exec(`PRAGMA ${STORE}.incremental_vacuum`), FREES_ROOM);
+  }
+
+  scrub(signal: AbortSignal, options?: { inBackground?: boolean }): Promise<void> {
+    return this.scrubber.scrub(signal, options);
   }
 
   async trim(log: string, sequence: number, blobMark: number): Promise<void> {

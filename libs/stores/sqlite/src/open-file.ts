@@ -20,6 +20,11 @@ export function openFile(file: string): Connection {
   }
 }
 
+/** Moves the write-ahead log into the file, and cuts it to nothing. Call it between transactions. */
+export function checkpoint(db: Connection): void {
+  db.all(`PRAGMA ${STORE}.wal_checkpoint(TRUNCATE)`);
+}
+
 function withFolder(file: string): string {
   const path = resolve(file);
   preparePrivateFile(path);
@@ -28,10 +33,14 @@ function withFolder(file: string): string {
 
 function setUp(db: Connection): void {
   db.exec(`PRAGMA ${STORE}.synchronous = FULL`);
+  // What is deleted is overwritten with zeros, mostly in pages that had to be written anyway.
+  db.exec(`PRAGMA ${STORE}.secure_delete = ON`);
   // It lets the file shrink, and can only be chosen while the file is empty.
   if (db.number(`PRAGMA ${STORE}.page_count`) === 0) db.exec(`PRAGMA ${STORE}.auto_vacuum = INCREMENTAL`);
   db.transaction(() => ensureSchema(db));
   db.exec(`PRAGMA ${STORE}.journal_mode = WAL; PRAGMA ${STORE}.journal_size_limit = ${WAL_BYTES}`);
+  // A process that was killed may have deleted something since its last checkpoint.
+  checkpoint(db);
   // Whoever held these leases has gone.
   db.run('UPDATE jobs SET lent = 0 WHERE lent = 1');
 }

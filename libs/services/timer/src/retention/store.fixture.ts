@@ -81,12 +81,12 @@ export async function openStore(kind) {
 /** The same broker, which calls `before` ahead of each operation on its journal. */
 export function intercepted(broker, before) {
   const journal = new Proxy(broker.journal, {
-    get:
-      (target, name) =>
-      async (...args) => {
+    get: (target, name) =>
+      target[name] &&
+      (async (...args) => {
         await before(name);
         return target[name](...args);
-      },
+      }),
   });
   return { ...broker, journal };
 }

@@ -27,6 +27,7 @@ export class Sweeper {
   /** The roots that are old enough, by the log that keeps them. */
   private readonly keptRoots = new Map<string, Set<string>>();
   private readonly failures = new WeakMap<Milestone, number>();
+  private needsScrub = false;
 
   constructor(
     private readonly core: Pick<
@@ -65,6 +66,8 @@ export class Sweeper {
     const nextAt = await this.handleUpTo(cutoff, signal);
     const tombstoneDueAt = await this.tombstones.deleteDue(signal);
     const oldestLetterAt = await this.expireDeadLetters(cutoff, signal);
+    if (this.needsScrub) await this.core.broker.journal.scrub?.(signal, { inBackground: true });
+    this.needsScrub = false;
     return Math.min(Math.min(nextAt ?? now, oldestLetterAt) + this.retentionMs, tombstoneDueAt);
   }
 
@@ -118,6 +121,7 @@ export class Sweeper {
       if (!oldest || oldest.at > cutoff) return oldest?.at ?? Infinity;
       await this.checkRetention();
       signal.throwIfAborted();
+      this.needsScrub = true;
       await deadLetters.drop(oldest.id);
     }
   }
@@ -155,16 +159,21 @@ export class Sweeper {
   }
 
   private async trim(snapshot: Milestone, signal: AbortSignal): Promise<void> {
-    this.tombstones.expectNew();
+    this.expectDeletions();
     await this.trees.trim(snapshot, this.retentionMs, signal);
   }
 
   private async expire(rootId: string, cutoff: number, signal: AbortSignal): Promise<string | undefined> {
-    this.tombstones.expectNew();
+    this.expectDeletions();
     const keeper = await this.trees.expire(rootId, cutoff, signal);
     if (keeper !== undefined)
       this.keptRoots.set(keeper, (this.keptRoots.get(keeper) ?? new Set<string>()).add(rootId));
     return keeper;
+  }
+
+  private expectDeletions(): void {
+    this.tombstones.expectNew();
+    this.needsScrub = true;
   }
 
   /**
