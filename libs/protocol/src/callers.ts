@@ -1,5 +1,5 @@
 import type { RunView, TaskEvent } from '@pawl/kernel';
-import type { Backlog, CallerEnvelope, Reply, Source } from '@pawl/ports';
+import type { Backlog, CallerEnvelope, Deletion, Reply, Source } from '@pawl/ports';
 import type { IntakeJob, IntakeMessage } from './intake.ts';
 import type { RunEvent } from './replies.ts';
 import type { Addressee } from './subjects.ts';
@@ -29,7 +29,7 @@ export interface Callers {
   refuse(to: Addressee, failed: RunView, start: { sequence: number; taken: boolean }): Promise<void>;
 
   /** Deletes a kept result. */
-  forget(to: Addressee): Promise<void>;
+  forget(to: Addressee, deletion?: Deletion): Promise<void>;
   /** Sets how long a result or a refusal is kept at most. */
   keepResultsFor(ms: number): Promise<void>;
 }

@@ -1,6 +1,6 @@
 import { Match, nanos, type MsgHdrs } from '@nats-io/transport-node';
 import { readTraceContext, type RunView, type TaskEvent } from '@pawl/kernel';
-import type { Backlog, Blobs, CallerEnvelope, Reply, Source } from '@pawl/ports';
+import type { Backlog, Blobs, CallerEnvelope, Deletion, Reply, Source } from '@pawl/ports';
 import {
   blobKey,
   DEFAULT_ID_HEADER,
@@ -126,8 +126,10 @@ export class JetStreamCallers implements Callers {
     });
   }
 
-  forget(to: Addressee): Promise<void> {
-    return this.connection.use(({ manager }) => removeKey(manager, RESULTS_STREAM, resultSubject(to)));
+  forget(to: Addressee, deletion?: Deletion): Promise<void> {
+    return this.connection.use(({ manager }) =>
+      removeKey(manager, RESULTS_STREAM, resultSubject(to), deletion),
+    );
   }
 
   keepResultsFor(ms: number): Promise<void> {

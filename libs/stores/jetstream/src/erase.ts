@@ -1,17 +1,27 @@
 import type { JetStreamManager } from '@nats-io/jetstream';
-import { ownerOf } from '@pawl/ports';
+import { ownerOf, type Deletion } from '@pawl/ports';
 import { filterOf } from './addresses.ts';
 import { sequencesOfBlobs } from './blobs.ts';
-import { lastLink, linkAt, linkBefore } from './chain.ts';
+import { lastLink, linkAt, linkBefore, type Link } from './chain.ts';
 import { remove } from './remove.ts';
 import { BLOBS, JOURNAL } from './streams.ts';
 
 /** Deletes what lies before a log's last tombstone. */
-export async function erase(manager: JetStreamManager, log: string, signal: AbortSignal): Promise<void> {
+export async function erase(
+  manager: JetStreamManager,
+  log: string,
+  signal: AbortSignal,
+  deletion: Deletion = {},
+): Promise<void> {
   let tombstone = await lastLink(manager, log);
   while (tombstone && tombstone.position > 0) tombstone = await linkBefore(manager, tombstone);
   if (!tombstone) return;
-  await removeBlobs(manager, log, tombstone.lastBlob, signal);
+  await removeBlobs(manager, log, tombstone.lastBlob, signal, deletion);
+  // A purge cannot overwrite.
+  for (const { sequence } of deletion.overwrite ? await entriesBefore(manager, tombstone) : []) {
+    signal.throwIfAborted();
+    await remove(manager, JOURNAL, sequence, deletion);
+  }
   signal.throwIfAborted();
   await manager.streams.purge(JOURNAL, { filter: filterOf(log), seq: tombstone.sequence });
 }
@@ -23,10 +33,7 @@ export interface Trim {
   isDone(address: string, sequence: number): Promise<boolean>;
 }
 
-/**
- * Going oldest first leaves the rest linked to the end. An entry that is still a job stays, with all that follows it,
- * until a later trim.
- */
+/** An entry that is still a job stays, with all that follows it, until a later trim. */
 export async function trim(
   manager: JetStreamManager,
   log: string,
@@ -35,11 +42,7 @@ export async function trim(
 ): Promise<void> {
   const first = await linkAt(manager, to.sequence);
   if (!first) return;
-  const earlier: { sequence: number; address?: string }[] = [];
-  for (let link = await linkBefore(manager, first); link?.position; link = await linkBefore(manager, link)) {
-    earlier.push({ sequence: link.sequence, address: link.address });
-  }
-  for (const { sequence, address } of earlier.reverse()) {
+  for (const { sequence, address } of await entriesBefore(manager, first)) {
     signal.throwIfAborted();
     if (address !== undefined && !(await to.isDone(address, sequence))) return;
     await remove(manager, JOURNAL, sequence);
@@ -47,14 +50,27 @@ export async function trim(
   await removeBlobs(manager, log, to.blobMark, signal);
 }
 
+/** Oldest first. Deleting them in that order leaves the rest linked to the end, for whoever has to carry on. */
+async function entriesBefore(
+  manager: JetStreamManager,
+  end: Link,
+): Promise<Pick<Link, 'sequence' | 'address'>[]> {
+  const earlier: Pick<Link, 'sequence' | 'address'>[] = [];
+  for (let link = await linkBefore(manager, end); link?.position; link = await linkBefore(manager, link)) {
+    earlier.push({ sequence: link.sequence, address: link.address });
+  }
+  return earlier.reverse();
+}
+
 async function removeBlobs(
   manager: JetStreamManager,
   log: string,
   last: number,
   signal: AbortSignal,
+  deletion?: Deletion,
 ): Promise<void> {
   for await (const sequence of sequencesOfBlobs(manager, ownerOf(log))) {
     signal.throwIfAborted();
-    if (sequence <= last) await remove(manager, BLOBS, sequence);
+    if (sequence <= last) await remove(manager, BLOBS, sequence, deletion);
   }
 }

@@ -5,6 +5,7 @@ import type { LogDefinition } from '@pawl/runtime';
 export interface Outline {
   /** Absent if there is no such run. */
   readonly start?: Pick<Start, 'id' | 'type' | 'reply' | 'conversationId'>;
+  readonly createdAt?: number;
   /** The effects that asked for a child. Those that ended before a snapshot expire with its earlier entries. */
   readonly children: readonly string[];
   readonly endedAt?: number;
@@ -19,12 +20,12 @@ function fold(before: Outline, entry: Entry<KernelEvent>): Outline {
     (outline, event) => {
       if (event.type === 'run.started' || event.type === 'run.forked') {
         const { id, type, reply, conversationId } = event.data.start;
-        return { ...outline, start: { id, type, reply, conversationId } };
+        return { ...outline, start: { id, type, reply, conversationId }, createdAt: at };
       }
       if (event.type === 'child.started')
         return { ...outline, children: [...outline.children, event.data.id] };
       return isEnding(event) ? { ...outline, endedAt: at } : outline;
     },
-    run ? { start: run.start, children: run.children } : before,
+    run ? { start: run.start, createdAt: run.createdAt, children: run.children } : before,
   );
 }

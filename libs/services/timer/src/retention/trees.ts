@@ -1,18 +1,25 @@
 import { childId, childrenBefore, type Entry, type KernelEvent } from '@pawl/kernel';
-import { EMPTY_LOG, type Head } from '@pawl/ports';
+import { EMPTY_LOG, type Deletion, type Head } from '@pawl/ports';
 import { decodeEntry, skimSnapshot } from '@pawl/protocol';
 import { Ledger, type Core } from '@pawl/runtime';
 import type { Milestone } from './expiry-scanner.ts';
 import { OUTLINES, type Outline } from './outline.ts';
 import { retire } from './retire.ts';
 
-interface Member {
+export interface Member {
+  readonly id: string;
   readonly log: string;
   readonly head: Head;
   readonly outline: Outline;
 }
 
-/** Expires a root run together with its descendants. Their ids derive from the root's, so none may outlive it. */
+export interface Tree {
+  readonly root: Member;
+  /** Each comes after its own. */
+  readonly descendants: readonly Member[];
+}
+
+/** Deletes a root run together with its descendants. Their ids derive from the root's, so none may outlive it. */
 export class Trees {
   private readonly ledger: Ledger<Outline, KernelEvent>;
 
@@ -30,7 +37,7 @@ export class Trees {
    * that of its conversation, or of a descendant that had not ended by then.
    */
   async expire(rootId: string, cutoff: number, signal: AbortSignal): Promise<string | undefined> {
-    const { broker, callers, conversations } = this.core;
+    const { broker, conversations } = this.core;
     const root = await this.load(rootId);
     const { start } = root.outline;
     if (!start || isKept(root, cutoff)) {
@@ -44,13 +51,30 @@ export class Trees {
     const descendants = await this.descendants(root.outline.children, rootId);
     const kept = descendants.find((member) => isKept(member, cutoff));
     if (kept) return kept.log;
+    return (await this.removeTree({ root, descendants }, signal))
+      ? undefined
+      : this.expire(rootId, cutoff, signal);
+  }
 
-    if (descendants.length > 0 && (await this.hasExpired(root))) return this.expire(rootId, cutoff, signal);
-    for (const member of descendants) await this.remove(member, signal);
-    if (await this.hasExpired(root)) return this.expire(rootId, cutoff, signal);
-    await callers?.forget(start);
-    await this.remove(root, signal);
-    return undefined;
+  /** A run and every descendant that is still stored, also those from before a snapshot. Nothing if there is no such run. */
+  async wholeTree(rootId: string): Promise<Tree | undefined> {
+    const root = await this.loadWhole(rootId);
+    if (!root.outline.start) return undefined;
+    const descendants = await this.descendants(root.outline.children, rootId, (id) => this.loadWhole(id));
+    return (await this.hasExpired(root)) ? this.wholeTree(rootId) : { root, descendants };
+  }
+
+  /**
+   * Deletes a tree that has ended. The root goes last, so that it leads to whatever a crash left behind.
+   * False if another process was first, and the tree must be looked at again.
+   */
+  async removeTree({ root, descendants }: Tree, signal: AbortSignal, deletion?: Deletion): Promise<boolean> {
+    if (descendants.length > 0 && (await this.hasExpired(root))) return false;
+    for (const member of descendants) await this.remove(member, signal, deletion);
+    if (await this.hasExpired(root)) return false;
+    if (root.outline.start) await this.core.callers?.forget(root.outline.start, deletion);
+    await this.remove(root, signal, deletion);
+    return true;
   }
 
   /** Expires all that lies before a snapshot: entries, their blobs, and the children of which only they speak. */
@@ -82,11 +106,15 @@ export class Trees {
   }
 
   /** Each comes after its own. A child that never started is among them, since a try at it may have left blobs. */
-  private async descendants(children: readonly string[], id: string): Promise<Member[]> {
+  private async descendants(
+    children: readonly string[],
+    id: string,
+    load = (child: string): Promise<Member> => this.load(child),
+  ): Promise<Member[]> {
     const members: Member[] = [];
     for (const effectId of children) {
-      const child = await this.load(childId(id, effectId));
-      members.push(...(await this.descendants(child.outline.children, childId(id, effectId))), child);
+      const child = await load(childId(id, effectId));
+      members.push(...(await this.descendants(child.outline.children, child.id, load)), child);
     }
     return members;
   }
@@ -96,14 +124,23 @@ export class Trees {
     return (await this.core.broker.journal.read(log, head)).restarted;
   }
 
-  private async remove({ log, head }: Member, signal: AbortSignal): Promise<void> {
+  private async remove({ log, head }: Member, signal: AbortSignal, deletion?: Deletion): Promise<void> {
     await retire(this.core, log, head);
-    await this.core.broker.journal.erase(log, signal);
+    await this.core.broker.journal.erase(log, signal, deletion);
   }
 
   private async load(id: string): Promise<Member> {
     const { state, head } = await this.ledger.current(id);
-    return { log: `run.${id}`, head, outline: state };
+    return { id, log: `run.${id}`, head, outline: state };
+  }
+
+  /** `load` begins at the last snapshot, and so leaves the children before it to `trim`. */
+  private async loadWhole(id: string): Promise<Member> {
+    const { entries, head } = await this.ledger.read(id, EMPTY_LOG, -1);
+    const outline = entries.reduce((before, entry) => OUTLINES.fold(before, entry), OUTLINES.initial);
+    const earlier = entries.flatMap(({ snapshot }) => (snapshot ? childrenBefore(snapshot) : []));
+    const children = [...new Set([...earlier, ...outline.children])];
+    return { id, log: `run.${id}`, head, outline: { ...outline, children } };
   }
 }
 

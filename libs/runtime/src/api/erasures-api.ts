@@ -1,0 +1,165 @@
+import { contextText, PawlError, RUN_ID, type Run, type Start } from '@pawl/kernel';
+import { Unavailable, type RunQuery } from '@pawl/ports';
+import { invalidInput } from '@pawl/protocol';
+import pLimit from 'p-limit';
+import type { BaseCore } from '../base-core.ts';
+import {
+  erasureId,
+  ErasureLog,
+  ERASURES_TOPIC,
+  type ErasureSubject,
+  type RunToErase,
+} from '../erasure-log.ts';
+import { requireBroker } from '../require-broker.ts';
+import { changes } from '../runs/changes.ts';
+import { listedRuns } from '../runs/listed-runs.ts';
+import { queuedInConversation, queuedStartOf } from '../runs/queued-starts.ts';
+import { runNotFound } from '../runs/runs.ts';
+import { currentIndex } from './current-index.ts';
+
+const RUNS_AT_ONCE = 64;
+
+export interface ErasureView {
+  /** One that is `pending` is durable, and finishes by itself. */
+  readonly status: 'erased' | 'pending';
+  /** How many runs this request found. Their descendants, and the runs that hold copies of them, are not counted. */
+  readonly runs: number;
+}
+
+/** Whoever asks for an erasure. */
+export interface Requester {
+  readonly name: string;
+  /** Throws unless they may erase what this user started. */
+  authorize(startedBy: string | undefined): void;
+}
+
+/**
+ * Accepts erasures, which the timer service carries out. Each method resolves once its erasure is finished, or is
+ * durable and the signal has aborted. Asking again for one that is pending waits for the same one.
+ */
+export class ErasuresApi {
+  private readonly erasures: ErasureLog;
+
+  constructor(
+    private readonly core: Pick<
+      BaseCore,
+      'store' | 'broker' | 'values' | 'clock' | 'runs' | 'reducer' | 'conversations' | 'index' | 'indexer'
+    >,
+  ) {
+    this.erasures = new ErasureLog(core);
+  }
+
+  /** Throws `RUN_NOT_FOUND`, and `INVALID_INPUT` for a child. */
+  eraseRun(runId: string, requester: Requester, until: AbortSignal): Promise<ErasureView> {
+    return this.erase({ runId }, requester, until, async () => {
+      const queued = RUN_ID.test(runId) ? await queuedStartOf(this.core, runId) : undefined;
+      const start = (await this.core.runs.load(runId))?.start ?? queued;
+      if (!start) return [];
+      requester.authorize(start.startedBy);
+      if (start.parent) {
+        throw invalidInput(
+          `Run ${runId} is a child, and its parent holds its input and its result. Erase run ${start.parent.rootId}.`,
+        );
+      }
+      if (queued) await this.record(queued);
+      return this.load([runId], (run) => run.start.startedBy === start.startedBy);
+    });
+  }
+
+  /** Throws `CONVERSATION_NOT_FOUND`. */
+  eraseConversation(conversationId: string, requester: Requester, until: AbortSignal): Promise<ErasureView> {
+    const { conversations } = this.core;
+    return this.erase({ conversationId }, requester, until, async () => {
+      const queued: Start[] = [];
+      for await (const start of queuedInConversation(this.core, conversationId)) queued.push(start);
+      const first = (await conversations.founding(conversationId)) ?? queued[0];
+      if (!first) return [];
+      const { startedBy } = first;
+      requester.authorize(startedBy);
+      for (const start of queued) await this.record(start);
+
+      const { founding, line, left } = await conversations.current(conversationId);
+      if (founding) requester.authorize(founding.startedBy);
+      // A start that failed at once never joined, and only the lists have it.
+      const listed = await this.listedRoots({ conversationId, startedBy });
+      const members = new Set([...left, ...line]);
+      return this.load(
+        new Set([...members, ...listed]),
+        ({ start }) =>
+          start.conversationId === conversationId && (members.has(start.id) || start.startedBy === startedBy),
+      );
+    });
+  }
+
+  /** Erases the runs whose context has all of these members now. The lists only propose them: each run's own context decides. */
+  eraseByContext(
+    context: Readonly<Record<string, string>>,
+    by: string,
+    until: AbortSignal,
+  ): Promise<ErasureView> {
+    const members = Object.entries(context);
+    return this.erase({ context }, { name: by, authorize: () => undefined }, until, async () => {
+      if (members.length === 0) throw invalidInput('context must name the tenant or a search key.');
+      return this.load(await this.listedRoots({ context }), (run) =>
+        members.every(([key, value]) => contextText(run.context, key) === value),
+      );
+    });
+  }
+
+  private async erase(
+    subject: ErasureSubject,
+    requester: Requester,
+    until: AbortSignal,
+    find: () => Promise<RunToErase[]>,
+  ): Promise<ErasureView> {
+    requireBroker(this.core, 'erasure');
+    const id = erasureId(subject);
+    const runs = await find();
+    if (runs.length === 0 && !('context' in subject)) {
+      // The run itself goes before the rest of its erasure is done.
+      const pending = await this.erasures.get(id);
+      if (!pending) throw subjectNotFound(subject);
+      requester.authorize(pending.by);
+    } else {
+      const contextKeys = 'context' in subject ? Object.keys(subject.context) : undefined;
+      await this.erasures.request({ id, by: requester.name, contextKeys, runs });
+    }
+
+    for await (const _ of changes(this.core, ERASURES_TOPIC, until))
+      if (!(await this.erasures.get(id))) return { status: 'erased', runs: runs.length };
+    return { status: 'pending', runs: runs.length };
+  }
+
+  /** Has a reducer record a start that is still queued, or refuse it. A cancel could hit another's run with that id. */
+  private async record(start: Start): Promise<void> {
+    try {
+      if (await this.core.reducer.ask(start.id, { type: 'start', start })) return;
+    } catch (error) {
+      if (error instanceof PawlError && !(error instanceof Unavailable)) return;
+      throw error;
+    }
+    throw new Unavailable(`No reducer has recorded run ${start.id} yet, so nothing was erased. Try again.`);
+  }
+
+  private async listedRoots(query: Partial<RunQuery>): Promise<Set<string>> {
+    const ids = new Set<string>();
+    for await (const { id, rootId = id } of listedRuns(await currentIndex(this.core), query)) ids.add(rootId);
+    return ids;
+  }
+
+  private async load(ids: Iterable<string>, isWanted: (run: Run) => boolean): Promise<RunToErase[]> {
+    const found = await pLimit(RUNS_AT_ONCE).map(ids, async (id) => {
+      const run = await this.core.runs.load(id);
+      return run && isWanted(run) ? [{ id, createdAt: run.createdAt }] : [];
+    });
+    return found.flat();
+  }
+}
+
+export function subjectNotFound(subject: Exclude<ErasureSubject, { context: unknown }>): PawlError {
+  if ('runId' in subject) return runNotFound(subject.runId);
+  return new PawlError(
+    'CONVERSATION_NOT_FOUND',
+    `There is no conversation ${JSON.stringify(subject.conversationId)}.`,
+  );
+}

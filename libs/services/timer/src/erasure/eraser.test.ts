@@ -1,0 +1,299 @@
+import { inboxService } from '@pawl/inbox-service';
+import { openJetStream } from '@pawl/jetstream';
+import { retryOutages, systemClock, Unavailable } from '@pawl/ports';
+import { encodeReducerJob, encodeTaskEvent, jsonBytes, skimEntry } from '@pawl/protocol';
+import { reducerService } from '@pawl/reducer-service';
+import {
+  Core,
+  DefinitionsApi,
+  erasureId,
+  ErasureLog,
+  ErasuresApi,
+  RunsApi,
+  ServiceRunner,
+} from '@pawl/runtime';
+import { startNats } from '@pawl/servers';
+import { openSqlite } from '@pawl/sqlite';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { DAY, from, listen, row } from '../../../../machines/workflow/src/graphs.fixture.ts';
+import { wire } from '../../../../protocol/src/wire.ts';
+import { retire } from '../retention/retire.ts';
+import { intercepted, NEVER } from '../retention/store.fixture.ts';
+import { Eraser } from './eraser.ts';
+
+const SETTINGS = {
+  defaults: { provider: 'openai', model: 'm', maxIterations: 5 },
+  searchKeys: ['customer'],
+  leaseSeconds: 30,
+  slots: { reducer: 8, model: 1, tool: 1 },
+};
+const ADMIN = { name: 'root', authorize() {} };
+const AT_ONCE = AbortSignal.abort();
+const WRITES = ['commit', 'retire', 'erase', 'scrub'];
+const WITH_CHILD = row(
+  { kind: 'subgraph', async: true, graph: row(listen('door://1')), writes: 'child' },
+  { kind: 'join', handles: from('child'), timeout_ms: DAY },
+);
+
+/** A reducer and an inbox, and no worker: an agent waits for its model for ever. The test is the timer service. */
+async function openPawl(kind) {
+  const log = { info() {}, warn() {}, error() {} };
+  const embedded = openSqlite({ file: ':memory:', clock: systemClock });
+  const nats = kind === 'JetStream' ? await startNats() : undefined;
+  const mesh = nats && (await openJetStream({ url: nats.url, replicas: 1, leaseSeconds: 30, log }));
+  const ports = { ...embedded, ...mesh, clock: systemClock, log };
+  await ports.broker.opened;
+  const core = new Core(ports, SETTINGS);
+  const services = new ServiceRunner(core, [reducerService(core), inboxService(core)]);
+  await services.start();
+  onTestFinished(async () => {
+    await services.stop(1000);
+    await Promise.all([mesh?.broker.close(), embedded.broker.close()]);
+    await nats?.stop();
+  });
+  await new DefinitionsApi(core).publish({ file: 'a.md', source: '---\nname: a\n---\nHelp.' }, 'root');
+
+  const runs = new RunsApi(core);
+  const eraser = (broker = core.broker) => new Eraser(new Core({ ...ports, broker }, SETTINGS));
+  return {
+    core,
+    runs,
+    eraser,
+    erasures: new ErasuresApi(core),
+    carryOut: (subject) =>
+      retryOutages(systemClock, NEVER, () => eraser().carryOut(erasureId(subject), NEVER)),
+    say: (id, conversationId, context?) =>
+      runs.start(
+        { id, type: 'agent:run', input: { agentRef: 'a', prompt: id }, conversationId, context },
+        'root',
+      ),
+    async startTree(id, context?) {
+      const input = { workflow: WITH_CHILD, board: { large: id + 'x'.repeat(70_000) } };
+      await runs.start({ id, type: 'workflow:run', input, context }, 'root');
+      await expect
+        .poll(async () => (await runs.list({ limit: 5 })).items.map(({ parentId }) => parentId))
+        .toContain(id);
+    },
+    fork: async (source, id) => runs.fork(source, { id, at: (await runs.history(source)).length }, 'root'),
+    /** The logs of runs and conversations that have an entry, whether or not it can still be read. */
+    async stored() {
+      const { entries } = await core.broker.journal.follow(0, 5000);
+      const logs = entries.filter(({ entry }) => !skimEntry(entry).retired).map(({ log }) => log);
+      return [...new Set(logs)]
+        .filter((log) => !log.startsWith('store.'))
+        .map((log) => log.replace(/^conversation.*/, 'conversation').replace(/~.*/, '~child'))
+        .sort();
+    },
+  };
+}
+
+describe.each(['SQLite', 'JetStream'])('on %s', (kind) => {
+  test('an erasure that dies before any write, or between two deletes, is completed by the next', async () => {
+    const pawl = await openPawl(kind);
+    const context = { customer: 'c-7' };
+    let deaths = 0;
+    for (let died = true; died; deaths++) {
+      await pawl.startTree(`tree${deaths}`, context);
+      await pawl.say('said', 'chat', context);
+      await pawl.core.broker.deadLetters.add({
+        source: 'agent.cancel',
+        reason: 'No.',
+        body: jsonBytes({ id: 'said' }),
+      });
+      await pawl.erasures.eraseByContext(context, 'root', AT_ONCE);
+      // The request does not name this one.
+      await pawl.fork('said', 'fork');
+
+      let steps = 0;
+      const step = () => {
+        if (steps++ >= deaths) throw new Error('Died.');
+      };
+      const signal = Object.assign(new AbortController().signal, { throwIfAborted: step });
+      const broker = intercepted(pawl.core.broker, (name) => WRITES.includes(name) && step());
+      died = await retryOutages(systemClock, NEVER, () =>
+        pawl.eraser(broker).carryOut(erasureId({ context }), signal),
+      ).then(
+        () => false,
+        (error) => (expect(error.message).toBe('Died.'), true),
+      );
+
+      await pawl.carryOut({ context });
+      expect([
+        await pawl.stored(),
+        (await pawl.core.index.runs({ limit: 5 })).items,
+        await pawl.core.broker.deadLetters.count(),
+        (await new ErasureLog(pawl.core).current()).pending.size,
+      ]).toEqual([[], [], 0, 0]);
+    }
+    expect(deaths).toBeGreaterThan(25);
+  });
+
+  test('an eraser that is held up at any write spares the new runs that take the ids', async () => {
+    const pawl = await openPawl(kind);
+    let pauses = 0;
+    for (let paused = true; paused; pauses++) {
+      const [conversationId, first, second] = ['chat', 'one', 'two'].map((name) => name + pauses);
+      const begin = async () => {
+        await pawl.say(first, conversationId);
+        await pawl.say(second, conversationId);
+        await pawl.fork(first, `fork${pauses}`);
+      };
+      await begin();
+      await pawl.erasures.eraseRun(first, ADMIN, AT_ONCE);
+      paused = false;
+      let steps = 0;
+      let overtaking;
+      const broker = intercepted(pawl.core.broker, async (name) => {
+        if (WRITES.includes(name) && steps++ === pauses)
+          overtaking = pawl.carryOut({ runId: first }).then(begin);
+        await overtaking;
+      });
+      await retryOutages(systemClock, NEVER, () =>
+        pawl.eraser(broker).carryOut(erasureId({ runId: first }), NEVER),
+      );
+
+      paused = overtaking !== undefined;
+      const found = await Promise.all([first, second, `fork${pauses}`].map((id) => pawl.core.runs.load(id)));
+      expect(found.map((run) => run !== undefined && !run.end)).toEqual([paused, paused, paused]);
+      expect(await pawl.core.conversations.line(conversationId)).toEqual(paused ? [first, second] : []);
+    }
+    expect(pauses).toBeGreaterThan(10);
+  });
+
+  test('several erasers at once do the work of one, and leave no record of it', async () => {
+    const pawl = await openPawl(kind);
+    const stop = new AbortController();
+    const running = [1, 2, 3].map(() => pawl.eraser().run(stop.signal));
+    await pawl.startTree('tree');
+    await pawl.say('kept', 'other');
+    for (const id of ['one', 'two']) await pawl.say(id, 'chat');
+
+    await Promise.all([
+      pawl.erasures.eraseRun('tree', ADMIN, NEVER),
+      pawl.erasures.eraseConversation('chat', ADMIN, NEVER),
+    ]);
+    expect(await pawl.stored()).toEqual(['conversation', 'run.kept']);
+    await expect.poll(async () => (await new ErasureLog(pawl.core).current()).head.position).toBe(0);
+    stop.abort();
+    await Promise.all(running);
+  });
+
+  test('a fork of a fork goes too when the one between them has expired, and a fork of an earlier run with the id stays', async () => {
+    const pawl = await openPawl(kind);
+    const expire = async (id) => {
+      await pawl.runs.cancel(id, 'root');
+      const { head } = await pawl.core.broker.journal.read(`run.${id}`, { position: 0, sequence: 0 });
+      await retryOutages(systemClock, NEVER, () => retire(pawl.core, `run.${id}`, head));
+      await pawl.core.broker.journal.erase(`run.${id}`, NEVER);
+    };
+    await pawl.say('source');
+    await pawl.fork('source', 'of-earlier');
+    await expire('source');
+    await pawl.say('source');
+    await pawl.fork('of-earlier', 'of-earlier-too');
+    await pawl.fork('source', 'between');
+    await pawl.fork('between', 'last');
+    await expire('between');
+
+    await pawl.erasures.eraseRun('source', ADMIN, AT_ONCE);
+    await pawl.carryOut({ runId: 'source' });
+    expect(await pawl.stored()).toEqual(['run.of-earlier', 'run.of-earlier-too']);
+  });
+
+  test('dead letters of every form go if they are about the run, and only then', async () => {
+    const pawl = await openPawl(kind);
+    const { broker, values } = pawl.core;
+    const letters = async (id) => {
+      const event = { task: { runId: `${id}~child` } };
+      return [
+        [
+          'reducer.inputs',
+          await encodeReducerJob(values, { runId: `${id}~child`, input: { type: 'retry', by: 'x' } }),
+        ],
+        ['tool.shop', wire.CallJob.encode({ runId: id, effectId: 'e', attempt: 1 }).finish()],
+        ['inbox.events', await encodeTaskEvent(values, event)],
+        ['inbox.webhook-1', jsonBytes(event)],
+        ['agent.run', jsonBytes({ id })],
+        ['agent.run', jsonBytes({ pattern: 'agent.run', data: { id } })],
+        ['agent.run.billing', wire.StartRequest.encode({ id, prompt: 'Go.' }).finish()],
+        ['agent.cancel', wire.CancelRequest.encode({ id }).finish()],
+      ];
+    };
+    const others = [
+      ...(await letters('r10')),
+      ['agent.run', Buffer.from('{')],
+      ['tool.shop', Buffer.alloc(0)],
+    ];
+    await pawl.say('r1');
+    for (const [source, body] of [...(await letters('r1')), ...others])
+      await broker.deadLetters.add({ source, reason: 'No.', body });
+
+    await pawl.erasures.eraseRun('r1', ADMIN, AT_ONCE);
+    await pawl.carryOut({ runId: 'r1' });
+    const { items } = await broker.deadLetters.list({ limit: 50 });
+    const asText = ([source, body]) => [source, Buffer.from(body).toString('hex')];
+    expect(items.map(({ source, body }) => asText([source, body]))).toEqual(others.map(asText));
+  });
+
+  test("starts that are still queued are erased too, and one with the id of another's run leaves that alone", async () => {
+    const pawl = await openPawl(kind);
+    await pawl.say('theirs');
+    const start = (id, conversationId?) => ({
+      id,
+      type: 'agent:run',
+      input: { agentRef: 'a', prompt: 'Go.' },
+      conversationId,
+      startedBy: 'billing',
+    });
+    const queued = [start('alone'), start('one', 'chat'), start('theirs', 'chat')];
+    // The reducer takes a job at once, so the queue is only said to hold these.
+    const find = vi.spyOn(pawl.core.broker.queues, 'find');
+    const showOnce = (starts) =>
+      find.mockImplementationOnce(async function* () {
+        for (const each of starts)
+          yield {
+            body: await encodeReducerJob(pawl.core.values, {
+              runId: each.id,
+              input: { type: 'start', start: each },
+            }),
+          };
+      });
+
+    showOnce(queued.slice(0, 1));
+    expect(await pawl.erasures.eraseRun('alone', ADMIN, AT_ONCE)).toEqual({ status: 'pending', runs: 1 });
+    showOnce(queued.slice(1));
+    expect(await pawl.erasures.eraseConversation('chat', ADMIN, AT_ONCE)).toEqual({
+      status: 'pending',
+      runs: 1,
+    });
+    for (const subject of [{ runId: 'alone' }, { conversationId: 'chat' }]) await pawl.carryOut(subject);
+    expect([await pawl.stored(), (await pawl.runs.get('theirs')).endedAt]).toEqual([
+      ['run.theirs'],
+      undefined,
+    ]);
+  });
+
+  test('an erasure stays pending while the index is down, since its forks cannot be found', async () => {
+    const pawl = await openPawl(kind);
+    await pawl.say('r1');
+    await pawl.fork('r1', 'fork');
+    await pawl.erasures.eraseRun('r1', ADMIN, AT_ONCE);
+    const down = vi.spyOn(pawl.core.index, 'cursor').mockRejectedValue(new Unavailable('Down.'));
+    await expect
+      .poll(() =>
+        pawl
+          .eraser()
+          .carryOut(erasureId({ runId: 'r1' }), NEVER)
+          .catch(String),
+      )
+      .toMatch('Down.');
+    expect([await pawl.stored(), await pawl.erasures.eraseRun('r1', ADMIN, AT_ONCE)]).toEqual([
+      ['run.fork'],
+      { status: 'pending', runs: 0 },
+    ]);
+
+    down.mockRestore();
+    await pawl.carryOut({ runId: 'r1' });
+    expect(await pawl.stored()).toEqual([]);
+  });
+});
