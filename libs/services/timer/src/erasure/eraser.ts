@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { messageOf } from '@pawl/kernel';
 import { backoffMs, repeatUntilAborted, retry, Unavailable } from '@pawl/ports';
 import {
@@ -46,6 +47,8 @@ export class Eraser {
 
   /** Runs until the signal aborts. */
   async run(signal: AbortSignal): Promise<void> {
+    // Each erasure, and each of its runs, may be pausing on it.
+    setMaxListeners(0, signal);
     const onFailure = { failure: 'The erasures cannot be read.', retryMs: RETRY_MS };
     await repeatUntilAborted(this.core, signal, onFailure, async () => {
       for await (const _ of changes(this.core, ERASURES_TOPIC, signal)) await this.beginPending(signal);
