@@ -12,7 +12,7 @@ const HEADER_BYTES = 24;
 export const marker = (name) => `${name}-${randomBytes(9).toString('hex')}`;
 
 /** The markers that are in the files of a folder, as they are or inside a deflated entry, live or deleted. */
-export async function markersIn(folder, markers, isSearched = (_path) => true) {
+export async function markersIn(folder, markers, isSearched: (path: string) => boolean = () => true) {
   const found = new Set();
   for (const path of (await readdir(folder, { recursive: true })).filter(isSearched)) {
     const bytes = await readFile(join(folder, path)).catch((error) => {

@@ -10,7 +10,8 @@ test('with nothing running, the commands erase a run, a conversation and a tenan
     ['--conversation', 'chat'],
     ['--context', '{"tenant":"acme"}'],
   ];
-  for (const [n, origin] of origins.entries()) await pawl('run', 'agents/a.md', markers[n], ...origin);
+  for (const [n, origin] of origins.entries())
+    await pawl('run', 'agents/a.md', '--prompt', markers[n], ...origin);
   expect(await markersIn(dir, markers)).toEqual(markers);
 
   expect(await pawl('runs', 'delete', 'nobody', 'r1')).toMatchObject({

@@ -281,7 +281,7 @@ onBothStores(
       const run = await world.begin(await world.agent(GATED, [calling(pay('a'))]), { input: { prompt } });
       await world.tasks(run);
       await world.restart(SERVICES.filter((service) => service !== 'timer'));
-      for (const _ of [1, 2])
+      for (let asked = 0; asked < 2; asked++)
         expect(await world.pawl.runs.delete(run.id, { waitSeconds: 0 })).toEqual({
           status: 'pending',
           runs: 1,

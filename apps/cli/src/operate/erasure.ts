@@ -33,7 +33,10 @@ export function withErasingConnection<T>(work: (connection: Connection) => Promi
 
 /** A script must not take an erasure that is still pending for one that is done, so that is a failure. */
 export function reportErasure(subject: string, { status }: Erasure): void {
-  if (status === 'erased') return print(`${subject}: erased.`);
+  if (status === 'erased') {
+    print(`${subject}: erased.`);
+    return;
+  }
   print(
     `${subject}: accepted, and not yet erased. It finishes while the timer service, a reducer and an inbox run.`,
   );

@@ -140,7 +140,6 @@ describe.each(['SQLite', 'JetStream'])('on %s', (kind) => {
       };
       await begin();
       await pawl.erasures.eraseRun(first, ADMIN, AT_ONCE);
-      paused = false;
       let steps = 0;
       let overtaking;
       const broker = intercepted(pawl.core.broker, async (name) => {

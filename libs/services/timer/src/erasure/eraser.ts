@@ -125,7 +125,9 @@ export class Eraser {
         members.push(run);
       },
     );
-    await sideBySide(members, async (run) => void (await this.stopper.stop(run, by, signal)));
+    await sideBySide(members, async (run) => {
+      await this.stopper.stop(run, by, signal);
+    });
 
     const createdAts = new Map(members.map(({ id, createdAt }) => [id, createdAt]));
     const continuing: RunToErase[][] = [];
