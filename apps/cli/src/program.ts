@@ -1,9 +1,11 @@
 import { Command } from 'commander';
 import { cases } from './commands/cases.ts';
+import { conversations } from './commands/conversations.ts';
 import { deadLetters } from './commands/dead-letters.ts';
 import { demo } from './commands/demo.ts';
 import { dev } from './commands/dev.ts';
 import { doctor } from './commands/doctor.ts';
+import { erase } from './commands/erase.ts';
 import { fleet } from './commands/fleet.ts';
 import { init } from './commands/init.ts';
 import { message } from './commands/message.ts';
@@ -29,6 +31,8 @@ const COMMANDS = [
   publish,
   run,
   runs,
+  conversations,
+  erase,
   tasks,
   signal,
   message,

@@ -9,6 +9,7 @@ import { authenticatorFor, type AccessOptions } from './access/index.ts';
 import { ConsoleController } from './console/console-controller.ts';
 import { DeadLettersController } from './dead-letters-controller.ts';
 import { DefinitionsController } from './definitions-controller.ts';
+import { ErasuresController } from './erasures-controller.ts';
 import { FleetController } from './fleet-controller.ts';
 import { EventStreams } from './http/event-stream.ts';
 import { ProblemFilter } from './http/problem-filter.ts';
@@ -32,6 +33,7 @@ import { UsageController } from './usage-controller.ts';
     SchedulesController,
     DeadLettersController,
     UsageController,
+    ErasuresController,
     FleetController,
     PausesController,
     OpenApiController,

@@ -13,6 +13,7 @@ export {
   type DefinitionView,
   type Publication,
 } from './api/definitions-api.ts';
+export { ErasuresApi, subjectNotFound, type ErasureView, type Requester } from './api/erasures-api.ts';
 export { FleetApi, type Fleet, type FleetQueue } from './api/fleet-api.ts';
 export { JOURNAL_FORMAT, journalDocument, type JournalDocument } from './api/journal-document.ts';
 export { PausesApi, type PauseRequest } from './api/pauses-api.ts';
@@ -34,6 +35,7 @@ export { Worker, type Executor, type Permit } from './calls/worker.ts';
 export { Core } from './core.ts';
 export { currentVersion } from './definitions/definitions.ts';
 export { deployFile } from './definitions/deployment.ts';
+export * from './erasure-log.ts';
 export { Consumer, type Feed, type Handler } from './jobs/consumer.ts';
 export { hasUsedQuickRetries, isHopeless, isLasting, StillNeeded } from './jobs/failures.ts';
 export type { LocalInbox, TaskCommand } from './jobs/inbox-client.ts';
@@ -61,6 +63,7 @@ export type { TrialSpec } from './replay/under-spec.ts';
 export { requireBroker } from './require-broker.ts';
 export { ancestorsOf, isCutOff } from './runs/ancestors.ts';
 export { changes } from './runs/changes.ts';
+export { listedRuns } from './runs/listed-runs.ts';
 export { pauseKey, watchKey } from './runs/listing.ts';
 export { foldRun, MACHINES } from './runs/machines.ts';
 export { changedTopic } from './runs/outbox.ts';

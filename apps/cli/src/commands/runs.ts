@@ -6,6 +6,7 @@ import { Connection, read } from '../connection/connection.ts';
 import { followInTerminal, keepStdoutForTheAnswer } from '../follow/follow-run.ts';
 import { SERVICES } from '../launch.ts';
 import { addRunAction } from '../operate/bulk.ts';
+import { addDelete } from '../operate/erasure.ts';
 import { queryOf, withFilter, type FilterOptions } from '../operate/filter.ts';
 import { addFork } from '../operate/fork.ts';
 import { addReplay } from '../operate/replay.ts';
@@ -18,7 +19,7 @@ import { print, printJson } from '../terminal/output.ts';
 export function runs(program: Command): void {
   const group = program
     .command('runs')
-    .description('list, show, watch, cancel, retry, fork, export or replay runs');
+    .description('list, show, watch, cancel, retry, fork, export, replay or delete runs');
 
   withFilter(withPaging(group.command('list')))
     .description('list runs, newest first')
@@ -57,6 +58,7 @@ export function runs(program: Command): void {
     .action(async (id: string) => printJson(await read((pawl) => pawl.runs.journal(id))));
 
   addReplay(group);
+  addDelete(group, 'run');
 }
 
 async function describeWithSteps(pawl: PawlClient, id: string): Promise<string> {

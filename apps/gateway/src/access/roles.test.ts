@@ -65,6 +65,8 @@ test('each route lets in exactly these roles', async () => {
     'getPlan',
     'commandCase',
     'listCapabilities',
+    'deleteRun',
+    'deleteConversation',
   ]);
   expect(beyondEveryone('auditor')).toEqual([
     'listRuns',

@@ -140,6 +140,10 @@ test('real requests and responses of every operation match the document', async 
   await check('startRun', 200, { body: echo('Busy.', { id: 'r4' }) });
   await expect.poll(async () => (await get('/v1/runs/r4')).body.incident).toBeDefined();
   await check('retryRun', 200, { id: 'r4' });
+  await check('deleteRun', 200, { id: 'r4' });
+  await check('deleteConversation', 200, { id: 'c' });
+  await check('deleteConversation', 404, { id: 'c' });
+  await check('eraseByContext', 200, { body: { context: { tenant: 'acme' } } });
 
   await expect.poll(() => stream.events.map(({ type }) => type)).toContain('task.reassigned');
   for (const event of stream.events) expect(taskEvent.parse(event)).toEqual(event);

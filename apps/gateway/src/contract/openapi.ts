@@ -1,6 +1,7 @@
 import { caseCommandSchema, forkSchema, messageSchema, signalSchema, startSchema } from '@pawl/protocol';
 import { z } from 'zod';
 import type { Operation } from './operation.ts';
+import { erasureRequest } from './operations/erasures.ts';
 import { OPERATIONS } from './operations/index.ts';
 import { triggerRequest } from './operations/schedules.ts';
 import { problem, PROBLEM_JSON, STATUS_OF, type ProblemCode } from './problems.ts';
@@ -26,6 +27,7 @@ const NAMED = {
   messageRequest: messageSchema,
   caseCommand: caseCommandSchema,
   triggerRequest,
+  erasureRequest,
   definitionFile,
   approval,
   reassignment,

@@ -2,7 +2,7 @@ import { PawlError } from '@pawl/kernel';
 import type { MarkedBlobs } from './blobs.ts';
 import type { Capacity } from './capacity.ts';
 import type { Dispatch, TimerChange } from './dispatch.ts';
-import type { BrokerJournal } from './journal.ts';
+import type { BrokerJournal, Deletion } from './journal.ts';
 import type { Page, Paging } from './listings.ts';
 import type { Queues } from './queues.ts';
 import type { RelayPort } from './relay.ts';
@@ -63,7 +63,7 @@ export interface DeadLetters {
   get(id: string): Promise<StoredDeadLetter | undefined>;
   count(): Promise<number>;
   /** Whether there was such a letter. */
-  drop(id: string): Promise<boolean>;
+  drop(id: string, deletion?: Deletion): Promise<boolean>;
 }
 
 /** A store cannot be reached, did not answer in time, or is full. Trying again later may work. */

@@ -17,7 +17,9 @@ type ConversationEvent =
   | Event<'conversation.founded', Founding>
   | Event<'conversation.joined', { runId: string }>
   /** `completed` says that the run had its turn, however it then ended. */
-  | Event<'conversation.left', { runId: string; completed: boolean }>;
+  | Event<'conversation.left', { runId: string; completed: boolean }>
+  /** These runs are erased. They had left, and no other run had its turn after one of them. */
+  | Event<'conversation.forgot', { runIds: readonly string[] }>;
 
 interface State {
   readonly beganAt?: number;
@@ -25,8 +27,8 @@ interface State {
   /** It is the turn of the first in line. */
   readonly line: readonly string[];
   readonly left: ReadonlySet<string>;
-  /** The last run that had its turn. */
-  readonly previous?: string;
+  /** The runs that had their turn, in that order. */
+  readonly turns: readonly string[];
 }
 
 /** Lets the runs of each conversation go one at a time, in the order they joined. */
@@ -39,7 +41,7 @@ export class Conversations {
   ) {
     this.ledger = new Ledger(store, {
       kind: 'conversation',
-      initial: { line: [], left: new Set<string>() },
+      initial: { line: [], left: new Set<string>(), turns: [] },
       fold: (state: State, { events, at }) => events.reduce(evolve, { beganAt: at, ...state }),
     });
   }
@@ -103,6 +105,12 @@ export class Conversations {
     }
   }
 
+  /** What an erasure needs to know. */
+  async current(id: string): Promise<State & { log: string; head: Head }> {
+    const { state, head } = await this.ledger.current(logOf(id));
+    return { ...state, log: `conversation.${logOf(id)}`, head };
+  }
+
   /** What retention needs to know. The journal names a conversation only by its hash. */
   async retentionStatus(hash: string): Promise<{ head: Head; beganAt?: number; idle: boolean }> {
     const { state, head } = await this.ledger.current(hash);
@@ -119,9 +127,9 @@ export class Conversations {
     }));
   }
 
-  private async grant({ line: [runId], previous }: State): Promise<Dispatch[]> {
+  private async grant({ line: [runId], turns }: State): Promise<Dispatch[]> {
     if (runId === undefined) return [];
-    const value: TurnGrant = { previous };
+    const value: TurnGrant = { previous: turns.at(-1) };
     return [await this.jobs.settle({ runId, effectId: CONVERSATION, attempt: 1 }, { ok: true, value })];
   }
 }
@@ -159,8 +167,13 @@ function evolve(state: State, event: ConversationEvent): State {
         line: state.line.filter((other) => other !== runId),
         left: new Set(state.left).add(runId),
         // A run that is not in line may be one of an expired conversation with the same id.
-        previous: completed && state.line.includes(runId) ? runId : state.previous,
+        turns: completed && state.line.includes(runId) ? [...state.turns, runId] : state.turns,
       };
+    }
+    case 'conversation.forgot': {
+      const erased = new Set(event.data.runIds);
+      const isKept = (runId: string): boolean => !erased.has(runId);
+      return { ...state, left: new Set([...state.left].filter(isKept)), turns: state.turns.filter(isKept) };
     }
   }
 }

@@ -1,8 +1,10 @@
 import type { Capability } from '@pawl/kernel';
 import { httpCases, type Cases } from './cases.ts';
 import { Connection } from './connection.ts';
+import { httpConversations, type Conversations } from './conversations.ts';
 import { httpDeadLetters, type DeadLetters } from './dead-letters.ts';
 import { httpDefinitions, type Definitions } from './definitions.ts';
+import { requestErasure, type Erasure, type ErasureOptions, type ErasureRequest } from './erasures.ts';
 import { settingsOf, type ClientOptions } from './options.ts';
 import { httpPauses, type Pauses } from './pauses.ts';
 import { HttpRuns, type Runs } from './runs.ts';
@@ -28,6 +30,7 @@ export class PawlClient {
   readonly url: string;
   readonly tasks: Tasks;
   readonly cases: Cases;
+  readonly conversations: Conversations;
   readonly definitions: Definitions;
   readonly schedules: Schedules;
   readonly deadLetters: DeadLetters;
@@ -42,6 +45,7 @@ export class PawlClient {
     this.#runs = new HttpRuns(this.#connection);
     this.tasks = httpTasks(this.#connection);
     this.cases = httpCases(this.#connection);
+    this.conversations = httpConversations(this.#connection);
     this.definitions = httpDefinitions(this.#connection);
     this.schedules = httpSchedules(this.#connection);
     this.deadLetters = httpDeadLetters(this.#connection);
@@ -70,6 +74,11 @@ export class PawlClient {
   /** Resolves with the ids of the processes that were waiting for it. */
   async message(message: MessageRequest): Promise<string[]> {
     return (await this.#connection.json<{ runs: string[] }>('POST', '/v1/messages', { body: message })).runs;
+  }
+
+  /** Erases every run whose context has these members, each a search key or the tenant. */
+  erase(request: ErasureRequest, options?: ErasureOptions): Promise<Erasure> {
+    return requestErasure(this.#connection, 'POST', '/v1/erasures', { ...options, body: request });
   }
 
   /** Who the token belongs to. */

@@ -17,8 +17,10 @@ export {
 } from '@pawl/kernel';
 export type { Cases } from './cases.ts';
 export { PawlClient } from './client.ts';
+export type { Conversations } from './conversations.ts';
 export type { DeadLetters } from './dead-letters.ts';
 export type { Definitions } from './definitions.ts';
+export type { Erasure, ErasureOptions, ErasureRequest } from './erasures.ts';
 export type { ClientOptions } from './options.ts';
 export type { Pauses } from './pauses.ts';
 export { ResponseError } from './response-error.ts';

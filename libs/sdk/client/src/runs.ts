@@ -1,5 +1,6 @@
 import { isEnding, PawlError, type RunSummary } from '@pawl/kernel';
 import { pause, segment, type Connection } from './connection.ts';
+import { requestErasure, type Erasure, type ErasureOptions } from './erasures.ts';
 import { readEvents } from './event-stream.ts';
 import type {
   ForkRequest,
@@ -35,6 +36,8 @@ export interface Runs {
   /** Continues a run from one of its events, and resolves with the new run. The first is left as it is. */
   fork(id: string, fork: ForkRequest): Promise<Run>;
   journal(id: string): Promise<Journal>;
+  /** Erases a run with its descendants, its forks and the later runs of its conversation, cancelling them if need be. */
+  delete(id: string, options?: ErasureOptions): Promise<Erasure>;
 }
 
 /** Shorter than the minute after which many proxies drop a silent request. */
@@ -130,6 +133,10 @@ export class HttpRuns implements Runs {
 
   async journal(id: string): Promise<Journal> {
     return this.connection.json('GET', `${pathOf(id)}/journal`);
+  }
+
+  async delete(id: string, options?: ErasureOptions): Promise<Erasure> {
+    return requestErasure(this.connection, 'DELETE', pathOf(id), options);
   }
 
   private async post(

@@ -6,6 +6,7 @@ import {
   type Blobs,
   type DeadLetter,
   type DeadLetters,
+  type Deletion,
   type Page,
   type Paging,
   type StoredDeadLetter,
@@ -53,13 +54,14 @@ export class JetStreamDeadLetters implements DeadLetters {
     return state.messages;
   }
 
-  async drop(id: string): Promise<boolean> {
+  async drop(id: string, deletion?: Deletion): Promise<boolean> {
     const message = await this.find(id);
     if (!message) return false;
     return this.connection.use(async ({ manager }) => {
-      const dropped = await remove(manager, DEAD_LETTERS, message.seq);
+      const dropped = await remove(manager, DEAD_LETTERS, message.seq, deletion);
       const owner = blobOwnerOfLetter(message.data);
-      if (owner) for await (const seq of sequencesOfBlobs(manager, owner)) await remove(manager, BLOBS, seq);
+      if (owner)
+        for await (const seq of sequencesOfBlobs(manager, owner)) await remove(manager, BLOBS, seq, deletion);
       return dropped;
     });
   }

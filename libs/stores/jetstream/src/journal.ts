@@ -4,6 +4,7 @@ import {
   soleDirectJob,
   Unavailable,
   type Blobs,
+  type Deletion,
   type Dispatch,
   type Head,
   type BrokerJournal,
@@ -92,8 +93,12 @@ export class JetStreamJournal implements BrokerJournal {
     });
   }
 
-  erase(log: string, signal: AbortSignal): Promise<void> {
-    return this.connection.use(({ manager }) => erase(manager, log, signal));
+  erase(log: string, signal: AbortSignal, deletion?: Deletion): Promise<void> {
+    return this.connection.use(({ manager }) => erase(manager, log, signal, deletion));
+  }
+
+  hasHandedOn(sequence: number): Promise<boolean> {
+    return this.connection.use((session) => this.consumers.hasPassed(session, RELAY, sequence));
   }
 
   trim(log: string, sequence: number, blobMark: number, signal: AbortSignal): Promise<void> {

@@ -81,6 +81,8 @@ function journal(store: Store, link: Link, relay: LinkedRelay): BrokerJournal {
     },
     follow: (cursor, limit) => link.call('follow', `${cursor}`, () => store.journal.follow(cursor, limit)),
     lookUp: (sequence) => link.call('follow', `look up ${sequence}`, () => store.journal.lookUp(sequence)),
+    hasHandedOn: (sequence) =>
+      link.call('look up', `relayed ${sequence}`, () => store.consumer(RELAY).hasPassed(sequence)),
     retire: (log, head, notice) =>
       link.call('sweep', `retire ${log}`, () => {
         store.assertRelayed(head.sequence);

@@ -2,6 +2,7 @@ import { ACCESS_OPERATIONS } from './access.ts';
 import { CASE_OPERATIONS } from './cases.ts';
 import { DEAD_LETTER_OPERATIONS } from './dead-letters.ts';
 import { DEFINITION_OPERATIONS } from './definitions.ts';
+import { ERASURE_OPERATIONS } from './erasures.ts';
 import { FLEET_OPERATIONS } from './fleet.ts';
 import { PAUSE_OPERATIONS } from './pauses.ts';
 import { RUN_OPERATIONS } from './runs.ts';
@@ -17,6 +18,7 @@ export const OPERATIONS = {
   ...SCHEDULE_OPERATIONS,
   ...DEAD_LETTER_OPERATIONS,
   ...USAGE_OPERATIONS,
+  ...ERASURE_OPERATIONS,
   ...FLEET_OPERATIONS,
   ...PAUSE_OPERATIONS,
   ...ACCESS_OPERATIONS,

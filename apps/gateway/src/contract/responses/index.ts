@@ -3,6 +3,7 @@ export * from './access.ts';
 export * from './cases.ts';
 export * from './dead-letters.ts';
 export * from './definitions.ts';
+export * from './erasures.ts';
 export * from './fleet.ts';
 export * from './pauses.ts';
 export * from './runs.ts';
