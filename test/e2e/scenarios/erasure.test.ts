@@ -243,11 +243,11 @@ onBothStores(
       { context: {} },
       { context: { customer: null } },
       { context: 'c-7' },
+      { context: { unlisted: 'x' } },
       { context: JSON.parse('{"__proto__":"x"}') },
-    ])('the request %j erases nothing', async (request) => {
+    ])('the request %j is refused, and erases nothing', async (request) => {
       const before = await listed();
-      const answer = await world.pawl.erase(request).catch((error) => error.code);
-      expect(['INVALID_INPUT', { status: 'erased', runs: 0 }]).toContainEqual(answer);
+      await expect(world.pawl.erase(request)).rejects.toMatchObject({ code: 'INVALID_INPUT' });
       expect([await listed(), before.length > 0]).toEqual([before, true]);
     });
 

@@ -1,4 +1,4 @@
-import { isContextLabel, listName, type Label, type LabelField } from './labels.ts';
+import { hasNamedList, listName, type Label, type LabelField } from './labels.ts';
 
 /** The labels of a run's state, the rarer first. */
 const STATE_FIELDS: readonly LabelField[] = ['incident', 'status'];
@@ -25,7 +25,7 @@ export function groupLabels(labels: readonly Label[]): Label[][] {
 
 /** The names of the lists among these groups that are of a search key. */
 export function searchLists(groups: readonly (readonly Label[])[]): string[] {
-  return groups.filter((group) => group.some(isContextLabel)).map(listName);
+  return groups.filter((group) => group.some(hasNamedList)).map(listName);
 }
 
 function statesAmong(labels: readonly Label[]): Label[] {
@@ -33,5 +33,5 @@ function statesAmong(labels: readonly Label[]): Label[] {
 }
 
 function isPaired(label: Label): boolean {
-  return PAIRED_FIELDS.includes(label.field) || isContextLabel(label);
+  return PAIRED_FIELDS.includes(label.field) || hasNamedList(label);
 }

@@ -4,7 +4,7 @@ import type { RunQuery } from './listings.ts';
 
 /** What the list of runs can be filtered by. These names are stored, as SQLite's columns and in the names of lists. */
 export type LabelField =
-  'status' | 'ref' | 'name' | 'conversation' | 'starter' | 'code' | 'incident' | `context.${string}`;
+  'status' | 'ref' | 'name' | 'conversation' | 'starter' | 'code' | 'incident' | 'fork' | `context.${string}`;
 
 const LONGEST_SEARCH_VALUE = 256;
 /** Of base64, so 96 bits. */
@@ -26,6 +26,7 @@ export function labelsOfRun({
   startedBy,
   error,
   incident,
+  forkedFrom,
   context,
 }: RunSummary): Label[] {
   return labelsOf({
@@ -35,6 +36,7 @@ export function labelsOfRun({
     starter: startedBy,
     code: (error ?? incident)?.code,
     incident: incident && true,
+    fork: forkedFrom && true,
     name: ref?.split('@')[0],
     ...contextFields(context),
   });
@@ -46,11 +48,13 @@ export function labelsOfQuery({
   startedBy,
   code,
   incident,
+  fork,
   ref,
   status,
   context,
 }: RunQuery): Label[] {
   return labelsOf({
+    fork,
     conversation: conversationId,
     ...contextFields(context),
     starter: startedBy,
@@ -61,8 +65,9 @@ export function labelsOfQuery({
   });
 }
 
-export function isContextLabel({ field }: Label): boolean {
-  return field.startsWith('context.');
+/** Whether a store with a column for each label keeps this one in a list instead, under `listName`. */
+export function hasNamedList({ field }: Label): boolean {
+  return field === 'fork' || field.startsWith('context.');
 }
 
 /** A search key's value as runs carry it. A long one is its digest, so that listings and results stay small. */

@@ -43,6 +43,8 @@ export interface RunQuery extends Paging {
   readonly code?: string;
   /** Only runs that show an incident. */
   readonly incident?: true;
+  /** Only forks. */
+  readonly fork?: true;
   readonly conversationId?: string;
   readonly startedBy?: string;
   /** Members that the run's context has, each a search key or the tenant. */

@@ -44,7 +44,7 @@ export interface Period {
   readonly until?: Date | string;
 }
 
-export interface RunQuery extends Partial<Omit<RunFilters, keyof Period>>, Period {}
+export interface RunQuery extends Partial<Omit<RunFilters, 'fork' | keyof Period>>, Period {}
 
 export type UsageQuery = Partial<UsageFilters>;
 

@@ -3,7 +3,7 @@ import {
   groupFilters,
   groupLabels,
   INCIDENT_LABEL,
-  isContextLabel,
+  hasNamedList,
   labelsOfQuery,
   labelsOfRun,
   listName,
@@ -98,11 +98,11 @@ export class SqliteIndex implements Index {
           : ['runs', `runs INDEXED BY runs_by_${rarest.map(({ field }) => field).join('_') || 'time'} WHERE`];
       const rows = this.db.all<Place & { summary: string }>(
         `SELECT runs.created_at AS time, runs.id, summary FROM ${source}
-           ${filters.map((label) => `${isContextLabel(label) ? IS_IN_LIST : `${label.field} = ?`} AND`).join(' ')}
+           ${filters.map((label) => `${hasNamedList(label) ? IS_IN_LIST : `${label.field} = ?`} AND`).join(' ')}
            ${walked}.created_at >= ? AND (${walked}.created_at, ${walked}.id) < (?, ?)
          ORDER BY ${walked}.created_at DESC, ${walked}.id DESC LIMIT ?`,
         ...lists,
-        ...filters.map((label) => (isContextLabel(label) ? listName([label]) : columnValueOf(label))),
+        ...filters.map((label) => (hasNamedList(label) ? listName([label]) : columnValueOf(label))),
         query.since ?? Number.MIN_SAFE_INTEGER,
         end.time,
         end.id,
@@ -209,7 +209,7 @@ export class SqliteIndex implements Index {
   }
 
   private sample(group: readonly Label[]): number {
-    const [rows, values] = group.some(isContextLabel)
+    const [rows, values] = group.some(hasNamedList)
       ? ['run_lists WHERE list = ?', [listName(group)]]
       : [`runs WHERE ${group.map(({ field }) => `${field} = ?`).join(' AND ')}`, group.map(columnValueOf)];
     return this.db.number(`SELECT count(*) FROM (SELECT 1 FROM ${rows} LIMIT ${SAMPLE})`, ...values);

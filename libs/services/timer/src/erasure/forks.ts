@@ -23,7 +23,10 @@ export async function forksOf(
 
   const since = runs.reduce((oldest, { createdAt }) => Math.min(oldest, createdAt), Infinity);
   const found: RunToErase[] = [];
-  for await (const { id, forkedFrom, ...listed } of listedRuns(await currentIndex(core), { since })) {
+  for await (const { id, forkedFrom, ...listed } of listedRuns(await currentIndex(core), {
+    fork: true,
+    since,
+  })) {
     if (!forkedFrom) continue;
     const createdAt = Date.parse(listed.createdAt);
     const sources = [{ id: forkedFrom.runId, at: createdAt }, ...sourcesIn(await readableEntries(core, id))];
