@@ -211,6 +211,8 @@ tests:
   - interval: 1m
     input_series:
       - { series: 'pawl_redeliveries_total{queue="tool.crm"}', values: 0x27 40x12 }
+      - { series: 'pawl_redeliveries_total{queue="tool.kb"}', values: 0+9x40 }
+      - { series: 'pawl_jobs_shared_total{queue="tool.kb"}', values: 0+9x40 }
     alert_rule_test:
       - { alertname: PawlJobsRedelivered, eval_time: 30m, exp_alerts: [] }
 

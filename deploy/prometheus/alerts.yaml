@@ -144,7 +144,11 @@ groups:
           runbook_url: docs/runbook.md#pawlcallsretried
 
       - alert: PawlJobsRedelivered
-        expr: sum by (namespace, queue) (rate(pawl_redeliveries_total[5m])) > 0
+        # A job that one replica gives back for another is delivered again too.
+        expr: |
+          sum by (namespace, queue) (rate(pawl_redeliveries_total[5m])) > 0
+          unless sum by (namespace, queue) (rate(pawl_redeliveries_total[5m]))
+          <= 1.5 * sum by (namespace, queue) (rate(pawl_jobs_shared_total[5m]))
         for: 15m
         labels: { severity: warning }
         annotations:

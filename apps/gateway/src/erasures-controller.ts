@@ -60,9 +60,9 @@ export class ErasuresController {
 function starterOrAdmin(user: User, subject: Parameters<typeof subjectNotFound>[0]): Requester {
   return {
     name: user.name,
-    authorize(startedBy) {
-      if (!mayRead(user, { startedBy })) throw subjectNotFound(subject);
-      if (!mayControl(user, { startedBy }))
+    authorize({ startedBy, context = user.context }) {
+      if (!mayRead(user, { startedBy, context })) throw subjectNotFound(subject);
+      if (!mayControl(user, { startedBy, context }))
         throw new PawlError(
           'FORBIDDEN',
           `Only its starter or an admin may erase a ${'runId' in subject ? 'run' : 'conversation'}.`,

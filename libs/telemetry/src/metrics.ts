@@ -31,6 +31,11 @@ export class Metrics {
   );
   readonly retries = counter('pawl_retries_total', ['queue', 'code'], 'Failed attempts to be made again.');
   readonly redeliveries = counter('pawl_redeliveries_total', ['queue'], 'Jobs that were taken once more.');
+  readonly jobsShared = counter(
+    'pawl_jobs_shared_total',
+    ['queue'],
+    'Jobs that were given back for an idle replica.',
+  );
   readonly quotaWait = counter('pawl_quota_wait_seconds_total', ['queue'], 'Time spent waiting for quotas.');
   readonly tokens = counter(
     'pawl_tokens_total',

@@ -20,6 +20,8 @@ const CONFINING: readonly (OperationId | 'a2a' | 'mcp')[] = [
   'followRunText',
   'getRunJournal',
   'cancelRun',
+  'deleteRun',
+  'deleteConversation',
   'retryRun',
   'forkRun',
   'getPlan',

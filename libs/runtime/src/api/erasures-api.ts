@@ -12,6 +12,7 @@ import {
 } from '../erasure-log.ts';
 import { requireBroker } from '../require-broker.ts';
 import { changes } from '../runs/changes.ts';
+import type { Founding } from '../runs/conversations.ts';
 import { listedRuns } from '../runs/listed-runs.ts';
 import { queuedInConversation, queuedStartOf } from '../runs/queued-starts.ts';
 import { runNotFound } from '../runs/runs.ts';
@@ -29,8 +30,8 @@ export interface ErasureView {
 /** Whoever asks for an erasure. */
 export interface Requester {
   readonly name: string;
-  /** Throws unless they may erase what this user started. */
-  authorize(startedBy: string | undefined): void;
+  /** Throws unless they may erase this. Without a `context`, which a pending erasure no longer has, the starter decides. */
+  authorize(owner: Pick<Start, 'startedBy' | 'context'>): void;
 }
 
 /**
@@ -53,16 +54,17 @@ export class ErasuresApi {
   eraseRun(runId: string, requester: Requester, until: AbortSignal): Promise<ErasureView> {
     return this.erase({ runId }, requester, until, async () => {
       const queued = RUN_ID.test(runId) ? await queuedStartOf(this.core, runId) : undefined;
-      const start = (await this.core.runs.load(runId))?.start ?? queued;
+      const run = await this.core.runs.load(runId);
+      const start = run?.start ?? queued;
       if (!start) return [];
-      requester.authorize(start.startedBy);
+      requester.authorize({ startedBy: start.startedBy, context: run?.context ?? start.context ?? {} });
       if (start.parent) {
         throw invalidInput(
           `Run ${runId} is a child, and its parent holds its input and its result. Erase run ${start.parent.rootId}.`,
         );
       }
       if (queued) await this.record(queued);
-      return this.load([runId], (run) => run.start.startedBy === start.startedBy);
+      return this.load([runId], (found) => mayErase(requester, found));
     });
   }
 
@@ -75,18 +77,19 @@ export class ErasuresApi {
       const first = (await conversations.founding(conversationId)) ?? queued[0];
       if (!first) return [];
       const { startedBy } = first;
-      requester.authorize(startedBy);
+      requester.authorize(ownerOf(first));
       for (const start of queued) await this.record(start);
 
       const { founding, line, left } = await conversations.current(conversationId);
-      if (founding) requester.authorize(founding.startedBy);
+      if (founding) requester.authorize(ownerOf(founding));
       // A start that failed at once never joined, and only the lists have it.
       const listed = await this.listedRoots({ conversationId, startedBy });
       const members = new Set([...left, ...line]);
       return this.load(
         new Set([...members, ...listed]),
-        ({ start }) =>
-          start.conversationId === conversationId && (members.has(start.id) || start.startedBy === startedBy),
+        (run) =>
+          run.start.conversationId === conversationId &&
+          (members.has(run.start.id) || (run.start.startedBy === startedBy && mayErase(requester, run))),
       );
     });
   }
@@ -119,7 +122,7 @@ export class ErasuresApi {
       // The run itself goes before the rest of its erasure is done.
       const pending = await this.erasures.get(id);
       if (!pending) throw subjectNotFound(subject);
-      requester.authorize(pending.by);
+      requester.authorize({ startedBy: pending.by });
     } else {
       const contextKeys = 'context' in subject ? Object.keys(subject.context) : undefined;
       await this.erasures.request({ id, by: requester.name, contextKeys, runs });
@@ -153,6 +156,20 @@ export class ErasuresApi {
       return run && isWanted(run) ? [{ id, createdAt: run.createdAt }] : [];
     });
     return found.flat();
+  }
+}
+
+function ownerOf(first: Start | Founding): Pick<Start, 'startedBy' | 'context'> {
+  const { context = {} } = 'admission' in first ? first.admission : first;
+  return { startedBy: first.startedBy, context };
+}
+
+function mayErase(requester: Requester, { start, context }: Run): boolean {
+  try {
+    requester.authorize({ startedBy: start.startedBy, context });
+    return true;
+  } catch {
+    return false;
   }
 }
 

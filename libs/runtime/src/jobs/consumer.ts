@@ -203,7 +203,9 @@ export class Consumer<J extends Job = Job> {
       shed: (queue) =>
         this.handBack((waiting) => {
           const movable = waiting.filter(({ source, wait }) => source.name === queue && !wait);
-          return movable.slice(Math.floor(movable.length / 2));
+          const half = movable.slice(Math.floor(movable.length / 2));
+          this.core.metrics.jobsShared.of(queue).add(half.length);
+          return half;
         }),
     });
   }
