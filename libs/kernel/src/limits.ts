@@ -5,6 +5,8 @@ const MIB = 1024 * KIB;
 export const LIMITS = {
   /** A start, a tool's result, or any other single value, as JSON. */
   valueBytes: 16 * MIB,
+  /** The arrays, objects and scalars in one such value. Parsed, each takes far more memory than its JSON. */
+  valueCount: 1_000_000,
   /** Arrays and objects inside one another, in any value or file. */
   nesting: 64,
   /** A definition or a configuration file. */
@@ -19,4 +21,16 @@ export const LIMITS = {
   toolResultChars: 100_000,
   /** The message of an error that a tool or a provider reported. */
   errorChars: 4 * KIB,
+  /** The calls in one turn of a model. */
+  turnCalls: 10_000,
+  /** The tools of one namespace. */
+  namespaceTools: 10_000,
+  /** One attempt at a model's turn. */
+  modelAttemptSeconds: 3600,
+  /** A streamed turn's time without content, on its first attempt. */
+  modelSilenceSeconds: 600,
+  /** One attempt at a tool call, unless the tool has a `timeoutSeconds` of its own. */
+  toolAttemptSeconds: 300,
+  /** The longest `timeoutSeconds` that a tool may have. */
+  longestToolAttemptSeconds: 86_400,
 } as const;

@@ -1,5 +1,11 @@
 import type { Json } from '@pawl/kernel';
-import { InexactJsonError, parseExactJson, parseResultJson } from '@pawl/schema';
+import {
+  holdsTooManyValues,
+  InexactJsonError,
+  parseExactJson,
+  parseResultJson,
+  parseTopLevel,
+} from '@pawl/schema';
 import { decodeUtf8 } from './wire.ts';
 
 /** What a caller sent. One with a `flaw` must be refused, and its value serves only to address the refusal. */
@@ -16,6 +22,7 @@ export function readSentJson(bytes: Uint8Array): SentJson {
     return { value: parseExactJson(text) };
   } catch (error) {
     if (!(error instanceof InexactJsonError)) throw error;
-    return { value: parseResultJson(text), flaw: error.message };
+    const value = holdsTooManyValues(text) ? parseTopLevel(text) : parseResultJson(text);
+    return { value, flaw: error.message };
   }
 }

@@ -17,3 +17,4 @@ export {
   type JsonFlaw,
 } from './json/exact.ts';
 export { describeInexactNumber, isExactNumber } from './json/numbers.ts';
+export { holdsTooManyValues, measureJson, parseTopLevel, TOO_MANY_VALUES } from './json/measure.ts';

@@ -8,6 +8,7 @@
  * Both read `-0` as `0`, which is how JSON stores it.
  */
 import { LIMITS, LONE_SURROGATE, type Json } from '@pawl/kernel';
+import { holdsTooManyValues, TOO_MANY_VALUES } from './measure.ts';
 import { describeInexactNumber } from './numbers.ts';
 import { jsonPath } from './path.ts';
 import { scanJson, type Finding } from './scan.ts';
@@ -35,9 +36,10 @@ const MAY_NEED_REWRITING = /\d[\d.]{15}|\d[eE][+-]?\d{3}|-0(?:\.0+)?(?![\d.])|\\
 
 /**
  * Throws a `SyntaxError` for text that is not JSON, and an `InexactJsonError` for a number that a double
- * would change, half of a surrogate pair, or a key that is written twice.
+ * would change, half of a surrogate pair, a key that is written twice, or more values than the limit.
  */
 export function parseExactJson(text: string): Json {
+  if (holdsTooManyValues(text)) throw new InexactJsonError(`The JSON ${TOO_MANY_VALUES}.`);
   return parseAndRewrite(text, (finding) => {
     throw new InexactJsonError(describeFlaw(toFlaw(text, finding)));
   });

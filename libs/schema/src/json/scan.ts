@@ -1,3 +1,4 @@
+import { closingQuote } from './measure.ts';
 import { isExactNumber } from './numbers.ts';
 
 /** A part of JSON text that `JSON.parse` changes or drops in silence, or that is not Unicode. */
@@ -25,7 +26,7 @@ export function* scanJson(text: string): Generator<Finding> {
   for (let start = 0, end = 1; start < text.length; start = end++) {
     const char = text.charAt(start);
     if (char === '"') {
-      end = endOfString(text, start);
+      end = closingQuote(text, start) + 1;
       if (!expectsKey && !mayHoldSurrogate) continue;
       const string = readString(text, start, end);
       if (expectsKey) {
@@ -58,15 +59,6 @@ export function* scanJson(text: string): Generator<Finding> {
       if (!isExactNumber(digits)) yield { kind: 'inexact-number', start, end, path };
       else if (Object.is(Number(digits), -0)) yield { kind: 'negative-zero', start, end, path };
     }
-  }
-}
-
-/** The index after the quote that closes the string. A quote after an odd number of backslashes does not. */
-function endOfString(text: string, start: number): number {
-  for (let quote = text.indexOf('"', start + 1); ; quote = text.indexOf('"', quote + 1)) {
-    let before = quote - 1;
-    while (text[before] === '\\') before--;
-    if ((quote - before) % 2 === 1) return quote + 1;
   }
 }
 
