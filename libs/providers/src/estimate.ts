@@ -19,8 +19,11 @@ export class UsageEstimate {
     this.request = body;
   }
 
-  countPiece(event: object): void {
-    this.streamedBytes += writtenBytes(event);
+  /** Gives the bytes that the model wrote in this event of a stream. */
+  countPiece(event: object): number {
+    const written = writtenBytes(event);
+    this.streamedBytes += written;
+    return written;
   }
 
   /** For a response that came whole. One that only reports an error is free. */

@@ -11,9 +11,6 @@ import type { Request } from './streams/stream.ts';
 /** Sends a request to the endpoint, and gives the response's body. */
 export type Post = (request: Request) => Promise<unknown>;
 
-/** A turn that is not streamed sends nothing until it is complete, which can take far over Node's 5 minutes. */
-const TIMEOUT_MS = 60 * 60 * 1000;
-
 /**
  * What Gemini's SDK is given for an address and a key. It writes the path and the body of a request;
  * its destination and headers are the endpoint's. So one client serves all endpoints, and holds no secret.
@@ -23,9 +20,10 @@ export const PLACEHOLDER = { baseURL: 'http://provider.invalid', apiKey: 'unused
 /** Room for a value at the limit, which a server may escape twice, and for the reasoning beside it. */
 const RESPONSE_BYTES = 4 * LIMITS.valueBytes;
 
+/** Its own timeouts are off: any byte resets them, and a whole turn can take far over their 5 minutes. See `TimeLimits`. */
 const dispatcher = new Agent({
-  headersTimeout: TIMEOUT_MS,
-  bodyTimeout: TIMEOUT_MS,
+  headersTimeout: 0,
+  bodyTimeout: 0,
   keepAliveTimeout: 30_000,
   maxResponseSize: RESPONSE_BYTES,
 });

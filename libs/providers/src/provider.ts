@@ -9,6 +9,7 @@ import {
   type ModelUsage,
   type Outcome,
 } from '@pawl/kernel';
+import { systemClock, type Clock } from '@pawl/ports';
 import type { Environment } from '@pawl/secrets';
 import { loadAdapter } from './adapters/load.ts';
 import { resolveEndpoint, type Endpoint } from './endpoint.ts';
@@ -18,23 +19,29 @@ import { CallFailure } from './failure.ts';
 import { preparePrompt } from './prompt.ts';
 import { rebuildTurns } from './rebuild.ts';
 import { readResponse } from './response.ts';
+import { TimeLimits } from './time-limits.ts';
 
 export interface Provider {
   /**
    * Asks for one turn, with at most one HTTP request. Failure is returned, and says whether a retry can help.
    * Rejects only with the reason of an aborted `signal`. With `onText`, the turn is streamed.
-   * `confirm` is awaited once the request is ready, as a last chance to abort the signal.
+   * `confirm` is awaited once the request is ready, as a last chance to abort the signal. `attempt` counts from 1.
    */
   generate(
     request: ModelRequest,
-    options: { signal: AbortSignal; onText?: (text: string) => void; confirm?: () => Promise<void> },
+    options: {
+      signal: AbortSignal;
+      onText?: (text: string) => void;
+      confirm?: () => Promise<void>;
+      attempt?: number;
+    },
   ): Promise<Outcome<ModelResponse>>;
 }
 
 /** A provider that routes each request by its target. Keys are read from `env` at every call. */
-export function createProvider(env: Environment): Provider {
+export function createProvider(env: Environment, clock: Clock = systemClock): Provider {
   return {
-    async generate(request, { signal, onText, confirm }) {
+    async generate(request, { signal, onText, confirm, attempt = 1 }) {
       let endpoint: Endpoint | undefined;
       let usage: ModelUsage | undefined;
       const estimate = new UsageEstimate();
@@ -44,16 +51,18 @@ export function createProvider(env: Environment): Provider {
         const adapter = await loadAdapter(request.target);
         const messages = rebuildTurns(request.messages, (turn) => adapter.rebuild(turn, request.target));
         const prompt = preparePrompt({ ...request, messages }, adapter.dialect);
-        const listener = onText && { streaming: adapter.streaming, onText };
         await confirm?.();
         signal.throwIfAborted();
+        const limits = new TimeLimits(clock, signal, { streamed: onText !== undefined, attempt });
+        const onContent = (): void => limits.noteContent();
+        const listener = onText && { streaming: adapter.streaming, onText, onContent };
         const body = await exchange(
           endpoint,
-          signal,
+          limits.signal,
           (post) => adapter.send(prompt, post),
           estimate,
           listener,
-        );
+        ).finally(() => limits.end());
         const reported = adapter.readUsage(body);
         // Some compatible servers report zeros, which no real request costs.
         usage = reported && totalTokens(reported) > 0 ? reported : estimate.ofBody(body);

@@ -6,6 +6,7 @@ import {
   type ModelResponse,
   type ToolCall,
 } from '@pawl/kernel';
+import { holdsTooManyValues, TOO_MANY_VALUES } from '@pawl/schema';
 import type { Adapter } from './adapters/adapter.ts';
 import { BOUNDED, CallFailure } from './failure.ts';
 import { embeddedFailure } from './http-failure.ts';
@@ -24,13 +25,14 @@ export function readResponse(adapter: Adapter, prompt: Prompt, body: unknown): M
   if (!paused && calls.length === 0 && text.trim() === '' && !endsPausedText(prompt)) {
     throw new CallFailure('empty', finishReason, BOUNDED);
   }
+  if (calls.length > LIMITS.turnCalls) {
+    const detail = `The turn has ${calls.length} calls, and may have ${LIMITS.turnCalls}.`;
+    throw new CallFailure('malformed', detail, BOUNDED);
+  }
   if (nestsDeeperThan(raw, RAW_NESTING)) {
     throw new CallFailure('malformed', `The turn nests deeper than ${LIMITS.nesting} levels.`, BOUNDED);
   }
-  if (bytesOf(text, calls) > LIMITS.valueBytes) {
-    const detail = `The turn's text and arguments take more than ${LIMITS.valueBytes} bytes.`;
-    throw new CallFailure('malformed', detail, BOUNDED);
-  }
+  checkSize(text, calls);
   return wellFormed<ModelResponse>({
     text,
     calls: calls.map((call) => withOriginalKeys(call, prompt)),
@@ -43,9 +45,16 @@ export function readResponse(adapter: Adapter, prompt: Prompt, body: unknown): M
   });
 }
 
-function bytesOf(text: string, calls: readonly ToolCall[]): number {
-  const values = [text, ...calls.map((call) => ('args' in call ? call.args : ''))];
-  return values.reduce((sum, value) => sum + (value ? Buffer.byteLength(JSON.stringify(value)) : 0), 0);
+function checkSize(text: string, calls: readonly ToolCall[]): void {
+  const parts = [text, ...calls.map((call) => ('args' in call ? call.args : ''))].flatMap((part) =>
+    part ? JSON.stringify(part) : [],
+  );
+  if (parts.reduce((sum, json) => sum + Buffer.byteLength(json), 0) > LIMITS.valueBytes) {
+    const detail = `The turn's text and arguments take more than ${LIMITS.valueBytes} bytes.`;
+    throw new CallFailure('malformed', detail, BOUNDED);
+  }
+  if (holdsTooManyValues(parts.join()))
+    throw new CallFailure('malformed', `The turn ${TOO_MANY_VALUES}.`, BOUNDED);
 }
 
 /** The last piece of a paused turn may be empty, if the pieces before it were not. */

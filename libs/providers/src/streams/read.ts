@@ -8,12 +8,14 @@ import type { Streaming } from './stream.ts';
 export interface Listener {
   readonly streaming: Streaming;
   readonly onText: (text: string) => void;
+  /** Called for each event in which the model wrote anything, be it text, reasoning or arguments. */
+  readonly onContent: () => void;
 }
 
 /** Reads server-sent events to their end, and gives the body that they add up to. */
 export async function readStream(
   chunks: AsyncIterable<Uint8Array>,
-  { streaming, onText }: Listener,
+  { streaming, onText, onContent }: Listener,
   estimate: UsageEstimate,
 ): Promise<object> {
   const assembly = streaming.assemble();
@@ -23,7 +25,7 @@ export async function readStream(
       const event = parseResponseJson(data);
       if (!isJsonObject(event))
         throw new CallFailure('malformed', `An event is no JSON object: ${data}`, BOUNDED);
-      estimate.countPiece(event);
+      if (estimate.countPiece(event) > 0) onContent();
       const text = assembly.add(event);
       if (text) onText(text);
     },

@@ -43,7 +43,11 @@ export class ModelExecutor implements Executor {
     const onText = this.core.settings.liveText ? (text: string) => live.add(text) : undefined;
     const provider = typeof this.provider === 'function' ? this.provider(run, call) : this.provider;
     try {
-      const outcome = boundPaidRetries(await provider.generate(request, { ...permit, onText }), call.attempt);
+      const { attempt } = call;
+      const outcome = boundPaidRetries(
+        await provider.generate(request, { ...permit, onText, attempt }),
+        attempt,
+      );
       // The journal gets the cost and not the price, so a replay is the same whatever the prices are by then.
       return price && outcome.usage ? { ...outcome, usage: priced(outcome.usage, price) } : outcome;
     } finally {
