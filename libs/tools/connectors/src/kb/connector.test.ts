@@ -38,6 +38,11 @@ test.each([
   ['warrenty', 'terms.md'],
   ['hiring', 'hiring.md'],
   ['返金', 'ja.md'],
+  ['strasse', 'de.md'],
+  ['FUSS', 'de.md'],
+  ['Maß', 'ch.md'],
+  ['Versicherung', 'de.md'],
+  ['Ver\u00ADtrag', 'ch.md'],
   ['how do I get to the warranty', 'terms.md'],
 ])('a search for "%s" finds %s first', async (query, path) => {
   const kb = await open(
@@ -45,6 +50,8 @@ test.each([
       'menu.txt': 'Crème brûlée. How do I cook it, and how do I add to the menu?',
       'hiring.md': 'Send a resume.',
       'terms.md': '|`warranty`|two years|',
+      'de.md': 'Zu Fuß auf der Straße zur Ver\u00ADsi\u00ADche\u00ADrung.',
+      'ch.md': 'Ein Vertrag nach Mass.',
       'ja.md': '商品の返金について',
     }),
   );
@@ -89,7 +96,7 @@ test('a search sees added, changed and removed files, and reads only those that 
 
   const [apples, figs] = await Promise.all([kb.paths('apple'), kb.paths('fig')]);
   expect([apples.sort(), figs]).toEqual([['added.md', 'kept.md'], ['changed.md']]);
-  expect(readFile.mock.calls.map(([file]) => basename(file))).toEqual(['added.md', 'changed.md']);
+  expect(readFile.mock.calls.map(([file]) => basename(file)).sort()).toEqual(['added.md', 'changed.md']);
 });
 
 test('a read looks at no other file, and sees an edit', async () => {

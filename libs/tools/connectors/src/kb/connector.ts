@@ -33,8 +33,12 @@ export async function kbConnector({ dir }: { readonly dir: string }): Promise<Co
         readOnly: true,
         async run({ query, limit }) {
           await library.refresh();
-          const skipped = library.skipped().slice(0, SKIPPED_SHOWN);
-          return { results: library.search(query, limit), ...(skipped.length > 0 && { skipped }) };
+          const skipped = library.skipped();
+          return {
+            results: library.search(query, limit),
+            ...(skipped.length > 0 && { skipped: skipped.slice(0, SKIPPED_SHOWN) }),
+            ...(skipped.length > SKIPPED_SHOWN && { moreSkipped: skipped.length - SKIPPED_SHOWN }),
+          };
         },
       },
       read: {

@@ -8,11 +8,15 @@ type Content = { readonly text: string } | { readonly problem: string };
 export type Document = Content & { readonly stamp?: string };
 
 const RECENT_DOCUMENTS = 100;
+const MIB = 1024 * 1024;
+const INDEX_BYTES = 256 * MIB;
 
 /** The documents of a folder. It opens only files that `scan` has found, so no path can lead outside. */
 export class Library {
-  private readonly documents = new Map<string, Document>();
-  private readonly index = new PassageIndex();
+  /** What the last pass found. A document without a problem is in the index. */
+  private readonly documents = new Map<string, { readonly stamp?: string; readonly problem?: string }>();
+  private readonly index: PassageIndex;
+  private readonly noRoom: string;
   /** By stamp, so that reading a long document page by page loads it once. */
   private readonly recentlyRead = new LRUCache<string, Document>({
     max: RECENT_DOCUMENTS,
@@ -22,7 +26,13 @@ export class Library {
   private latest: Promise<unknown> = Promise.resolve();
   private waiting: Promise<void> | undefined;
 
-  constructor(private readonly dir: string) {}
+  constructor(
+    private readonly dir: string,
+    indexBytes = INDEX_BYTES,
+  ) {
+    this.index = new PassageIndex(indexBytes);
+    this.noRoom = `it does not fit in the search index of ${indexBytes / MIB} MiB, though it can be read`;
+  }
 
   /** Catches up with the folder. Callers who arrive during one pass share the next. */
   refresh(): Promise<void> {
@@ -50,27 +60,55 @@ export class Library {
     return this.index.search(query, limit);
   }
 
-  /** What a search could not look into, and why. */
+  /** What a search could not look into, and why, in order of path. */
   skipped(): { path: string; problem: string }[] {
-    return [...this.documents].flatMap(([path, document]) =>
-      'problem' in document ? [{ path, problem: document.problem }] : [],
-    );
+    return [...this.documents]
+      .flatMap(([path, { problem }]) => (problem === undefined ? [] : [{ path, problem }]))
+      .sort((a, b) => (a.path < b.path ? -1 : 1));
   }
 
   private async update(): Promise<void> {
     const { files, skipped } = await scan(this.dir);
-    for (const [path, { stamp }] of this.documents) {
+    let hasMadeRoom = false;
+    for (const [path, { stamp, problem }] of this.documents) {
       if (stamp !== undefined && stamp === files.get(path)?.stamp) continue;
-      this.documents.delete(path);
-      this.index.remove(path);
+      hasMadeRoom ||= problem === undefined;
+      await this.forget(path);
     }
     for (const [path, problem] of skipped) this.documents.set(path, { problem });
-    for (const [path, file] of [...files].sort(([a], [b]) => (a < b ? -1 : 1))) {
-      if (this.documents.has(path)) continue;
-      const document = await load(file);
-      this.documents.set(path, document);
-      if ('text' in document) await this.index.add(path, document.text);
+
+    // The smallest come first, so that one huge table never keeps a handbook out.
+    const bySize = [...files].sort(([a, one], [b, other]) => one.bytes - other.bytes || (a < b ? -1 : 1));
+    const indexed = bySize.filter(([path]) => this.isIndexed(path));
+    for (const [path, file] of bySize) {
+      const isDue =
+        !this.documents.has(path) || (hasMadeRoom && this.documents.get(path)?.problem === this.noRoom);
+      if (isDue) await this.add(path, file, indexed);
     }
+  }
+
+  /** Makes room, if need be, by taking larger documents off the end of `indexed`. They are then due again. */
+  private async add(path: string, file: DocumentFile, indexed: [string, DocumentFile][]): Promise<void> {
+    const document = await load(file);
+    const { stamp } = document;
+    if ('problem' in document) return void this.documents.set(path, document);
+    while (!(await this.index.add(path, document.text))) {
+      const [largest, { bytes }] = indexed.at(-1) ?? [path, file];
+      if (bytes <= file.bytes) return void this.documents.set(path, { stamp, problem: this.noRoom });
+      indexed.pop();
+      await this.forget(largest);
+    }
+    this.documents.set(path, { stamp });
+  }
+
+  private isIndexed(path: string): boolean {
+    const known = this.documents.get(path);
+    return known !== undefined && known.problem === undefined;
+  }
+
+  private async forget(path: string): Promise<void> {
+    this.documents.delete(path);
+    await this.index.remove(path);
   }
 }
 

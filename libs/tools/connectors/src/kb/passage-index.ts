@@ -1,19 +1,14 @@
+import { setImmediate } from 'node:timers/promises';
 import MiniSearch from 'minisearch';
 import { pieces } from './pieces.ts';
+import { queryTerms, terms } from './terms.ts';
 
 const PASSAGE_CHARS = 800;
+/** After so many, the worker's other calls get their turn. */
+const PASSAGES_AT_ONCE = 100;
 
-const ACCENTS = /[\u0300-\u036f]/g;
-/** In scripts without spaces, each character is a term. */
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu;
-const WORD = /[\p{L}\p{M}\p{N}]+/gu;
-
-/** MiniSearch favours passages that match many terms, so these would outweigh a question's subject. */
-const FILLER = new Set(
-  'a an and are be can do does for how i in is it my of on or the to we what when where which who with'.split(
-    ' ',
-  ),
-);
+/** What the index takes in Node's heap for each of these, as measured. A posting is one term in one passage. */
+const BYTES = { char: 2, passage: 500, posting: 40, term: 800 };
 
 export interface Hit {
   readonly path: string;
@@ -31,6 +26,9 @@ interface Passage extends Hit {
 /** Ranks passages rather than documents, so that a hit in a long document shows the right part. */
 export class PassageIndex {
   private readonly passages = new Map<string, Passage[]>();
+  /** How many passages have each term. */
+  private readonly termCounts = new Map<string, number>();
+  private bytes = 0;
   private readonly index = new MiniSearch<Passage>({
     fields: ['name', 'snippet'],
     storeFields: ['path', 'offset', 'snippet'],
@@ -43,21 +41,31 @@ export class PassageIndex {
     },
   });
 
-  async add(path: string, text: string): Promise<void> {
-    const passages = Array.from(pieces(text, PASSAGE_CHARS), ({ offset, text: snippet }) => ({
-      id: `${offset}:${path}`,
-      path,
-      offset,
-      snippet,
-      ...(offset === 0 && { name: path.replace(/\.\w+$/, '') }),
-    }));
+  /** `mostBytes` bounds its memory, by estimate. */
+  constructor(private readonly mostBytes: number) {}
+
+  /** Adds the whole document, or nothing if that does not fit. Says which. */
+  async add(path: string, text: string): Promise<boolean> {
+    const passages: Passage[] = [];
+    for (const { offset, text: snippet } of pieces(text, PASSAGE_CHARS)) {
+      const name = offset === 0 ? path.replace(/\.\w+$/, '') : undefined;
+      const passage = { id: `${offset}:${path}`, path, offset, snippet, name };
+      this.count(passage, 1);
+      if (passages.push(passage) % PASSAGES_AT_ONCE === 0) await setImmediate();
+      if (this.bytes <= this.mostBytes) continue;
+      await inTurns(passages, (each) => this.count(each, -1));
+      return false;
+    }
     this.passages.set(path, passages);
-    // In chunks, so that a long document does not hold up the worker's other calls.
-    await this.index.addAllAsync(passages, { chunkSize: 100 });
+    await inTurns(passages, (passage) => this.index.add(passage));
+    return true;
   }
 
-  remove(path: string): void {
-    this.index.removeAll(this.passages.get(path) ?? []);
+  async remove(path: string): Promise<void> {
+    await inTurns(this.passages.get(path) ?? [], (passage) => {
+      this.index.remove(passage);
+      this.count(passage, -1);
+    });
     this.passages.delete(path);
   }
 
@@ -70,16 +78,24 @@ export class PassageIndex {
         return { path, offset, snippet };
       });
   }
+
+  /** Counts a passage into the estimate, or out of it. */
+  private count({ snippet, name = '' }: Passage, sign: 1 | -1): void {
+    const distinct = new Set(terms(`${name} ${snippet}`));
+    const termsBefore = this.termCounts.size;
+    for (const term of distinct) {
+      const count = (this.termCounts.get(term) ?? 0) + sign;
+      if (count === 0) this.termCounts.delete(term);
+      else this.termCounts.set(term, count);
+    }
+    this.bytes += sign * (BYTES.passage + snippet.length * BYTES.char + distinct.size * BYTES.posting);
+    this.bytes += (this.termCounts.size - termsBefore) * BYTES.term;
+  }
 }
 
-function terms(text: string): string[] {
-  return (
-    text.normalize('NFKD').replace(ACCENTS, '').toLowerCase().replace(UNSPACED, ' $& ').match(WORD) ?? []
-  );
-}
-
-function queryTerms(query: string): string[] {
-  const all = [...new Set(terms(query))];
-  const telling = all.filter((term) => !FILLER.has(term));
-  return telling.length > 0 ? telling : all;
+async function inTurns(passages: readonly Passage[], work: (passage: Passage) => void): Promise<void> {
+  for (const [index, passage] of passages.entries()) {
+    work(passage);
+    if ((index + 1) % PASSAGES_AT_ONCE === 0) await setImmediate();
+  }
 }

@@ -4,6 +4,9 @@ import { basename, extname, join, sep } from 'node:path';
 
 const EXTENSIONS = ['.md', '.markdown', '.mdx', '.txt', '.text', '.rst', '.adoc', '.csv', '.tsv'];
 
+/** The files and folders that one scan looks at. */
+const MOST_ENTRIES = 100_000;
+
 /** Errors of an entry that was just removed, or of a link that leads nowhere. */
 const GONE = ['ENOENT', 'ENOTDIR', 'ELOOP'];
 
@@ -25,26 +28,31 @@ export interface Scan {
  * Lists documents without reading them. Links count only while they stay inside the folder.
  * With `onlyPath`, it visits nothing but the entries on the way to that path.
  */
-export async function scan(dir: string, onlyPath?: string): Promise<Scan> {
+export async function scan(dir: string, onlyPath?: string, mostEntries = MOST_ENTRIES): Promise<Scan> {
   const root = await realpath(dir);
   const found: Scan = { files: new Map(), skipped: new Map() };
+  let room = mostEntries;
 
   async function visitFolder(prefix: string, folder: string, above: readonly string[]): Promise<void> {
     const onlyName = onlyPath?.split('/')[above.length];
     if (onlyPath !== undefined && onlyName === undefined) return;
     const entries = await (onlyName === undefined ? listEntries(folder) : entriesNamed(folder, onlyName));
-    const visits = entries
-      .filter(({ name }) => !name.startsWith('.') && name !== 'node_modules')
-      .map(async (entry) => {
-        const path = prefix + entry.name.normalize();
-        const location = join(folder, entry.name);
-        try {
-          await visit(path, entry.isSymbolicLink() ? await realpath(location) : location, [...above, folder]);
-        } catch (error) {
-          if (!GONE.includes(codeOf(error)))
-            found.skipped.set(path, `it cannot be opened (${codeOf(error)})`);
-        }
-      });
+    const visible = entries.filter(({ name }) => !name.startsWith('.') && name !== 'node_modules');
+    const taken = visible.slice(0, room);
+    room -= taken.length;
+    if (taken.length < visible.length) {
+      const problem = `${visible.length - taken.length} of its entries are past the ${mostEntries} that are searched`;
+      found.skipped.set(prefix || './', problem);
+    }
+    const visits = taken.map(async (entry) => {
+      const path = prefix + entry.name.normalize();
+      const location = join(folder, entry.name);
+      try {
+        await visit(path, entry.isSymbolicLink() ? await realpath(location) : location, [...above, folder]);
+      } catch (error) {
+        if (!GONE.includes(codeOf(error))) found.skipped.set(path, `it cannot be opened (${codeOf(error)})`);
+      }
+    });
     await Promise.all(visits);
   }
 
