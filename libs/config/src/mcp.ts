@@ -1,4 +1,4 @@
-import { NAMESPACE } from '@pawl/kernel';
+import { LIMITS, NAMESPACE } from '@pawl/kernel';
 import { mapping, type Path } from '@pawl/schema';
 import { z } from 'zod';
 import { isPlainUrl } from './variables.ts';
@@ -22,7 +22,7 @@ const server = mapping({
   cwd: text.optional(),
   url: text.refine(isPlainUrl, 'must be an http or https URL, without a user or a password.').optional(),
   secretRef: text.optional(),
-  timeoutSeconds: z.number().min(0.1).max(86_400).optional(),
+  timeoutSeconds: z.number().min(0.1).max(LIMITS.longestToolAttemptSeconds).optional(),
   repeatable: z.array(text).optional(),
   unrepeatable: z.array(text).optional(),
   context: z.array(text).optional(),

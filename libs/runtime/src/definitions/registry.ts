@@ -1,4 +1,4 @@
-import { namespaceOf, type Capability, type Event } from '@pawl/kernel';
+import { LIMITS, namespaceOf, PawlError, type Capability, type Event } from '@pawl/kernel';
 import { Ledger, type Store } from '../journal/ledger.ts';
 
 /** Who takes the jobs of a namespace. */
@@ -55,13 +55,17 @@ export class Registry {
     });
   }
 
-  /** Replaces what is known of a namespace: its tools, the prefixes of the URIs that it owns, and its workers. */
+  /**
+   * Replaces what is known of a namespace: its tools, the prefixes of the URIs that it owns, and its workers.
+   * Throws `INVALID_CONNECTOR` if they are past the limits, and then keeps what was known.
+   */
   async register(
     namespace: string,
     capabilities: readonly Capability[],
     prefixes: readonly string[] = [],
     workers: Workers = { kind: 'pawl' },
   ): Promise<void> {
+    checkLimits(namespace, capabilities);
     await this.ledger.update(LOG, ({ tools, resources }) => {
       const events: Registered[] = [];
       if (JSON.stringify(tools.get(namespace)) !== JSON.stringify({ capabilities, workers }))
@@ -117,6 +121,16 @@ export class Registry {
     this.loadedAt = startedAt;
     return state;
   }
+}
+
+/** Every reducer and worker holds the registry in memory. */
+function checkLimits(namespace: string, capabilities: readonly Capability[]): void {
+  const refuse = (what: string): PawlError =>
+    new PawlError('INVALID_CONNECTOR', `The namespace "${namespace}" has ${what}. Split it into several.`);
+  if (capabilities.length > LIMITS.namespaceTools)
+    throw refuse(`${capabilities.length} tools, and may have ${LIMITS.namespaceTools}`);
+  if (Buffer.byteLength(JSON.stringify(capabilities)) > LIMITS.valueBytes)
+    throw refuse(`tools whose descriptions and schemas take more than ${LIMITS.valueBytes} bytes`);
 }
 
 function evolve(state: State, { type, data }: Registered): State {

@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { isJsonObject, messageOf, NAMESPACE, PawlError, type Capability } from '@pawl/kernel';
+import { isJsonObject, LIMITS, messageOf, NAMESPACE, PawlError, type Capability } from '@pawl/kernel';
 import type { CallContext } from './define.ts';
 import { compileInput, type Input } from './input.ts';
 
@@ -8,6 +8,7 @@ export interface Tool {
   readonly capability: Capability;
   /** Undefined if the operation does not say. */
   readonly repeatable: boolean | undefined;
+  readonly timeoutSeconds: number;
   readonly parse: Input['parse'];
   readonly run: (args: unknown, call: CallContext) => unknown;
 }
@@ -43,18 +44,20 @@ export function compileConnector(connector: unknown): { namespace: string; tools
 }
 
 function compileOperation(name: string, operation: unknown): Tool {
-  const keys = ['description', 'input', 'repeatable', 'readOnly', 'run'];
+  const keys = ['description', 'input', 'repeatable', 'readOnly', 'timeoutSeconds', 'run'];
   const { description, input, run, ...flags } = fields(`The operation ${name}`, operation, keys);
   if (typeof description !== 'string' || description.trim() === '') {
     throw invalidConnector(`The operation ${name} needs a description, which tells the model what it does.`);
   }
   if (typeof run !== 'function') throw invalidConnector(`The operation ${name} needs a run function.`);
   const repeatable = readRepeatable(name, flags);
+  const timeoutSeconds = readTimeout(name, flags);
   try {
     const { schema, parse } = compileInput(input);
     return {
       capability: { name, description: description.toWellFormed(), schema },
       repeatable,
+      timeoutSeconds,
       parse,
       run: run.bind(operation) as Tool['run'],
     };
@@ -75,6 +78,17 @@ function readRepeatable(name: string, flags: Record<string, unknown>): boolean |
     );
   }
   return readOnly ? true : repeatable;
+}
+
+function readTimeout(
+  name: string,
+  { timeoutSeconds: seconds = LIMITS.toolAttemptSeconds }: Record<string, unknown>,
+): number {
+  if (typeof seconds === 'number' && seconds > 0 && seconds <= LIMITS.longestToolAttemptSeconds)
+    return seconds;
+  throw invalidConnector(
+    `The operation ${name} has timeoutSeconds: ${inspect(seconds)}. Use a number above 0, up to ${LIMITS.longestToolAttemptSeconds}.`,
+  );
 }
 
 /** An unknown key is refused, since its author expects it to have an effect. */

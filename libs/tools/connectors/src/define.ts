@@ -7,7 +7,7 @@ export interface CallContext {
   readonly runId: string;
   /** The same on every attempt at one call. Pass it on to whatever must not happen twice. */
   readonly idempotencyKey: string;
-  /** Aborts when nobody waits for the result any more. */
+  /** Aborts when nobody waits for the result any more, as when `timeoutSeconds` have passed. */
   readonly signal: AbortSignal;
   /** The headers that carry the run's trace on, if it is in one. */
   readonly trace?: TraceContext;
@@ -47,6 +47,8 @@ export interface Operation<Input = unknown> {
   readonly repeatable?: boolean;
   /** `true` if the operation changes nothing. Its calls may then always repeat. */
   readonly readOnly?: boolean;
+  /** The longest that one attempt may take: 300 by default. Past it, the call's outcome is unknown. */
+  readonly timeoutSeconds?: number;
   /** Gets only valid arguments, and returns anything that can be JSON. */
   run(args: Args<Input>, call: CallContext): unknown;
 }

@@ -12,6 +12,8 @@ export interface ToolServer {
   follow(changed: () => void): void;
   /** Whether a call may be made again when its outcome is unknown, or undefined if the tool does not say. */
   repeatable(tool: string): boolean | undefined;
+  /** How long one attempt may take. The caller enforces it. */
+  attemptSeconds(tool: string): number;
   /** Failure is an outcome. Rejects only when the signal aborts. `confirm` is awaited just before the call goes out. */
   call(tool: string, args: JsonObject, context: CallContext, confirm?: () => Promise<void>): Promise<Outcome>;
   /** At most one for each URI at a time. */

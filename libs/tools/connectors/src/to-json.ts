@@ -1,5 +1,5 @@
 import { LIMITS, lostInJson, type Json } from '@pawl/kernel';
-import { parseResultJson } from '@pawl/schema';
+import { parseResultJson, TOO_MANY_VALUES } from '@pawl/schema';
 
 const TOO_LARGE = `it is larger than ${LIMITS.valueBytes} bytes`;
 
@@ -11,6 +11,7 @@ const TOO_LARGE = `it is larger than ${LIMITS.valueBytes} bytes`;
 export function toJson(value: unknown): Json {
   const depths = new Map<unknown, number>();
   let leastBytes = 0;
+  let values = 0;
 
   // Checking along the way ends the work at the limit, however large the value is.
   function check(this: unknown, key: string, given: unknown): unknown {
@@ -22,6 +23,8 @@ export function toJson(value: unknown): Json {
       if (depth > LIMITS.nesting) throw new Error(`it nests deeper than ${LIMITS.nesting} levels`);
       depths.set(item, depth);
     }
+    const isLeftOut = item === undefined && !Array.isArray(this);
+    if (!isLeftOut && ++values > LIMITS.valueCount) throw new Error(`it ${TOO_MANY_VALUES}`);
     leastBytes += typeof item === 'string' ? item.length : 1;
     if (leastBytes > LIMITS.valueBytes) throw new Error(TOO_LARGE);
     return item;

@@ -1,5 +1,5 @@
 import { addAbortListener } from 'node:events';
-import type { Capability, Fault, JsonObject, Outcome } from '@pawl/kernel';
+import { LIMITS, type Capability, type Fault, type JsonObject, type Outcome } from '@pawl/kernel';
 import { Redactor } from '@pawl/secrets';
 import { attempt, fault, parseArguments } from './attempt.ts';
 import { compileConnector, invalidConnector, type Tool } from './compile.ts';
@@ -16,6 +16,8 @@ export interface Toolbox {
    * An unknown tool runs nothing, so it may.
    */
   repeatable(tool: string): boolean | undefined;
+  /** How long one attempt may take. The caller enforces it. */
+  attemptSeconds(tool: string): number;
   /** The fault with which `call` would end before it reached the handler, if any. Never rejects. */
   check(tool: string, args: JsonObject): Promise<Fault | undefined>;
   /**
@@ -44,6 +46,7 @@ export function createToolbox(connectors: readonly Connector[]): Toolbox {
       (byNamespace.get(namespace) ?? []).map(({ capability }) => structuredClone(capability)),
     has: (name) => byName.has(name),
     repeatable: (name) => (byName.has(name) ? byName.get(name)?.repeatable : true),
+    attemptSeconds: (name) => byName.get(name)?.timeoutSeconds ?? LIMITS.toolAttemptSeconds,
     async check(name, args) {
       const tool = byName.get(name);
       const parsed = tool ? await parseArguments(tool, args, redactor) : unresolved(name);

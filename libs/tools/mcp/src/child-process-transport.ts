@@ -6,16 +6,12 @@ import { getDefaultEnvironment } from '@modelcontextprotocol/sdk/client/stdio.js
 import { serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
-import { LIMITS } from '@pawl/kernel';
 // @ts-expect-error -- The package has no types.
 import crossSpawn from 'cross-spawn';
-import { LineSplitter, parseExactMessage } from './exact-messages.ts';
+import { LineSplitter, MOST_MESSAGE_BYTES, parseExactMessage } from './exact-messages.ts';
 
 /** Unlike Node's own, it also starts commands such as `npx` on Windows. */
 const spawn = crossSpawn as typeof nodeSpawn;
-
-/** A result may hold its value twice, once of them escaped. */
-const MOST_MESSAGE_BYTES = 4 * LIMITS.valueBytes;
 
 /** How long a server gets to exit after its input has ended, and again after SIGTERM. */
 const EXIT_GRACE_MS = 2000;

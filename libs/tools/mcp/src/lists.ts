@@ -1,6 +1,6 @@
 import { ErrorCode } from '@modelcontextprotocol/sdk/types.js';
 import { toJson } from '@pawl/connectors';
-import { isJsonObject, type Capability, type JsonObject } from '@pawl/kernel';
+import { isJsonObject, LIMITS, type Capability, type JsonObject } from '@pawl/kernel';
 import { z } from 'zod';
 import { Refusal } from './refusal.ts';
 import type { Session } from './session.ts';
@@ -99,6 +99,8 @@ async function list(session: Session, key: keyof typeof LISTS): Promise<JsonObje
     });
     if (!isJsonObject(page) || !Array.isArray(page[key])) throw new Error(`${LISTS[key]} gave no list.`);
     pages.push(page[key].filter(isJsonObject));
+    if (key === 'tools' && pages.flat().length > LIMITS.namespaceTools)
+      throw new Error(`It lists more than ${LIMITS.namespaceTools} tools.`);
     cursor = typeof page.nextCursor === 'string' ? page.nextCursor : undefined;
   } while (cursor);
   return pages.flat();

@@ -24,6 +24,8 @@ import { outcomeOf, readingOf } from './values.ts';
 
 /** A timeout that suits quick calls is too short for a program to start in. */
 const SHORTEST_STARTUP_SECONDS = 10;
+/** Progress puts off the server's `timeoutSeconds`, but not past this. */
+const PROGRESSING_SECONDS = 3600;
 const INVALID_PARAMS: number = ErrorCode.InvalidParams;
 const ABSENT = { ok: true, value: { version: 'absent' } } as const;
 
@@ -84,6 +86,10 @@ export class McpToolServer implements ToolServer {
     const name = this.nameOf(tool);
     if (unrepeatable.includes(name)) return false;
     return repeatable.includes(name) || (this.tools.get(tool)?.safeToRepeat ?? false);
+  }
+
+  attemptSeconds(): number {
+    return Math.max(timeoutSecondsOf(this.settings), PROGRESSING_SECONDS);
   }
 
   call(tool: string, args: JsonObject, call: CallContext, confirm?: () => Promise<void>): Promise<Outcome> {

@@ -37,7 +37,7 @@ const FAREWELL_MS = 1000;
 const TOO_MANY_REQUESTS = 429;
 const TIMED_OUT: number = ErrorCode.RequestTimeout;
 
-export function timeoutSecondsOf({ timeoutSeconds = 300 }: McpServerSettings): number {
+export function timeoutSecondsOf({ timeoutSeconds = LIMITS.toolAttemptSeconds }: McpServerSettings): number {
   return timeoutSeconds;
 }
 

@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { fault, toJson, type Reading } from '@pawl/connectors';
 import { isJsonObject, messageOf, type Outcome } from '@pawl/kernel';
-import { parseResultJson } from '@pawl/schema';
+import { holdsTooManyValues, parseResultJson } from '@pawl/schema';
 import { z } from 'zod';
+import { UNREAD_RESULT } from './exact-messages.ts';
 
 const part = z.looseObject({ text: z.string().optional() });
 const toolResult = z.object({
@@ -43,6 +44,8 @@ export function readingOf(uri: string, result: unknown): Outcome<Reading> {
 }
 
 function shaped<T>(schema: z.ZodType<T>, result: unknown): T {
+  const unread = isJsonObject(result) ? result[UNREAD_RESULT] : undefined;
+  if (typeof unread === 'string') throw new Error(unread);
   const parsed = schema.safeParse(result);
   if (parsed.success) return parsed.data;
   throw new Error(`it is not what MCP prescribes (${z.prettifyError(parsed.error)})`);
@@ -67,8 +70,9 @@ function valueOf(parts: readonly z.output<typeof part>[]): unknown {
   return values.length > 1 ? values : values[0];
 }
 
-/** Text such as `1.10` or a long id stays text, because a number would not keep it. */
+/** Text such as `1.10` or a long id stays text, because a number would not keep it. So does JSON with too many values. */
 function parsed(text: string): unknown {
+  if (holdsTooManyValues(text)) return text;
   try {
     const value = parseResultJson(text);
     return typeof value === 'number' && String(value) !== text.trim() ? text : value;

@@ -1,5 +1,5 @@
 import type { ToolServer } from '@pawl/connectors';
-import { messageOf, namespaceOf } from '@pawl/kernel';
+import { messageOf, namespaceOf, PawlError } from '@pawl/kernel';
 import { Unavailable } from '@pawl/ports';
 import type { Core } from '@pawl/runtime';
 import { Alarm } from './alarm.ts';
@@ -41,11 +41,19 @@ export class ServerAttendant {
   async announce(): Promise<boolean> {
     const { namespace } = this.server;
     const offering = await this.server.describe();
-    if (offering.ok) {
+    if (!offering.ok) {
+      this.complain(offering.error.message);
+      return false;
+    }
+    try {
       await this.core.registry.register(namespace, offering.value.capabilities, offering.value.prefixes);
       this.complaint = undefined;
-    } else this.complain(offering.error.message);
-    return offering.ok;
+    } catch (error) {
+      // A server that offers too much must not keep the worker from serving the others.
+      if (!(error instanceof PawlError && error.code === 'INVALID_CONNECTOR')) throw error;
+      this.complain(error.message);
+    }
+    return true;
   }
 
   /** Runs until the signal aborts. */
