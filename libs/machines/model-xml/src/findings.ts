@@ -1,12 +1,12 @@
-import type { Problem } from '@pawl/schema';
+import { MAX_PROBLEMS, type Problem } from '@pawl/schema';
 import { kindOf, type Element } from './element.ts';
 
 const ID = /\sid\s*=\s*(?:"([^"<]*)"|'([^'<]*)')|\n/g;
 
 /** What is wrong with a model, or worth knowing. Each finding names its element's kind, id and line. */
 export class Findings {
-  readonly problems: Problem[] = [];
   readonly notices: string[] = [];
+  private readonly found = new Map<string, Problem>();
   private readonly lines = new Map<string, number>();
 
   constructor(source: string) {
@@ -18,9 +18,18 @@ export class Findings {
     }
   }
 
+  /** The first that were found, up to the most that are shown, in the order of their lines. */
+  get problems(): Problem[] {
+    return [...this.found.values()].sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
+  }
+
+  add(problem: Problem): void {
+    if (this.found.size < MAX_PROBLEMS) this.found.set(`${problem.line ?? ''}:${problem.message}`, problem);
+  }
+
   /** `why` is one or more sentences. */
   refuse(element: Element, why: string): void {
-    this.problems.push({
+    this.add({
       line: this.lines.get(nearestNamed(element)?.id ?? ''),
       message: `${nameOf(element)}: ${why}`,
     });

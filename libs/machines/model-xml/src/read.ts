@@ -2,18 +2,8 @@ import { LIMITS, messageOf } from '@pawl/kernel';
 import { checkFileSize, type Problem } from '@pawl/schema';
 import type { Element } from './element.ts';
 import { Findings } from './findings.ts';
+import { parseXml, type Metamodel, type Warning } from './parse.ts';
 import { EXTENSIONS } from './task-definition.ts';
-
-/** What a moddle package gives for a document. */
-export interface Document {
-  readonly rootElement: Element;
-  readonly warnings: readonly Warning[];
-}
-
-interface Warning {
-  readonly message: string;
-  readonly element?: Element;
-}
 
 export type Read =
   | { readonly ok: true; readonly root: Element; readonly findings: Findings }
@@ -24,26 +14,25 @@ const MARKUP = /<!--[^]*?(?:-->|$)|<!\[CDATA\[[^]*?(?:\]\]>|$)|<!|<\/|<[^?]|\/>/
 const TAG = /<!--[^]*?(?:-->|$)|<!\[CDATA\[[^]*?(?:\]\]>|$)|<(?:[^<>"']|"[^<"]*"|'[^<']*')*>/g;
 const ATTRIBUTE = /(?<!\s)(\s*)=(\s*)("[^"]*"|'[^']*')/g;
 const NAMESPACE = /\sxmlns:([\w.-]+)\s*=\s*["']([^"'<]*)/g;
-/** The text is decoded by then, and a diagram changes nothing that runs. */
-const HARMLESS = 'unsupported document encoding';
+/** A diagram changes nothing that runs. */
 const DIAGRAM = /^(bpmndi|cmmndi|dc|di):/;
 
-/** Reads a model with `parse`. What that passes over becomes a problem, since it may be something that should run. */
-export async function readXml(source: string, parse: (xml: string) => Promise<Document>): Promise<Read> {
+/** Reads a model. What the parser passes over becomes a problem, since it may be something that should run. */
+export async function readXml(source: string, metamodel: Metamodel): Promise<Read> {
   const refusal = checkFileSize(source) ?? findEarlyProblem(source);
   if (refusal) return { ok: false, problems: [refusal] };
   try {
-    const { rootElement, warnings } = await parse(withoutSpaceAroundEquals(source.trimStart()));
+    const { root, warnings } = await parseXml(withoutSpaceAroundEquals(source.trimStart()), metamodel);
     const findings = new Findings(source);
     const skipped = linesBefore(source, source.length - source.trimStart().length) - 1;
     for (const { message, element } of warnings) {
-      if (message.startsWith(HARMLESS) || DIAGRAM.test(element?.$type ?? '')) continue;
+      if (DIAGRAM.test(element?.$type ?? '')) continue;
       if (element) findings.refuse(element, `${message}.`);
-      else findings.problems.push(problemIn(message, skipped));
+      else findings.add(problemIn(message, skipped));
     }
-    return { ok: true, root: rootElement, findings };
+    return root ? { ok: true, root, findings } : { ok: false, problems: findings.problems };
   } catch (error) {
-    const [first] = (error as Partial<Document>).warnings ?? [];
+    const [first] = (error as { warnings?: Warning[] }).warnings ?? [];
     return { ok: false, problems: [problemIn(first?.message ?? messageOf(error), 0)] };
   }
 }

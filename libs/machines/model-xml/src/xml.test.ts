@@ -2,7 +2,7 @@ import { BpmnModdle } from 'bpmn-moddle';
 import { expect, test } from 'vitest';
 import { EXTENSIONS, readXml, taskDefinitionOf } from './index.ts';
 
-const read = (source) => readXml(source, (xml) => new BpmnModdle().fromXML(xml));
+const read = (source) => readXml(source, { model: new BpmnModdle(), rootType: 'bpmn:Definitions' });
 const model = (
   extension,
   head = '',

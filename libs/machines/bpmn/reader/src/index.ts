@@ -1,6 +1,6 @@
 import type { Process } from '@pawl/bpmn';
 import { MODEL_REF } from '@pawl/calls';
-import { kindOf, many, readXml, type Document, type Element, type Findings } from '@pawl/model-xml';
+import { kindOf, many, readXml, type Element, type Findings } from '@pawl/model-xml';
 import type { Problem } from '@pawl/schema';
 // @ts-expect-error -- The package has types for its elements, and none for its entry.
 import { BpmnModdle } from 'bpmn-moddle';
@@ -18,11 +18,11 @@ export type ParsedProcesses =
     }
   | { readonly ok: false; readonly problems: Problem[] };
 
-const Moddle = BpmnModdle as new () => { fromXML(xml: string): Promise<Document> };
+const Moddle = BpmnModdle as new () => object;
 
 /** Reads a BPMN 2.0 file. Its main process is the first executable one that no other in the file calls. */
 export async function parseProcesses(source: string): Promise<ParsedProcesses> {
-  const read = await readXml(source, (xml) => new Moddle().fromXML(xml));
+  const read = await readXml(source, { model: new Moddle(), rootType: 'bpmn:Definitions' });
   if (!read.ok) return read;
   const { root, findings } = read;
   const roots = many(root, 'rootElements');
@@ -37,7 +37,7 @@ export async function parseProcesses(source: string): Promise<ParsedProcesses> {
   const called = new Set(chosen.flatMap((process) => calledIn(process).filter((id) => id !== process.id)));
   const main = chosen.find(({ id }) => !called.has(id ?? '')) ?? chosen[0];
   const ref = main?.id ?? '';
-  if (!main) findings.problems.push({ message: 'The file has no process with anything in it.' });
+  if (!main) findings.add({ message: 'The file has no process with anything in it.' });
   else if (!MODEL_REF.test(ref)) {
     findings.refuse(
       main,
@@ -59,7 +59,7 @@ export async function parseProcesses(source: string): Promise<ParsedProcesses> {
       processes,
       notices: findings.notices,
     };
-  return { ok: false, problems: findings.problems.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0)) };
+  return { ok: false, problems: findings.problems };
 }
 
 /** Modellers mark a process as not executable by default, so the mark counts only beside a process that lacks it. */
@@ -67,16 +67,15 @@ function executable(roots: readonly Element[], findings: Findings): Element[] {
   const all = roots.filter((each) => kindOf(each) === 'process' && many(each, 'flowElements').length > 0);
   const unmarked = all.filter(({ isExecutable }) => isExecutable !== false);
   const called = new Set(unmarked.flatMap(calledIn));
+  const uncalled = new Set(unmarked.map(({ id = '' }) => id).filter((id) => !called.has(id)));
   return all.filter((process) => {
     if (process.isExecutable !== false) return true;
     const runs = unmarked.length === 0 || called.has(process.id ?? '');
-    const stranded = runs
-      ? undefined
-      : unmarked.find(({ id = '' }) => !called.has(id) && calledIn(process).includes(id));
-    if (stranded) {
+    const stranded = runs ? undefined : calledIn(process).find((id) => uncalled.has(id));
+    if (stranded !== undefined) {
       findings.refuse(
         process,
-        `It calls ${stranded.id ?? ''}, which would start without it. Mark it as executable, or move it to another file.`,
+        `It calls ${stranded}, which would start without it. Mark it as executable, or move it to another file.`,
       );
     }
     findings.notice(

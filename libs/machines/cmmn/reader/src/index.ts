@@ -2,8 +2,8 @@ import { MODEL_REF } from '@pawl/calls';
 import { MOST_ITEMS, type CaseModel } from '@pawl/cmmn';
 import { many, one, readXml } from '@pawl/model-xml';
 import type { Problem } from '@pawl/schema';
-import { parseDocument } from './document.ts';
 import { readItems } from './items.ts';
+import { metamodel } from './metamodel.ts';
 import { Reading } from './reading.ts';
 import { refuseUnsupported } from './unsupported.ts';
 
@@ -13,16 +13,14 @@ export type ParsedCase =
 
 /** Reads a CMMN 1.1 file, which holds one case. */
 export async function parseCase(source: string): Promise<ParsedCase> {
-  const read = await readXml(source, parseDocument);
+  const read = await readXml(source, metamodel());
   if (!read.ok) return read;
   const { root, findings } = read;
   const [main, ...others] = many(root, 'cases');
   const plan = one(main, 'casePlanModel');
   if (!main || !plan) {
-    return {
-      ok: false,
-      problems: [...findings.problems, { message: 'The file has no case with a casePlanModel.' }],
-    };
+    findings.add({ message: 'The file has no case with a casePlanModel.' });
+    return { ok: false, problems: findings.problems };
   }
   for (const other of others)
     findings.refuse(other, 'A file holds one case. Move this one to a file of its own.');
@@ -36,10 +34,7 @@ export async function parseCase(source: string): Promise<ParsedCase> {
   refuseUnsupported(root, findings);
   const items = readItems(plan, new Reading(main, findings));
   if (items.length > MOST_ITEMS) findings.refuse(main, `It has more than ${MOST_ITEMS} items.`);
-  if (findings.problems.length > 0) {
-    const distinct = new Map(findings.problems.map((problem) => [problem.message, problem]));
-    return { ok: false, problems: [...distinct.values()].toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0)) };
-  }
+  if (findings.problems.length > 0) return { ok: false, problems: findings.problems };
   const model = { id, root: plan.id ?? '', items: Object.fromEntries(items.map((item) => [item.id, item])) };
   return { ok: true, model, notices: [...new Set(findings.notices)] };
 }

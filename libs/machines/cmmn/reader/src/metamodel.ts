@@ -1,15 +1,9 @@
-import type { Document } from '@pawl/model-xml';
+import type { Metamodel } from '@pawl/model-xml';
 import cmmn from 'cmmn-moddle/resources/cmmn/json/cmmn.json' with { type: 'json' };
 import cmmndi from 'cmmn-moddle/resources/cmmn/json/cmmndi.json' with { type: 'json' };
 import dc from 'cmmn-moddle/resources/cmmn/json/dc.json' with { type: 'json' };
 import di from 'cmmn-moddle/resources/cmmn/json/di.json' with { type: 'json' };
 import { Moddle } from 'moddle';
-// @ts-expect-error -- The package has no types.
-import { Reader } from 'moddle-xml';
-
-const XmlReader = Reader as new (options: object) => {
-  fromXML(xml: string, root: string): Promise<Document>;
-};
 
 /** The metamodel takes a start trigger's `standardEvent` for an attribute. The standard's schema makes it an element. */
 const types = cmmn.types.map((type) => ({
@@ -20,7 +14,7 @@ const types = cmmn.types.map((type) => ({
 }));
 
 /** cmmn-moddle gives the metamodel. Its own parser is an old one, so the reading is left to the one that reads BPMN. */
-export function parseDocument(xml: string): Promise<Document> {
+export function metamodel(): Metamodel {
   const model = new Moddle({ cmmn: { ...cmmn, types }, cmmndi, dc, di } as never);
-  return new XmlReader({ model, lax: true }).fromXML(xml, 'cmmn:Definitions');
+  return { model, rootType: 'cmmn:Definitions' };
 }
