@@ -1,21 +1,16 @@
 import { Controller, Res } from '@nestjs/common';
 import type { Plan } from '@pawl/cmmn';
 import { traceUnder, type HistoryEvent, type RunSummary, type RunView, type Start } from '@pawl/kernel';
-import type { Clock, Page } from '@pawl/ports';
-import {
-  CasesApi,
-  BaseCore,
-  confinementOf,
-  journalDocument,
-  runNotFound,
-  RunsApi,
-  type JournalDocument,
-} from '@pawl/runtime';
+import type { Page } from '@pawl/ports';
+import { CasesApi, BaseCore, confinementOf, HistoryApi, runNotFound, RunsApi } from '@pawl/runtime';
 import type { FastifyReply } from 'fastify';
 import { listReadableRuns } from './access/readable-runs.ts';
 import { asStarter, hasRole, mayRead, mayControl, requireControl, type User } from './access/user.ts';
 import { LONGEST_WAIT_SECONDS, periodOf } from './contract/requests.ts';
 import { EventStreams, wantsEventStream } from './http/event-stream.ts';
+import { journalPieces, pagePieces } from './http/history-json.ts';
+import { sendJsonPieces } from './http/json-pieces.ts';
+import { Readers } from './http/readers.ts';
 import { Checked, Route, type CheckedRequest } from './http/route.ts';
 import { traceOfRequest } from './http/trace.ts';
 import { GRACE_SECONDS, within } from './http/waits.ts';
@@ -24,15 +19,14 @@ import { GRACE_SECONDS, within } from './http/waits.ts';
 export class RunsController {
   private readonly runs: RunsApi;
   private readonly cases: CasesApi;
-  private readonly clock: Clock;
 
   constructor(
     private readonly core: BaseCore,
     private readonly streams: EventStreams,
+    private readonly readers: Readers,
   ) {
     this.runs = new RunsApi(core);
     this.cases = new CasesApi(core);
-    this.clock = core.clock;
   }
 
   @Route('startRun')
@@ -68,15 +62,17 @@ export class RunsController {
     @Checked() { params: { id }, query, headers, user }: CheckedRequest<'listRunEvents'>,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    if (!wantsEventStream(reply.request))
-      return void reply.send(await this.eventPage(id, query, user, reply));
+    if (!wantsEventStream(reply.request)) {
+      const page = pagePieces(this.eventsForPage(id, query, user, reply), query.limit);
+      return sendJsonPieces(reply, this.readers.of(reply.raw), page);
+    }
     await this.expect(id, user, reply);
     const after = headers['last-event-id'] ?? query.after;
     // An EventSource comes back whenever a stream ends, until it gets a 204.
     if (await this.runs.isOver(id, after)) return void reply.status(204).send();
     await this.streams.send(
       reply,
-      (hungUp) => this.runs.follow(id, after, hungUp),
+      (hungUp) => this.historyOf(id, reply).follow(after, hungUp),
       ({ seq }) => seq,
     );
   }
@@ -124,10 +120,11 @@ export class RunsController {
   @Route('getRunJournal')
   async journal(
     @Checked() { params: { id }, user }: CheckedRequest<'getRunJournal'>,
-    @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<JournalDocument> {
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
     await this.expect(id, user, reply);
-    return journalDocument(id, await this.runs.journal(id));
+    const journal = journalPieces(id, this.historyOf(id, reply).entries());
+    await sendJsonPieces(reply, this.readers.of(reply.raw), journal);
   }
 
   @Route('getPlan')
@@ -160,21 +157,24 @@ export class RunsController {
     return start;
   }
 
-  /** An early page of a long run is read from the front of its journal. One more event tells whether a page follows. */
-  private async eventPage(
+  /** An early page of a long run is read from the front of its journal. */
+  private async *eventsForPage(
     id: string,
     { after = 0, limit }: { after?: number; limit?: number },
     user: User,
     reply: FastifyReply,
-  ): Promise<Page<HistoryEvent>> {
-    const beginning = limit === undefined ? undefined : await this.runs.beginning(id, after + limit + 1);
-    if (beginning && mayRead(user, beginning.start))
-      return pageOf(
-        beginning.events.filter(({ seq }) => seq > after),
-        limit,
-      );
-    await this.expect(id, user, reply);
-    return pageOf(await this.runs.history(id, after), limit);
+  ): AsyncGenerator<HistoryEvent> {
+    const history = this.historyOf(id, reply);
+    const beginning = limit === undefined ? undefined : await history.beginning(after, limit + 1);
+    if (beginning && mayRead(user, beginning.start)) yield* beginning.events;
+    else {
+      await this.expect(id, user, reply);
+      yield* history.events(after);
+    }
+  }
+
+  private historyOf(id: string, { raw }: FastifyReply): HistoryApi {
+    return new HistoryApi(this.core, id, this.readers.of(raw));
   }
 
   private within<T>(
@@ -182,11 +182,6 @@ export class RunsController {
     reply: FastifyReply,
     work: (until: AbortSignal) => Promise<T>,
   ): Promise<T> {
-    return within(Math.min(seconds, LONGEST_WAIT_SECONDS), { reply, clock: this.clock }, work);
+    return within(Math.min(seconds, LONGEST_WAIT_SECONDS), { reply, clock: this.core.clock }, work);
   }
-}
-
-function pageOf(events: HistoryEvent[], limit = Infinity): Page<HistoryEvent> {
-  const last = events.length > limit ? events[limit - 1] : undefined;
-  return { items: events.slice(0, limit), next: last ? String(last.seq) : null };
 }

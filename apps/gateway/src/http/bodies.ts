@@ -1,7 +1,8 @@
-import { LIMITS, messageOf, PawlError } from '@pawl/kernel';
+import type { Readable } from 'node:stream';
+import { messageOf, PawlError } from '@pawl/kernel';
 import { invalidInput, readSentJson } from '@pawl/protocol';
-import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { opensMoreThan } from './nesting.ts';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import type { BodyIntake } from './body-intake.ts';
 
 /** The setting of a route that calls `assertExactBody` itself, to refuse in the terms of its own protocol. */
 export const CHECKS_OWN_BODY = { checksOwnBody: true };
@@ -9,14 +10,20 @@ export const CHECKS_OWN_BODY = { checksOwnBody: true };
 const flaws = new WeakMap<FastifyRequest, string>();
 
 /** Fastify's own parser refuses an empty body, and a key named `__proto__`. This one reads an empty body as absent, and that key as data. */
-export function readJsonBodies(server: FastifyInstance): void {
+export function readJsonBodies(server: FastifyInstance, intake: BodyIntake): void {
+  // Fastify gives a parser no reply.
+  const replies = new WeakMap<FastifyRequest, FastifyReply>();
+  server.addHook('preParsing', (request, reply, payload, done) => {
+    replies.set(request, reply);
+    done(null, payload);
+  });
   const accept = (mediaType: string, read: (bytes: Buffer, request: FastifyRequest) => unknown): void => {
-    server.addContentTypeParser(
-      mediaType,
-      { parseAs: 'buffer' },
-      (request: FastifyRequest, bytes: Buffer) =>
-        new Promise((resolve) => resolve(bytes.length === 0 ? undefined : read(bytes, request))),
-    );
+    server.addContentTypeParser(mediaType, async (request: FastifyRequest, payload: Readable) => {
+      const reply = replies.get(request);
+      if (!reply) throw new Error('A body came to be parsed before its preParsing hook had run.');
+      const bytes = await intake.read(payload, reply);
+      return bytes.length === 0 ? undefined : read(bytes, request);
+    });
   };
   server.removeAllContentTypeParsers();
   accept('application/json', readJson);
@@ -46,9 +53,6 @@ function readJson(bytes: Buffer, request: FastifyRequest): unknown {
 }
 
 function parseBody(bytes: Buffer): ReturnType<typeof readSentJson> {
-  if (opensMoreThan(bytes, LIMITS.nesting)) {
-    throw invalidInput(`The body nests deeper than ${LIMITS.nesting} levels.`);
-  }
   try {
     return readSentJson(bytes);
   } catch (error) {

@@ -1,13 +1,13 @@
-import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { every } from '@pawl/ports';
+import { every, Unavailable } from '@pawl/ports';
 import { BaseCore } from '@pawl/runtime';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Authenticator } from '../access/authenticator.ts';
+import { HTTP_LIMITS } from './limits.ts';
+import { Readers } from './readers.ts';
 import { userOf } from './request-guard.ts';
-import { whileConnected } from './waits.ts';
 
 const KEEP_ALIVE_MS = 15_000;
 
@@ -17,30 +17,43 @@ export function wantsEventStream({ headers }: FastifyRequest): boolean {
 
 @Injectable()
 export class EventStreams {
+  private openStreams = 0;
+
   constructor(
     private readonly core: BaseCore,
     private readonly authenticator: Authenticator,
+    private readonly readers: Readers,
   ) {}
 
   /**
-   * Sends server-sent events, no faster than the client reads, until they end, the client hangs up, or its token
-   * no longer names the same user. With `idOf`, the client can resume.
+   * Sends server-sent events, no faster than the client reads, until they end, the client hangs up or is dropped, or
+   * its token no longer names the same user. With `idOf`, the client can resume.
    */
   async send<E>(
     reply: FastifyReply,
     events: (signal: AbortSignal) => AsyncIterable<E>,
     idOf?: (event: E) => number,
   ): Promise<void> {
+    if (this.openStreams >= HTTP_LIMITS.openStreams) {
+      throw new Unavailable(
+        `The gateway has ${HTTP_LIMITS.openStreams} streams open, which is its limit. Try again shortly.`,
+      );
+    }
     const { raw: response } = reply.hijack();
+    const reader = this.readers.of(response);
     const stopKeepAlive = every(this.core.clock, KEEP_ALIVE_MS, () => void this.keepAlive(reply));
+    this.openStreams++;
     try {
-      await whileConnected(reply, (hungUp) => {
-        // The subscription is made before the headers are sent, so a client that has them misses no event.
-        const source = events(hungUp);
-        open(response);
-        return write(source, idOf, response, hungUp);
-      });
+      // The subscription is made before the headers are sent, so a client that has them misses no event.
+      const source = events(reader.gone);
+      open(response);
+      // JSON holds no line break, so an event's text cannot end its message.
+      for await (const event of source)
+        await reader.write(`${idOf ? `id: ${idOf(event)}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
+    } catch (error) {
+      if (!reader.gone.aborted) throw error;
     } finally {
+      this.openStreams--;
       stopKeepAlive();
     }
     response.end();
@@ -60,24 +73,4 @@ function open(response: ServerResponse): void {
     'x-accel-buffering': 'no',
   });
   response.flushHeaders();
-}
-
-async function write<E>(
-  events: AsyncIterable<E>,
-  idOf: ((event: E) => number) | undefined,
-  response: ServerResponse,
-  hungUp: AbortSignal,
-): Promise<void> {
-  try {
-    for await (const event of events) {
-      hungUp.throwIfAborted();
-      // JSON holds no line break, so an event's text cannot end its message.
-      const hasRoom = response.write(
-        `${idOf ? `id: ${idOf(event)}\n` : ''}data: ${JSON.stringify(event)}\n\n`,
-      );
-      if (!hasRoom) await once(response, 'drain', { signal: hungUp });
-    }
-  } catch (error) {
-    if (!hungUp.aborted) throw error;
-  }
 }

@@ -79,7 +79,7 @@ test('while the index is down, lists are unavailable and operations by id go on'
 test('an unexpected error goes to the log, and not to the client', async () => {
   const { core, log, url, get, park } = await serve();
   await park(refund('r1'));
-  vi.spyOn(core.runs, 'history').mockRejectedValue(new TypeError('An inner detail.'));
+  vi.spyOn(core.runs, 'shown').mockRejectedValue(new TypeError('An inner detail.'));
 
   const answer = await get('/v1/runs/r1/events');
   expectProblem(answer, 500, 'INTERNAL_ERROR');

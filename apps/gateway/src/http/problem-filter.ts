@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
-import { LIMITS, messageOf, PawlError, traceIds } from '@pawl/kernel';
+import { messageOf, PawlError, traceIds } from '@pawl/kernel';
 import type { Log } from '@pawl/ports';
 import { invalidInput } from '@pawl/protocol';
 import { BaseCore } from '@pawl/runtime';
@@ -62,9 +62,6 @@ export function explain(error: unknown, request: FastifyRequest, log: Log): Refu
 function fromFramework(error: HttpException, request: FastifyRequest): Error {
   const status = error.getStatus();
   if (status === STATUS_OF.ROUTE_NOT_FOUND) return routeNotFound(request);
-  if (status === STATUS_OF.BODY_TOO_LARGE) {
-    return new PawlError('BODY_TOO_LARGE', `The body is larger than ${LIMITS.valueBytes} bytes.`);
-  }
   if (status === STATUS_OF.UNSUPPORTED_MEDIA_TYPE) return unsupportedMediaType();
   return status < STATUS_OF.INTERNAL_ERROR ? invalidInput(`${error.message}.`) : error;
 }

@@ -10,6 +10,8 @@ import { requireConfiningRoute } from '../access/confined-routes.ts';
 import { requireRole, type User } from '../access/user.ts';
 import type { Operation } from '../contract/operation.ts';
 import { readJsonBodies } from './bodies.ts';
+import { BodyIntake } from './body-intake.ts';
+import { Readers } from './readers.ts';
 import { beginSpan } from './trace.ts';
 
 const MOST_POLLS = 80;
@@ -31,12 +33,14 @@ export class RequestGuard implements OnModuleInit {
     private readonly core: BaseCore,
     private readonly phase: Phase,
     private readonly authenticator: Authenticator,
+    private readonly readers: Readers,
   ) {}
 
   onModuleInit(): void {
     const server = this.http.httpAdapter.getInstance<FastifyInstance>();
     server.addHook('onRequest', (request, reply) => this.admit(request, reply));
-    readJsonBodies(server);
+    readJsonBodies(server, new BodyIntake(this.core.clock));
+    this.readers.watchResponses(server);
   }
 
   private async admit(request: FastifyRequest, reply: FastifyReply): Promise<void> {
