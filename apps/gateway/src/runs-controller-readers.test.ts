@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { get as httpGet } from 'node:http';
+import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { HistoryApi, journalDocument } from '@pawl/runtime';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -99,4 +100,14 @@ test('a history whose blob is lost halfway breaks off, and is never passed off a
   onTestFinished(() => lossy.mockRestore());
   await expect(text(await ask('journal'))).rejects.toThrow('aborted');
   expect(log.error).toHaveBeenCalledWith(expect.objectContaining({ error: 'Lost.' }), 'A request failed.');
+});
+
+test('an entry counts against its reader until the next has been loaded', async () => {
+  const { core } = await withLongHistory();
+  let held = 0;
+  const heldAtTurns = [];
+  const memory = { hold: (bytes) => (held = bytes), awaitTurn: async () => void heldAtTurns.push(held) };
+  await Readable.from(new HistoryApi(core, 'long', memory).events(0)).toArray();
+  expect(heldAtTurns.filter((bytes) => bytes > MIB / 2).length).toBeGreaterThanOrEqual(STEPS - 1);
+  expect(held).toBe(0);
 });

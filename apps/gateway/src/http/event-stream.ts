@@ -56,10 +56,11 @@ export class EventStreams {
       this.openStreams--;
       stopKeepAlive();
     }
-    response.end();
+    reader.end();
   }
 
   private async keepAlive({ request, raw: response }: FastifyReply): Promise<void> {
+    // An event that is partly written waits for a drain, so a comment never lands inside one.
     if (!response.writableNeedDrain) response.write(': keep-alive\n\n');
     const user = await this.authenticator.identify(request).catch(() => undefined);
     if (!isDeepStrictEqual(user, userOf(request))) response.destroy();

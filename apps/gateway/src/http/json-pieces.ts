@@ -38,6 +38,6 @@ export async function sendJsonPieces(
     if (reader.gone.aborted) return;
     throw error;
   }
-  if (response.headersSent) response.end(unsent);
+  if (response.headersSent) reader.end(unsent);
   else void reply.type(JSON_TYPE).send(unsent);
 }

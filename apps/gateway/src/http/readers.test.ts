@@ -1,9 +1,11 @@
 import { once } from 'node:events';
 import { get } from 'node:http';
+import { PassThrough } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { systemClock } from '@pawl/ports';
 import { fastify } from 'fastify';
 import { expect, onTestFinished, test } from 'vitest';
+import { ManualClock } from '../../../../libs/sdk/testing/src/manual-clock.ts';
 import { HTTP_LIMITS } from './limits.ts';
 import { Readers } from './readers.ts';
 
@@ -39,4 +41,23 @@ test('when unread answers hold too much, the oldest goes, and those that were re
   await expect.poll(() => sent[2].closed).toBe(true);
   await ask();
   expect((await buffer(second)).length).toBe(ANSWER.length);
+});
+
+test('a reader that waits for its next turn goes before a new one, and what it holds still counts', async () => {
+  const clock = new ManualClock(0);
+  const readers = new Readers(clock, { ...HTTP_LIMITS, unreadBytes: 100 * MIB });
+  const responses = Array.from({ length: 5 }, () => Object.assign(new PassThrough(), { setTimeout() {} }));
+  const [begun, second, third, fourth, fifth] = responses.map((response) => readers.of(response));
+  await Promise.all([begun.awaitTurn(), second.awaitTurn()]);
+  begun.hold(10 * MIB);
+  const others = Promise.all([third.awaitTurn(), fourth.awaitTurn()]);
+  clock.jumpTo(500);
+  await others;
+
+  const next = Promise.race([fifth.awaitTurn().then(() => 'new'), begun.awaitTurn().then(() => 'begun')]);
+  third.hold(0);
+  clock.jumpTo(500);
+  expect(await next).toBe('begun');
+  fourth.hold(95 * MIB);
+  expect(responses.map(({ destroyed }) => destroyed)).toEqual([true, false, false, false, false]);
 });

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
-import type { Clock } from '@pawl/ports';
+import { every, type Clock } from '@pawl/ports';
 import type { ReaderMemory } from '@pawl/runtime';
 import type { FastifyInstance } from 'fastify';
 import { HTTP_LIMITS } from './limits.ts';
@@ -10,8 +10,11 @@ import { Semaphore } from './semaphore.ts';
 export const SMALL_RESPONSE_BYTES = 64 * 1024;
 /** So many readers load large parts of histories at once. Fast ones then finish without ever filling the limit. */
 const TURNS = 2;
-/** A slow reader keeps the others from their turns no longer than this. */
 const TURN_MS = 500;
+/** While memory is short, a reader that keeps reading has its turn renewed, since the next would push it out. */
+const MOST_RENEWALS = 20;
+/** A client's progress shows each time that it has taken this much. */
+const SLICE_BYTES = 256 * 1024;
 
 /**
  * The clients that a process owes large or streamed responses. One that stops reading is dropped after a while.
@@ -38,6 +41,10 @@ export class Readers {
       if (bytes) this.of(reply.raw).hold(bytes.length);
       done(null, bytes ?? payload);
     });
+  }
+
+  get isShortOfMemory(): boolean {
+    return this.heldBytes > this.limits.unreadBytes / 4;
   }
 
   of(response: ServerResponse): Reader {
@@ -69,6 +76,10 @@ export class Readers {
 export class Reader implements ReaderMemory {
   private readonly closed = new AbortController();
   private loadedBytes = 0;
+  /** The code that made the last text may still refer to it, also after it was sent. */
+  private lastTextBytes = 0;
+  private slicesBegun = 0;
+  private hasHadTurn = false;
   private endTurn?: () => void;
 
   constructor(
@@ -93,30 +104,53 @@ export class Reader implements ReaderMemory {
     return this.closed.signal;
   }
 
+  /** One who has begun goes first, because it holds memory while it waits. */
   async awaitTurn(): Promise<void> {
     if (this.endTurn) return;
-    const release = await this.readers.turns.acquire(1, this.gone);
-    const cancel = this.readers.clock.after(TURN_MS, () => this.endTurn?.());
+    const { readers, response } = this;
+    const release = await readers.turns.acquire(1, this.gone, this.hasHadTurn);
+    this.hasHadTurn = true;
+    let [renewals, slicesBefore] = [0, this.slicesBegun];
+    const stopRenewing = every(readers.clock, TURN_MS, () => {
+      const isReading = this.slicesBegun > slicesBefore || !response.writableNeedDrain;
+      slicesBefore = this.slicesBegun;
+      if (!isReading || !readers.isShortOfMemory || renewals++ === MOST_RENEWALS) this.endTurn?.();
+    });
     this.endTurn = () => {
       this.endTurn = undefined;
-      cancel();
+      stopRenewing();
       release();
     };
   }
 
   hold(bytes: number): void {
     this.loadedBytes = bytes;
-    this.readers.account(this.response, bytes);
-    if (bytes === 0) this.endTurn?.();
+    this.account();
+    // A response that is about to end gives up its memory first, or the next reader would push another out.
+    if (bytes === 0 && this.endTurn) this.readers.clock.after(0, () => this.endTurn?.());
   }
 
   /** Resolves when the client has room for more. Rejects if it has gone. */
   async write(text: string): Promise<void> {
-    const { response, readers, gone } = this;
-    gone.throwIfAborted();
-    if (response.write(Buffer.from(text))) return;
-    readers.account(response, this.loadedBytes + response.writableLength);
-    await once(response, 'drain', { signal: gone });
-    readers.account(response, this.loadedBytes);
+    const { response, gone } = this;
+    const bytes = Buffer.from(text);
+    this.lastTextBytes = bytes.length;
+    for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
+      gone.throwIfAborted();
+      this.slicesBegun++;
+      this.account();
+      if (!response.write(bytes.subarray(at, at + SLICE_BYTES)))
+        await once(response, 'drain', { signal: gone });
+    }
+  }
+
+  /** Ends a response that was sent by `write`, with a short text. */
+  end(text = ''): void {
+    this.readers.forget(this.response);
+    this.response.end(text);
+  }
+
+  private account(): void {
+    this.readers.account(this.response, this.loadedBytes + this.lastTextBytes);
   }
 }

@@ -8,15 +8,15 @@ export type Release = (kept?: number) => void;
 
 /** Shares out a capacity. Whoever fits goes first, so a small request does not queue behind large ones. */
 export class Semaphore {
-  private readonly waiters = new Set<Waiter>();
+  private waiters = new Set<Waiter>();
 
   constructor(private free: number) {}
 
-  /** Waits until the amount is free. Rejects when the signal aborts. */
-  async acquire(amount: number, signal: AbortSignal): Promise<Release> {
+  /** Waits until the amount is free, at the front of the queue if `urgent`. Rejects when the signal aborts. */
+  async acquire(amount: number, signal: AbortSignal, urgent = false): Promise<Release> {
     signal.throwIfAborted();
     if (amount <= this.free) this.free -= amount;
-    else await this.wait(amount, signal);
+    else await this.wait(amount, signal, urgent);
     let held = amount;
     return (kept = 0) => {
       this.free += Math.max(held - kept, 0);
@@ -25,7 +25,7 @@ export class Semaphore {
     };
   }
 
-  private wait(amount: number, signal: AbortSignal): Promise<void> {
+  private wait(amount: number, signal: AbortSignal, urgent: boolean): Promise<void> {
     return new Promise((resolve, reject) => {
       const leave = (): void => {
         this.waiters.delete(waiter);
@@ -36,7 +36,8 @@ export class Semaphore {
         resolve();
       };
       const waiter = { amount, admit };
-      this.waiters.add(waiter);
+      if (urgent) this.waiters = new Set([waiter, ...this.waiters]);
+      else this.waiters.add(waiter);
       signal.addEventListener('abort', leave);
     });
   }

@@ -131,9 +131,10 @@ export class HistoryApi {
   private async *decodeEach(stored: Uint8Array[]): AsyncGenerator<Entry> {
     let storedBytes = stored.reduce((sum, { length }) => sum + length, 0);
     stored.reverse();
+    if (storedBytes > 0) this.memory.hold(storedBytes);
     try {
       for (let bytes = stored.pop(); bytes; bytes = stored.pop()) {
-        this.memory.hold(storedBytes);
+        // The entry before this one still counts, since those who were given it may refer to it until they get the next.
         const entries = await this.decode(bytes);
         this.memory.hold(storedBytes + weigh(entries.map(({ snapshot, events }) => [snapshot, events])));
         storedBytes -= bytes.length;
