@@ -1,6 +1,7 @@
 import { launch, type Launch } from './launch.ts';
 import { drain, GRACE_MS, nextSignal } from './signals.ts';
 import { logStrayErrorsTo } from './stray-errors.ts';
+import { sendConsoleToLog } from './terminal/console.ts';
 
 /** Runs services until SIGINT or SIGTERM. It waits for the broker however long that takes. */
 export async function serveUntilSignal(
@@ -9,6 +10,7 @@ export async function serveUntilSignal(
 ): Promise<void> {
   const { log, services, graceMs = GRACE_MS } = options;
   logStrayErrorsTo(log);
+  sendConsoleToLog(log);
   const signalled = nextSignal();
   const host = await launch(options);
   try {

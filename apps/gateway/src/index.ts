@@ -1,6 +1,7 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { APP_FILTER } from '@nestjs/core';
 import type { Config } from '@pawl/config';
+import { BaseCore } from '@pawl/runtime';
 import type { Secrets } from '@pawl/secrets';
 import { A2aController } from './a2a-controller.ts';
 import { AccessController } from './access-controller.ts';
@@ -13,6 +14,7 @@ import { ErasuresController } from './erasures-controller.ts';
 import { FleetController } from './fleet-controller.ts';
 import { EventStreams } from './http/event-stream.ts';
 import { ProblemFilter } from './http/problem-filter.ts';
+import { Readers } from './http/readers.ts';
 import { RequestGuard } from './http/request-guard.ts';
 import { McpController } from './mcp-controller.ts';
 import { OpenApiController } from './openapi-controller.ts';
@@ -41,7 +43,12 @@ import { UsageController } from './usage-controller.ts';
     A2aController,
     McpController,
   ],
-  providers: [RequestGuard, EventStreams, { provide: APP_FILTER, useClass: ProblemFilter }],
+  providers: [
+    RequestGuard,
+    EventStreams,
+    { provide: Readers, inject: [BaseCore], useFactory: ({ clock }: BaseCore) => new Readers(clock) },
+    { provide: APP_FILTER, useClass: ProblemFilter },
+  ],
 })
 export class GatewayModule {
   /** Throws `INVALID_CONFIG` for a host beyond loopback without `auth`, and for tokens that cannot be used. */

@@ -53,6 +53,11 @@ export function skimSnapshot(bytes: Uint8Array): { seq: number; blobMark: number
   return snapshot ? { seq: int64(snapshot.seq ?? 0), blobMark: int64(snapshot.blobMark ?? 0) } : undefined;
 }
 
+/** Whether decoding the entry would fetch blobs. */
+export function hasBlobs(bytes: Uint8Array): boolean {
+  return Boolean(envelope(bytes).body?.references?.length);
+}
+
 function envelope(bytes: Uint8Array): wire.Entry {
   const entry = wire.Entry.decode(bytes);
   if (entry.formatVersion > FORMAT_VERSION) {

@@ -15,6 +15,7 @@ export {
 } from './api/definitions-api.ts';
 export { ErasuresApi, subjectNotFound, type ErasureView, type Requester } from './api/erasures-api.ts';
 export { FleetApi, type Fleet, type FleetQueue } from './api/fleet-api.ts';
+export { HistoryApi, type ReaderMemory } from './api/history-api.ts';
 export { JOURNAL_FORMAT, journalDocument, type JournalDocument } from './api/journal-document.ts';
 export { PausesApi, type PauseRequest } from './api/pauses-api.ts';
 export { ProgressApi, type Progress } from './api/progress-api.ts';

@@ -11,7 +11,7 @@ import { Option, type Command } from 'commander';
 import { loadConfig } from '../config.ts';
 import { Connection } from '../connection/connection.ts';
 import { isPath, onlyDefinition } from '../definitions.ts';
-import { followInTerminal, keepStdoutForTheAnswer } from '../follow/follow-run.ts';
+import { followInTerminal } from '../follow/follow-run.ts';
 import { jsonObject } from '../json-option.ts';
 import { SERVICES } from '../launch.ts';
 import { count, seconds } from '../number-option.ts';
@@ -71,7 +71,6 @@ export function run(program: Command): void {
       const known = options.type ?? (file && DESCRIPTORS[file.kind].runTypes[0]);
       if (known) startOf(known, file?.ref ?? target);
 
-      keepStdoutForTheAnswer();
       await Connection.during({ config, services: SERVICES }, async (connection) => {
         const type = known ?? (await typeOfRef(connection, target));
         const start = startOf(type, file ? await storeFile(connection, file, { stage: true }) : target);

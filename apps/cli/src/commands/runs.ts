@@ -3,7 +3,7 @@ import { PawlError } from '@pawl/kernel';
 import type { Command } from 'commander';
 import { loadConfig } from '../config.ts';
 import { Connection, read } from '../connection/connection.ts';
-import { followInTerminal, keepStdoutForTheAnswer } from '../follow/follow-run.ts';
+import { followInTerminal } from '../follow/follow-run.ts';
 import { SERVICES } from '../launch.ts';
 import { addRunAction } from '../operate/bulk.ts';
 import { addDelete } from '../operate/erasure.ts';
@@ -42,7 +42,6 @@ export function runs(program: Command): void {
     .option('--json', 'print the final run instead of its answer')
     .action(async (id: string, options: { json?: boolean }) => {
       const config = await loadConfig();
-      keepStdoutForTheAnswer();
       await Connection.during({ config, services: SERVICES }, (connection) =>
         followInTerminal(connection, id, options),
       );

@@ -1,4 +1,3 @@
-import { Console } from 'node:console';
 import type { Run } from '@pawl/client';
 import type { Connection } from '../connection/connection.ts';
 import { exitCodeOfRun } from '../exit.ts';
@@ -11,11 +10,6 @@ import { Follower } from './follower.ts';
 
 /** Enough for a quick tool to finish, and short enough to feel like Ctrl-C. */
 const INTERRUPT_GRACE_MS = 1500;
-
-/** Connectors share this process. What they log must not become part of the answer. */
-export function keepStdoutForTheAnswer(): void {
-  Object.assign(console, new Console(process.stderr));
-}
 
 /** Follows a run and sets the exit code by its end. Gives nothing if a signal comes first. */
 export async function followToEnd(

@@ -5,7 +5,7 @@ import type { Command } from 'commander';
 import { loadConfig } from '../config.ts';
 import { Connection } from '../connection/connection.ts';
 import { isPath, onlyDefinition } from '../definitions.ts';
-import { followInTerminal, keepStdoutForTheAnswer } from '../follow/follow-run.ts';
+import { followInTerminal } from '../follow/follow-run.ts';
 import { jsonObject } from '../json-option.ts';
 import { SERVICES } from '../launch.ts';
 import { storeFile } from '../publication.ts';
@@ -28,7 +28,6 @@ export function addFork(group: Command): void {
       const { parseFork } = await import('@pawl/protocol');
       const fork = parseFork({ id: randomUUID(), ...given, ref: file?.ref ?? given.ref });
 
-      keepStdoutForTheAnswer();
       await Connection.during({ config, services: SERVICES }, async (connection) => {
         if (file) await connection.use((pawl) => expectEvent(pawl, runId, fork.at));
         const ref = file ? await storeFile(connection, file, { stage: true }) : fork.ref;

@@ -2,8 +2,7 @@ import type { Message } from '@a2a-js/sdk';
 import { ContentTypeNotSupportedError } from '@a2a-js/sdk/errors';
 import { isJsonObject, LIMITS, sameJson, type Json, type JsonObject } from '@pawl/kernel';
 import { invalidInput } from '@pawl/protocol';
-import { InexactJsonError, parseExactJson } from '@pawl/schema';
-import { opensMoreThan } from '../http/nesting.ts';
+import { InexactJsonError, measureJson, parseExactJson } from '@pawl/schema';
 
 /** What a run begins with: the fields of the data parts, and the text as `prompt`. */
 export function valuesOf(message: Message): JsonObject {
@@ -29,7 +28,7 @@ export function replyOf(message: Message): Json {
   if (data.length > (text === undefined ? 1 : 0))
     throw invalidInput('A reply is either text or one data part.');
   if (text === undefined) return data[0] ?? null;
-  if (opensMoreThan(Buffer.from(text), LIMITS.nesting)) {
+  if (measureJson(text).depth > LIMITS.nesting) {
     throw invalidInput(`The reply nests deeper than ${LIMITS.nesting} levels.`);
   }
   try {

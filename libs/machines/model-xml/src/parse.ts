@@ -20,51 +20,38 @@ export type Parsed =
   /** Reading stopped at these. */
   | { readonly root?: undefined; readonly warnings: readonly Warning[] };
 
-interface Context {
-  addWarning(warning: Warning): void;
+interface Document {
+  readonly rootElement: Element;
+  readonly warnings: readonly Warning[];
 }
 
 const XmlReader = Reader as new (options: object) => {
-  handler(type: string): object;
-  fromXML(xml: string, handler: object): Promise<{ rootElement: Element; warnings: Warning[] }>;
+  fromXML(xml: string, rootType: string): Promise<Document>;
 };
 
-/** The text is decoded by then. */
-const HARMLESS = 'unsupported document encoding';
+/** Most models are shorter than this, and so are parsed only once. */
+const FIRST_PART_CHARS = 32 * 1024;
 
 /**
- * Rejects for XML that cannot be read at all. The parser finds the line of each fault by scanning the text from its
- * start, which takes quadratic time, so it is stopped at the most problems that are shown.
+ * Rejects for XML that cannot be read at all. The parser cannot be stopped, and finds the line of each fault by scanning
+ * the text from its start. So it gets ever longer beginnings of a long text, until one has all the problems to be shown.
  */
 export async function parseXml(xml: string, { model, rootType }: Metamodel): Promise<Parsed> {
-  const reader = new XmlReader({ model, lax: true });
-  const faults: Warning[] = [];
-  const handler = observeWarnings(reader.handler(rootType), (warning) => {
-    if (warning.element || warning.message.startsWith(HARMLESS)) return;
-    if (faults.length === MAX_PROBLEMS) throw new Error('There are too many problems to read on.');
-    faults.push(warning);
-  });
-  try {
-    const { rootElement, warnings } = await reader.fromXML(xml, handler);
-    return { root: rootElement, warnings: warnings.filter(({ message }) => !message.startsWith(HARMLESS)) };
-  } catch (error) {
-    if (faults.length === MAX_PROBLEMS) return { warnings: faults };
-    throw error;
+  const parse = (text: string): Promise<Document> =>
+    new XmlReader({ model, lax: true }).fromXML(text, rootType);
+  for (let length = FIRST_PART_CHARS; length < xml.length; length *= 2) {
+    const { warnings = [] } = await parse(xml.slice(0, length)).catch(
+      (error: unknown) => error as Partial<Document>,
+    );
+    const faults = warnings.filter((warning) => !warning.element && matters(warning));
+    // The last may come from the cut.
+    if (faults.length > MAX_PROBLEMS) return { warnings: faults.slice(0, MAX_PROBLEMS) };
   }
+  const { rootElement, warnings } = await parse(xml);
+  return { root: rootElement, warnings: warnings.filter(matters) };
 }
 
-/** moddle-xml has no hook for warnings. It collects them in a context, which it gives to the root's handler first. */
-function observeWarnings(handler: object, observe: (warning: Warning) => void): object {
-  let current: Context | undefined;
-  return Object.defineProperty(handler, 'context', {
-    get: () => current,
-    set(context: Context) {
-      const addWarning = context.addWarning.bind(context);
-      context.addWarning = (warning) => {
-        observe(warning);
-        addWarning(warning);
-      };
-      current = context;
-    },
-  });
+/** The text is decoded by then, so its declared encoding does not. */
+function matters({ message }: Warning): boolean {
+  return !message.startsWith('unsupported document encoding');
 }

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import {
   incidentOf,
-  isEnding,
   iso,
   NO_USAGE,
   PawlError,
@@ -110,27 +109,10 @@ export class RunsApi {
     return (await this.core.runs.history(id, bookmarkAt(seq))).events;
   }
 
-  /** The start of a long run and at least `count` of its first events. Nothing if it is better read whole. */
-  beginning(id: string, count: number): Promise<{ start: Start; events: HistoryEvent[] } | undefined> {
-    return this.core.runs.beginning(id, count);
-  }
-
   /** Whether the run has ended, and has no event after `seq`. */
   async isOver(id: string, seq: number): Promise<boolean> {
     const run = await this.existing(id);
     return run.end !== undefined && run.seq <= seq;
-  }
-
-  /** Yields the events after `seq`, then each new one, until the run ends or the signal aborts. */
-  async *follow(id: string, seq: number, signal: AbortSignal): AsyncGenerator<HistoryEvent> {
-    await this.existing(id);
-    let bookmark = bookmarkAt(seq);
-    for await (const _ of changes(this.core, changedTopic(id), signal)) {
-      const { events, next } = await this.core.runs.history(id, bookmark);
-      bookmark = next;
-      yield* events;
-      if (events.some(isEnding) || (next.folded <= seq && (await this.isOver(id, seq)))) return;
-    }
   }
 
   /** What the run's model writes from now on, until the run ends or the signal aborts. */

@@ -30,3 +30,17 @@ test('a namespace counts as external until a worker of Pawl says that it serves 
   await store.process().registry.register('kit', [tool]);
   expect(await core.registry.findExternalTool(tool.name)).toBeUndefined();
 });
+
+test('a namespace that is past a limit is refused, and keeps the tools that it had', async () => {
+  const { registry } = openStore().process();
+  const tools = (count, description = 'Acts.') =>
+    Array.from({ length: count }, (_, n) => ({ name: `kit:t${n}`, description, schema: {} }));
+  await registry.register('kit', tools(10_000));
+  await expect(registry.register('kit', tools(10_001))).rejects.toThrow(
+    '"kit" has 10001 tools, and may have 10000',
+  );
+  await expect(registry.register('kit', tools(17, 'a'.repeat(1024 * 1024)))).rejects.toThrow(
+    'more than 16777216 bytes',
+  );
+  expect(await registry.list()).toHaveLength(10_000);
+});

@@ -19,12 +19,12 @@ import {
   type KernelEvent,
   type Run,
   type RunView,
-  type Start,
   type Usage,
 } from '@pawl/kernel';
 import { EMPTY_LOG, type Blobs, type Head, type Reply } from '@pawl/ports';
-import { decodeEntry, type Callers } from '@pawl/protocol';
+import type { Callers } from '@pawl/protocol';
 import { Ledger, type Change, type Store, type Update } from '../journal/ledger.ts';
+import { KeyedMutex } from '../keyed-mutex.ts';
 import type { Observer } from '../observability/observer.ts';
 import { isSpentTick } from '../schedules/schedule-state.ts';
 import { toolCallsOf } from './child-calls.ts';
@@ -69,6 +69,7 @@ export function bookmarkAt(seq: number): Bookmark {
 /** The journals of runs. Every input takes the one path in `apply`: fold, decide, commit. */
 export class Runs {
   private readonly ledger: Ledger<Run | undefined>;
+  private readonly coldLoads = new KeyedMutex();
 
   constructor(
     private readonly store: Store & { readonly blobs: Blobs },
@@ -88,7 +89,9 @@ export class Runs {
 
   /** The run as it is now. Any text may be asked for. */
   async load(id: string): Promise<Run | undefined> {
-    return RUN_ID.test(id) ? this.ledger.load(id) : undefined;
+    if (!RUN_ID.test(id)) return undefined;
+    // Those who ask at once for a run that is not cached would each decode a copy of all of it.
+    return this.peek(id) ? this.ledger.load(id) : this.coldLoads.run(id, () => this.ledger.load(id));
   }
 
   /** The run as this process last saw it, if it remembers. */
@@ -159,26 +162,12 @@ export class Runs {
       folded = before + events.length;
       return numbered(events, at, before).filter(({ seq }) => seq > from.seq);
     });
-    return { events, next: { head, folded, seq: Math.max(from.seq, folded) } };
+    return { events: await this.shown(id, events), next: { head, folded, seq: Math.max(from.seq, folded) } };
   }
 
-  /** A run's start and its first events, read without the rest of it. Nothing if that would save little. */
-  async beginning(id: string, count: number): Promise<{ start: Start; events: HistoryEvent[] } | undefined> {
-    // Every entry has an event.
-    const stored = RUN_ID.test(id) ? await this.store.journal.readFirst?.(`run.${id}`, count) : undefined;
-    let start: Start | undefined;
-    const events: HistoryEvent[] = [];
-    for (const bytes of stored ?? []) {
-      if (events.length >= count) break;
-      // Entries that expire while they are read take their blobs with them. A whole read tells that from damage.
-      const decoded = await decodeEntry(this.store.values, bytes).catch(() => undefined);
-      if (!decoded) return undefined;
-      const entries = [...(decoded.prefix ?? []), decoded];
-      start ??= foldRun(entries)?.start;
-      for (const { snapshot, ...entry } of entries)
-        events.push(...numbered(entry.events, entry.at, snapshot?.seq ?? events.at(-1)?.seq ?? 0));
-    }
-    return start && { start, events };
+  /** Those of a run's events that its history shows. */
+  shown(_id: string, events: HistoryEvent[]): Promise<HistoryEvent[]> {
+    return Promise.resolve(events);
   }
 
   private async snapshot(run: Run): Promise<Run | undefined> {
@@ -247,7 +236,7 @@ function progressOf(run: Run, { events, at }: Pick<Entry, 'events' | 'at'>): His
   return numbered(events, at, run.seq - events.length).filter(({ type }) => PROGRESS.test(type));
 }
 
-function numbered(events: readonly Event[], at: number, after: number): HistoryEvent[] {
+export function numbered(events: readonly Event[], at: number, after: number): HistoryEvent[] {
   const time = iso(at);
   return events.map(({ type, data }, index) => ({
     seq: after + index + 1,
