@@ -5,7 +5,7 @@ import { erasureRequest } from './operations/erasures.ts';
 import { OPERATIONS } from './operations/index.ts';
 import { triggerRequest } from './operations/schedules.ts';
 import { problem, PROBLEM_JSON, STATUS_OF, type ProblemCode } from './problems.ts';
-import { approval, definitionFile, reassignment, rejection, reply } from './requests.ts';
+import { approval, definitionFile, pauseRequest, reassignment, rejection, reply } from './requests.ts';
 import * as responses from './responses/index.ts';
 
 const ALWAYS: ProblemCode[] = [
@@ -28,6 +28,7 @@ const NAMED = {
   caseCommand: caseCommandSchema,
   triggerRequest,
   erasureRequest,
+  pauseRequest,
   definitionFile,
   approval,
   reassignment,
