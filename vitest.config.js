@@ -17,7 +17,7 @@ export const LONG = [
   'test/e2e/chaos/backup.test.ts',
   'test/e2e/cli/{definitions,doctor,mesh,operate,processes,replay,schedules,serve,stray-errors,terminal}.test.ts',
   'test/e2e/dbos/{command,frozen-processes,library}.test.ts',
-  'test/e2e/faults/{dying-workers,full-disk,full-mesh,large-results,large-values,rate-limit,redis,rolling-restart}.test.ts',
+  'test/e2e/faults/{dying-workers,full-disk,full-mesh,lapsed-leases,large-results,large-values,rate-limit,redis,rolling-restart}.test.ts',
   'test/e2e/lint-rules.test.ts',
   'test/e2e/cli/erase.test.ts',
   'test/e2e/telemetry/mesh-trace.test.ts',

@@ -69,7 +69,7 @@ function handleInput(machines: Machines, run: Run | undefined, input: Timed): Re
     case 'claim-call':
       return claimCall(run, input, approvers);
     case 'pause-call':
-      return pauseCall(run, input);
+      return pauseCall(run, input, approvers);
     case 'resume-calls':
       return resumeCalls(run, input);
     case 'descendant':

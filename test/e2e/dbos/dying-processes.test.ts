@@ -25,23 +25,23 @@ async function callsUntilWorkerLost(url, server, countCalls) {
   return countCalls();
 }
 
-test('a tool that ends its process is called three times, and then its run has the incident WORKER_LOST', async () => {
+test('a tool that ends its process is called four times, and then its run has the incident WORKER_LOST', async () => {
   const url = await newDatabase();
   const { dir, start, write, pawl } = await project(PAYER, callThenAnswer, { PAWL_DBOS_URL: url });
   await write({ 'till.mjs': fatalTill() });
-  for (let starts = 0; starts < 3; starts++) expect((await pawl(...RUN)).code).toBeNull();
+  for (let starts = 0; starts < 4; starts++) expect((await pawl(...RUN)).code).toBeNull();
 
-  expect(await callsUntilWorkerLost(url, start(RUN), () => countPayments(dir))).toBe(3);
+  expect(await callsUntilWorkerLost(url, start(RUN), () => countPayments(dir))).toBe(4);
 });
 
-test('a model call during which three processes die is not sent a fourth time before that incident', async () => {
+test('a model call during which four processes die is not sent a fifth time before that incident', async () => {
   const url = await newDatabase();
   let current;
   const killCaller = async () => (await current.kill('SIGKILL'), { hangUp: true });
   const { start, provider } = await project(PAYER, killCaller, { PAWL_DBOS_URL: url });
-  for (let starts = 0; starts < 3; starts++) await (current = start(RUN)).ended;
+  for (let starts = 0; starts < 4; starts++) await (current = start(RUN)).ended;
 
-  expect(await callsUntilWorkerLost(url, (current = start(RUN)), () => provider.requests.length)).toBe(3);
+  expect(await callsUntilWorkerLost(url, (current = start(RUN)), () => provider.requests.length)).toBe(4);
 });
 
 test.each([

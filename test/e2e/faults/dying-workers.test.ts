@@ -79,8 +79,8 @@ describe('a tool worker in a process of its own', () => {
       /** Looks at a run, and first replaces the worker if it has died, as a supervisor would. */
       const view = (run) => async () => {
         if (current.child.signalCode ?? current.child.exitCode) {
-          // The bystanders' calls are lost with two workers, and are then on their last try, as the culprit is.
-          if (++deaths === 2) await Promise.all(tags.map(lab.release));
+          // The bystanders' calls are lost with three workers, and are then on their last try, as the culprit is.
+          if (++deaths === 3) await Promise.all(tags.map(lab.release));
           current = lab.start(['serve', 'tool']);
         }
         return world.pawl.runs.get(run.id);

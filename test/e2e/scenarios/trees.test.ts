@@ -23,6 +23,16 @@ onBothStores(
       expect((await runsOf(agent)).length).toBeLessThanOrEqual(LIMIT + 1);
     });
 
+    test("counts the top's own children too", async () => {
+      const leaf = await world.agent({}, [DONE]);
+      const many = calling(...Array(LIMIT + 1).fill(delegate(leaf)));
+      const run = await world.run(
+        await world.agent({ subAgents: [leaf], parallelToolCalls: true }, [many, DONE]),
+      );
+      expect([run.error.code, world.requests(leaf)]).toEqual(['TOO_MANY_DESCENDANTS', []]);
+      await allEnd(leaf);
+    });
+
     if (world.store !== 'mesh') return;
 
     test('makes no call once its root is cancelled, even before the cancel has come down', async () => {

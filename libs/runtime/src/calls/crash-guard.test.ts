@@ -9,7 +9,8 @@ const attemptOf = (runId) => ({ runId, effectId: 't1', attempt: 1 });
 test('a call that is handed back while it waits for its last try keeps that try', async () => {
   const { process } = openStore();
   const { crashGuard } = process();
-  for (const id of ['culprit', 'bystander']) await crashGuard.restart(attemptOf(id), NEVER, async () => DONE);
+  for (const id of ['culprit', 'bystander', 'culprit', 'bystander'])
+    await crashGuard.restart(attemptOf(id), NEVER, async () => DONE);
 
   const stopping = new AbortController();
   const lasting = vi.fn(() => once(stopping.signal, 'abort'));

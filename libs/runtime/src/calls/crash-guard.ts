@@ -4,8 +4,11 @@ import { blobKey, jsonBytes } from '@pawl/protocol';
 import { attemptKey, type Attempt } from '../jobs/jobs.ts';
 import { KeyedMutex } from '../keyed-mutex.ts';
 
-/** An attempt is given up once it has begun this often after its job first came back. */
-const MOST_RESTARTS = 2;
+/**
+ * An attempt is given up once it has begun this often after its job first came back. The first of those may be its very
+ * first, since a job that was only read ahead comes back too.
+ */
+const MOST_RESTARTS = 3;
 
 const WORKER_LOST: Outcome = {
   ok: false,

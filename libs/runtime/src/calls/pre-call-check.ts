@@ -40,7 +40,8 @@ export class PreCallCheck {
       if (!run || !this.waitsFor(run) || isCutOff(run.start.id, ancestors)) return undefined;
 
       const call = findPending(run, this.attempt.effectId);
-      const isUnclaimed = call !== undefined && isCall(call) && call.claimedBy === undefined;
+      // The reducer checks a claim against the pauses itself.
+      const isUnclaimed = call && isCall(call) && (call.claimedBy ?? this.claimant) === undefined;
       const pause = inForce && isUnclaimed ? findPause(inForce, call, [run, ...ancestors]) : undefined;
       if (!pause) return run;
       await reducer.pause(this.attempt, pause);

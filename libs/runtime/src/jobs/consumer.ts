@@ -15,6 +15,7 @@ import { runNamedBy, type Scheduling } from '@pawl/protocol';
 import type { Core } from '../core.ts';
 import { isHopeless } from './failures.ts';
 import { Holdings } from './holdings.ts';
+import { Pacer } from './pacer.ts';
 import { Postponed, type Wait } from './postponed.ts';
 import { Slots, type Applicant } from './slots.ts';
 import { WorkStealing } from './work-stealing.ts';
@@ -49,7 +50,8 @@ const HEARTBEATS_PER_LEASE = 3;
 /** Takes jobs, keeps their leases alive, runs each when it has a slot, and acknowledges it only after its handler. */
 export class Consumer<J extends Job = Job> {
   private readonly pulling = new AbortController();
-  private readonly holdings = new Holdings<J>();
+  private readonly holdings: Holdings<J>;
+  private readonly pacer: Pacer;
   private readonly slots: Slots<HeldJob<J>>;
   /** The jobs that run or are postponed. */
   private readonly underWay = new TransientSet<{ done: Promise<void>; abort: AbortController }>();
@@ -68,10 +70,17 @@ export class Consumer<J extends Job = Job> {
     private readonly handle: Handler<J>,
   ) {
     this.slots = new Slots(feed.slots);
-    this.stopHeartbeat = every(core.clock, (core.settings.leaseSeconds * 1000) / HEARTBEATS_PER_LEASE, () =>
-      this.holdings.extendLeases(),
+    this.pacer = new Pacer(core.clock, () => this.fillSlots());
+    const leaseMs = core.settings.leaseSeconds * 1000;
+    // A store without a relay belongs to one process.
+    const mayHaveReplicas = core.broker.relay !== undefined;
+    this.holdings = new Holdings(core, mayHaveReplicas ? leaseMs : undefined);
+    this.stopHeartbeat = every(
+      core.clock,
+      leaseMs / HEARTBEATS_PER_LEASE,
+      () => void this.holdings.extendLeases(),
     );
-    if (feed.schedulingOf && core.broker.relay) this.stealing = this.shareWithReplicas();
+    if (feed.schedulingOf && mayHaveReplicas) this.stealing = this.shareWithReplicas();
     setMaxListeners(Infinity, this.pulling.signal);
     this.pumps = feed.sources.map((source) => this.pump(source));
   }
@@ -133,7 +142,8 @@ export class Consumer<J extends Job = Job> {
 
   private fillSlots(): void {
     if (this.pulling.signal.aborted) return;
-    for (let held = this.slots.take(); held; held = this.slots.take()) {
+    for (let held; this.pacer.mayStart && (held = this.slots.take());) {
+      this.pacer.noteStart(this.slots.waiting);
       this.core.readAhead.add(held.source.name, -1);
       const abort = new AbortController();
       const work = { abort, done: this.run(held, abort.signal).finally(() => this.underWay.delete(work)) };
@@ -167,6 +177,8 @@ export class Consumer<J extends Job = Job> {
   }
 
   private async work({ lease, source }: HeldJob<J>, signal: AbortSignal): Promise<Wait | undefined> {
+    // The broker delivers it again, if it has not already.
+    if (this.holdings.mayHaveLapsed(lease)) return undefined;
     try {
       await this.handleOrBury(lease.job, source, signal);
       lease.ack();
@@ -213,7 +225,7 @@ export class Consumer<J extends Job = Job> {
   private handBack(select: (waiting: readonly HeldJob<J>[]) => readonly HeldJob<J>[]): void {
     for (const held of this.slots.extract(select)) {
       this.core.readAhead.add(held.source.name, -1);
-      held.lease.release(0);
+      if (!this.holdings.mayHaveLapsed(held.lease)) held.lease.release(0);
       this.letGo(held);
     }
     this.wakePumps();

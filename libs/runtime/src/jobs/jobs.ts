@@ -30,6 +30,9 @@ export function settleKey(attempt: Attempt): string {
   return `${attemptKey(attempt)}.settle`;
 }
 
+/** The flow of a timer, a person's request and the like. They are few and quick, and must not wait behind a batch. */
+const CONTROL_FLOW: Flow = { priority: 'high' };
+
 type Queued = Dispatch & { kind: 'job' };
 
 /** Makes the reducer's jobs. Each key says which other jobs mean the same, and so need not be queued too. */
@@ -54,7 +57,7 @@ export class Jobs {
   }
 
   async input(key: string, job: ReducerJob): Promise<Queued> {
-    const flow = job.input.type === 'start' ? this.flowOf(job.input.start) : job.flow;
+    const flow = job.input.type === 'start' ? this.flowOf(job.input.start) : (job.flow ?? CONTROL_FLOW);
     return {
       kind: 'job',
       queue: 'reducer.inputs',

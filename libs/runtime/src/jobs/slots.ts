@@ -32,6 +32,12 @@ export class Slots<T extends Applicant> {
     private readonly mostBytes = getHeapStatistics().heap_size_limit / 16,
   ) {}
 
+  get waiting(): number {
+    let count = 0;
+    for (const { waiting } of this.bulkheads.values()) count += waiting.size;
+    return count;
+  }
+
   add(job: T): void {
     this.bulkheadOf(job).waiting.add(job);
   }

@@ -17,6 +17,8 @@ export class Line {
   constructor(
     readonly queue: string,
     private readonly clock: Clock,
+    /** The meters whose room it waits for. */
+    readonly meters: readonly string[] = [],
   ) {}
 
   get length(): number {

@@ -46,6 +46,8 @@ interface WaitingCall extends Place {
 }
 
 const RENEWALS_PER_LEASE = 3;
+const metersOf = (limits: readonly Limit[]): string[] => limits.map(({ meter }) => meter);
+/** Its signals name the meters that have more room, with spaces between them. */
 const roomTopic = (queue: string): string => `quota.room.${queue}`;
 
 /** Holds one worker's calls to the fleet's quotas, and to the cooldowns that providers ask for. */
@@ -88,7 +90,7 @@ export class Throttle {
   listen(): () => void {
     const { broker } = this.core;
     const stops = [...new Set(this.quotas.map(queueOfQuota))].map((queue) =>
-      broker.listen(roomTopic(queue), () => this.noticeRoom(queue)),
+      broker.listen(roomTopic(queue), (body) => this.noticeRoom(Buffer.from(body).toString().split(' '))),
     );
     if (this.quotas.length > 0) stops.push(this.meters.listen());
     if (this.calls.demandOf) stops.push(this.cooldowns.listen());
@@ -184,7 +186,7 @@ export class Throttle {
     }
     if (asks && waitMs === 0) return true;
 
-    const line = this.lines.get(waiter.line) ?? new Line(queue, this.core.clock);
+    const line = this.lines.get(waiter.line) ?? new Line(queue, this.core.clock, metersOf(limits));
     this.lines.set(waiter.line, line);
     line.join(waiter);
     this.waiting.set(waiter.key, waiter);
@@ -204,10 +206,11 @@ export class Throttle {
     if (line?.length === 0) this.lines.delete(waiter.line);
   }
 
-  /** Has the lines of a queue, or of all, ask again. */
-  private noticeRoom(queue?: string): void {
+  /** Has the lines that wait for these meters, or all lines, ask again. */
+  private noticeRoom(meters?: readonly string[]): void {
     this.roomNotices++;
-    for (const line of this.lines.values()) if (line.queue === (queue ?? line.queue)) line.askIn(0);
+    for (const line of this.lines.values())
+      if (meters?.some((meter) => line.meters.includes(meter)) ?? true) line.askIn(0);
   }
 
   private grantFor({ queue, subject, limits }: WaitingCall, reservation: Reservation): QuotaGrant {
@@ -220,7 +223,9 @@ export class Throttle {
         : undefined;
     const settle = async (outcome: Outcome<unknown> | undefined): Promise<void> => {
       if (await this.meters.amend(reservation.afterwards(outcome)))
-        await broker.dispatch([{ kind: 'signal', topic: roomTopic(queue) }]);
+        await broker.dispatch([
+          { kind: 'signal', topic: roomTopic(queue), body: Buffer.from(metersOf(limits).join(' ')) },
+        ]);
     };
     return {
       markSent: () => reservation.markSent(),

@@ -1,4 +1,12 @@
-import { grantOf, PROVIDERS, type ModelRequest, type Outcome, type Run } from '@pawl/kernel';
+import {
+  findPending,
+  grantOf,
+  PROVIDERS,
+  triesOf,
+  type ModelRequest,
+  type Outcome,
+  type Run,
+} from '@pawl/kernel';
 import type { QueueName } from '@pawl/ports';
 import type { CallJob } from '@pawl/protocol';
 import type { Provider } from '@pawl/providers';
@@ -33,7 +41,9 @@ export class ModelExecutor implements Executor {
 
   async execute(call: CallJob, run: Run, permit: Permit): Promise<Outcome<unknown>> {
     const modelCall = modelCallOf(run, call.effectId);
-    const spentBudget = call.attempt > 1 ? findSpentBudget(run, modelCall) : undefined;
+    const effect = findPending(run, call.effectId);
+    const attempt = effect ? triesOf(effect) : call.attempt;
+    const spentBudget = attempt > 1 ? findSpentBudget(run, modelCall) : undefined;
     if (spentBudget) return spentBudget;
     const { request: own, maxCost = grantOf(run.start)?.maxCost } = modelCall;
     const price = priceOf(this.core.settings.prices, own.target);
@@ -43,7 +53,6 @@ export class ModelExecutor implements Executor {
     const onText = this.core.settings.liveText ? (text: string) => live.add(text) : undefined;
     const provider = typeof this.provider === 'function' ? this.provider(run, call) : this.provider;
     try {
-      const { attempt } = call;
       const outcome = boundPaidRetries(
         await provider.generate(request, { ...permit, onText, attempt }),
         attempt,

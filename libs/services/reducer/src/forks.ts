@@ -47,12 +47,13 @@ export class Forks {
 
     const shared = entriesThrough(entries, seq);
     const then = foldRun(shared) ?? whole;
-    const { type } = then.start;
+    const { type, priority } = then.start;
     const start: Start = {
       id,
       type,
       input: inputOf(then, ref, variables),
       context: then.context,
+      priority,
       startedBy: by,
       confined: confinement && true,
       confinement: forkConfinement(then.start.confinement, confinement, ref),

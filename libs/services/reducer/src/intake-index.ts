@@ -5,7 +5,7 @@ import { KeyedMutex } from '@pawl/runtime';
 /** What a start is looked up by. */
 export type StartName = Pick<Start, 'id' | 'conversationId'>;
 
-/** The index does not hear of what other reducers acknowledge, so it is built afresh after this many messages. */
+/** The index does not hear of what other reducers acknowledge, so it is built afresh after this many more messages. */
 const MOST_MESSAGES = 20_000;
 
 /** Remembers where the starts are in the intake's stream, so that a burst of them does not read it over and over. */
@@ -14,6 +14,7 @@ export class IntakeIndex {
   private readonly mutex = new KeyedMutex();
   /** Every message up to this one has been seen. */
   private last = { sequence: 0, at: -Infinity };
+  /** How many messages it has seen since it was built. */
   private seen = 0;
 
   constructor(
@@ -47,11 +48,13 @@ export class IntakeIndex {
     const isNewStream = later.sequence <= this.last.sequence && later.at > this.last.at;
     if (isNewStream || this.seen > MOST_MESSAGES) {
       this.starts.clear();
-      [this.last, this.seen] = [{ sequence: 0, at: -Infinity }, 0];
+      this.last = { sequence: 0, at: -Infinity };
     }
+    const isBuilding = this.last.sequence === 0;
     if (later.sequence > this.last.sequence + 1)
       for await (const message of this.callers.before(later, this.last.sequence)) this.add(message);
     if (later.sequence > this.last.sequence) this.add(later);
+    if (isBuilding) this.seen = 0;
   }
 
   private add(message: IntakeMessage): void {

@@ -2,6 +2,7 @@ import { cancelSubject, jsonBytes, startSubject } from '@pawl/protocol';
 import { expect, test } from 'vitest';
 import { openStore, spec } from '../../../runtime/src/core.fixture.ts';
 import { Intake } from './intake.ts';
+import { IntakeIndex } from './intake-index.ts';
 import { Reducer } from './reducer.ts';
 
 test('a cancel that overtakes the starts of a conversation leaves them in their order', async () => {
@@ -25,4 +26,18 @@ test('a cancel that overtakes the starts of a conversation leaves them in their 
   const hasTurn = (id) => broker.queues.holds('reducer.inputs', `${id}.conversation.1.settle`);
   expect([await hasTurn('one'), await hasTurn('two')]).toEqual([true, false]);
   expect((await core.runs.load('two')).end.type).toBe('run.cancelled');
+});
+
+test('a long backlog is read once, however often a late message looks for earlier starts', async () => {
+  const messages = Array.from({ length: 21_000 }, (_, n) => ({ sequence: n + 1, at: n }));
+  let reads = 0;
+  const callers = {
+    *before({ sequence }, after) {
+      reads += sequence - 1 - after;
+      yield* messages.slice(after, sequence - 1);
+    },
+  };
+  const index = new IntakeIndex(callers, ({ sequence }) => ({ id: `${sequence}` }));
+  for (let n = 0; n < 3; n++) await index.before(messages.at(-1), () => false).next();
+  expect(reads).toBe(messages.length - 1);
 });

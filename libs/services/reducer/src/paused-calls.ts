@@ -44,7 +44,7 @@ export class PausedCalls {
     const inForce = broker && (await pauses.inForce());
     const run = inForce?.size ? await runs.load(runId) : undefined;
     const call = run && findPending(run, effectId);
-    if (!inForce || !call || !isCall(call)) return;
+    if (!inForce || !call || !isCall(call) || call.claimedBy !== undefined) return;
     const pause = findPause(inForce, call, [run, ...(await ancestorsOf(runs, run.start))]);
     if (pause) await runs.apply(runId, { type: 'pause-call', effectId, attempt, pause });
   }

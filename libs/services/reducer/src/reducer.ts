@@ -263,8 +263,10 @@ export class Reducer implements LocalReducer {
     const { runs, settings } = this.core;
     const [root] = ancestors;
     const [top, below] = root && isAgentRun(root.start.type) ? ancestors : ancestors.slice(1);
-    if (!top || !below) return true;
     const limit = settings.maxDescendants ?? MAX_DESCENDANTS;
+    if (!top || (!below && top.children.length + (top.deeperDescendants ?? 0) <= limit)) return true;
+    // A start may be delivered again.
+    if (await runs.load(runId)) return true;
     return !(await runs.apply(top.start.id, { type: 'descendant', runId, limit })).state?.end;
   }
 

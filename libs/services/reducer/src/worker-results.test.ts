@@ -112,10 +112,10 @@ async function crashDuring(store, job, deliveries) {
   await expect(worker.handle({ ...job, deliveries }, stopping.signal)).rejects.toThrow('aborted');
 }
 
-test('a call that three workers began without a result waits for a retry instead of killing a fourth', async () => {
+test('a call that four workers began without a result waits for a retry instead of killing a fifth', async () => {
   const { store, core, job, worker, reduce, execute } = await withJob();
-  for (const deliveries of [1, 2, 3]) await crashDuring(store, job, deliveries);
-  await worker().handle({ ...job, deliveries: 4 }, NEVER);
+  for (const deliveries of [1, 2, 3, 4]) await crashDuring(store, job, deliveries);
+  await worker().handle({ ...job, deliveries: 5 }, NEVER);
   await reduce();
   expect(execute).not.toHaveBeenCalled();
   expect((await core.runs.history('r')).events.at(-1)).toMatchObject({

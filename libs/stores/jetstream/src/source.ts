@@ -77,8 +77,8 @@ export class ConsumerSource<J extends Job> implements Source<J> {
         const job = this.options.jobOf(message, delivery);
         if (job) {
           await this.options.whenReady?.(delivery);
-          yield this.leaseOf(job, message);
-        } else this.answer(message, '+ACK');
+          yield this.leaseOf(job, message.reply ?? '');
+        } else this.answer(message.reply ?? '', '+ACK');
         if (--left === 0) return;
       }
       this.isPrepared = false;
@@ -116,23 +116,24 @@ export class ConsumerSource<J extends Job> implements Source<J> {
     return subscription;
   }
 
-  private leaseOf(job: J, message: Msg): Lease<J> {
+  /** A job may be held for long, so it keeps a copy of its body, and not the buffer that it arrived in. */
+  private leaseOf(job: J, reply: string): Lease<J> {
     let isOpen = true;
     const end = (word: string): void => {
-      if (isOpen) this.answer(message, word);
+      if (isOpen) this.answer(reply, word);
       isOpen = false;
     };
     return {
-      job,
+      job: { ...job, body: Buffer.from(job.body) },
       ack: () => end('+ACK'),
       release: (delayMs) => end(delayMs > 0 ? `-NAK ${JSON.stringify({ delay: nanos(delayMs) })}` : '-NAK'),
       extend: () => {
-        if (isOpen) this.answer(message, '+WPI');
+        if (isOpen) this.answer(reply, '+WPI');
       },
     };
   }
 
-  private answer({ reply = '' }: Msg, word: string): void {
+  private answer(reply: string, word: string): void {
     this.connection.established().nats.publish(reply, word);
   }
 }
