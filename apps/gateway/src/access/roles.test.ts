@@ -80,6 +80,7 @@ test('each route lets in exactly these roles', async () => {
     'listCapabilities',
     'listSchedules',
     'getFleet',
+    'listPauses',
   ]);
   expect(beyondEveryone('finance')).toEqual([
     'listTasks',

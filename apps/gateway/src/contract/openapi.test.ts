@@ -134,6 +134,11 @@ test('real requests and responses of every operation match the document', async 
   await check('resumeSchedule', 200, { name: 'yearly' });
   await check('listSchedules', 200);
 
+  await check('pause', 200, { body: { target: 'provider:gemini', reason: 'It is down.' } });
+  await check('listPauses', 200);
+  await check('resume', 200, { target: 'provider:gemini' });
+  await check('resume', 404, { target: 'provider:gemini' });
+
   const [doubt] = await park(refund('r3', { agentRef: 'mailer' }));
   await check('getTask', 200, doubt);
   await check('replyToTask', 200, { id: doubt.id, body: { value: 'Sent.' } });

@@ -134,9 +134,10 @@ test('a call that only shared its workers with one that kills them is not blamed
   const { store, core, job: culprit } = await withJob();
   await new Reducer(core).start(start('bystander'));
   const bystander = await store.take('model.openai');
-  for (const job of [culprit, bystander]) await crashDuring(store, job, 2);
+  for (const job of [culprit, bystander])
+    for (const deliveries of [2, 3]) await crashDuring(store, job, deliveries);
 
-  // The third worker has both jobs in hand when the culprit ends it.
+  // The fourth worker has both jobs in hand when the culprit ends it.
   const dying = new AbortController();
   const begun = [];
   const execute = async ({ runId }) => {
@@ -145,14 +146,14 @@ test('a call that only shared its workers with one that kills them is not blamed
     dying.abort();
     return new Promise(() => {});
   };
-  const third = new Worker(store.process(), { queues: [], slots: 2, execute });
-  for (const job of [culprit, bystander]) void third.handle({ ...job, deliveries: 3 }, NEVER);
+  const last = new Worker(store.process(), { queues: [], slots: 2, execute });
+  for (const job of [culprit, bystander]) void last.handle({ ...job, deliveries: 4 }, NEVER);
   await once(dying.signal, 'abort');
   expect(begun).toEqual(['r']);
 
   const made = vi.fn(async () => ANSWER);
-  const fourth = new Worker(store.process(), { queues: [], slots: 2, execute: made });
-  for (const job of [culprit, bystander]) await fourth.handle({ ...job, deliveries: 4 }, NEVER);
+  const next = new Worker(store.process(), { queues: [], slots: 2, execute: made });
+  for (const job of [culprit, bystander]) await next.handle({ ...job, deliveries: 5 }, NEVER);
   expect(made.mock.calls.map(([{ runId }]) => runId)).toEqual(['bystander']);
 });
 
