@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { Batch, describeFailure } from './batch.ts';
+import { NOTHING_REMAINS } from './erasure/audit.ts';
 import { BLOWS } from './mesh/storm.ts';
-import { PAYMENTS_EVERY, simulate } from './simulate.ts';
+import { ERASURES_EVERY, PAYMENTS_EVERY, simulate } from './simulate.ts';
 import { DERIVED } from './store/streams.ts';
 
 const QUICK_BATCH = 150;
@@ -20,6 +21,10 @@ const TO_REACH = [
   ...['approval before a call', 'approval after a call', 'child run', 'continued conversation'],
   ...['unknown outcome approved', 'unknown outcome replied', 'unknown outcome rejected'],
   ...['call paused', 'call resumed', 'descendant started', 'run of high priority', 'run of low priority'],
+  ...['request that a full store refused', 'start that waited in the intake for room'],
+  ...['runId', 'conversationId', 'context'].map((subject) => `erasure by ${subject}`),
+  ...['live run', 'paused run', 'run that had ended', 'child', 'fork'].map((kind) => `erased ${kind}`),
+  'run that erasures spared',
   ...['quick retry', 'retry by an operator', 'run cancelled', 'run forked', 'large value', 'expiry'],
   ...[
     'run of type workflow:run',
@@ -137,6 +142,26 @@ const BUGS = {
       callers.forget = async () => {};
     },
   },
+  'taking a nearly full store for an empty one': {
+    breaks: 'no run enters a store that is known to be full',
+    plant({ broker }) {
+      const { capacity } = broker;
+      broker.capacity = async () => ({ ...(await capacity()), limits: [] });
+    },
+  },
+  'an erasure that overlooks forks': {
+    breaks: NOTHING_REMAINS,
+    plant({ index }) {
+      const { checked } = index;
+      index.checked = (check) => {
+        const lists = checked(check);
+        return {
+          ...lists,
+          runs: async (query) => (query.fork ? { items: [], next: null } : lists.runs(query)),
+        };
+      };
+    },
+  },
   "starting a child without its ancestors' gates": {
     breaks: OWN_APPROVAL,
     plant({ values }) {
@@ -170,7 +195,7 @@ const BUGS = {
 describe.each(Object.entries(BUGS))('the planted bug of %s', (_, { breaks, plant }) => {
   test('is found, by a seed that finds it again and passes without it', PATIENTLY, async () => {
     const isFound = (result) => result?.violations.some(({ invariant }) => invariant === breaks);
-    const stride = breaks === OWN_APPROVAL ? PAYMENTS_EVERY : 1;
+    const stride = { [OWN_APPROVAL]: PAYMENTS_EVERY, [NOTHING_REMAINS]: ERASURES_EVERY }[breaks] ?? 1;
     let result;
     // A bug may also leave a journal that the audit cannot fold.
     for (let seed = stride; seed <= MOST_SEEDS && !isFound(result); seed += stride)

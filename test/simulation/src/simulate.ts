@@ -6,6 +6,7 @@ import type { Evidence } from './audit/evidence.ts';
 import { remnants, RETENTION_MS } from './audit/expiry.ts';
 import { AFTER_EXPIRY, audit, INVARIANTS, type Violation } from './audit/invariants.ts';
 import { EPOCH } from './engine/scheduler.ts';
+import { ErasureWorkload } from './erasure/erasure-workload.ts';
 import { Mesh, type Tamper } from './mesh/mesh.ts';
 import { beginStorm } from './mesh/storm.ts';
 import { PaymentWorkload } from './payments/payment-workload.ts';
@@ -40,6 +41,8 @@ const EXPIRING = 0.2;
 export const PAYMENTS_EVERY = 3;
 /** Of the other seeds, the multiples of this have the workload of schedules. */
 export const SCHEDULES_EVERY = 10;
+/** Of those that are left, the multiples of this have the workload of erasures. */
+export const ERASURES_EVERY = 7;
 
 /** Runs one seed: a workload in a storm of faults, then calm until all is at rest, then the audit. */
 export async function simulate(seed: number, options: Options = {}): Promise<Result> {
@@ -56,7 +59,8 @@ export async function simulate(seed: number, options: Options = {}): Promise<Res
 
 function workloadOf(seed: number, world: World): Workload {
   if (seed % PAYMENTS_EVERY === 0) return new PaymentWorkload(world);
-  return seed % SCHEDULES_EVERY === 0 ? new ScheduledWorkload(world) : new ScriptedWorkload(world);
+  if (seed % SCHEDULES_EVERY === 0) return new ScheduledWorkload(world);
+  return seed % ERASURES_EVERY === 0 ? new ErasureWorkload(world) : new ScriptedWorkload(world);
 }
 
 class Simulation {
@@ -78,7 +82,7 @@ class Simulation {
   async run(): Promise<Violation[]> {
     await this.settle(this.publish(), () => this.isAtRest());
     const violations = await this.work();
-    if (this.workload.setsRetention) return violations;
+    if (this.workload.deletesRuns) return violations;
     return violations.length === 0 && this.world.random.chance(EXPIRING) ? this.expire() : violations;
   }
 

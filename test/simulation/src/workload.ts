@@ -11,8 +11,8 @@ import type { Mesh } from './mesh/mesh.ts';
 export interface Workload {
   /** These are published before the faults begin. */
   readonly definitions: readonly DefinitionFile[];
-  /** Whether its runs expire while it goes on. */
-  readonly setsRetention?: boolean;
+  /** Whether its runs expire or are erased while it goes on. */
+  readonly deletesRuns?: boolean;
   provider(process: Process, call: EffectAddress): Provider;
   toolbox(process: Process): Toolbox;
   /** Resolves when the callers have nothing left to ask or to wait for. */

@@ -1,4 +1,4 @@
-import { sameJson, viewRun, type RunView } from '@pawl/kernel';
+import { sameJson, viewRun, type Run, type RunView } from '@pawl/kernel';
 import type { Order } from '../workload/order.ts';
 import type { Evidence } from './evidence.ts';
 
@@ -8,13 +8,18 @@ export function same(a: unknown, b: unknown): boolean {
   return sameJson(a as Parameters<typeof sameJson>[0], b as Parameters<typeof sameJson>[1]);
 }
 
+/** A run is shown with its tenant, which is the only search key here. */
+export function withTenant<Shown>(shown: Shown, { context: { tenant } }: Run): Shown {
+  return { ...shown, context: tenant === undefined ? undefined : { tenant } };
+}
+
 /** Of two different starts under one id, one gets the run and the other a refusal. */
 export function* callersAreAnswered({ witness, chronicle, trace }: Evidence): Iterable<string> {
   const hasWon = (id: string, { input }: Order): boolean =>
     same(chronicle.histories.get(id)?.run.start.input, input);
   const isFinal = (view: RunView): boolean => {
     const history = chronicle.histories.get(view.id);
-    return history?.ending !== undefined && same(view, viewRun(history.run));
+    return history?.ending !== undefined && same(view, withTenant(viewRun(history.run), history.run));
   };
 
   for (const { id, order, door } of witness.starts) {

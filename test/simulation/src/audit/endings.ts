@@ -1,5 +1,7 @@
+import type { Run } from '@pawl/kernel';
+import type { Chronicle } from './chronicle.ts';
 import type { Evidence } from './evidence.ts';
-import type { History } from './history.ts';
+import type { Fact, History } from './history.ts';
 
 export function* runsEnd(evidence: Evidence): Iterable<string> {
   for (const history of evidence.chronicle.all) {
@@ -11,9 +13,16 @@ export function* runsEnd(evidence: Evidence): Iterable<string> {
 }
 
 function wasCancelled({ id, run, ending }: History, { witness, chronicle }: Evidence): boolean {
-  const { parent } = run.start;
-  const withdrawal = parent && chronicle.histories.get(parent.runId)?.closing(parent.effectId);
-  const cause =
-    withdrawal?.type === 'effect.cancelled' ? withdrawal : witness.cancels.find(({ runId }) => runId === id);
-  return cause !== undefined && cause.tick < (ending?.tick ?? 0);
+  // The audit of erasures judges whether this one was rightly taken.
+  if (witness.hasExpired(id) && witness.erasures.some(({ tick }) => tick < (ending?.tick ?? 0))) return true;
+  const causes = [...witness.cancels.filter(({ runId }) => runId === id), ...withdrawals(run, chronicle)];
+  return causes.some(({ tick }) => tick < (ending?.tick ?? 0));
+}
+
+/** Each ancestor's withdrawal of the branch that a run is on. A child that starts under one ends at once. */
+function withdrawals({ start: { parent } }: Run, chronicle: Chronicle): Fact[] {
+  const above = parent && chronicle.histories.get(parent.runId);
+  if (!above) return [];
+  const closing = above.closing(parent.effectId);
+  return [...(closing?.type === 'effect.cancelled' ? [closing] : []), ...withdrawals(above.run, chronicle)];
 }

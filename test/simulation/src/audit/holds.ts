@@ -35,6 +35,6 @@ export function* noCallBelowAnEndedRun({ witness, chronicle }: ScriptedEvidence)
 }
 
 /** When the worker that made a call took its job. */
-function takenAt({ custodies }: Witness, call: CallSeen): number {
+export function takenAt({ custodies }: Witness, call: CallSeen): number {
   return Math.min(...custodies.filter((custody) => covers(custody, call)).map(({ tick }) => tick));
 }

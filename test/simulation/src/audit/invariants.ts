@@ -1,3 +1,4 @@
+import { nothingEntersAFullStore, refusedStartsLeaveNoRun } from './admission.ts';
 import { callersAreAnswered } from './answers.ts';
 import { gatesHold, noBlindRepeat, noCallAfterItsResult, repeatsKeepTheirKey } from './calls.ts';
 import { decisionsAreGenuine } from './decisions.ts';
@@ -27,14 +28,15 @@ export const INVARIANTS: Readonly<Record<string, Check>> = {
   'no job, timer or task is left': nothingIsLeft,
   'the index matches the journals': indexMatchesJournals,
   'every journal replays': journalsReplay,
+  'a refused start leaves no run': refusedStartsLeaveNoRun,
+  'no run enters a store that is known to be full': nothingEntersAFullStore,
   ...EXPLAINED,
 };
 
-/** What must also hold for the scripted workload. */
-export const SCRIPTED_INVARIANTS: Readonly<Record<string, Check<ScriptedEvidence>>> = {
+/** What must also hold for scripted runs, whether or not some are erased. */
+export const RUN_INVARIANTS: Readonly<Record<string, Check<ScriptedEvidence>>> = {
   'every agent ends as its script implies': outcomesFollowScripts,
   'every plotted run ends as its plot implies': outcomesFollowPlots,
-  'every caller is answered': callersAreAnswered,
   'no call starts after its result': noCallAfterItsResult,
   'no paused call begins': nothingPausedBegins,
   'no call begins below a run that has ended': noCallBelowAnEndedRun,
@@ -42,6 +44,12 @@ export const SCRIPTED_INVARIANTS: Readonly<Record<string, Check<ScriptedEvidence
   'a call that must not repeat never does so unasked': noBlindRepeat,
   'no gated call runs unapproved': gatesHold,
   'a decision is recorded as it was made': decisionsAreGenuine,
+};
+
+/** What must also hold for the scripted workload. */
+export const SCRIPTED_INVARIANTS: Readonly<Record<string, Check<ScriptedEvidence>>> = {
+  ...RUN_INVARIANTS,
+  'every caller is answered': callersAreAnswered,
   'a conversation keeps its order': conversationsKeepOrder,
 };
 

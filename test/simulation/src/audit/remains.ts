@@ -1,6 +1,6 @@
 import { childId, replay, summarize } from '@pawl/kernel';
 import { MACHINES } from '@pawl/runtime';
-import { same } from './answers.ts';
+import { same, withTenant } from './answers.ts';
 import { attemptIn, type Evidence } from './evidence.ts';
 
 export function* childrenEndWithParents({ chronicle }: Evidence): Iterable<string> {
@@ -37,7 +37,10 @@ export function* indexMatchesJournals({ index, chronicle, witness }: Evidence): 
     if (
       run.end &&
       !witness.hasExpired(id) &&
-      !same([listing?.run, listing?.tasks, listing?.watches], [summarize(run), [], undefined])
+      !same(
+        [listing?.run, listing?.tasks, listing?.watches],
+        [withTenant(summarize(run), run), [], undefined],
+      )
     )
       yield `${id} is listed as ${JSON.stringify(listing)}.`;
   }

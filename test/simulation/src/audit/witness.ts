@@ -1,6 +1,7 @@
 import type { RunView } from '@pawl/kernel';
 import type { Dispatch } from '@pawl/ports';
 import type { TaskAction } from '@pawl/protocol';
+import type { ErasureSubject } from '@pawl/runtime';
 import type { Order } from '../workload/order.ts';
 
 /** Ticks put everything that is witnessed in one order, even within a millisecond. */
@@ -50,9 +51,38 @@ export interface PauseSeen extends Seen {
   until?: number;
 }
 
+/** One request for a new run, over HTTP or NATS. */
+export interface Knock extends Seen {
+  readonly id: string;
+  readonly at: number;
+  /** Whether it was answered with `STORE_FULL`. */
+  refused?: boolean;
+}
+
+/** From when a process asked how full the store is, until it heard, gave up or died. */
+export interface MeasureSeen {
+  readonly from: number;
+  until?: number;
+  sawLimit?: boolean;
+}
+
+/** Something that a store holds of a run. */
+export interface Holding {
+  readonly runId: string;
+  readonly what: string;
+}
+
+/** One request for an erasure. It has no status if it met an outage. */
+export interface ErasureSeen extends Seen {
+  readonly subject: ErasureSubject;
+  status?: 'erased' | 'pending' | 'absent';
+  /** When the answer `erased` came, and all that the stores then held. */
+  report?: Seen & { readonly held: readonly Holding[] };
+}
+
 /** The outside ledger: all that the servers, the model, the tools and the people saw. No service can reach it. */
 export class Witness {
-  readonly appends: (Seen & { log: string; bytes: Uint8Array })[] = [];
+  readonly appends: (Seen & { at: number; log: string; bytes: Uint8Array })[] = [];
   readonly retirements: (Seen & { at: number; log: string })[] = [];
   readonly blobs = new Map<string, Uint8Array>();
   readonly reads: (Seen & { process: string; log: string })[] = [];
@@ -68,6 +98,9 @@ export class Witness {
   readonly toolCalls: ToolCallSeen[] = [];
   readonly actions: ActionSeen[] = [];
   readonly pauses: PauseSeen[] = [];
+  readonly knocks: Knock[] = [];
+  readonly measures: MeasureSeen[] = [];
+  readonly erasures: ErasureSeen[] = [];
   readonly cancels: (Seen & { runId: string })[] = [];
   /** Each start that was accepted. */
   readonly starts: (Seen & { id: string; order: Order; door: 'http' | 'nats' })[] = [];

@@ -2,6 +2,8 @@ import { PawlError } from '@pawl/kernel';
 import {
   CasesApi,
   DefinitionsApi,
+  ErasureLog,
+  ErasuresApi,
   PausesApi,
   RunsApi,
   SchedulesApi,
@@ -10,6 +12,7 @@ import {
   type Core,
   type Settings,
 } from '@pawl/runtime';
+import type { Knock } from '../audit/witness.ts';
 import { delay } from '../engine/scheduler.ts';
 import type { Workload } from '../workload.ts';
 import type { World } from '../world.ts';
@@ -26,12 +29,15 @@ export interface Gateway {
   readonly cases: CasesApi;
   readonly schedules: SchedulesApi;
   readonly definitions: DefinitionsApi;
+  readonly erasures: ErasuresApi;
+  readonly erasureLog: ErasureLog;
 }
 
 /** What a client gets: a value, or the code of an error. */
 export type Response<T> = { value: T; code?: undefined } | { value?: undefined; code: string };
 
 const UNAVAILABLE = { code: 'UNAVAILABLE' };
+const STORE_FULL = 'STORE_FULL';
 
 const LAYOUTS: readonly (readonly (readonly ServiceName[])[])[] = [
   [SERVICES],
@@ -91,6 +97,8 @@ export class Mesh {
       cases: new CasesApi(core),
       schedules: new SchedulesApi(core),
       definitions: new DefinitionsApi(core),
+      erasures: new ErasuresApi(core),
+      erasureLog: new ErasureLog(core),
     };
     return new Promise((resolve, reject) => {
       const forget = process.onExit(() => resolve(UNAVAILABLE));
@@ -109,12 +117,32 @@ export class Mesh {
   }
 
   /** Sends the request again until it gets an answer. */
-  async insist<T>(
-    work: (gateway: Gateway) => Promise<T>,
-    passing: readonly string[] = [],
+  insist<T>(work: (gateway: Gateway) => Promise<T>, passing: readonly string[] = []): Promise<Response<T>> {
+    return this.repeat(() => this.request(work), passing);
+  }
+
+  /** One request for a new run with this id. */
+  async knock<T>(id: string, work: (gateway: Gateway) => Promise<T>): Promise<Response<T>> {
+    const { witness, clock, trace } = this.world;
+    const knock: Knock = { tick: witness.tick(), at: clock.now(), id };
+    witness.knocks.push(knock);
+    const response = await this.request(work);
+    knock.refused = response.code === STORE_FULL;
+    if (knock.refused) trace.count('request that a full store refused');
+    return response;
+  }
+
+  /** Asks for a new run until there is an answer, and room. */
+  keepKnocking<T>(id: string, work: (gateway: Gateway) => Promise<T>): Promise<Response<T>> {
+    return this.repeat(() => this.knock(id, work), [STORE_FULL]);
+  }
+
+  private async repeat<T>(
+    send: () => Promise<Response<T>>,
+    passing: readonly string[],
   ): Promise<Response<T>> {
     for (;;) {
-      const response = await this.request(work);
+      const response = await send();
       if (response.code === undefined || ![UNAVAILABLE.code, ...passing].includes(response.code))
         return response;
       await delay(this.world.clock, this.world.random.between(100, 1500));

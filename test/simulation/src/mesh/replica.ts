@@ -106,11 +106,12 @@ export class Replica {
   }
 
   private log(): Log {
-    const { trace, witness, index } = this.world;
+    const { trace, witness, index, store } = this.world;
     const complain = (fields: { error?: unknown }, message: string): void => {
       const line = `${message} ${JSON.stringify(fields)}`;
       trace.say(this.process.name, line);
       if (index.wasEmptied && /The index (has lost|loses)/.test(line)) return;
+      if (store.space.shortages.length > 0 && line.includes('The store is nearly full')) return;
       if (fields.error !== INJECTED) witness.surprises.push(`${this.process.name} logged: ${line}`);
     };
     return { info: () => undefined, warn: complain, error: complain };

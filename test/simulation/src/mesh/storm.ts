@@ -13,6 +13,8 @@ export const BLOWS: Readonly<Record<string, Blow>> = {
     (store.downUntil = Math.max(store.downUntil, clock.now() + faults.spell())),
   'long broker outage': ({ store, clock, faults }) =>
     (store.downUntil = clock.now() + faults.spell(LONG_OUTAGE_MS)),
+  'nearly full store': ({ store, faults }) => store.space.fill('nearly full', faults.spell()),
+  'full store': ({ store, faults }) => store.space.fill('full', faults.spell()),
   'index outage': ({ index, clock, faults }) => (index.downUntil = clock.now() + faults.spell()),
   'emptied index': ({ index }) => index.empty(),
   'lost consumer': ({ store, random }) => random.pick([...store.consumers.values()]).lose(),

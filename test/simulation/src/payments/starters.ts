@@ -1,7 +1,7 @@
 import { startSubject } from '@pawl/protocol';
 import { delay } from '../engine/scheduler.ts';
 import type { Gateway, Mesh } from '../mesh/mesh.ts';
-import { publishOverNats } from '../workload/caller.ts';
+import { publishStart } from '../workload/caller.ts';
 import type { World } from '../world.ts';
 import type { Ledger } from './ledger.ts';
 import { GREEDY_AMOUNT, type PaymentPlan, type PlannedStart } from './plan.ts';
@@ -71,9 +71,9 @@ export class Starters {
     this.ledger.starts.set(id, witness.tick());
     trace.say(NAME, `starts ${id} with ${JSON.stringify({ input, context, conversationId })}`);
     if (random.chance(0.3))
-      return publishOverNats(this.world, startSubject(type, NAME), { id, context, conversationId, ...input });
+      return publishStart(this.world, startSubject(type, NAME), { id, context, conversationId, ...input });
     const request = { id, type, input, context, conversationId };
-    await this.mesh.insist(({ runs }) => runs.start(request, { startedBy: NAME, confined: true }));
+    await this.mesh.keepKnocking(id, ({ runs }) => runs.start(request, { startedBy: NAME, confined: true }));
   }
 
   private async playTricks({ id, reviewedSince }: PlannedStart): Promise<void> {
@@ -104,7 +104,7 @@ export class Starters {
     const ref = type === 'agent:run' && random.chance(0.3) ? oldest : undefined;
     const request = { id: `${id}f`, at: random.between(1, history.length), ref };
     trace.say('operator', `forks ${id} as ${JSON.stringify(request)}`);
-    await this.mesh.insist(({ runs }) => runs.fork(id, request, 'operator'));
+    await this.mesh.keepKnocking(request.id, ({ runs }) => runs.fork(id, request, 'operator'));
   }
 
   private pause(mostMs: number): Promise<void> {

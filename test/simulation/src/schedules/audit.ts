@@ -73,11 +73,16 @@ function* stateIsBounded({ store }: Evidence): Iterable<string> {
   }
 }
 
+/** The time that a scheduled run's id names. */
+export function tickOf(id: string): number {
+  return Date.parse(id.replace(/^.*?-(\d{4})(\d\d)(\d\dT\d\d)(\d\d)(\d\dZ)-.*$/, '$1-$2-$3:$4:$5'));
+}
+
 function runsOf(name: string, { chronicle }: Evidence): Started[] {
   return chronicle.all
     .filter(({ run }) => run.start.startedBy === `schedule:${name}`)
     .flatMap(({ id, entries, ending }) => {
-      const tick = Date.parse(id.replace(/^.*?-(\d{4})(\d\d)(\d\dT\d\d)(\d\d)(\d\dZ)-.*$/, '$1-$2-$3:$4:$5'));
+      const tick = tickOf(id);
       return entries
         .filter(({ events }) => events.some(({ type }) => type === 'run.started'))
         .map(({ at }) => ({ id, tick, at, endedAt: ending?.at ?? Infinity }));

@@ -22,7 +22,7 @@ export class ScheduledWorkload implements Workload {
   readonly definitions: readonly DefinitionFile[] = [
     { file: 'reporter.md', source: '---\nname: reporter\n---\nWrite the report.\n' },
   ];
-  readonly setsRetention = true;
+  readonly deletesRuns = true;
   private readonly schedules: readonly Planned[];
   private readonly timeline: Timeline = { deployedAt: 0, caughtUpTo: Infinity, pausedAt: Infinity };
 

@@ -4,6 +4,8 @@ import {
   lettersAfter,
   pageOfLetters,
   RELAY_QUEUE,
+  RETENTION_LOG,
+  type Capacity,
   type Backlog,
   type MarkedBlobs,
   type Broker,
@@ -13,6 +15,7 @@ import {
   type QueueName,
   type Queues,
 } from '@pawl/ports';
+import type { MeasureSeen } from '../audit/witness.ts';
 import type { Link } from '../engine/link.ts';
 import { INTAKE } from './callers.ts';
 import { RELAY } from './journal-consumers.ts';
@@ -33,11 +36,31 @@ export function connectBroker(store: Store, link: Link): Broker {
     dispatch: (dispatches) => dispatch(store, link, dispatches),
     watchTimers: (signal) => store.timers.watch(link, signal),
     listen: (topic, hear) => store.listen({ topic, hear, process: link.process }),
-    capacity: () => Promise.resolve({ limits: [], refusesWrites: false }),
+    capacity: () => measure(store, link),
     opened: Promise.resolve(),
     isReady: () => open && link.isUp(),
     close: () => link.call('look up', 'flush', () => void (open = false)),
   };
+}
+
+async function measure({ space, witness }: Store, link: Link): Promise<Capacity> {
+  const { process } = link;
+  const seen: MeasureSeen = { from: process.now() };
+  witness.measures.push(seen);
+  const end = (): void => void (seen.until = process.now());
+  const forget = process.onExit(end);
+  try {
+    const [level, capacity] = await link.call(
+      'look up',
+      'capacity',
+      () => [space.level, space.capacity()] as const,
+    );
+    seen.sawLimit = level !== 'ample';
+    return capacity;
+  } finally {
+    forget();
+    end();
+  }
 }
 
 /** Each travels by itself, so any of them may arrive, in any order, while the others do not. */
@@ -68,9 +91,10 @@ function journal(store: Store, link: Link, relay: LinkedRelay): BrokerJournal {
       }),
     async commit(log, after, bytes, dispatches) {
       const head = await link.call('append', `${log} after ${after.position}`, () => {
+        if (log !== RETENTION_LOG) store.space.assertRoom();
         const appended = store.journal.append(log, after, bytes);
         if (!appended) return undefined;
-        witness.appends.push({ tick: witness.tick(), log, bytes });
+        witness.appends.push({ tick: witness.tick(), at: link.process.now(), log, bytes });
         const mayBeJob = relay.hasMaintained && log.startsWith('run.') && after.position > 0;
         store.route(appended.sequence, durableOf(dispatches), mayBeJob);
         return appended;
@@ -146,10 +170,11 @@ function backlogOf(store: Store, name: QueueName): Backlog {
   };
 }
 
-function blobs({ journal: stored, witness }: Store, link: Link): MarkedBlobs {
+function blobs({ journal: stored, witness, space }: Store, link: Link): MarkedBlobs {
   return {
     put: (key, content) =>
       link.call('blob', 'put', () => {
+        space.assertRoom();
         witness.blobs.set(key, content);
         stored.put(key, content);
       }),

@@ -38,6 +38,7 @@ export function connectCallers(store: Store, link: Link): Callers {
     hasAnswered: (to) => link.call('look up', `answer ${to.id}`, () => answered.has(resultSubject(to))),
     refuse: (to, failed, { taken }) =>
       link.call('answer', `${to.id} refused`, () => {
+        store.space.assertRoom();
         if (!taken) answered.delete(resultSubject(to));
         witness.answers.push({ tick: witness.tick(), run: failed, refusal: true });
       }),

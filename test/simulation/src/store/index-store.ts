@@ -144,6 +144,7 @@ function matches(run: RunSummary, query: RunQuery): boolean {
     (status === undefined || run.status === status) &&
     (ref === undefined || run.ref === ref || run.ref?.split('@')[0] === ref) &&
     (code === undefined || (run.error ?? run.incident)?.code === code) &&
+    (!query.fork || run.forkedFrom !== undefined) &&
     (!incident || run.incident !== undefined) &&
     (conversationId === undefined || run.conversationId === conversationId) &&
     (startedBy === undefined || run.startedBy === startedBy) &&

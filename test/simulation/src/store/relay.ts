@@ -58,7 +58,11 @@ export class LinkedRelay implements RelayPort {
       through: store.journal.sequence,
       affects: (queue) => lost.includes(streamOf(queue)) || lost.includes('reducer'),
       isRecovered: () => link.call('look up', 'recovered', () => streams.unrecovered(ids).length === 0),
-      markRecovered: () => link.call('maintain', 'mark recovered', () => streams.markRecovered(ids)),
+      markRecovered: () =>
+        link.call('maintain', 'mark recovered', () => {
+          store.space.assertRoom();
+          streams.markRecovered(ids);
+        }),
     };
   }
 }

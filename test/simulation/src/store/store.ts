@@ -13,6 +13,7 @@ import type { Process } from '../engine/process.ts';
 import { JournalConsumer, RELAY, type Address } from './journal-consumers.ts';
 import { JournalStore } from './journal-store.ts';
 import { Queue } from './queue.ts';
+import { Space } from './space.ts';
 import { streamOf, Streams, type Derived } from './streams.ts';
 import { TimerStore } from './timer-store.ts';
 
@@ -30,6 +31,7 @@ export class Store implements Server {
   readonly queues = new Map<string, Queue>();
   readonly consumers = new Map<Address, JournalConsumer>();
   readonly streams = new Streams();
+  readonly space: Space;
   readonly deadLetters = new Map<string, StoredDeadLetter>();
   /** The subjects on which a run's result is kept, as opposed to a refusal or nothing. */
   readonly answered = new Set<string>();
@@ -39,7 +41,9 @@ export class Store implements Server {
   constructor(
     private readonly faults: Faults,
     readonly witness: Witness,
-  ) {}
+  ) {
+    this.space = new Space(faults.clock);
+  }
 
   queue(name: string): Queue {
     const queue = this.queues.get(name) ?? new Queue(this.faults);
@@ -103,6 +107,7 @@ export class Store implements Server {
   }
 
   publish(dispatch: Dispatch): void {
+    if (addsData(dispatch)) this.space.assertRoom();
     if (dispatch.kind === 'timer') this.streams.assertExists('timers');
     else if ('queue' in dispatch) this.streams.assertExists(streamOf(dispatch.queue));
     this.witness.dispatches.push({ tick: this.witness.tick(), dispatch });
@@ -128,6 +133,7 @@ export class Store implements Server {
   }
 
   bury(letter: DeadLetter): void {
+    this.space.assertRoom();
     const id = String(++this.burials);
     this.deadLetters.set(id, { ...letter, id, at: this.faults.clock.now() });
   }
@@ -151,4 +157,9 @@ export class Store implements Server {
       });
     }
   }
+}
+
+/** Withdrawing a timer is a write too. */
+function addsData(dispatch: Dispatch): boolean {
+  return dispatch.kind === 'reply' ? dispatch.keep : dispatch.kind === 'job' || dispatch.kind === 'timer';
 }

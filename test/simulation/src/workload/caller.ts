@@ -10,6 +10,7 @@ import type { Intent, Plan } from './plan.ts';
 const NAME = 'billing';
 /** A run that has been accepted may still be on a queue. */
 const NOT_YET = ['RUN_NOT_FOUND'];
+const RESEND_MS = 500;
 
 const forkIdOf = (runId: string): string => `${runId}f`;
 
@@ -49,14 +50,16 @@ export class Caller {
     const { id, door, conversationId } = intent;
     const { witness, trace } = this.world;
     if (door === 'nats') {
-      await publishOverNats(this.world, startSubject(order.type, NAME), {
+      await publishStart(this.world, startSubject(order.type, NAME), {
         id,
         conversationId,
         ...flowOf(intent),
         ...order.input,
       });
     } else {
-      const { code } = await this.mesh.insist(({ runs }) => runs.start(requestOf(intent, order), NAME));
+      const { code } = await this.mesh.keepKnocking(id, ({ runs }) =>
+        runs.start(requestOf(intent, order), NAME),
+      );
       if (code !== undefined) return void witness.responses.push({ id, order, code });
     }
     trace.say('caller', `${id} is accepted over ${door}`);
@@ -87,18 +90,28 @@ export class Caller {
     const variables = random.chance(0.3) ? order.variables : undefined;
     const request = { id: forkIdOf(id), at: random.between(1, history.length), variables };
     trace.say('caller', `forks ${id} at ${request.at}`);
-    const { code } = await this.mesh.insist(({ runs }) => runs.fork(id, request, NAME));
+    const { code } = await this.mesh.keepKnocking(request.id, ({ runs }) => runs.fork(id, request, NAME));
     if (code !== undefined) witness.surprises.push(`The fork of ${id} gave ${code}.`);
   }
 }
 
-/** Puts a message in the intake stream, once the broker is up. */
-export async function publishOverNats(
+export async function publishStart(
+  world: World,
+  subject: string,
+  start: JsonObject & { id: string },
+): Promise<void> {
+  const { witness, clock } = world;
+  await publishOverNats(world, subject, start);
+  witness.knocks.push({ tick: witness.tick(), at: clock.now(), id: start.id });
+}
+
+/** Puts a message in the intake stream, once the broker is up and takes it. */
+async function publishOverNats(
   { store, clock, witness }: World,
   subject: string,
   message: JsonObject,
 ): Promise<void> {
-  while (clock.now() < store.downUntil) await delay(clock, store.downUntil - clock.now());
+  while (clock.now() < store.downUntil || store.space.level === 'full') await delay(clock, RESEND_MS);
   store.queue(INTAKE).add(`${subject} ${witness.tick()}`, jsonBytes(message), subject);
 }
 
