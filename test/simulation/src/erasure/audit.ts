@@ -21,7 +21,8 @@ export const ERASURE_INVARIANTS: Readonly<Record<string, Check<ErasureEvidence>>
 
 function* nothingComesBack({ witness }: ErasureEvidence): Iterable<string> {
   for (const { log, tick } of witness.retirements.filter(({ log }) => log.startsWith('run.'))) {
-    if (witness.appends.some((append) => append.log === log && append.tick > tick))
+    const writes = witness.appends.filter((append) => append.log === log);
+    if (writes.some((append) => append.tick < tick) && writes.some((append) => append.tick > tick))
       yield `${log} was written again after it had been erased.`;
   }
 }

@@ -4,7 +4,8 @@ import type { Holding } from '../audit/witness.ts';
 
 /**
  * What the stores hold of each run now. Jobs, timers and dead letters are left to the check that none is left at all.
- * Tombstones stay by design, and so does a large value that arrives after one, as docs/retention.md says.
+ * Tombstones stay by design, and so do a large value and a result that arrive after their deletion, as
+ * docs/retention.md says.
  */
 export function holdings({
   store,
@@ -22,7 +23,9 @@ export function holdings({
       'A large value': [...store.journal.blobs].some(
         ([key, { after }]) => key.startsWith(`${ownerOf(log)}.`) && after < retiredAt,
       ),
-      'The result': [...store.answered].some((subject) => subject.endsWith(`.${runId}`)),
+      'The result': [...store.answered].some(
+        (subject) => subject.endsWith(`.${runId}`) && !witness.forgotten.has(subject),
+      ),
       'The listing': index.listings.has(runId),
     };
     return Object.entries(held).flatMap(([what, isHeld]) => (isHeld ? [{ runId, what }] : []));
