@@ -16,13 +16,13 @@ export class Admin {
     private readonly mesh: Mesh,
   ) {}
 
-  /** Sometimes it pauses the run first, and lifts that pause only when the erasure is over. */
+  /** Sometimes it pauses the run or its model first, and lifts that pause only when the erasure is over. */
   async eraseSoon(subject: ErasureSubject, runId: string): Promise<void> {
     const { world, mesh } = this;
     const { clock, random } = world;
-    const target = random.chance(0.25) ? `run:${runId}` : undefined;
+    const target = random.chance(0.4) ? random.pick([`run:${runId}`, 'provider:openai']) : undefined;
     if (target) await mesh.insist(({ pauses }) => pauses.pause({ target }, ADMIN.name));
-    await delay(clock, random.between(0, random.pick([100, 3000, 15_000])));
+    await delay(clock, random.between(0, target ? 15_000 : random.pick([100, 3000, 15_000])));
 
     const waitsForTheEnd = target !== undefined || random.chance(0.7);
     for (;;) {
