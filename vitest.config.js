@@ -19,6 +19,8 @@ export const LONG = [
   'test/e2e/dbos/{command,frozen-processes,library}.test.ts',
   'test/e2e/faults/{dying-workers,full-disk,full-mesh,lapsed-leases,large-results,large-values,rate-limit,redis,rolling-restart}.test.ts',
   'test/e2e/lint-rules.test.ts',
+  'test/e2e/scenarios/{erasure,fair-turns,trees}.test.ts',
+  'libs/services/timer/src/erasure/eraser.test.ts',
   'test/e2e/cli/erase.test.ts',
   'test/e2e/telemetry/mesh-trace.test.ts',
   'test/support/servers/src/cluster.test.ts',

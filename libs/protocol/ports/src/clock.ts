@@ -4,10 +4,13 @@ export interface Clock {
   now(): number;
   /** Calls back once, unless the returned function is called first. The delay is at most 24 days. */
   after(ms: number, callback: () => void): () => void;
+  /** How long the event loop has had nothing to do, in all. Only a real clock has this. */
+  idleMs?(): number;
 }
 
 export const systemClock: Clock = {
   now: () => Date.now(),
+  idleMs: () => performance.eventLoopUtilization().idle,
   after(ms, callback) {
     const timer = setTimeout(callback, ms);
     return () => clearTimeout(timer);

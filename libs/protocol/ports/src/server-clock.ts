@@ -17,6 +17,10 @@ export class ServerClock implements Clock {
     return systemClock.now() + this.offsetMs;
   }
 
+  idleMs(): number {
+    return performance.eventLoopUtilization().idle;
+  }
+
   after(ms: number, callback: () => void): () => void {
     return systemClock.after(ms, callback);
   }

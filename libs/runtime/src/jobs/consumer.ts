@@ -13,9 +13,9 @@ import {
 } from '@pawl/ports';
 import { runNamedBy, type Scheduling } from '@pawl/protocol';
 import type { Core } from '../core.ts';
+import { AdaptiveLimit } from './adaptive-limit.ts';
 import { isHopeless } from './failures.ts';
 import { Holdings } from './holdings.ts';
-import { Pacer } from './pacer.ts';
 import { Postponed, type Wait } from './postponed.ts';
 import { Slots, type Applicant } from './slots.ts';
 import { WorkStealing } from './work-stealing.ts';
@@ -29,6 +29,8 @@ export interface Feed<J extends Job = Job> {
   readonly slots: number;
   /** With this, jobs are read ahead of the free slots, and take turns. Without it they run in the queue's order. */
   schedulingOf?(job: J): Scheduling;
+  /** Its jobs wait for nothing but the processor and the store, so under load fewer of them run at once. */
+  readonly isCpuBound?: boolean;
   /** The sources whose jobs are entries of the journal. Such a job never becomes a dead letter. */
   readonly journalSources?: readonly Source<J>[];
   /** For jobs from callers: what a dead letter keeps beside the body. */
@@ -51,7 +53,7 @@ const HEARTBEATS_PER_LEASE = 3;
 export class Consumer<J extends Job = Job> {
   private readonly pulling = new AbortController();
   private readonly holdings: Holdings<J>;
-  private readonly pacer: Pacer;
+  private readonly limit?: AdaptiveLimit;
   private readonly slots: Slots<HeldJob<J>>;
   /** The jobs that run or are postponed. */
   private readonly underWay = new TransientSet<{ done: Promise<void>; abort: AbortController }>();
@@ -70,7 +72,7 @@ export class Consumer<J extends Job = Job> {
     private readonly handle: Handler<J>,
   ) {
     this.slots = new Slots(feed.slots);
-    this.pacer = new Pacer(core.clock, () => this.fillSlots());
+    if (feed.isCpuBound) this.limit = new AdaptiveLimit(core.clock, feed.slots);
     const leaseMs = core.settings.leaseSeconds * 1000;
     // A store without a relay belongs to one process.
     const mayHaveReplicas = core.broker.relay !== undefined;
@@ -142,8 +144,8 @@ export class Consumer<J extends Job = Job> {
 
   private fillSlots(): void {
     if (this.pulling.signal.aborted) return;
-    for (let held; this.pacer.mayStart && (held = this.slots.take());) {
-      this.pacer.noteStart(this.slots.waiting);
+    const count = this.limit?.current(this.slots.waiting);
+    for (let held = this.slots.take(count); held; held = this.slots.take(count)) {
       this.core.readAhead.add(held.source.name, -1);
       const abort = new AbortController();
       const work = { abort, done: this.run(held, abort.signal).finally(() => this.underWay.delete(work)) };

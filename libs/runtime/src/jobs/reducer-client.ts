@@ -42,7 +42,8 @@ export class ReducerClient implements CallReporter {
   async ask(runId: string, input: ReducerJob['input']): Promise<boolean> {
     // The starts of a conversation take their order from the queue, where there is one.
     const isOrdered = input.type === 'start' && input.start.conversationId !== undefined;
-    const local = isOrdered && this.ports.broker ? undefined : this.local;
+    // An erasure must be able to see a fork that is being made.
+    const local = (isOrdered || input.type === 'fork') && this.ports.broker ? undefined : this.local;
     if (local) {
       const refusal = await local.reduce({ runId, input });
       if (refusal) throw PawlError.of(refusal);

@@ -42,12 +42,12 @@ export class Slots<T extends Applicant> {
     this.bulkheadOf(job).waiting.add(job);
   }
 
-  /** The job to start now, if any may start. It holds its slot until `free`. */
-  take(): T | undefined {
+  /** The job to start now, if any may start. It holds its slot until `free`. `count` may leave some slots unused. */
+  take(count = this.count): T | undefined {
     let next: { job: T; bulkhead: Bulkhead<T> } | undefined;
     for (const bulkhead of this.bulkheads.values()) {
       const job = bulkhead.waiting.peek();
-      if (job && bulkhead.running < (next?.bulkhead.running ?? Infinity) && this.admits(bulkhead, job))
+      if (job && bulkhead.running < (next?.bulkhead.running ?? Infinity) && this.admits(bulkhead, job, count))
         next = { job, bulkhead };
     }
     if (!next) return undefined;
@@ -68,10 +68,10 @@ export class Slots<T extends Applicant> {
     return jobs;
   }
 
-  private admits({ running }: Bulkhead<T>, job: T): boolean {
+  private admits({ running }: Bulkhead<T>, job: T, count: number): boolean {
     if (running === 0) return true;
     if (isLarge(job) && this.largeBytes + job.bytes > this.mostBytes) return false;
-    return this.busy < this.count || running < Math.floor(this.count / this.bulkheads.size);
+    return this.busy < count || running < Math.floor(count / this.bulkheads.size);
   }
 
   private tally(job: T, by: 1 | -1): void {

@@ -90,14 +90,14 @@ export class Ledger<State, E extends Event = Event> {
    */
   update(
     id: string,
-    decide: (state: State, at: number) => Change<State, E> | Promise<Change<State, E>>,
+    decide: (state: State, at: number, head: Head) => Change<State, E> | Promise<Change<State, E>>,
     { likelyNew = false } = {},
   ): Promise<Update<State, E>> {
     return this.mutex.run(id, async () => {
       let known = this.cache.get(id) ?? (likelyNew ? this.blank() : await this.current(id));
       for (;;) {
         const at = this.store.clock.now();
-        const change = await decide(known.state, at);
+        const change = await decide(known.state, at, known.head);
         const next = change.events.length > 0 ? await this.append(id, known, change, at) : undefined;
         if (next) return { before: known.state, state: next.state, at, events: change.events };
 

@@ -45,6 +45,8 @@ interface ApplyOptions {
   readonly prefix?: readonly Entry[];
   /** Whether the run has had this input before, which its state may no longer show. Then nothing is decided. */
   readonly isRepeat?: (run: Run) => Promise<boolean>;
+  /** Asked before a run is made over a tombstone. False if the input may be what made the deleted run. */
+  readonly isWanted?: () => Promise<boolean>;
 }
 
 /** What a child and its descendants have used and done. */
@@ -94,6 +96,11 @@ export class Runs {
     return this.peek(id) ? this.ledger.load(id) : this.coldLoads.run(id, () => this.ledger.load(id));
   }
 
+  /** The run, and the head of its log. A head without a run is a tombstone, unless the log is empty. */
+  current(id: string): Promise<{ state: Run | undefined; head: Head }> {
+    return this.ledger.current(id);
+  }
+
   /** The run as this process last saw it, if it remembers. */
   peek(id: string): Run | undefined {
     return this.ledger.peek(id);
@@ -108,14 +115,21 @@ export class Runs {
   async apply(
     id: string,
     given: Input,
-    { prefix, isRepeat }: ApplyOptions = {},
+    { prefix, isRepeat, isWanted }: ApplyOptions = {},
   ): Promise<Update<Run | undefined, Event>> {
     const input = this.observer.placed(given);
     const reports = new Map<string, ChildReport>();
-    const change = async (before: Run | undefined, at: number): Promise<Change<Run | undefined, Event>> => {
+    const change = async (
+      before: Run | undefined,
+      at: number,
+      head: Head,
+    ): Promise<Change<Run | undefined, Event>> => {
       const basis = prefix ? foldRun(prefix) : before;
       const isDone = before && (prefix !== undefined || (isRepeat !== undefined && (await isRepeat(before))));
-      const isSpent = !before && input.type === 'start' && (await isSpentTick(this.store, input.start));
+      const isSpent =
+        !before &&
+        ((head.sequence > 0 && (await isWanted?.()) === false) ||
+          (input.type === 'start' && (await isSpentTick(this.store, input.start))));
       const decided =
         isDone || isSpent ? { input, events: [] } : await this.decide(basis, input, at, reports);
       const goesOn = decided.events.length > 0 && !decided.events.some(isEnding);

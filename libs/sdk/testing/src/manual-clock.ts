@@ -1,6 +1,6 @@
 import type { Clock } from '@pawl/ports';
 
-/** A clock that stands still between jumps. Only what is due at once happens without one. */
+/** A clock that stands still between jumps. It holds no real timer. */
 export class ManualClock implements Clock {
   private readonly alarms = new Set<{ readonly at: number; readonly callback: () => void }>();
 
@@ -11,10 +11,6 @@ export class ManualClock implements Clock {
   }
 
   after(ms: number, callback: () => void): () => void {
-    if (ms <= 0) {
-      const immediate = setImmediate(callback);
-      return () => clearImmediate(immediate);
-    }
     const alarm = { at: this.time + ms, callback };
     this.alarms.add(alarm);
     return () => void this.alarms.delete(alarm);

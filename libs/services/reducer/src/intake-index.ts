@@ -64,7 +64,8 @@ export class IntakeIndex {
     this.seen++;
   }
 
-  private async read(sequence: number): Promise<IntakeMessage | undefined> {
+  /** The message, unless it has been acknowledged. */
+  async read(sequence: number): Promise<IntakeMessage | undefined> {
     for await (const message of this.callers.before({ sequence: sequence + 1 }, sequence - 1)) return message;
     return undefined;
   }

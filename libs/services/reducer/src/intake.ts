@@ -27,7 +27,7 @@ import { envelopeOf } from './envelope.ts';
 import { FailedInputs } from './failed-inputs.ts';
 import { IntakeIndex, type StartName } from './intake-index.ts';
 import { schedulingOfIntake } from './intake-scheduling.ts';
-import type { Reducer, Started } from './reducer.ts';
+import type { IsWanted, Reducer, Started } from './reducer.ts';
 import { StartLine } from './start-line.ts';
 
 type IntakeStart = IntakeRequest & { verb: 'start' };
@@ -58,6 +58,7 @@ export class Intake {
     this.feed = {
       sources: [callers.intake],
       slots: core.settings.slots.reducer,
+      isCpuBound: true,
       schedulingOf: (job) => schedulingOfIntake(job, core.settings),
       envelopeOf: (job) => envelopeOf(job, (id) => this.originalId(id, job)),
       throttled: () => line.counts(),
@@ -84,10 +85,10 @@ export class Intake {
     const exists = async (): Promise<boolean> => (await this.core.runs.load(start.id)) !== undefined;
     const room = await this.line.admit(job, flowOf(start, this.core.settings.tenantKey), exists);
     const started = await this.startInOrder(start, job)
-      .catch((error: unknown) => this.reducer.recoverStart(start, error, job))
+      .catch((error: unknown) => this.reducer.recoverStart(start, error, job, this.isQueuedBy(job)))
       .finally(() => room?.close());
     if ('refusal' in started) return this.refuse(request, started.refusal, job);
-    if (started.repeated && started.run.end)
+    if ('run' in started && started.repeated && started.run.end)
       await this.core.broker.dispatch([
         await this.callers.resultReply(request, this.core.runs.view(started.run)),
       ]);
@@ -140,9 +141,22 @@ export class Intake {
   }
 
   private async startInOrder(start: Start, message: IntakeMessage): Promise<Started> {
-    const started = await this.reducer.startInOrder(start, (id) => this.waitingIn(id, message));
+    const started = await this.reducer.startInOrder(
+      start,
+      (id) => this.waitingIn(id, message),
+      this.isQueuedBy(message),
+    );
     this.index.forget(message);
     return started;
+  }
+
+  /** For the start in this message, or one that came before it. */
+  private isQueuedBy(message: IntakeMessage): IsWanted {
+    return async ({ id }) => {
+      if (id === decodeIntake(message).id) return (await this.index.read(message.sequence)) !== undefined;
+      for await (const _ of this.startsBefore(message, (earlier) => earlier.id === id)) return true;
+      return false;
+    };
   }
 
   private async *waitingIn(conversationId: string, later: IntakeMessage): AsyncGenerator<Start> {

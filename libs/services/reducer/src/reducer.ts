@@ -12,7 +12,9 @@ import {
   type CommandInput,
   type SignalInput,
   type CancelInput,
+  type Entry,
   type Failure,
+  type Input,
   type Outcome,
   type Parent,
   type Pending,
@@ -22,6 +24,7 @@ import {
 import { Unavailable, type Job } from '@pawl/ports';
 import {
   decodeReducerJob,
+  encodeTombstone,
   schedulingOfReducerJob,
   targetOfReducerJob,
   type ForkOrder,
@@ -51,8 +54,14 @@ import { FailedInputs } from './failed-inputs.ts';
 import { Forks, type ForkPlan } from './forks.ts';
 import { PausedCalls } from './paused-calls.ts';
 
-/** `repeated` says that a run with the same id and the same start was already there. */
-export type Started = { run: Run; repeated: boolean } | { refusal: Failure };
+/**
+ * `repeated` says that a run with the same id and the same start was already there. `stale` says that another
+ * delivery of the request made a run, which has since been deleted.
+ */
+export type Started = { run: Run; repeated: boolean } | { refusal: Failure } | { stale: true };
+
+/** Whether a start may take the id of a deleted run. That of a root may while its request is unacknowledged. */
+export type IsWanted = (start: Start) => Promise<boolean>;
 
 const MAX_DESCENDANTS = 10_000;
 
@@ -76,6 +85,7 @@ export class Reducer implements LocalReducer {
       | 'store'
       | 'broker'
       | 'values'
+      | 'clock'
       | 'runs'
       | 'admissions'
       | 'conversations'
@@ -96,6 +106,7 @@ export class Reducer implements LocalReducer {
     return {
       sources: [broker.queues.source('reducer.inputs')],
       slots: settings.slots.reducer,
+      isCpuBound: true,
       schedulingOf: ({ body }) => schedulingOfReducerJob(body),
     };
   }
@@ -114,16 +125,17 @@ export class Reducer implements LocalReducer {
   }
 
   /** Creates the run, unless a run has its id. */
-  async start(start: Start): Promise<Started> {
+  async start(start: Start, isWanted?: IsWanted): Promise<Started> {
     const { runs, admissions, conversations } = this.core;
     const { id, conversationId } = start;
 
     // Admission can found a conversation, which a refused start must not do.
-    const existing = conversationId === undefined ? undefined : await runs.load(id);
+    const { state: existing, head } = conversationId === undefined ? {} : await runs.current(id);
+    if (!existing && head?.sequence && (await isWanted?.(start)) === false) return { stale: true };
     if (existing && !sameStart(existing.start, start)) return { refusal: startConflict(id) };
 
     const admission = await admissions.admit(start);
-    const started = judged(start, await runs.apply(id, { type: 'start', start, admission }));
+    const started = await this.record(start, { type: 'start', start, admission }, isWanted);
     if (conversationId !== undefined && 'run' in started && !started.run.end)
       await conversations.join(conversationId, id);
     return started;
@@ -133,15 +145,19 @@ export class Reducer implements LocalReducer {
    * Reducers take jobs side by side, so a start in a conversation first records those that were accepted before it.
    * Whoever holds their jobs then finds them done. `waitingIn` gives the unacknowledged ones, oldest first.
    */
-  startInOrder(start: Start, waitingIn: (conversationId: string) => AsyncIterable<Start>): Promise<Started> {
+  startInOrder(
+    start: Start,
+    waitingIn: (conversationId: string) => AsyncIterable<Start>,
+    isWanted?: IsWanted,
+  ): Promise<Started> {
     const { id, conversationId } = start;
-    if (conversationId === undefined) return this.start(start);
+    if (conversationId === undefined) return this.start(start, isWanted);
     return this.mutex.run(conversationId, async () => {
       for await (const earlier of waitingIn(conversationId)) {
         if (earlier.id === id) break;
-        await this.start(earlier);
+        await this.start(earlier, isWanted);
       }
-      return this.start(start);
+      return this.start(start, isWanted);
     });
   }
 
@@ -149,25 +165,28 @@ export class Reducer implements LocalReducer {
    * Takes the error of a start, and throws it again unless the job has had all its tries. The start is then tried by
    * itself, since the fault may be an earlier start's. If that fails too, the run is recorded as failed.
    */
-  async recoverStart(start: Start, error: unknown, job: Job): Promise<Started> {
+  async recoverStart(start: Start, error: unknown, job: Job, isWanted: IsWanted): Promise<Started> {
     const { runs } = this.core;
     if (!isHopeless(error, job)) throw error;
     try {
-      return await this.start(start);
+      return await this.start(start, isWanted);
     } catch (cause) {
       if (!isHopeless(cause, job) || (await runs.load(start.id))) throw cause;
       const message = cut(`The run could not be started: ${messageOf(cause)}`, LIMITS.errorChars);
       const admission = { ok: false, error: { code: 'START_FAILED', message } } as const;
-      return judged(start, await runs.apply(start.id, { type: 'start', start, admission }));
+      return this.record(start, { type: 'start', start, admission }, isWanted);
     }
   }
 
-  async reduce({ runId, input }: ReducerJob): Promise<Failure | undefined> {
+  async reduce({ runId, input, replyTo }: ReducerJob): Promise<Failure | undefined> {
     switch (input.type) {
       case 'fork':
-        return refusalOf(await this.fork(runId, input.fork));
+        return refusalOf(await this.fork(runId, input.fork, replyTo));
       case 'start':
-        if (!input.start.parent) return refusalOf(await this.startFromQueue(input.start));
+        if (!input.start.parent)
+          return refusalOf(
+            await this.startFromQueue(input.start, replyTo === undefined ? undefined : this.hasQueuedStart),
+          );
         await this.startChild(input.start, input.start.parent);
         return undefined;
       case 'leave':
@@ -216,18 +235,25 @@ export class Reducer implements LocalReducer {
     const { input, replyTo } = decoded;
     const refusal = await this.reduce(decoded).catch(async (error: unknown) => {
       if (input.type !== 'start' || input.start.parent) throw error;
-      return refusalOf(await this.recoverStart(input.start, error, job));
+      return refusalOf(await this.recoverStart(input.start, error, job, this.hasQueuedStart));
     });
     await reply(this.core.store, replyTo, refusal);
   }
 
-  private startFromQueue(start: Start): Promise<Started> {
-    return this.startInOrder(start, (conversationId) => queuedInConversation(this.core, conversationId));
+  private readonly hasQueuedStart: IsWanted = async ({ id }) =>
+    (await queuedStartOf(this.core, id)) !== undefined;
+
+  private startFromQueue(start: Start, isWanted?: IsWanted): Promise<Started> {
+    return this.startInOrder(
+      start,
+      (conversationId) => queuedInConversation(this.core, conversationId),
+      isWanted,
+    );
   }
 
   private async cancel(id: string, input: CancelInput): Promise<void> {
     const queued = input.abandoned ? undefined : await queuedStartOf(this.core, id);
-    if (queued) await this.startFromQueue(queued);
+    if (queued) await this.startFromQueue(queued, this.hasQueuedStart);
     await this.core.runs.apply(id, input);
   }
 
@@ -235,24 +261,32 @@ export class Reducer implements LocalReducer {
    * A parent's cancel can overtake its child's start and find nothing, so the child looks for itself. It then
    * records its end even if it never began, or an earlier delivery's append could still land and begin it.
    */
-  private async startChild(start: Start, { runId, effectId }: Parent): Promise<void> {
+  private async startChild(start: Start, { runId, effectId, rootId }: Parent): Promise<void> {
     const { runs } = this.core;
     const ancestors = await ancestorsOf(runs, start);
+    // A root ends before its tree is deleted, so under one that goes on, a tombstone is that of an earlier tree.
+    const isWanted = async (): Promise<boolean> => {
+      const root = await runs.load(rootId);
+      return root !== undefined && !root.end && root.createdAt === ancestors[0]?.createdAt;
+    };
+    const abandon = async (recordsEnd: boolean): Promise<void> => {
+      const input = { type: 'cancel', abandoned: true, ...(recordsEnd && { start }) } as const;
+      const { state } = await runs.apply(start.id, input, { isWanted });
+      if (recordsEnd && !state) await this.fence(start.id);
+    };
     const before = ancestors.find((run) => run.start.id === runId);
     const effect = before && findPending(before, effectId);
     if (effect && (isCutOff(start.id, ancestors) || !(await this.fitsInTree(start.id, ancestors)))) {
       // The parent need not be told, since its own cancel is on its way.
-      await runs.apply(start.id, { type: 'cancel', abandoned: true, start });
-      return;
+      return abandon(true);
     }
-    if (effect) await this.create(await this.forks.planChild(start, effect));
+    if (effect) await this.create(await this.forks.planChild(start, effect), isWanted);
 
     const parent = effect ? await runs.load(runId) : before;
     const awaited = parent && findPending(parent, effectId);
     if (awaited) return this.deliverAnswers(start.id, awaited);
     // A parent that has expired, or whose id is now another run's, must get no new child.
-    const withdrawn = parent?.abandoned.some(({ id }) => id === effectId);
-    await runs.apply(start.id, { type: 'cancel', abandoned: true, ...(withdrawn && { start }) });
+    await abandon(parent?.abandoned.some(({ id }) => id === effectId) ?? false);
   }
 
   /**
@@ -278,20 +312,44 @@ export class Reducer implements LocalReducer {
     }
   }
 
-  private async fork(id: string, order: ForkOrder): Promise<Started> {
+  private async fork(id: string, order: ForkOrder, jobKey?: string): Promise<Started> {
+    const { broker } = this.core;
     let plan: ForkPlan;
     try {
       plan = await this.forks.plan(id, order);
     } catch (error) {
       if (!(error instanceof PawlError) || error instanceof Unavailable) throw error;
+      // Another delivery may have copied the source before it was erased.
+      if (error.code === 'RUN_NOT_FOUND') await this.fence(id);
       return { refusal: error.failure };
     }
-    return this.create(plan);
+    return this.create(
+      plan,
+      broker && jobKey ? () => broker.queues.holds('reducer.inputs', jobKey) : undefined,
+    );
   }
 
-  private async create({ start, from }: ForkPlan): Promise<Started> {
-    if (!from) return this.start(start);
-    return judged(start, await this.core.runs.apply(start.id, from.input, { prefix: from.prefix }));
+  /** Turns down any append that is under way to make this run, by a new tombstone. */
+  private async fence(id: string): Promise<void> {
+    const { broker, runs, clock } = this.core;
+    const { state, head } = await runs.current(id);
+    if (broker && !state) await broker.journal.retire(`run.${id}`, head, encodeTombstone(clock.now()));
+  }
+
+  private async create({ start, from }: ForkPlan, isWanted?: IsWanted): Promise<Started> {
+    return from ? this.record(start, from.input, isWanted, from.prefix) : this.start(start, isWanted);
+  }
+
+  private async record(
+    start: Start,
+    input: Input,
+    isWanted?: IsWanted,
+    prefix?: readonly Entry[],
+  ): Promise<Started> {
+    const last = { wasWanted: true };
+    const look = isWanted && (async () => (last.wasWanted = await isWanted(start)));
+    const update = await this.core.runs.apply(start.id, input, { prefix, isWanted: look });
+    return last.wasWanted ? judged(start, update) : { stale: true };
   }
 
   /** Fails the attempt whose result is about to become a dead letter, so that its run shows an incident and tries again. */

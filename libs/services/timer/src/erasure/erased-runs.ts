@@ -24,6 +24,6 @@ export class ErasedRuns {
   }
 }
 
-function rootIdOf(runId: string): string {
+export function rootIdOf(runId: string): string {
   return runId.replace(/~.*/s, '');
 }

@@ -19,6 +19,7 @@ import { sideBySide } from '../retention/side-by-side.ts';
 import { Trees } from '../retention/trees.ts';
 import { forksOf } from './forks.ts';
 import { dropDeadLetters, recallWebhookEvents } from './messages.ts';
+import { assertNoRequestFor } from './requests.ts';
 import { shortenConversation } from './shorten-conversation.ts';
 import { TreeStopper } from './tree-stopper.ts';
 
@@ -68,6 +69,7 @@ export class Eraser {
         continue;
       }
       await sideBySide(runs, (run) => this.remove(run, erasure.by, signal));
+      await assertNoRequestFor(this.core, runs);
       for (const run of runs) erased.add(runKey(run));
       // Forks are looked for last, when no more can be made.
       await this.erasures.extend(id, await forksOf(this.core, runs));
@@ -128,6 +130,8 @@ export class Eraser {
     await sideBySide(members, async (run) => {
       await this.stopper.stop(run, by, signal);
     });
+
+    await assertNoRequestFor(this.core, runs);
 
     const createdAts = new Map(members.map(({ id, createdAt }) => [id, createdAt]));
     const continuing: RunToErase[][] = [];

@@ -88,7 +88,7 @@ function objectOf(value: Json | undefined): JsonObject {
   return isJsonObject(value) ? value : {};
 }
 
-async function ifReadable<T>(read: () => T | Promise<T>): Promise<T | undefined> {
+export async function ifReadable<T>(read: () => T | Promise<T>): Promise<T | undefined> {
   try {
     return await read();
   } catch (error) {
