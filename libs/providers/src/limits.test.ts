@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { LIMITS } from '@pawl/kernel';
+import { ManualClock } from '@pawl/ports';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { ManualClock } from '../../sdk/testing/src/manual-clock.ts';
 import { createProvider } from './index.ts';
 import { CALL, FORMATS, serve, TARGETS, user } from './provider.fixture.ts';
 

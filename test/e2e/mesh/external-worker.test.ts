@@ -194,7 +194,7 @@ test("a pause withdraws an external worker's job, sends it no new one, and refus
   await expect.poll(() => world.queue('tool.kit')).toMatchObject({ waiting: 0, inFlight: 0 });
 
   await world.pawl.pauses.resume('kit');
-  for (const _ of all) {
+  for (let n = 0; n < all.length; n++) {
     const job = await worker.take();
     if (job.toolCall.mustNotRepeat) expect(await job.claim()).toBe('granted');
     await job.succeed('Moved.');

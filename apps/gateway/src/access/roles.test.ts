@@ -79,6 +79,7 @@ test('each route lets in exactly these roles', async () => {
     'getDefinition',
     'listCapabilities',
     'listSchedules',
+    'listUsage',
     'getFleet',
     'listPauses',
   ]);

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { ManualClock } from '@pawl/ports';
 import { fastify } from 'fastify';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { ManualClock } from '../../../../libs/sdk/testing/src/manual-clock.ts';
 import { echo, expectProblem, serve } from '../gateway.fixture.ts';
 import { readJsonBodies } from './bodies.ts';
 import { BodyIntake } from './body-intake.ts';

@@ -2,10 +2,9 @@ import { once } from 'node:events';
 import { get } from 'node:http';
 import { PassThrough } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { systemClock } from '@pawl/ports';
+import { ManualClock, systemClock } from '@pawl/ports';
 import { fastify } from 'fastify';
 import { expect, onTestFinished, test } from 'vitest';
-import { ManualClock } from '../../../../libs/sdk/testing/src/manual-clock.ts';
 import { HTTP_LIMITS } from './limits.ts';
 import { Readers } from './readers.ts';
 

@@ -10,6 +10,7 @@ export * from './letter-ids.ts';
 export type * from './listings.ts';
 export type * from './log.ts';
 export * from './paging.ts';
+export * from './manual-clock.ts';
 export * from './meters.ts';
 export * from './retry.ts';
 export * from './queues.ts';

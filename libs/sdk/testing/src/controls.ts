@@ -2,11 +2,11 @@ import type { StartRequest } from '@pawl/client';
 import { parseEffectKey, PawlError, type RunView } from '@pawl/kernel';
 import { journalDocument, RunsApi, SignalsApi, TasksApi, type Core } from '@pawl/runtime';
 import pLimit from 'p-limit';
+import type { ManualClock } from '@pawl/ports';
 import { z } from 'zod';
 import type { Activity } from './activity.ts';
 import { check } from './check.ts';
 import { millisecondsIn } from './duration.ts';
-import type { ManualClock } from './manual-clock.ts';
 import type { TestApproval, TestPawl, TestReply, TestStart, TestWorkflowStart } from './test-pawl.ts';
 
 const USER = 'test';

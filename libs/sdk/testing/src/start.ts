@@ -1,10 +1,9 @@
 import { PawlError } from '@pawl/kernel';
-import type { Log } from '@pawl/ports';
+import { ManualClock, type Log } from '@pawl/ports';
 import { Core } from '@pawl/runtime';
 import { openSqlite } from '@pawl/sqlite';
 import { Activity } from './activity.ts';
 import { controls } from './controls.ts';
-import { ManualClock } from './manual-clock.ts';
 import { observed } from './observed-broker.ts';
 import type { TestPawlOptions } from './options.ts';
 import { loadProject } from './project.ts';

@@ -1,7 +1,7 @@
 import { createToolbox } from '@pawl/connectors';
+import { ManualClock } from '@pawl/ports';
 import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
-import { ManualClock } from '../../../sdk/testing/src/manual-clock.ts';
 import { connectTo } from '../../../tools/mcp/src/client.fixture.ts';
 import { DeskServer } from '../../../tools/mcp/src/server.fixture.ts';
 import { ToolExecutor } from './tool-executor.ts';

@@ -33,7 +33,7 @@ const HEARTBEAT_MS = 2500;
 const DRAIN_MS = 1000;
 /** What one pull may bring, beyond room for the largest message. */
 const PULL_BYTES = 8 * 1024 * 1024;
-const OUT_OF_BYTES = /^(Message Size Exceeds MaxBytes|Batch Completed)/;
+const OUT_OF_ROOM = /^(Message Size Exceeds MaxBytes|Batch Completed)/;
 const STATUS = { heartbeat: 100, expired: 408 };
 
 /**
@@ -70,7 +70,12 @@ export class ConsumerSource<J extends Job> implements Source<J> {
         silence.refresh();
         const status = message.headers?.code;
         if (status === STATUS.heartbeat) continue;
-        if (status === STATUS.expired || OUT_OF_BYTES.test(message.headers?.description ?? '')) return;
+        if (isEndOfPull(message)) {
+          // In a cluster this can overtake the pull's last jobs, which wait for a quorum.
+          left -= Number(message.headers?.get('Nats-Pending-Messages') || left);
+          if (left <= 0) return;
+          continue;
+        }
         if (status)
           throw new Unavailable(`Cannot pull from ${this.name}: ${status} ${message.headers?.description}.`);
         const delivery = deliveryOf(message);
@@ -136,6 +141,10 @@ export class ConsumerSource<J extends Job> implements Source<J> {
   private answer(reply: string, word: string): void {
     this.connection.established().nats.publish(reply, word);
   }
+}
+
+function isEndOfPull({ headers }: Msg): boolean {
+  return headers?.code === STATUS.expired || OUT_OF_ROOM.test(headers?.description ?? '');
 }
 
 /** The subject is `$JS.ACK.<stream>.<consumer>.<deliveries>.<sequence>.…`, with two more tokens if it names a domain. */

@@ -88,7 +88,7 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "503":
-          description: UNAVAILABLE
+          description: UNAVAILABLE, STORE_FULL
           content:
             application/problem+json:
               schema:
@@ -142,6 +142,15 @@ paths:
           schema:
             type: string
             minLength: 1
+        - name: context
+          in: query
+          description: "Each is a parameter of its own, as in `context.customer=c-7`: the tenant or a search key."
+          schema:
+            type: object
+            propertyNames:
+              pattern: ^context\.
+            additionalProperties:
+              type: string
         - name: since
           in: query
           description: Created at or after this time.
@@ -271,6 +280,94 @@ paths:
                 $ref: "#/components/schemas/Problem"
         "500":
           description: INTERNAL_ERROR
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: UNAVAILABLE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    delete:
+      operationId: deleteRun
+      summary: Erase a run, its descendants, its forks and the later runs of its conversation
+      security:
+        - bearer:
+            - caller
+        - bearer:
+            - admin
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+        - name: wait
+          in: query
+          description: Seconds to wait for the erasure's end. More than 120 counts as that many.
+          schema:
+            default: 10
+            type: number
+            minimum: 0
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Erasure"
+        "202":
+          description: The erasure is durable, and has yet to finish.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Erasure"
+        "400":
+          description: INVALID_INPUT
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: UNAUTHENTICATED
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: FORBIDDEN
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "404":
+          description: RUN_NOT_FOUND
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "413":
+          description: BODY_TOO_LARGE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "415":
+          description: UNSUPPORTED_MEDIA_TYPE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: INTERNAL_ERROR
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "501":
+          description: NOT_OFFERED
           content:
             application/problem+json:
               schema:
@@ -657,7 +754,7 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "503":
-          description: UNAVAILABLE
+          description: UNAVAILABLE, STORE_FULL
           content:
             application/problem+json:
               schema:
@@ -1986,6 +2083,281 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+  /v1/schedules:
+    get:
+      operationId: listSchedules
+      summary: List the schedules, each with its last run and its next time
+      security:
+        - bearer:
+            - viewer
+        - bearer:
+            - admin
+      parameters: []
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SchedulePage"
+        "400":
+          description: INVALID_INPUT
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: UNAUTHENTICATED
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: FORBIDDEN
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: INTERNAL_ERROR
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: UNAVAILABLE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/schedules/{name}/pause:
+    post:
+      operationId: pauseSchedule
+      summary: Start no runs of a schedule until it is resumed
+      security:
+        - bearer:
+            - admin
+      parameters:
+        - name: name
+          in: path
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Schedule"
+        "400":
+          description: INVALID_INPUT
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: UNAUTHENTICATED
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: FORBIDDEN
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "404":
+          description: SCHEDULE_NOT_FOUND
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "413":
+          description: BODY_TOO_LARGE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "415":
+          description: UNSUPPORTED_MEDIA_TYPE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: INTERNAL_ERROR
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: UNAVAILABLE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/schedules/{name}/resume:
+    post:
+      operationId: resumeSchedule
+      summary: Go on with a paused schedule, from its next tick
+      security:
+        - bearer:
+            - admin
+      parameters:
+        - name: name
+          in: path
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Schedule"
+        "400":
+          description: INVALID_INPUT
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: UNAUTHENTICATED
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: FORBIDDEN
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "404":
+          description: SCHEDULE_NOT_FOUND
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "413":
+          description: BODY_TOO_LARGE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "415":
+          description: UNSUPPORTED_MEDIA_TYPE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: INTERNAL_ERROR
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: UNAVAILABLE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/schedules/{name}/trigger:
+    post:
+      operationId: triggerSchedule
+      summary: Start a run of a schedule now
+      security:
+        - bearer:
+            - admin
+      parameters:
+        - name: name
+          in: path
+          required: true
+          schema:
+            type: string
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/TriggerRequest"
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Run"
+        "202":
+          description: The start is durably queued, and no reducer has recorded it yet.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Run"
+        "400":
+          description: INVALID_INPUT
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: UNAUTHENTICATED
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: FORBIDDEN
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "404":
+          description: SCHEDULE_NOT_FOUND
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "409":
+          description: RUN_ID_CONFLICT
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "413":
+          description: BODY_TOO_LARGE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "415":
+          description: UNSUPPORTED_MEDIA_TYPE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "429":
+          description: BACKLOG_FULL
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: INTERNAL_ERROR
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: UNAVAILABLE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/dead-letters:
     get:
       operationId: listDeadLetters
@@ -2167,6 +2539,339 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+  /v1/dead-letters/{id}/replay:
+    post:
+      operationId: replayDeadLetter
+      summary: Send a dead letter again to where it came from, and delete it
+      security:
+        - bearer:
+            - admin
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DeadLetterReplay"
+        "400":
+          description: INVALID_INPUT
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: UNAUTHENTICATED
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: FORBIDDEN
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "404":
+          description: DEAD_LETTER_NOT_FOUND
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "409":
+          description: DEAD_LETTER_NOT_REPLAYABLE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "413":
+          description: BODY_TOO_LARGE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "415":
+          description: UNSUPPORTED_MEDIA_TYPE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: INTERNAL_ERROR
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: UNAVAILABLE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/usage:
+    get:
+      operationId: listUsage
+      summary: List what the runs of each tenant used and cost
+      security:
+        - bearer:
+            - viewer
+        - bearer:
+            - admin
+      parameters:
+        - name: limit
+          in: query
+          schema:
+            default: 50
+            type: integer
+            minimum: 1
+            maximum: 1000
+        - name: cursor
+          in: query
+          description: The `next` of the page before.
+          schema:
+            type: string
+            minLength: 1
+        - name: by
+          in: query
+          description: A search key to group by, instead of the tenant.
+          schema:
+            type: string
+        - name: context
+          in: query
+          description: "Each is a parameter of its own, as in `context.customer=c-7`: the tenant or a search key."
+          schema:
+            type: object
+            propertyNames:
+              pattern: ^context\.
+            additionalProperties:
+              type: string
+        - name: since
+          in: query
+          description: Only runs created on this date or later, in UTC.
+          schema:
+            type: string
+            format: date
+            pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))$
+        - name: until
+          in: query
+          description: Only runs created before this date.
+          schema:
+            type: string
+            format: date
+            pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))$
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/UsagePage"
+        "400":
+          description: INVALID_INPUT
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: UNAUTHENTICATED
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: FORBIDDEN
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: INTERNAL_ERROR
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: UNAVAILABLE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/conversations/{id}:
+    delete:
+      operationId: deleteConversation
+      summary: Erase a conversation and its runs
+      security:
+        - bearer:
+            - caller
+        - bearer:
+            - admin
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+        - name: wait
+          in: query
+          description: Seconds to wait for the erasure's end. More than 120 counts as that many.
+          schema:
+            default: 10
+            type: number
+            minimum: 0
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Erasure"
+        "202":
+          description: The erasure is durable, and has yet to finish.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Erasure"
+        "400":
+          description: INVALID_INPUT
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: UNAUTHENTICATED
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: FORBIDDEN
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "404":
+          description: CONVERSATION_NOT_FOUND
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "413":
+          description: BODY_TOO_LARGE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "415":
+          description: UNSUPPORTED_MEDIA_TYPE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: INTERNAL_ERROR
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "501":
+          description: NOT_OFFERED
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: UNAVAILABLE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/erasures:
+    post:
+      operationId: eraseByContext
+      summary: Erase every run of a tenant, or with a value of a search key
+      security:
+        - bearer:
+            - admin
+      parameters:
+        - name: wait
+          in: query
+          description: Seconds to wait for the erasure's end. More than 120 counts as that many.
+          schema:
+            default: 10
+            type: number
+            minimum: 0
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ErasureRequest"
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Erasure"
+        "202":
+          description: The erasure is durable, and has yet to finish.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Erasure"
+        "400":
+          description: INVALID_INPUT
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: UNAUTHENTICATED
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: FORBIDDEN
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "413":
+          description: BODY_TOO_LARGE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "415":
+          description: UNSUPPORTED_MEDIA_TYPE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: INTERNAL_ERROR
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "501":
+          description: NOT_OFFERED
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: UNAVAILABLE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/fleet:
     get:
       operationId: getFleet
@@ -2198,6 +2903,183 @@ paths:
                 $ref: "#/components/schemas/Problem"
         "403":
           description: FORBIDDEN
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: INTERNAL_ERROR
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: UNAVAILABLE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/pauses:
+    get:
+      operationId: listPauses
+      summary: List what is paused, oldest first
+      security:
+        - bearer:
+            - viewer
+        - bearer:
+            - admin
+      parameters: []
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PausePage"
+        "400":
+          description: INVALID_INPUT
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: UNAUTHENTICATED
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: FORBIDDEN
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: INTERNAL_ERROR
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: UNAVAILABLE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    post:
+      operationId: pause
+      summary: Hold the calls of an agent, a provider, some tools or a run
+      security:
+        - bearer:
+            - admin
+      parameters: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/PauseRequest"
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Pause"
+        "400":
+          description: INVALID_INPUT
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: UNAUTHENTICATED
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: FORBIDDEN
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "413":
+          description: BODY_TOO_LARGE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "415":
+          description: UNSUPPORTED_MEDIA_TYPE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: INTERNAL_ERROR
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: UNAVAILABLE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/pauses/{target}:
+    delete:
+      operationId: resume
+      summary: Lift a pause, and let the calls that it held go on
+      security:
+        - bearer:
+            - admin
+      parameters:
+        - name: target
+          in: path
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Pause"
+        "400":
+          description: INVALID_INPUT
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: UNAUTHENTICATED
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: FORBIDDEN
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "404":
+          description: PAUSE_NOT_FOUND
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "413":
+          description: BODY_TOO_LARGE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "415":
+          description: UNSUPPORTED_MEDIA_TYPE
           content:
             application/problem+json:
               schema:
@@ -2334,6 +3216,16 @@ components:
           type: array
           items:
             type: string
+        definitions:
+          description: If set, the only definitions that the user may start.
+          type: array
+          items:
+            type: string
+        context:
+          description: If set, members of the context of every run that the user starts or sees.
+          type: object
+          properties: {}
+          additionalProperties: {}
       required:
         - name
         - roles
@@ -2524,6 +3416,20 @@ components:
         - reason
         - bytes
         - body
+    DeadLetterReplay:
+      type: object
+      properties:
+        id:
+          type: string
+        outcome:
+          type: string
+          enum:
+            - sent
+            - obsolete
+          description: "`obsolete` is a call that was answered, given up or sent again since. Nothing was sent for it."
+      required:
+        - id
+        - outcome
     Dropped:
       type: object
       properties:
@@ -2728,6 +3634,23 @@ components:
         - items
         - next
         - surfaces
+    Erasure:
+      type: object
+      properties:
+        status:
+          type: string
+          enum:
+            - erased
+            - pending
+          description: One that is `pending` is durable, and finishes by itself.
+        runs:
+          type: integer
+          minimum: -9007199254740991
+          maximum: 9007199254740991
+          description: How many runs this request found, without their descendants and their copies.
+      required:
+        - status
+        - runs
     Fleet:
       type: object
       properties:
@@ -2812,6 +3735,38 @@ components:
       required:
         - processes
         - queues
+    Pause:
+      type: object
+      properties:
+        target:
+          type: string
+        reason:
+          type: string
+        by:
+          type: string
+        at:
+          type: string
+          format: date-time
+          pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z))$
+      required:
+        - target
+        - by
+        - at
+    PausePage:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/Pause"
+        next:
+          description: Null on the last page.
+          type:
+            - string
+            - "null"
+      required:
+        - items
+        - next
     RunSummary:
       type: object
       properties:
@@ -2840,6 +3795,13 @@ components:
           type: string
         conversationId:
           type: string
+        context:
+          description: The tenant and the search keys that the run's context has, as text.
+          type: object
+          propertyNames:
+            type: string
+          additionalProperties:
+            type: string
         parentId:
           type: string
         rootId:
@@ -2946,6 +3908,13 @@ components:
           type: string
         conversationId:
           type: string
+        context:
+          description: The tenant and the search keys that the run's context has, as text.
+          type: object
+          propertyNames:
+            type: string
+          additionalProperties:
+            type: string
         parentId:
           type: string
         rootId:
@@ -3057,6 +4026,9 @@ components:
               type: array
               items:
                 type: string
+            paused:
+              description: The pause that holds one of its calls.
+              $ref: "#/components/schemas/Pause"
           required:
             - tasks
             - timers
@@ -3217,6 +4189,104 @@ components:
           description: The runs that heard it.
       required:
         - runs
+    Schedule:
+      type: object
+      properties:
+        name:
+          type: string
+        cron:
+          type: string
+        timeZone:
+          type: string
+        type:
+          type: string
+          enum:
+            - agent:run
+            - ai:generate
+            - workflow:run
+            - process:start
+            - case:start
+        overlap:
+          type: string
+          enum:
+            - skip
+            - allow
+        catchUp:
+          type: string
+          enum:
+            - latest
+            - none
+            - all
+        paused:
+          type: boolean
+        pausedBy:
+          type: string
+        pausedAt:
+          type: string
+          format: date-time
+          pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z))$
+        nextAt:
+          description: Absent while it is paused.
+          type: string
+          format: date-time
+          pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z))$
+        lastRun:
+          type: object
+          properties:
+            id:
+              type: string
+            at:
+              type: string
+              format: date-time
+              pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z))$
+              description: The time of its tick or its trigger.
+            status:
+              description: Absent until the run is recorded, and once it has expired.
+              type: string
+              enum:
+                - running
+                - waiting
+                - completed
+                - failed
+                - cancelled
+            triggeredBy:
+              type: string
+          required:
+            - id
+            - at
+        waitingSince:
+          description: A tick that is due, and whose start has yet to be accepted.
+          type: string
+          format: date-time
+          pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z))$
+        lastSkippedAt:
+          description: The last tick that was left out because it overlapped a run.
+          type: string
+          format: date-time
+          pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z))$
+      required:
+        - name
+        - cron
+        - timeZone
+        - type
+        - overlap
+        - catchUp
+        - paused
+    SchedulePage:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/Schedule"
+        next:
+          description: Null on the last page.
+          type:
+            - string
+            - "null"
+      required:
+        - items
+        - next
     ApprovalTask:
       type: object
       properties:
@@ -3693,6 +4763,57 @@ components:
       required:
         - items
         - next
+    UsageGroup:
+      type: object
+      properties:
+        context:
+          type: object
+          propertyNames:
+            type: string
+          additionalProperties:
+            type: string
+          description: The key and its value. Empty for the runs that have none.
+        runs:
+          type: integer
+          minimum: -9007199254740991
+          maximum: 9007199254740991
+          description: How many runs used tokens. A child counts as part of its root.
+        usage:
+          type: object
+          properties:
+            inputTokens:
+              type: number
+            outputTokens:
+              type: number
+            cost:
+              description: Of the calls that had a price. Absent if none had.
+              type: number
+            estimated:
+              description: A provider did not report some of the tokens, so they were estimated.
+              type: boolean
+              const: true
+          required:
+            - inputTokens
+            - outputTokens
+      required:
+        - context
+        - runs
+        - usage
+    UsagePage:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/UsageGroup"
+        next:
+          description: Null on the last page.
+          type:
+            - string
+            - "null"
+      required:
+        - items
+        - next
     StartRequest:
       oneOf:
         - type: object
@@ -3723,6 +4844,12 @@ components:
               type: object
               properties: {}
               additionalProperties: {}
+            priority:
+              type: string
+              enum:
+                - high
+                - normal
+                - low
             conversationId:
               type: string
               maxLength: 256
@@ -3759,6 +4886,12 @@ components:
               type: object
               properties: {}
               additionalProperties: {}
+            priority:
+              type: string
+              enum:
+                - high
+                - normal
+                - low
             conversationId:
               not: {}
           required:
@@ -3813,6 +4946,12 @@ components:
               type: object
               properties: {}
               additionalProperties: {}
+            priority:
+              type: string
+              enum:
+                - high
+                - normal
+                - low
             conversationId:
               not: {}
           required:
@@ -3851,6 +4990,12 @@ components:
               type: object
               properties: {}
               additionalProperties: {}
+            priority:
+              type: string
+              enum:
+                - high
+                - normal
+                - low
             conversationId:
               not: {}
           required:
@@ -3885,6 +5030,12 @@ components:
               type: object
               properties: {}
               additionalProperties: {}
+            priority:
+              type: string
+              enum:
+                - high
+                - normal
+                - low
             conversationId:
               not: {}
           required:
@@ -4009,6 +5160,48 @@ components:
           pattern: ^[A-Za-z0-9_-]{1,128}$
       required:
         - action
+      additionalProperties: false
+    TriggerRequest:
+      type: object
+      properties:
+        id:
+          description: The id of the run. Choose one if you may retry.
+          type: string
+          allOf:
+            - pattern: \S
+            - pattern: ^[A-Za-z0-9_-]{1,128}$
+      additionalProperties: false
+    ErasureRequest:
+      type: object
+      properties:
+        context:
+          type: object
+          propertyNames:
+            type: string
+          additionalProperties:
+            anyOf:
+              - type: string
+                description: It is compared as text.
+              - type: number
+                description: It is compared as text.
+              - type: boolean
+                description: It is compared as text.
+          description: A run is erased if its context has all of these members. Each is the tenant or a search key.
+      required:
+        - context
+      additionalProperties: false
+    PauseRequest:
+      type: object
+      properties:
+        target:
+          type: string
+          maxLength: 2048
+          description: "`agent:NAME`, `provider:NAME`, `run:ID`, a namespace, or `namespace:operation`."
+        reason:
+          type: string
+          maxLength: 4096
+      required:
+        - target
       additionalProperties: false
     DefinitionFile:
       type: object

@@ -1,4 +1,4 @@
-import type { Clock } from '@pawl/ports';
+import type { Clock } from './clock.ts';
 
 /** A clock that stands still between jumps. It holds no real timer. */
 export class ManualClock implements Clock {

@@ -3,9 +3,9 @@ import { EMPTY_LOG } from '@pawl/ports';
 import { Core, RunsApi, scheduleState, SchedulesApi } from '@pawl/runtime';
 import { openSqlite } from '@pawl/sqlite';
 import { expect, onTestFinished, test } from 'vitest';
-import { Reducer } from '../../../reducer/src/reducer.ts';
-import { retire } from '../retention/retire.ts';
-import { Scheduler } from './scheduler.ts';
+import { Reducer } from '../../../libs/services/reducer/src/reducer.ts';
+import { retire } from '../../../libs/services/timer/src/retention/retire.ts';
+import { Scheduler } from '../../../libs/services/timer/src/schedules/scheduler.ts';
 
 const HOUR = 3_600_000;
 const MIDNIGHT = Date.parse('2027-01-01T00:00Z');

@@ -15,11 +15,11 @@ import {
 import { startNats } from '@pawl/servers';
 import { openSqlite } from '@pawl/sqlite';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { DAY, from, listen, row } from '../../../../machines/workflow/src/graphs.fixture.ts';
-import { wire } from '../../../../protocol/src/wire.ts';
-import { retire } from '../retention/retire.ts';
-import { intercepted, NEVER } from '../retention/store.fixture.ts';
-import { Eraser } from './eraser.ts';
+import { DAY, from, listen, row } from '../../../libs/machines/workflow/src/graphs.fixture.ts';
+import { wire } from '../../../libs/protocol/src/wire.ts';
+import { retire } from '../../../libs/services/timer/src/retention/retire.ts';
+import { intercepted, NEVER } from '../../../libs/services/timer/src/retention/store.fixture.ts';
+import { Eraser } from '../../../libs/services/timer/src/erasure/eraser.ts';
 
 const SETTINGS = {
   defaults: { provider: 'openai', model: 'm', maxIterations: 5 },
