@@ -69,10 +69,11 @@ async function fleet(agents, { reply = callThenAnswer, asApplication = false } =
   };
 }
 
+/** Either call may get the slot first, so they are alike. */
 const payTwice = (seen) =>
   seen.messages.length > 1
     ? callThenAnswer(seen)
-    : { calls: [1, 2].map((amount) => ({ name: 'till__pay', args: { amount } })) };
+    : { calls: Array(2).fill({ name: 'till__pay', args: { amount: 1 } }) };
 
 test.each([
   ['pawl serve', false],
@@ -109,7 +110,7 @@ test.each([
     expect((await pawl.runs.wait('r1')).output.text).toBe(`Done: receipt of ${first.pid}`);
     expect((await calls()).slice(2)).toEqual([
       [first.pid, 1],
-      [first.pid, 2],
+      [first.pid, 1],
     ]);
   },
 );

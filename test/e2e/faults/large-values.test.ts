@@ -11,9 +11,12 @@ const OVER = LIMITS.valueBytes + 1;
 
 /** Random, so that no part of it repeats or compresses. */
 const text = (length) => randomBytes(length).toString('base64url').slice(0, length);
-/** Each row takes 32 bytes of JSON, with its comma. */
+/** Each row takes 80 bytes of JSON with its comma, and is four of the million values that a result may have. */
 const rows = (bytes) =>
-  Array.from({ length: Math.ceil(bytes / 32) }, (_, index) => ({ id: 1_000_000 + index, tags: ['abcde'] }));
+  Array.from({ length: Math.ceil(bytes / 80) }, (_, index) => ({
+    id: 1_000_000 + index,
+    tags: ['x'.repeat(53)],
+  }));
 /** A failed comparison of the values themselves would print them. */
 const digest = (value) => hash('sha256', JSON.stringify(value));
 
@@ -42,7 +45,7 @@ onBothStores('a value of 16 MiB', (world) => {
 
   test.each([
     ['one string', () => text(LIMITS.valueBytes - '""'.length)],
-    ['half a million small things', () => rows(UNDER)],
+    ['200,000 small things', () => rows(UNDER)],
   ])("is a tool's result of %s, whole in the history and cut for the model", async (_, make) => {
     const result = make();
     expect(JSON.stringify(result).length).toBeGreaterThanOrEqual(UNDER);

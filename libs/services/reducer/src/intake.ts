@@ -1,5 +1,4 @@
 import { iso, NO_USAGE, PawlError, traceUnder, type Failure, type RunView, type Start } from '@pawl/kernel';
-import { sleep } from '@pawl/ports';
 import {
   decodeIntake,
   flowOf,
@@ -31,9 +30,6 @@ import type { IsWanted, Reducer, Started } from './reducer.ts';
 import { StartLine } from './start-line.ts';
 
 type IntakeStart = IntakeRequest & { verb: 'start' };
-
-/** How often a message that waits behind earlier starts looks for its run. */
-const LOOK_AGAIN_MS = 1000;
 
 /** The reducer's door for services on NATS: starts, cancels and messages on the public subjects. */
 export class Intake {
@@ -117,10 +113,7 @@ export class Intake {
     if (runs.length > 0) return;
     // It may have overtaken the start of its run, which waits for its turn or for room.
     for await (const _ of this.startsBefore(job, () => true))
-      throw new Postponed({
-        over: (signal) => sleep(this.core.clock, LOOK_AGAIN_MS, signal),
-        leave: () => undefined,
-      });
+      throw new Postponed({ over: (signal) => this.line.waitBehind(signal), leave: () => undefined });
     throw new Error('No run that this caller may reach waits for the message.');
   }
 

@@ -1,22 +1,33 @@
-import type { Clock } from '@pawl/ports';
+import { sleep, type Clock } from '@pawl/ports';
 import type { Flow, IntakeJob } from '@pawl/protocol';
 import { Line, Postponed, RECOUNT_MS, type Place, type Room, type StartGate } from '@pawl/runtime';
+
+/** How often a message that waits behind the starts looks for its run. */
+const LOOK_AGAIN_MS = 1000;
 
 /** The starts from NATS that wait at the gate, in fair turns. They stay unacknowledged. */
 export class StartLine {
   private readonly line: Line;
   private readonly places = new WeakMap<IntakeJob, Place>();
+  private messagesBehind = 0;
 
   constructor(
     private readonly gate: StartGate,
     queue: string,
-    clock: Clock,
+    private readonly clock: Clock,
   ) {
     this.line = new Line(queue, clock);
   }
 
   counts(): Record<string, number> {
-    return { [this.line.queue]: this.line.length };
+    return { [this.line.queue]: this.line.length + this.messagesBehind };
+  }
+
+  /** For a message whose run may be among the starts. Resolves when it should look again. */
+  async waitBehind(signal: AbortSignal): Promise<void> {
+    this.messagesBehind++;
+    await sleep(this.clock, LOOK_AGAIN_MS, signal);
+    this.messagesBehind--;
   }
 
   /** Gives room, or nothing for a job that turns out to need none. Throws `Postponed` if the job must wait. */

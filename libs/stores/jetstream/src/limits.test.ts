@@ -46,7 +46,8 @@ describe.each([
     await relay.maintain();
     const stopping = new AbortController();
     const relayed = (async () => {
-      for await (const lease of relay.source.pull(100, stopping.signal)) lease.ack();
+      while (!stopping.signal.aborted)
+        for await (const lease of relay.source.pull(100, stopping.signal)) lease.ack();
     })();
     expect(await journal.commit(RETENTION_LOG, EMPTY_LOG, new Uint8Array(200), [])).toBeDefined();
     for (const { log, head } of runs) {

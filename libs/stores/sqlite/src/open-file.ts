@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { messageOf, PawlError } from '@pawl/kernel';
-import { Connection, STORE } from './connection.ts';
+import { Connection, isDiskFault, STORE } from './connection.ts';
 import { preparePrivateFile } from './private-files.ts';
 import { ensureSchema, notAStore } from './schema.ts';
 
@@ -39,8 +39,13 @@ function setUp(db: Connection): void {
   if (db.number(`PRAGMA ${STORE}.page_count`) === 0) db.exec(`PRAGMA ${STORE}.auto_vacuum = INCREMENTAL`);
   db.transaction(() => ensureSchema(db));
   db.exec(`PRAGMA ${STORE}.journal_mode = WAL; PRAGMA ${STORE}.journal_size_limit = ${WAL_BYTES}`);
-  // A process that was killed may have deleted something since its last checkpoint.
-  checkpoint(db);
+  try {
+    // A process that was killed may have deleted something since its last checkpoint.
+    checkpoint(db);
+  } catch (error) {
+    // On a full disk it must start all the same, to expire runs. That ends with a checkpoint too.
+    if (!isDiskFault(error)) throw error;
+  }
   // Whoever held these leases has gone.
   db.run('UPDATE jobs SET lent = 0 WHERE lent = 1');
 }
