@@ -11,6 +11,7 @@ const CASES = [
   'timers',
   'waiting',
   'full-store',
+  'soak',
 ];
 
 const wanted = (process.argv.length > 2 ? process.argv.slice(2) : CASES).map((each) => each.split(':'));
