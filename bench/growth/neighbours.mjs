@@ -6,7 +6,7 @@ import { atMost } from '../lib/targets.mjs';
 
 const AGENT = 'loop-1';
 const PROBES = 5;
-const MODEL_MS = Number(process.env.MODEL_MS ?? 100);
+const MODEL_MS = 100;
 
 export const unit = 'queued runs';
 export const sizes = [2000, 10_000];
