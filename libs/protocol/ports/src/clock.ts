@@ -1,3 +1,5 @@
+import { performance } from 'node:perf_hooks';
+
 /** Time, as a port, so that a test can move it. */
 export interface Clock {
   /** Milliseconds since the epoch. */
@@ -8,7 +10,7 @@ export interface Clock {
   idleMs?(): number;
 }
 
-export const systemClock: Clock = {
+export const systemClock: Required<Clock> = {
   now: () => Date.now(),
   idleMs: () => performance.eventLoopUtilization().idle,
   after(ms, callback) {

@@ -18,7 +18,7 @@ export class ServerClock implements Clock {
   }
 
   idleMs(): number {
-    return performance.eventLoopUtilization().idle;
+    return systemClock.idleMs();
   }
 
   after(ms: number, callback: () => void): () => void {

@@ -34,6 +34,8 @@ const DRAIN_MS = 1000;
 /** What one pull may bring, beyond room for the largest message. */
 const PULL_BYTES = 8 * 1024 * 1024;
 const OUT_OF_ROOM = /^(Message Size Exceeds MaxBytes|Batch Completed)/;
+/** How many jobs a pull still lacked when it ended. */
+const UNFILLED = 'Nats-Pending-Messages';
 const STATUS = { heartbeat: 100, expired: 408 };
 
 /**
@@ -72,7 +74,7 @@ export class ConsumerSource<J extends Job> implements Source<J> {
         if (status === STATUS.heartbeat) continue;
         if (isEndOfPull(message)) {
           // In a cluster this can overtake the pull's last jobs, which wait for a quorum.
-          left -= Number(message.headers?.get('Nats-Pending-Messages') || left);
+          left -= message.headers?.has(UNFILLED) ? Number(message.headers.get(UNFILLED)) : left;
           if (left <= 0) return;
           continue;
         }
