@@ -14,14 +14,15 @@ const alias = Object.fromEntries(
 /** Each takes minutes on a small machine: they move 16 MiB values, wait out leases, or start many processes. */
 export const LONG = [
   'libs/stores/jetstream/src/{health,limits}.test.ts',
-  'test/e2e/chaos/backup.test.ts',
-  'test/e2e/cli/{definitions,doctor,mesh,operate,processes,replay,schedules,serve,stray-errors,terminal}.test.ts',
-  'test/e2e/dbos/{command,frozen-processes,library}.test.ts',
+  'libs/services/timer/src/retention/sweeper.test.ts',
+  'test/e2e/chaos/{backup,chaos}.test.ts',
+  'test/e2e/cli/{definitions,doctor,drafts,erase,mcp,mesh,operate,processes,replay,run,schedules,serve,stray-errors,terminal}.test.ts',
+  'test/e2e/dbos/{command,dying-processes,frozen-processes,library}.test.ts',
   'test/e2e/faults/{dying-workers,full-disk,full-mesh,lapsed-leases,large-results,large-values,rate-limit,redis,rolling-restart,storage-growth}.test.ts',
+  'test/e2e/faults/{lost-streams,nats-away,skewed-clocks}.test.ts',
   'test/e2e/lint-rules.test.ts',
   'test/e2e/scenarios/{erasure,fair-turns,retention,trees}.test.ts',
   'test/e2e/services/eraser.test.ts',
-  'test/e2e/cli/erase.test.ts',
   'test/e2e/telemetry/mesh-trace.test.ts',
   'test/support/servers/src/cluster.test.ts',
 ];
