@@ -7,6 +7,7 @@ import { fork } from './fork.ts';
 import { callsToCheck, holdCall, holdInheritedChildren } from './hold.ts';
 import type { CancelInput, StartInput, Timed } from './input.ts';
 import type { Machines } from './machine.ts';
+import { interrupt, merge, receiveMessage } from './message.ts';
 import { pauseCall, resumeCalls } from './pause.ts';
 import { IGNORED, warningEvents, type Reaction } from './reaction.ts';
 import { receiveRequest } from './request.ts';
@@ -80,6 +81,12 @@ function handleInput(machines: Machines, run: Run | undefined, input: Timed): Re
       return retryNow(run, input);
     case 'stall':
       return recordStall(run, input);
+    case 'message':
+      return receiveMessage(run, input);
+    case 'interrupt':
+      return interrupt(run, input);
+    case 'merge':
+      return merge(run, input);
     case 'cancel':
       return { events: [{ type: 'run.cancelled', data: { by: input.by } }] };
     case 'claim':

@@ -91,6 +91,8 @@ export interface Question {
   readonly schema: JsonObject;
   /** What the person is shown. */
   readonly payload: Json;
+  /** An agent asks whoever started its run. The next message of their conversation is a reply too. */
+  readonly toStarter?: true;
 }
 
 /** A call that must not repeat may or may not have run. The kernel asks this, and acts on the answer. */

@@ -12,6 +12,7 @@ import type {
   ToolEffect,
   WatchEffect,
 } from './effect.ts';
+import type { Prompt } from './content.ts';
 import type { Failure } from './failure.ts';
 import type { Panel } from './grant.ts';
 import type { Json, JsonObject } from './json.ts';
@@ -129,7 +130,21 @@ export interface Stall {
   readonly attempts: number;
 }
 
+/** The start that interrupts a run, and who sent it. */
+export interface Interruption {
+  readonly runId: string;
+  readonly by?: string;
+}
+
+/** The run has taken the message of the run `runId`: for its model, as a reply to its question, or as a repeat. */
+export type MessageTaken =
+  | Event<'message.joined', { readonly runId: string; readonly by?: string; readonly prompt: Prompt }>
+  | Event<'message.replied' | 'message.skipped', { readonly runId: string; readonly by?: string }>;
+
 export type KernelEvent =
+  | MessageTaken
+  | Event<'run.interrupted', Interruption>
+  | Event<'run.merged', { readonly runId: string }>
   | Event<'run.stalled', Stall>
   | Event<'run.unstalled', Record<string, never>>
   | CommandAnswered

@@ -166,6 +166,19 @@ function applyEvent(run: Run, event: KernelEvent, at: number): Run {
     case 'task.approved':
       return changeTask(run, event);
 
+    case 'message.joined':
+    case 'message.replied':
+    case 'message.skipped': {
+      const { runId, by } = event.data;
+      const isNewStarter = event.type === 'message.joined' && by !== undefined && !run.starters.includes(by);
+      const starters = isNewStarter ? [...run.starters, by] : run.starters;
+      return { ...run, starters, merged: [...(run.merged ?? []), runId] };
+    }
+    case 'run.interrupted':
+      return { ...run, interruption: event.data };
+    case 'run.merged':
+      return { ...run, answeredBy: event.data.runId };
+
     case 'descendant.started':
       return { ...run, deeperDescendants: (run.deeperDescendants ?? 0) + 1 };
     case 'run.stalled':

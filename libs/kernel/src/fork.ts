@@ -64,6 +64,9 @@ export function applyFork(run: Run, { data }: RunForked, at: number): Run {
     starters,
     pending,
     abandoned: [],
+    merged: undefined,
+    answeredBy: undefined,
+    interruption: undefined,
     sharedUsage: run.usage,
   };
 }

@@ -1,12 +1,14 @@
 import type { Admission, Admitted } from './admission.ts';
 import type { CallRecord } from './call-record.ts';
+import type { Prompt } from './content.ts';
 import type { Decision, Pause } from './effect.ts';
-import type { Stall } from './event.ts';
+import type { Ending, Interruption, Stall } from './event.ts';
 import type { Json, JsonObject } from './json.ts';
 import type { Message } from './model.ts';
 import type { Outcome } from './outcome.ts';
 import type { Start } from './start.ts';
 import type { Usage } from './usage.ts';
+import type { WhenBusy } from './when-busy.ts';
 
 /** Something that happens to a run. Any input may arrive late, or more than once. */
 export type Input =
@@ -23,6 +25,9 @@ export type Input =
   | DescendantInput
   | RetryInput
   | StallInput
+  | MessageInput
+  | InterruptInput
+  | MergeInput
   | CancelInput
   | TaskInput;
 
@@ -148,6 +153,29 @@ export interface WakeInput {
   readonly type: 'wake';
   readonly effectId: string;
   readonly attempt: number;
+}
+
+/** Offers the run the message of another, which waits behind it in its conversation. */
+export interface MessageInput {
+  readonly type: 'message';
+  readonly runId: string;
+  readonly whenBusy: WhenBusy;
+  readonly prompt: Prompt;
+  readonly by?: string;
+  readonly sentAt: number;
+}
+
+/** The run's parent has been interrupted. */
+export interface InterruptInput extends Interruption {
+  readonly type: 'interrupt';
+}
+
+/** Another run has taken this one's message. */
+export interface MergeInput {
+  readonly type: 'merge';
+  readonly runId: string;
+  /** Set once that run has ended. */
+  readonly ending?: Ending;
 }
 
 export interface CancelInput {

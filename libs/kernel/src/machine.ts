@@ -20,6 +20,8 @@ export type Trigger<Setup = unknown> =
     }
   /** A standing watch has received a signal, and stays open. */
   | { readonly type: 'signal'; readonly uri: string; readonly value: Json }
+  /** A later message of its conversation wants the run to end. Only an agent is told this. */
+  | { readonly type: 'interrupt' }
   /** A command that the machine did not refuse. */
   | ({ readonly type: 'command' } & UserCommand)
   /** A child waits for a `request.answered`, in this decision or a later one. */
@@ -31,7 +33,10 @@ export type MachineInput<Setup = unknown> = Trigger<Setup> & DecisionContext;
 
 export interface DecisionContext {
   readonly at: number;
-  readonly run: Pick<Run, 'start' | 'context' | 'keySuffix' | 'seq' | 'usage' | 'warnings' | 'pending'>;
+  readonly run: Pick<
+    Run,
+    'start' | 'context' | 'keySuffix' | 'seq' | 'usage' | 'warnings' | 'pending' | 'interruption'
+  >;
 }
 
 /** One kind of run. Its functions are pure. */

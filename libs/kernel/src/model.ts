@@ -1,3 +1,4 @@
+import { promptText, type FilePart, type Part, type Prompt } from './content.ts';
 import type { Json, JsonObject } from './json.ts';
 import type { Usage } from './usage.ts';
 
@@ -35,13 +36,29 @@ export interface ModelRequest {
 }
 
 export type Message =
-  | { readonly role: 'user'; readonly text: string }
+  | UserMessage
   | { readonly role: 'assistant'; readonly response: ModelResponse }
   /** Follows an assistant message that has calls, with one result for each, in the same order. */
   | { readonly role: 'tool'; readonly results: readonly ToolResult[] };
 
+export interface UserMessage {
+  readonly role: 'user';
+  /** Has a marker in place of each file. */
+  readonly text: string;
+  /** Set if the message has files. */
+  readonly parts?: readonly Part[];
+}
+
+export function userMessage(prompt: Prompt): UserMessage {
+  const text = promptText(prompt);
+  const hasFiles = typeof prompt !== 'string' && prompt.some(({ type }) => type === 'file');
+  return hasFiles ? { role: 'user', text, parts: prompt } : { role: 'user', text };
+}
+
 export interface ToolResult {
+  /** Has a marker in place of each file. */
   readonly content: string;
+  readonly files?: readonly FilePart[];
   readonly isError: boolean;
 }
 

@@ -1,3 +1,4 @@
+import type { Prompt } from './content.ts';
 import type { JsonObject } from './json.ts';
 
 /** Journals, subjects and the API use these names. Each belongs to the descriptor of one machine. */
@@ -10,7 +11,7 @@ export function isAgentRun(type: RunType): type is 'agent:run' | 'ai:generate' {
 
 export interface AgentInput extends JsonObject {
   readonly agentRef: string;
-  readonly prompt: string;
+  readonly prompt: Prompt;
 }
 
 export interface ProcessInput extends JsonObject {

@@ -1,5 +1,5 @@
 import { DEADLINE, type Pending, type TaskEffect } from './effect.ts';
-import type { Ending, KeptSignal, Stall } from './event.ts';
+import type { Ending, Interruption, KeptSignal, Stall } from './event.ts';
 import type { Failure } from './failure.ts';
 import { effectKey } from './ids.ts';
 import type { JsonObject } from './json.ts';
@@ -16,7 +16,7 @@ export interface Run {
   readonly createdAt: number;
   /** Ends each of its idempotency keys, so that they differ from those of an expired run with the same id. */
   readonly keySuffix?: string;
-  /** Who started the run, and who started those that it was forked from. */
+  /** Who started the run or added a prompt to it, and who started those that it was forked from. */
   readonly starters: readonly string[];
   /** How many events have been folded. */
   readonly seq: number;
@@ -42,6 +42,12 @@ export interface Run {
   readonly keptSignals?: readonly KeptSignal[];
   /** The commands since the last snapshot, each with its refusal if it was refused. */
   readonly commands?: readonly { readonly id: string; readonly error?: Failure }[];
+  /** The runs whose messages it has taken. They end as it does. */
+  readonly merged?: readonly string[];
+  /** The run that has taken this one's message. */
+  readonly answeredBy?: string;
+  /** Set once it is to end as soon as its calls under way have. */
+  readonly interruption?: Interruption;
   /** Set while the run's last event says that one of its inputs keeps failing. */
   readonly stall?: Stall;
   readonly end?: Ending & { readonly at: number };

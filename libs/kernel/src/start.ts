@@ -4,9 +4,10 @@ import { sameJson, type JsonObject } from './json.ts';
 import type { Priority } from './priority.ts';
 import type { AgentInput, CaseInput, ProcessInput, RunType, WorkflowInput } from './run-type.ts';
 import type { Trace } from './trace.ts';
+import type { WhenBusy } from './when-busy.ts';
 
 /** A start as a caller writes it. */
-export type StartRequest = Pick<Start, 'context' | 'conversationId' | 'priority'> & {
+export type StartRequest = Pick<Start, 'context' | 'conversationId' | 'whenBusy' | 'priority'> & {
   /** 1 to 128 of `A-Z a-z 0-9 _ -`. The same start again returns the same run. Chosen for you by default. */
   readonly id?: string;
 } & (
@@ -37,6 +38,8 @@ export interface Start {
   readonly context?: JsonObject;
   /** Runs that share it go one at a time, and continue one transcript. */
   readonly conversationId?: string;
+  /** What it does if a run of its conversation is in progress. `queue` by default. */
+  readonly whenBusy?: WhenBusy;
   /** `normal` by default. Children inherit it. */
   readonly priority?: Priority;
   readonly startedBy?: string;
@@ -82,7 +85,7 @@ export interface Parent extends Grant {
   readonly deadlineAt?: number;
 }
 
-/** Whether a second start under one id repeats the first. Its priority, its trace and how it wants its reply do not matter. */
+/** Whether a second start under one id repeats the first. Its priority, its `whenBusy`, its trace and how it wants its reply do not matter. */
 export function sameStart(a: Start, b: Start): boolean {
   return (
     a.type === b.type &&
@@ -102,4 +105,9 @@ export function startConflict(id: string): Failure {
 /** Whether an admin sent this start. Nobody on NATS is one. */
 export function isFromAdmin({ confined, reply }: Start): boolean {
   return !confined && reply === undefined;
+}
+
+/** The group that has only this user in it. A run's question to its starter is addressed to it. */
+export function starterGroup(user: string): string {
+  return `user:${user}`;
 }

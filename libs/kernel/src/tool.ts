@@ -16,6 +16,11 @@ export function namespaceOf(tool: string): string {
   return tool.split(':', 1)[0] ?? tool;
 }
 
+/** Whether the tool is one that Pawl itself gives an agent. */
+export function isOwnTool(tool: string): boolean {
+  return tool.startsWith('pawl:');
+}
+
 /** Whether a list of namespaces and exact `namespace:operation` names covers the tool. */
 export function covers(entries: readonly string[], tool: string): boolean {
   return entries.includes(tool) || (tool.includes(':') && entries.includes(namespaceOf(tool)));

@@ -28,6 +28,8 @@ export interface RunSummary {
   readonly status: RunStatus;
   readonly startedBy?: string;
   readonly conversationId?: string;
+  /** The run that took this one's message, and whose outcome it has. */
+  readonly answeredBy?: string;
   /** The tenant and the search keys that the run's context has, as text. */
   readonly context?: Readonly<Record<string, string>>;
   readonly parentId?: string;
@@ -113,6 +115,7 @@ export function summarize(run: Run): RunSummary {
     status: statusOf(run),
     startedBy,
     conversationId,
+    answeredBy: run.answeredBy,
     parentId: parent?.runId,
     rootId: parent?.rootId,
     forkedFrom: fork && { runId: fork.runId, seq: fork.seq },

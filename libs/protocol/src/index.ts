@@ -18,6 +18,7 @@ export {
   type ForkOrder,
   type Leave,
   type ReducerJob,
+  type OwnCall,
 } from './reducer-job.ts';
 export * from './replies.ts';
 export * from './requests.ts';

@@ -4,6 +4,7 @@ import {
   type ClaimCallInput,
   type CommandInput,
   type Fault,
+  type InterruptInput,
   type Json,
   type JsonObject,
   type Outcome,
@@ -40,6 +41,9 @@ export interface ReducerJob {
     | { readonly type: 'pause-changed'; readonly target: string }
     | RetryInput
     | CancelInput
+    | InterruptInput
+    | OwnCall
+    | { readonly type: 'asked' }
     | Leave
     | Repair;
 }
@@ -54,6 +58,13 @@ export interface ForkOrder {
   readonly trace?: TraceContext;
   /** The limits of the forker's token. */
   readonly confinement?: Start['confinement'];
+}
+
+/** The run waits for a call of one of Pawl's own tools. */
+export interface OwnCall {
+  readonly type: 'own-call';
+  readonly effectId: string;
+  readonly attempt: number;
 }
 
 /** A run has ended, and gives up its place in a conversation. */
@@ -113,6 +124,7 @@ export async function encodeReducerJob(
       return encode({ fork: await values.encode(runId, input.fork) });
     case 'command':
     case 'request':
+    case 'interrupt':
       return encode({ [input.type]: await values.encode(runId, input) });
     case 'claim-call':
       return encode({ claimCall: input });
@@ -122,6 +134,10 @@ export async function encodeReducerJob(
       return encode({ resume: {} });
     case 'pause-changed':
       return encode({ pauseChanged: input.target });
+    case 'own-call':
+      return encode({ ownCall: input });
+    case 'asked':
+      return encode({ asked: {} });
     case 'retry':
       return encode({ retry: input });
     case 'wake':
@@ -159,7 +175,7 @@ export interface JobTarget {
 export function targetOfReducerJob(bytes: Uint8Array): JobTarget | undefined {
   try {
     const job = wire.ReducerJob.decode(bytes);
-    const about = job.settle ?? job.wake ?? job.claimCall;
+    const about = job.settle ?? job.wake ?? job.claimCall ?? job.ownCall;
     const conversationId = job.leave?.conversationId ?? undefined;
     return { runId: runIdOf(job), type: job.input, conversationId, ...(about && attemptOf(about)) };
   } catch {
@@ -183,6 +199,10 @@ async function inputOf(values: Values, job: wire.ReducerJob): Promise<ReducerJob
   if (request) return { ...((await values.decode(request)) as RequestInput), type: 'request' };
   if (job.pauseCall)
     return { ...((await values.decode(job.pauseCall)) as PauseCallInput), type: 'pause-call' };
+  if (job.interrupt)
+    return { ...((await values.decode(job.interrupt)) as InterruptInput), type: 'interrupt' };
+  if (job.ownCall) return { type: 'own-call', ...attemptOf(job.ownCall) };
+  if (job.asked) return { type: 'asked' };
   if (job.resume) return { type: 'resume' };
   if (job.pauseChanged) return { type: 'pause-changed', target: job.pauseChanged };
   if (wake) return { type: 'wake', ...attemptOf(wake) };

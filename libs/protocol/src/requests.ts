@@ -9,6 +9,7 @@ import {
   PRIORITIES,
   RUN_TYPES,
   safeParse,
+  WHEN_BUSY,
   type ForkRequest,
   type Json,
   type MessageRequest,
@@ -66,12 +67,21 @@ const processInput = z.strictObject(
 export const startSchema = z.discriminatedUnion(
   'type',
   [
-    z.strictObject({
-      type: z.literal('agent:run'),
-      input: agentInput,
-      ...anyStart,
-      conversationId: name.optional(),
-    }),
+    z
+      .strictObject({
+        type: z.literal('agent:run'),
+        input: agentInput,
+        ...anyStart,
+        conversationId: name.optional(),
+        whenBusy: z.enum(WHEN_BUSY, `must be one of ${WHEN_BUSY.join(', ')}`).optional(),
+      })
+      .refine(
+        ({ conversationId, whenBusy = 'queue' }) => conversationId !== undefined || whenBusy === 'queue',
+        {
+          path: ['whenBusy'],
+          error: 'needs a conversationId',
+        },
+      ),
     z.strictObject({
       type: z.literal('ai:generate'),
       input: agentInput,

@@ -84,3 +84,4 @@ export {
 } from './schedules/schedule-state.ts';
 export { ServiceRunner } from './service-runner.ts';
 export type { CoreOf, JobHandler, Service } from './service.ts';
+export { liveTree } from './runs/live-tree.ts';

@@ -1,10 +1,12 @@
 import { gateTask } from '@pawl/calls';
 import {
   cut,
+  rejectionFailure,
   sentBackFailure,
   type Approval,
   type Decision,
   type EffectEvent,
+  type Failure,
   type Gate,
   type JsonObject,
   type DecisionContext,
@@ -37,11 +39,24 @@ export function openReviewTask(loop: Loop, now: DecisionContext): EffectEvent | 
   return taskEvent(reviewId(loop.turn), gate, { ...approvalQuestion(loop, last, 'after'), calls }, now);
 }
 
-/** The call does not run, and the model is given the approver's comment as its error. */
-export function sendCallBack(loop: Loop, task: TaskEffect, decision: Decision): Decided {
+/** What follows from a verdict on a gate's task, or from its expiry. */
+export function handleVerdict(loop: Loop, task: TaskEffect, decision: Decision | undefined): Decided {
+  if (decision?.verdict === 'revised') return refuseHeldCall(loop, task, sentBackFailure(decision));
+  if (decision && decision.verdict !== 'rejected') return [];
+
+  const error = rejectionFailure(task, decision);
+  if (!decision || loop.setup.spec.onReject !== 'continue') return [{ type: 'run.failed', data: { error } }];
+  if (task.id !== reviewId(loop.turn))
+    return refuseHeldCall(loop, task, { ...error, message: `The call did not run. ${error.message}` });
+  // The reviewer's words are given as JSON, so that they are not taken for the user's.
+  const text = `[Your last calls did run, and were rejected afterwards: ${JSON.stringify(error)}]`;
+  return [{ type: 'agent.rejected', data: { text } }];
+}
+
+function refuseHeldCall(loop: Loop, task: TaskEffect, error: Failure): Decided {
   return loop.calls
     .filter((call) => openGateId(call) === task.id)
-    .map(({ id, tool }) => ({ type: 'agent.refused', data: { id, tool, error: sentBackFailure(decision) } }));
+    .map(({ id, tool }) => ({ type: 'agent.refused', data: { id, tool, error } }));
 }
 
 function taskEvent(id: string, gate: Gate, question: Approval, now: DecisionContext): EffectEvent {

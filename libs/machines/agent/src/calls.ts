@@ -1,4 +1,4 @@
-import { childFor, DECLINED, isPlanningTool } from '@pawl/calls';
+import { ASK, childFor, DECLINED, isPlanningTool } from '@pawl/calls';
 import {
   covers,
   grantOf,
@@ -10,6 +10,7 @@ import {
   type ToolEffect,
 } from '@pawl/kernel';
 import { openGateTask } from './approvals.ts';
+import { askStarter } from './ask.ts';
 import type { Decided } from './events.ts';
 import { applyEvents } from './evolve.ts';
 import { panelOf, reviewingGates, standingGates } from './gates.ts';
@@ -49,11 +50,12 @@ export function callFailure(
   const tool = (call ?? loop.spawns.find(({ id }) => id === effect.id))?.tool ?? '';
   if (effect.kind === 'request' && error.reason === DECLINED) return undefined;
   const item = call?.item ?? tool;
-  const rejected = effect.kind !== 'tool' && error.code === 'AGENT_REJECTED';
+  if (effect.kind !== 'tool' && error.code === 'AGENT_REJECTED')
+    return loop.setup.spec.onReject === 'continue' ? undefined : [{ type: 'run.failed', data: { error } }];
   const propagated =
     [tool, item].some((name) => covers(loop.setup.spec.propagateToolErrors, name)) &&
     !FOR_THE_MODEL.includes(error.code);
-  return rejected || propagated ? [{ type: 'run.failed', data: { error } }] : undefined;
+  return propagated ? [{ type: 'run.failed', data: { error } }] : undefined;
 }
 
 /**
@@ -73,7 +75,11 @@ function nextCallEvents(loop: Loop, now: DecisionContext): Decided {
   if (planning) return executePlanningCall(loop, planning, now);
   // The calls that start together get equal shares, so the share is worked out once, and only if one needs it.
   let budget: Budget | undefined;
-  return due.map((call) => dispatchCall(loop, call, now, () => (budget ??= childBudget(loop, now))));
+  return due.map((call) =>
+    call.tool === ASK.name
+      ? askStarter(loop, call, now)
+      : dispatchCall(loop, call, now, () => (budget ??= childBudget(loop, now))),
+  );
 }
 
 /** Nobody is asked about a plan that would be refused anyway. */

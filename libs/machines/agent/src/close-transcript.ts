@@ -10,7 +10,7 @@ import { findCall, unfinished, type Loop } from './state.ts';
 /** What is left of each prompt and result of a run whose transcript the model could not take. */
 const EXCERPT_CHARS = 2000;
 
-const NOT_RUN: Failure = { code: 'TOOL_NOT_RUN', message: 'The run ended before this call was made.' };
+export const NOT_RUN: Failure = { code: 'TOOL_NOT_RUN', message: 'The run ended before this call was made.' };
 const IN_FLIGHT: Failure = {
   code: 'TOOL_OUTCOME_UNKNOWN',
   message:
@@ -26,7 +26,11 @@ export function cancelCall(loop: Loop, id: string, calls?: readonly CallRecord[]
 }
 
 export function closeTranscript(ended: Loop, ending: Ending): Loop {
-  const loop = unfinished(ended).reduce((next, { id }) => finishCall(next, id, { error: NOT_RUN }), ended);
+  const finished = unfinished(ended).reduce(
+    (next, { id }) => finishCall(next, id, { error: NOT_RUN }),
+    ended,
+  );
+  const loop = { ...finished, messages: [...finished.messages, ...finished.unread], unread: [] };
   const text = [...describeEnding(ending), ...describeSpawns(loop, ending)].join('\n');
   if (text === '') return loop;
   const messages = isUnsendable(loop, ending) ? loop.messages.map(excerptOf) : loop.messages;
@@ -66,15 +70,15 @@ function isUnsendable({ turn }: Loop, { type, data }: Ending): boolean {
 function excerptOf(message: Message): Message {
   switch (message.role) {
     case 'user':
-      return { ...message, text: cut(message.text, EXCERPT_CHARS) };
+      return { role: 'user', text: cut(message.text, EXCERPT_CHARS) };
     case 'assistant':
       return portable(message);
     case 'tool':
       return {
         ...message,
-        results: message.results.map((result) => ({
-          ...result,
-          content: cut(result.content, EXCERPT_CHARS),
+        results: message.results.map(({ content, isError }) => ({
+          content: cut(content, EXCERPT_CHARS),
+          isError,
         })),
       };
   }

@@ -1,4 +1,4 @@
-import type { EffectEvent, Event, Failure, JsonObject, Message, ModelResponse } from '@pawl/kernel';
+import type { EffectEvent, Event, Failure, JsonObject, Message, ModelResponse, Prompt } from '@pawl/kernel';
 import type { TurnOffer } from './case-mode.ts';
 import type { AgentSetup } from './setup.ts';
 
@@ -11,13 +11,15 @@ export type AgentEvent =
   /** `prelude` is the conversation so far. With a `setup`, the fork has another spec or other inputs. */
   | Event<
       'agent.forked',
-      { readonly prelude: readonly Message[]; readonly setup?: AgentSetup; readonly prompt?: string }
+      { readonly prelude: readonly Message[]; readonly setup?: AgentSetup; readonly prompt?: Prompt }
     >
   | Event<'agent.offered', TurnOffer>
   /** A call that never reached its tool. The model gets the error. */
   | Event<'agent.refused', { readonly id: string; readonly tool: string; readonly error: Failure }>
   /** The model is told why its structured answer was not accepted. */
   | Event<'agent.reasked', { readonly text: string }>
+  /** The model is told that a reviewer has rejected its last turn. */
+  | Event<'agent.rejected', { readonly text: string }>
   | PlanningEvent;
 
 /** What a call of a planning tool did. `id` is the call's. */

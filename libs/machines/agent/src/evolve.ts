@@ -3,13 +3,17 @@ import {
   DEADLINE,
   isAgentRun,
   sameJson,
+  userMessage,
   type CallRecord,
+  type Decision,
   type Failure,
   type Json,
   type JsonObject,
   type KernelEvent,
   type ModelResponse,
+  type Prompt,
 } from '@pawl/kernel';
+import { answerIn } from './ask.ts';
 import { updateCall, finishCall, ownId } from './update-call.ts';
 import { cancelCall, closeTranscript } from './close-transcript.ts';
 import type { AgentEvent } from './events.ts';
@@ -23,7 +27,9 @@ import {
   findCall,
   nextGateId,
   openGateId,
+  questionId,
   reviewId,
+  taskCallId,
   type AgentState,
   type TurnGrant,
   type Loop,
@@ -35,11 +41,13 @@ export function evolve(state: AgentState, event: AnyEvent): AgentState {
   if (state.setup) return applyEvent(state, event);
   switch (event.type) {
     case 'run.started':
-      return { messages: [{ role: 'user', text: event.data.start.input.prompt as string }] };
+      return { messages: [userMessage(event.data.start.input.prompt as Prompt)] };
     case 'agent.started':
       return {
         ...state,
         setup: event.data,
+        unread: [],
+        turnsBeforePrompt: 0,
         prelude: [],
         turn: 0,
         said: '',
@@ -79,9 +87,16 @@ function applyEvent(loop: Loop, event: AnyEvent): Loop {
         reasks: loop.reasks + 1,
         messages: [...loop.messages, { role: 'user', text: event.data.text }],
       };
+    case 'agent.rejected':
+      return { ...loop, reviewed: true, messages: [...loop.messages, userMessage(event.data.text)] };
+    case 'message.joined':
+      return { ...loop, unread: [...loop.unread, userMessage(event.data.prompt)] };
+    case 'model.requested':
+      return isPaused(loop) ? loop : readPrompts(loop);
 
     case 'task.opened': {
-      const { id, groups, required } = event.data;
+      const { id, groups, required, question } = event.data;
+      if (question.kind === 'input') return updateCall(loop, questionId, id, () => ({ busy: true }));
       return updateCall(loop, nextGateId, id, ({ asked }) => ({
         busy: true,
         asked: asked + 1,
@@ -93,6 +108,7 @@ function applyEvent(loop: Loop, event: AnyEvent): Loop {
       return updateCall(loop, openGateId, id, () => ({ args, edit: { comment }, cleared: [] }));
     }
     case 'task.decided':
+      if (event.data.verdict === 'replied') return applyReply(loop, event.data);
       if (event.data.verdict !== 'approved') return loop;
       if (event.data.id === reviewId(loop.turn)) return { ...loop, reviewed: true };
       return updateCall(loop, openGateId, event.data.id, ({ cleared, asking }) => ({
@@ -148,6 +164,24 @@ function applyEvent(loop: Loop, event: AnyEvent): Loop {
   }
 }
 
+/** A reply to the task about an unknown outcome is the kernel's, and ends its call by another event. */
+function applyReply(loop: Loop, { id, ...decision }: { id: string } & Decision): Loop {
+  const call = findCall(loop, taskCallId(id));
+  return call && questionId(call) === id ? finishCall(loop, call.id, { result: answerIn(decision) }) : loop;
+}
+
+/** Whether the provider has paused the last turn. Nothing may come between that and the rest of it. */
+function isPaused({ messages }: Loop): boolean {
+  const last = messages.at(-1);
+  return last?.role === 'assistant' && last.response.paused === true;
+}
+
+function readPrompts(loop: Loop): Loop {
+  const { messages, unread, turn } = loop;
+  if (unread.length === 0) return loop;
+  return { ...loop, messages: [...messages, ...unread], unread: [], turnsBeforePrompt: turn, reasks: 0 };
+}
+
 function applyFork(
   loop: Loop,
   { prelude, setup, prompt }: (AgentEvent & { type: 'agent.forked' })['data'],
@@ -161,7 +195,7 @@ function applyFork(
     calls: loop.calls.map((call) => ({ ...call, cleared: [] })),
   };
   if (!setup) return alone;
-  const messages = loop.messages.with(0, { role: 'user', text: prompt ?? '' });
+  const messages = loop.messages.with(0, userMessage(prompt ?? ''));
   const [formerGate] = ownGates(loop, 'after');
   const calls = alone.calls.map((call) => (call.dispatched ? { formerGate, ...call } : call));
   return { ...alone, setup, calls, prelude: alone.prelude.map(portable), messages: messages.map(portable) };
@@ -175,12 +209,10 @@ function applyOffer(loop: Loop, offer: TurnOffer): Loop {
 }
 
 function applyTurn(loop: Loop, turn: number, response: ModelResponse): Loop {
-  const last = loop.messages.at(-1);
-  const resumed = last?.role === 'assistant' && last.response.paused;
   return {
     ...loop,
     turn,
-    said: resumed ? loop.said + response.text : response.text,
+    said: isPaused(loop) ? loop.said + response.text : response.text,
     reviewed: false,
     messages: [...loop.messages, { role: 'assistant', response }],
     counts: { unfinished: response.calls.length, idle: response.calls.length },

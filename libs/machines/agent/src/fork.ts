@@ -1,4 +1,4 @@
-import { armDeadline, type MachineInput } from '@pawl/kernel';
+import { armDeadline, type MachineInput, type Prompt } from '@pawl/kernel';
 import type { Decided } from './events.ts';
 import { applyEvents } from './evolve.ts';
 import { nextTurn } from './next-turn.ts';
@@ -8,7 +8,7 @@ import type { Loop } from './state.ts';
 /** A fork belongs to no conversation and has a fresh deadline. Calls already under way go on as they were decided. */
 export function fork(loop: Loop, input: MachineInput<AgentSetup> & { type: 'fork' }): Decided {
   const { setup, prelude, run } = input;
-  const prompt = setup && (run.start.input.prompt as string);
+  const prompt = setup && (run.start.input.prompt as Prompt);
   const forked: Decided = [{ type: 'agent.forked', data: { prelude, setup, prompt } }];
   const ready = [...forked, ...armDeadline(input, applyEvents(loop, forked).setup.spec.deadlineSeconds)];
 

@@ -3,6 +3,7 @@ import {
   addUsage,
   costShare,
   grantOf,
+  isOwnTool,
   least,
   totalTokens,
   type Gate,
@@ -15,7 +16,8 @@ import { runningSpawns, unfinished, type Call, type Loop } from './state.ts';
 
 /** What binds a graph that this run writes, or a child that it spawns: its own tools, and all of its gates. */
 export function delegatedAuthority(loop: Loop, now: DecisionContext): { tools: string[]; gates: Gate[] } {
-  return { tools: loop.setup.tools.map(({ name }) => name), gates: everyGate(loop, now) };
+  const tools = loop.setup.tools.map(({ name }) => name).filter((name) => !isOwnTool(name));
+  return { tools, gates: everyGate(loop, now) };
 }
 
 /** The lower of the spec's cap and the parent's grant. */

@@ -1,7 +1,7 @@
 import type { Offer } from '@pawl/calls';
 import {
   armDeadline,
-  rejectionFailure,
+  isEnding,
   type Decision,
   type Machine,
   type MachineInput,
@@ -9,11 +9,12 @@ import {
   type ModelResponse,
   type DecisionContext,
 } from '@pawl/kernel';
-import { sendCallBack } from './approvals.ts';
+import { handleVerdict } from './approvals.ts';
 import { callFailure, advanceCalls } from './calls.ts';
 import { fail, type AgentEvent, type Decided } from './events.ts';
 import { applyEvents, evolve } from './evolve.ts';
 import { fork } from './fork.ts';
+import { windDown } from './interrupt.ts';
 import { narrowOffer, offerId, toolsOf, failOutsideCase } from './case-mode.ts';
 import { nextTurn, timedOut } from './next-turn.ts';
 import { handleResponse } from './respond.ts';
@@ -36,6 +37,7 @@ export const agent: Machine<AgentState, AgentEvent, AgentSetup> = {
         fork(loop, input)
       );
     }
+    if (input.type === 'interrupt') return windDown(state as Loop, input);
     return input.type === 'resume' ? resume(state as Loop, input) : [];
   },
   modelCall: (state) => modelCall(state as Loop),
@@ -72,18 +74,17 @@ function resume(loop: Loop, input: MachineInput & { type: 'resume' }): Decided {
     case 'timer':
       return timedOut(loop);
     case 'task': {
-      const decision = outcome.ok ? (outcome.value as Decision) : undefined;
-      if (!decision || decision.verdict === 'rejected') {
-        return [{ type: 'run.failed', data: { error: rejectionFailure(effect, decision) } }];
-      }
-      const sentBack = decision.verdict === 'revised' ? sendCallBack(loop, effect, decision) : [];
-      return [...sentBack, ...advanceCalls(applyEvents(loop, sentBack), input)];
+      const decided = handleVerdict(loop, effect, outcome.ok ? (outcome.value as Decision) : undefined);
+      return decided.some(isEnding)
+        ? decided
+        : [...decided, ...advanceCalls(applyEvents(loop, decided), input)];
     }
     case 'request':
     case 'tool':
     case 'child': {
       if (effect.id === offerId(loop.turn + 1)) return takeOffer(loop, input);
-      const failure = outcome.ok ? undefined : callFailure(loop, effect, outcome.error);
+      const failure =
+        outcome.ok || input.run.interruption ? undefined : callFailure(loop, effect, outcome.error);
       // A spawned child may end while the loop waits for its model, or for a review.
       const between =
         loop.counts.unfinished === 0 &&

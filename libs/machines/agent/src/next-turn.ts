@@ -5,11 +5,11 @@ import { askForOffer } from './case-mode.ts';
 import { costBudget, freeCost, freeTokens, spentBy, tokenBudget } from './grants.ts';
 import { modelId, type Loop } from './state.ts';
 
-/** Begins a turn, after checking the turn cap, a pending review, the deadline and the budgets, in that order. */
+/** Begins a turn, after checking the turn cap, a pending review, an interruption, the deadline and the budgets, in that order. */
 export function nextTurn(loop: Loop, now: DecisionContext): Decided {
   const { name, provider, model } = loop.setup.spec;
   const maxIterations = Math.min(loop.setup.spec.maxIterations, grantOf(now.run.start)?.maxTurns ?? Infinity);
-  if (loop.turn >= maxIterations) {
+  if (loop.unread.length === 0 && loop.turn - loop.turnsBeforePrompt >= maxIterations) {
     return fail(
       'AGENT_MAX_ITERATIONS',
       `${name} gave no final answer within maxIterations (${maxIterations}).`,
@@ -18,6 +18,9 @@ export function nextTurn(loop: Loop, now: DecisionContext): Decided {
 
   const task = openReviewTask(loop, now);
   if (task) return [task];
+
+  const { interruption } = now.run;
+  if (interruption) return [{ type: 'run.cancelled', data: { by: interruption.by } }];
 
   if (isOverdue(loop, now)) return timedOut(loop);
 

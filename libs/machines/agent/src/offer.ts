@@ -1,5 +1,5 @@
-import { OWN_CAPABILITIES, subAgentCapability, subAgentOf } from '@pawl/calls';
-import { covers, cut, LIMITS, namespaceOf, type Capability, type Grant } from '@pawl/kernel';
+import { ASK, OWN_CAPABILITIES, subAgentCapability, subAgentOf } from '@pawl/calls';
+import { covers, cut, isOwnTool, LIMITS, namespaceOf, type Capability, type Grant } from '@pawl/kernel';
 import type { AgentSetup, SetupScope } from './setup.ts';
 
 /** A capability on offer, and the name under which providers see it. */
@@ -7,7 +7,7 @@ export interface Tool extends Capability {
   readonly alias: string;
 }
 
-type Allowlist = Pick<AgentSetup['spec'], 'allowedToolNamespaces' | 'subAgents'>;
+type Allowlist = Pick<AgentSetup['spec'], 'allowedToolNamespaces' | 'subAgents' | 'askUser'>;
 
 const LONGEST_ALIAS = 64;
 
@@ -20,7 +20,9 @@ export function allows(spec: Allowlist, tool: string): boolean {
 
 /** Only a root agent, which has no grant, gets the workflow tools. */
 export function isGranted(grant: Grant | undefined, tool: string): boolean {
-  return !grant || (namespaceOf(tool) !== 'workflow' && covers(grant.tools ?? [tool], tool));
+  return (
+    !grant || isOwnTool(tool) || (namespaceOf(tool) !== 'workflow' && covers(grant.tools ?? [tool], tool))
+  );
 }
 
 /** The tools that the allowlist grants, and warnings about the entries that grant none. */
@@ -32,7 +34,7 @@ export function offerTools(
     ...capabilities,
     ...OWN_CAPABILITIES,
     ...[...subAgents].map(([ref, description]) => subAgentCapability(ref, description)),
-  ].filter(({ name }) => allows(spec, name));
+  ].filter(({ name }) => !isOwnTool(name) && allows(spec, name));
 
   const unknown = spec.allowedToolNamespaces.filter(
     (entry) => !granted.some(({ name }) => covers([entry], name)),
@@ -42,7 +44,11 @@ export function offerTools(
     ...warning('allowedToolNamespaces names what no tool worker has registered', unknown),
     ...warning('subAgents names what is not published', unpublished),
   ];
-  return { tools: withAliases(granted), warnings };
+  return { tools: withAliases([...granted, ...ownTools(spec)]), warnings };
+}
+
+function ownTools({ askUser }: Allowlist): Capability[] {
+  return askUser ? [ASK] : [];
 }
 
 function warning(problem: string, names: readonly string[]): string[] {

@@ -2,6 +2,7 @@ import { childFor, isPlanningTool } from '@pawl/calls';
 import {
   cut,
   grantOf,
+  isOwnTool,
   LIMITS,
   type Failure,
   type ModelResponse,
@@ -43,15 +44,17 @@ function callRefusal(
     return problems.length > 0 ? invalid(problems.join('; ')) : undefined;
   }
 
-  if (!allows(spec, call.tool) || !isGranted(grantOf(now.run.start), call.tool))
-    return refuse('TOOL_NOT_ALLOWED', `This agent may not call ${call.tool}.`);
   const tool = tools.find(({ name }) => name === call.tool);
+  const isAllowed = isOwnTool(call.tool) ? tool !== undefined : allows(spec, call.tool);
+  if (!isAllowed || !isGranted(grantOf(now.run.start), call.tool))
+    return refuse('TOOL_NOT_ALLOWED', `This agent may not call ${call.tool}.`);
   if (!tool) return refuse('TOOL_UNRESOLVED', `No tool named ${call.tool} is registered.`);
   if (asked && 'malformed' in asked) return invalid(asked.malformed);
 
   // A connector checks its own arguments. These calls meet a person, or no connector at all.
   const checkedHere =
     panelOf(loop, call, now) !== undefined ||
+    isOwnTool(call.tool) ||
     isPlanningTool(call.tool) ||
     childFor(call.tool, call.args) !== undefined;
   const problems = checkedHere ? validateArguments(tool.schema, call.args) : [];

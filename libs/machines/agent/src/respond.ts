@@ -26,7 +26,7 @@ export function handleResponse(loop: Loop, response: ModelResponse, now: Decisio
   if (!response.usage && costBudget(loop, now) !== undefined) warn(UNCOSTED);
 
   const answered = applyEvents(loop, recorded);
-  if (response.calls.length === 0 && !response.paused)
+  if (response.calls.length === 0 && !response.paused && loop.unread.length === 0)
     return [...recorded, ...handleFinalAnswer(answered, now)];
 
   const refusals = refuseInvalidCalls(answered, response, now);

@@ -97,5 +97,12 @@ function addedGate(current: AgentSpec, running: AgentSetup['spec']): Gate | unde
 
 function completionOnly(spec: AgentSpec): AgentSpec {
   const maxIterations = spec.outputSchema ? 1 + MOST_REASKS : 1;
-  return { ...spec, allowedToolNamespaces: [], subAgents: [], maxIterations };
+  return {
+    ...spec,
+    allowedToolNamespaces: [],
+    subAgents: [],
+    skills: undefined,
+    askUser: undefined,
+    maxIterations,
+  };
 }

@@ -10,6 +10,10 @@ export interface Loop {
   readonly setup: AgentSetup;
   /** This run's part of the transcript. It only grows. */
   readonly messages: readonly Message[];
+  /** The prompts that have joined the run since its model was last asked. */
+  readonly unread: readonly Message[];
+  /** How many turns came before the last prompt. `maxIterations` counts from there. */
+  readonly turnsBeforePrompt: number;
   /** The conversation's previous run, whose transcript comes first. */
   readonly continues?: string;
   /** In a fork, its own copy of that transcript. */
@@ -91,4 +95,7 @@ export function findCall({ calls }: Loop, id: string): Call | undefined {
 }
 export const openGateId = (call: Call): string => `${call.id}g${call.asked}`;
 export const nextGateId = (call: Call): string => `${call.id}g${call.asked + 1}`;
+export const questionId = (call: Call): string => `${call.id}q`;
+/** The call that a gate's task or a question is about. */
+export const taskCallId = (taskId: string): string => taskId.replace(/(g\d+|q)$/, '');
 export const reviewId = (turn: number): string => `t${turn}r`;

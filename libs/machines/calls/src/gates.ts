@@ -3,6 +3,7 @@ import {
   covers,
   distinctGates,
   grantOf,
+  isOwnTool,
   own,
   sameJson,
   schemaOfOnly,
@@ -33,6 +34,7 @@ export interface GatedCall {
  * `workflow:run` holds for a graph that is spawned.
  */
 export function guards(gate: Gate, { tool, args, context, item = tool }: GatedCall): boolean {
+  if (isOwnTool(tool)) return false;
   const { tools, when } = gate;
   const agentRef = childFor(tool, args)?.input.agentRef;
   const name = typeof agentRef === 'string' ? parseRef(agentRef)?.name : undefined;

@@ -48,6 +48,7 @@ export class RunsApi {
 
   /**
    * Resolves once the start is durable and, given `until`, once the run has ended or that signal has aborted.
+   * If the run in progress in its conversation takes its message, that run is given in its place.
    * If no reducer has recorded it by then, `recorded` is false and the run waits on the reducer's queue.
    * Throws `INVALID_INPUT`, `FORBIDDEN`, `RUN_ID_CONFLICT`, `CONVERSATION_CONFLICT`, `BACKLOG_FULL` or `STORE_FULL`.
    */
@@ -56,13 +57,22 @@ export class RunsApi {
     starter: string | Pick<Start, 'startedBy' | 'confined' | 'confinement' | 'trace'>,
     until?: AbortSignal,
   ): Promise<{ run: RunView; recorded: boolean }> {
-    const { id = randomUUID(), type, input, context, conversationId, priority } = parseStart(request);
+    const {
+      id = randomUUID(),
+      type,
+      input,
+      context,
+      conversationId,
+      whenBusy,
+      priority,
+    } = parseStart(request);
     const start = confineStart({
       id,
       type,
       input,
       context,
       conversationId,
+      whenBusy,
       priority,
       ...(typeof starter === 'string' ? { startedBy: starter } : starter),
     });
@@ -71,7 +81,9 @@ export class RunsApi {
     await this.assertFitsConversation(start);
     const room = await this.core.startGate?.admit(start, () => this.isAccepted(id));
     const confirmed = await this.core.reducer.ask(id, { type: 'start', start }).finally(() => room?.close());
-    const run = await (until ? this.loadWhenEnded(id, until) : this.core.runs.load(id));
+    const { runs } = this.core;
+    const { answeredBy = id } = (confirmed && conversationId !== undefined && (await runs.load(id))) || {};
+    const run = await (until ? this.loadWhenEnded(answeredBy, until) : runs.load(answeredBy));
     if (!run) return { run: this.queued(start), recorded: false };
     if (!confirmed && !sameStart(run.start, start)) throw PawlError.of(startConflict(id));
     return { run: this.core.runs.view(run), recorded: true };

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { CONVERSATION, type TurnGrant } from '@pawl/agent';
 import { parseRef } from '@pawl/calls';
-import { sameJson, type Admitted, type Event, type Failure, type Start } from '@pawl/kernel';
+import { sameJson, type Admitted, type Event, type Failure, type Start, type WhenBusy } from '@pawl/kernel';
 import type { Dispatch, Head } from '@pawl/ports';
 import { decodeEntry } from '@pawl/protocol';
 import type { Jobs } from '../jobs/jobs.ts';
@@ -15,7 +15,7 @@ export interface Founding {
 
 type ConversationEvent =
   | Event<'conversation.founded', Founding>
-  | Event<'conversation.joined', { runId: string }>
+  | Event<'conversation.joined', { runId: string; whenBusy?: WhenBusy }>
   /** `completed` says that the run had its turn, however it then ended. */
   | Event<'conversation.left', { runId: string; completed: boolean }>
   /** These runs are erased. They had left, and no other run had its turn after one of them. */
@@ -26,6 +26,8 @@ interface State {
   readonly founding?: Founding;
   /** It is the turn of the first in line. */
   readonly line: readonly string[];
+  /** Of those in line that do not simply queue. */
+  readonly whenBusy: ReadonlyMap<string, WhenBusy>;
   readonly left: ReadonlySet<string>;
   /** The runs that had their turn, in that order. */
   readonly turns: readonly string[];
@@ -41,7 +43,7 @@ export class Conversations {
   ) {
     this.ledger = new Ledger(store, {
       kind: 'conversation',
-      initial: { line: [], left: new Set<string>(), turns: [] },
+      initial: { line: [], whenBusy: new Map<string, WhenBusy>(), left: new Set<string>(), turns: [] },
       fold: (state: State, { events, at }) => events.reduce(evolve, { beganAt: at, ...state }),
     });
   }
@@ -59,16 +61,36 @@ export class Conversations {
     return state.founding ?? founding;
   }
 
-  join(id: string, runId: string): Promise<void> {
-    return this.move(id, { type: 'conversation.joined', data: { runId } }, (state) => {
-      return state.line.includes(runId) || state.left.has(runId);
-    });
+  /** Gives the line as it then is. */
+  join(id: string, { id: runId, whenBusy }: Pick<Start, 'id' | 'whenBusy'>): Promise<readonly string[]> {
+    return this.move(id, ({ line, left }) =>
+      line.includes(runId) || left.has(runId)
+        ? []
+        : [{ type: 'conversation.joined', data: { runId, whenBusy } }],
+    );
   }
 
-  leave(id: string, runId: string, tookTurn: boolean): Promise<void> {
-    return this.move(id, { type: 'conversation.left', data: { runId, completed: tookTurn } }, (state) =>
-      state.left.has(runId),
+  /** `merged` leave with it, and have had no turn. Gives the line as it then is. */
+  leave(
+    id: string,
+    runId: string,
+    tookTurn: boolean,
+    merged: readonly string[] = [],
+  ): Promise<readonly string[]> {
+    return this.move(id, ({ left }) =>
+      [runId, ...merged]
+        .filter((each) => !left.has(each))
+        .map((each) => ({
+          type: 'conversation.left',
+          data: { runId: each, completed: tookTurn && each === runId },
+        })),
     );
+  }
+
+  /** The line, with what each run wants done while another has the turn. */
+  async places(id: string): Promise<{ runId: string; whenBusy: WhenBusy }[]> {
+    const { line, whenBusy } = await this.ledger.load(logOf(id));
+    return line.map((runId) => ({ runId, whenBusy: whenBusy.get(runId) ?? 'queue' }));
   }
 
   /** The runs that have yet to leave. It is the turn of the first. */
@@ -117,14 +139,15 @@ export class Conversations {
     return { head, beganAt: state.beganAt, idle: state.line.length === 0 };
   }
 
-  private async move(id: string, event: ConversationEvent, done: (state: State) => boolean): Promise<void> {
-    await this.ledger.update(logOf(id), (before) => ({
+  private async move(id: string, decide: (state: State) => ConversationEvent[]): Promise<readonly string[]> {
+    const { state } = await this.ledger.update(logOf(id), (before) => ({
       input: { type: 'move' },
-      events: done(before) ? [] : [event],
+      events: decide(before),
       consequences: async (after) => ({
         dispatches: after.line[0] === before.line[0] ? [] : await this.grant(after),
       }),
     }));
+    return state.line;
   }
 
   private async grant({ line: [runId], turns }: State): Promise<Dispatch[]> {
@@ -158,12 +181,22 @@ function evolve(state: State, event: ConversationEvent): State {
   switch (event.type) {
     case 'conversation.founded':
       return { ...state, founding: event.data };
-    case 'conversation.joined':
-      return { ...state, line: [...state.line, event.data.runId] };
-    case 'conversation.left': {
-      const { runId, completed } = event.data;
+    case 'conversation.joined': {
+      const { runId, whenBusy } = event.data;
+      const line = [...state.line, runId];
       return {
         ...state,
+        line,
+        whenBusy: whenBusy ? new Map(state.whenBusy).set(runId, whenBusy) : state.whenBusy,
+      };
+    }
+    case 'conversation.left': {
+      const { runId, completed } = event.data;
+      const whenBusy = new Map(state.whenBusy);
+      whenBusy.delete(runId);
+      return {
+        ...state,
+        whenBusy,
         line: state.line.filter((other) => other !== runId),
         left: new Set(state.left).add(runId),
         // A run that is not in line may be one of an expired conversation with the same id.

@@ -1,5 +1,7 @@
+import { CONVERSATION } from '@pawl/agent';
 import {
   effectKey,
+  findPending,
   incidentOf,
   iso,
   openTasks,
@@ -18,6 +20,7 @@ export function changedListing(
   before: Run | undefined,
   searchKeys: readonly string[],
 ): Listing | undefined {
+  if (mayBeMerged(run)) return undefined;
   return before && gistOf(before) === gistOf(run) ? undefined : keyedListing(listingOf(run), run, searchKeys);
 }
 
@@ -29,6 +32,13 @@ export function watchKey({ uri, through }: Partial<Pick<WatchEffect, 'uri' | 'th
 /** The key under which the runs that a pause holds are found. */
 export function pauseKey(target: string): string {
   return `paused ${target}`;
+}
+
+/** A start that joins the run in progress, or is skipped for it, is listed only if it comes to run by itself. */
+function mayBeMerged(run: Run): boolean {
+  const { whenBusy } = run.start;
+  if (whenBusy !== 'join' && whenBusy !== 'skip') return false;
+  return run.answeredBy !== undefined || findPending(run, CONVERSATION) !== undefined;
 }
 
 function listingOf(run: Run): Listing {

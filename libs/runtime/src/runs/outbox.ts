@@ -6,7 +6,9 @@ import {
   childStart,
   dueAt,
   effectKey,
+  isAgentRun,
   isCall,
+  isOwnTool,
   isQueued,
   queueOf,
   traceOf,
@@ -55,6 +57,7 @@ export class Outbox {
         ...(needsDispatch(effect, was) ? this.request(run, effect, { weight }) : []),
         ...this.answers(run, effect, was),
       ]),
+      ...(before?.interruption ? [] : this.interruptChildren(run)),
       ...this.reportEnd(run, isAbandoned),
       ...(haveWaitsChanged(run, before)
         ? [{ kind: 'signal', topic: waitsTopic(run.start.id) } as const]
@@ -73,6 +76,7 @@ export class Outbox {
         ...this.request(run, effect, { carriesCall: true }),
         ...this.answers(run, effect),
       ]),
+      ...this.interruptChildren(run),
       ...this.reportEnd(run, false),
     ]);
   }
@@ -82,6 +86,12 @@ export class Outbox {
     if (effect.paused && isCall(effect)) return this.holdCall(run, effect);
     const due = dueAt(effect);
     if (due !== undefined) return [{ kind: 'timer', key: attemptKey(attemptOf(run, effect)), dueAt: due }];
+    if (effect.kind === 'tool' && isOwnTool(effect.tool)) {
+      const input = { type: 'own-call', effectId: effect.id, attempt: effect.attempt } as const;
+      return [this.effectInput(run, effect, input)];
+    }
+    if (effect.kind === 'task' && effect.question.kind === 'input' && effect.question.toStarter)
+      return [this.effectInput(run, effect, { type: 'asked' })];
     if (isQueued(effect)) return [this.call(run, effect, carriesCall, weight)];
     if (effect.kind === 'request') return this.askParent(run, effect);
     if (effect.kind !== 'child') return [];
@@ -91,14 +101,9 @@ export class Outbox {
 
   /** The pause may have been lifted just before this entry, too early for the run to be found, so the run checks. */
   private holdCall(run: Run, call: Pending<Call>): PendingDispatch[] {
-    const key = attemptKey(attemptOf(run, call));
     return [
-      { kind: 'recall', queue: queueOf(call), key },
-      this.jobs.input(`${key}.resume`, {
-        runId: run.start.id,
-        flow: this.jobs.flowOf(run),
-        input: { type: 'resume' },
-      }),
+      { kind: 'recall', queue: queueOf(call), key: attemptKey(attemptOf(run, call)) },
+      this.effectInput(run, call, { type: 'resume' }),
     ];
   }
 
@@ -130,6 +135,13 @@ export class Outbox {
     }
     if (effect.kind !== 'child') return [];
     return [this.input(childId(run.start.id, effect.id), { type: 'cancel', abandoned: true })];
+  }
+
+  private interruptChildren({ start, pending, interruption }: Run): PendingDispatch[] {
+    if (!interruption) return [];
+    return pending
+      .filter((effect) => effect.kind === 'child' && isAgentRun(effect.type))
+      .map(({ id }) => this.input(childId(start.id, id), { type: 'interrupt', ...interruption }));
   }
 
   /** Tells those who wait for a run that has ended: its parent, unless that has abandoned it, and its conversation. */
@@ -172,6 +184,11 @@ export class Outbox {
       return this.jobs.input(`${job.key}.${plan.input.type}`, { runId: run.start.id, input: plan.input });
     const toolCall = { ...toolCallOf(run, effect), ...plan };
     return { ...job, body: await encodeCallJob(this.values, { ...attempt, toolCall }, traceOf(run.start)) };
+  }
+
+  private effectInput(run: Run, effect: Pending, input: ReducerJob['input']): Promise<Dispatch> {
+    const key = `${attemptKey(attemptOf(run, effect))}.${input.type}`;
+    return this.jobs.input(key, { runId: run.start.id, flow: this.jobs.flowOf(run), input });
   }
 
   private input(runId: string, input: ReducerJob['input']): Promise<Dispatch> {

@@ -38,7 +38,7 @@ import { taskEventJobs } from './task-events.ts';
 
 /** The events that callers on NATS hear of as they happen. */
 const PROGRESS =
-  /^(agent\.(turn|refused)|workflow\.left|process\.left|case\.moved|tool\.|child\.|task\.|call\.(deferred|paused|resumed)|run\.warned)/;
+  /^(agent\.(turn|refused)|workflow\.left|process\.left|case\.moved|tool\.|child\.|task\.|call\.(deferred|paused|resumed)|message\.|run\.(warned|interrupted|merged))/;
 
 interface ApplyOptions {
   /** For a fork: the entries that its input is decided on. */

@@ -67,7 +67,7 @@ async function handleJob(
 async function takeTurnIfDue(core: DbosCore, run: Run, tries: number): Promise<Run> {
   const { id, conversationId } = run.start;
   if (conversationId === undefined || !findPending(run, CONVERSATION)) return run;
-  await core.conversations.join(conversationId, id);
+  await core.conversations.join(conversationId, run.start);
   const turn = await core.conversations.currentTurn(conversationId);
   if (turn.runId !== id) return run;
   for (const job of turn.dispatches.filter((each) => each.kind === 'job')) await handleJob(core, job, tries);

@@ -123,9 +123,10 @@ export class Recovery {
     return dispatches;
   }
 
-  private async resumeConversation({ start: { id, conversationId } }: Run): Promise<Dispatch[]> {
+  private async resumeConversation({ start }: Run): Promise<Dispatch[]> {
+    const { id, conversationId } = start;
     if (conversationId === undefined) return [];
-    await this.core.conversations.join(conversationId, id);
+    await this.core.conversations.join(conversationId, start);
     const { runId, dispatches } = await this.core.conversations.currentTurn(conversationId);
     return runId === undefined || runId === id ? dispatches : this.reportIfEnded(runId);
   }

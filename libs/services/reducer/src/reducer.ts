@@ -49,9 +49,11 @@ import {
   type FirstAnswer,
   type LocalReducer,
 } from '@pawl/runtime';
+import { ConversationLine } from './conversation-line.ts';
 import { claimRefusal, ExternalResults } from './external-results.ts';
 import { FailedInputs } from './failed-inputs.ts';
 import { Forks, type ForkPlan } from './forks.ts';
+import { callOwnTool, type OwnToolsCore } from './own-tools.ts';
 import { PausedCalls } from './paused-calls.ts';
 
 /**
@@ -77,6 +79,7 @@ export class Reducer implements LocalReducer {
   private readonly forks: Forks;
   private readonly results: ExternalResults;
   private readonly pausedCalls: PausedCalls;
+  private readonly line: ConversationLine;
   private readonly mutex = new KeyedMutex();
 
   constructor(
@@ -93,9 +96,11 @@ export class Reducer implements LocalReducer {
       | 'settings'
       | 'registry'
     > &
-      CoreOf<typeof PausedCalls>,
+      CoreOf<typeof PausedCalls> &
+      OwnToolsCore,
   ) {
     this.failures = new FailedInputs(core);
+    this.line = new ConversationLine(core);
     this.forks = new Forks(core);
     this.results = new ExternalResults(core);
     this.pausedCalls = new PausedCalls(core);
@@ -126,7 +131,7 @@ export class Reducer implements LocalReducer {
 
   /** Creates the run, unless a run has its id. */
   async start(start: Start, isWanted?: IsWanted): Promise<Started> {
-    const { runs, admissions, conversations } = this.core;
+    const { runs, admissions } = this.core;
     const { id, conversationId } = start;
 
     // Admission can found a conversation, which a refused start must not do.
@@ -137,7 +142,7 @@ export class Reducer implements LocalReducer {
     const admission = await admissions.admit(start);
     const started = await this.record(start, { type: 'start', start, admission }, isWanted);
     if (conversationId !== undefined && 'run' in started && !started.run.end)
-      await conversations.join(conversationId, id);
+      await this.line.join(conversationId, started.run.start);
     return started;
   }
 
@@ -190,7 +195,13 @@ export class Reducer implements LocalReducer {
         await this.startChild(input.start, input.start.parent);
         return undefined;
       case 'leave':
-        await this.core.conversations.leave(input.conversationId, runId, input.tookTurn);
+        await this.line.leave(runId, input);
+        return undefined;
+      case 'asked':
+        await this.line.answerQuestion(runId);
+        return undefined;
+      case 'own-call':
+        await callOwnTool(this.core, runId, input);
         return undefined;
       case 'repair':
         return undefined;

@@ -13,8 +13,8 @@ export interface Tool {
   readonly run: (args: unknown, call: CallContext) => unknown;
 }
 
-/** Namespaces whose tools are runs, which Pawl starts itself. */
-export const RESERVED_NAMESPACES = ['agent', 'ai', 'workflow', 'subagent', 'process', 'case'];
+/** Namespaces whose tools Pawl serves itself. */
+export const RESERVED_NAMESPACES = ['agent', 'ai', 'workflow', 'subagent', 'process', 'case', 'pawl'];
 
 export function invalidConnector(message: string, options?: ErrorOptions): PawlError {
   return new PawlError('INVALID_CONNECTOR', message, options);

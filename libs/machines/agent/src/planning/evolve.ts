@@ -44,7 +44,7 @@ export function applyPlanningEvent(before: Loop, { type, data }: PlanningEvent):
 export function spawnEnded(loop: Loop, id: string, outcome: CallOutcome): Loop {
   const spawns = loop.spawns.map((spawn) => (spawn.id === id ? { ...spawn, outcome } : spawn));
   return loop.calls
-    .filter(({ awaits }) => awaits === id)
+    .filter((call) => call.awaits === id && !call.outcome)
     .reduce<Loop>((next, call) => finishCall(next, call.id, outcome), { ...loop, spawns });
 }
 

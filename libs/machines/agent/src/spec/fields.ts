@@ -9,6 +9,7 @@ const MAX_SECONDS = 315_360_000;
 const MAX_DEPTH = 16;
 const MAX_LIST = 1000;
 const MAX_APPROVALS = 100;
+const MIN_CONTEXT_TOKENS = 256;
 
 const seconds = z.number().min(0).max(MAX_SECONDS);
 const line = z
@@ -39,13 +40,14 @@ const tools = listOf(
   }, 'must be one namespace, such as http, or one tool, such as http:request. There are no wildcards.'),
 );
 
-const subAgent = z
+const agentRef = z
   .string()
-  .refine((ref) => parseRef(ref) !== undefined, "must be an agent's name, or name@version.")
-  .refine(
-    (ref) => parseRef(ref)?.name !== 'run',
-    'cannot be "run": agent:run is a tool already. Rename that agent.',
-  );
+  .refine((ref) => parseRef(ref) !== undefined, "must be an agent's name, or name@version.");
+
+const subAgent = agentRef.refine(
+  (ref) => parseRef(ref)?.name !== 'run',
+  'cannot be "run": agent:run is a tool already. Rename that agent.',
+);
 
 const baseURL = z.string().refine((text) => {
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -125,6 +127,10 @@ export const fieldsSchema = mapping({
   maxDepth: z.int().min(0).max(MAX_DEPTH).default(0),
   propagateToolErrors: tools,
   parallelToolCalls: z.boolean().default(false),
+  contextTokens: z.int().min(MIN_CONTEXT_TOKENS).optional(),
+  skills: listOf(agentRef),
+  askUser: z.boolean().optional(),
+  onReject: z.enum(['fail', 'continue'], 'must be fail or continue.').optional(),
   // Accepted and not used: every turn is recorded, and the rest are Agent Skills keys.
   auditTurns: z.boolean().optional(),
   license: z.unknown().optional(),

@@ -71,6 +71,10 @@ function toSpec(fields: Fields, instruction: string): AgentSpec | undefined {
     maxDepth: Math.max(fields.maxDepth, 1),
     propagateToolErrors: fields.propagateToolErrors,
     parallelToolCalls: fields.parallelToolCalls,
+    contextTokens: fields.contextTokens,
+    skills: fields.skills.length > 0 ? fields.skills : undefined,
+    askUser: fields.askUser,
+    onReject: fields.onReject,
     auditTurns: fields.auditTurns,
   });
 }

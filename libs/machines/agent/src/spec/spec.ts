@@ -37,6 +37,14 @@ export interface AgentSpec extends ModelTarget {
   readonly maxDepth: number;
   readonly propagateToolErrors: readonly string[];
   readonly parallelToolCalls: boolean;
+  /** The transcript is compacted before a request would pass this. Absent, only when the provider refuses one. */
+  readonly contextTokens?: number;
+  /** The published skills that it may load. */
+  readonly skills?: readonly string[];
+  /** Whether it is offered `pawl:ask`. */
+  readonly askUser?: boolean;
+  /** With `continue`, the model hears of a rejection. By default the run fails. */
+  readonly onReject?: 'fail' | 'continue';
   /** Whether the DBOS host shows each turn in the history. The others always do. */
   readonly auditTurns?: boolean;
 }

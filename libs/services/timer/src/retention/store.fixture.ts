@@ -63,7 +63,7 @@ export async function openStore(kind) {
       );
       await blobs.put(`${id}.hash`, Uint8Array.of(1));
       for (const child of children) await write(id, { type: 'child.started', data: { id: child } });
-      if (conversationId) await core.conversations.join(conversationId, id);
+      if (conversationId) await core.conversations.join(conversationId, { id });
     },
     async end(id, conversationId?) {
       await write(id, { type: 'run.completed', data: {} }, { status: 'completed', endedAt: iso(now) });
