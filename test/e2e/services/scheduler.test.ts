@@ -278,6 +278,6 @@ test('a run that expired before its scheduler heard of it is not started again, 
   await retire(core, log, (await core.broker.journal.read(log, EMPTY_LOG)).head);
 
   await start(hourly());
-  await new Reducer(core).start(sent[0]);
+  await new Reducer(core).starts.start(sent[0]);
   expect(await ticks()).toEqual([]);
 });

@@ -49,6 +49,11 @@ interface ApplyOptions {
   readonly isWanted?: () => Promise<boolean>;
 }
 
+interface Applied extends Update<Run | undefined, Event> {
+  /** The input would have made a run again that was deleted, and so decided nothing. */
+  readonly isStale: boolean;
+}
+
 /** What a child and its descendants have used and done. */
 interface ChildReport {
   readonly usage: Usage;
@@ -112,12 +117,9 @@ export class Runs {
   }
 
   /** Decides on an input, and commits the entry together with all that it sets going. */
-  async apply(
-    id: string,
-    given: Input,
-    { prefix, isRepeat, isWanted }: ApplyOptions = {},
-  ): Promise<Update<Run | undefined, Event>> {
+  async apply(id: string, given: Input, { prefix, isRepeat, isWanted }: ApplyOptions = {}): Promise<Applied> {
     const input = this.observer.placed(given);
+    let isStale = false;
     const reports = new Map<string, ChildReport>();
     const change = async (
       before: Run | undefined,
@@ -126,12 +128,12 @@ export class Runs {
     ): Promise<Change<Run | undefined, Event>> => {
       const basis = prefix ? foldRun(prefix) : before;
       const isDone = before && (prefix !== undefined || (isRepeat !== undefined && (await isRepeat(before))));
-      const isSpent =
+      isStale =
         !before &&
         ((head.sequence > 0 && (await isWanted?.()) === false) ||
           (input.type === 'start' && (await isSpentTick(this.store, input.start))));
       const decided =
-        isDone || isSpent ? { input, events: [] } : await this.decide(basis, input, at, reports);
+        isDone || isStale ? { input, events: [] } : await this.decide(basis, input, at, reports);
       const goesOn = decided.events.length > 0 && !decided.events.some(isEnding);
       const snapshot = before && goesOn ? await this.snapshot(before) : undefined;
       return {
@@ -158,7 +160,7 @@ export class Runs {
     if (this.callers && run && !sendsEventsWithResult(run)) {
       for (const event of progressOf(run, update)) this.callers.tell(run.start, event);
     }
-    return update;
+    return { ...update, isStale };
   }
 
   /** A run's journal, as far back as it is kept, or back to a snapshot before event `seq`. Empty if there is no such run. */

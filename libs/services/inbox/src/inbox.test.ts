@@ -16,7 +16,7 @@ async function awaitingApproval(action) {
   const core = store.process();
   const gated = spec('subAgents: [a]\napprovalNamespaces: [agent]\napprovalMode: before');
   await core.definitions.publish(gated, { reactivate: true });
-  await new Reducer(core).start(start('r'));
+  await new Reducer(core).starts.start(start('r'));
   const value = { text: '', calls: [{ name: 'agent:a', args: { prompt: 'Go.' } }], finishReason: 'stop' };
   await core.runs.apply('r', { type: 'settle', effectId: 't1', attempt: 1, outcome: { ok: true, value } });
 

@@ -15,7 +15,7 @@ async function twoProcesses() {
     /** Runs one exchange in a conversation that is named after its prompt. */
     async converse(id, prompt) {
       const reducer = new Reducer(writer);
-      await reducer.start(start(id, { conversationId: prompt, input: { agentRef: 'a', prompt } }));
+      await reducer.starts.start(start(id, { conversationId: prompt, input: { agentRef: 'a', prompt } }));
       await reducer.handle(await store.take('reducer.inputs'));
       const value = { text: 'Hi.', calls: [], raw: null, finishReason: 'stop' };
       await writer.runs.apply(id, {
@@ -27,7 +27,7 @@ async function twoProcesses() {
       await reducer.handle(await store.take('reducer.inputs'));
     },
     async finish(id, prompt = 'Go.') {
-      await new Reducer(writer).start(start(id, { input: { agentRef: 'a', prompt } }));
+      await new Reducer(writer).starts.start(start(id, { input: { agentRef: 'a', prompt } }));
       await writer.runs.apply(id, { type: 'cancel' });
     },
     expire: async (id) => retire(writer, `run.${id}`, (await journal.read(`run.${id}`, EMPTY_LOG)).head),

@@ -28,7 +28,7 @@ async function setUp() {
     settle,
     view: async (id) => viewRun(await core.runs.load(id)),
     async delegate() {
-      await reducer.start(start('r'));
+      await reducer.starts.start(start('r'));
       await settle('r', turn([{ name: 'agent__a', args: { prompt: 'Help.' } }]));
       return take();
     },
@@ -63,7 +63,7 @@ const INPUTS = [
     'a wake-up',
     'wake',
     async ({ reducer, settle, core }) => {
-      await reducer.start(start('r'));
+      await reducer.starts.start(start('r'));
       await settle('r', { ok: false, error: { code: 'LLM_ERROR', message: 'Busy.' }, retry: 'transient' });
       return core.jobs.wake(firstTurn('r'));
     },
@@ -82,7 +82,7 @@ const INPUTS = [
     'a cancel',
     'cancel',
     async ({ reducer, core }) => {
-      await reducer.start(start('r'));
+      await reducer.starts.start(start('r'));
       return core.jobs.input('r.cancel', { runId: 'r', input: { type: 'cancel' } });
     },
   ],
@@ -90,7 +90,7 @@ const INPUTS = [
     "a conversation's turn",
     'settle',
     async ({ reducer, take }) => {
-      await reducer.start(start('r', { conversationId: 'chat' }));
+      await reducer.starts.start(start('r', { conversationId: 'chat' }));
       return take();
     },
   ],
@@ -98,7 +98,7 @@ const INPUTS = [
     'the leave of the run ahead',
     'leave',
     async ({ reducer, core, take }) => {
-      for (const id of ['ahead', 'r']) await reducer.start(start(id, { conversationId: 'chat' }));
+      for (const id of ['ahead', 'r']) await reducer.starts.start(start(id, { conversationId: 'chat' }));
       await reducer.handle(await take());
       await core.runs.apply('ahead', { type: 'cancel' });
       return take();
@@ -143,7 +143,7 @@ test('a stalled run is listed among the incidents, and a retry of it is not refu
 
 test('an input that fails becomes a dead letter once its run has ended', async () => {
   const { reducer, core, breakInput } = await setUp();
-  await reducer.start(start('r'));
+  await reducer.starts.start(start('r'));
   await core.runs.apply('r', { type: 'cancel' });
   breakInput('wake');
   expect(await fateOf(reducer, await core.jobs.wake(firstTurn('r')), 10)).toBe('dead letter');
@@ -158,23 +158,25 @@ test('an outage is no incident, however long it lasts', async () => {
 
 test("a worker's result is kept while its run cannot be read", async () => {
   const { reducer, core, broker } = await setUp();
-  await reducer.start(start('r'));
+  await reducer.starts.start(start('r'));
   for (const method of ['read', 'commit']) vi.spyOn(broker.journal, method).mockRejectedValue(BROKEN);
   expect(await fateOf(reducer, await core.jobs.settle(firstTurn('r'), turn([])), 10)).toBe('comes back');
 });
 
 test('a cancel from a caller on NATS is kept too', async () => {
   const { reducer, core, breakInput, view } = await setUp();
-  await reducer.start(start('r'));
+  await reducer.starts.start(start('r'));
   breakInput('cancel');
   const job = { subject: cancelSubject('agent:run'), body: jsonBytes({ id: 'r' }), sequence: 1 };
-  expect(await fateOf(new Intake(core, { intake: { name: 'intake' } }, reducer), job, 10)).toBe('comes back');
+  expect(await fateOf(new Intake(core, { intake: { name: 'intake' } }, reducer.starts), job, 10)).toBe(
+    'comes back',
+  );
   expect((await view('r')).incident.code).toBe('INPUT_STALLED');
 });
 
 test('an entry that the relay cannot hand on is an incident until it can', async () => {
   const { reducer, core, view } = await setUp();
-  await reducer.start(start('r'));
+  await reducer.starts.start(start('r'));
   const relay = new Relay(core, {});
   const job = { log: 'run.r', dispatches: vi.fn().mockRejectedValueOnce(BROKEN).mockResolvedValue([]) };
   expect([await fateOf(relay, job, 4), (await view('r')).incident.code]).toEqual([
@@ -194,7 +196,7 @@ test('an accepted start that can never be admitted ends as a failed run', async 
 
 test("a call's job that keeps failing is an incident, and the call is tried again later", async () => {
   const { reducer, core, take, view } = await setUp();
-  await reducer.start(start('r'));
+  await reducer.starts.start(start('r'));
   core.reducer.connect(reducer);
   const worker = new Worker(core, { queues: [], slots: 1, mustNotRepeat: () => Promise.reject(BROKEN) });
   const job = await take('model.openai');

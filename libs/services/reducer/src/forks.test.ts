@@ -22,9 +22,9 @@ test("an admin's fork of a caller's start that was refused is refused again", as
     startedBy: 'shop',
     confined: true,
   };
-  const { run } = await reducer.start(start);
+  const { run } = await reducer.starts.start(start);
   const plan = await new Forks(core).plan('f', { runId: 'r', seq: 1, by: 'root' });
-  const { run: fork } = await reducer.start(plan.start);
+  const { run: fork } = await reducer.starts.start(plan.start);
   expect([run, fork].map(({ end }) => end?.data.error.code)).toEqual([
     'TOOL_NOT_ALLOWED',
     'TOOL_NOT_ALLOWED',

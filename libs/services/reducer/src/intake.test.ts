@@ -21,7 +21,7 @@ test('a cancel that overtakes the starts of a conversation leaves them in their 
     before: ({ sequence }, after) => messages.slice(after, sequence - 1),
   };
 
-  await new Intake(core, callers, new Reducer(core)).handle({ ...messages[2], deliveries: 1 });
+  await new Intake(core, callers, new Reducer(core).starts).handle({ ...messages[2], deliveries: 1 });
 
   const hasTurn = (id) => broker.queues.holds('reducer.inputs', `${id}.conversation.1.settle`);
   expect([await hasTurn('one'), await hasTurn('two')]).toEqual([true, false]);

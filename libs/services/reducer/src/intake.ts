@@ -26,8 +26,8 @@ import { envelopeOf } from './envelope.ts';
 import { FailedInputs } from './failed-inputs.ts';
 import { IntakeIndex, type StartName } from './intake-index.ts';
 import { schedulingOfIntake } from './intake-scheduling.ts';
-import type { IsWanted, Reducer, Started } from './reducer.ts';
 import { StartLine } from './start-line.ts';
+import type { IsWanted, Started, Starts } from './starts.ts';
 
 type IntakeStart = IntakeRequest & { verb: 'start' };
 
@@ -45,7 +45,7 @@ export class Intake {
     > &
       ConstructorParameters<typeof SignalsApi>[0],
     private readonly callers: Callers,
-    private readonly reducer: Reducer,
+    private readonly starts: Starts,
   ) {
     const line = new StartLine(core.startGate, callers.intake.name, core.clock);
     this.line = line;
@@ -81,7 +81,7 @@ export class Intake {
     const exists = async (): Promise<boolean> => (await this.core.runs.load(start.id)) !== undefined;
     const room = await this.line.admit(job, flowOf(start, this.core.settings.tenantKey), exists);
     const started = await this.startInOrder(start, job)
-      .catch((error: unknown) => this.reducer.recoverStart(start, error, job, this.isQueuedBy(job)))
+      .catch((error: unknown) => this.starts.recoverStart(start, error, job, this.isQueuedBy(job)))
       .finally(() => room?.close());
     if ('refusal' in started) return this.refuse(request, started.refusal, job);
     if ('run' in started && started.repeated && started.run.end)
@@ -134,7 +134,7 @@ export class Intake {
   }
 
   private async startInOrder(start: Start, message: IntakeMessage): Promise<Started> {
-    const started = await this.reducer.startInOrder(
+    const started = await this.starts.startInOrder(
       start,
       (id) => this.waitingIn(id, message),
       this.isQueuedBy(message),

@@ -16,7 +16,7 @@ async function waitingForCall() {
   await core.registry.register('shop', toolbox.capabilities('shop'));
   await core.definitions.publish(spec('allowedToolNamespaces: [shop]'), { reactivate: true });
   const reducer = new Reducer(core);
-  await reducer.start(start('r'));
+  await reducer.starts.start(start('r'));
   await core.runs.apply('r', {
     type: 'settle',
     effectId: 't1',

@@ -8,7 +8,7 @@ test('a conversation goes on after the leave of its only run was lost with the q
   const core = process();
   await core.definitions.publish(spec(), { reactivate: true });
   const reducer = new Reducer(core);
-  await reducer.start(start('first', { conversationId: 'chat' }));
+  await reducer.starts.start(start('first', { conversationId: 'chat' }));
   await reducer.handle(await take('reducer.inputs'));
   await core.runs.apply('first', { type: 'cancel' });
   await take('reducer.inputs');

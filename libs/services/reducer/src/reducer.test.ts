@@ -18,20 +18,20 @@ const turn = (calls) => ({
 
 test('an input that comes again decides nothing, and sends nothing again', async () => {
   const store = await published();
-  await new Reducer(store.process()).start(start('r'));
+  await new Reducer(store.process()).starts.start(start('r'));
   await store.take('model.openai');
   const core = store.process();
   const waits = vi.spyOn(core.clock, 'after');
   onTestFinished(() => waits.mockRestore());
 
-  expect(await new Reducer(core).start(start('r'))).toMatchObject({ repeated: true });
+  expect(await new Reducer(core).starts.start(start('r'))).toMatchObject({ repeated: true });
   expect([await store.broker.queues.holds('model.openai', 'r.t1.1'), waits.mock.calls]).toEqual([false, []]);
 });
 
 test('a stale cache cannot make an input look stale', async () => {
   const store = await published();
   const [stale, other] = [store.process(), store.process()];
-  await new Reducer(stale).start(start('r'));
+  await new Reducer(stale).starts.start(start('r'));
   await other.runs.apply('r', turn([{ name: 'unknown', args: {} }]));
 
   await stale.runs.apply('r', { ...turn([]), effectId: 't2' });
@@ -40,7 +40,7 @@ test('a stale cache cannot make an input look stale', async () => {
 
 test('two reducers that take the same result record it once', async () => {
   const store = await published();
-  await new Reducer(store.process()).start(start('r'));
+  await new Reducer(store.process()).starts.start(start('r'));
   const updates = await Promise.all([1, 2].map(() => store.process().runs.apply('r', turn([]))));
   expect(updates.filter(({ events }) => events.length > 0)).toHaveLength(1);
 });
@@ -49,7 +49,7 @@ test("a child whose start is overtaken by its parent's cancel never runs, even i
   const store = await published('subAgents: [a]');
   const core = store.process();
   const reducer = new Reducer(core);
-  await reducer.start(start('r'));
+  await reducer.starts.start(start('r'));
   await core.runs.apply('r', turn([{ name: 'agent__a', args: { prompt: 'Help.' } }]));
   await core.runs.apply('r', { type: 'cancel' });
 
@@ -72,7 +72,7 @@ test('a child that its parent gave up on does not report to it', async () => {
   const store = await published('subAgents: [a]');
   const core = store.process();
   const reducer = new Reducer(core);
-  await reducer.start(start('r'));
+  await reducer.starts.start(start('r'));
   await core.runs.apply('r', turn([{ name: 'agent__a', args: { prompt: 'Help.' } }]));
   await reducer.handle(await store.take('reducer.inputs'));
   await core.runs.apply('r', { type: 'cancel' });
@@ -85,15 +85,17 @@ test('a child that its parent gave up on does not report to it', async () => {
 test('a refused start founds no conversation', async () => {
   const core = (await published()).process();
   const reducer = new Reducer(core);
-  await reducer.start(start('r'));
-  expect((await reducer.start(start('r', { conversationId: 'c' }))).refusal.code).toBe('RUN_ID_CONFLICT');
+  await reducer.starts.start(start('r'));
+  expect((await reducer.starts.start(start('r', { conversationId: 'c' }))).refusal.code).toBe(
+    'RUN_ID_CONFLICT',
+  );
   expect(await core.conversations.founding('c')).toBeUndefined();
 });
 
 test('a result that cannot be read raises an incident on its way to the dead letters', async () => {
   const core = (await published()).process();
   const reducer = new Reducer(core);
-  await reducer.start(start('r'));
+  await reducer.starts.start(start('r'));
   const { body } = await core.jobs.settle(
     { runId: 'r', effectId: 't1', attempt: 1 },
     { ok: true, value: 'abc' },
@@ -109,7 +111,7 @@ test('a result that cannot be read raises an incident on its way to the dead let
 test('a result that its machine cannot take does so too, once it has had its chances', async () => {
   const core = (await published()).process();
   const reducer = new Reducer(core);
-  await reducer.start(start('r'));
+  await reducer.starts.start(start('r'));
   const { body } = await core.jobs.settle(
     { runId: 'r', effectId: 't1', attempt: 1 },
     { ok: true, value: {} },

@@ -20,7 +20,7 @@ async function withExternalCall() {
   await core.definitions.publish(spec('allowedToolNamespaces: [kit]'));
   const reducer = new Reducer(core);
   const reduce = async () => reducer.handle(await take('reducer.inputs'));
-  await reducer.start(start('r', { trace: traceUnder(CALLER) }));
+  await reducer.starts.start(start('r', { trace: traceUnder(CALLER) }));
   await core.reducer.report(await decodeCallJob(core.values, (await take('model.openai')).body), {
     ok: true,
     value: TURN,

@@ -14,7 +14,7 @@ type ReducerCore = Pick<Core, 'reducer' | 'callers'> &
 export function reducerService(core: ReducerCore): Service {
   const reducer = new Reducer(core);
   const relay = core.broker.relay && new Relay(core, core.broker.relay);
-  const intake = core.callers && new Intake(core, core.callers, reducer);
+  const intake = core.callers && new Intake(core, core.callers, reducer.starts);
   return {
     preparations: [() => new Retention(core).storeSetting(), async () => relay?.maintain()],
     handlers: { input: reducer, ...(relay && { relay }), ...(intake && { intake }) },

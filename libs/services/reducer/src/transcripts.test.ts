@@ -14,7 +14,7 @@ async function setUp() {
   /** Adds a run to a conversation. `meanwhile` is called while the run waits for its model. */
   async function say(conversationId, n, meanwhile?) {
     const id = `${conversationId}-${n}`;
-    await reducer.start(start(id, { conversationId, input: { agentRef: 'a', prompt: `${n}` } }));
+    await reducer.starts.start(start(id, { conversationId, input: { agentRef: 'a', prompt: `${n}` } }));
     await reducer.handle(await store.take('reducer.inputs'));
     await meanwhile?.(id);
     await writer.runs.apply(id, { type: 'settle', effectId: 't1', attempt: 1, outcome: ANSWER });

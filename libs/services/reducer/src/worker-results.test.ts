@@ -14,7 +14,7 @@ async function withJob(execute = vi.fn(async () => ANSWER), fields = '') {
   const core = store.process();
   await core.definitions.publish(spec(fields), { reactivate: true });
   const reducer = new Reducer(core);
-  await reducer.start(start('r'));
+  await reducer.starts.start(start('r'));
   return {
     store,
     core,
@@ -132,7 +132,7 @@ test('a call that never began is made, however often its job was delivered', asy
 
 test('a call that only shared its workers with one that kills them is not blamed', async () => {
   const { store, core, job: culprit } = await withJob();
-  await new Reducer(core).start(start('bystander'));
+  await new Reducer(core).starts.start(start('bystander'));
   const bystander = await store.take('model.openai');
   for (const job of [culprit, bystander])
     for (const deliveries of [2, 3]) await crashDuring(store, job, deliveries);
