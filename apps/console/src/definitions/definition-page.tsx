@@ -13,6 +13,7 @@ import { Loaded, Loading } from '../ui/states.tsx';
 import { Inline } from '../ui/text.tsx';
 import { When } from '../ui/time.tsx';
 import { useFilters } from '../ui/use-filters.ts';
+import { Files } from './files.tsx';
 import { Source } from './source.tsx';
 import { useDefinition } from './use-definitions.ts';
 
@@ -72,6 +73,7 @@ export function DefinitionPage(): ReactNode {
                 ) : (
                   <Source text={definition.source} />
                 )}
+                <Files files={definition.files} />
               </section>
               <Versions definition={definition} />
             </div>

@@ -1,6 +1,7 @@
 import type { CaseRequest, Offer, OfferedItem } from '@pawl/calls';
 import {
   covers,
+  isOwnTool,
   type EffectEvent,
   type Gateable,
   type Grant,
@@ -23,8 +24,9 @@ export interface TurnOffer {
 
 export const offerId = (turn: number): string => `t${turn}o`;
 
+/** Pawl's own tools are no items of a case, so an agent has them whatever is offered. */
 export function toolsOf({ offer, setup }: Loop): readonly Tool[] {
-  return offer?.tools ?? setup.tools;
+  return offer ? [...offer.tools, ...setup.tools.filter(({ name }) => isOwnTool(name))] : setup.tools;
 }
 
 /** Ends an agent in case mode that is not a task of a case. */

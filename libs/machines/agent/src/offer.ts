@@ -1,13 +1,14 @@
 import { ASK, OWN_CAPABILITIES, subAgentCapability, subAgentOf } from '@pawl/calls';
 import { covers, cut, isOwnTool, LIMITS, namespaceOf, type Capability, type Grant } from '@pawl/kernel';
 import type { AgentSetup, SetupScope } from './setup.ts';
+import { skillTool } from './skills.ts';
 
 /** A capability on offer, and the name under which providers see it. */
 export interface Tool extends Capability {
   readonly alias: string;
 }
 
-type Allowlist = Pick<AgentSetup['spec'], 'allowedToolNamespaces' | 'subAgents' | 'askUser'>;
+type Allowlist = Pick<AgentSetup['spec'], 'allowedToolNamespaces' | 'subAgents' | 'askUser' | 'skills'>;
 
 const LONGEST_ALIAS = 64;
 
@@ -47,8 +48,9 @@ export function offerTools(
   return { tools: withAliases([...granted, ...ownTools(spec)]), warnings };
 }
 
-function ownTools({ askUser }: Allowlist): Capability[] {
-  return askUser ? [ASK] : [];
+/** The tools of Pawl's own that a spec asks for. */
+export function ownTools({ askUser, skills = [] }: Allowlist): Capability[] {
+  return [...(askUser ? [ASK] : []), ...(skills.length > 0 ? [skillTool(skills)] : [])];
 }
 
 function warning(problem: string, names: readonly string[]): string[] {

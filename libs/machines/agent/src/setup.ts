@@ -9,8 +9,9 @@ import {
   type JsonObject,
   type RunType,
 } from '@pawl/kernel';
-import { isGranted, offerTools, type Tool } from './offer.ts';
+import { isGranted, offerTools, ownTools, withAliases, type Tool } from './offer.ts';
 import { withPrimer } from './planning/primer.ts';
+import { pinSkills, withSkillList, type FindSkill, type PinnedSkill } from './skills.ts';
 import { narrowTo } from './spec/narrow.ts';
 import { gateOf, hasGate, type AgentSpec } from './spec/spec.ts';
 
@@ -19,6 +20,8 @@ export interface AgentSetup {
   readonly spec: Omit<AgentSpec, 'instruction'>;
   readonly system: string;
   readonly tools: readonly Tool[];
+  /** The versions that `pawl:skill` loads. */
+  readonly skills?: readonly PinnedSkill[];
   /** The part of one tool result that the model is shown. */
   readonly toolResultChars: number;
   /** When the run is of another version than the current one: that version's gate, which holds its calls too. */
@@ -40,12 +43,14 @@ export interface SetupScope {
   readonly grant?: Grant;
   /** The description of each sub-agent whose ref resolves. */
   readonly subAgents: ReadonlyMap<string, string | undefined>;
+  /** Without it, no skill is published. */
+  readonly findSkill?: FindSkill;
 }
 
 /** How often a structured answer that fails its schema is asked for again. */
 export const MOST_REASKS = 2;
 
-/** Throws a `PawlError` when the instruction or a group's name cannot be filled in. */
+/** Throws a `PawlError` when the instruction or a group's name cannot be filled in, or a skill is missing. */
 export function setUpAgent(
   type: RunType,
   written: AgentSpec,
@@ -61,16 +66,20 @@ export function setUpAgent(
   const currentGate = current && hasGate(current) && addedGate(withGroups(current, context), spec);
   // In case mode any registered tool may come to be offered, and none is until the case says so.
   const governed = spec.mode === 'case';
-  const { tools, warnings } = governed ? { tools: [], warnings: [] } : offerTools(spec, scope);
+  const { tools, warnings } = governed
+    ? { tools: withAliases(ownTools(spec)), warnings: [] }
+    : offerTools(spec, scope);
   const granted = tools.filter(({ name }) => isGranted(grant, name));
   const spawns = granted.some(({ name }) => name === 'subagent:spawn');
-  const system = renderTemplate(instruction, scope);
+  const skills = pinSkills(spec.skills ?? [], scope.findSkill);
+  const system = withSkillList(renderTemplate(instruction, scope), skills);
   return {
     setup: {
       spec,
       system,
       tools: withPrimer(granted),
       toolResultChars: LIMITS.toolResultChars,
+      ...(skills.length > 0 && { skills }),
       ...(currentGate && { currentGate }),
       ...(spawns && { twin: { ...inputs, agentRef: ref, prompt: '' } }),
     },

@@ -2,6 +2,7 @@ import type { SpecDefaults } from '@pawl/agent';
 import type { Admitted, Machine, RunType, Start } from '@pawl/kernel';
 import type { Problem } from '@pawl/schema';
 import type { Catalogue } from './catalogue.ts';
+import type { SkillFiles } from './skill-files.ts';
 
 /** Everything that the rest of Pawl needs to know about one machine. */
 export interface Descriptor {
@@ -33,9 +34,13 @@ export interface Reader<Result = unknown, Kind extends string = string> {
   readonly kind: Kind;
   /** How the names of its files end. */
   readonly extension: string;
+  /** Whether a definition may bring other files. */
+  readonly takesFiles?: boolean;
   parse(source: string, defaults: SpecDefaults): Result;
   /** The name under which a file is published, or why it cannot be. */
   check(file: DefinitionFile, defaults: SpecDefaults): Checked | Promise<Checked>;
+  /** Whether it was published for agents to load, and cannot be started. */
+  isOnlySkill?(source: string, defaults: SpecDefaults): boolean;
   /** What the author says that the definition is for. */
   describe?(source: string, defaults: SpecDefaults): string | undefined;
   /** A version that lacks one of the current version's steps is closed to callers. */
@@ -46,9 +51,11 @@ export interface DefinitionFile {
   /** Its name tells the definition's kind. */
   readonly file: string;
   readonly source: string;
+  readonly files?: SkillFiles;
 }
 
-type Checked = { readonly ref: string; readonly notices: readonly string[] } | Problem[];
+type Checked =
+  { readonly ref: string; readonly notices: readonly string[]; readonly isOnlySkill?: true } | Problem[];
 
 /** A place at which a run waits for people. */
 export interface HumanStep {

@@ -1,2 +1,3 @@
 export * from './catalogue.ts';
 export type * from './descriptor.ts';
+export * from './skill-files.ts';

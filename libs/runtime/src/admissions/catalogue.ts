@@ -6,8 +6,8 @@ import type { Revision } from '../definitions/definitions.ts';
 import type { Tools } from '../definitions/registry.ts';
 import { allowsDefinition } from './confinement.ts';
 
-/** What the readers made of each definition, by its kind and `name@version`, whose content never changes. */
-export type ParsedCache = LRUCache<string, { readonly parsed: unknown }>;
+/** What each reader made of each definition, by its kind and `name@version`, whose content never changes. */
+export type ParsedCache = LRUCache<string, Map<Reader, unknown>>;
 
 export function parsedCache(): ParsedCache {
   return new LRUCache({ max: 1000 });
@@ -30,8 +30,9 @@ export class PublishedCatalogue implements Catalogue {
     const found = this.definitions.resolve(reader.kind as DefinitionKind, wanted);
     if (!found) return undefined;
     const key = `${reader.kind}:${found.ref}`;
-    const cached = this.cache.get(key) ?? { parsed: reader.parse(found.source, this.settings.defaults) };
-    this.cache.set(key, cached);
-    return { ref: found.ref, parsed: cached.parsed as Result, staged: found.staged };
+    const results = this.cache.get(key) ?? new Map<Reader, unknown>();
+    if (!results.has(reader)) results.set(reader, reader.parse(found.source, this.settings.defaults));
+    this.cache.set(key, results);
+    return { ref: found.ref, parsed: results.get(reader) as Result, staged: found.staged };
   }
 }

@@ -4,6 +4,7 @@ import { iso, PawlError, type Capability } from '@pawl/kernel';
 import type { Core } from '../core.ts';
 import { closureNotices } from '../definitions/closed-versions.ts';
 import { currentVersion, isStaged, type History } from '../definitions/definitions.ts';
+import type { ListedFile } from '../definitions/skill-file-store.ts';
 
 export interface Publication {
   readonly kind: DefinitionKind;
@@ -30,6 +31,8 @@ export interface DefinitionSummary {
 export interface DefinitionView extends DefinitionSummary {
   readonly version: number;
   readonly source: string;
+  /** A skill's other files, by path. Absent if it has none. */
+  readonly files?: readonly ListedFile[];
 }
 
 export type DefinitionVersion = Pick<DefinitionView, 'kind' | 'ref' | 'version' | 'source'>;
@@ -69,9 +72,11 @@ export class DefinitionsApi {
     );
     const summary = history && summaryOf(history);
     const version = wanted?.version ?? summary?.current ?? 0;
-    const source = history?.versions[version - 1]?.source;
-    if (summary && source !== undefined) return { ...summary, version, source };
-    throw definitionNotFound(kind, ref);
+    const found = history?.versions[version - 1];
+    if (!summary || !found) throw definitionNotFound(kind, ref);
+    const stored = await this.core.definitions.files.list(found.manifest);
+    const files = stored.map(({ path, bytes, mediaType }) => ({ path, bytes, mediaType }));
+    return { ...summary, version, source: found.source, ...(files.length > 0 && { files }) };
   }
 
   async capabilities(): Promise<Capability[]> {

@@ -1,7 +1,9 @@
 import { MODEL_REF, parseRef } from '@pawl/calls';
 import type { Definition, DefinitionKind } from '@pawl/definitions';
 import type { Event } from '@pawl/kernel';
+import { ownerOf, type Blobs } from '@pawl/ports';
 import { Ledger, type Store } from '../journal/ledger.ts';
+import { SkillFileStore } from './skill-file-store.ts';
 
 interface Change {
   readonly kind: DefinitionKind;
@@ -9,6 +11,7 @@ interface Change {
   readonly version: number;
   /** Only a new version carries its source. */
   readonly source?: string;
+  readonly manifest?: string;
   readonly by?: string;
   /** When the file was last saved, if a process brought it at start-up. */
   readonly modifiedAt?: number;
@@ -35,6 +38,8 @@ export interface History {
 
 interface Version {
   readonly source: string;
+  /** The key of the list of its other files, if it has any. */
+  readonly manifest?: string;
   /** The store's revision once it held this version. */
   readonly revision: number;
   readonly at: number;
@@ -57,6 +62,7 @@ export interface Revision {
 export interface ResolvedDefinition {
   readonly ref: string;
   readonly source: string;
+  readonly manifest?: string;
   /** Whether it is a draft that has never been current. */
   readonly staged: boolean;
 }
@@ -71,9 +77,11 @@ const LOG = 'definitions';
 
 /** The versioned store of definitions: one log, whose length is its revision. The same content keeps its version. */
 export class Definitions {
+  readonly files: SkillFileStore;
   private readonly ledger: Ledger<State, DefinitionEvent>;
 
-  constructor(store: Store) {
+  constructor(store: Store & { readonly blobs: Blobs }) {
+    this.files = new SkillFileStore(store.blobs, ownerOf(`store.${LOG}`));
     this.ledger = new Ledger(store, {
       kind: 'store',
       initial: { revision: 0, refs: new Map<string, History>() },
@@ -125,24 +133,31 @@ export class Definitions {
         const found = history.versions[version - 1];
         if (!found || found.revision > revision) return undefined;
         const staged = isStaged(history, version, revision);
-        return { ref: `${wanted.name}@${version}`, source: found.source, staged };
+        return { ref: `${wanted.name}@${version}`, source: found.source, manifest: found.manifest, staged };
       },
     };
   }
 
   private async store(
-    { kind, ref, source }: Definition,
+    { kind, ref, source, files }: Definition,
     reactivate: boolean,
     decide: (history: History, change: Change) => DefinitionEvent | undefined,
   ): Promise<Stored> {
+    const packed = files && this.files.pack(files);
+    const manifest = packed?.manifest;
     const versionIn = ({ versions }: History): number =>
-      versions.findIndex((each) => each.source === source) + 1;
+      versions.findIndex((each) => each.source === source && each.manifest === manifest) + 1;
+    // The files go first, so that no version names one that is missing.
+    if (packed && !versionIn(historyOf(await this.ledger.load(LOG), kind, ref))) await packed.write();
+
     const { state } = await this.ledger.update(LOG, (current) => {
       const history = historyOf(current, kind, ref);
       const known = versionIn(history);
       const event = decide(
         history,
-        known ? { kind, ref, version: known } : { kind, ref, version: history.versions.length + 1, source },
+        known
+          ? { kind, ref, version: known }
+          : { kind, ref, version: history.versions.length + 1, source, manifest },
       );
       return { input: { type: 'publish', reactivate } satisfies PublishInput, events: event ? [event] : [] };
     });
@@ -176,13 +191,13 @@ function historyOf(state: State, kind: DefinitionKind, ref: string): History {
 }
 
 function applyEvent(state: State, { type, data }: DefinitionEvent, input: PublishInput, at: number): State {
-  const { kind, ref, version, source, by, modifiedAt = at } = data;
+  const { kind, ref, version, source, manifest, by, modifiedAt = at } = data;
   const revision = state.revision + 1;
   const { versions, moves, deployed } = historyOf(state, kind, ref);
   const history: History = {
     kind,
     ref,
-    versions: source === undefined ? versions : [...versions, { source, revision, at, by }],
+    versions: source === undefined ? versions : [...versions, { source, manifest, revision, at, by }],
     moves: type === 'definition.published' ? [...moves, { revision, version }] : moves,
     deployed: input.reactivate
       ? deployed

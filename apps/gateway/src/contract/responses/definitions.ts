@@ -23,6 +23,16 @@ export const definitionSummary = z.object({
 export const definition = definitionSummary.extend({
   version: z.int(),
   source: z.string(),
+  files: z
+    .array(
+      z.object({
+        path: z.string(),
+        bytes: z.int(),
+        mediaType: z.string().optional().describe('Absent for text.'),
+      }),
+    )
+    .optional()
+    .describe("A skill's other files, by path. Absent if it has none."),
 }) satisfies z.ZodType<DefinitionView>;
 
 export const publication = z.object({

@@ -2,7 +2,7 @@ import { checkGates, setUpAgent, type AgentSpec } from '@pawl/agent';
 import { notPublished, type Admit, type Catalogue } from '@pawl/descriptor';
 import { grantOf, PawlError } from '@pawl/kernel';
 import { formatProblem } from '@pawl/schema';
-import { agentReader } from './reader.ts';
+import { agentReader, skillReader } from './reader.ts';
 import { assertToolsRegistered } from './registered-tools.ts';
 
 interface Version {
@@ -38,6 +38,10 @@ export const admitAgent: Admit = (start, catalogue) => {
     context,
     capabilities,
     subAgents,
+    findSkill: (name: string) => {
+      const skill = catalogue.find(skillReader, name);
+      return skill && { ref: skill.ref, description: skill.parsed?.description };
+    },
     ref,
     grant: grantOf(start),
     current: current?.spec,

@@ -1,3 +1,4 @@
+import { parseRef } from '@pawl/calls';
 import type { Fields } from './fields.ts';
 import { hasGate, type SpecDefaults } from './spec.ts';
 
@@ -21,6 +22,8 @@ export function* conflictsIn(fields: Fields, defaults: SpecDefaults): Generator<
 
   yield* gateConflicts(fields);
   yield* modeConflicts(fields);
+  if (new Set(fields.skills.map((ref) => parseRef(ref)?.name)).size < fields.skills.length)
+    yield { key: 'skills', message: 'skills names two versions of one skill. Keep one.' };
 
   const { provider, api, baseURL, maxTokensField, outputKey, outputSchema } = fields;
   if (api !== undefined && provider !== 'openai') {

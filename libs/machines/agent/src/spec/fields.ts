@@ -44,6 +44,10 @@ const agentRef = z
   .string()
   .refine((ref) => parseRef(ref) !== undefined, "must be an agent's name, or name@version.");
 
+const skillRef = z
+  .string()
+  .refine((ref) => parseRef(ref) !== undefined, "must be a skill's name, or name@version.");
+
 const subAgent = agentRef.refine(
   (ref) => parseRef(ref)?.name !== 'run',
   'cannot be "run": agent:run is a tool already. Rename that agent.',
@@ -97,7 +101,7 @@ export const DEFAULTABLE = {
   approvalMode: z.enum(['before', 'after']).optional(),
 };
 
-export const fieldsSchema = mapping({
+const FIELDS = {
   name: z
     .string()
     .regex(REF, 'must be up to 64 letters, digits, - and _, starting with a letter or a digit.'),
@@ -128,7 +132,7 @@ export const fieldsSchema = mapping({
   propagateToolErrors: tools,
   parallelToolCalls: z.boolean().default(false),
   contextTokens: z.int().min(MIN_CONTEXT_TOKENS).optional(),
-  skills: listOf(agentRef),
+  skills: listOf(skillRef),
   askUser: z.boolean().optional(),
   onReject: z.enum(['fail', 'continue'], 'must be fail or continue.').optional(),
   // Accepted and not used: every turn is recorded, and the rest are Agent Skills keys.
@@ -137,7 +141,10 @@ export const fieldsSchema = mapping({
   compatibility: z.unknown().optional(),
   metadata: z.unknown().optional(),
   'allowed-tools': z.unknown().optional(),
-});
+};
+
+export const FIELD_NAMES = Object.keys(FIELDS);
+export const fieldsSchema = mapping(FIELDS);
 
 /** The frontmatter as its author wrote it, before the configuration's defaults. */
 export type Fields = z.output<typeof fieldsSchema>;

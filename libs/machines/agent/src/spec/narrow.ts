@@ -4,12 +4,18 @@ import type { AgentSpec } from './spec.ts';
 
 /** Another version of a spec, allowed only what the current version allows too. Throws `AGENT_SPEC_ERROR`. */
 export function narrowTo(current: AgentSpec, other: AgentSpec): AgentSpec {
-  const subAgents = new Set(current.subAgents.map((ref) => parseRef(ref)?.name));
   return {
     ...other,
     allowedToolNamespaces: sharedAllowlist(current, other),
-    subAgents: other.subAgents.filter((ref) => subAgents.has(parseRef(ref)?.name)),
+    subAgents: sharedRefs(current.subAgents, other.subAgents),
+    ...(other.skills && { skills: sharedRefs(current.skills ?? [], other.skills) }),
   };
+}
+
+/** The earlier refs whose names are still listed, in whichever version. */
+function sharedRefs(now: readonly string[], then: readonly string[]): string[] {
+  const names = new Set(now.map((ref) => parseRef(ref)?.name));
+  return then.filter((ref) => names.has(parseRef(ref)?.name));
 }
 
 function sharedAllowlist(current: AgentSpec, other: AgentSpec): readonly string[] {

@@ -1,8 +1,10 @@
-import { checkFileSize, normalizeSource, readYaml, type Problem } from '@pawl/schema';
+import { readYaml, type Problem } from '@pawl/schema';
+import { z } from 'zod';
+import { escapeCodeBlocks } from './code-blocks.ts';
 import { conflictsIn } from './conflicts.ts';
 import { withDefaults } from './defaults.ts';
+import { readDocument, type Document } from './document.ts';
 import { fieldsSchema, type Fields } from './fields.ts';
-import { splitFrontmatter } from './frontmatter.ts';
 import { templateProblems } from './instruction.ts';
 import { noticesFor } from './notices.ts';
 import type { AgentSpec, SpecDefaults } from './spec.ts';
@@ -10,12 +12,11 @@ import type { AgentSpec, SpecDefaults } from './spec.ts';
 export type ParsedSpec =
   { ok: true; spec: AgentSpec; notices: string[] } | { ok: false; problems: Problem[] };
 
-/** Reads a SKILL.md. Never throws. */
+/** Reads a SKILL.md as an agent that can run. Never throws. */
 export function parseSpec(text: string, defaults: SpecDefaults): ParsedSpec {
-  const source = normalizeSource(text);
-  const parts = checkFileSize(source) ?? splitFrontmatter(source);
-  if ('message' in parts) return { ok: false, problems: [parts] };
-  const read = readYaml(parts.frontmatter, fieldsSchema);
+  const document = readDocument(text);
+  if ('message' in document) return { ok: false, problems: [document] };
+  const read = readYaml(document.frontmatter, schemaFor(document));
   if (!read.ok) return read;
 
   const fields = withDefaults(read.value, defaults);
@@ -24,17 +25,26 @@ export function parseSpec(text: string, defaults: SpecDefaults): ParsedSpec {
     message,
   }));
 
-  const body = parts.body.trim();
+  const body = (document.isSkill ? escapeCodeBlocks(document.body) : document.body).trim();
   const keyed = fields.instruction?.trim() ?? '';
   const keyPlace = read.locate(['instruction']);
   if (body && keyed) {
     problems.push({ ...keyPlace, message: 'The instruction is given both here and as the body. Keep one.' });
   }
   const instruction = body || keyed;
-  problems.push(...templateProblems(instruction, source, body ? parts.closingLine : keyPlace.line));
+  problems.push(
+    ...templateProblems(instruction, document.source, body ? document.closingLine : keyPlace.line),
+  );
 
   const spec = problems.length === 0 ? toSpec(fields, instruction) : undefined;
-  return spec ? { ok: true, spec, notices: [...noticesFor(spec, fields)] } : { ok: false, problems };
+  return spec ? { ok: true, spec, notices: [...noticesFor(spec, document)] } : { ok: false, problems };
+}
+
+function schemaFor({ written, ignoredKeys }: Document): z.ZodType<Fields> {
+  if (ignoredKeys.length === 0) return fieldsSchema;
+  const ignored = new Set(ignoredKeys);
+  const kept = Object.entries(written).filter(([key]) => !ignored.has(key));
+  return z.preprocess(() => Object.fromEntries(kept), fieldsSchema);
 }
 
 function toSpec(fields: Fields, instruction: string): AgentSpec | undefined {
