@@ -4,7 +4,8 @@ import { loadConfig } from '../config.ts';
 import { Connection } from '../connection/connection.ts';
 import { defaultsAtTarget, loadNamed } from '../definitions.ts';
 import { names } from '../names-option.ts';
-import { storeFile } from '../publication.ts';
+import { sayNotices, storeFile } from '../publication.ts';
+import { withOtherFiles } from '../show/other-files.ts';
 import { print } from '../terminal/output.ts';
 
 interface PublishOptions {
@@ -26,7 +27,11 @@ export function publish(program: Command): void {
       const config = await loadConfig();
       const { loadDefinitions, describeTools } = await import('@pawl/project');
       const load = tools && paths.length === 0 ? loadDefinitions : loadNamed;
-      const files = await load(paths.length > 0 ? paths : config.definitions, defaultsAtTarget(config));
+      const files = await load(
+        paths.length > 0 ? paths : config.definitions,
+        defaultsAtTarget(config),
+        config,
+      );
       const offerings = tools ? await describeTools(config, namespaces) : undefined;
       const modules = offerings && [
         (await import('../connection/announce-module.ts')).AnnounceModule.of(offerings),
@@ -38,10 +43,11 @@ export function publish(program: Command): void {
             connection,
             [...offerings.values()].flatMap(({ capabilities }) => capabilities),
           );
-        for (const file of files)
-          print(
-            `${stage ? 'staged' : 'published'} ${await storeFile(connection, file, { stage })} from ${file.file}`,
-          );
+        for (const file of files) {
+          const ref = await storeFile(connection, file, { stage });
+          print(`${stage ? 'staged' : 'published'} ${ref} from ${file.file}${withOtherFiles(file)}`);
+          sayNotices(file.file, file.folder?.notices ?? []);
+        }
       });
     });
 }

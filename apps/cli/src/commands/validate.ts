@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { loadConfig } from '../config.ts';
 import { loadNamed } from '../definitions.ts';
 import { sayNotices } from '../publication.ts';
+import { withOtherFiles } from '../show/other-files.ts';
 import { print } from '../terminal/output.ts';
 
 export function validate(program: Command): void {
@@ -10,12 +11,16 @@ export function validate(program: Command): void {
     .description('check definitions offline')
     .argument('[path...]', 'files or folders; by default the configured ones')
     .action(async (paths: string[]) => {
-      const { definitions, defaults } = await loadConfig();
-      for (const { file, kind, ref, notices } of await loadNamed(paths.length > 0 ? paths : definitions, [
-        defaults,
-      ])) {
-        print(`${file}: ${kind} ${ref} is valid`);
-        sayNotices(file, notices);
+      const config = await loadConfig();
+      const checked = await loadNamed(
+        paths.length > 0 ? paths : config.definitions,
+        [config.defaults],
+        config,
+      );
+      for (const each of checked) {
+        const { file, kind, ref, notices, folder, isOnlySkill } = each;
+        print(`${file}: ${isOnlySkill ? 'skill' : kind} ${ref} is valid${withOtherFiles(each)}`);
+        sayNotices(file, [...notices, ...(folder?.notices ?? [])]);
       }
     });
 }

@@ -1,11 +1,12 @@
 import { stat } from 'node:fs/promises';
 import type { SpecDefaults } from '@pawl/agent';
-import { readDefinitions, type Config } from '@pawl/config';
-import type { Definition, DefinitionFile, DeployedFile } from '@pawl/definitions';
+import type { Config } from '@pawl/config';
+import type { Definition, DeployedFile } from '@pawl/definitions';
 import { checkLazily } from '@pawl/definitions/check-lazily';
 import { PawlError } from '@pawl/kernel';
+import { readDefinitionFiles, type FoundFile, type ProjectPaths } from './definition-files.ts';
 
-export type CheckedFile = Definition & DefinitionFile;
+export type CheckedFile = Definition & FoundFile;
 
 /** The defaults that may be in force. A file is valid if it is so with any of them. */
 export type PossibleDefaults = readonly [SpecDefaults, ...SpecDefaults[]];
@@ -14,23 +15,29 @@ export type PossibleDefaults = readonly [SpecDefaults, ...SpecDefaults[]];
 export async function loadDefinitions(
   paths: readonly string[],
   defaults: PossibleDefaults,
+  project?: ProjectPaths,
 ): Promise<CheckedFile[]> {
-  const { valid, problems } = await checkFiles(await readDefinitions(paths), defaults);
+  const { valid, problems } = await checkFiles(await readDefinitionFiles(paths, project), defaults);
   if (problems.length > 0) throw new PawlError('INVALID_DEFINITION', problems.join('\n'));
   return valid;
 }
 
 /** The configured definitions, for a process that starts. Throws `INVALID_DEFINITION`. */
 export async function loadDeployment(
-  config: Pick<Config, 'definitions' | 'defaults'>,
+  config: Pick<Config, 'definitions' | 'defaults'> & ProjectPaths,
 ): Promise<DeployedFile[]> {
-  const files = await loadDefinitions(config.definitions, [config.defaults]);
-  return Promise.all(files.map(async (each) => ({ ...each, modifiedAt: (await stat(each.file)).mtimeMs })));
+  const files = await loadDefinitions(config.definitions, [config.defaults], config);
+  return Promise.all(
+    files.map(async (each) => ({
+      ...each,
+      modifiedAt: Math.max((await stat(each.file)).mtimeMs, each.folder?.modifiedAt ?? 0),
+    })),
+  );
 }
 
 /** Of two files that define the same ref, neither is valid. */
 export async function checkFiles(
-  files: readonly DefinitionFile[],
+  files: readonly FoundFile[],
   defaults: PossibleDefaults,
 ): Promise<{ valid: CheckedFile[]; problems: string[] }> {
   const problems: string[] = [];
@@ -53,11 +60,11 @@ export async function checkFiles(
 }
 
 async function check(
-  file: DefinitionFile,
+  file: FoundFile,
   [defaults, next, ...rest]: PossibleDefaults,
 ): Promise<CheckedFile | PawlError> {
   try {
-    return { ...(await checkLazily(file, defaults)), file: file.file };
+    return { ...(await checkLazily(file, defaults)), file: file.file, folder: file.folder };
   } catch (error) {
     if (!(error instanceof PawlError)) throw error;
     return next ? check(file, [next, ...rest]) : error;

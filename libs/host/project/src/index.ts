@@ -1,2 +1,3 @@
+export * from './definition-files.ts';
 export * from './definitions.ts';
 export * from './tools.ts';

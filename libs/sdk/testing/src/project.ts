@@ -1,7 +1,8 @@
 import { specDefaultsSchema, type SpecDefaults } from '@pawl/agent';
-import { loadConfig, readDefinitions } from '@pawl/config';
+import { loadConfig } from '@pawl/config';
 import { createToolbox, loadConnectors, type Toolbox } from '@pawl/connectors';
 import { checkDefinition, type Definition } from '@pawl/definitions';
+import { readDefinitionFiles } from '@pawl/project';
 import type { Settings } from '@pawl/runtime';
 import { z } from 'zod';
 import { check } from './check.ts';
@@ -44,9 +45,9 @@ export async function loadProject(options: TestPawlOptions): Promise<Project> {
     : NO_CONFIG;
   const defaults = check('The defaults', specDefaultsSchema, { ...config.defaults, ...options.defaults });
 
-  const files = await readDefinitions(config.definitions);
+  const files = await readDefinitionFiles(config.definitions, config);
   for (const given of options.definitions ?? []) {
-    files.push(...(isPath(given) ? await readDefinitions([pathOf(given)]) : [given]));
+    files.push(...(isPath(given) ? await readDefinitionFiles([pathOf(given)], config) : [given]));
   }
 
   const { connectors = [] } = options;
