@@ -1,6 +1,6 @@
 import type { Config } from '@pawl/config';
 import { PawlError, PROVIDERS } from '@pawl/kernel';
-import type { CheckedFile, PossibleDefaults } from '@pawl/project';
+import type { CheckedFile, PossibleDefaults, ProjectPaths } from '@pawl/project';
 
 /** A server fills in its own defaults, which cannot be seen from here, so it judges what a spec leaves out. */
 export function defaultsAtTarget({ url, defaults }: Config): PossibleDefaults {
@@ -12,9 +12,10 @@ export function defaultsAtTarget({ url, defaults }: Config): PossibleDefaults {
 export async function loadNamed(
   paths: readonly string[],
   defaults: PossibleDefaults,
+  project: ProjectPaths,
 ): Promise<CheckedFile[]> {
   const { loadDefinitions } = await import('@pawl/project');
-  const definitions = await loadDefinitions(paths, defaults);
+  const definitions = await loadDefinitions(paths, defaults, project);
   if (definitions.length > 0) return definitions;
   throw new PawlError(
     'INVALID_DEFINITION',
@@ -30,7 +31,7 @@ export function isPath(argument: string): boolean {
 }
 
 export async function onlyDefinition(path: string, config: Config): Promise<CheckedFile | undefined> {
-  const [file, another] = await loadNamed([path], defaultsAtTarget(config));
+  const [file, another] = await loadNamed([path], defaultsAtTarget(config), config);
   if (another) throw new PawlError('INVALID_INPUT', `${path} holds several definitions. Name one file.`);
   return file;
 }

@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import type { PawlClient } from '@pawl/client';
-import { readDefinitions, type Config } from '@pawl/config';
-import { messageOf } from '@pawl/kernel';
+import type { Config } from '@pawl/config';
+import { messageOf, sameJson, type Json } from '@pawl/kernel';
 import type { Log } from '@pawl/ports';
-import { checkFiles } from '@pawl/project';
+import { checkFiles, readDefinitionFiles } from '@pawl/project';
 import { watch } from 'chokidar';
 import pLimit from 'p-limit';
 
@@ -13,8 +13,10 @@ const SETTLE_MS = 100;
 /** Keeps the current versions the same as the configured files, for as long as the process lives. */
 export class Republisher {
   private readonly inTurn = pLimit(1);
-  /** The source that each ref was last given. */
-  private readonly published = new Map<string, string>();
+  /** The content that each ref was last given. */
+  private readonly published = new Map<string, Json>();
+  /** A skill that is configured by its SKILL.md has its other files outside the configured paths. */
+  private readonly watched = new Set<string>();
   private settling?: NodeJS.Timeout;
 
   constructor(
@@ -26,14 +28,20 @@ export class Republisher {
   /** Resolves once the files are watched, and their present content is current. */
   async start(): Promise<void> {
     const { definitions, connectors, file } = this.config;
-    await this.watch(definitions, () => {
-      clearTimeout(this.settling);
-      this.settling = setTimeout(() => void this.republish(), SETTLE_MS);
-    });
+    await this.watchDefinitions(definitions);
     await this.watch(file === undefined ? connectors : [file, ...connectors], (changed) =>
       this.log.warn({ file: changed }, 'Only definitions are reloaded. Restart pawl dev to use this change.'),
     );
     await this.republish();
+  }
+
+  private watchDefinitions(paths: readonly string[]): Promise<void> {
+    const added = paths.filter((path) => !this.watched.has(path));
+    for (const path of added) this.watched.add(path);
+    return this.watch(added, () => {
+      clearTimeout(this.settling);
+      this.settling = setTimeout(() => void this.republish(), SETTLE_MS);
+    });
   }
 
   private async watch(paths: readonly string[], changed: (path: string) => void): Promise<void> {
@@ -55,15 +63,19 @@ export class Republisher {
   /** A broken file keeps its last good version, and holds up no other. */
   private async publishChanges(): Promise<void> {
     const { definitions, defaults } = this.config;
-    const { valid, problems } = await checkFiles(await readDefinitions(definitions), [defaults]);
+    const { valid, problems } = await checkFiles(await readDefinitionFiles(definitions, this.config), [
+      defaults,
+    ]);
+    const named = valid.filter(({ file }) => definitions.includes(file));
+    await this.watchDefinitions(named.flatMap(({ folder }) => folder?.path ?? []));
     for (const problem of problems) this.log.error({}, problem);
 
-    for (const { file, kind, ref, source } of valid) {
-      if (this.published.get(`${kind}:${ref}`) === source) continue;
-      const { version, notices } = await this.pawl.publish({ file, source });
-      this.published.set(`${kind}:${ref}`, source);
+    for (const { file, kind, ref, source, files, folder } of valid) {
+      if (sameJson(this.published.get(`${kind}:${ref}`), { source, files })) continue;
+      const { version, notices } = await this.pawl.publish({ file, source, files });
+      this.published.set(`${kind}:${ref}`, { source, files });
       this.log.info({ file }, `published ${ref}@${version}`);
-      for (const notice of notices) this.log.warn({ file }, notice);
+      for (const notice of [...notices, ...(folder?.notices ?? [])]) this.log.warn({ file }, notice);
     }
   }
 }

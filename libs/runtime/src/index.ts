@@ -36,6 +36,7 @@ export { Worker, type Executor, type Permit } from './calls/worker.ts';
 export { Core } from './core.ts';
 export { currentVersion } from './definitions/definitions.ts';
 export { deployFile } from './definitions/deployment.ts';
+export type { ListedFile } from './definitions/skill-file-store.ts';
 export * from './erasure-log.ts';
 export { Consumer, type Feed, type Handler } from './jobs/consumer.ts';
 export { hasUsedQuickRetries, isHopeless, isLasting, StillNeeded } from './jobs/failures.ts';

@@ -165,6 +165,10 @@ describe('the examples of the manual', () => {
       });
     },
     'docs/checkpoints.md json 2': (text) => expect(envelopeIn(JSON.parse(text))).toEqual(JSON.parse(text)),
+    async 'docs/skills.md json 1'(text) {
+      await world.pawl.publish(JSON.parse(text));
+      expect((await world.pawl.definitions.get('agent', 'house-style')).files).toHaveLength(2);
+    },
     'docs/inbox.md json 1': (text) => expect(taskEvent.parse(JSON.parse(text))).toEqual(JSON.parse(text)),
     'docs/http-api.md plain 1'(text) {
       const [, id, data] = /^id: (\d+)\ndata: (.*)$/.exec(text);

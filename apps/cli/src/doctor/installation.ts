@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { parseSpec, type AgentSpec } from '@pawl/agent';
+import { parseSkill, parseSpec, type AgentSpec } from '@pawl/agent';
 import type { Config } from '@pawl/config';
 import {
   storeFile,
@@ -68,8 +68,9 @@ export class Installation {
 
   /** The specs of some sources, under this configuration's defaults. One that needs other defaults has none. */
   specsOf(definitions: StoreSurvey['definitions']): { ref: string; spec?: AgentSpec }[] {
-    return definitions.map(({ ref, source }) => {
+    return definitions.flatMap(({ ref, source }) => {
       const parsed = parseSpec(source, this.config.defaults);
+      if (!parsed.ok && parseSkill(source)?.isAgentSpec === false) return [];
       return { ref, spec: parsed.ok ? parsed.spec : undefined };
     });
   }

@@ -9,6 +9,7 @@ import type {
 import { LIMITS, RUN_STATUSES, type Json, type JsonObject } from '@pawl/kernel';
 import { z } from 'zod';
 import { contextFilter } from './context-filter.ts';
+import { skillFiles } from './skill-files.ts';
 
 export const LONGEST_WAIT_SECONDS = 120;
 const LARGEST_PAGE = 1000;
@@ -88,6 +89,7 @@ export const tasksQuery = z.strictObject({
 export const definitionFile = z.strictObject({
   file: upTo(LONGEST_PATH).describe("Its name tells the definition's kind."),
   source: text,
+  files: skillFiles.optional(),
   stage: z.boolean().optional().describe('Stores the version without making it current.'),
 }) satisfies z.ZodType<DefinitionFile>;
 

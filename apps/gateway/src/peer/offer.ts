@@ -17,6 +17,8 @@ export interface Offer {
   readonly version: number;
   readonly type: RunType;
   describe(): string;
+  /** Whether agents can load it, but it cannot be started. */
+  isOnlySkill(): boolean;
 }
 
 /** Throws `DEFINITION_NOT_FOUND`, also for one that is not among the user's definitions. */
@@ -38,6 +40,7 @@ function offerOf(core: BaseCore, { kind, ref: name, version, source }: Definitio
     version,
     type: runTypes[0],
     describe: () => reader.describe?.(source, core.settings.defaults) ?? `Runs the ${kind} ${name}.`,
+    isOnlySkill: () => reader.isOnlySkill?.(source, core.settings.defaults) ?? false,
   };
 }
 
@@ -51,12 +54,13 @@ export async function listOffers(core: BaseCore, user: Confinement): Promise<Off
     offers.set(key, latestOffers.get(core)?.get(key) ?? withDescriptionKept(offerOf(core, definition)));
   }
   latestOffers.set(core, offers);
-  return [...offers.values()].filter(({ name }) => allowsDefinition(user, name));
+  return [...offers.values()].filter((offer) => !offer.isOnlySkill() && allowsDefinition(user, offer.name));
 }
 
 function withDescriptionKept(offer: Offer): Offer {
   const description = offer.describe();
-  return { ...offer, describe: () => description };
+  const isOnlySkill = offer.isOnlySkill();
+  return { ...offer, describe: () => description, isOnlySkill: () => isOnlySkill };
 }
 
 /** The input of a run that begins with these values. They can name neither another definition nor an inline one. */

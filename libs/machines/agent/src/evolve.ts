@@ -204,7 +204,7 @@ function applyFork(
 function applyOffer(loop: Loop, offer: TurnOffer): Loop {
   const seen = (tools: ReturnType<typeof toolsOf>): Json =>
     tools.map(({ alias, description, schema }) => [alias, description, schema]);
-  const isSame = sameJson(seen(toolsOf(loop)), seen(offer.tools));
+  const isSame = sameJson(seen(toolsOf(loop)), seen(toolsOf({ ...loop, offer })));
   return { ...loop, offer, messages: isSame ? loop.messages : loop.messages.map(portable) };
 }
 

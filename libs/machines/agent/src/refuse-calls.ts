@@ -37,7 +37,7 @@ function callRefusal(
   const invalid = (why: string): Failure =>
     refuse('TOOL_INVALID_ARGUMENTS', `${call.tool} did not run: ${why}`);
 
-  if (loop.offer) {
+  if (loop.offer && (call.item !== undefined || !isOwnTool(call.tool))) {
     const offered = loop.offer.tools.find(({ name }) => name === call.item);
     if (!offered || !asked) return refuse('TOOL_NOT_ALLOWED', `The case does not offer ${call.tool} now.`);
     const problems = 'malformed' in asked ? [asked.malformed] : validate(offered.schema, asked.args);

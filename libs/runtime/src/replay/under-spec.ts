@@ -1,5 +1,5 @@
 import { parseSpec, setUpAgent, type AgentEvent, type AgentSetup, type SpecDefaults } from '@pawl/agent';
-import { OWN_CAPABILITIES } from '@pawl/calls';
+import { OWN_CAPABILITIES, parseRef } from '@pawl/calls';
 import type { DefinitionFile } from '@pawl/definitions';
 import {
   grantOf,
@@ -78,6 +78,9 @@ function setUp({ start, admission: { setup, context, ref } }: Beginning, trial: 
       grant: grantOf(start),
       capabilities: offered.filter((tool) => !subAgents.includes(tool)),
       subAgents: new Map(subAgents.map((tool) => [tool.name.slice(SUB_AGENT.length), tool.description])),
+      // The journal holds what was loaded, so a skill need not be published.
+      findSkill: (wanted) =>
+        setup.skills?.find((skill) => skill.name === parseRef(wanted)?.name) ?? { ref: wanted },
     }).setup;
   } catch (error) {
     if (!(error instanceof PawlError)) throw error;

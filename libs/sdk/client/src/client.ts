@@ -62,8 +62,13 @@ export class PawlClient {
   }
 
   /** Stores a definition and, unless `stage` is set, makes it current. The same content keeps its version. */
-  publish({ file, source, stage }: DefinitionFile & { readonly stage?: boolean }): Promise<Publication> {
-    return this.#connection.json('POST', '/v1/definitions', { body: { file, source, stage } });
+  publish({
+    file,
+    source,
+    files,
+    stage,
+  }: DefinitionFile & { readonly stage?: boolean }): Promise<Publication> {
+    return this.#connection.json('POST', '/v1/definitions', { body: { file, source, files, stage } });
   }
 
   /** Resolves with the ids of the runs that heard it. */

@@ -18,7 +18,7 @@ const MOST_NAMED = 5;
 export const secrets: Check = async (installation) => {
   const { config } = installation;
   if (installation.isRemote) return [];
-  const files = await loadDefinitions(config.definitions, [config.defaults]);
+  const files = await loadDefinitions(config.definitions, [config.defaults], config);
   const store = await installation.store();
   const specs = installation.specsOf([...files, ...(store?.definitions ?? [])]);
   const needs = [...secretsOfSettings(config, ''), ...specs.flatMap(secretsOfSpec)];
