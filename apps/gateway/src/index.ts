@@ -8,6 +8,7 @@ import { AccessController } from './access-controller.ts';
 import { Authenticator } from './access/authenticator.ts';
 import { authenticatorFor, type AccessOptions } from './access/index.ts';
 import { ConsoleController } from './console/console-controller.ts';
+import { ConversationsController } from './conversations-controller.ts';
 import { DeadLettersController } from './dead-letters-controller.ts';
 import { DefinitionsController } from './definitions-controller.ts';
 import { ErasuresController } from './erasures-controller.ts';
@@ -29,6 +30,7 @@ import { UsageController } from './usage-controller.ts';
   controllers: [
     AccessController,
     RunsController,
+    ConversationsController,
     SignalsController,
     TasksController,
     DefinitionsController,

@@ -1,4 +1,5 @@
 export { CasesApi } from './api/cases-api.ts';
+export * from './api/conversations-api.ts';
 export { currentIndex } from './api/current-index.ts';
 export {
   DeadLettersApi,

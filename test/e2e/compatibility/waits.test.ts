@@ -139,6 +139,18 @@ describe.each(readdirSync(RELEASES))('the waits of %s', (release) => {
       expect(prompts('busy')).toEqual(['busy-1', 'busy-2']);
     });
 
+    test('its conversations are read back', async () => {
+      const { context, items } = await world.pawl.conversations.get('busy');
+      expect(context).toEqual({ tenant: 'acme' });
+      expect(items).toMatchObject(
+        ['busy-1', 'busy-2'].flatMap((runId) => [
+          { runId, role: 'user', text: runId },
+          { runId, calls: [{ args: { tag: runId }, status: 'completed' }] },
+          { runId, role: 'assistant', text: 'Done.' },
+        ]),
+      );
+    });
+
     test('a checkpoint that it wrote is resumed', async () => {
       const [[key, [{ seq }]]] = recorded.checkpoints;
       const run = await world.flow(GRAPHS['graph-checkpoint'], { resume: `state:${key}@${seq}` });

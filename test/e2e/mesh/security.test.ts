@@ -206,13 +206,14 @@ test('the inbox may count the queues, which is what an autoscaler reads', async 
   await expect.poll(metrics).not.toMatch(/^pawl_collector_up.* 0$/m);
 });
 
-test('a live run and its fork are erased under the permissions', async () => {
+test('a live run is read back, and erased with its fork, under the permissions', async () => {
   world.handlers.set('large', () => 'x'.repeat(70_000));
   const fields = { ...GATED, allowedToolNamespaces: ['shop', 'pay'] };
   const agentRef = await world.agent(fields, [calling(shop('large')), calling(pay('b'))]);
   const start = { id: 'e1', agentRef, prompt: 'Go.', conversationId: 'chat' };
   await (await connectAs('billing')).request('agent.run.billing', JSON.stringify(start));
   await world.tasks(start);
+  expect((await world.pawl.conversations.get('chat')).items[1].calls[0].result).toHaveLength(70_000);
   const fork = await world.pawl.runs.fork('e1', { at: 1 });
   expect(await world.pawl.runs.delete('e1', { waitSeconds: 30 })).toEqual({ status: 'erased', runs: 1 });
   await expect(world.pawl.runs.retry(fork.id)).rejects.toMatchObject({ code: 'RUN_NOT_FOUND' });

@@ -21,6 +21,7 @@ const CONFINING: readonly (OperationId | 'a2a' | 'mcp')[] = [
   'getRunJournal',
   'cancelRun',
   'deleteRun',
+  'getConversation',
   'deleteConversation',
   'retryRun',
   'forkRun',

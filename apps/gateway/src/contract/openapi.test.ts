@@ -146,6 +146,8 @@ test('real requests and responses of every operation match the document', async 
   await expect.poll(async () => (await get('/v1/runs/r4')).body.incident).toBeDefined();
   await check('retryRun', 200, { id: 'r4' });
   await check('deleteRun', 200, { id: 'r4' });
+  await check('getConversation', 200, { id: 'c', query: '?from=end' });
+  await check('getConversation', 404, { id: 'd' });
   await check('deleteConversation', 200, { id: 'c' });
   await check('deleteConversation', 404, { id: 'c' });
   await check('eraseByContext', 200, { body: { context: { tenant: 'acme' } } });

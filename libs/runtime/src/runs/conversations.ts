@@ -1,33 +1,29 @@
 import { createHash } from 'node:crypto';
 import { CONVERSATION, type TurnGrant } from '@pawl/agent';
 import { parseRef } from '@pawl/calls';
-import { sameJson, type Admitted, type Event, type Failure, type Start, type WhenBusy } from '@pawl/kernel';
+import { sameJson, type Failure, type Start, type WhenBusy } from '@pawl/kernel';
 import type { Dispatch, Head } from '@pawl/ports';
 import { decodeEntry } from '@pawl/protocol';
 import type { Jobs } from '../jobs/jobs.ts';
 import { Ledger, type Store } from '../journal/ledger.ts';
+import {
+  departures,
+  EMPTY_CONVERSATION,
+  evolve,
+  type ConversationEvent,
+  type ConversationState as State,
+  type Founding,
+} from './conversation-state.ts';
 
-/** What the first run fixes for all that follow: the agent, the context and whose conversation it is. */
-export interface Founding {
-  readonly admission: Pick<Admitted, 'ref' | 'context'>;
-  readonly startedBy?: string;
-}
+export type { Founding };
 
-type ConversationEvent =
-  | Event<'conversation.founded', Founding>
-  | Event<'conversation.joined', { runId: string; whenBusy?: WhenBusy }>
-  /** `completed` says that the run had its turn, however it then ended. */
-  | Event<'conversation.left', { runId: string; completed: boolean }>
-  /** These runs are erased. They had left, and no other run had its turn after one of them. */
-  | Event<'conversation.forgot', { runIds: readonly string[] }>;
-
-interface State {
-  readonly beganAt?: number;
+/** The runs of a conversation, as of a head of its log. */
+interface Membership {
+  readonly log: string;
+  readonly head: Head;
   readonly founding?: Founding;
   /** It is the turn of the first in line. */
   readonly line: readonly string[];
-  /** Of those in line that do not simply queue. */
-  readonly whenBusy: ReadonlyMap<string, WhenBusy>;
   readonly left: ReadonlySet<string>;
   /** The runs that had their turn, in that order. */
   readonly turns: readonly string[];
@@ -43,9 +39,13 @@ export class Conversations {
   ) {
     this.ledger = new Ledger(store, {
       kind: 'conversation',
-      initial: { line: [], whenBusy: new Map<string, WhenBusy>(), left: new Set<string>(), turns: [] },
+      initial: EMPTY_CONVERSATION,
       fold: (state: State, { events, at }) => events.reduce(evolve, { beganAt: at, ...state }),
     });
+  }
+
+  state(id: string): Promise<State> {
+    return this.ledger.load(logOf(id));
   }
 
   async founding(id: string): Promise<Founding | undefined> {
@@ -63,8 +63,8 @@ export class Conversations {
 
   /** Gives the line as it then is. */
   join(id: string, { id: runId, whenBusy }: Pick<Start, 'id' | 'whenBusy'>): Promise<readonly string[]> {
-    return this.move(id, ({ line, left }) =>
-      line.includes(runId) || left.has(runId)
+    return this.move(id, (state) =>
+      hasRun(state, runId)
         ? []
         : [{ type: 'conversation.joined', data: { runId, whenBusy } }],
     );
@@ -77,36 +77,35 @@ export class Conversations {
     tookTurn: boolean,
     merged: readonly string[] = [],
   ): Promise<readonly string[]> {
-    return this.move(id, ({ left }) =>
-      [runId, ...merged]
-        .filter((each) => !left.has(each))
-        .map((each) => ({
-          type: 'conversation.left',
-          data: { runId: each, completed: tookTurn && each === runId },
-        })),
-    );
+    return this.move(id, (state) => {
+      const left = new Set(idsOf(departures(state)));
+      const own = { runId, completed: tookTurn, merged: merged.length > 0 ? merged : undefined };
+      return [own, ...merged.map((each) => ({ runId: each, completed: false }))]
+        .filter((data) => !left.has(data.runId))
+        .map((data) => ({ type: 'conversation.left', data }));
+    });
   }
 
   /** The line, with what each run wants done while another has the turn. */
   async places(id: string): Promise<{ runId: string; whenBusy: WhenBusy }[]> {
-    const { line, whenBusy } = await this.ledger.load(logOf(id));
-    return line.map((runId) => ({ runId, whenBusy: whenBusy.get(runId) ?? 'queue' }));
+    const { line } = await this.state(id);
+    return line.map(({ runId, whenBusy = 'queue' }) => ({ runId, whenBusy }));
   }
 
   /** The runs that have yet to leave. It is the turn of the first. */
   async line(id: string): Promise<readonly string[]> {
-    return (await this.ledger.load(logOf(id))).line;
+    return idsOf((await this.state(id)).line);
   }
 
   /** The runs that have left, in that order. Those that had their turn left in the order of their turns. */
   async pastRuns(id: string): Promise<string[]> {
-    return [...(await this.ledger.load(logOf(id))).left];
+    return idsOf(departures(await this.state(id)));
   }
 
   /** The run whose turn it is, and the job that tells it so. Recovery asks for it, and so does a workflow on DBOS. */
   async currentTurn(id: string): Promise<{ runId?: string; dispatches: Dispatch[] }> {
     const state = await this.ledger.load(logOf(id));
-    return { runId: state.line[0], dispatches: await this.grant(state) };
+    return { runId: state.line[0]?.runId, dispatches: await this.grant(state) };
   }
 
   /** The log of the conversation that has this run in it, if one does. */
@@ -115,8 +114,7 @@ export class Conversations {
     conversationId,
   }: Pick<Start, 'id' | 'conversationId'>): Promise<string | undefined> {
     if (conversationId === undefined) return undefined;
-    const { line, left } = await this.ledger.load(logOf(conversationId));
-    return line.includes(id) || left.has(id) ? `conversation.${logOf(conversationId)}` : undefined;
+    return hasRun(await this.state(conversationId), id) ? `conversation.${logOf(conversationId)}` : undefined;
   }
 
   /** Updates a set of the runs that are in line, in any conversation, with the next stored entry of a conversation. */
@@ -128,9 +126,17 @@ export class Conversations {
   }
 
   /** What an erasure needs to know. */
-  async current(id: string): Promise<State & { log: string; head: Head }> {
+  async current(id: string): Promise<Membership> {
     const { state, head } = await this.ledger.current(logOf(id));
-    return { ...state, log: `conversation.${logOf(id)}`, head };
+    const departed = departures(state);
+    return {
+      log: `conversation.${logOf(id)}`,
+      head,
+      founding: state.founding,
+      line: idsOf(state.line),
+      left: new Set(idsOf(departed)),
+      turns: idsOf(departed.filter(({ tookTurn }) => tookTurn)),
+    };
   }
 
   /** What retention needs to know. The journal names a conversation only by its hash. */
@@ -144,15 +150,16 @@ export class Conversations {
       input: { type: 'move' },
       events: decide(before),
       consequences: async (after) => ({
-        dispatches: after.line[0] === before.line[0] ? [] : await this.grant(after),
+        dispatches: after.line[0]?.runId === before.line[0]?.runId ? [] : await this.grant(after),
       }),
     }));
-    return state.line;
+    return idsOf(state.line);
   }
 
-  private async grant({ line: [runId], turns }: State): Promise<Dispatch[]> {
+  private async grant(state: State): Promise<Dispatch[]> {
+    const runId = state.line[0]?.runId;
     if (runId === undefined) return [];
-    const value: TurnGrant = { previous: turns.at(-1) };
+    const value: TurnGrant = { previous: departures(state).findLast(({ tookTurn }) => tookTurn)?.runId };
     return [await this.jobs.settle({ runId, effectId: CONVERSATION, attempt: 1 }, { ok: true, value })];
   }
 }
@@ -177,36 +184,10 @@ export function logOf(id: string): string {
   return createHash('sha256').update(id).digest('base64url');
 }
 
-function evolve(state: State, event: ConversationEvent): State {
-  switch (event.type) {
-    case 'conversation.founded':
-      return { ...state, founding: event.data };
-    case 'conversation.joined': {
-      const { runId, whenBusy } = event.data;
-      const line = [...state.line, runId];
-      return {
-        ...state,
-        line,
-        whenBusy: whenBusy ? new Map(state.whenBusy).set(runId, whenBusy) : state.whenBusy,
-      };
-    }
-    case 'conversation.left': {
-      const { runId, completed } = event.data;
-      const whenBusy = new Map(state.whenBusy);
-      whenBusy.delete(runId);
-      return {
-        ...state,
-        whenBusy,
-        line: state.line.filter((other) => other !== runId),
-        left: new Set(state.left).add(runId),
-        // A run that is not in line may be one of an expired conversation with the same id.
-        turns: completed && state.line.includes(runId) ? [...state.turns, runId] : state.turns,
-      };
-    }
-    case 'conversation.forgot': {
-      const erased = new Set(event.data.runIds);
-      const isKept = (runId: string): boolean => !erased.has(runId);
-      return { ...state, left: new Set([...state.left].filter(isKept)), turns: state.turns.filter(isKept) };
-    }
-  }
+function idsOf(runs: readonly { readonly runId: string }[]): string[] {
+  return runs.map(({ runId }) => runId);
+}
+
+function hasRun(state: State, id: string): boolean {
+  return [state.line, departures(state)].some((runs) => runs.some(({ runId }) => runId === id));
 }

@@ -17,7 +17,13 @@ export {
 } from '@pawl/kernel';
 export type { Cases } from './cases.ts';
 export { PawlClient } from './client.ts';
-export type { Conversations } from './conversations.ts';
+export type {
+  Conversation,
+  ConversationCall,
+  ConversationItem,
+  ConversationQuery,
+  Conversations,
+} from './conversations.ts';
 export type { DeadLetters } from './dead-letters.ts';
 export type { Definitions } from './definitions.ts';
 export type { Erasure, ErasureOptions, ErasureRequest } from './erasures.ts';

@@ -1,6 +1,6 @@
 import type { StartRequest } from '@pawl/client';
 import { parseEffectKey, PawlError, type RunView } from '@pawl/kernel';
-import { journalDocument, RunsApi, SignalsApi, TasksApi, type Core } from '@pawl/runtime';
+import { ConversationsApi, journalDocument, RunsApi, SignalsApi, TasksApi, type Core } from '@pawl/runtime';
 import pLimit from 'p-limit';
 import type { ManualClock } from '@pawl/ports';
 import { z } from 'zod';
@@ -22,6 +22,7 @@ export function controls(
   const runs = new RunsApi(core);
   const tasks = new TasksApi(core);
   const signals = new SignalsApi(core);
+  const conversations = new ConversationsApi(core);
   const oneAtATime = pLimit(1);
   let closing: Promise<void> | undefined;
 
@@ -76,6 +77,7 @@ export function controls(
     get,
     events: (runId) => read(() => runs.history(runId)),
     journal: (runId) => read(async () => journalDocument(runId, await runs.journal(runId))),
+    conversation: (id, query = {}) => read(() => conversations.get(id, query, { mayRead: () => true })),
     tasks: (runId) => read(async () => tasks.ofRun((await runs.get(runId)).id)),
     approve: (taskId, decision) => decide(taskId, 'approve', decision),
     reject: (taskId, decision) => decide(taskId, 'reject', decision),

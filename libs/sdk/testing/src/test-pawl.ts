@@ -1,4 +1,13 @@
-import type { Journal, Run, RunEvent, SignalRequest, StartRequest, Task } from '@pawl/client';
+import type {
+  Conversation,
+  ConversationQuery,
+  Journal,
+  Run,
+  RunEvent,
+  SignalRequest,
+  StartRequest,
+  Task,
+} from '@pawl/client';
 import type { Json, JsonObject, RunType, WorkflowInput } from '@pawl/kernel';
 import type { Duration } from './duration.ts';
 
@@ -11,6 +20,8 @@ export interface TestPawl extends AsyncDisposable {
   events(runId: string): Promise<RunEvent[]>;
   /** What `pawl runs export` would write, and `replayJournal` takes. */
   journal(runId: string): Promise<Journal>;
+  /** One page of what was said, as the client's `conversations.get` gives it. */
+  conversation(conversationId: string, query?: ConversationQuery): Promise<Conversation>;
   /** The open tasks of a run and its sub-agents. */
   tasks(runId: string): Promise<Task[]>;
   /** Gives the root run, also for the task of a sub-agent. */

@@ -1,5 +1,6 @@
 import { ACCESS_OPERATIONS } from './access.ts';
 import { CASE_OPERATIONS } from './cases.ts';
+import { CONVERSATION_OPERATIONS } from './conversations.ts';
 import { DEAD_LETTER_OPERATIONS } from './dead-letters.ts';
 import { DEFINITION_OPERATIONS } from './definitions.ts';
 import { ERASURE_OPERATIONS } from './erasures.ts';
@@ -12,6 +13,7 @@ import { USAGE_OPERATIONS } from './usage.ts';
 
 export const OPERATIONS = {
   ...RUN_OPERATIONS,
+  ...CONVERSATION_OPERATIONS,
   ...CASE_OPERATIONS,
   ...TASK_OPERATIONS,
   ...DEFINITION_OPERATIONS,

@@ -1,6 +1,7 @@
 /** The bodies that the OpenAPI document names. */
 export * from './access.ts';
 export * from './cases.ts';
+export * from './conversations.ts';
 export * from './dead-letters.ts';
 export * from './definitions.ts';
 export * from './erasures.ts';
