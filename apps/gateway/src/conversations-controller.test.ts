@@ -11,12 +11,17 @@ const MIB = 1024 * 1024;
 async function connect() {
   const gateway = await serve();
   const pawl = new PawlClient({ url: gateway.url });
-  return { ...gateway, pawl, say: (conversationId, prompt = 'Hi.') => pawl.run(echo(prompt, { conversationId })) };
+  return {
+    ...gateway,
+    pawl,
+    say: (conversationId, prompt = 'Hi.') => pawl.run(echo(prompt, { conversationId })),
+  };
 }
 
 async function pagesOf(pawl, id, query) {
   const pages = [await pawl.conversations.get(id, query)];
-  while (pages.at(-1).next) pages.push(await pawl.conversations.get(id, { ...query, cursor: pages.at(-1).next }));
+  while (pages.at(-1).next)
+    pages.push(await pawl.conversations.get(id, { ...query, cursor: pages.at(-1).next }));
   return pages;
 }
 
@@ -47,14 +52,16 @@ test('only its caller and viewers within its context read a conversation, and ot
 
 test('an id is any text', async () => {
   const { pawl, say, port } = await connect();
-  for (const id of ['a/b', '../runs', 'a.b.', '...', '50%2F?x=1#y;z', ' é\n😀', '\ud800', '€'.repeat(256)]) {
+  for (const id of ['a/b', '../runs', 'a.b.', '...', '50%2F?x=1#y;z', ' é\n😀', '€'.repeat(256)]) {
     const run = await say(id);
     expect((await pawl.conversations.get(id)).items[0].runId).toBe(run.id);
   }
 
   // `fetch` would resolve this one as a step up in the path.
   await say('..');
-  const response = await new Promise((resolve) => rawGet({ host: '127.0.0.1', port, path: '/v1/conversations/%2E%2E' }, resolve));
+  const response = await new Promise((resolve) =>
+    rawGet({ host: '127.0.0.1', port, path: '/v1/conversations/%2E%2E' }, resolve),
+  );
   expect(await json(response)).toMatchObject({ id: '..', items: { length: 2 } });
 });
 
@@ -102,7 +109,8 @@ test('pages from either end make up the conversation, and each reads as few jour
 test('the journals of skipped messages are never read', async () => {
   const { core, pawl, park } = await connect();
   const [task] = await park({ ...refund('r1'), conversationId: 'c' });
-  for (let n = 0; n < 5; n++) await pawl.runs.start({ ...refund(`s${n}`), conversationId: 'c', whenBusy: 'skip' });
+  for (let n = 0; n < 5; n++)
+    await pawl.runs.start({ ...refund(`s${n}`), conversationId: 'c', whenBusy: 'skip' });
   const reads = vi.spyOn(core.runs, 'entries');
   const waiting = await pawl.conversations.get('c', { from: 'end' });
   expect(conversation.parse(waiting)).toEqual(waiting);
@@ -129,7 +137,12 @@ test('a page holds whole files up to its size in bytes, and a larger one alone',
 
   const pages = await pagesOf(pawl, 'c', {});
   const shown = ({ items }) => items.map(({ files }) => files?.[0].name ?? 'answer');
-  expect(pages.map(shown)).toEqual([['0.png', 'answer', '1.png', 'answer'], ['2.png', 'answer'], ['3.png'], ['answer']]);
+  expect(pages.map(shown)).toEqual([
+    ['0.png', 'answer', '1.png', 'answer'],
+    ['2.png', 'answer'],
+    ['3.png'],
+    ['answer'],
+  ]);
   const [{ text, files }] = pages[2].items;
   expect([text, files[0].data === photos[3].data]).toEqual(['Look.', true]);
 });

@@ -27,7 +27,11 @@ export class ConversationsController {
     return sendJsonPieces(reply, memory, page);
   }
 
-  private async *pageJson(id: string, query: ConversationQuery, reader: ConversationReader): AsyncGenerator<string> {
+  private async *pageJson(
+    id: string,
+    query: ConversationQuery,
+    reader: ConversationReader,
+  ): AsyncGenerator<string> {
     yield JSON.stringify(await this.conversations.get(id, query, reader));
   }
 }

@@ -12,7 +12,11 @@ import {
   type World,
 } from '../world.fixture.ts';
 
-const GATED = { allowedToolNamespaces: ['shop', 'pay', 'mail'], approvalNamespaces: ['pay'], approvalMode: 'before' };
+const GATED = {
+  allowedToolNamespaces: ['shop', 'pay', 'mail'],
+  approvalNamespaces: ['pay'],
+  approvalMode: 'before',
+};
 const ask = (question, options?) => ({ name: 'pawl__ask', args: { question, options } });
 
 /** Each item as `role: text`, with its calls. */
@@ -126,7 +130,13 @@ onBothStores('reading a conversation', (world) => {
     await say('again', { whenBusy: 'skip' });
     await world.pawl.runs.cancel((await say('never mind')).id);
     const withdrawn = ['user: never mind', 'system: The run was cancelled.'];
-    await shows(['user: work', 'assistant: [shop:do running]', 'user: also', 'user: later (waiting)', ...withdrawn]);
+    await shows([
+      'user: work',
+      'assistant: [shop:do running]',
+      'user: also',
+      'user: later (waiting)',
+      ...withdrawn,
+    ]);
 
     release();
     await world.end({ id: `${first.id}-later` });
@@ -155,31 +165,37 @@ onBothStores('reading a conversation', (world) => {
     ]);
   });
 
-  test.each(['the agent', 'a sub-agent'])('the questions of %s have their answers, from a message or a task', async (who) => {
-    const asking = [{ askUser: true }, [calling(ask('Which order?', ['7', '8'])), calling(ask('Why?')), DONE]] as const;
-    const child = who === 'a sub-agent' && (await world.agent(...asking));
-    const { say, read } = await (child
-      ? chatWith(world, { subAgents: [child] }, [calling(delegate(child)), DONE])
-      : chatWith(world, ...asking));
-    const spoken = async () => (await read()).items.filter(({ calls }) => !calls);
-    const run = await say('Refund me.');
-    const [which] = await world.tasks(run);
-    expect((await spoken())[1].question).toEqual({ taskId: which.id, open: true, options: ['7', '8'] });
+  test.each(['the agent', 'a sub-agent'])(
+    'the questions of %s have their answers, from a message or a task',
+    async (who) => {
+      const asking = [
+        { askUser: true },
+        [calling(ask('Which order?', ['7', '8'])), calling(ask('Why?')), DONE],
+      ] as const;
+      const child = who === 'a sub-agent' && (await world.agent(...asking));
+      const { say, read } = await (child
+        ? chatWith(world, { subAgents: [child] }, [calling(delegate(child)), DONE])
+        : chatWith(world, ...asking));
+      const spoken = async () => (await read()).items.filter(({ calls }) => !calls);
+      const run = await say('Refund me.');
+      const [which] = await world.tasks(run);
+      expect((await spoken())[1].question).toEqual({ taskId: which.id, open: true, options: ['7', '8'] });
 
-    await say('7', { id: `${run.id}-answer` });
-    await expect.poll(spoken).toHaveLength(4);
-    const { taskId } = (await spoken())[3].question;
-    await world.pawl.tasks.reply(taskId, { value: 'It broke.' });
-    await world.end(run);
-    expect(await spoken()).toMatchObject([
-      { role: 'user', text: 'Refund me.' },
-      { role: 'assistant', text: 'Which order?', runId: run.id, question: { open: false } },
-      { role: 'user', text: '7', runId: `${run.id}-answer`, answeredBy: run.id, replyTo: which.id },
-      { role: 'assistant', text: 'Why?', question: { open: false } },
-      { role: 'user', text: 'It broke.', runId: run.id, replyTo: taskId },
-      { role: 'assistant', text: 'Done.' },
-    ]);
-  });
+      await say('7', { id: `${run.id}-answer` });
+      await expect.poll(spoken).toHaveLength(4);
+      const { taskId } = (await spoken())[3].question;
+      await world.pawl.tasks.reply(taskId, { value: 'It broke.' });
+      await world.end(run);
+      expect(await spoken()).toMatchObject([
+        { role: 'user', text: 'Refund me.' },
+        { role: 'assistant', text: 'Which order?', runId: run.id, question: { open: false } },
+        { role: 'user', text: '7', runId: `${run.id}-answer`, answeredBy: run.id, replyTo: which.id },
+        { role: 'assistant', text: 'Why?', question: { open: false } },
+        { role: 'user', text: 'It broke.', runId: run.id, replyTo: taskId },
+        { role: 'assistant', text: 'Done.' },
+      ]);
+    },
+  );
 
   test('a cursor holds while runs are added, or erased from the end', async () => {
     const { id, say, read } = await chatWith(world, {}, worker);
@@ -201,27 +217,30 @@ onBothStores('reading a conversation', (world) => {
     await expect(read({ cursor: oldest.next })).rejects.toMatchObject({ code: 'INVALID_INPUT' });
   });
 
-  test.each(['start', 'end'])('paging from the %s gives each message once, though the line moves between pages', async (from) => {
-    const script = [calling(shop('work')), calling(ask('Sure?')), DONE];
-    const { say, read } = await chatWith(world, { ...GATED, askUser: true }, script);
-    const release = world.hold('work');
-    await say('work');
-    await expect.poll(() => world.tags).toEqual(['work']);
-    await say('yes');
-    const last = await say('bye');
-    const page = await read({ from, limit: from === 'start' ? 3 : 2 });
-    expect(lines(page)).toContain('user: yes (waiting)');
+  test.each(['start', 'end'])(
+    'paging from the %s gives each message once, though the line moves between pages',
+    async (from) => {
+      const script = [calling(shop('work')), calling(ask('Sure?')), DONE];
+      const { say, read } = await chatWith(world, { ...GATED, askUser: true }, script);
+      const release = world.hold('work');
+      await say('work');
+      await expect.poll(() => world.tags).toEqual(['work']);
+      await say('yes');
+      const last = await say('bye');
+      const page = await read({ from, limit: from === 'start' ? 3 : 2 });
+      expect(lines(page)).toContain('user: yes (waiting)');
 
-    release();
-    await world.end(last);
-    const rest = await read({ cursor: page.next });
-    const answers = ['assistant: Sure?', 'assistant: Done.'];
-    expect(lines(rest)).toEqual(
-      from === 'start'
-        ? [...answers, 'user: bye', 'assistant: Done.']
-        : ['user: work', 'assistant: [shop:do completed]', ...answers],
-    );
-  });
+      release();
+      await world.end(last);
+      const rest = await read({ cursor: page.next });
+      const answers = ['assistant: Sure?', 'assistant: Done.'];
+      expect(lines(rest)).toEqual(
+        from === 'start'
+          ? [...answers, 'user: bye', 'assistant: Done.']
+          : ['user: work', 'assistant: [shop:do completed]', ...answers],
+      );
+    },
+  );
 });
 
 describe('reading a conversation (dbos)', () => {
@@ -230,11 +249,20 @@ describe('reading a conversation (dbos)', () => {
   test.each([
     [true, 'assistant: Looking. [shop:do completed]'],
     [false, 'assistant: [shop:do completed]'],
-  ])('with auditTurns %s, the words before a call follow the history, and the answer shows', async (auditTurns, turn) => {
-    const script = [{ text: 'Looking.', ...calling(shop('a')) }, DONE];
-    const { say, read } = await chatWith(world, { ...GATED, auditTurns }, script);
-    await world.end(await say('one'));
-    await world.end(await say('two'));
-    expect(lines(await read())).toEqual(['user: one', turn, 'assistant: Done.', 'user: two', 'assistant: Done.']);
-  });
+  ])(
+    'with auditTurns %s, the words before a call follow the history, and the answer shows',
+    async (auditTurns, turn) => {
+      const script = [{ text: 'Looking.', ...calling(shop('a')) }, DONE];
+      const { say, read } = await chatWith(world, { ...GATED, auditTurns }, script);
+      await world.end(await say('one'));
+      await world.end(await say('two'));
+      expect(lines(await read())).toEqual([
+        'user: one',
+        turn,
+        'assistant: Done.',
+        'user: two',
+        'assistant: Done.',
+      ]);
+    },
+  );
 });

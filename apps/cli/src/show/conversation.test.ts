@@ -18,13 +18,26 @@ test('what was said can neither act on the terminal nor pass for a line of Pawl'
       text: '',
       calls: [
         { id: 't1c1', tool: 'pay:send', args: { to: 'a\nb' }, status: 'waiting', taskId: 'r1.t1c1g1' },
-        { id: 't1c2', tool: 'shop\n:do', status: 'failed', error: { code: 'NO', message: 'No.' }, abridged: true },
+        {
+          id: 't1c2',
+          tool: 'shop\n:do',
+          status: 'failed',
+          error: { code: 'NO', message: 'No.' },
+          abridged: true,
+        },
       ],
     },
-    { ...common, role: 'assistant', text: 'Which?', question: { taskId: 'r1.t2c1q', open: true, options: ['a'] } },
+    {
+      ...common,
+      role: 'assistant',
+      text: 'Which?',
+      question: { taskId: 'r1.t2c1q', open: true, options: ['a'] },
+    },
   ] as const;
 
-  expect(describeConversation({ id: 'c\nd', ref: 'a@1', context: {}, items, next: null }).split('\n')).toEqual([
+  expect(
+    describeConversation({ id: 'c\nd', ref: 'a@1', context: {}, items, next: null }).split('\n'),
+  ).toEqual([
     'Conversation  c d',
     'Agent         a@1',
     '',

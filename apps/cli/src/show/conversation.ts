@@ -14,8 +14,23 @@ export function describeConversation({ id, ref, context, items }: Conversation):
 }
 
 /** Each line of what was said is behind a bar, so that it cannot pass for a heading or a call. */
-function describeItem({ at, role, by, runId, waiting, text, files = [], calls = [], question }: ConversationItem): string {
-  const heading = [at, by === undefined ? role : `${role} (${by})`, `run ${runId}`, waiting ? 'waits in line' : ''];
+function describeItem({
+  at,
+  role,
+  by,
+  runId,
+  waiting,
+  text,
+  files = [],
+  calls = [],
+  question,
+}: ConversationItem): string {
+  const heading = [
+    at,
+    by === undefined ? role : `${role} (${by})`,
+    `run ${runId}`,
+    waiting ? 'waits in line' : '',
+  ];
   const notes = [
     ...files.map(fileMarker),
     ...calls.map(describeCall),
@@ -31,6 +46,6 @@ function describeItem({ at, role, by, runId, waiting, text, files = [], calls = 
 
 function describeCall({ tool, args, status, taskId, error }: ConversationCall): string {
   const shown = args ? excerpt(JSON.stringify(args), ARGS_CHARS) : '…';
-  const detail = taskId === undefined ? (status === 'failed' && error?.code) : `task ${taskId}`;
+  const detail = taskId === undefined ? status === 'failed' && error?.code : `task ${taskId}`;
   return `${tool} ${shown}: ${status}${detail ? ` (${detail})` : ''}`;
 }

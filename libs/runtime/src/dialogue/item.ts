@@ -32,7 +32,11 @@ export interface ConversationItem {
   readonly replyTo?: string;
   readonly calls?: readonly ConversationCall[];
   /** Set if the text is a question of `pawl:ask`. */
-  readonly question?: { readonly taskId: string; readonly open: boolean; readonly options?: readonly string[] };
+  readonly question?: {
+    readonly taskId: string;
+    readonly open: boolean;
+    readonly options?: readonly string[];
+  };
   readonly ending?: {
     readonly status: 'failed' | 'cancelled';
     readonly error?: Failure;

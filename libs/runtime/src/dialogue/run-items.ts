@@ -7,9 +7,7 @@ import {
   type HistoryEvent,
   type KernelEvent,
   type Prompt,
-  type Start,
 } from '@pawl/kernel';
-import { logOf } from '../runs/conversations.ts';
 import { numbered, type Runs } from '../runs/runs.ts';
 import type { ConversationItem } from './item.ts';
 import { callsByTurn } from './turn-calls.ts';
@@ -35,11 +33,14 @@ export async function readRunItems(runs: Journals, runId: string, conversationId
   const entries = await runs.entries(runId);
   const events = eventsOf(entries);
   const [first] = events;
-  if (first?.type !== 'run.started' || !isIn(first.data.start, conversationId))
+  if (first?.type !== 'run.started' || first.data.start.conversationId !== conversationId)
     return { items: [], taken: new Set() };
 
   const showsTurns = (await runs.shown(runId, events as HistoryEvent[])).length === events.length;
-  const items = [...ownItems(runId, events, entries, showsTurns), ...(await questionItems(runs, runId, runId, events))];
+  const items = [
+    ...ownItems(runId, events, entries, showsTurns),
+    ...(await questionItems(runs, runId, runId, events)),
+  ];
   const taken = [
     ...events.flatMap(({ type, data }) => (type === 'message.skipped' ? data.runId : [])),
     ...items.flatMap(({ item }) => (item.answeredBy === undefined ? [] : item.runId)),
@@ -50,11 +51,6 @@ export async function readRunItems(runs: Journals, runId: string, conversationId
 export function comparePaths(a: readonly number[], b: readonly number[]): number {
   const differing = a.findIndex((step, index) => step !== b[index]);
   return differing < 0 ? a.length - b.length : (a[differing] ?? 0) - (b[differing] ?? -Infinity);
-}
-
-/** Ids are compared as the journal tells them apart, which is as UTF-8. */
-function isIn({ conversationId }: Start, id: string): boolean {
-  return conversationId !== undefined && logOf(conversationId) === logOf(id);
 }
 
 function eventsOf(entries: readonly Entry[]): RunEvent[] {
@@ -91,7 +87,9 @@ function ownItems(runId: string, events: RunEvent[], entries: Entry[], showsTurn
         return text === '' ? undefined : { ...common, role: 'assistant', text };
       }
       case 'run.completed':
-        return showsTurns ? undefined : { ...common, role: 'assistant', text: event.data.output.text as string };
+        return showsTurns
+          ? undefined
+          : { ...common, role: 'assistant', text: event.data.output.text as string };
       case 'run.failed':
       case 'run.cancelled':
         return isMerged ? undefined : { ...common, role: 'system', ...describeEnding(event, interruptedBy) };
@@ -106,7 +104,12 @@ function ownItems(runId: string, events: RunEvent[], entries: Entry[], showsTurn
 }
 
 /** The questions that a run and its descendants have put to the starter, and the answers. */
-async function questionItems(runs: Journals, rootId: string, runId: string, events: RunEvent[]): Promise<RunItem[]> {
+async function questionItems(
+  runs: Journals,
+  rootId: string,
+  runId: string,
+  events: RunEvent[],
+): Promise<RunItem[]> {
   const closed = new Set(
     events.flatMap(({ type, data }) =>
       type === 'task.decided' || type === 'task.expired' || type === 'effect.cancelled' ? data.id : [],
@@ -126,7 +129,11 @@ async function questionItems(runs: Journals, rootId: string, runId: string, even
       const before = events[index - 1];
       const sender = before?.type === 'message.replied' ? before.data.runId : undefined;
       const origin = sender === undefined ? {} : { id: sender, runId: sender, answeredBy: rootId };
-      const answer = { ...userContent(data.value as Prompt), by: data.by, replyTo: effectKey(runId, data.id) };
+      const answer = {
+        ...userContent(data.value as Prompt),
+        by: data.by,
+        replyTo: effectKey(runId, data.id),
+      };
       items.push({ path: [seq], item: { ...common, ...origin, ...answer } });
     }
     if (type === 'child.started') {

@@ -30,7 +30,10 @@ export function callsByTurn(entries: readonly Entry[]): Map<number, Conversation
     return { ...call, status: rejected.has(id) ? 'rejected' : statusOf(error.code), error };
   };
   return new Map(
-    [...turns].map(([turn, calls]) => [turn, abridge(calls.filter(({ tool }) => tool !== ASK.name).map(view))]),
+    [...turns].map(([turn, calls]) => [
+      turn,
+      abridge(calls.filter(({ tool }) => tool !== ASK.name).map(view)),
+    ]),
   );
 }
 

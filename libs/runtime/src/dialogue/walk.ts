@@ -37,7 +37,8 @@ export async function* walkConversation(
   /** A run behind the current one is shown as the state has it, even if its turn has come since. */
   async function itemsOf(member: Listed): Promise<readonly RunItem[]> {
     if (member === current) return (await readCurrent(current)).items;
-    if (current && member.place > current.place && (await readCurrent(current)).taken.has(member.runId)) return [];
+    if (current && member.place > current.place && (await readCurrent(current)).taken.has(member.runId))
+      return [];
     const { items } = await read(member.runId);
     if (member.status !== 'waiting') return items;
     return items.slice(0, 1).map(({ path, item }) => ({ path, item: { ...item, waiting: true } }));
@@ -45,7 +46,9 @@ export async function* walkConversation(
 
   let cursor = start;
   const [firstPlace] = start.position ?? [];
-  const ahead = members.filter(({ place }) => firstPlace === undefined || direction * (place - firstPlace) >= 0);
+  const ahead = members.filter(
+    ({ place }) => firstPlace === undefined || direction * (place - firstPlace) >= 0,
+  );
   for (const member of direction > 0 ? ahead : ahead.reverse()) {
     const isBehind = current !== undefined && member.place > current.place;
     if (isBehind && start.inLine && direction * (member.place - (start.inLine[0] ?? 0)) < 0) continue;
@@ -69,13 +72,20 @@ function listedMembers(state: ConversationState): Listed[] {
   const merged = new Set(departed.flatMap((run) => run.merged ?? []));
   const members: Listed[] = [
     ...departed.flatMap(({ runId, place, whenBusy, tookTurn }) =>
-      place === undefined ? [] : { runId, place, whenBusy, status: tookTurn ? 'done' as const : 'withdrawn' as const },
+      place === undefined
+        ? []
+        : { runId, place, whenBusy, status: tookTurn ? ('done' as const) : ('withdrawn' as const) },
     ),
-    ...state.line.map((member, index) => ({ ...member, status: index === 0 ? 'current' as const : 'waiting' as const })),
+    ...state.line.map((member, index) => ({
+      ...member,
+      status: index === 0 ? ('current' as const) : ('waiting' as const),
+    })),
   ];
   const isSkipped = ({ whenBusy, status }: Listed): boolean =>
     whenBusy === 'skip' && (status === 'waiting' || status === 'withdrawn');
-  return members.filter((member) => !merged.has(member.runId) && !isSkipped(member)).sort((a, b) => a.place - b.place);
+  return members
+    .filter((member) => !merged.has(member.runId) && !isSkipped(member))
+    .sort((a, b) => a.place - b.place);
 }
 
 /** Where the item was while it stood behind another run. Nothing for one that can never have been shown there. */

@@ -78,7 +78,10 @@ export function evolve(state: ConversationState, event: ConversationEvent): Conv
     case 'conversation.forgot': {
       const erased = new Set(event.data.runIds);
       const kept = departures(state).filter(({ runId }) => !erased.has(runId));
-      return { ...state, past: kept.reduce<Past | undefined>((earlier, last) => ({ last, earlier }), undefined) };
+      return {
+        ...state,
+        past: kept.reduce<Past | undefined>((earlier, last) => ({ last, earlier }), undefined),
+      };
     }
   }
 }

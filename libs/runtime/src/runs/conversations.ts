@@ -64,9 +64,7 @@ export class Conversations {
   /** Gives the line as it then is. */
   join(id: string, { id: runId, whenBusy }: Pick<Start, 'id' | 'whenBusy'>): Promise<readonly string[]> {
     return this.move(id, (state) =>
-      hasRun(state, runId)
-        ? []
-        : [{ type: 'conversation.joined', data: { runId, whenBusy } }],
+      hasRun(state, runId) ? [] : [{ type: 'conversation.joined', data: { runId, whenBusy } }],
     );
   }
 

@@ -34,7 +34,9 @@ export const conversationCall = z.object({
 
 export const conversationItem = z.object({
   id: z.string().describe('Unique in the conversation. A message keeps it when it leaves the line.'),
-  runId: z.string().describe('For a message, the start that sent it. Otherwise the run in which it was said.'),
+  runId: z
+    .string()
+    .describe('For a message, the start that sent it. Otherwise the run in which it was said.'),
   role: z.enum(ITEM_ROLES).describe('`system` is for a run that ended without an answer.'),
   text: z.string(),
   at: time,
