@@ -1,5 +1,6 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { EMPTY_LOG } from '@pawl/ports';
+import Database from 'libsql';
 import { expect, test } from 'vitest';
 import { bytes, range, text } from '../../../protocol/ports/src/contract.fixture.ts';
 import { openFile } from './open-file.ts';
@@ -17,10 +18,34 @@ function idsOnDisk(file) {
   return new Set(all.match(/(?<=<)\d+(?=><)/g)?.map(Number));
 }
 
-test.each([{}, { inBackground: true }])(
-  'a scrub (%j) leaves nothing of retired logs in the file or its log, and all of the others',
-  async (options) => {
-    const file = scratchFile();
+function patch(file, change) {
+  const bytes = readFileSync(file);
+  change(bytes);
+  writeFileSync(file, bytes);
+}
+
+/** An empty file, as another program would make it. Some builds of SQLite set aside the last bytes of each page. */
+function foreignFile(autoVacuum, reservedBytes) {
+  const file = scratchFile();
+  const db = new Database(file);
+  db.exec(`PRAGMA auto_vacuum = ${autoVacuum}; PRAGMA user_version = 1`);
+  db.close();
+  patch(file, (header) => {
+    header.writeUInt8(reservedBytes, 20);
+    header.writeUInt16BE(header.readUInt16BE(16) - reservedBytes, 105);
+  });
+  return file;
+}
+
+test.each([
+  ['', scratchFile, {}],
+  [' in the background', scratchFile, { inBackground: true }],
+  [' of pages with reserved bytes', () => foreignFile('INCREMENTAL', 12), {}],
+  [' of a file without pointer maps', () => foreignFile('NONE', 0), {}],
+])(
+  'a scrub%s leaves nothing of retired logs in the file or its log, and all of the others',
+  async (_, newFile, options) => {
+    const file = newFile();
     const { broker } = open(file);
     const heads = new Map(IDS.map((id) => [id, EMPTY_LOG]));
     const append = async (id, step) =>
@@ -53,6 +78,24 @@ test.each([{}, { inBackground: true }])(
     await again.close();
     const checked = openFile(file);
     expect(checked.all('PRAGMA store.integrity_check')).toEqual([{ integrity_check: 'ok' }]);
+    expect(checked.number('PRAGMA store.auto_vacuum')).toBe(2);
     checked.close();
   },
 );
+
+test('a scrub refuses a page that its pointer map describes wrongly, and leaves its content alone', async () => {
+  const file = scratchFile();
+  const { broker } = open(file);
+  const value = '<1>'.repeat(9000);
+  await broker.blobs.put('1.hash', bytes(value));
+  await broker.close();
+  const [LATER_OVERFLOW, BTREE] = [4, 5];
+  patch(file, (all) => {
+    const map = all.subarray(all.readUInt16BE(16));
+    map[map.findIndex((kind, at) => at % 5 === 0 && kind === LATER_OVERFLOW)] = BTREE;
+  });
+
+  const again = open(file).broker;
+  await expect(again.journal.scrub(NEVER)).rejects.toThrow('is damaged');
+  expect(text(await again.blobs.get('1.hash'))).toBe(value);
+});

@@ -11,7 +11,10 @@ const MAP_ENTRY_BYTES = 5;
 const FIRST_MAP = 2;
 const BTREE_KINDS = [1, 5];
 /** In the first byte of a b-tree page. */
+const PAGE_TYPES = [2, 5, 10, 13];
 const IS_LEAF = 0x08;
+/** The byte of the file's header that says how many bytes at the end of each page are set aside. */
+const RESERVED_BYTES_AT = 20;
 /** SQLite locks this byte of the file, and leaves its page unused. */
 const LOCK_BYTE = 2 ** 30;
 
@@ -24,6 +27,9 @@ const RESTS = 20;
  * Removes the last traces of deleted rows. `secure_delete` zeroes a row where it is, but when SQLite rebalances a
  * b-tree it can leave a copy of a row in the unused middle of the page that the row has left. `VACUUM` would remove
  * those too, but holds up the process, and the whole file in memory.
+ *
+ * Pages are read and written through SQLite, within one transaction, so locking, the write-ahead log and recovery
+ * from a crash are its own. Only bytes that the format gives no meaning are changed.
  */
 export class Scrubber {
   private readonly oneAtATime = pLimit(1);
@@ -50,8 +56,7 @@ export class Scrubber {
   /** It goes from the last page to the first, because a file that shrinks moves its pages that way. */
   private async pass(signal: AbortSignal, rests: number): Promise<void> {
     this.checkpoint();
-    // Only a file that can shrink has pointer maps, and Pawl makes no other.
-    if (this.db.number(`PRAGMA ${STORE}.auto_vacuum`) === 0) return;
+    if (this.db.number(`PRAGMA ${STORE}.auto_vacuum`) === 0) return this.rebuild();
     for (let last = this.db.number(`PRAGMA ${STORE}.page_count`); last > FIRST_MAP; last -= PAGES_AT_ONCE) {
       signal.throwIfAborted();
       const workedMs = await this.writer.write(() => {
@@ -64,6 +69,12 @@ export class Scrubber {
     this.checkpoint();
   }
 
+  /** Only a file that can shrink has pointer maps. Pawl makes no other, but one that was loaded from a dump becomes one here. */
+  private rebuild(): void {
+    this.db.exec(`PRAGMA ${STORE}.auto_vacuum = INCREMENTAL; VACUUM ${STORE}`);
+    this.checkpoint();
+  }
+
   private checkpoint(): void {
     // An acknowledgement may still be waiting for a group to join, and its job with it.
     this.writer.drain();
@@ -72,14 +83,17 @@ export class Scrubber {
 
   private scrubPages(first: number, last: number): void {
     const pageBytes = this.db.number(`PRAGMA ${STORE}.page_size`);
+    const usableBytes = pageBytes - this.read(1).readUInt8(RESERVED_BYTES_AT);
     const end = Math.min(last, this.db.number(`PRAGMA ${STORE}.page_count`));
     let map: { number: number; bytes: Buffer } | undefined;
     for (let number = Math.max(first, FIRST_MAP); number <= end; number++) {
-      const mapNumber = mapOf(number, pageBytes);
+      const mapNumber = mapOf(number, pageBytes, usableBytes);
       if (number <= mapNumber || number === lockPageOf(pageBytes)) continue;
       if (map?.number !== mapNumber) map = { number: mapNumber, bytes: this.read(mapNumber) };
       if (!BTREE_KINDS.includes(map.bytes.readUInt8((number - mapNumber - 1) * MAP_ENTRY_BYTES))) continue;
       const page = this.read(number);
+      if (!PAGE_TYPES.includes(page.readUInt8(0)))
+        throw new Error(`${this.db.file} is damaged: page ${number} is not what its pointer map says.`);
       if (zeroUnusedBytes(page))
         this.db.run('UPDATE sqlite_dbpage SET data = ? WHERE schema = ? AND pgno = ?', page, STORE, number);
     }
@@ -98,8 +112,8 @@ function lockPageOf(pageBytes: number): number {
 }
 
 /** The page of the pointer map that describes this one. */
-function mapOf(number: number, pageBytes: number): number {
-  const span = Math.floor(pageBytes / MAP_ENTRY_BYTES) + 1;
+function mapOf(number: number, pageBytes: number, usableBytes: number): number {
+  const span = Math.floor(usableBytes / MAP_ENTRY_BYTES) + 1;
   const map = number - ((number - FIRST_MAP) % span);
   return map === lockPageOf(pageBytes) ? map + 1 : map;
 }
