@@ -17,8 +17,8 @@ export async function erase(
   while (tombstone && tombstone.position > 0) tombstone = await linkBefore(manager, tombstone);
   if (!tombstone) return;
   await removeBlobs(manager, log, tombstone.lastBlob, signal, deletion);
-  // A purge cannot overwrite.
-  for (const { sequence } of deletion.overwrite ? await entriesBefore(manager, tombstone) : []) {
+  // A purge cannot overwrite. The entries may lie behind an earlier tombstone.
+  for (const { sequence } of deletion.overwrite ? await linksBefore(manager, tombstone) : []) {
     signal.throwIfAborted();
     await remove(manager, JOURNAL, sequence, deletion);
   }
@@ -42,7 +42,7 @@ export async function trim(
 ): Promise<void> {
   const first = await linkAt(manager, to.sequence);
   if (!first) return;
-  for (const { sequence, address } of await entriesBefore(manager, first)) {
+  for (const { sequence, address } of await linksBefore(manager, first, ({ position }) => position > 0)) {
     signal.throwIfAborted();
     if (address !== undefined && !(await to.isDone(address, sequence))) return;
     await remove(manager, JOURNAL, sequence);
@@ -50,13 +50,21 @@ export async function trim(
   await removeBlobs(manager, log, to.blobMark, signal);
 }
 
-/** Oldest first. Deleting them in that order leaves the rest linked to the end, for whoever has to carry on. */
-async function entriesBefore(
+/**
+ * As far back as they are wanted, oldest first. Deleting them in that order leaves the rest linked to the end, for
+ * whoever has to carry on.
+ */
+async function linksBefore(
   manager: JetStreamManager,
   end: Link,
+  isWanted: (link: Link) => boolean = () => true,
 ): Promise<Pick<Link, 'sequence' | 'address'>[]> {
   const earlier: Pick<Link, 'sequence' | 'address'>[] = [];
-  for (let link = await linkBefore(manager, end); link?.position; link = await linkBefore(manager, link)) {
+  for (
+    let link = await linkBefore(manager, end);
+    link && isWanted(link);
+    link = await linkBefore(manager, link)
+  ) {
     earlier.push({ sequence: link.sequence, address: link.address });
   }
   return earlier.reverse();
