@@ -11,6 +11,7 @@ import { calling, delegate, DONE, hanging, onBothStores, pay, shop, useWorld } f
 
 const GATED = { allowedToolNamespaces: ['pay'], approvalNamespaces: ['pay'], approvalMode: 'before' };
 const ERASED = { status: 'erased', runs: 1 };
+const ASK = { name: 'pawl__ask', args: { question: 'Which?' } };
 const GONE = 'RUN_NOT_FOUND';
 const USERS = { root: ['admin'], billing: ['caller'], shipping: ['caller'], auditor: ['viewer', 'caller'] };
 
@@ -197,6 +198,89 @@ onBothStores(
         ['completed', GONE, 'completed'],
         ['pay', 'three'],
       ]);
+    });
+
+    describe.each([
+      ['joined', 'join', 'pay'],
+      ['skipped', 'skip', 'pay'],
+      ['taken as a reply', 'queue', 'ask'],
+      ["taken as a sub-agent's reply", 'queue', 'delegate'],
+    ])('a message that was %s', (_, whenBusy, errand) => {
+      test.each(['taker', 'message'])(
+        'goes with the run that took it when the %s is erased, and so do later runs and forks',
+        async (named) => {
+          const [conversationId, secret, answer] = ['chat', 'secret', 'answer'].map(marker);
+          const [before, taker, message, later] = ['before', 'taker', 'message', 'later'].map(marker);
+          const child = await world.agent({ askUser: true }, [calling(ASK), DONE]);
+          const calls = { pay: pay('a'), ask: ASK, delegate: delegate(child) };
+          const agent = await world.agent({ ...GATED, askUser: true, subAgents: [child] }, ({ messages }) => {
+            const { text } = messages.at(-1);
+            if (text === errand) return calling(calls[errand]);
+            return text === 'hello' ? DONE : { text: answer };
+          });
+          const begin = (id, prompt, rest?) =>
+            world.begin(agent, { id, conversationId, input: { prompt }, ...rest });
+          await world.end(await begin(before, 'hello'));
+          const [task] = await world.tasks(await begin(taker, errand));
+          await begin(message, secret, { whenBusy });
+          if (errand === 'pay') await world.pawl.tasks.approve(task.id);
+          expect(await world.end({ id: message })).toMatchObject({
+            answeredBy: taker,
+            output: { text: answer },
+          });
+          await world.end(await begin(later, 'hello'));
+          const fork = await world.end(
+            await world.pawl.runs.fork(taker, { at: (await world.pawl.runs.events(taker)).length - 1 }),
+          );
+          expect(await onDisk([secret, answer])).toEqual([secret, answer]);
+
+          expect(await world.pawl.runs.delete({ taker, message }[named], { waitSeconds: 60 })).toEqual(
+            ERASED,
+          );
+          expect([
+            await statuses(before, taker, message, later, fork.id),
+            await onDisk([secret, answer]),
+          ]).toEqual([['completed', GONE, GONE, GONE, GONE], []]);
+          await world.end(await begin(message, 'hello'));
+          expect(said(world.requests(agent).at(-1))).toEqual(['hello', 'hello']);
+        },
+      );
+    });
+
+    test.each(['run', 'conversation', 'context'])(
+      'erasing by %s reaches the unlisted runs that a live one has taken',
+      async (subject) => {
+        const markers = ['chat', 'joined', 'skipped', 'customer'].map(marker);
+        const [id, joined, skipped, customer] = markers;
+        const ids = ['taker', 'join', 'skip'].map(marker);
+        const { begin } = await chat(id, GATED);
+        await world.tasks(await begin(ids[0], 'pay', { context: { customer } }));
+        await begin(ids[1], joined, { whenBusy: 'join' });
+        await begin(ids[2], skipped, { whenBusy: 'skip' });
+        expect([(await listed()).filter((each) => ids.includes(each)), await onDisk(markers)]).toEqual([
+          [ids[0]],
+          markers,
+        ]);
+
+        const erase = {
+          run: () => world.pawl.runs.delete(ids[2]),
+          conversation: () => world.pawl.conversations.delete(id),
+          context: () => world.pawl.erase({ context: { customer } }),
+        };
+        expect(await erase[subject]()).toEqual({ status: 'erased', runs: subject === 'run' ? 1 : 3 });
+        expect([await statuses(...ids), await onDisk(markers)]).toEqual([[GONE, GONE, GONE], []]);
+      },
+    );
+
+    test('a run that interrupted another goes without it, and leaves no prompt there', async () => {
+      const secret = marker('secret');
+      const { begin, say } = await chat('interrupted', GATED);
+      await world.tasks(await begin('i1', 'pay'));
+      await say('i2', secret, { whenBusy: 'interrupt' });
+      expect(await onDisk([secret])).toEqual([secret]);
+
+      await world.pawl.runs.delete('i2');
+      expect([await statuses('i1', 'i2'), await onDisk([secret])]).toEqual([['cancelled', GONE], []]);
     });
 
     test('a conversation goes with its finished, live and waiting runs, and its id begins a new one', async () => {

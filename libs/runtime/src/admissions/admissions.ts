@@ -32,8 +32,11 @@ export class Admissions {
     private readonly settings: Settings,
   ) {}
 
-  /** A run of a conversation is set up from its own inputs, with the context that the conversation began with. */
-  async admit(start: Start): Promise<Admission> {
+  /**
+   * A run of a conversation is set up from its own inputs, with the context that the conversation began with.
+   * It begins a conversation that was deleted only if it `isWanted`, since it may be a start of that very one.
+   */
+  async admit(start: Start, isWanted?: () => Promise<boolean>): Promise<Admission> {
     const { conversationId, startedBy } = start;
     if (conversationId === undefined) return this.resolve(start);
 
@@ -42,7 +45,7 @@ export class Admissions {
       const admission = await this.resolve(start);
       if (!admission.ok) return admission;
       const first = { admission: { ref: admission.ref, context: admission.context }, startedBy };
-      founding = await this.conversations.found(conversationId, first);
+      founding = await this.conversations.found(conversationId, first, isWanted);
       if (sameJson(founding as unknown as Json, first)) return admission;
     }
     const error = this.refusalToJoin(founding, start);

@@ -1,5 +1,5 @@
 import { contextText, PawlError, RUN_ID, type Run, type Start } from '@pawl/kernel';
-import { Unavailable, type RunQuery } from '@pawl/ports';
+import type { RunQuery } from '@pawl/ports';
 import { invalidInput } from '@pawl/protocol';
 import pLimit from 'p-limit';
 import type { BaseCore } from '../base-core.ts';
@@ -17,8 +17,11 @@ import { listedRuns } from '../runs/listed-runs.ts';
 import { queuedInConversation, queuedStartOf } from '../runs/queued-starts.ts';
 import { runNotFound } from '../runs/runs.ts';
 import { currentIndex } from './current-index.ts';
+import { awaitRecorded, runsGivenTurn, type QueuedWorkCore } from './queued-work.ts';
 
 const RUNS_AT_ONCE = 64;
+
+type FoundRun = RunToErase & Pick<Start, 'conversationId'>;
 
 export interface ErasureView {
   /** One that is `pending` is durable, and finishes by itself. */
@@ -41,12 +44,7 @@ export interface Requester {
 export class ErasuresApi {
   private readonly erasures: ErasureLog;
 
-  constructor(
-    private readonly core: Pick<
-      BaseCore,
-      'store' | 'broker' | 'values' | 'clock' | 'runs' | 'reducer' | 'conversations' | 'index' | 'indexer'
-    >,
-  ) {
+  constructor(private readonly core: Pick<BaseCore, 'store' | 'runs' | 'conversations'> & QueuedWorkCore) {
     this.erasures = new ErasureLog(core);
   }
 
@@ -63,7 +61,7 @@ export class ErasuresApi {
           `Run ${runId} is a child, and its parent holds its input and its result. Erase run ${start.parent.rootId}.`,
         );
       }
-      if (queued) await this.record(queued);
+      if (queued && !run) await awaitRecorded(this.core, queued);
       return this.load([runId], (found) => mayErase(requester, found));
     });
   }
@@ -78,7 +76,7 @@ export class ErasuresApi {
       if (!first) return [];
       const { startedBy } = first;
       requester.authorize(ownerOf(first));
-      for (const start of queued) await this.record(start);
+      for (const start of queued) await awaitRecorded(this.core, start);
 
       const { founding, line, left } = await conversations.current(conversationId);
       if (founding) requester.authorize(ownerOf(founding));
@@ -94,7 +92,10 @@ export class ErasuresApi {
     });
   }
 
-  /** Erases the runs whose context has all of these members now. The lists only propose them: each run's own context decides. */
+  /**
+   * Erases the runs whose context has all of these members now. The lists only propose them, and conversations those
+   * that are not listed: each run's own context decides.
+   */
   eraseByContext(
     context: Readonly<Record<string, string>>,
     by: string,
@@ -103,9 +104,16 @@ export class ErasuresApi {
     const members = Object.entries(context);
     return this.erase({ context }, { name: by, authorize: () => undefined }, until, async () => {
       if (members.length === 0) throw invalidInput('context must name the tenant or a search key.');
-      return this.load(await this.listedRoots({ context }), (run) =>
-        members.every(([key, value]) => contextText(run.context, key) === value),
-      );
+      const fits = (run: Run): boolean =>
+        members.every(([key, value]) => contextText(run.context, key) === value);
+      // A run is given its turn, and then listed, so looking in this order cannot miss it.
+      const proposed = new Set([
+        ...(await runsGivenTurn(this.core)),
+        ...(await this.listedRoots({ context })),
+      ]);
+      const found = await this.load(proposed, fits);
+      const unlisted = (await this.sameConversation(found)).filter((id) => !proposed.has(id));
+      return [...found, ...(await this.load(unlisted, fits))];
     });
   }
 
@@ -113,7 +121,7 @@ export class ErasuresApi {
     subject: ErasureSubject,
     requester: Requester,
     until: AbortSignal,
-    find: () => Promise<RunToErase[]>,
+    find: () => Promise<FoundRun[]>,
   ): Promise<ErasureView> {
     requireBroker(this.core, 'erasure');
     const id = erasureId(subject);
@@ -125,7 +133,8 @@ export class ErasuresApi {
       requester.authorize({ startedBy: pending.by });
     } else {
       const contextKeys = 'context' in subject ? Object.keys(subject.context) : undefined;
-      await this.erasures.request({ id, by: requester.name, contextKeys, runs });
+      const named = runs.map(({ id, createdAt }) => ({ id, createdAt }));
+      await this.erasures.request({ id, by: requester.name, contextKeys, runs: named });
     }
 
     for await (const _ of changes(this.core, ERASURES_TOPIC, until))
@@ -133,15 +142,14 @@ export class ErasuresApi {
     return { status: 'pending', runs: runs.length };
   }
 
-  /** Has a reducer record a start that is still queued, or refuse it. A cancel could hit another's run with that id. */
-  private async record(start: Start): Promise<void> {
-    try {
-      if (await this.core.reducer.ask(start.id, { type: 'start', start })) return;
-    } catch (error) {
-      if (error instanceof PawlError && !(error instanceof Unavailable)) return;
-      throw error;
-    }
-    throw new Unavailable(`No reducer has recorded run ${start.id} yet, so nothing was erased. Try again.`);
+  /** The ids of all runs of the conversations that these are in. */
+  private async sameConversation(runs: readonly FoundRun[]): Promise<string[]> {
+    const conversations = new Set(runs.flatMap(({ conversationId }) => conversationId ?? []));
+    const members = await pLimit(RUNS_AT_ONCE).map(conversations, async (id) => {
+      const { line, left } = await this.core.conversations.current(id);
+      return [...left, ...line];
+    });
+    return members.flat();
   }
 
   private async listedRoots(query: Partial<RunQuery>): Promise<Set<string>> {
@@ -150,10 +158,12 @@ export class ErasuresApi {
     return ids;
   }
 
-  private async load(ids: Iterable<string>, isWanted: (run: Run) => boolean): Promise<RunToErase[]> {
+  private async load(ids: Iterable<string>, isWanted: (run: Run) => boolean): Promise<FoundRun[]> {
     const found = await pLimit(RUNS_AT_ONCE).map(ids, async (id) => {
       const run = await this.core.runs.load(id);
-      return run && isWanted(run) ? [{ id, createdAt: run.createdAt }] : [];
+      return run && isWanted(run)
+        ? [{ id, createdAt: run.createdAt, conversationId: run.start.conversationId }]
+        : [];
     });
     return found.flat();
   }

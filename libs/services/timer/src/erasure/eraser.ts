@@ -108,7 +108,7 @@ export class Eraser {
     );
   }
 
-  /** Ends the runs and takes them out of their conversations. Gives the later runs that must go too before it can. */
+  /** Ends the runs and takes them out of their conversations. Gives the others that must go too before it can. */
   private async stopAndDetach(
     runs: readonly RunToErase[],
     by: string,
@@ -136,7 +136,7 @@ export class Eraser {
     const createdAts = new Map(members.map(({ id, createdAt }) => [id, createdAt]));
     const continuing: RunToErase[][] = [];
     await sideBySide(conversations, async (id) => {
-      continuing.push(await shortenConversation(this.core, id, createdAts, signal));
+      continuing.push(await shortenConversation(this.core, this.trees, id, createdAts, signal));
     });
     return continuing.flat();
   }

@@ -3,14 +3,17 @@ import { encodeEntry } from '@pawl/protocol';
 import type { Core, RunToErase } from '@pawl/runtime';
 import { retire } from '../retention/retire.ts';
 import { sideBySide } from '../retention/side-by-side.ts';
+import type { Trees } from '../retention/trees.ts';
+import { mergedWith } from './merged-runs.ts';
 
 /**
  * Takes ended runs out of a conversation, which then goes on from the turn before them, or is over if there is none.
- * A run that had its turn after one of them has read it, and may repeat it. If there are such runs and they are not
- * among `createdAts`, which has the runs to erase by id, it changes nothing and gives them.
+ * A run that had its turn after one of them has read it, and one that was merged with it holds a part of it. If there
+ * are such runs and they are not among `createdAts`, which has the runs to erase by id, it changes nothing and gives them.
  */
 export async function shortenConversation(
   core: Pick<Core, 'broker' | 'values' | 'clock' | 'runs' | 'conversations'>,
+  trees: Trees,
   conversationId: string,
   createdAts: ReadonlyMap<string, number>,
   signal: AbortSignal,
@@ -18,27 +21,26 @@ export async function shortenConversation(
   const { journal } = core.broker;
   const { log, head, line, left, turns } = await core.conversations.current(conversationId);
   const changed = new Unavailable(`The log ${log} changed while runs were being taken out of it.`);
-  const firstNamed = turns.findIndex((id) => createdAts.has(id));
   const named = [...left, ...line].filter((id) => createdAts.has(id));
-  const stored = await loadMembers(core, conversationId, [
-    ...named,
-    ...(firstNamed < 0 ? [] : [...turns.slice(firstNamed), ...line]),
-  ]);
+  const namedAts = await loadMembers(core, conversationId, named);
+  const erased = new Set(named.filter((id) => namedAts.get(id) === createdAts.get(id)));
+  const first = turns.findIndex((id) => erased.has(id));
+  const later = first < 0 ? [] : [...turns.slice(first), ...line];
+  const merged = await mergedWith(core, trees, { log, line, turns }, erased);
+  const others = [...new Set([...later, ...merged])].filter((id) => !erased.has(id));
+  const otherAts = await loadMembers(core, conversationId, others);
   // Only now is it known that those runs are the ones that this state speaks of.
   if ((await journal.read(log, head)).head.sequence !== head.sequence) throw changed;
 
-  const erased = new Set(named.filter((id) => stored.get(id) === createdAts.get(id)));
-  const first = turns.findIndex((id) => erased.has(id));
-  const later = first < 0 ? [] : [...turns.slice(first), ...line].filter((id) => !erased.has(id));
-  const continuing = later.flatMap((id) => {
-    const createdAt = stored.get(id);
+  const continuing = others.flatMap((id) => {
+    const createdAt = otherAts.get(id);
     return createdAt === undefined ? [] : [{ id, createdAt }];
   });
   if (continuing.length > 0) return continuing;
   if (line.some((id) => erased.has(id))) throw new Unavailable(`A run has yet to leave ${log}.`);
 
-  // What is left of `later` has no journal any more.
-  const runIds = [...erased, ...later];
+  // What is left of `others` has no journal any more.
+  const runIds = [...erased, ...others];
   if (runIds.length > 0) {
     const goesOn = first < 0 ? turns.length + line.length > 0 : first > 0;
     if (!goesOn) await retire(core, log, head);

@@ -1,7 +1,7 @@
 import { sleep, Unavailable } from '@pawl/ports';
 import { targetOfReducerJob } from '@pawl/protocol';
 import { queuedStartOf, TASK_EVENTS_QUEUE, type Core, type RunToErase } from '@pawl/runtime';
-import type { Member, Tree, Trees } from '../retention/trees.ts';
+import { isLive, membersOf, type Tree, type Trees } from '../retention/trees.ts';
 import { taskEventIn } from './messages.ts';
 
 /** What follows a run's id in the keys of its inputs. */
@@ -70,14 +70,6 @@ export class TreeStopper {
       if (ids.has((await taskEventIn(this.core, body))?.task.runId ?? '')) return true;
     return false;
   }
-}
-
-function membersOf({ root, descendants }: Tree): Member[] {
-  return [...descendants, root];
-}
-
-function isLive({ outline }: Member): boolean {
-  return outline.start !== undefined && outline.endedAt === undefined;
 }
 
 /** A tombstone is left out: it sets nothing going, and may be another replica's work on this same erasure. */

@@ -5,6 +5,7 @@ import { Ledger, type Core } from '@pawl/runtime';
 import type { Milestone } from './expiry-scanner.ts';
 import { OUTLINES, type Outline } from './outline.ts';
 import { retire } from './retire.ts';
+import { sideBySide } from './side-by-side.ts';
 
 export interface Member {
   readonly id: string;
@@ -65,15 +66,21 @@ export class Trees {
   }
 
   /**
-   * Deletes a tree that has ended. The root goes last, so that it leads to whatever a crash left behind.
+   * Deletes a tree that has ended, and the runs that its root answered, which no listing may lead to.
+   * The root goes last, so that it leads to whatever a crash left behind.
    * False if another process was first, and the tree must be looked at again.
    */
   async removeTree({ root, descendants }: Tree, signal: AbortSignal, deletion?: Deletion): Promise<boolean> {
+    await sideBySide(root.outline.merged, (id) => this.removeMerged(id, root, signal, deletion));
     if (descendants.length > 0 && (await this.hasExpired(root))) return false;
     for (const member of descendants) await this.remove(member, signal, deletion);
     if (await this.hasExpired(root)) return false;
-    if (root.outline.start) await this.core.callers?.forget(root.outline.start, deletion);
-    await this.remove(root, signal, deletion);
+    await this.forgetResult(root, deletion);
+    await retire(this.core, root.log, root.head);
+    // Whoever publishes a result again takes it back if they see the tombstone. One may have come just before that.
+    if (deletion?.overwrite && !(await this.load(root.id)).outline.start)
+      await this.forgetResult(root, deletion);
+    await this.core.broker.journal.erase(root.log, signal, deletion);
     return true;
   }
 
@@ -91,6 +98,24 @@ export class Trees {
     if (kept) throw new Error(`Its child ${kept.log} had not ended in time.`);
     for (const member of children) await this.remove(member, signal);
     await broker.journal.trim(log, sequence, label.blobMark, signal);
+  }
+
+  private async removeMerged(
+    id: string,
+    taker: Member,
+    signal: AbortSignal,
+    deletion?: Deletion,
+  ): Promise<void> {
+    const root = await this.load(id);
+    const { start, answeredBy } = root.outline;
+    // Whoever retired it may have died since.
+    if (!start) await this.core.broker.journal.erase(root.log, signal, deletion);
+    else if (answeredBy === taker.id && !(await this.hasExpired(taker)))
+      await this.removeTree({ root, descendants: [] }, signal, deletion);
+  }
+
+  private async forgetResult({ outline: { start } }: Member, deletion?: Deletion): Promise<void> {
+    if (start) await this.core.callers?.forget(start, deletion);
   }
 
   /** Gives nothing if another sweeper has expired the entry, or begun to, and so deleted its blobs. */
@@ -142,6 +167,14 @@ export class Trees {
     const children = [...new Set([...earlier, ...outline.children])];
     return { id, log: `run.${id}`, head, outline: { ...outline, children } };
   }
+}
+
+export function membersOf({ root, descendants }: Tree): Member[] {
+  return [...descendants, root];
+}
+
+export function isLive({ outline }: Member): boolean {
+  return outline.start !== undefined && outline.endedAt === undefined;
 }
 
 function isKept({ outline: { start, endedAt = Infinity } }: Member, cutoff: number): boolean {
