@@ -17,7 +17,6 @@ export type QueuedWorkCore = Pick<BaseCore, 'broker' | 'values' | 'clock' | 'ind
 };
 
 const FIRST_PAUSE_MS = 5;
-const NEVER = new AbortController().signal;
 
 /** Waits until a queued start has been recorded or refused. Sending it again could bring back a run that was erased. */
 export function awaitRecorded(core: QueuedWorkCore, start: Start): Promise<void> {
@@ -52,6 +51,6 @@ async function awaitReducers(
   for (let pauseMs = FIRST_PAUSE_MS; !(await isDone()); pauseMs *= 2) {
     if (pauseMs > PATIENCE_MS)
       throw new Unavailable(`No reducer has ${deed} yet, so nothing was erased. Try again.`);
-    await sleep(clock, pauseMs, NEVER);
+    await sleep(clock, pauseMs, new AbortController().signal);
   }
 }
