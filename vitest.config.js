@@ -19,7 +19,7 @@ export const LONG = [
   'test/e2e/cli/{definitions,doctor,drafts,erase,mcp,mesh,operate,processes,replay,run,schedules,serve,stray-errors,terminal}.test.ts',
   'test/e2e/dbos/{command,dying-processes,frozen-processes,library}.test.ts',
   'test/e2e/faults/{dying-workers,full-disk,full-mesh,lapsed-leases,large-results,large-values,rate-limit,redis,rolling-restart,storage-growth}.test.ts',
-  'test/e2e/faults/{lost-streams,nats-away,skewed-clocks}.test.ts',
+  'test/e2e/faults/{erasure-cluster,lost-streams,nats-away,skewed-clocks}.test.ts',
   'test/e2e/lint-rules.test.ts',
   'test/e2e/scenarios/{erasure,fair-turns,retention,trees}.test.ts',
   'test/e2e/services/eraser.test.ts',

@@ -165,7 +165,7 @@ export interface MessageInput {
   readonly sentAt: number;
 }
 
-/** The run's parent has been interrupted. */
+/** A later message of the run's conversation, or of its root's, wants it to end. */
 export interface InterruptInput extends Interruption {
   readonly type: 'interrupt';
 }

@@ -22,8 +22,9 @@ export function receiveMessage(run: Run, message: MessageInput): Reaction {
 
   const question = openQuestion(run);
   if (question) return answerQuestion(run, question, message);
-  if (whenBusy === 'join') return { events: [{ type: 'message.joined', data: { runId, by, prompt } }] };
-  return whenBusy === 'interrupt' ? interrupt(run, { runId, by }) : IGNORED;
+  return whenBusy === 'join'
+    ? { events: [{ type: 'message.joined', data: { runId, by, prompt } }] }
+    : IGNORED;
 }
 
 /** The machine decides how soon the run can end. */

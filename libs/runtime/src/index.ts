@@ -70,7 +70,7 @@ export { listedRuns } from './runs/listed-runs.ts';
 export { pauseKey, watchKey } from './runs/listing.ts';
 export { foldRun, MACHINES } from './runs/machines.ts';
 export { changedTopic } from './runs/outbox.ts';
-export { queuedInConversation, queuedStartOf } from './runs/queued-starts.ts';
+export { isStartQueued, queuedInConversation, queuedStartOf } from './runs/queued-starts.ts';
 export { callerConfinement, callerReaches, reaches } from './runs/reach.ts';
 export { Rekeyer } from './runs/rekeyer.ts';
 export { firstAnswer, type FirstAnswer } from './runs/repeats.ts';

@@ -52,19 +52,28 @@ export class Conversations {
     return (await this.ledger.load(logOf(id))).founding;
   }
 
-  /** Gives the founding that holds, which is another's if that came first. */
-  async found(id: string, founding: Founding): Promise<Founding> {
-    const { state } = await this.ledger.update(logOf(id), (current) => ({
+  /** Gives the founding that holds, which is another's if that came first. `isWanted` is asked over a tombstone. */
+  async found(id: string, founding: Founding, isWanted?: () => Promise<boolean>): Promise<Founding> {
+    const { state } = await this.ledger.update(logOf(id), async (current, _, head) => ({
       input: { type: 'found', conversationId: id },
-      events: current.founding ? [] : [{ type: 'conversation.founded', data: founding }],
+      events:
+        current.founding || (head.sequence > 0 && (await isWanted?.()) === false)
+          ? []
+          : [{ type: 'conversation.founded', data: founding }],
     }));
     return state.founding ?? founding;
   }
 
-  /** Gives the line as it then is. */
-  join(id: string, { id: runId, whenBusy }: Pick<Start, 'id' | 'whenBusy'>): Promise<readonly string[]> {
-    return this.move(id, (state) =>
-      hasRun(state, runId) ? [] : [{ type: 'conversation.joined', data: { runId, whenBusy } }],
+  /** Gives the line as it then is. `isLive` keeps out a run that has left, and been erased, meanwhile. */
+  join(
+    id: string,
+    { id: runId, whenBusy }: Pick<Start, 'id' | 'whenBusy'>,
+    isLive?: () => Promise<boolean>,
+  ): Promise<readonly string[]> {
+    return this.move(id, async (state) =>
+      hasRun(state, runId) || (await isLive?.()) === false
+        ? []
+        : [{ type: 'conversation.joined', data: { runId, whenBusy } }],
     );
   }
 
@@ -143,10 +152,13 @@ export class Conversations {
     return { head, beganAt: state.beganAt, idle: state.line.length === 0 };
   }
 
-  private async move(id: string, decide: (state: State) => ConversationEvent[]): Promise<readonly string[]> {
-    const { state } = await this.ledger.update(logOf(id), (before) => ({
+  private async move(
+    id: string,
+    decide: (state: State) => ConversationEvent[] | Promise<ConversationEvent[]>,
+  ): Promise<readonly string[]> {
+    const { state } = await this.ledger.update(logOf(id), async (before) => ({
       input: { type: 'move' },
-      events: decide(before),
+      events: await decide(before),
       consequences: async (after) => ({
         dispatches: after.line[0]?.runId === before.line[0]?.runId ? [] : await this.grant(after),
       }),

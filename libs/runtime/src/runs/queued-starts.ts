@@ -1,4 +1,4 @@
-import type { Start } from '@pawl/kernel';
+import { sameStart, type Start } from '@pawl/kernel';
 import { decodeReducerJob, Unreadable } from '@pawl/protocol';
 import type { BaseCore } from '../base-core.ts';
 import { logOf } from './conversations.ts';
@@ -18,6 +18,12 @@ export function queuedInConversation(stores: Stores, conversationId: string): As
 export async function queuedStartOf(stores: Stores, runId: string): Promise<Start | undefined> {
   for await (const start of queued(stores, `start.*.${runId}.*`)) return start;
   return undefined;
+}
+
+/** Whether the queue holds this start, and not merely another with its id. */
+export async function isStartQueued(stores: Stores, start: Start): Promise<boolean> {
+  for await (const each of queued(stores, `start.*.${start.id}.*`)) if (sameStart(each, start)) return true;
+  return false;
 }
 
 async function* queued({ broker, values }: Stores, pattern: string): AsyncGenerator<Start> {

@@ -13,14 +13,19 @@ export class ConversationLine {
   constructor(private readonly core: Pick<BaseCore, 'runs' | 'conversations'>) {}
 
   async join(conversationId: string, start: Start): Promise<void> {
-    const line = await this.core.conversations.join(conversationId, start);
+    const line = await this.core.conversations.join(conversationId, start, () =>
+      this.isLiveIn(conversationId, start.id),
+    );
     if (line.length > 1) await this.offerMessages(conversationId);
   }
 
   /** The runs that were merged into it end first, and leave with it, so that none of them ever gets the turn. */
   async leave(runId: string, { conversationId, tookTurn }: Leave): Promise<void> {
     const { runs, conversations } = this.core;
-    const { end, merged = [], answeredBy } = (await runs.load(runId)) ?? {};
+    const run = await runs.load(runId);
+    // It has left and been erased, and its id is free for a new run.
+    if (!run && !(await conversations.line(conversationId)).includes(runId)) return;
+    const { end, merged = [], answeredBy } = run ?? {};
     const ending = end && ({ type: end.type, data: end.data } as typeof end);
     const ended = ending ? merged : [];
     await pLimit(RUNS_AT_ONCE).map(ended, (id) => runs.apply(id, { type: 'merge', runId, ending }));
@@ -49,19 +54,38 @@ export class ConversationLine {
       const asker = whenBusy === 'skip' ? undefined : tree.find(openQuestion);
       const waiter = asker || whenBusy !== 'queue' ? await runs.load(runId) : undefined;
       if (!waiter || waiter.end) continue;
-      await this.offer(messageOf(waiter), current, asker);
+      await this.offer(conversationId, messageOf(waiter), current, asker);
       tree = await liveTree(runs, first.runId);
     }
   }
 
-  private async offer(message: MessageInput, current: Run, asker = current): Promise<void> {
+  /** A prompt goes only into the journal of a run that takes it, and only while its own run is live. Erasure needs both. */
+  private async offer(
+    conversationId: string,
+    message: MessageInput,
+    current: Run,
+    asker?: Run,
+  ): Promise<void> {
     const { runs } = this.core;
+    const { runId, by } = message;
+    const isRepeat = async (): Promise<boolean> => !(await this.isLiveIn(conversationId, runId));
     const takes = async ({ start }: Run, offered: MessageInput): Promise<boolean> =>
-      (await runs.apply(start.id, offered)).state?.merged?.includes(message.runId) ?? false;
-    // A sub-agent takes a message only as its answer. The conversation's run then has nothing more to hear.
-    const hasAnswered = asker !== current && (await takes(asker, { ...message, whenBusy: 'queue' }));
-    if (await takes(current, hasAnswered ? { ...message, whenBusy: 'skip', prompt: '' } : message))
-      await runs.apply(message.runId, { type: 'merge', runId: current.start.id });
+      (await runs.apply(start.id, offered, { isRepeat })).state?.merged?.includes(runId) ?? false;
+    // Once a sub-agent has taken a message as its answer, the conversation's run has nothing more to hear.
+    const hasAnswered = asker !== undefined && (await takes(asker, { ...message, whenBusy: 'queue' }));
+    if (!hasAnswered && message.whenBusy === 'interrupt')
+      await runs.apply(
+        current.start.id,
+        { type: 'interrupt', runId, by },
+        { isRepeat: async (run) => run.merged?.includes(runId) === true || isRepeat() },
+      );
+    else if (await takes(current, hasAnswered ? { ...message, whenBusy: 'skip', prompt: '' } : message))
+      await runs.apply(runId, { type: 'merge', runId: current.start.id });
+  }
+
+  private async isLiveIn(conversationId: string, runId: string): Promise<boolean> {
+    const run = await this.core.runs.load(runId);
+    return run?.start.conversationId === conversationId && !run.end;
   }
 }
 

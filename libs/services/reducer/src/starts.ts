@@ -5,6 +5,7 @@ import {
   PawlError,
   sameStart,
   startConflict,
+  type Admission,
   type Entry,
   type Failure,
   type Input,
@@ -13,7 +14,7 @@ import {
 } from '@pawl/kernel';
 import { Unavailable, type Job } from '@pawl/ports';
 import { encodeTombstone, type ForkOrder } from '@pawl/protocol';
-import { isHopeless, KeyedMutex, queuedInConversation, queuedStartOf, type BaseCore } from '@pawl/runtime';
+import { isHopeless, isStartQueued, KeyedMutex, queuedInConversation, type BaseCore } from '@pawl/runtime';
 import type { ConversationLine } from './conversation-line.ts';
 import type { ForkPlan, Forks } from './forks.ts';
 
@@ -41,13 +42,15 @@ export class Starts {
     const { runs, admissions } = this.core;
     const { id, conversationId } = start;
 
-    // Admission can found a conversation, which a refused start must not do.
+    // Admission can found a conversation, which a refused or repeated start must not do.
     const { state: existing, head } = conversationId === undefined ? {} : await runs.current(id);
     if (!existing && head?.sequence && (await isWanted?.(start)) === false) return { stale: true };
     if (existing && !sameStart(existing.start, start)) return { refusal: startConflict(id) };
 
-    const admission = await admissions.admit(start);
-    const started = await this.record(start, { type: 'start', start, admission }, isWanted);
+    const admit = (): Promise<Admission> => admissions.admit(start, isWanted && (() => isWanted(start)));
+    const started = existing
+      ? { run: existing, repeated: true }
+      : await this.record(start, { type: 'start', start, admission: await admit() }, isWanted);
     if (conversationId !== undefined && 'run' in started && !started.run.end)
       await this.line.join(conversationId, started.run.start);
     return started;
@@ -90,7 +93,7 @@ export class Starts {
     }
   }
 
-  readonly isQueued: IsWanted = async ({ id }) => (await queuedStartOf(this.core, id)) !== undefined;
+  readonly isQueued: IsWanted = (start) => isStartQueued(this.core, start);
 
   startFromQueue(start: Start, isWanted?: IsWanted): Promise<Started> {
     return this.startInOrder(

@@ -17,10 +17,10 @@ import { Staff } from './staff.ts';
 /** Runs of honest callers, each of whose endings can be foretold from its script or its plot. */
 export class ScriptedWorkload implements Workload {
   readonly definitions: readonly DefinitionFile[];
-  private readonly plan: Plan;
+  protected readonly plan: Plan;
   private readonly outside: Outside;
 
-  constructor(private readonly world: World) {
+  constructor(protected readonly world: World) {
     this.plan = drawPlan(world.random);
     this.definitions = this.plan.definitions;
     this.outside = new Outside(this.plan.scripts, world.witness);
