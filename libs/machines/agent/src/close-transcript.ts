@@ -1,14 +1,15 @@
-import { cut, type CallRecord, type Ending, type Failure, type Message } from '@pawl/kernel';
+import { cut, type CallRecord, type Ending, type Failure } from '@pawl/kernel';
+import { outcomeOf } from './compaction/results.ts';
+import { childActions, type Action, type TurnMessage } from './compaction/transcript.ts';
+import { EXCERPT_CHARS } from './compaction/view.ts';
 import { finishCall } from './update-call.ts';
 import { spawnEnded } from './planning/evolve.ts';
-import { portable } from './portable.ts';
-import { findCall, unfinished, type Loop } from './state.ts';
+import { findCall, unfinished, type CallOutcome, type Loop, type Spawn } from './state.ts';
 
 // However a run ends, the next run of its conversation continues its transcript. So every call gets a result that
 // says whether it took effect, and a note says why the run stopped.
 
-/** What is left of each prompt and result of a run whose transcript the model could not take. */
-const EXCERPT_CHARS = 2000;
+type EndedSpawn = Spawn & { readonly outcome: CallOutcome };
 
 export const NOT_RUN: Failure = { code: 'TOOL_NOT_RUN', message: 'The run ended before this call was made.' };
 const IN_FLIGHT: Failure = {
@@ -31,11 +32,15 @@ export function closeTranscript(ended: Loop, ending: Ending): Loop {
     ended,
   );
   const loop = { ...finished, messages: [...finished.messages, ...finished.unread], unread: [] };
-  const text = [...describeEnding(ending), ...describeSpawns(loop, ending)].join('\n');
+  const spawns = spawnsToTell(loop, ending);
+  const text = [...describeEnding(ending), ...spawns.map((spawn) => describeSpawn(loop, spawn))].join('\n');
   if (text === '') return loop;
-  const messages = isUnsendable(loop, ending) ? loop.messages.map(excerptOf) : loop.messages;
-  const note: Message = { role: 'assistant', response: { text, calls: [], raw: null, finishReason: 'stop' } };
-  return { ...loop, messages: [...messages, note] };
+  const note: TurnMessage = {
+    role: 'assistant',
+    response: { text, calls: [], raw: null, finishReason: 'stop' },
+    ...(spawns.length > 0 && { actions: spawns.flatMap((spawn) => actionsOfSpawn(loop, spawn)) }),
+  };
+  return { ...loop, messages: [...loop.messages, note], isUnsendable: isUnsendable(loop, ending) };
 }
 
 /** An error can quote an approver or a tool, so it is given as JSON and not as the assistant's own words. */
@@ -47,39 +52,32 @@ function describeEnding({ type, data }: Ending): string[] {
 }
 
 /** A run that was cut short may not have come to await its children, so their answers are told too. */
-function describeSpawns({ spawns, setup }: Loop, { type }: Ending): string[] {
-  const quote = (value: unknown): string => cut(JSON.stringify(value), setup.toolResultChars);
-  return spawns.flatMap(({ id, outcome }) => {
-    if (!outcome) return [];
-    if ('result' in outcome)
-      return type === 'run.completed'
-        ? []
-        : `[The spawned child ${id} had answered: ${quote(outcome.result)}]`;
-    return outcome.calls
-      ? `[The spawned child ${id} gave no answer. It had made these calls: ${quote(outcome.calls)}]`
-      : [];
+function spawnsToTell({ spawns }: Loop, { type }: Ending): EndedSpawn[] {
+  return spawns.filter((spawn): spawn is EndedSpawn => {
+    const { outcome } = spawn;
+    if (!outcome) return false;
+    return 'result' in outcome ? type !== 'run.completed' : outcome.calls !== undefined;
   });
+}
+
+function describeSpawn(loop: Loop, { id, outcome }: EndedSpawn): string {
+  return 'result' in outcome
+    ? `[The spawned child ${id} had answered: ${quote(loop, outcome.result)}]`
+    : `[The spawned child ${id} gave no answer. It had made these calls: ${quote(loop, outcome.calls)}]`;
+}
+
+function actionsOfSpawn(loop: Loop, { id, tool, outcome }: EndedSpawn): Action[] {
+  const [result, calls] = 'result' in outcome ? [outcome.result] : [outcome.error, outcome.calls];
+  const args = JSON.stringify({ handle: id });
+  return [{ tool, args, outcome: outcomeOf(outcome), result: quote(loop, result) }, ...childActions(calls)];
+}
+
+function quote({ setup }: Loop, value: unknown): string {
+  return cut(JSON.stringify(value), setup.toolResultChars);
 }
 
 /** Kept whole, what the provider refused would make it refuse every later run of the conversation too. */
 function isUnsendable({ turn }: Loop, { type, data }: Ending): boolean {
   if (type !== 'run.failed' || data.error.code !== 'LLM_ERROR') return false;
   return turn === 0 || data.error.reason === 'context_too_long';
-}
-
-function excerptOf(message: Message): Message {
-  switch (message.role) {
-    case 'user':
-      return { role: 'user', text: cut(message.text, EXCERPT_CHARS) };
-    case 'assistant':
-      return portable(message);
-    case 'tool':
-      return {
-        ...message,
-        results: message.results.map(({ content, isError }) => ({
-          content: cut(content, EXCERPT_CHARS),
-          isError,
-        })),
-      };
-  }
 }

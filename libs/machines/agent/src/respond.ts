@@ -1,10 +1,12 @@
-import type { ModelResponse, DecisionContext } from '@pawl/kernel';
+import type { DecisionContext } from '@pawl/kernel';
 import { handleFinalAnswer } from './answer.ts';
 import { turnAttributes } from './attributes.ts';
 import { advanceCalls } from './calls.ts';
+import type { ModelResult } from './compaction/transcript.ts';
 import type { Decided } from './events.ts';
 import { applyEvents } from './evolve.ts';
 import { costBudget, tokenBudget } from './grants.ts';
+import { nextTurn } from './next-turn.ts';
 import { refuseInvalidCalls } from './refuse-calls.ts';
 import type { Loop } from './state.ts';
 
@@ -12,8 +14,13 @@ const UNMETERED = 'The provider reported no token usage for a turn, so the token
 const UNCOSTED = 'The provider reported no token usage for a turn, so the cost budget did not count it.';
 const ESTIMATED = 'The provider reported no token usage for a turn, so the budget counted an estimate.';
 
-/** Records a turn of the model and acts on it. */
-export function handleResponse(loop: Loop, response: ModelResponse, now: DecisionContext): Decided {
+/** Records a turn of the model and acts on it. After a compaction, which is no turn, the model is asked again. */
+export function handleResponse(loop: Loop, response: ModelResult, now: DecisionContext): Decided {
+  if (response.compaction) {
+    const compacted: Decided = [{ type: 'agent.compacted', data: response.compaction }];
+    return [...compacted, ...nextTurn(applyEvents(loop, compacted), now)];
+  }
+
   const attributes = turnAttributes(loop.setup.spec, response, now.run.start.conversationId);
   const recorded: Decided = [{ type: 'agent.turn', data: { turn: loop.turn + 1, response, attributes } }];
   const warn = (message: string): void => {

@@ -1,14 +1,15 @@
-import { portable } from '@pawl/agent';
+import { historyOf, portable } from '@pawl/agent';
 import { isAgentRun, PawlError, type Message, type ModelCall, type Run } from '@pawl/kernel';
 import { weigh } from '@pawl/protocol';
 import { LRUCache } from 'lru-cache';
-import pLimit from 'p-limit';
 import type { Conversations } from '../runs/conversations.ts';
 import { MACHINES } from '../runs/machines.ts';
 import type { Runs } from '../runs/runs.ts';
 
 const MOST_CONVERSATIONS = 10_000;
 const MOST_WEIGHT = 64 * 1024 * 1024;
+/** The last compaction is seldom far back, so fewer runs are loaded ahead at first. */
+const FIRST_RUNS_AT_ONCE = 32;
 const RUNS_AT_ONCE = 256;
 
 /** What one finished run adds to a transcript. */
@@ -43,31 +44,50 @@ export class Transcripts {
   ) {}
 
   /**
-   * The transcript of the finished runs that a run continues. Throws `RUN_NOT_FOUND` if one is gone.
-   * Turns from before the last change of model, instruction or tools lose the provider's own form.
+   * The transcript of the finished runs before this one, from their last compaction on. Throws `RUN_NOT_FOUND` if one
+   * is gone. Turns from before the last change of model, instruction or tools lose the provider's own form.
    */
   async before(run: Run): Promise<Message[]> {
-    if (!isAgentRun(run.start.type) || modelCallOf(run).continues === undefined) return [];
+    if (!isAgentRun(run.start.type) || historyOf(run).continues === undefined) return [];
     const parts = this.cached(run) ?? (await this.loadParts(run));
     const preamble = preambleOf(run);
     const lastChanged = parts.findLastIndex((part) => part.preamble !== preamble);
     return parts.flatMap(({ messages }, index) => (index <= lastChanged ? messages.map(portable) : messages));
   }
 
-  /** Goes back from run to run, until it comes to the first one or to one whose past is cached. */
-  private async loadParts(run: Run): Promise<readonly Part[]> {
-    const missing: Run[] = [];
-    let loaded: Map<string, Run | undefined> | undefined;
-    let known: readonly Part[] | undefined;
-    for (let id = modelCallOf(run).continues; id !== undefined && !known;) {
-      if (missing.length > 0) loaded ??= await this.loadUpTo(id, run.start.conversationId);
-      const earlier = loaded?.get(id) ?? (await this.runs.load(id));
+  /**
+   * The runs before this one, latest first. Throws `RUN_NOT_FOUND` at one that is gone. Each names only the one
+   * before it, but the conversation lists them all, so they are loaded ahead, as far as one that `isLast`.
+   */
+  async *earlierRuns(run: Run, isLast: (id: string) => boolean = () => false): AsyncGenerator<Run> {
+    const { conversationId } = run.start;
+    let past: string[] | undefined;
+    let ahead = new Map<string, Run | undefined>();
+    for (let later = run, id = historyOf(run).continues; id !== undefined; id = historyOf(later).continues) {
+      if (later !== run && conversationId !== undefined && !ahead.has(id)) {
+        const count = past ? RUNS_AT_ONCE : FIRST_RUNS_AT_ONCE;
+        past ??= await this.conversations.pastRuns(conversationId);
+        const end = past.lastIndexOf(id) + 1;
+        const ids = past.slice(Math.max(end - count, 0), end);
+        ahead = await this.loadAll(ids.slice(Math.max(ids.findLastIndex(isLast), 0)));
+      }
+      const earlier = ahead.get(id) ?? (await this.runs.load(id));
       if (!earlier)
         throw new PawlError('RUN_NOT_FOUND', `The conversation continues run ${id}, whose journal is gone.`);
+      yield earlier;
+      later = earlier;
+    }
+  }
+
+  /** Goes back from run to run, as far as the first one, one that was compacted, or one whose past is cached. */
+  private async loadParts(run: Run): Promise<readonly Part[]> {
+    const missing: Run[] = [];
+    let known: readonly Part[] | undefined;
+    for await (const earlier of this.earlierRuns(run, (id) => this.cache.has(id))) {
       missing.push(earlier);
-      known = this.cached(earlier);
-      this.cache.delete(id);
-      id = modelCallOf(earlier).continues;
+      known = modelCallOf(earlier).continues === undefined ? [] : this.cached(earlier);
+      this.cache.delete(earlier.start.id);
+      if (known) break;
     }
 
     const parts = [...(known ?? [])];
@@ -76,20 +96,10 @@ export class Transcripts {
     return parts;
   }
 
-  /** Each run names only the one before it, but the conversation lists them all, so they are loaded side by side. */
-  private async loadUpTo(lastId: string, conversationId?: string): Promise<Map<string, Run | undefined>> {
-    const past = conversationId === undefined ? [] : await this.conversations.pastRuns(conversationId);
-    const ids = past.slice(0, past.indexOf(lastId) + 1);
-    const wanted = ids.slice(
-      Math.max(
-        ids.findLastIndex((id) => this.cache.has(id)),
-        0,
-      ),
-    );
-    const limit = pLimit(RUNS_AT_ONCE);
-    // A run that never had its turn is no part of the transcript. One that is needed is loaded again, and fails then.
+  /** A run that never had its turn is no part of the transcript. One that is needed is loaded again, and fails then. */
+  private async loadAll(ids: readonly string[]): Promise<Map<string, Run | undefined>> {
     const load = (id: string): Promise<Run | undefined> => this.runs.load(id).catch(() => undefined);
-    return new Map(await Promise.all(wanted.map(async (id) => [id, await limit(load, id)] as const)));
+    return new Map(await Promise.all(ids.map(async (id) => [id, await load(id)] as const)));
   }
 
   private cached({ start, createdAt }: Run): readonly Part[] | undefined {

@@ -1,9 +1,11 @@
+import { contextSettingsOf } from '@pawl/agent';
 import {
   findPending,
   grantOf,
+  isAgentRun,
   PROVIDERS,
   triesOf,
-  type ModelRequest,
+  type ModelCall,
   type Outcome,
   type Run,
 } from '@pawl/kernel';
@@ -19,13 +21,15 @@ import {
   type Executor,
   type Permit,
 } from '@pawl/runtime';
+import { askWithinWindow, type Ask } from './compaction/ask.ts';
+import type { Context } from './compaction/plan.ts';
 import { boundPaidRetries, findSpentBudget } from './paid-retries.ts';
 import { priced, priceOf, unpriced } from './prices.ts';
 
 /** One provider for all calls or, in a test, one for each. */
 export type ProviderChoice = Provider | ((run: Run, call: CallJob) => Provider);
 
-/** Builds a model's request from the journal, and makes one provider call with it. */
+/** Builds a model's request from the journal, and asks for a turn. An agent's request may be compacted instead. */
 export class ModelExecutor implements Executor {
   readonly queues: QueueName[];
   readonly slots: number;
@@ -48,28 +52,44 @@ export class ModelExecutor implements Executor {
     const { request: own, maxCost = grantOf(run.start)?.maxCost } = modelCall;
     const price = priceOf(this.core.settings.prices, own.target);
     if (!price && maxCost !== undefined) return unpriced(own.target);
-    const request = await this.whole(own, run);
+    const context = await this.contextOf(run, modelCall);
     const live = new LiveText(this.core, run.start, call);
     const onText = this.core.settings.liveText ? (text: string) => live.add(text) : undefined;
     const provider = typeof this.provider === 'function' ? this.provider(run, call) : this.provider;
-    try {
-      const outcome = boundPaidRetries(
-        await provider.generate(request, { ...permit, onText, attempt }),
+    const ask: Ask = async (request, { isTurn }) => {
+      const outcome = await provider.generate(request, {
+        ...permit,
+        onText: isTurn ? onText : undefined,
         attempt,
-      );
+      });
       // The journal gets the cost and not the price, so a replay is the same whatever the prices are by then.
       return price && outcome.usage ? { ...outcome, usage: priced(outcome.usage, price) } : outcome;
+    };
+    try {
+      const outcome = await (context ? askWithinWindow(context, ask) : ask(own, { isTurn: true }));
+      return boundPaidRetries(outcome, attempt);
     } finally {
       live.flush();
     }
   }
 
   demandOf(call: CallJob, run: Run): Demand {
-    const { request } = modelCallOf(run, call.effectId);
-    return { target: request.target, tokens: async () => estimateTokens(await this.whole(request, run)) };
+    const modelCall = modelCallOf(run, call.effectId);
+    return {
+      target: modelCall.request.target,
+      tokens: async () => estimateTokens(((await this.contextOf(run, modelCall)) ?? modelCall).request),
+    };
   }
 
-  private async whole(request: ModelRequest, run: Run): Promise<ModelRequest> {
-    return { ...request, messages: [...(await this.core.transcripts.before(run)), ...request.messages] };
+  /** An agent's request, with all of its conversation that the model is shown. A workflow's question has none. */
+  private async contextOf(run: Run, { request, continues }: ModelCall): Promise<Context | undefined> {
+    if (!isAgentRun(run.start.type)) return undefined;
+    const earlier = continues === undefined ? [] : await this.core.transcripts.before(run);
+    const settings = contextSettingsOf(run);
+    return {
+      ...settings,
+      promptIndex: earlier.length + settings.promptIndex,
+      request: { ...request, messages: [...earlier, ...request.messages] },
+    };
   }
 }
