@@ -11,16 +11,20 @@ async function setUp() {
   const writer = store.process();
   await writer.definitions.publish(spec(), { reactivate: true });
   const reducer = new Reducer(writer);
+  async function settleModel(id, outcome) {
+    const { id: effectId } = (await writer.runs.load(id)).pending.find(({ kind }) => kind === 'model');
+    await writer.runs.apply(id, { type: 'settle', effectId, attempt: 1, outcome });
+  }
   /** Adds a run to a conversation. `meanwhile` is called while the run waits for its model. */
   async function say(conversationId, n, meanwhile?) {
     const id = `${conversationId}-${n}`;
     await reducer.starts.start(start(id, { conversationId, input: { agentRef: 'a', prompt: `${n}` } }));
     await reducer.handle(await store.take('reducer.inputs'));
     await meanwhile?.(id);
-    await writer.runs.apply(id, { type: 'settle', effectId: 't1', attempt: 1, outcome: ANSWER });
+    await settleModel(id, ANSWER);
     await reducer.handle(await store.take('reducer.inputs'));
   }
-  return { ...store, say };
+  return { ...store, say, settleModel };
 }
 
 async function promptsBefore(core, id) {
@@ -74,4 +78,15 @@ test('a worker that has missed some runs of a conversation reads only those', as
   expect(await promptsBefore(worker, 'chat-29')).toEqual(upTo(29));
   const runs = read.mock.calls.map(([log]) => log).filter((log) => log.startsWith('run.'));
   expect(runs.sort()).toEqual([25, 26, 27, 28, 29].map((n) => `run.chat-${n}`));
+});
+
+test('a process that is new to a conversation reads little beyond its last compaction', async () => {
+  const { say, settleModel, process, broker } = await setUp();
+  const compaction = { transcript: { before: [{ role: 'user', text: '-1' }], promptNumber: 181, after: [] } };
+  const compact = (id) => settleModel(id, { ok: true, value: { compaction } });
+  for (const n of upTo(95)) await say('chat', n, n === 90 ? compact : undefined);
+
+  const read = vi.spyOn(broker.journal, 'read');
+  expect(await promptsBefore(process(), 'chat-94')).toEqual([-1, 90, 91, 92, 93]);
+  expect(read.mock.calls.length).toBeLessThan(40);
 });
