@@ -5,6 +5,7 @@ const CASES = [
   'start-up',
   'foreach',
   'long-run',
+  'conversation',
   'workers',
   'in-flight',
   'neighbours',

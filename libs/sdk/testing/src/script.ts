@@ -7,6 +7,8 @@ export interface ScriptedModel {
   readonly requests: readonly ScriptedRequest[];
   /** Records the request and gives its turn. */
   respond(request: ScriptedRequest): Promise<ScriptedTurn>;
+  /** Answers a compaction's request for a summary, which is not among `requests`. Without it, a fixed text does. */
+  readonly summarize?: (request: ScriptedRequest) => ScriptedTurn | Promise<ScriptedTurn>;
 }
 
 /** Turns to give in order, one for each request, or a function that chooses each turn. */

@@ -6,12 +6,19 @@ type Player = (request: ScriptedRequest) => ScriptedTurn | Promise<ScriptedTurn>
 
 const EXCERPT_CHARS = 300;
 
-/** A model that follows one script for all agents, or a script for each agent by its name. */
-export function scriptedModel(script: Script | Readonly<Record<string, Script>>): ScriptedModel {
+/**
+ * A model that follows one script for all agents, or a script for each agent by its name. `summaries` is the script
+ * for the requests that compactions make.
+ */
+export function scriptedModel(
+  script: Script | Readonly<Record<string, Script>>,
+  { summaries }: { readonly summaries?: Script } = {},
+): ScriptedModel {
   const play = isJsonObject(script) ? playerByAgent(script) : player(script, 'The script');
   const requests: ScriptedRequest[] = [];
   return {
     requests,
+    summarize: summaries && player(summaries, 'The script for summaries'),
     async respond(request) {
       requests.push(request);
       return play(request);

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
-import type { AgentSetup } from '@pawl/agent';
+import { RECALL, type AgentSetup } from '@pawl/agent';
 import { parseRef } from '@pawl/calls';
 import { isAgentRun, type Message, type ModelRequest, type Run, type ToolCall } from '@pawl/kernel';
+import { isSummaryRequest } from '@pawl/model-worker-service';
 import type { Provider } from '@pawl/providers';
 import type { Activity } from './activity.ts';
 import type { ScriptedCall, ScriptedMessage, ScriptedModel, ScriptedRequest } from './script.ts';
@@ -11,6 +12,8 @@ interface Asker {
   readonly name: string;
   readonly tools: AgentSetup['tools'];
 }
+
+const SUMMARY = { text: 'Earlier messages were summarised.' };
 
 /** Puts one run's question to the script. A fault of the script fails the test, and is never the run's. */
 export function scriptedProvider(model: ScriptedModel, run: Run, activity: Activity): Provider {
@@ -24,8 +27,9 @@ export function scriptedProvider(model: ScriptedModel, run: Run, activity: Activ
     async generate(request, { signal }) {
       try {
         signal.throwIfAborted();
+        const shown = seen(request, run.start.id, asker);
         const turn = await Promise.race([
-          model.respond(seen(request, run.start.id, asker)),
+          isSummaryRequest(request) ? (model.summarize?.(shown) ?? SUMMARY) : model.respond(shown),
           once(signal, 'abort').then(() => ({ hang: true }) as const),
         ]);
         const outcome = outcomeOf(turn, `The turn that the script gave ${asker.name}`);
@@ -45,12 +49,13 @@ export function scriptedProvider(model: ScriptedModel, run: Run, activity: Activ
 function askerOf({ start, ref = 'workflow', state }: Run): Asker {
   if (!isAgentRun(start.type)) return { name: parseRef(ref)?.name ?? ref, tools: [] };
   const { spec, tools } = (state as { setup: AgentSetup }).setup;
-  return { name: spec.name, tools };
+  return { name: spec.name, tools: [...tools, RECALL] };
 }
 
 /** A copy, so that a script cannot change the run. */
 function seen(request: ModelRequest, runId: string, { name: agent, tools }: Asker): ScriptedRequest {
   const { target, system, outputSchema } = request;
+  const offered = new Set(request.tools.map(({ name }) => name));
   const scripted = (call: ToolCall): ScriptedCall => ({
     tool: tools.find(({ alias }) => alias === call.name)?.name ?? call.name,
     args: 'args' in call ? call.args : {},
@@ -61,7 +66,9 @@ function seen(request: ModelRequest, runId: string, { name: agent, tools }: Aske
     provider: target.provider,
     model: target.model,
     system,
-    tools: tools.map(({ name, description, schema }) => ({ name, description, schema })),
+    tools: tools
+      .filter(({ alias }) => offered.has(alias))
+      .map(({ name, description, schema }) => ({ name, description, schema })),
     messages: transcript(request.messages, scripted),
     ...(outputSchema && { outputSchema }),
   });
