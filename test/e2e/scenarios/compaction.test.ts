@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { call, caseFile } from '../../../libs/machines/cmmn/reader/src/cases.fixture.ts';
 import { calling, delegate, DONE, onEveryHost, pay, shop, useWorld } from '../world.fixture.ts';
 
 const TOOLS = { allowedToolNamespaces: ['shop', 'pay'], maxIterations: 30 };
@@ -50,6 +51,14 @@ onEveryHost('compaction', (world) => {
         .map((result) => JSON.parse(result)),
     ).toMatchObject([{ matches: [{ ref: '1', text: 'My door code is 4711.' }] }, { text: 'did a' }]);
     expect(world.tags).toEqual(['a', 'b', 'c', 'd', 'e']);
+  });
+
+  test('the history shows its summary only where it shows turns', async () => {
+    const say = chatting(world, await world.agent({ contextTokens: 600 }, model([])));
+    await say(CHATTER + CHATTER);
+    const [event] = await world.events(await say('Thanks.'), 'agent.compacted');
+    expect(event.tokensAfter).toBeLessThan(event.tokensBefore);
+    expect(JSON.stringify(event).includes('They talked.')).toBe(world.store !== 'dbos');
   });
 });
 
@@ -111,14 +120,58 @@ describe('compaction', () => {
     ]);
   });
 
-  test('a summary is paid for, and is no turn', async () => {
+  test('an agent that a case governs compacts and recalls too', async () => {
+    const turns = [calling({ name: 'case__look', args: {} }), recall({ query: 'needle' })];
+    const agentRef = await world.agent({ mode: 'case', contextTokens: 1500 }, model(turns));
+    world.handlers.set('long', () => `${'h'.repeat(9000)} the needle`);
+    const items = [
+      call('agent', 'agent:run', { agentRef, prompt: 'Go.' }),
+      call('look', 'shop:do', { tag: 'long' }, { manual: true }),
+    ];
+    await world.pawl.publish({
+      file: 'a.cmmn',
+      source: caseFile(items, { id: 'governs', autoComplete: true }),
+    });
+    await world.end(await world.pawl.runs.start({ type: 'case:start', input: { caseRef: 'governs' } }));
+
+    expect(world.results(agentRef)).toEqual([
+      expect.stringContaining('Shortened'),
+      expect.stringContaining('the needle'),
+    ]);
+  });
+
+  test('what a spawned child did before it failed outlives a summary, although nobody awaited it', async () => {
+    const spawn = calling({ name: 'subagent__spawn', args: { instruction: 'Settle it.' } });
+    const parent = model([spawn]);
+    let run;
+    const agent = await world.agent(
+      { allowedToolNamespaces: ['pay', 'subagent'], contextTokens: 4000 },
+      async (seen) => {
+        const { messages } = seen;
+        if (messages[0].text === 'Settle it.')
+          return messages.length === 1 ? calling(pay('a')) : { status: 400 };
+        if (messages.at(-1).results)
+          await expect.poll(() => world.events(run, 'child.failed')).toHaveLength(1);
+        return parent(seen);
+      },
+    );
+    run = await world.begin(agent, { conversationId: agent });
+    await world.end(run);
+    const say = chatting(world, agent);
+    await say(CHATTER.repeat(10));
+    await say('Thanks.');
+    expect(digestOf(lastRequest(world, agent))).toMatch(/A child called "pay:send" .* completed/);
+  });
+
+  test('a summary is paid for, is no turn, and is not streamed', async () => {
     const fields = { name: 'priced', maxIterations: 1, contextTokens: 600 };
     const say = chatting(world, await world.agent(fields, model([])));
     await say(CHATTER + CHATTER);
     const run = await say('Thanks.');
     expect(run.usage).toEqual({ inputTokens: 20, outputTokens: 10, cost: 2 });
     expect(await world.events(run, 'agent.turn')).toMatchObject([{ turn: 1 }]);
-    expect(lastRequest(world, 'priced').tools).toEqual([]);
+    const [, summary, turn] = world.requests('priced');
+    expect([summary.body.stream ?? false, turn.body.stream, turn.tools]).toEqual([false, true, []]);
   });
 
   test('a prompt that no compaction can fit fails its run, and the conversation goes on', async () => {
