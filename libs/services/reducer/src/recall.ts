@@ -8,7 +8,6 @@ import {
   type TranscriptMessage,
 } from '@pawl/agent';
 import { isAgentRun, PawlError, type FilePart, type JsonObject, type Outcome, type Run } from '@pawl/kernel';
-import { Unavailable } from '@pawl/ports';
 import type { BaseCore } from '@pawl/runtime';
 
 type RecallCore = Pick<BaseCore, 'transcripts'>;
@@ -57,8 +56,7 @@ export async function recall(core: RecallCore, run: Run, args: JsonObject): Prom
       `Nothing is kept under the ref ${JSON.stringify(ref)}. Search instead.`,
     );
   } catch (error) {
-    if (!(error instanceof PawlError) || error instanceof Unavailable || error.code !== 'RUN_NOT_FOUND')
-      throw error;
+    if (!(error instanceof PawlError) || error.code !== 'RUN_NOT_FOUND') throw error;
     return { ok: false, error: error.failure };
   }
 }
