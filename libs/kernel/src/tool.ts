@@ -7,6 +7,8 @@ export interface Capability {
   readonly description: string;
   /** JSON Schema of the arguments. */
   readonly schema: JsonObject;
+  /** Its calls change nothing, so a compaction need not keep them. */
+  readonly readOnly?: true;
 }
 
 /** A namespace names a queue, so it holds nothing that a subject would read as syntax. */

@@ -17,6 +17,18 @@ export function runs({ world, open, held, offences }) {
     await shows(page, '0.07', `tr:has-text("${run.id}")`);
   });
 
+  test("a run's transcript shows its compaction, with the summary as text", async () => {
+    const agent = await world.agent({ contextTokens: 600 }, ({ system }) =>
+      system.startsWith('You summarise') ? { text: '<b>Chatter.</b>' } : DONE,
+    );
+    await world.run(agent, { conversationId: agent, input: { prompt: 'Well. '.repeat(400) } });
+    const run = await world.run(agent, { conversationId: agent });
+    const page = await open('vera', `/runs/${run.id}`);
+    await shows(page, 'Compacted');
+    await page.getByText('Summary of the earlier messages').click();
+    await shows(page, '<b>Chatter.</b>');
+  });
+
   test('a run is started from the form, followed live, and forked', async () => {
     const agent = await world.agent(SHOP, [
       { text: 'Let me look.', ...calling(shop('slow')) },

@@ -51,7 +51,9 @@ onBothStores('a value of 16 MiB', (world) => {
     expect(JSON.stringify(result).length).toBeGreaterThanOrEqual(UNDER);
     const { run, shown } = await returning(result);
     expect(digest((await world.events(run, 'tool.completed'))[0].result)).toBe(digest(result));
-    expect(shown.slice(LIMITS.toolResultChars)).toMatch(/^\n\[cut: \d+ of \d+ characters left out\]$/);
+    expect(shown.slice(LIMITS.toolResultChars)).toMatch(
+      /^\n\[cut: \d+ of \d+ characters left out\]\n\[Shortened.* ref "3\.1"\.\]$/,
+    );
   });
 
   test("is a call's arguments, which reach the tool and go back to the model", async () => {

@@ -195,7 +195,9 @@ onEveryHost('the loop', (world) => {
 
     expect((await world.events(run, 'tool.completed'))[0].result === large).toBe(true);
     expect(world.requests(agent)[0].messages[0].text).toHaveLength(2_000_000);
-    expect(world.results(agent)[0].slice(99_997)).toBe('xx\n[cut: 1200002 of 1300001 characters left out]');
+    expect(world.results(agent)[0].slice(99_997)).toBe(
+      'xx\n[cut: 1200002 of 1300001 characters left out]\n[Shortened. pawl__recall has all of it as ref "3.1".]',
+    );
   });
 
   test('a NUL and half a surrogate pair are stored and sent safely', async () => {

@@ -110,6 +110,10 @@ export class Narrator {
         const remark = calls.length > 0 && text.trim() ? brief(`“${text.trim()}”`) : [];
         return [...(usage ? brief(describeUsage(usage), 'dim') : []), ...remark];
       }
+      case 'agent.compacted':
+        // The model's call that has just completed was no turn.
+        this.turns--;
+        return brief(`compacted from about ${data.tokensBefore} tokens to ${data.tokensAfter}`, 'dim');
       case 'agent.offered':
         return brief(`offered: ${data.tools.map(({ name }) => name).join(', ') || 'nothing'}`, 'dim');
       case 'request.failed':

@@ -30,6 +30,8 @@ function detailOf({ type, data }: KnownEvent): string {
       return data.model;
     case 'agent.turn':
       return `turn ${data.turn}${data.response.text && `: ${data.response.text}`}`;
+    case 'agent.compacted':
+      return `from about ${data.tokensBefore} tokens to ${data.tokensAfter}`;
     case 'tool.requested':
       return `${data.tool} ${JSON.stringify(data.args)}`;
     case 'tool.completed':

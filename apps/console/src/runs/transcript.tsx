@@ -8,6 +8,7 @@ import {
   ListChecks,
   MessageSquare,
   ScrollText,
+  Shrink,
   Sparkles,
   Undo2,
 } from 'lucide-react';
@@ -78,6 +79,16 @@ const OF_EVENT: Partial<Record<string, (data: RunEvent['data']) => StepContent>>
       body: text && <Text>{text}</Text>,
     };
   },
+  'agent.compacted': ({ tokensBefore, tokensAfter, summary }) => ({
+    Icon: Shrink,
+    title: 'Compacted',
+    note: `From about ${number(Number(tokensBefore))} tokens to ${number(Number(tokensAfter))}`,
+    body: typeof summary === 'string' && (
+      <Disclosure summary="Summary of the earlier messages">
+        <Text>{summary}</Text>
+      </Disclosure>
+    ),
+  }),
   'agent.refused': ({ tool, error }) => ({
     Icon: Ban,
     title: `${textOf(tool) ?? 'The call'} did not run`,

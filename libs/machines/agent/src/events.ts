@@ -1,5 +1,6 @@
 import type { EffectEvent, Event, Failure, JsonObject, Message, ModelResponse, Prompt } from '@pawl/kernel';
 import type { TurnOffer } from './case-mode.ts';
+import type { Compaction } from './compaction/transcript.ts';
 import type { AgentSetup } from './setup.ts';
 
 export type AgentEvent =
@@ -13,6 +14,7 @@ export type AgentEvent =
       'agent.forked',
       { readonly prelude: readonly Message[]; readonly setup?: AgentSetup; readonly prompt?: Prompt }
     >
+  | Event<'agent.compacted', Compaction>
   | Event<'agent.offered', TurnOffer>
   /** A call that never reached its tool. The model gets the error. */
   | Event<'agent.refused', { readonly id: string; readonly tool: string; readonly error: Failure }>

@@ -16,6 +16,7 @@ import {
 import { answerIn } from './ask.ts';
 import { updateCall, finishCall, ownId } from './update-call.ts';
 import { cancelCall, closeTranscript } from './close-transcript.ts';
+import { applyCompaction } from './compaction/view.ts';
 import type { AgentEvent } from './events.ts';
 import { asItemCall, offerId, toolsOf, type TurnOffer } from './case-mode.ts';
 import { ownGates } from './gates.ts';
@@ -77,6 +78,8 @@ function applyEvent(loop: Loop, event: AnyEvent): Loop {
       return event.data.id === DEADLINE ? { ...loop, deadlineAt: event.data.dueAt } : loop;
     case 'agent.forked':
       return applyFork(loop, event.data);
+    case 'agent.compacted':
+      return applyCompaction(loop, event.data.transcript);
     case 'agent.offered':
       return applyOffer(loop, event.data);
     case 'agent.turn':

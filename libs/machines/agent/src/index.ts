@@ -1,4 +1,5 @@
 export { providerAttributes, responseAttributes } from './attributes.ts';
+export * from './compaction/index.ts';
 export type { AgentEvent } from './events.ts';
 export { agent } from './machine.ts';
 export { checkGates } from './check-gates.ts';

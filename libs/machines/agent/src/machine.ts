@@ -11,6 +11,7 @@ import {
 } from '@pawl/kernel';
 import { handleVerdict } from './approvals.ts';
 import { callFailure, advanceCalls } from './calls.ts';
+import { shownMessages } from './compaction/view.ts';
 import { fail, type AgentEvent, type Decided } from './events.ts';
 import { applyEvents, evolve } from './evolve.ts';
 import { fork } from './fork.ts';
@@ -107,21 +108,16 @@ function takeOffer(loop: Loop, { outcome, ...now }: MachineInput & { type: 'resu
 }
 
 function modelCall(loop: Loop): ModelCall {
-  const {
-    setup: { spec, system },
-    prelude,
-    messages,
-    continues,
-  } = loop;
+  const { spec, system } = loop.setup;
   return {
-    continues,
+    continues: loop.compacted ? undefined : loop.continues,
     maxCost: spec.maxCost,
     maxTotalTokens: spec.maxTotalTokens || undefined,
     request: {
       target: targetOf(spec),
       system,
       tools: toolsOf(loop).map(({ alias, description, schema }) => ({ name: alias, description, schema })),
-      messages: prelude.length > 0 ? [...prelude, ...messages] : messages,
+      messages: shownMessages(loop),
       outputSchema: spec.outputSchema,
     },
   };

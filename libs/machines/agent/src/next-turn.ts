@@ -3,7 +3,7 @@ import { openReviewTask } from './approvals.ts';
 import { fail, type Decided } from './events.ts';
 import { askForOffer } from './case-mode.ts';
 import { costBudget, freeCost, freeTokens, spentBy, tokenBudget } from './grants.ts';
-import { modelId, type Loop } from './state.ts';
+import { nextModelId, type Loop } from './state.ts';
 
 /** Begins a turn, after checking the turn cap, a pending review, an interruption, the deadline and the budgets, in that order. */
 export function nextTurn(loop: Loop, now: DecisionContext): Decided {
@@ -40,7 +40,7 @@ export function nextTurn(loop: Loop, now: DecisionContext): Decided {
   return [
     askForOffer(loop, now) ?? {
       type: 'model.requested',
-      data: { id: modelId(loop.turn + 1), provider, model },
+      data: { id: nextModelId(loop), provider, model },
     },
   ];
 }

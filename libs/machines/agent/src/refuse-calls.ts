@@ -10,6 +10,7 @@ import {
   type ToolCall,
 } from '@pawl/kernel';
 import { validate, validateArguments } from '@pawl/schema';
+import { RECALL } from './compaction/recall-tool.ts';
 import type { Decided } from './events.ts';
 import { panelOf } from './gates.ts';
 import { allows, isGranted } from './offer.ts';
@@ -44,7 +45,7 @@ function callRefusal(
     return problems.length > 0 ? invalid(problems.join('; ')) : undefined;
   }
 
-  const tool = tools.find(({ name }) => name === call.tool);
+  const tool = call.tool === RECALL.name ? RECALL : tools.find(({ name }) => name === call.tool);
   const isAllowed = isOwnTool(call.tool) ? tool !== undefined : allows(spec, call.tool);
   if (!isAllowed || !isGranted(grantOf(now.run.start), call.tool))
     return refuse('TOOL_NOT_ALLOWED', `This agent may not call ${call.tool}.`);

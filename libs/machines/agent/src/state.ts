@@ -1,6 +1,8 @@
 import type { CallRecord, Failure, Gate, Json, JsonObject, Message, Panel, RunType } from '@pawl/kernel';
 import type { Graph } from '@pawl/workflow';
 import type { TurnOffer } from './case-mode.ts';
+import type { TranscriptMessage } from './compaction/transcript.ts';
+import type { Compacted } from './compaction/view.ts';
 import type { AgentSetup } from './setup.ts';
 
 /** Before `agent.started` there is only the prompt. */
@@ -9,7 +11,12 @@ export type AgentState = Loop | { readonly setup?: undefined; readonly messages:
 export interface Loop {
   readonly setup: AgentSetup;
   /** This run's part of the transcript. It only grows. */
-  readonly messages: readonly Message[];
+  readonly messages: readonly TranscriptMessage[];
+  /** The whole text of each result that `messages` holds only the beginning of. */
+  readonly uncut?: Readonly<Record<string, string>>;
+  readonly compacted?: Compacted;
+  /** The provider refused the run's messages, so later runs are shown excerpts of them. */
+  readonly isUnsendable?: boolean;
   /** The prompts that have joined the run since its model was last asked. */
   readonly unread: readonly Message[];
   /** How many turns came before the last prompt. `maxIterations` counts from there. */
@@ -85,7 +92,9 @@ export interface TurnGrant extends JsonObject {
   readonly previous?: string;
 }
 
-export const modelId = (turn: number): string => `t${turn}`;
+/** The id of the next model effect. A turn that is asked for again after a compaction needs a new one. */
+export const nextModelId = ({ turn, compacted }: Loop): string =>
+  `t${turn + 1}${compacted?.turn === turn ? `k${compacted.count}` : ''}`;
 export const callId = (turn: number, position: number): string => `t${turn}c${position + 1}`;
 /** The position of the call that an effect belongs to, as the effect's id tells it. -1 if it names no call. */
 export const positionOf = (effectId: string): number => Number(/^t\d+c(\d+)/.exec(effectId)?.[1] ?? 0) - 1;

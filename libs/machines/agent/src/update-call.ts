@@ -1,5 +1,5 @@
+import { appendResults } from './compaction/results.ts';
 import { positionOf, type Call, type CallOutcome, type Loop } from './state.ts';
-import { toolResult } from './tool-result.ts';
 
 export const ownId = (call: Call): string => call.id;
 
@@ -29,7 +29,5 @@ export function updateCall(
 /** Results join the transcript together, in call order, when the last of them is in. */
 export function finishCall(loop: Loop, id: string, outcome: CallOutcome): Loop {
   const next = updateCall(loop, ownId, id, () => ({ busy: false, outcome }));
-  if (next.counts.unfinished > 0) return next;
-  const results = next.calls.map((call) => toolResult(call, loop.setup.toolResultChars));
-  return { ...next, messages: [...next.messages, { role: 'tool', results }] };
+  return next.counts.unfinished > 0 ? next : appendResults(next);
 }

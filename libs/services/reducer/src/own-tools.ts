@@ -1,14 +1,19 @@
+import { RECALL } from '@pawl/agent';
 import { findPending, type JsonObject, type Outcome, type Run } from '@pawl/kernel';
 import type { OwnCall } from '@pawl/protocol';
 import type { BaseCore } from '@pawl/runtime';
 import { loadSkill } from './load-skill.ts';
+import { recall } from './recall.ts';
 
 export type OwnToolsCore = Pick<BaseCore, 'runs' | 'transcripts' | 'conversations' | 'definitions'>;
 
 /** Reads from the store, and changes nothing. It rejects only if the store fails, and is then tried again. */
 export type OwnTool = (core: OwnToolsCore, run: Run, args: JsonObject) => Promise<Outcome>;
 
-const TOOLS = new Map<string, OwnTool>([['pawl:skill', loadSkill]]);
+const TOOLS = new Map<string, OwnTool>([
+  [RECALL.name, recall],
+  ['pawl:skill', loadSkill],
+]);
 
 /** Answers a call in the namespace `pawl`. The reducer does, so that it needs no tool worker. */
 export async function callOwnTool(core: OwnToolsCore, runId: string, { effectId }: OwnCall): Promise<void> {

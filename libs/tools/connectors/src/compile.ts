@@ -55,7 +55,12 @@ function compileOperation(name: string, operation: unknown): Tool {
   try {
     const { schema, parse } = compileInput(input);
     return {
-      capability: { name, description: description.toWellFormed(), schema },
+      capability: {
+        name,
+        description: description.toWellFormed(),
+        schema,
+        ...(flags.readOnly === true && { readOnly: true }),
+      },
       repeatable,
       timeoutSeconds,
       parse,

@@ -72,6 +72,7 @@ function readTool(namespace: string, entry: unknown): ListedTool | undefined {
         name: `${namespace}:${name}`,
         description: texts([description, title])[0] ?? name,
         schema: inputSchema ? withNumericBounds(inputSchema) : { type: 'object' },
+        ...(annotations?.readOnlyHint === true && { readOnly: true }),
       },
       safeToRepeat: annotations?.readOnlyHint === true || annotations?.idempotentHint === true,
     };

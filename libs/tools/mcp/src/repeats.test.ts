@@ -36,6 +36,19 @@ test.each([
   expect(server.repeatable('desk:look')).toBe(expected);
 });
 
+test.each([
+  [{ readOnlyHint: true }, {}, true],
+  [{ idempotentHint: true }, {}, undefined],
+  [{ readOnlyHint: true }, { unrepeatable: ['pay'] }, undefined],
+])(
+  'a tool with the hints %j and the settings %j is read-only: %s',
+  async (annotations, settings, expected) => {
+    desk.tools.get('pay').annotations = annotations;
+    const { server } = connectTo({ url: desk.url, ...settings });
+    expect((await server.describe()).value.capabilities[0].readOnly).toBe(expected);
+  },
+);
+
 test('a tool keeps its hint while its server is away, and is not called on a hint that was withdrawn', async () => {
   desk.tools.get('pay').annotations = { idempotentHint: true };
   const { server, call } = await connected();

@@ -69,7 +69,10 @@ export class McpToolServer implements ToolServer {
 
   describe(): Promise<Outcome<Offering>> {
     return this.attempt(undefined, async (session) => {
-      const capabilities = [...(await this.list(session)).values()].map(({ capability }) => capability);
+      const capabilities = [...(await this.list(session)).values()].map(({ capability }) =>
+        // A tool that the settings forbid to repeat is not read-only, whatever its server says.
+        this.repeatable(capability.name) ? capability : { ...capability, readOnly: undefined },
+      );
       const prefixes = this.settings.resources ?? (await listPrefixes(session));
       return { ok: true, value: this.vault.hideIn({ capabilities, prefixes }) };
     });

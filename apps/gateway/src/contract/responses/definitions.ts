@@ -46,6 +46,7 @@ export const capability = z.object({
   name: z.string(),
   description: z.string(),
   schema: object,
+  readOnly: z.literal(true).optional().describe('Set if its calls change nothing.'),
 }) satisfies z.ZodType<Capability>;
 
 export const definitionPage = pageOf(definitionSummary);
