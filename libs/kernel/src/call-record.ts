@@ -1,3 +1,4 @@
+import { jsonWithMarkers } from './content.ts';
 import type { Pending, ToolEffect } from './effect.ts';
 import { cut } from './text.ts';
 
@@ -25,7 +26,7 @@ export function recordCall(
   outcome: CallRecord['outcome'],
   result?: unknown,
 ): CallRecord {
-  const excerpt = (value: unknown): string => cut(JSON.stringify(value), EXCERPT_CHARS);
+  const excerpt = (value: unknown): string => cut(jsonWithMarkers(value), EXCERPT_CHARS);
   return {
     tool: call.tool,
     args: excerpt(call.args),

@@ -11,6 +11,14 @@ export const LIMITS = {
   nesting: 64,
   /** A definition or a configuration file. */
   fileBytes: MIB,
+  /** One file of a prompt, before it is put in base64. */
+  promptFileBytes: 10 * MIB,
+  /** The files of one prompt, and those that a model is shown of one tool result. */
+  messageFiles: 20,
+  /** The texts and files of one prompt. */
+  promptParts: 1000,
+  /** A file's name, and its media type. */
+  fileLabelChars: 255,
   /** The value of a signal. */
   signalBytes: MIB,
   /** The URI of a signal or a watch. */

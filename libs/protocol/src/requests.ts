@@ -17,6 +17,9 @@ import {
   type StartRequest,
 } from '@pawl/kernel';
 import { z } from 'zod';
+import { promptSchema } from './prompt.ts';
+
+export { promptSchema };
 
 const LONGEST_NAME = 256;
 const TEN_YEARS = 315_360_000;
@@ -34,7 +37,7 @@ const count = z.int('must be a whole number').min(1, 'must be at least 1').optio
 const priority = z.enum(PRIORITIES, `must be one of ${PRIORITIES.join(', ')}`).optional();
 const anyStart = { id, context: object.optional(), priority };
 const noConversation = z.never('needs agent:run, because no other run keeps a memory').optional();
-const agentInput = z.looseObject({ agentRef: name, prompt: text }, NOT_AN_OBJECT);
+const agentInput = z.looseObject({ agentRef: name, prompt: promptSchema }, NOT_AN_OBJECT);
 
 const workflowInput = z
   .strictObject(
@@ -137,7 +140,7 @@ export const forkSchema = z.strictObject({
   ref: name.optional(),
   variables: z
     .looseObject(
-      { agentRef: z.never('cannot be a variable; set ref').optional(), prompt: text.optional() },
+      { agentRef: z.never('cannot be a variable; set ref').optional(), prompt: promptSchema.optional() },
       NOT_AN_OBJECT,
     )
     .optional(),

@@ -9,6 +9,8 @@ export type Value = wire.Value.$Properties;
 
 /** JSON spends at most six bytes on a character, so two values of this weight still fit in 1 MB. */
 const HEAVY = 64 * 1024;
+/** An entry repeats a file in its input and its events, and deflate finds a repeat only within 32 KiB. */
+const HEAVY_FILE = 8 * 1024;
 /** Six times this covers the longest number. */
 const SCALAR_WEIGHT = 5;
 
@@ -36,6 +38,8 @@ type Members = Record<string, unknown>;
 interface HeavyParts {
   /** Gives the key of the part's blob. */
   store(part: Lightened): string;
+  /** The weight from which a file's data is stored on its own. */
+  readonly fileWeight: number;
   /** What stands for each part that was stored. An entry holds the same part in its input and in its events. */
   readonly standIns: Map<unknown, Lightened>;
 }
@@ -51,7 +55,9 @@ export class Values {
 
   /** `owner` is the run, or other log, whose life the blobs share. */
   async encode(owner: string, value: unknown, { deflate = false } = {}): Promise<Value> {
-    if (weigh(value) < HEAVY) return toValue({ value, references: [] }, deflate);
+    const weight = weigh(value);
+    const isHeavy = weight >= HEAVY || (deflate && weight >= HEAVY_FILE && holdsHeavyFile(value));
+    if (!isHeavy) return toValue({ value, references: [] }, deflate);
     return this.limit(() => this.encodeHeavy(owner, value, deflate));
   }
 
@@ -77,7 +83,7 @@ export class Values {
       contents.set(key, content);
       return key;
     };
-    const light = lighten(value, { store, standIns: new Map() });
+    const light = lighten(value, { store, fileWeight: deflate ? HEAVY_FILE : HEAVY, standIns: new Map() });
     for (const [key, content] of contents) await this.blobs.put(key, content);
     return toValue(light, deflate);
   }
@@ -121,6 +127,13 @@ export function weigh(value: unknown): number {
   return Object.keys(value).reduce((sum, key) => sum + key.length + weigh((value as Members)[key]), 1);
 }
 
+function holdsHeavyFile(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  const { type, data } = value as Members;
+  if (type === 'file' && typeof data === 'string' && data.length >= HEAVY_FILE) return true;
+  return Object.values(value).some(holdsHeavyFile);
+}
+
 function toValue({ value, references }: Omit<Lightened, 'weight'>, deflated: boolean): Value {
   const json = jsonBytes(value);
   return { json: deflated ? deflate(json) : json, deflated, references: [...references] };
@@ -133,14 +146,14 @@ function deflate(bytes: Uint8Array): Uint8Array {
 }
 
 /** Works from the leaves up, so that one large string is the same blob wherever it appears. */
-function lighten(value: unknown, heavy: HeavyParts): Lightened {
+function lighten(value: unknown, heavy: HeavyParts, limit = HEAVY): Lightened {
   const known = heavy.standIns.get(value);
   if (known) return known;
   const part =
     typeof value === 'object' && value !== null
       ? lightenMembers(value, heavy)
       : { value, weight: weigh(value), references: [] };
-  if (part.weight < HEAVY) return part;
+  if (part.weight < limit) return part;
   const blob = heavy.store(part);
   const standIn = { value: null, weight: blob.length, references: [{ path: [], blob }] };
   heavy.standIns.set(value, standIn);
@@ -154,7 +167,8 @@ function lightenMembers(container: object, heavy: HeavyParts): Lightened {
   let copy: Members | undefined;
   let weight = 1;
   for (const key of Object.keys(container)) {
-    const member = lighten((container as Members)[key], heavy);
+    const isFileData = key === 'data' && (container as Members).type === 'file';
+    const member = lighten((container as Members)[key], heavy, isFileData ? heavy.fileWeight : HEAVY);
     weight += member.weight + key.length * (member.references.length + Number(!isArray));
     if (member.references.length === 0) continue;
     copy ??= (isArray ? container.slice() : { ...container }) as Members;
