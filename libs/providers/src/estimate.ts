@@ -1,7 +1,15 @@
-import { isJsonObject, type ModelUsage } from '@pawl/kernel';
+import {
+  bareMediaType,
+  filesIn,
+  fileTokens,
+  isJsonObject,
+  isTextType,
+  type Message,
+  type ModelUsage,
+} from '@pawl/kernel';
 
 /** About right for English prose and for JSON, with the tokenizers of all three providers. */
-const BYTES_PER_TOKEN = 4;
+export const BYTES_PER_TOKEN = 4;
 
 /** The members in which the wire formats carry what the model wrote: its text, its reasoning and its calls. */
 const WRITTEN = new Set([
@@ -13,10 +21,16 @@ const ARGUMENTS = new Set(['arguments', 'input', 'args']);
 /** What one request is charged when its provider does not say, worked out from the bytes that went each way. */
 export class UsageEstimate {
   private request: object = {};
+  private messages: readonly Message[] = [];
   private streamedBytes = 0;
 
   countRequest(body: object): void {
     this.request = body;
+  }
+
+  /** The request's messages, whose files are in its body as base64, and do not cost what text does. */
+  countFiles(messages: readonly Message[]): void {
+    this.messages = messages;
   }
 
   /** Gives the bytes that the model wrote in this event of a stream. */
@@ -38,8 +52,16 @@ export class UsageEstimate {
   }
 
   private usageWith(written: number): ModelUsage {
+    const encoded = this.messages.flatMap(filesIn).filter((file) => !isTextType(bareMediaType(file)));
+    const textBytes = encoded.reduce(
+      (bytes, { data }) => bytes - data.length,
+      Buffer.byteLength(JSON.stringify(this.request)),
+    );
     return {
-      inputTokens: Math.ceil(Buffer.byteLength(JSON.stringify(this.request)) / BYTES_PER_TOKEN),
+      inputTokens: encoded.reduce(
+        (sum, file) => sum + fileTokens(file),
+        Math.ceil(textBytes / BYTES_PER_TOKEN),
+      ),
       outputTokens: Math.ceil(written / BYTES_PER_TOKEN),
       estimated: true,
     };

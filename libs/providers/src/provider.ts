@@ -1,4 +1,5 @@
 import {
+  cut,
   messageOf,
   PawlError,
   totalTokens,
@@ -16,14 +17,19 @@ import { resolveEndpoint, type Endpoint } from './endpoint.ts';
 import { UsageEstimate } from './estimate.ts';
 import { exchange } from './exchange.ts';
 import { CallFailure } from './failure.ts';
+import { mayBeAboutFiles } from './files/refusal.ts';
+import { TranscriptFiles } from './files/transcript-files.ts';
 import { preparePrompt } from './prompt.ts';
 import { rebuildTurns } from './rebuild.ts';
 import { readResponse } from './response.ts';
 import { TimeLimits } from './time-limits.ts';
 
+const REFUSAL_CHARS = 500;
+
 export interface Provider {
   /**
-   * Asks for one turn, with at most one HTTP request. Failure is returned, and says whether a retry can help.
+   * Asks for one turn, with one HTTP request, and a few more with fewer files if the provider refuses those.
+   * Failure is returned, and says whether a retry can help.
    * Rejects only with the reason of an aborted `signal`. With `onText`, the turn is streamed.
    * `confirm` is awaited once the request is ready, as a last chance to abort the signal. `attempt` counts from 1.
    */
@@ -38,43 +44,77 @@ export interface Provider {
   ): Promise<Outcome<ModelResponse>>;
 }
 
+type Options = Parameters<Provider['generate']>[1];
+
 /** A provider that routes each request by its target. Keys are read from `env` at every call. */
 export function createProvider(env: Environment, clock: Clock = systemClock): Provider {
+  /** Makes one HTTP request, without the files whose digests are in `leftOut`. */
+  async function send(
+    request: ModelRequest,
+    leftOut: readonly string[],
+    { signal, onText, confirm, attempt = 1 }: Options,
+  ): Promise<{ outcome: Outcome<ModelResponse>; files?: TranscriptFiles }> {
+    const { target } = request;
+    let endpoint: Endpoint | undefined;
+    let files: TranscriptFiles | undefined;
+    let usage: ModelUsage | undefined;
+    const estimate = new UsageEstimate();
+    try {
+      signal.throwIfAborted();
+      endpoint = await resolveEndpoint(target, env);
+      const adapter = await loadAdapter(target);
+      files = new TranscriptFiles(request.messages, { target, takesType: adapter.takesType });
+      const messages = rebuildTurns(files.render(leftOut), (turn) => adapter.rebuild(turn, target));
+      const prompt = preparePrompt({ ...request, messages }, adapter.dialect);
+      estimate.countFiles(messages);
+      await confirm?.();
+      signal.throwIfAborted();
+      const limits = new TimeLimits(clock, signal, { streamed: onText !== undefined, attempt });
+      const onContent = (): void => limits.noteContent();
+      const listener = onText && { streaming: adapter.streaming, onText, onContent };
+      const body = await exchange(
+        endpoint,
+        limits.signal,
+        (post) => adapter.send(prompt, post),
+        estimate,
+        listener,
+      ).finally(() => limits.end());
+      const reported = adapter.readUsage(body);
+      // Some compatible servers report zeros, which no real request costs.
+      usage = reported && totalTokens(reported) > 0 ? reported : estimate.ofBody(body);
+      const response = readResponse(adapter, prompt, body);
+      return { outcome: { ok: true, value: { ...response, ...(usage && { usage }) }, ...spent(usage) } };
+    } catch (error) {
+      signal.throwIfAborted();
+      usage ??= estimate.ofBrokenStream();
+      return { outcome: { ...faultOf(error, target, endpoint?.secrets ?? []), ...spent(usage) }, files };
+    }
+  }
+
   return {
-    async generate(request, { signal, onText, confirm, attempt = 1 }) {
-      let endpoint: Endpoint | undefined;
-      let usage: ModelUsage | undefined;
-      const estimate = new UsageEstimate();
-      try {
-        signal.throwIfAborted();
-        endpoint = await resolveEndpoint(request.target, env);
-        const adapter = await loadAdapter(request.target);
-        const messages = rebuildTurns(request.messages, (turn) => adapter.rebuild(turn, request.target));
-        const prompt = preparePrompt({ ...request, messages }, adapter.dialect);
-        await confirm?.();
-        signal.throwIfAborted();
-        const limits = new TimeLimits(clock, signal, { streamed: onText !== undefined, attempt });
-        const onContent = (): void => limits.noteContent();
-        const listener = onText && { streaming: adapter.streaming, onText, onContent };
-        const body = await exchange(
-          endpoint,
-          limits.signal,
-          (post) => adapter.send(prompt, post),
-          estimate,
-          listener,
-        ).finally(() => limits.end());
-        const reported = adapter.readUsage(body);
-        // Some compatible servers report zeros, which no real request costs.
-        usage = reported && totalTokens(reported) > 0 ? reported : estimate.ofBody(body);
-        const response = readResponse(adapter, prompt, body);
-        return { ok: true, value: { ...response, ...(usage && { usage }) }, ...spent(usage) };
-      } catch (error) {
-        signal.throwIfAborted();
-        usage ??= estimate.ofBrokenStream();
-        return { ...faultOf(error, request.target, endpoint?.secrets ?? []), ...spent(usage) };
+    async generate(request, options) {
+      const { outcome: first, files } = await send(request, [], options);
+      if (first.ok || !files) return first;
+      const shown = files.shown().flat();
+      if (shown.length === 0 || !mayBeAboutFiles(first, request, shown)) return first;
+      let fault = first;
+      for (const digests of files.suspects()) {
+        const { outcome } = await send(request, digests, { ...options, confirm: undefined });
+        if (outcome.ok) {
+          const refusedFiles = { model: request.target.model, digests, error: providerWords(first) };
+          return { ...outcome, value: { ...outcome.value, refusedFiles } };
+        }
+        fault = outcome;
+        if (!mayBeAboutFiles(fault, request, shown)) break;
       }
+      return fault;
     },
   };
+}
+
+/** A server may quote the request that it refuses, files and all. */
+function providerWords({ error }: Fault): string {
+  return cut(error.message, REFUSAL_CHARS);
 }
 
 /** Cached tokens have prices of their own, also in a turn that failed. */

@@ -1,5 +1,6 @@
 import type { Json, ModelTarget, ModelUsage, ToolCall } from '@pawl/kernel';
 import type { Post } from '../exchange.ts';
+import type { TakesType } from '../files/attach.ts';
 import type { Dialect, Prompt } from '../prompt.ts';
 import type { PlainTurn } from '../rebuild.ts';
 import type { Streaming } from '../streams/stream.ts';
@@ -8,6 +9,8 @@ import type { Streaming } from '../streams/stream.ts';
 export interface Adapter {
   readonly dialect: Dialect;
   readonly streaming: Streaming;
+  /** `send` is given only files of these types. */
+  readonly takesType: TakesType;
   /** Makes one request through `post`, and gives the response's body. */
   send(prompt: Prompt, post: Post): Promise<unknown>;
   /** Never throws, since a response that is discarded still counts. */

@@ -1,6 +1,14 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import type { JsonObject, Message, ToolCall, ToolResult } from '@pawl/kernel';
+import {
+  isTextType,
+  type JsonObject,
+  type Message,
+  type Part,
+  type ToolCall,
+  type ToolResult,
+} from '@pawl/kernel';
 import { z } from 'zod';
+import { decodeText, labelled } from '../files/attach.ts';
 import type { Dialect } from '../prompt.ts';
 import { streaming } from '../streams/anthropic.ts';
 import type { Adapter } from './adapter.ts';
@@ -22,6 +30,8 @@ const STOP_REASONS: StopReasons = {
   refusal: 'refused',
   schema_enforcement_failed: 'malformed',
 };
+
+const IMAGE_TYPE = /^image\/(png|jpeg|gif|webp)$/;
 
 const dialect: Dialect = {
   propertyKey: /^[\w.-]{1,64}$/,
@@ -53,6 +63,7 @@ const Usage = z.object({
 export const adapter: Adapter = {
   dialect,
   streaming,
+  takesType: (type) => IMAGE_TYPE.test(type) || type === 'application/pdf' || isTextType(type),
 
   send({ target, system, tools, messages, outputSchema }, post) {
     const ids = new CallIds();
@@ -115,7 +126,7 @@ export const adapter: Adapter = {
 function render(message: Message, ids: CallIds): Anthropic.MessageParam[] {
   switch (message.role) {
     case 'user':
-      return [{ role: 'user', content: message.text }];
+      return [{ role: 'user', content: message.parts?.map(renderPart) ?? message.text }];
     case 'assistant': {
       const content = (message.response.raw as unknown as Anthropic.ContentBlockParam[]).map((block) =>
         block.type === 'tool_use'
@@ -129,8 +140,32 @@ function render(message: Message, ids: CallIds): Anthropic.MessageParam[] {
   }
 }
 
-function renderResult({ id, content, isError }: ToolResult & { id: string }): Anthropic.ToolResultBlockParam {
+function renderPart(
+  part: Part,
+): Anthropic.TextBlockParam | Anthropic.ImageBlockParam | Anthropic.DocumentBlockParam {
+  if (part.type === 'text') return { type: 'text', text: part.text };
+  const { mediaType, data } = part;
+  if (IMAGE_TYPE.test(mediaType)) {
+    const media_type = mediaType as Anthropic.Base64ImageSource['media_type'];
+    return { type: 'image', source: { type: 'base64', media_type, data } };
+  }
+  return mediaType === 'application/pdf'
+    ? { type: 'document', source: { type: 'base64', media_type: mediaType, data } }
+    : { type: 'document', source: { type: 'text', media_type: 'text/plain', data: decodeText(part) } };
+}
+
+function renderResult({
+  id,
+  content,
+  files,
+  isError,
+}: ToolResult & { id: string }): Anthropic.ToolResultBlockParam {
   const block = { type: 'tool_result', tool_use_id: id } as const;
+  if (files) {
+    // The API takes only text in a result with `is_error`. The text of such a result says that it failed.
+    const parts: Part[] = [{ type: 'text', text: content }, ...files.flatMap(labelled)];
+    return { ...block, content: parts.map(renderPart) };
+  }
   const blank = content.trim() === '';
   if (isError) return { ...block, is_error: true, content: blank ? 'The tool failed.' : content };
   return blank ? block : { ...block, content };

@@ -1,13 +1,14 @@
-import type { JsonObject, Message, ModelTarget } from '@pawl/kernel';
+import type { JsonObject, Message, ModelTarget, Part } from '@pawl/kernel';
 import type OpenAI from 'openai';
 import { z } from 'zod';
 import { CallFailure } from '../failure.ts';
+import { dataURL, partsAfterResults } from '../files/attach.ts';
 import { embeddedFailure } from '../http-failure.ts';
 import { streaming } from '../streams/chat.ts';
 import type { Adapter } from './adapter.ts';
 import { anyJson, label, parseBody, withoutNulls } from './body.ts';
 import { CallIds, NO_SIGNATURE, readTextCall } from './calls.ts';
-import { dialect, usageReader } from './openai.ts';
+import { dialect, pdfName, takesType, usageReader } from './openai.ts';
 import { checkStop, NO_STOP_REASON, type StopReasons } from './stop.ts';
 
 const STOP_REASONS: StopReasons = {
@@ -48,6 +49,7 @@ const Reply = z.object({
 export const adapter: Adapter = {
   dialect,
   streaming,
+  takesType,
 
   send({ target, system, tools, messages, outputSchema }, post) {
     const ids = new CallIds();
@@ -125,16 +127,27 @@ function textOf(content: z.infer<typeof Reply>['content']): string {
 function render(message: Message, ids: CallIds): OpenAI.ChatCompletionMessageParam[] {
   switch (message.role) {
     case 'user':
-      return [{ role: 'user', content: message.text }];
+      return [{ role: 'user', content: message.parts?.map(renderPart) ?? message.text }];
     case 'assistant': {
       const raw = message.response.raw as { tool_calls?: JsonObject[] };
       const calls = raw.tool_calls?.map((call) => ({ ...call, id: ids.assign(call.id), type: 'function' }));
       const tool_calls = calls as OpenAI.ChatCompletionMessageToolCall[] | undefined;
       return [{ role: 'assistant', content: null, ...raw, tool_calls }];
     }
-    case 'tool':
-      return ids
+    case 'tool': {
+      const answers = ids
         .answer(message.results)
-        .map(({ id, content }) => ({ role: 'tool', tool_call_id: id, content }));
+        .map(({ id, content }) => ({ role: 'tool' as const, tool_call_id: id, content }));
+      // A tool message takes only text.
+      const content = partsAfterResults(message.results.flatMap(({ files = [] }) => files)).map(renderPart);
+      return content.length > 0 ? [...answers, { role: 'user', content }] : answers;
+    }
   }
+}
+
+function renderPart(part: Part): OpenAI.ChatCompletionContentPart {
+  if (part.type === 'text') return { type: 'text', text: part.text };
+  return part.mediaType === 'application/pdf'
+    ? { type: 'file', file: { filename: pdfName(part), file_data: dataURL(part) } }
+    : { type: 'image_url', image_url: { url: dataURL(part) } };
 }

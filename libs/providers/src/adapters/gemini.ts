@@ -1,8 +1,9 @@
 import { GoogleGenAI, type Content, type Part } from '@google/genai';
-import type { JsonObject, Message, ToolCall, ToolResult } from '@pawl/kernel';
+import type { FilePart, JsonObject, Message, Part as PromptPart, ToolCall, ToolResult } from '@pawl/kernel';
 import { z } from 'zod';
 import { PLACEHOLDER, type Post } from '../exchange.ts';
 import { BOUNDED, CallFailure } from '../failure.ts';
+import { partsAfterResults } from '../files/attach.ts';
 import type { Dialect } from '../prompt.ts';
 import { streaming } from '../streams/gemini.ts';
 import type { Adapter } from './adapter.ts';
@@ -33,13 +34,20 @@ const STOP_REASONS: StopReasons = {
   ...Object.fromEntries(REFUSALS.map((stop) => [stop, 'refused'] as const)),
 };
 
+const FILE_TYPE = /^(image\/(png|jpeg|webp|heic|heif)|application\/pdf|(audio|video)\/.+)$/;
+/** What a function response may hold, from Gemini 3 on. */
+const RESULT_FILE_TYPE = /^(image\/(png|jpeg|webp)|application\/pdf)$/;
+
 const dialect: Dialect = {
   propertyKey: /^[a-zA-Z_]\w{0,63}$/,
   output: { keywords: ['minimum', 'maximum', 'minItems', 'maxItems'], optionalProperties: Infinity },
   // Before Gemini 3, a request could have tools or an output schema, and not both.
-  constrainsOutput: ({ target, tools }) =>
-    tools.length === 0 || Number(/gemini-(\d+)/.exec(target.model)?.[1]) >= 3,
+  constrainsOutput: ({ target, tools }) => tools.length === 0 || isGemini3OrLater(target.model),
 };
+
+function isGemini3OrLater(model: string): boolean {
+  return Number(/gemini-(\d+)/.exec(model)?.[1]) >= 3;
+}
 
 const Generation = z.object({
   responseId: label,
@@ -81,6 +89,7 @@ const client = new GoogleGenAI({
 export const adapter: Adapter = {
   dialect,
   streaming,
+  takesType: (type) => FILE_TYPE.test(type),
 
   send({ target, system, tools, messages, outputSchema }, post) {
     const functionDeclarations = tools.map(({ name, description, schema }) => ({
@@ -88,7 +97,7 @@ export const adapter: Adapter = {
       description,
       parametersJsonSchema: schema,
     }));
-    const { contents, continuationToken } = render(messages);
+    const { contents, continuationToken } = render(messages, target.model);
     return client.models.generateContent({
       model: target.model,
       contents,
@@ -154,7 +163,10 @@ export const adapter: Adapter = {
 };
 
 /** A paused turn is resumed by its token alone, and its pieces become one content once it is complete. */
-function render(messages: readonly Message[]): {
+function render(
+  messages: readonly Message[],
+  model: string,
+): {
   contents: Content[];
   continuationToken: string | undefined;
 } {
@@ -168,18 +180,36 @@ function render(messages: readonly Message[]): {
     const turn = pieces.flatMap((piece) => piece.parts);
     pieces = [];
     if (turn.length > 0) contents.push({ role: 'model', parts: turn });
-    const parts = message.role === 'user' ? [{ text: message.text }] : renderResults(turn, message.results);
-    contents.push({ role: 'user', parts });
+    if (message.role === 'tool') contents.push(...renderResults(turn, message.results, model));
+    else contents.push({ role: 'user', parts: message.parts?.map(renderPart) ?? [{ text: message.text }] });
   }
   return { contents, continuationToken: pieces.at(-1)?.continuationToken };
 }
 
 /** A result goes as one string: Gemini reads a `$ref` key inside an object as a reference, and refuses it. */
-function renderResults(turn: Part[], results: readonly ToolResult[]): Part[] {
+function renderResults(turn: Part[], results: readonly ToolResult[], model: string): Content[] {
   const calls = turn.flatMap((part) => part.functionCall ?? []);
-  return pair(calls, results).map(([{ id, name }, { content, isError }]) => ({
-    functionResponse: { id, name, response: isError ? { error: content } : { output: content } },
-  }));
+  const fitsResult = ({ mediaType }: FilePart): boolean =>
+    isGemini3OrLater(model) && RESULT_FILE_TYPE.test(mediaType);
+  const answers = pair(calls, results).map(([{ id, name }, { content, files = [], isError }]) => {
+    const parts = files.filter(fitsResult).map(renderFile);
+    const response = isError ? { error: content } : { output: content };
+    return { functionResponse: { id, name, response, ...(parts.length > 0 && { parts }) } };
+  });
+  const others = results.flatMap(({ files = [] }) => files).filter((file) => !fitsResult(file));
+  return [answers, partsAfterResults(others).map(renderPart)]
+    .filter((parts) => parts.length > 0)
+    .map((parts) => ({ role: 'user', parts }));
+}
+
+function renderPart(part: PromptPart): Part {
+  return part.type === 'text' ? { text: part.text } : renderFile(part);
+}
+
+function renderFile({ mediaType: mimeType, data }: FilePart): {
+  inlineData: { mimeType: string; data: string };
+} {
+  return { inlineData: { mimeType, data } };
 }
 
 /** The SDK passes its URL and body as strings. It gets a body that is parsed already, which spares a web stream. */

@@ -1,4 +1,4 @@
-import { isJsonObject } from '@pawl/kernel';
+import { isJsonObject, type FilePart } from '@pawl/kernel';
 import { z } from 'zod';
 import type { Dialect } from '../prompt.ts';
 import type { Adapter } from './adapter.ts';
@@ -16,6 +16,14 @@ export const dialect: Dialect = {
     return baseURL === undefined || tools.length === 0 || OWN_MODEL.test(model);
   },
 };
+
+export const takesType: Adapter['takesType'] = (type) =>
+  /^(image\/(png|jpeg|gif|webp)|application\/pdf)$/.test(type);
+
+/** The APIs require a name, and judge a file by its ending. */
+export function pdfName({ name = 'document' }: FilePart): string {
+  return name.endsWith('.pdf') ? name : `${name}.pdf`;
+}
 
 const count = tokens.nullish();
 const Details = z

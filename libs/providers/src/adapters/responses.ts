@@ -1,12 +1,13 @@
-import type { JsonObject, Message, ToolCall } from '@pawl/kernel';
+import type { JsonObject, Message, Part, ToolCall } from '@pawl/kernel';
 import type OpenAI from 'openai';
 import { z } from 'zod';
 import { BOUNDED, CallFailure } from '../failure.ts';
+import { dataURL, labelled } from '../files/attach.ts';
 import { streaming } from '../streams/responses.ts';
 import type { Adapter } from './adapter.ts';
 import { anyJson, label, parseBody, withoutNulls } from './body.ts';
 import { CallIds, readTextCall } from './calls.ts';
-import { dialect, usageReader } from './openai.ts';
+import { dialect, pdfName, takesType, usageReader } from './openai.ts';
 import { checkStop, NO_STOP_REASON, type StopReasons } from './stop.ts';
 
 /** The API refuses a lower cap. */
@@ -40,6 +41,7 @@ const OutputMessage = z.object({
 export const adapter: Adapter = {
   dialect,
   streaming,
+  takesType,
 
   send({ target: { model, maxTokens }, system, tools, messages, outputSchema }, post) {
     const ids = new CallIds();
@@ -121,14 +123,25 @@ function readText(messages: z.infer<typeof OutputMessage>[]): string {
 function render(message: Message, ids: CallIds): OpenAI.Responses.ResponseInputItem[] {
   switch (message.role) {
     case 'user':
-      return [{ role: 'user', content: message.text }];
+      return [{ role: 'user', content: message.parts?.map(renderPart) ?? message.text }];
     case 'assistant':
       return (message.response.raw as unknown as OpenAI.Responses.ResponseInputItem[]).map((item) =>
         item.type === 'function_call' ? { ...item, call_id: ids.assign(item.call_id) } : item,
       );
     case 'tool':
-      return ids
-        .answer(message.results)
-        .map(({ id, content }) => ({ type: 'function_call_output', call_id: id, output: content }));
+      return ids.answer(message.results).map(({ id, content, files }) => {
+        const parts: Part[] | undefined = files && [
+          { type: 'text', text: content },
+          ...files.flatMap(labelled),
+        ];
+        return { type: 'function_call_output', call_id: id, output: parts?.map(renderPart) ?? content };
+      });
   }
+}
+
+function renderPart(part: Part): OpenAI.Responses.ResponseInputContent {
+  if (part.type === 'text') return { type: 'input_text', text: part.text };
+  return part.mediaType === 'application/pdf'
+    ? { type: 'input_file', filename: pdfName(part), file_data: dataURL(part) }
+    : { type: 'input_image', detail: 'auto', image_url: dataURL(part) };
 }

@@ -31,9 +31,15 @@ export interface SeenTool {
 }
 
 export type SeenMessage =
-  | { readonly role: 'user'; readonly text: string }
+  | { readonly role: 'user'; readonly text: string; readonly files?: readonly SeenFile[] }
   | SeenTurn
   | { readonly role: 'tool'; readonly results: readonly SeenResult[] };
+
+export interface SeenFile {
+  readonly mediaType: string;
+  /** In base64, also for a text document. */
+  readonly data: string;
+}
 
 export interface SeenTurn {
   readonly role: 'assistant';
@@ -52,6 +58,7 @@ export interface SeenCall {
 export interface SeenResult {
   readonly id: string | undefined;
   readonly content: string;
+  readonly files?: readonly SeenFile[];
   /** Always false in OpenAI's formats, which have no such flag. */
   readonly isError: boolean;
 }

@@ -1,8 +1,9 @@
 import type { JsonObject } from '@pawl/kernel';
 import { z } from 'zod';
+import { checkedFile, IMAGE_TYPES, seenContent } from '../file-rules.ts';
 import { bearerKey, demand, jsonObject, parse, sign, type Format } from '../format.ts';
 import { checkOutputSchema, checkTools } from '../schema-rules.ts';
-import type { SeenMessage } from '../script.ts';
+import type { SeenFile, SeenMessage } from '../script.ts';
 import { checkUniqueIds } from '../transcript-rules.ts';
 
 const prose = z.string().regex(/\S/, 'Text must not be blank');
@@ -11,15 +12,32 @@ const cache_control = z
   .strictObject({ type: z.literal('ephemeral'), ttl: z.enum(['5m', '1h']).optional() })
   .optional();
 
-const Block = z.discriminatedUnion('type', [
+const MOST_IMAGE_CHARS = 5 * 1024 * 1024;
+const base64 = { type: z.literal('base64'), data: z.string() };
+
+const Content = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('text'), text: prose, cache_control }),
+  z.strictObject({
+    type: z.literal('image'),
+    source: z.strictObject({ ...base64, media_type: z.enum(IMAGE_TYPES) }),
+  }),
+  z.strictObject({
+    type: z.literal('document'),
+    source: z.discriminatedUnion('type', [
+      z.strictObject({ ...base64, media_type: z.literal('application/pdf') }),
+      z.strictObject({ type: z.literal('text'), media_type: z.literal('text/plain'), data: prose }),
+    ]),
+  }),
+]);
+const Block = z.discriminatedUnion('type', [
+  ...Content.options,
   z.strictObject({ type: z.literal('thinking'), thinking: z.string(), signature: z.string() }),
   z.strictObject({ type: z.literal('redacted_thinking'), data: z.string() }),
   z.strictObject({ type: z.literal('tool_use'), id, name: z.string(), input: jsonObject, cache_control }),
   z.strictObject({
     type: z.literal('tool_result'),
     tool_use_id: id,
-    content: prose.optional(),
+    content: z.union([prose, z.array(Content).min(1)]).optional(),
     is_error: z.boolean().optional(),
     cache_control,
   }),
@@ -126,11 +144,29 @@ function readMessage({ role, content }: z.infer<typeof Message>): SeenMessage[] 
     .map((block, position) => {
       demand(content[position] === block, 'Results must open their message');
       demand(block.content ?? !block.is_error, 'A result with is_error needs content');
-      return { id: block.tool_use_id, content: block.content ?? '', isError: block.is_error ?? false };
+      const given = block.content ?? '';
+      const { text: said, ...files } = seenContent(
+        typeof given === 'string' ? given : given.flatMap(readContent),
+      );
+      demand(!block.is_error || !files.files, 'A result with is_error may hold only text');
+      return { id: block.tool_use_id, content: said, ...files, isError: block.is_error ?? false };
     });
+  const own = seenContent(content.flatMap(readContent));
   return [
     ...(results.length > 0 ? [{ role: 'tool', results } as const] : []),
-    ...(text ? [{ role, text }] : []),
+    ...(own.text || own.files ? [{ role, ...own }] : []),
+  ];
+}
+
+function readContent(block: z.infer<typeof Block>): (string | SeenFile)[] {
+  if (block.type === 'text') return [block.text];
+  if (block.type !== 'image' && block.type !== 'document') return [];
+  const { type, media_type: mediaType, data } = block.source;
+  demand(block.type !== 'image' || data.length <= MOST_IMAGE_CHARS, 'An image exceeds 5 MB');
+  return [
+    type === 'text'
+      ? { mediaType, data: Buffer.from(data).toString('base64') }
+      : checkedFile(mediaType, data),
   ];
 }
 

@@ -1,9 +1,10 @@
 import type { JsonObject } from '@pawl/kernel';
 import { z } from 'zod';
+import { seenContent } from '../file-rules.ts';
 import { addResult, demand, jsonObject, parse, sign, type Format } from '../format.ts';
 import type { SeenMessage, SeenTurn } from '../script.ts';
 import { isModern, PLACEHOLDERS } from './gemini.ts';
-import { checked, FUNCTION, JSON_SCHEMA, openai, parseArguments } from './openai.ts';
+import { checked, FUNCTION, IMAGE_URL, JSON_SCHEMA, openai, parseArguments, PDF } from './openai.ts';
 
 const Assistant = z.strictObject({
   role: z.literal('assistant'),
@@ -23,6 +24,16 @@ const Assistant = z.strictObject({
     .min(1)
     .optional(),
 });
+const Part = z
+  .discriminatedUnion('type', [
+    z.strictObject({ type: z.literal('text'), text: z.string() }),
+    z.strictObject({ type: z.literal('image_url'), image_url: z.strictObject({ url: IMAGE_URL }) }),
+    z.strictObject({ type: z.literal('file'), file: z.strictObject(PDF) }),
+  ])
+  .transform((part) => {
+    if (part.type === 'text') return part.text;
+    return part.type === 'file' ? part.file.file_data : part.image_url.url;
+  });
 const Request = z.strictObject({
   model: z.string(),
   stream: z.boolean().optional(),
@@ -44,7 +55,8 @@ const Request = z.strictObject({
   messages: z
     .array(
       z.discriminatedUnion('role', [
-        z.strictObject({ role: z.enum(['system', 'user']), content: z.string() }),
+        z.strictObject({ role: z.literal('system'), content: z.string() }),
+        z.strictObject({ role: z.literal('user'), content: z.union([z.string(), z.array(Part).min(1)]) }),
         z.strictObject({ role: z.literal('tool'), tool_call_id: z.string(), content: z.string() }),
         Assistant,
       ]),
@@ -70,7 +82,7 @@ export const chat: Format = {
       if (message.role === 'assistant') messages.push(readTurn(message, request.model));
       else if (message.role === 'tool') {
         addResult(messages, { id: message.tool_call_id, content: message.content, isError: false });
-      } else if (message.role === 'user') messages.push({ role: 'user', text: message.content });
+      } else if (message.role === 'user') messages.push({ role: 'user', ...seenContent(message.content) });
       else system += message.content;
     }
     return checked({

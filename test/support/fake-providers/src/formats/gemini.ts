@@ -1,17 +1,32 @@
 import type { JsonObject } from '@pawl/kernel';
 import { z } from 'zod';
+import { checkedFile, seenContent } from '../file-rules.ts';
 import { demand, jsonObject, parse, sign, type Format } from '../format.ts';
 import { checkOutputSchema, checkTools } from '../schema-rules.ts';
-import type { SeenMessage, SeenResult } from '../script.ts';
+import type { SeenFile, SeenMessage, SeenResult } from '../script.ts';
 
 const CALL = { id: z.string().optional(), name: z.string() };
 
+function inlineData(types: RegExp): z.ZodType<SeenFile> {
+  return z
+    .strictObject({ mimeType: z.string().regex(types, 'Unsupported MIME type'), data: z.string() })
+    .transform(({ mimeType, data }) => checkedFile(mimeType, data));
+}
+
+const ResultFile = z.strictObject({
+  inlineData: inlineData(/^(image\/(png|jpeg|webp)|application\/pdf|text\/plain)$/),
+});
 const Part = z.strictObject({
   text: z.string().min(1).optional(),
   thought: z.boolean().optional(),
   thoughtSignature: z.string().optional(),
   functionCall: z.strictObject({ ...CALL, args: jsonObject }).optional(),
-  functionResponse: z.strictObject({ ...CALL, response: jsonObject }).optional(),
+  functionResponse: z
+    .strictObject({ ...CALL, response: jsonObject, parts: z.array(ResultFile).min(1).optional() })
+    .optional(),
+  inlineData: inlineData(
+    /^(image\/(png|jpeg|webp|heic|heif)|application\/pdf|(text|audio|video)\/[\w.+-]+)$/,
+  ).optional(),
 });
 const Content = z.strictObject({ role: z.enum(['user', 'model']).optional(), parts: z.array(Part).min(1) });
 const Declaration = z.strictObject({
@@ -76,7 +91,7 @@ export const gemini: Format = {
       'The continuation token belongs to other contents',
     );
     const messages = contents.map((content, position) =>
-      content.role === 'model' ? readTurn(content, model) : readUser(content, contents[position - 1]),
+      content.role === 'model' ? readTurn(content, model) : readUser(content, contents[position - 1], model),
     );
     return {
       model,
@@ -150,19 +165,24 @@ function readTurn({ parts }: Content, model: string): SeenMessage {
   return { role: 'assistant', text: textOf(parts), calls, reasoned: signed.length > 0 };
 }
 
-function readUser({ parts }: Content, before: Content | undefined): SeenMessage {
+function readUser({ parts }: Content, before: Content | undefined, model: string): SeenMessage {
   const calls = before?.parts.flatMap((part) => part.functionCall ?? []) ?? [];
   const results = parts
     .flatMap((part) => part.functionResponse ?? [])
-    .map(({ id, name, response }, position): SeenResult => {
+    .map(({ id, name, response, parts: files }, position): SeenResult => {
       demand(name === calls[position]?.name, 'A result has no matching call');
       demand(!JSON.stringify(response).includes('"$ref":'), 'A function response holds a $ref key');
+      demand(!files || isModern(model), 'This model takes no files in a function response');
       const value = response.error ?? response.output;
       return {
         id,
         content: typeof value === 'string' ? value : JSON.stringify(value),
+        ...(files && { files: files.map((file) => file.inlineData) }),
         isError: 'error' in response,
       };
     });
-  return results.length > 0 ? { role: 'tool', results } : { role: 'user', text: textOf(parts) };
+  if (results.length === 0)
+    return { role: 'user', ...seenContent(parts.map((part) => part.inlineData ?? part.text ?? '')) };
+  demand(results.length === parts.length, 'A turn of function responses may hold nothing else');
+  return { role: 'tool', results };
 }

@@ -1,5 +1,6 @@
 import { isJsonObject, type JsonObject } from '@pawl/kernel';
 import { z } from 'zod';
+import { dataURL, IMAGE_TYPES } from '../file-rules.ts';
 import { bearerKey, demand, jsonObject, type Format } from '../format.ts';
 import { checkOutputSchema, checkTools } from '../schema-rules.ts';
 import type { Conversation } from '../script.ts';
@@ -20,6 +21,8 @@ export const openai: Pick<Format, 'keyOf' | 'denial' | 'error'> = {
 };
 
 export const FUNCTION = { name: z.string(), description: z.string().default(''), parameters: jsonObject };
+export const IMAGE_URL = dataURL(IMAGE_TYPES);
+export const PDF = { filename: z.string().endsWith('.pdf'), file_data: dataURL(['application/pdf']) };
 export const JSON_SCHEMA = { name: z.string(), schema: jsonObject, strict: z.literal(true) };
 
 export function checked(conversation: Conversation): Conversation {

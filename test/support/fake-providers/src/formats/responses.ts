@@ -1,16 +1,33 @@
 import type { JsonObject } from '@pawl/kernel';
 import { z } from 'zod';
+import { seenContent } from '../file-rules.ts';
 import { addResult, demand, jsonObject, parse, sign, type Format, type Turn } from '../format.ts';
 import type { SeenMessage, SeenTurn } from '../script.ts';
-import { checked, FUNCTION, JSON_SCHEMA, openai, parseArguments } from './openai.ts';
+import { checked, FUNCTION, IMAGE_URL, JSON_SCHEMA, openai, parseArguments, PDF } from './openai.ts';
 
 const ECHOED = { id: z.string().optional(), status: z.literal('completed').optional() };
+
+const Part = z
+  .discriminatedUnion('type', [
+    z.strictObject({ type: z.literal('input_text'), text: z.string() }),
+    z.strictObject({
+      type: z.literal('input_image'),
+      detail: z.enum(['auto', 'low', 'high']),
+      image_url: IMAGE_URL,
+    }),
+    z.strictObject({ type: z.literal('input_file'), ...PDF }),
+  ])
+  .transform((part) => {
+    if (part.type === 'input_text') return part.text;
+    return part.type === 'input_file' ? part.file_data : part.image_url;
+  });
+const Content = z.union([z.string(), z.array(Part).min(1)]).transform(seenContent);
 
 const Item = z.discriminatedUnion('type', [
   z.strictObject({
     type: z.undefined().optional(),
     role: z.enum(['user', 'assistant']),
-    content: z.string(),
+    content: Content,
   }),
   z.strictObject({
     ...ECHOED,
@@ -32,7 +49,7 @@ const Item = z.discriminatedUnion('type', [
     name: z.string(),
     arguments: z.string(),
   }),
-  z.strictObject({ type: z.literal('function_call_output'), call_id: z.string(), output: z.string() }),
+  z.strictObject({ type: z.literal('function_call_output'), call_id: z.string(), output: Content }),
 ]);
 type Item = z.infer<typeof Item>;
 
@@ -114,12 +131,14 @@ function readItems(items: Item[]): SeenMessage[] {
     demand(!needsReasoning || items[position - 1]?.type === 'reasoning', "An item's reasoning is missing");
     switch (item.type) {
       case undefined:
-        if (item.role === 'user') messages.push({ role: 'user', text: item.content });
-        else extendTurn(({ text }) => ({ text: text + item.content }));
+        if (item.role === 'user') messages.push({ role: 'user', ...item.content });
+        else extendTurn(({ text }) => ({ text: text + item.content.text }));
         break;
-      case 'function_call_output':
-        addResult(messages, { id: item.call_id, content: item.output, isError: false });
+      case 'function_call_output': {
+        const { text: content, ...files } = item.output;
+        addResult(messages, { id: item.call_id, content, ...files, isError: false });
         break;
+      }
       case 'message':
         extendTurn(({ text }) => ({ text: text + item.content.map((part) => part.text).join('') }));
         break;
