@@ -12,6 +12,7 @@ const connect = (settings = {}, env?) =>
 
 const text = (text) => ({ type: 'text', text });
 const IMAGE = { type: 'image', data: 'AAAA', mimeType: 'image/png' };
+const FILE = { type: 'file', data: 'AAAA', mediaType: 'image/png' };
 
 test("a call carries its run's trace in _meta", async () => {
   desk.tools.set('give', { run: () => saying('1') });
@@ -31,7 +32,7 @@ test('a result becomes a value to point into', async () => {
     ],
     [
       { content: [text('{"sky": 1}'), IMAGE], structuredContent: { sky: 1 } },
-      { sky: 1, _content: IMAGE },
+      { sky: 1, _content: FILE },
     ],
     [{ content: [text('{"sky": 1}')], structuredContent: { sky: 1 } }, { sky: 1 }],
     [{ content: [text('a'), text('2')], structuredContent: { result: ['a', 2] } }, { result: ['a', 2] }],
@@ -41,13 +42,29 @@ test('a result becomes a value to point into', async () => {
     [saying('42'), 42],
     [saying('12345678901234567890'), '12345678901234567890'],
     [saying('Sunny \ud83d'), 'Sunny \ufffd'],
-    [{ content: [text('[1]'), IMAGE] }, [[1], IMAGE]],
+    [{ content: [text('[1]'), IMAGE] }, [[1], FILE]],
+    [{ content: [IMAGE], structuredContent: { shot: IMAGE } }, { shot: FILE }],
+    [{ content: [{ ...IMAGE, type: 'audio', mimeType: 'audio/wav' }] }, { ...FILE, mediaType: 'audio/wav' }],
+    [
+      { content: [{ type: 'resource', resource: { uri: 'file:///a/b.bin?v=1', blob: 'AAAA' } }] },
+      { ...FILE, mediaType: 'application/octet-stream', name: 'b.bin', uri: 'file:///a/b.bin?v=1' },
+    ],
     [{ content: [] }, null],
   ])
     expect(await call('give', result)).toEqual({ ok: true, value });
   expect((await call('give', saying('['.repeat(99) + ']'.repeat(99)))).error.code).toBe(
     'TOOL_INVALID_RESULT',
   );
+});
+
+test('an error keeps its screenshot beside its text', async () => {
+  desk.tools.set('give', { run: (result) => result });
+  expect(
+    await connect().call('give', { content: [text('No such button.'), IMAGE], isError: true }),
+  ).toMatchObject({
+    error: { message: 'No such button.' },
+    output: { files: [FILE] },
+  });
 });
 
 test('an error that the server answers with is coded, and is not retried', async () => {

@@ -1,10 +1,18 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { fault, toJson, type Reading } from '@pawl/connectors';
-import { isJsonObject, messageOf, type Outcome } from '@pawl/kernel';
+import {
+  extractFiles,
+  isJsonObject,
+  messageOf,
+  type Json,
+  type JsonObject,
+  type Outcome,
+} from '@pawl/kernel';
 import { holdsTooManyValues, parseResultJson } from '@pawl/schema';
 import { z } from 'zod';
 import { UNREAD_RESULT } from './exact-messages.ts';
+import { withFileParts } from './file-parts.ts';
 
 const part = z.looseObject({ text: z.string().optional() });
 const toolResult = z.object({
@@ -20,10 +28,12 @@ const CODE = /^[A-Z][A-Z0-9_]{0,63}$/;
 export function outcomeOf(tool: string, result: unknown): Outcome {
   try {
     const { content, structuredContent, isError } = shaped(toolResult, result);
-    const value = toJson(structuredContent == null ? valueOf(content) : combine(structuredContent, content));
+    const value = withFileParts(
+      toJson(structuredContent == null ? valueOf(content) : combine(structuredContent, content)),
+    );
     if (!isError) return { ok: true, value };
 
-    const output = isJsonObject(value) ? value : undefined;
+    const output = isJsonObject(value) ? value : filesOf(value);
     const code = typeof output?.code === 'string' && CODE.test(output.code) ? output.code : 'MCP_TOOL_ERROR';
     const text = content.flatMap((each) => each.text ?? []).join('\n');
     const message = typeof output?.message === 'string' ? output.message : text || `${tool} failed.`;
@@ -37,10 +47,16 @@ export function readingOf(uri: string, result: unknown): Outcome<Reading> {
   try {
     const value = toJson(valueOf(shaped(resourceResult, result).contents));
     const version = createHash('sha256').update(JSON.stringify(value)).digest('base64url');
-    return { ok: true, value: { version, value } };
+    return { ok: true, value: { version, value: withFileParts(value) } };
   } catch (error) {
     return fault('TOOL_INVALID_RESULT', `The content of ${uri} cannot be used: ${messageOf(error)}`);
   }
+}
+
+/** An error's text becomes its message. Its files, such as a screenshot of what went wrong, go beside that. */
+function filesOf(value: Json): JsonObject | undefined {
+  const { files } = extractFiles(value);
+  return files.length > 0 ? { files } : undefined;
 }
 
 function shaped<T>(schema: z.ZodType<T>, result: unknown): T {
@@ -64,7 +80,7 @@ function combine(structured: unknown, parts: readonly z.output<typeof part>[]): 
   return hasRoom ? { ...structured, _content: valueOf(more) } : [structured, valueOf(more)];
 }
 
-/** A single part becomes the value, and several become a list. A part that is not text stays as it came. */
+/** A single part becomes the value, and several become a list. */
 function valueOf(parts: readonly z.output<typeof part>[]): unknown {
   const values = parts.map((each) => (each.text === undefined ? each : parsed(each.text)));
   return values.length > 1 ? values : values[0];

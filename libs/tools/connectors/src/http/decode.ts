@@ -1,8 +1,12 @@
+import { bareMediaType, LIMITS, MEDIA_TYPE } from '@pawl/kernel';
+
 /** A response's body in a form that JSON can hold. */
 export interface DecodedBody {
   readonly body: string;
   /** Set if the bytes are not text. */
   readonly encoding?: 'base64';
+  /** Set with `encoding`, so that a model gets the body as a file. */
+  readonly mediaType?: string;
   /** Set if some of the bytes could not be kept. */
   readonly warning?: string;
 }
@@ -26,7 +30,11 @@ export function decodeBody(bytes: Buffer, contentType: string): DecodedBody {
   // Browsers also read text that names no charset, and is not UTF-8, as Windows-1252.
   const charset = declared ?? 'windows-1252';
   const body = TEXT_TYPE.test(contentType) ? decode(bytes, charset, false) : undefined;
-  if (body === undefined) return { body: bytes.toString('base64'), encoding: 'base64' };
+  if (body === undefined) {
+    const type = bareMediaType({ mediaType: contentType }).slice(0, LIMITS.fileLabelChars);
+    const mediaType = MEDIA_TYPE.test(type) ? type : 'application/octet-stream';
+    return { body: bytes.toString('base64'), encoding: 'base64', mediaType };
+  }
   const warning = declared
     ? `Some bytes are not valid ${declared}, and are shown as U+FFFD.`
     : `The body names no charset and is not UTF-8, so it was read as ${charset}.`;

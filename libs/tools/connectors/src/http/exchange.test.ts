@@ -102,7 +102,7 @@ test.each([
   ['text/plain', Buffer.from('\ufeffé', 'utf16le'), { body: 'é' }],
   ['text/html', latin1('<meta charset=koi8-r>\xc4\xc1'), { body: '<meta charset=koi8-r>да' }],
   ['application/json', '{"id":9007199254740993}', { body: '{"id":9007199254740993}' }],
-  ['image/png', latin1('\x89PNG'), { body: 'iVBORw==', encoding: 'base64' }],
+  ['image/png', latin1('\x89PNG'), { body: 'iVBORw==', encoding: 'base64', mediaType: 'image/png' }],
   ['text/plain', latin1('é'), { body: 'é', warning: expect.stringContaining('windows-1252') }],
   [
     'text/plain; charset=utf-8',
