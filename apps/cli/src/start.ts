@@ -1,11 +1,13 @@
 import type { InputKeys } from '@pawl/descriptor';
-import { isAgentRun, PawlError, type JsonObject, type RunType } from '@pawl/kernel';
+import { isAgentRun, PawlError, type FilePart, type Json, type JsonObject, type RunType } from '@pawl/kernel';
 import type { Connection } from './connection/connection.ts';
 import { hasCode } from './has-code.ts';
 
 /** What the command line says of a run's input. */
 export interface InputOptions {
   readonly prompt?: string;
+  /** The files of `--attach`, which follow the prompt. */
+  readonly files?: readonly FilePart[];
   readonly input?: JsonObject;
   readonly maxSteps?: number;
   readonly maxTokens?: number;
@@ -16,7 +18,8 @@ export interface InputOptions {
 
 /** An agent takes `--input` and `--prompt` as its inputs. Any other run starts with them as its variables. */
 export function inputOf(type: RunType, keys: InputKeys, ref: string, options: InputOptions): JsonObject {
-  const { input, prompt = input?.prompt, maxSteps, maxTokens, deadline } = options;
+  const { input, files = [], maxSteps, maxTokens, deadline } = options;
+  const prompt = withFiles(options.prompt ?? input?.prompt, files);
   const { workflowResume: resume, workflowResumeForce: resumeForce } = options;
   const ofWorkflows = { maxSteps, maxTokens, deadlineSeconds: deadline, resume, resumeForce };
   if (type !== 'workflow:run' && Object.values(ofWorkflows).some((value) => value !== undefined)) {
@@ -32,6 +35,11 @@ export function inputOf(type: RunType, keys: InputKeys, ref: string, options: In
   const values = prompt === undefined ? input : { ...input, prompt };
   if (keys.variables === undefined) return { ...values, [keys.ref]: ref };
   return { [keys.ref]: ref, [keys.variables]: values, ...(type === 'workflow:run' && ofWorkflows) };
+}
+
+function withFiles(prompt: Json | undefined, files: readonly FilePart[]): Json | undefined {
+  if (files.length === 0) return prompt;
+  return [typeof prompt === 'string' ? { type: 'text', text: prompt } : (prompt ?? []), [...files]].flat();
 }
 
 /** What is published under a ref tells the type. Where that is nothing, or cannot be seen, it is an agent's. */

@@ -8,6 +8,7 @@ import {
   type StartRequest,
 } from '@pawl/kernel';
 import { Option, type Command } from 'commander';
+import { readAttachments } from '../attachments.ts';
 import { loadConfig } from '../config.ts';
 import { Connection } from '../connection/connection.ts';
 import { isPath, onlyDefinition } from '../definitions.ts';
@@ -19,6 +20,7 @@ import { storeFile } from '../publication.ts';
 import { inputOf, typeOfRef, type InputOptions } from '../start.ts';
 
 interface RunOptions extends InputOptions {
+  readonly attach?: readonly string[];
   readonly type?: RunType;
   readonly context?: JsonObject;
   readonly id?: string;
@@ -33,6 +35,11 @@ export function run(program: Command): void {
     .description('start a run and follow it to its answer')
     .argument('<file-or-ref>', 'a file to run as a draft, or a ref such as refund or refund@3')
     .option('--prompt <text>', "the agent's task")
+    .option(
+      '--attach <file>',
+      'an image or a document to send with the prompt; may be repeated',
+      (path: string, earlier: string[] = []) => [...earlier, path],
+    )
     .option('--input <json>', "an agent's further inputs, or a workflow's board", jsonObject('--input'))
     .option(
       '--context <json>',
@@ -55,6 +62,7 @@ export function run(program: Command): void {
       const config = await loadConfig();
       const file = isPath(target) ? await onlyDefinition(target, config) : undefined;
       const { context, id = randomUUID(), conversation: conversationId, priority } = options;
+      const files = await readAttachments(options.attach ?? []);
       const { parseStart } = await import('@pawl/protocol');
       const { descriptorOf, DESCRIPTORS } = await import('@pawl/definitions');
       const startOf = (type: RunType, ref: string): StartRequest =>
@@ -64,7 +72,7 @@ export function run(program: Command): void {
           context,
           conversationId,
           priority,
-          input: inputOf(type, descriptorOf(type).inputKeys, ref, options),
+          input: inputOf(type, descriptorOf(type).inputKeys, ref, { ...options, files }),
         });
 
       // Checked first, so that a start which would be refused stores nothing.

@@ -6,7 +6,8 @@ import { path } from '../api/request.ts';
 import { schemaOf, textOf } from '../form/schema.ts';
 import { count, duration, listed } from '../ui/format.ts';
 import { Badge } from '../ui/notice.tsx';
-import { Code, Inline, Text } from '../ui/text.tsx';
+import { Inline, Text } from '../ui/text.tsx';
+import { CodeWithFiles } from './files.tsx';
 import { childOf, lengthOf, type Span } from './spans.ts';
 import type { StepContent } from './step.tsx';
 
@@ -70,7 +71,13 @@ function TaskLine({ event: { type, data } }: { event: RunEvent }): ReactNode {
   const verb = verdict ?? TASK_VERBS[type];
   // An edit is followed by its author's approval, which has the same comment.
   const comment = type === 'task.edited' ? undefined : textOf(data.comment);
-  return verb && <Text>{`${textOf(data.by) ?? ''} ${verb}${comment ? `: ${comment}` : '.'}`.trim()}</Text>;
+  if (!verb) return null;
+  return (
+    <>
+      <Text>{`${textOf(data.by) ?? ''} ${verb}${comment ? `: ${comment}` : '.'}`.trim()}</Text>
+      {data.value !== undefined && <Payload label="Reply" value={data.value} />}
+    </>
+  );
 }
 
 function Progress({ span }: { span: Span }): ReactNode {
@@ -104,7 +111,7 @@ function Payload({ label, value }: { label: string; value: Json | undefined }): 
   return (
     <div className={label === 'Error' ? 'failed' : undefined}>
       <small>{label}</small>
-      {typeof value === 'string' ? <Text code>{value}</Text> : <Code value={value} />}
+      {typeof value === 'string' ? <Text code>{value}</Text> : <CodeWithFiles value={value} />}
     </div>
   );
 }

@@ -3,7 +3,8 @@ import { textOf } from '../form/schema.ts';
 import { Disclosure } from '../ui/dialog.tsx';
 import { duration } from '../ui/format.ts';
 import { useFirst } from '../ui/states.tsx';
-import { Code, Line } from '../ui/text.tsx';
+import { Line } from '../ui/text.tsx';
+import { CodeWithFiles } from './files.tsx';
 import { Fork } from './fork.tsx';
 import type { ViewProps } from './run-types.ts';
 
@@ -31,7 +32,7 @@ export function EventLog({ run, events }: ViewProps): ReactNode {
                 </>
               }
             >
-              <Code value={data} />
+              <CodeWithFiles value={data} />
             </Disclosure>
             <Fork runId={run.id} seq={seq} />
           </li>

@@ -19,6 +19,7 @@ import { count, number } from '../ui/format.ts';
 import { useFirst } from '../ui/states.tsx';
 import { Code, Inline, Text } from '../ui/text.tsx';
 import { childStep, describe, itemStep, taskStep, toolStep } from './effect-steps.tsx';
+import { CodeWithFiles, PromptView } from './files.tsx';
 import type { ViewProps } from './run-types.ts';
 import type { Span } from './spans.ts';
 import { Step, type StepContent } from './step.tsx';
@@ -38,16 +39,21 @@ const OF_EVENT: Partial<Record<string, (data: RunEvent['data']) => StepContent>>
     const { agentRef: _, prompt, ...inputs } = schemaOf(schemaOf(start).input);
     const body = (
       <>
-        <Text>{textOf(prompt) ?? ''}</Text>
+        <PromptView prompt={prompt} />
         {Object.keys({ ...inputs, ...schemaOf(context) }).length > 0 && (
           <Disclosure summary="Inputs and context">
-            <Code value={{ inputs, context }} />
+            <CodeWithFiles value={{ inputs, context }} />
           </Disclosure>
         )}
       </>
     );
     return { Icon: MessageSquare, title: 'Prompt', body };
   },
+  'message.joined': ({ prompt }) => ({
+    Icon: MessageSquare,
+    title: 'Another message',
+    body: <PromptView prompt={prompt} />,
+  }),
   'agent.started': ({ spec, system, tools }) => ({
     Icon: ScrollText,
     title: 'Instructions',
@@ -70,13 +76,18 @@ const OF_EVENT: Partial<Record<string, (data: RunEvent['data']) => StepContent>>
     };
   },
   'agent.turn': ({ turn, response }) => {
-    const { text, usage } = response as unknown as ModelResponse;
+    const { text, usage, refusedFiles } = response as unknown as ModelResponse;
     return {
       Icon: Sparkles,
       kind: 'model',
       title: `Turn ${Number(turn)}`,
       note: usage && `${number(usage.inputTokens)} tokens in, ${number(usage.outputTokens)} out`,
-      body: text && <Text>{text}</Text>,
+      body: (
+        <>
+          {refusedFiles && <Text code>{`Asked again with fewer files. ${refusedFiles.error}`}</Text>}
+          {text && <Text>{text}</Text>}
+        </>
+      ),
     };
   },
   'agent.compacted': ({ tokensBefore, tokensAfter, summary }) => ({

@@ -1,7 +1,8 @@
 import type { Json } from '@pawl/kernel';
 import type { ReactNode } from 'react';
 import { useFirst } from '../ui/states.tsx';
-import { Code, Inline } from '../ui/text.tsx';
+import { Inline } from '../ui/text.tsx';
+import { CodeWithFiles } from './files.tsx';
 
 const KEYS = 50;
 
@@ -25,7 +26,7 @@ export function Values({
               <Inline>{key}</Inline>
             </dt>
             <dd>
-              <Code value={value} />
+              <CodeWithFiles value={value} />
             </dd>
           </div>
         ))}
