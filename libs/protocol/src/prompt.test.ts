@@ -1,6 +1,7 @@
 import { LIMITS } from '@pawl/kernel';
 import { expect, test } from 'vitest';
-import { parseFork, parseStart } from './requests.ts';
+import { z } from 'zod';
+import { parseFork, parseStart, promptSchema } from './requests.ts';
 
 const FILE = { type: 'file', mediaType: 'image/png', data: 'AAAA' };
 const ofSize = (bytes) => ({ ...FILE, data: Buffer.alloc(bytes).toString('base64') });
@@ -42,4 +43,8 @@ test.each([
 ])('a prompt is refused with "%s"', (message, prompt) => {
   expect(() => start(prompt)).toThrow(/input\.prompt/);
   expect(() => start(prompt)).toThrow(message);
+});
+
+test('the JSON Schema of a request says that its prompt is required', () => {
+  expect(z.toJSONSchema(z.object({ prompt: promptSchema }), { io: 'input' }).required).toEqual(['prompt']);
 });

@@ -9,7 +9,7 @@ test.each([
   [{ ...START, type: 'agent.run' }, `type must be one of ${RUN_TYPES.join(', ')}.`],
   [{ type: 'agent:run' }, 'input must be an object.'],
   [{ ...START, input: { prompt: 'Go.' } }, 'input.agentRef is required.'],
-  [{ ...START, input: { agentRef: 'a', prompt: 7 } }, 'input.prompt must be a string.'],
+  [{ ...START, input: { agentRef: 'a', prompt: 7 } }, 'input.prompt must be a string, or a list of parts.'],
   [{ ...START, id: 'a~t1c1' }, 'id must be 1 to 128 letters, digits, "_" or "-".'],
   [{ ...START, context: [] }, 'context must be an object.'],
   [

@@ -1,4 +1,3 @@
-import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { sampleFile, samplePhoto } from '@pawl/fake-providers';
 import { estimateTokens } from '@pawl/runtime';
@@ -7,6 +6,7 @@ import { connect, headers } from 'nats';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { row } from '../../../libs/machines/workflow/src/graphs.fixture.ts';
 import { wire } from '../../../libs/protocol/src/wire.ts';
+import { Connection, STORE } from '../../../libs/stores/sqlite/src/connection.ts';
 import { DeskServer } from '../../../libs/tools/mcp/src/server.fixture.ts';
 import { calling, DONE, ONE_HOST, shop, useWorld } from '../world.fixture.ts';
 
@@ -91,12 +91,14 @@ function storedOnce(world) {
       await nats.close();
       return streams.reduce((sum, { state }) => sum + state.bytes, 0);
     }
-    // SQLite gives up its write-ahead log only when it is closed.
+    // The file's size would hide what goes into pages that earlier runs have freed.
     await world.stop();
-    const folder = world.config.dataDir;
-    const files = await Promise.all((await readdir(folder)).map((name) => stat(join(folder, name))));
+    const db = new Connection(join(world.config.dataDir, 'pawl.db'));
+    const pragma = (name) => db.number(`PRAGMA ${STORE}.${name}`);
+    const bytes = (pragma('page_count') - pragma('freelist_count')) * pragma('page_size');
+    db.close();
     await world.start();
-    return files.reduce((sum, { size }) => sum + size, 0);
+    return bytes;
   }
 
   /** What a conversation of ten turns adds to the store, with a photo in one place. */
@@ -131,7 +133,6 @@ function storedOnce(world) {
       for (const [place, runs] of Object.entries({ prompt: 1, 'joined prompt': 2, result: 1 })) {
         const photo = samplePhoto('photo.png', bytes);
         const copies = ((await growth(place, photo)) - plain) / photo.data.length;
-        console.log('FIG', world.store, bytes, place, copies.toFixed(2), plain);
         expect.soft(copies, `${bytes} bytes in a ${place}`).toBeCloseTo(runs, 0);
       }
     }
