@@ -11,6 +11,7 @@ export * from './event.ts';
 export * from './evolve.ts';
 export * from './exact-json.ts';
 export * from './failure.ts';
+export * from './files.ts';
 export type * from './grant.ts';
 export { schemaOfOnly } from './hold.ts';
 export * from './ids.ts';

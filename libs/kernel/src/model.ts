@@ -17,6 +17,8 @@ export interface ModelTarget {
   readonly maxTokens?: number;
   /** Chat Completions only: the request field that carries `maxTokens`. */
   readonly maxTokensField?: 'max_tokens' | 'max_completion_tokens';
+  /** The media types that the model is sent, such as `image/*`. By default, all that its provider's API has. */
+  readonly fileTypes?: readonly string[];
 }
 
 export interface ToolOffer {
@@ -86,6 +88,8 @@ export interface ModelResponse {
   readonly finishReason: string;
   readonly id?: string;
   readonly model?: string;
+  /** Earlier files that the provider gave this turn only without. Later requests to that model leave them out too. */
+  readonly refusedFiles?: { readonly model: string; readonly digests: string[]; readonly error: string };
   /** Absent when the provider reported none. */
   readonly usage?: ModelUsage;
 }

@@ -9,6 +9,7 @@ import {
   type TraceContext,
 } from '@pawl/kernel';
 import type { Job } from '@pawl/ports';
+import { promptOfStart } from './prompt.ts';
 import { readSentJson } from './sent-json.ts';
 import { cancelSubject, messageSubject, startSubject, type Addressee } from './subjects.ts';
 import { readable, Unreadable, wire } from './wire.ts';
@@ -115,11 +116,12 @@ function fromProtobuf(verb: IntakeRequest['verb'], body: Uint8Array): Fields {
   const start = readable('a StartRequest', () => wire.StartRequest.decode(body));
   const inputs = start.inputsJson?.length ? jsonObject('inputs_json', start.inputsJson) : undefined;
   const context = start.contextJson?.length ? jsonObject('context_json', start.contextJson) : undefined;
+  const prompt = promptOfStart(start);
   const fields = {
     ...inputs?.fields,
     id: start.id,
     ...(start.agentRef && { agentRef: start.agentRef }),
-    ...(start.prompt && { prompt: start.prompt }),
+    ...(prompt && { prompt }),
     context: context?.fields,
     conversationId: start.conversationId,
     priority: start.priority,

@@ -1,7 +1,17 @@
 import type { AgentEvent } from '@pawl/agent';
 import type { ProcessEvent } from '@pawl/bpmn';
 import type { CaseEvent } from '@pawl/cmmn';
-import { escapeHidden, isAgentRun, iso, toolOf, type Failure, type KernelEvent } from '@pawl/kernel';
+import {
+  escapeHidden,
+  extractFiles,
+  fileMarker,
+  isAgentRun,
+  iso,
+  jsonWithMarkers,
+  toolOf,
+  type Failure,
+  type KernelEvent,
+} from '@pawl/kernel';
 import type { WorkflowEvent } from '@pawl/workflow';
 import { describePause } from '../show/pause.ts';
 import { describeFailure, describeUsage } from '../show/run.ts';
@@ -65,7 +75,12 @@ export class Narrator {
     switch (type) {
       case 'run.started':
         this.isAgent = isAgentRun(data.start.type);
-        return heading(`${data.ref ?? data.start.type} · run ${data.start.id}`, 'bold');
+        return [
+          ...heading(`${data.ref ?? data.start.type} · run ${data.start.id}`, 'bold'),
+          ...extractFiles(data.start.input.prompt ?? null).files.flatMap((file) =>
+            brief(fileMarker(file), 'dim'),
+          ),
+        ];
       case 'run.forked':
         return heading(`${data.ref ?? data.start.type} · forked here as run ${data.start.id}`, 'bold');
       case 'run.warned':
@@ -73,7 +88,7 @@ export class Narrator {
       case 'resource.watched':
         return full(`${data.standing ? 'listens to' : 'queued on'} ${data.uri}`, 'dim');
       case 'signal.received':
-        return data.value === undefined ? [] : brief(`← ${data.uri} ${JSON.stringify(data.value)}`, 'dim');
+        return data.value === undefined ? [] : brief(`← ${data.uri} ${jsonWithMarkers(data.value)}`, 'dim');
       case 'workflow.entered':
         return heading(
           data.frame === 'main' ? data.node : `${data.frame.slice('main/'.length)} ${data.node}`,
@@ -105,10 +120,13 @@ export class Narrator {
         return [];
       case 'agent.turn': {
         this.turns = data.turn;
-        const { text, calls, usage } = data.response;
+        const { text, calls, usage, refusedFiles } = data.response;
         // A turn without calls is the answer, which is printed in full at the end.
         const remark = calls.length > 0 && text.trim() ? brief(`“${text.trim()}”`) : [];
-        return [...(usage ? brief(describeUsage(usage), 'dim') : []), ...remark];
+        const refusal = refusedFiles
+          ? full(`! asked again with fewer files · ${refusedFiles.error}`, 'yellow')
+          : [];
+        return [...refusal, ...(usage ? brief(describeUsage(usage), 'dim') : []), ...remark];
       }
       case 'agent.compacted':
         // The model's call that has just completed was no turn.
@@ -129,9 +147,9 @@ export class Narrator {
         return this.call(data.id, typeof agentRef === 'string' ? agentRef : data.type, input);
       }
       case 'tool.completed':
-        return brief(`← ${data.tool} ${JSON.stringify(data.result)}`, 'dim');
+        return brief(`← ${data.tool} ${jsonWithMarkers(data.result)}`, 'dim');
       case 'child.completed':
-        return brief(`← ${this.subject(data)} ${JSON.stringify(data.output)}`, 'dim');
+        return brief(`← ${this.subject(data)} ${jsonWithMarkers(data.output)}`, 'dim');
       case 'tool.failed':
       case 'child.failed':
         return problem(`✗ ${this.subject(data)}`, data.error, 'red');
@@ -153,7 +171,7 @@ export class Narrator {
         return [];
       case 'task.edited':
         return full(
-          `✎ ${data.by} changed the arguments of ${this.subject(data)} to ${JSON.stringify(data.args)}`,
+          `✎ ${data.by} changed the arguments of ${this.subject(data)} to ${jsonWithMarkers(data.args)}`,
         );
       case 'task.approved':
         return full(`✓ ${this.subject(data)} approved by ${data.by}, and needs more approvals`);
@@ -182,6 +200,6 @@ export class Narrator {
 
   private call(id: string, name: string, args: object): Line[] {
     this.subjects.set(id, name);
-    return brief(`→ ${name} ${escapeHidden(JSON.stringify(args))}`);
+    return brief(`→ ${name} ${escapeHidden(jsonWithMarkers(args))}`);
   }
 }

@@ -1,5 +1,5 @@
 import type { Journal } from '@pawl/client';
-import { iso, toolOf } from '@pawl/kernel';
+import { iso, jsonWithMarkers, toolOf } from '@pawl/kernel';
 import type { KnownEvent } from '../follow/narrator.ts';
 import { commandFor, excerpt, table } from '../terminal/text.ts';
 import { describeFailure } from './run.ts';
@@ -33,14 +33,14 @@ function detailOf({ type, data }: KnownEvent): string {
     case 'agent.compacted':
       return `from about ${data.tokensBefore} tokens to ${data.tokensAfter}`;
     case 'tool.requested':
-      return `${data.tool} ${JSON.stringify(data.args)}`;
+      return `${data.tool} ${jsonWithMarkers(data.args)}`;
     case 'tool.completed':
-      return `${data.tool} ${JSON.stringify(data.result)}`;
+      return `${data.tool} ${jsonWithMarkers(data.result)}`;
     case 'child.started':
-      return JSON.stringify(data.input);
+      return jsonWithMarkers(data.input);
     case 'child.completed':
     case 'run.completed':
-      return JSON.stringify(data.output);
+      return jsonWithMarkers(data.output);
     case 'task.opened':
       return `${data.question.kind} ${toolOf(data.question) ?? ''}`;
     case 'call.held':
@@ -52,7 +52,7 @@ function detailOf({ type, data }: KnownEvent): string {
     case 'workflow.entered':
       return `${data.frame} ${data.node}`;
     case 'workflow.wrote':
-      return `${data.key} ${JSON.stringify(data.value)}`;
+      return `${data.key} ${jsonWithMarkers(data.value)}`;
     case 'workflow.left':
       return `${data.label} → ${data.to}`;
     case 'run.warned':

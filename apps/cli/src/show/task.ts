@@ -1,5 +1,5 @@
 import type { Json, JsonObject, Page, Task } from '@pawl/client';
-import { escapeHidden, toolOf, type ReviewedCall } from '@pawl/kernel';
+import { escapeHidden, jsonWithMarkers, toolOf, type ReviewedCall } from '@pawl/kernel';
 import { commandFor, fields, table } from '../terminal/text.ts';
 import { describeFailure } from './run.ts';
 
@@ -127,8 +127,8 @@ const SHORT_JSON = 60;
 
 function jsonOf(value: Json | undefined): string | undefined {
   if (value === undefined) return undefined;
-  const compact = JSON.stringify(value);
-  return compact.length <= SHORT_JSON ? compact : JSON.stringify(value, null, 2);
+  const compact = jsonWithMarkers(value);
+  return compact.length <= SHORT_JSON ? compact : jsonWithMarkers(value, 2);
 }
 
 function textOf(value: Json | undefined): string | undefined {

@@ -1,8 +1,9 @@
-import { isJsonObject, sameJson, type Json, type JsonObject } from '@pawl/kernel';
+import { asFile, isJsonObject, sameJson, type Json, type JsonObject } from '@pawl/kernel';
 import type { ReactNode } from 'react';
+import { CodeWithFiles, FileView } from '../runs/files.tsx';
 import { hidesCharacters } from '../ui/hidden-characters.ts';
 import { useFirst } from '../ui/states.tsx';
-import { Code, Inline, Text } from '../ui/text.tsx';
+import { Inline, Text } from '../ui/text.tsx';
 import { own, propertiesOf, schemaOf, textOf } from './schema.ts';
 
 interface Props<V> {
@@ -25,7 +26,9 @@ export function Value({ value, depth = 0, ...rest }: Props<Json | undefined>): R
   if (typeof value === 'string')
     return value.trim() || hidesCharacters(value) ? <Text>{value}</Text> : <i className="muted">blank</i>;
   if (Object.keys(value).length === 0 && !rest.was) return <i className="muted">none</i>;
-  if (depth > DEEPEST) return <Code value={value} />;
+  const file = asFile(value);
+  if (file && Object.keys(value).length === Object.keys(file).length) return <FileView file={file} />;
+  if (file || depth > DEEPEST) return <CodeWithFiles value={value} />;
   return isJsonObject(value) ? (
     <Properties {...rest} value={value} depth={depth} />
   ) : (

@@ -54,7 +54,8 @@ export class ConsoleController {
 function policy(otherOrigins: readonly string[]): string {
   return [
     "default-src 'none'",
-    ...['script', 'style', 'img', 'font'].map((kind) => `${kind}-src 'self'`),
+    ...['script', 'style', 'font'].map((kind) => `${kind}-src 'self'`),
+    "img-src 'self' blob:",
     ["connect-src 'self'", ...otherOrigins].join(' '),
     "base-uri 'none'",
     "form-action 'none'",

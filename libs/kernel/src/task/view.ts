@@ -1,3 +1,4 @@
+import { extractFiles } from '../content.ts';
 import type { GivenApproval, TaskEffect } from '../effect.ts';
 import { effectKey } from '../ids.ts';
 import { isJsonObject, jsonSize, type JsonObject } from '../json.ts';
@@ -11,7 +12,7 @@ export type TaskView = TaskEffect['question'] &
     readonly context: JsonObject;
     /** Those given to this revision. */
     readonly approvals: readonly GivenApproval[];
-    /** Set in a list, on a question whose large payload was left out. Read the task by its id to get all of it. */
+    /** Set in a list, on a task whose files or large payload were left out. Read the task by its id to get all of it. */
     readonly abridged?: true;
   };
 
@@ -43,10 +44,13 @@ export function viewTask(run: Run, task: OpenTask): TaskView {
 const LISTED_PAYLOAD_BYTES = 4096;
 const LISTED_TITLE_CHARS = 200;
 
-/** The task as a list shows it. Of a question's large payload only the title is left. A call is never abridged. */
+/** The task as a list shows it. Of a question's large payload only the title is left. A call loses only its files. */
 export function abridgeTask(task: TaskView): TaskView {
-  if (task.kind !== 'input' || jsonSize(task.payload, LISTED_PAYLOAD_BYTES) <= LISTED_PAYLOAD_BYTES)
-    return task;
+  if (task.kind !== 'input') {
+    const { value, files } = extractFiles(task as unknown as JsonObject);
+    return files.length === 0 ? task : { ...(value as unknown as TaskView), abridged: true };
+  }
+  if (jsonSize(task.payload, LISTED_PAYLOAD_BYTES) <= LISTED_PAYLOAD_BYTES) return task;
   const title = isJsonObject(task.payload) ? task.payload.title : task.payload;
   const payload = typeof title === 'string' ? { title: cut(title, LISTED_TITLE_CHARS) } : {};
   return { ...task, payload, abridged: true };

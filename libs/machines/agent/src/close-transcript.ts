@@ -1,4 +1,4 @@
-import { cut, type CallRecord, type Ending, type Failure } from '@pawl/kernel';
+import { cut, jsonWithMarkers, type CallRecord, type Ending, type Failure } from '@pawl/kernel';
 import { outcomeOf } from './compaction/results.ts';
 import { childActions, type Action, type TurnMessage } from './compaction/transcript.ts';
 import { EXCERPT_CHARS } from './compaction/view.ts';
@@ -73,7 +73,7 @@ function actionsOfSpawn(loop: Loop, { id, tool, outcome }: EndedSpawn): Action[]
 }
 
 function quote({ setup }: Loop, value: unknown): string {
-  return cut(JSON.stringify(value), setup.toolResultChars);
+  return cut(jsonWithMarkers(value), setup.toolResultChars);
 }
 
 /** Kept whole, what the provider refused would make it refuse every later run of the conversation too. */

@@ -9,6 +9,7 @@ import {
   type JsonObject,
   type RunType,
 } from '@pawl/kernel';
+import { instructionInputs } from './instruction-inputs.ts';
 import { isGranted, offerTools, ownTools, withAliases, type Tool } from './offer.ts';
 import { withPrimer } from './planning/primer.ts';
 import { pinSkills, withSkillList, type FindSkill, type PinnedSkill } from './skills.ts';
@@ -72,7 +73,10 @@ export function setUpAgent(
   const granted = tools.filter(({ name }) => isGranted(grant, name));
   const spawns = granted.some(({ name }) => name === 'subagent:spawn');
   const skills = pinSkills(spec.skills ?? [], scope.findSkill);
-  const system = withSkillList(renderTemplate(instruction, scope), skills);
+  const system = withSkillList(
+    renderTemplate(instruction, { inputs: instructionInputs(inputs), context }),
+    skills,
+  );
   return {
     setup: {
       spec,

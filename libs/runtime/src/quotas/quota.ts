@@ -1,5 +1,12 @@
 import { createHash } from 'node:crypto';
-import type { ModelRequest, ModelTarget, ProviderName } from '@pawl/kernel';
+import {
+  filesIn,
+  fileTokens,
+  withoutFiles,
+  type ModelRequest,
+  type ModelTarget,
+  type ProviderName,
+} from '@pawl/kernel';
 
 /** Limits on the calls to a provider, to one of its models, or to the tools of a namespace. */
 export interface Quota {
@@ -60,8 +67,9 @@ export function limitsOn(quotas: readonly Quota[], queue: string, model?: string
 /** Errs on the high side, since what a call does not use is given back when it ends. */
 export function estimateTokens({ target, system, tools, messages, outputSchema }: ModelRequest): number {
   const turns = messages.map((message) =>
-    message.role === 'assistant' ? (message.response.raw ?? message.response) : message,
+    message.role === 'assistant' ? (message.response.raw ?? message.response) : withoutFiles(message),
   );
   const bytes = Buffer.byteLength(JSON.stringify([system, tools, turns, outputSchema]));
-  return Math.ceil(bytes / BYTES_PER_TOKEN) + (target.maxTokens ?? ANSWER_TOKENS);
+  const ofFiles = messages.flatMap(filesIn).reduce((sum, file) => sum + fileTokens(file), 0);
+  return Math.ceil(bytes / BYTES_PER_TOKEN) + ofFiles + (target.maxTokens ?? ANSWER_TOKENS);
 }

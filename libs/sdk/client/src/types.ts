@@ -5,13 +5,16 @@ import type { UsageQuery as UsageFilters } from '@pawl/runtime';
 export type { Page } from '@pawl/ports';
 export type { CaseCommand, Plan, PlanItem } from '@pawl/cmmn';
 export type {
+  FilePart,
   ForkRequest,
   MessageRequest,
   Pause,
   Priority,
+  Prompt,
   SignalRequest,
   StartRequest,
   TaskEvent,
+  TextPart,
 } from '@pawl/kernel';
 // The gateway's schemas are checked against these same types, so the client cannot drift from the API.
 export type { DefinitionFile } from '@pawl/definitions';

@@ -1,4 +1,4 @@
-import type { JsonObject, Usage } from '@pawl/kernel';
+import type { FilePart, JsonObject, Usage } from '@pawl/kernel';
 import type { Duration } from './duration.ts';
 
 /** Stands in for every provider. */
@@ -61,8 +61,15 @@ export interface ScriptedRequest {
   readonly outputSchema?: JsonObject;
 }
 
+/** `text` has a marker for each file. `files` is set if there are any that the spec's `fileTypes` allow. */
 export type ScriptedMessage =
-  | { readonly role: 'user'; readonly text: string }
+  | { readonly role: 'user'; readonly text: string; readonly files?: readonly FilePart[] }
   | { readonly role: 'assistant'; readonly text: string; readonly calls: readonly ScriptedCall[] }
   /** The result of one call. A turn's results follow it in the order of its calls. */
-  | { readonly role: 'tool'; readonly tool: string; readonly text: string; readonly isError: boolean };
+  | {
+      readonly role: 'tool';
+      readonly tool: string;
+      readonly text: string;
+      readonly files?: readonly FilePart[];
+      readonly isError: boolean;
+    };

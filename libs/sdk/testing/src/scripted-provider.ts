@@ -1,7 +1,15 @@
 import { once } from 'node:events';
 import { RECALL, type AgentSetup } from '@pawl/agent';
 import { parseRef } from '@pawl/calls';
-import { isAgentRun, type Message, type ModelRequest, type Run, type ToolCall } from '@pawl/kernel';
+import {
+  allowsFile,
+  filesIn,
+  isAgentRun,
+  type FilePart,
+  type ModelRequest,
+  type Run,
+  type ToolCall,
+} from '@pawl/kernel';
 import { isSummaryRequest } from '@pawl/model-worker-service';
 import type { Provider } from '@pawl/providers';
 import type { Activity } from './activity.ts';
@@ -69,28 +77,33 @@ function seen(request: ModelRequest, runId: string, { name: agent, tools }: Aske
     tools: tools
       .filter(({ alias }) => offered.has(alias))
       .map(({ name, description, schema }) => ({ name, description, schema })),
-    messages: transcript(request.messages, scripted),
+    messages: transcript(request, scripted),
     ...(outputSchema && { outputSchema }),
   });
 }
 
 function transcript(
-  messages: readonly Message[],
+  { messages, target }: ModelRequest,
   scripted: (call: ToolCall) => ScriptedCall,
 ): ScriptedMessage[] {
   let calls: ScriptedCall[] = [];
+  const allowed = (all: readonly FilePart[] = []): { files?: FilePart[] } => {
+    const files = all.filter((file) => allowsFile(target, file));
+    return files.length > 0 ? { files } : {};
+  };
   return messages.flatMap((message): ScriptedMessage[] => {
     switch (message.role) {
       case 'user':
-        return [message];
+        return [{ role: 'user', text: message.text, ...allowed(filesIn(message)) }];
       case 'assistant':
         calls = message.response.calls.map(scripted);
         return [{ role: 'assistant', text: message.response.text, calls }];
       case 'tool':
-        return message.results.map(({ content, isError }, position) => ({
+        return message.results.map(({ content, files, isError }, position) => ({
           role: 'tool',
           tool: calls[position]?.tool ?? '',
           text: content,
+          ...allowed(files),
           isError,
         }));
     }

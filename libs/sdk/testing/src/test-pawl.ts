@@ -8,7 +8,7 @@ import type {
   StartRequest,
   Task,
 } from '@pawl/client';
-import type { Json, JsonObject, RunType, WorkflowInput } from '@pawl/kernel';
+import type { Json, JsonObject, Prompt, RunType, WorkflowInput } from '@pawl/kernel';
 import type { Duration } from './duration.ts';
 
 /** Pawl inside a test. A method that changes something resolves once nothing more happens by itself. */
@@ -51,7 +51,7 @@ export interface TestClock {
 /** A start with its input flat, as on NATS. */
 export interface TestStart {
   readonly agentRef: string;
-  readonly prompt: string;
+  readonly prompt: Prompt;
   /** `agent:run` by default. */
   readonly type?: RunType;
   readonly id?: string;

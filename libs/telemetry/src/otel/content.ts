@@ -1,5 +1,12 @@
 import type { Attributes } from '@opentelemetry/api';
-import { cut, type Json, type Message, type ModelResponse, type Outcome } from '@pawl/kernel';
+import {
+  cut,
+  jsonWithMarkers,
+  type Json,
+  type Message,
+  type ModelResponse,
+  type Outcome,
+} from '@pawl/kernel';
 import type { Attempt } from '../tracer.ts';
 
 /** A collector refuses a whole batch that is too large, and each turn's span repeats the transcript. */
@@ -12,8 +19,8 @@ export function contentOf(attempt: Attempt, outcome: Outcome<unknown>): Attribut
   if (call.kind === 'watch') return {};
   if (call.kind === 'tool') {
     return {
-      'gen_ai.tool.call.arguments': short(JSON.stringify(call.args)),
-      'gen_ai.tool.call.result': outcome.ok ? short(JSON.stringify(outcome.value ?? null)) : undefined,
+      'gen_ai.tool.call.arguments': short(jsonWithMarkers(call.args)),
+      'gen_ai.tool.call.result': outcome.ok ? short(jsonWithMarkers(outcome.value ?? null)) : undefined,
     };
   }
   const { system, messages } = attempt.request();

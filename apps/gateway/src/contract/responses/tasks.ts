@@ -25,6 +25,10 @@ const facts = z.object({
 const anyTask = facts.extend({
   context: object,
   approvals: z.array(z.object({ by: z.string(), comment: z.string().optional() })),
+  abridged: z
+    .literal(true)
+    .optional()
+    .describe('Set in a list that left out files or a large payload. Read the task by its id for all of it.'),
 });
 
 const reviewedCall = z.object({
@@ -57,10 +61,6 @@ export const inputTask = anyTask.extend({
   kind: z.literal('input'),
   schema: object.describe("JSON Schema of a reply's value."),
   payload: json.describe('What the person is shown.'),
-  abridged: z
-    .literal(true)
-    .optional()
-    .describe('Set in a list that left out a large payload. Read the task by its id for all of it.'),
 });
 
 export const task = z.discriminatedUnion('kind', [

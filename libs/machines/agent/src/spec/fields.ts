@@ -110,6 +110,12 @@ const FIELDS = {
   discretionaryItems: z.boolean().optional(),
   ...DEFAULTABLE,
   maxTokensField: z.enum(['max_tokens', 'max_completion_tokens']).optional(),
+  fileTypes: z
+    .array(
+      z.string().regex(/^[a-z]+\/([a-z0-9.+-]+|\*)$/, 'must be a media type, such as image/png or image/*.'),
+    )
+    .max(MAX_LIST)
+    .optional(),
   instruction: z.string().optional(),
   allowedToolNamespaces: tools,
   approvalNamespaces: tools,

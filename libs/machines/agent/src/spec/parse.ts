@@ -62,6 +62,7 @@ function toSpec(fields: Fields, instruction: string): AgentSpec | undefined {
     api: fields.api,
     maxTokens: fields.maxTokens,
     maxTokensField: fields.maxTokensField,
+    fileTypes: fields.fileTypes,
     instruction,
     allowedToolNamespaces: fields.allowedToolNamespaces,
     approvalNamespaces: fields.approvalNamespaces,

@@ -92,6 +92,7 @@ export function targetOf({
   api,
   maxTokens,
   maxTokensField,
+  fileTypes,
 }: ModelTarget): ModelTarget {
-  return { provider, model, baseURL, secretRef, api, maxTokens, maxTokensField };
+  return { provider, model, baseURL, secretRef, api, maxTokens, maxTokensField, fileTypes };
 }

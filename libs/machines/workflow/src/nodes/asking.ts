@@ -1,13 +1,16 @@
 import {
+  extractFiles,
   LIMITS,
   NO_USAGE,
   own,
   totalTokens,
   PawlError,
+  userMessage,
   type JsonObject,
   type Message,
   type ModelCall,
   type ModelTarget,
+  type Prompt,
 } from '@pawl/kernel';
 import { pick } from '../board/template.ts';
 import type { WorkflowSetup } from '../setup.ts';
@@ -39,10 +42,12 @@ export function readBy(visit: Visit, reads: readonly string[] | undefined): Json
   return values;
 }
 
-/** As JSON, a value cannot pass for the end of the data or for more of the task. */
-export function withValues(prompt: string, values: JsonObject): string {
+/** As JSON, a value cannot pass for the end of the data or for more of the task. Its files follow as parts. */
+export function withValues(prompt: string, values: JsonObject): Prompt {
   if (Object.keys(values).length === 0) return prompt;
-  return `${prompt}\n\nThe data to work with, as JSON:\n${JSON.stringify(values)}`;
+  const { value, files } = extractFiles(values);
+  const text = `${prompt}\n\nThe data to work with, as JSON:\n${JSON.stringify(value)}`;
+  return files.length === 0 ? text : [{ type: 'text', text }, ...files];
 }
 
 /** Makes one model call without tools. Throws once the visit has reached a cap of the model's spec. */
@@ -76,11 +81,11 @@ export function modelCallOf(
   frame: Frame,
   { agentRef, system, prompt, reads }: Question,
 ): ModelCall {
-  const text = withValues(prompt, pick(boardOf(flow, frame), reads));
+  const question = userMessage(withValues(prompt, pick(boardOf(flow, frame), reads)));
   const exchanges = frame.doing?.on === 'model' ? frame.doing.exchanges : [];
   const { agentRef: ref, target } = agentOf(flow.setup, agentRef);
   return {
-    request: { target, system, tools: [], messages: [{ role: 'user', text }, ...exchanges] },
+    request: { target, system, tools: [], messages: [question, ...exchanges] },
     maxCost: own(flow.setup.caps ?? {}, ref)?.maxCost,
   };
 }

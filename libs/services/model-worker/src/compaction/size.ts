@@ -1,24 +1,17 @@
 import type { TranscriptMessage } from '@pawl/agent';
-import type { FilePart, ModelRequest } from '@pawl/kernel';
+import { fileTokens, type FilePart, type ModelRequest } from '@pawl/kernel';
 
 /** Prose takes about four bytes for a token, and code and other scripts nearer three. */
 export const BYTES_PER_TOKEN = 3;
 /** What a wire format puts around a message, a call or a result. */
 const FRAME_TOKENS = 4;
-/** Providers scale an image down to about this. */
-const IMAGE_TOKENS = 1600;
-/** A page or two. A longer document shows in the usage that the provider reports. */
-const DOCUMENT_TOKENS = 3000;
 
 export function textTokens(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
 }
 
 export function filesTokens(files: readonly FilePart[] = []): number {
-  return sum(files, ({ mediaType, data }) => {
-    if (mediaType.startsWith('text/')) return Math.ceil(Buffer.byteLength(data, 'base64') / BYTES_PER_TOKEN);
-    return mediaType.startsWith('image/') ? IMAGE_TOKENS : DOCUMENT_TOKENS;
-  });
+  return sum(files, fileTokens);
 }
 
 export function messageTokens(message: TranscriptMessage): number {
