@@ -43,6 +43,12 @@ export function asStarter(user: User): Pick<Start, 'startedBy' | 'confined' | 'c
   return { startedBy: user.name, confined, confinement };
 }
 
+/** Groups count only for an approver. A caller has just the questions that their runs put to them. */
 export function asTaskUser(user: User): TaskUser {
-  return { groups: user.groups, oversees: hasRole(user, 'admin'), context: user.context };
+  return {
+    groups: hasRole(user, 'approver') ? user.groups : [],
+    oversees: hasRole(user, 'admin'),
+    starter: hasRole(user, 'caller') ? user.name : undefined,
+    context: user.context,
+  };
 }

@@ -3,15 +3,18 @@ import {
   abridgeTask,
   copyAsJson,
   findPending,
+  isPersonal,
+  isToStarter,
   openTasks,
   parseEffectKey,
   PawlError,
+  starterGroup,
   taskNotFound,
   viewTask,
-  type Confinement,
   type Decision,
   type EffectAddress,
   type Run,
+  type TaskAudience,
   type TaskEvent,
   type TaskView,
 } from '@pawl/kernel';
@@ -20,25 +23,22 @@ import {
   decodeTaskEvent,
   VERDICT_OF,
   invalidInput,
+  parseRequest,
   TASKS_TOPIC,
   type InboxJob,
   type TaskAction,
 } from '@pawl/protocol';
 import { validate, validateArguments } from '@pawl/schema';
 import { replyRefusal } from '@pawl/workflow';
+import { z } from 'zod';
 import { allowsContext } from '../admissions/confinement.ts';
 import type { BaseCore } from '../base-core.ts';
 import { liveTree } from '../runs/live-tree.ts';
+import { answerSchema } from './answer.ts';
 import { currentIndex } from './current-index.ts';
 import { filteredPage } from './filtered-page.ts';
 import { pageOfTasks } from './page-of-tasks.ts';
-
-/** Which tasks someone may see and decide. By default, all. */
-export interface TaskUser extends Pick<Confinement, 'context'> {
-  readonly groups?: readonly string[];
-  /** Sees the tasks of other groups too, and still decides only their own. */
-  readonly oversees?: boolean;
-}
+import { entitlingGroup, mayDecideTask, maySeeTask, type TaskUser } from './task-access.ts';
 
 export interface TaskDecision {
   readonly id: string;
@@ -48,23 +48,28 @@ export interface TaskDecision {
 
 type Given = Pick<InboxJob, 'by' | 'comment' | 'value' | 'args' | 'revision' | 'groups'>;
 
+const replyToAgent = z.object({ value: answerSchema });
+
 /** Lists open tasks, and passes what people do with them to the inbox. Methods throw a `PawlError`. */
 export class TasksApi {
   constructor(
     private readonly core: Pick<BaseCore, 'store' | 'values' | 'runs' | 'inbox' | 'index' | 'indexer'>,
   ) {}
 
-  /** Oldest first. A `runId` finds the tasks of that run and its descendants. */
+  /**
+   * Oldest first. A `runId` finds the tasks of that run and its descendants. Questions for other users alone are
+   * left out, unless their run or their group is asked for.
+   */
   async list(
-    { runId, ...asked }: TaskQuery & { runId?: string },
+    { runId, ...asked }: Omit<TaskQuery, 'ownGroup'> & { runId?: string },
     user: TaskUser = {},
   ): Promise<Page<TaskView>> {
-    const groups =
-      asked.groups?.filter((group) => sees(user, [group])) ?? (user.oversees ? undefined : user.groups);
-    const query = { ...asked, groups };
+    const query = { ...asked, ...groupsToList(user, asked.groups) };
     if (runId !== undefined) {
-      const tasks = (await this.ofRun(runId)).filter(({ context }) => allowsContext(user, context));
-      return pageOfTasks(tasks, query);
+      const tasks = (await this.ofRun(runId)).filter(
+        (task) => maySeeTask(user, task) && allowsContext(user, task.context),
+      );
+      return pageOfTasks(tasks, asked.groups ? query : asked);
     }
     const index = await currentIndex(this.core);
     const { items, next } = await filteredPage(
@@ -116,7 +121,7 @@ export class TasksApi {
   async act(id: string, action: TaskAction, given: Given, user: TaskUser = {}): Promise<EffectAddress> {
     const found = await this.find(id, user);
     if (!found) throw PawlError.of(taskNotFound(id));
-    const group = action === 'reassign' ? undefined : entitlement(id, user, found.groups);
+    const group = action === 'reassign' ? undefined : entitlement(id, user, found.audience);
     if (found.task) checkFit(found.task, action, given);
     const unusable =
       action === 'reply' && replyRefusal(found.run, found.address.effectId, given.value ?? null);
@@ -138,7 +143,7 @@ export class TasksApi {
     return (async function* () {
       for await (const [body] of bodies) {
         const event = await decodeTaskEvent(values, body);
-        if (!sees(user, [...event.task.groups, ...(event.formerGroups ?? [])])) continue;
+        if (!concerns(user, event)) continue;
         // An event leaves out its run's context.
         if (!user.context || allowsContext(user, (await runs.load(event.task.runId))?.context)) yield event;
       }
@@ -150,32 +155,47 @@ export class TasksApi {
     const address = parseEffectKey(id);
     const run = address && (await this.core.runs.load(address.runId));
     const found = run && lookUp(run, address);
-    return found && sees(user, found.groups) && allowsContext(user, run.context) ? found : undefined;
+    return found && maySeeTask(user, found.audience) && allowsContext(user, run.context) ? found : undefined;
   }
 }
 
-type Found = { readonly run: Run; readonly address: EffectAddress; readonly groups: readonly string[] } & (
+type Found = { readonly run: Run; readonly address: EffectAddress; readonly audience: TaskAudience } & (
   { readonly task: TaskView; readonly how?: undefined } | { readonly task?: undefined; readonly how: string }
 );
 
 function lookUp(run: Run, address: EffectAddress): Found | undefined {
   const open = findPending(run, address.effectId);
-  if (open?.kind === 'task') return { run, address, groups: open.groups, task: viewTask(run, open) };
+  const task = open?.kind === 'task' && viewTask(run, open);
+  if (task) return { run, address, audience: task, task };
+
   const closed = run.closedTasks.find(({ id }) => id === address.effectId);
-  return closed && { run, address, groups: closed.groups, how: closed.how };
+  if (!closed) return undefined;
+  // A closed task no longer says what it asked. Its starter learns only how it closed, as the run's history tells.
+  const { startedBy } = run.start;
+  const toStarter = (startedBy !== undefined && closed.groups.includes(starterGroup(startedBy))) || undefined;
+  return { run, address, audience: { groups: closed.groups, startedBy, toStarter }, how: closed.how };
 }
 
-function sees({ groups, oversees = false }: TaskUser, addressed: readonly string[]): boolean {
-  return oversees || (groups?.some((group) => addressed.includes(group)) ?? true);
+/** Where the index has the user's tasks, or those among them of the groups that they ask for. */
+function groupsToList(user: TaskUser, asked?: readonly string[]): Pick<TaskQuery, 'groups' | 'ownGroup'> {
+  const groups = user.oversees ? undefined : user.groups;
+  const ownGroup = user.starter === undefined ? undefined : starterGroup(user.starter);
+  if (!asked) return { groups, ownGroup };
+  return { groups: asked.filter((group) => group === ownGroup || (groups?.includes(group) ?? true)) };
+}
+
+/** A stream tells of the tasks that the user's list has, or had until this event. */
+function concerns(user: TaskUser, { task, formerGroups = [] }: TaskEvent): boolean {
+  const audience = { ...task, groups: [...task.groups, ...formerGroups] };
+  return isPersonal(audience) ? task.startedBy === user.starter : maySeeTask(user, audience);
 }
 
 /** The inbox checks the group again as it appends, in case the task is reassigned meanwhile. */
-function entitlement(id: string, { groups }: TaskUser, addressed: readonly string[]): string | undefined {
-  const group = groups && addressed.find((each) => groups.includes(each));
-  if (!groups || group !== undefined) return group;
+function entitlement(id: string, user: TaskUser, audience: TaskAudience): string | undefined {
+  if (mayDecideTask(user, audience)) return user.groups && entitlingGroup(user, audience);
   throw new PawlError(
     'FORBIDDEN',
-    `Task ${id} is for ${addressed.join(', ')}, and you are in none of these groups.`,
+    `Task ${id} is for ${audience.groups.join(', ')}, and you are in none of these groups.`,
   );
 }
 
@@ -184,7 +204,9 @@ function checkFit(task: TaskView, action: TaskAction, { args, value = null }: Gi
   const refuse = (what: string, problems: string[]): void => {
     if (problems.length > 0) throw invalidInput(`${what} the task's schema: ${problems.join('; ')}`);
   };
-  if (task.kind !== 'approval') {
+  if (isToStarter(task)) {
+    if (action === 'reply') parseRequest(replyToAgent, { value });
+  } else if (task.kind !== 'approval') {
     if (action === 'reply') refuse('value does not fit', validate(task.schema, value));
   } else if (args && task.mode === 'before') refuse('args do not fit', validateArguments(task.schema, args));
 }

@@ -16,7 +16,10 @@ import type {
 } from './types.ts';
 
 export interface Runs {
-  /** Resolves once the run is durably accepted. */
+  /**
+   * Resolves once the run is durably accepted. If its conversation's run in progress takes the message, that run is
+   * given instead, so go on with the `id` of the result.
+   */
   start(start: StartRequest): Promise<Run>;
   get(id: string): Promise<Run>;
   /** Resolves with the run once it has ended, however it ended. */

@@ -11,7 +11,7 @@ import type {
 } from './types.ts';
 
 export interface Tasks {
-  /** Open tasks, oldest first. */
+  /** Open tasks, oldest first. A caller gets the questions that their runs have put to them. */
   list(query?: TaskQuery): Promise<Page<Task>>;
   /** Throws `TASK_NOT_FOUND` unless the task is open. */
   get(id: string): Promise<Task>;
@@ -26,7 +26,10 @@ export interface Tasks {
   reject(id: string, options?: DecisionOptions): Promise<TaskDecision>;
   /** Sends a call that has not run back to the model, with the comment. */
   revise(id: string, options?: DecisionOptions): Promise<TaskDecision>;
-  /** Answers a question, or supplies the result of a call whose outcome is unknown. */
+  /**
+   * Answers a question, or supplies the result of a call whose outcome is unknown. A question with `toStarter` takes
+   * text, or a prompt's list of parts.
+   */
   reply(id: string, reply: Reply): Promise<TaskDecision>;
 }
 

@@ -58,7 +58,11 @@ export class FleetGauges {
       case 'index': {
         const { tasks, incidents } = await index.counts();
         return [
-          gauge('pawl_open_tasks', 'Tasks that wait for a person.', tasks),
+          gauge(
+            'pawl_open_tasks',
+            "Tasks that wait for a person, without agents' questions to their starters.",
+            tasks,
+          ),
           gauge('pawl_incidents', 'Runs that show an incident.', incidents),
         ];
       }

@@ -7,7 +7,7 @@ export const RUN_OPERATIONS = {
   startRun: {
     method: 'post',
     path: '/v1/runs',
-    summary: 'Start a run',
+    summary: "Start a run, or give its message to its conversation's run in progress",
     roles: ['caller'],
     query: requests.waitQuery,
     body: startSchema,

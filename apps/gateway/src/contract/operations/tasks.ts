@@ -3,13 +3,15 @@ import * as requests from '../requests.ts';
 import * as responses from '../responses/tasks.ts';
 
 const ON_TASK = ['TASK_NOT_FOUND', 'TASK_CLOSED', 'TASK_CLAIMED'] as const;
+/** A caller reaches only the questions that their runs put to them. */
+const ANSWERERS = ['approver', 'caller'] as const;
 
 export const TASK_OPERATIONS = {
   listTasks: {
     method: 'get',
     path: '/v1/tasks',
     summary: 'List open tasks, oldest first',
-    roles: ['approver'],
+    roles: ANSWERERS,
     query: requests.tasksQuery,
     response: responses.taskPage,
   },
@@ -17,14 +19,14 @@ export const TASK_OPERATIONS = {
     method: 'get',
     path: '/v1/task-events',
     summary: 'Follow what happens to tasks',
-    roles: ['approver'],
+    roles: ANSWERERS,
     stream: "Each message's `data` is one TaskEvent. None is kept for a client that was away.",
   },
   getTask: {
     method: 'get',
     path: '/v1/tasks/{id}',
     summary: 'Read an open task',
-    roles: ['approver'],
+    roles: ANSWERERS,
     response: responses.task,
     problems: ['TASK_NOT_FOUND'],
   },
@@ -65,7 +67,7 @@ export const TASK_OPERATIONS = {
   rejectTask: {
     method: 'post',
     path: '/v1/tasks/{id}/reject',
-    summary: 'Reject a call, which fails its run, or fail one whose outcome is unknown',
+    summary: 'Reject a call, which by default fails its run, or fail one whose outcome is unknown',
     roles: ['approver'],
     body: requests.rejection,
     response: responses.taskDecision,
@@ -84,7 +86,7 @@ export const TASK_OPERATIONS = {
     method: 'post',
     path: '/v1/tasks/{id}/reply',
     summary: 'Answer a question, or supply the result of a call whose outcome is unknown',
-    roles: ['approver'],
+    roles: ANSWERERS,
     body: requests.reply,
     response: responses.taskDecision,
     problems: [...ON_TASK, 'TASK_CHANGED'],

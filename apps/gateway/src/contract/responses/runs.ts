@@ -12,6 +12,10 @@ export const runSummary = z.object({
   status: z.enum(RUN_STATUSES),
   startedBy: z.string().optional(),
   conversationId: z.string().optional(),
+  answeredBy: z
+    .string()
+    .optional()
+    .describe("The run that took this one's message, and whose outcome it has."),
   context: z
     .record(z.string(), z.string())
     .optional()

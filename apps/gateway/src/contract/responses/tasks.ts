@@ -31,6 +31,13 @@ const anyTask = facts.extend({
     .describe('Set in a list that left out files or a large payload. Read the task by its id for all of it.'),
 });
 
+const toStarter = z
+  .literal(true)
+  .optional()
+  .describe(
+    "Set on an agent's question to its starter. Its payload is `{ title, options, agent }`, and a reply is text or a prompt's list of parts.",
+  );
+
 const reviewedCall = z.object({
   tool: z.string(),
   args: object,
@@ -61,6 +68,7 @@ export const inputTask = anyTask.extend({
   kind: z.literal('input'),
   schema: object.describe("JSON Schema of a reply's value."),
   payload: json.describe('What the person is shown.'),
+  toStarter,
 });
 
 export const task = z.discriminatedUnion('kind', [
@@ -80,7 +88,11 @@ export const taskEvent = z.object({
   type: z.enum(TASK_EVENTS),
   seq: z.int().describe("Its place in the run's history."),
   at: time,
-  task: facts.extend({ kind: z.enum(['approval', 'input', 'unknown-outcome']), tool: z.string().optional() }),
+  task: facts.extend({
+    kind: z.enum(['approval', 'input', 'unknown-outcome']),
+    tool: z.string().optional(),
+    toStarter,
+  }),
   verdict: z.enum(VERDICTS).optional(),
   by: z.string().optional(),
   comment: z.string().optional(),
