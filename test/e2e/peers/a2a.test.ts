@@ -4,7 +4,7 @@ import { ClientFactory, DefaultAgentCardResolver, JsonRpcTransportFactory } from
 import { expect, test } from 'vitest';
 import { assign, call, from, row } from '../../../libs/machines/workflow/src/graphs.fixture.ts';
 import { calling, DONE, mail, pay, toolError } from '../world.fixture.ts';
-import { ask, GATED, useReplicas } from './replicas.fixture.ts';
+import { ask, GATED, PHOTO, question, useReplicas } from './replicas.fixture.ts';
 
 const { world, fetchAs, workflow } = useReplicas();
 
@@ -87,6 +87,62 @@ test('a contextId continues a conversation, of one caller with one agent', async
   );
   const other = await connect('billing', 'agent', await world.agent({}, [DONE]));
   await refused(other.send('Three.', { contextId }), -32602, /another agent/);
+});
+
+test("an agent's question needs input, which its starter gives by the task or by the context", async () => {
+  const name = await world.agent({ askUser: true }, [
+    question('How many?', ['1', '2']),
+    question('Where to?'),
+    DONE,
+  ]);
+  const [billing, shipping, reviewer] = await Promise.all(
+    ['billing', 'shipping', 'reviewer'].map((user) => connect(user, 'agent', name)),
+  );
+  const task = await billing.send('Order some.');
+  const { id: taskId, contextId } = task;
+  expect([stateOf(task), said(task), task.status.message.metadata.options]).toEqual([
+    'INPUT_REQUIRED',
+    'How many?',
+    ['1', '2'],
+  ]);
+  for (const other of [shipping, reviewer]) await refused(other.send('9', { taskId }), -32001);
+
+  // The repeat must not answer the question that has come meanwhile.
+  for (let sent = 0; sent < 2; sent++)
+    expect(said(await billing.send('2', { taskId, messageId: 'two' }))).toBe('Where to?');
+  expect(await world.events(task, 'task.decided')).toEqual([expect.objectContaining({ value: '2' })]);
+  expect(world.results(name)[0]).not.toContain('A2A');
+
+  const events = await billing.stream('Home.', { contextId }).ended;
+  expect([events[0].task.id, statesOf(events).at(-1)]).toEqual([taskId, 'COMPLETED']);
+  expect(world.results(name)[1]).toContain('Home.');
+});
+
+test('an answer may hold a file', async () => {
+  const billing = await connect(
+    'billing',
+    'agent',
+    await world.agent({ askUser: true }, [question('A photo?'), DONE]),
+  );
+  const task = await billing.send('It broke.');
+  const parts = [{ raw: PHOTO, mediaType: 'image/png' }];
+
+  expect(stateOf(await billing.send('', { taskId: task.id, parts }))).toBe('COMPLETED');
+  expect(await world.events(task, 'task.decided')).toMatchObject([
+    { value: [{ type: 'file', data: PHOTO }] },
+  ]);
+});
+
+test('a message with whenBusy in its metadata joins the task in progress', async () => {
+  const billing = await connect('billing', 'agent', await world.agent(GATED, [calling(pay('a')), DONE]));
+  const task = await billing.send('Pay.');
+  const send = (whenBusy) =>
+    billing.send('Hurry.', { contextId: task.contextId }, { metadata: { whenBusy } });
+
+  await refused(send('barge'), -32602, /whenBusy must be one of/);
+  expect((await send('join')).id).toBe(task.id);
+  expect(await world.events(task, 'message.joined')).toMatchObject([{ prompt: 'Hurry.' }]);
+  await billing.cancel(task);
 });
 
 test('a message that is repeated starts nothing twice', async () => {

@@ -3,7 +3,7 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import { expect, onTestFinished, test } from 'vitest';
 import { call, from } from '../../../libs/machines/workflow/src/graphs.fixture.ts';
 import { calling, DONE, pay, toolError } from '../world.fixture.ts';
-import { ask, GATED, useReplicas } from './replicas.fixture.ts';
+import { ask, GATED, PHOTO, question, useReplicas } from './replicas.fixture.ts';
 
 const { world, fetchAs, workflow } = useReplicas();
 
@@ -39,6 +39,7 @@ test('each published agent and workflow is a tool, for those who may start runs'
     { name: `agent__${agent}`, description: 'Tells the time.', inputSchema: { required: ['prompt'] } },
     { name: `workflow__${graph}`, inputSchema: { properties: { board: { type: 'object' } } } },
     { name: 'runs__get' },
+    { name: 'runs__answer' },
     { name: 'runs__cancel' },
   ]);
   expect(await toolsOf('auditor')).toMatchObject([{ name: 'runs__get' }]);
@@ -98,6 +99,44 @@ test('a call returns when its run waits for a person, and runs__get waits for th
   const rest = billing.call('runs__get', { id });
   await world.pawl.tasks.approve(waitingOn.tasks[0]);
   expect(said(await rest)).toBe('Done.');
+});
+
+test("a call returns its agent's question, which runs__answer or the conversation's next call answers", async () => {
+  const agent = await world.agent({ askUser: true }, [
+    question('A photo?', ['no']),
+    question('Where to?'),
+    DONE,
+  ]);
+  const [billing, shipping, root] = await Promise.all(['billing', 'shipping', 'root'].map(connect));
+  const say = (prompt) => billing.call(`agent__${agent}`, { prompt, conversationId: 'asked' });
+  const asked = await say('It broke.');
+  const { id, question: first } = asked.structuredContent;
+  expect(first).toMatchObject({ text: 'A photo?', options: ['no'] });
+  expect(said(asked)).toMatch(
+    `asks: "A photo?"\nIt suggests one of: ["no"]\nCall runs__answer with the questionId ${first.id}`,
+  );
+  expect(said(await billing.call('runs__get', { id }))).toBe(said(asked));
+
+  const args = { questionId: first.id, answer: [{ type: 'file', mediaType: 'image/png', data: PHOTO }] };
+  for (const other of [shipping, root])
+    expect(codeOf(await other.call('runs__answer', args))).toBe('TASK_NOT_FOUND');
+  expect((await billing.call('runs__answer', args)).structuredContent.question.text).toBe('Where to?');
+  expect(said(await billing.call('runs__answer', args))).toContain('is closed: billing replied');
+
+  expect(await say('Home.')).toMatchObject({ content: [{ text: 'Done.' }], structuredContent: { id } });
+});
+
+test('runs__answer decides no approval, and whenBusy joins the run that waits for one', async () => {
+  const tool = `agent__${await world.agent(GATED, [calling(pay('a')), DONE])}`;
+  const lead = await connect('lead');
+  const start = { prompt: 'Pay.', conversationId: 'busy' };
+  const { id, waitingOn } = (await lead.call(tool, start)).structuredContent;
+
+  expect(codeOf(await lead.call('runs__answer', { questionId: waitingOn.tasks[0], answer: 'yes' }))).toBe(
+    'TASK_NOT_FOUND',
+  );
+  expect((await lead.call(tool, { ...start, whenBusy: 'join' })).structuredContent.id).toBe(id);
+  await lead.call('runs__cancel', { id });
 });
 
 test('a workflow is a resource that is driving, suspended or terminal, for those who may read its run', async () => {

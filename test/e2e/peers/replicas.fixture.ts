@@ -27,6 +27,15 @@ export const ask = (payload, more = {}) => ({
   ...more,
 });
 
+/** A model's turn that asks its starter. */
+export const question = (text, options?) => ({
+  calls: [{ name: 'pawl__ask', args: { question: text, options } }],
+});
+
+/** One pixel. */
+export const PHOTO =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+
 export const GATED = {
   allowedToolNamespaces: ['pay'],
   approvalNamespaces: ['pay'],

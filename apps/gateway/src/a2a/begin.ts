@@ -16,12 +16,15 @@ export function contextIdOf({ id, conversationId, context }: Start): string {
   return conversationId ?? (typeof chosen === 'string' ? chosen : id);
 }
 
-/** Starts the run that a message asks for, unless that message came before. Gives its id. */
+/**
+ * Starts the run that a message asks for, unless that message came before. Gives its id, or that of the run in progress
+ * if that takes the message.
+ */
 export async function beginTask(
   peer: Peer,
   offer: Offer,
   message: Message,
-  context: unknown,
+  { context, whenBusy }: { context?: unknown; whenBusy?: unknown } = {},
 ): Promise<string> {
   requireRole(peer.user, ['caller']);
   if (context !== undefined && !isJsonObject(context))
@@ -32,7 +35,8 @@ export async function beginTask(
     ? { context, conversationId: contextId ? await ownConversation(peer, offer, contextId) : id }
     : { context: contextId ? { ...context, [CONTEXT_KEY]: contextId } : context };
   try {
-    return (await peer.start(offer, { id, values: valuesOf(message), ...setting })).id;
+    const values = valuesOf(message, { takesFiles: hasConversations(offer) });
+    return (await peer.start(offer, { id, values, whenBusy, ...setting })).id;
   } catch (error) {
     if (!(error instanceof PawlError) || error.code !== 'RUN_ID_CONFLICT') throw error;
     throw invalidInput('Another message had this messageId. Give each message its own.');

@@ -1,9 +1,10 @@
 import type { FastifyRequest } from 'fastify';
-import type { Offer } from '../peer/offer.ts';
+import { hasConversations, type Offer } from '../peer/offer.ts';
 
 export const PROTOCOL_VERSION = '1.0';
 
 const MODES = ['text/plain', 'application/json'];
+const FILE_MODES = ['image/*', 'application/pdf'];
 
 const BEARER = {
   securitySchemes: { bearer: { httpAuthSecurityScheme: { scheme: 'Bearer' } } },
@@ -21,7 +22,7 @@ export function cardOf(offer: Offer, request: FastifyRequest, { open }: { open: 
     version: String(version),
     supportedInterfaces: [{ url, protocolBinding: 'JSONRPC', protocolVersion: PROTOCOL_VERSION }],
     capabilities: { streaming: true, pushNotifications: false },
-    defaultInputModes: MODES,
+    defaultInputModes: hasConversations(offer) ? [...MODES, ...FILE_MODES] : MODES,
     defaultOutputModes: MODES,
     skills: [{ id: name, name, description, tags: [kind] }],
     ...(open ? {} : BEARER),

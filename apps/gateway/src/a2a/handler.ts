@@ -83,14 +83,14 @@ export class Handler implements A2ARequestHandler {
   readonly listTaskPushNotificationConfigs = this.createTaskPushNotificationConfig;
   readonly deleteTaskPushNotificationConfig = this.createTaskPushNotificationConfig;
 
-  /** A message begins a task, or replies to the one that it names. */
+  /** A message begins a task, or replies to the one that it names or that asks in its context. */
   private async accept({ message, configuration, metadata }: SendMessageRequest): Promise<TaskAccess> {
     if (!message) throw new RequestMalformedError('message is required.');
     if (Math.max(message.messageId.length, message.contextId.length) > ID_CHARS) {
       throw new RequestMalformedError(`messageId and contextId must have at most ${ID_CHARS} characters.`);
     }
     if (configuration?.taskPushNotificationConfig) throw new PushNotificationNotSupportedError(NO_PUSH);
-    const id = message.taskId || (await beginTask(this.peer, this.offer, message, metadata?.context));
+    const id = message.taskId || (await beginTask(this.peer, this.offer, message, metadata));
     const access = this.accessTo(await this.peer.find(id));
     if (message.taskId) await replyTo(this.peer, access, message);
     return access;

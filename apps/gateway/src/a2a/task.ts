@@ -1,7 +1,7 @@
 import { Artifact, Message, TaskState, type Task, type TaskStatus } from '@a2a-js/sdk';
-import type { Failure, JsonObject, RunView, TaskView } from '@pawl/kernel';
-import type { Progress } from '@pawl/runtime';
-import { hasRole, type User } from '../access/user.ts';
+import { starterQuestionOf, type Failure, type JsonObject, type RunView, type TaskView } from '@pawl/kernel';
+import { mayDecideTask, type Progress } from '@pawl/runtime';
+import { asTaskUser, type User } from '../access/user.ts';
 import { answerOf, textOf } from '../peer/offer.ts';
 
 /** Identifies an A2A task, and says how much of it the requesting user may see. */
@@ -24,7 +24,7 @@ export function taskOf(access: TaskAccess, now: Progress | undefined): Task {
   return {
     ...bare(access, statusOf(access, now)),
     artifacts: run.output ? [Artifact.fromJSON({ artifactId: RESULT, name: RESULT, parts })] : [],
-    metadata: { ref: run.ref, usage: run.usage, warnings: run.warnings },
+    metadata: { ref: run.ref, usage: run.usage, warnings: run.warnings, answeredBy: run.answeredBy },
   };
 }
 
@@ -43,11 +43,7 @@ export function questionsOf({ tasks }: Progress): TaskView[] {
 
 /** The first of these that the user may answer. */
 export function questionFor(user: User, questions: readonly TaskView[]): TaskView | undefined {
-  return questions.find(({ groups }) => isAddressee(user, groups));
-}
-
-export function isAddressee(user: User, groups: readonly string[]): boolean {
-  return hasRole(user, 'approver') && groups.some((group) => user.groups?.includes(group) ?? true);
+  return questions.find((question) => mayDecideTask(asTaskUser(user), question));
 }
 
 function statusOf(access: TaskAccess, now: Progress): TaskStatus {
@@ -83,7 +79,9 @@ function isRefusal({ code, reason }: Failure): boolean {
 }
 
 function asking(access: TaskAccess, question: TaskView): TaskStatus {
-  const message = said(access, question.id, textOf(question.payload), inboxFacts(question));
+  const { text = textOf(question.payload), options = [] } = starterQuestionOf(question) ?? {};
+  const facts = { ...inboxFacts(question), ...(options.length > 0 && { options: [...options] }) };
+  const message = said(access, question.id, text, facts);
   return status(TaskState.TASK_STATE_INPUT_REQUIRED, question.createdAt, message);
 }
 

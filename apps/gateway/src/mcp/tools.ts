@@ -7,15 +7,24 @@ import {
   type ToolAnnotations,
 } from '@modelcontextprotocol/sdk/types.js';
 import { descriptorOf } from '@pawl/definitions';
-import { own, PawlError, readTraceContext, type JsonObject, type RunView } from '@pawl/kernel';
+import {
+  own,
+  PawlError,
+  readTraceContext,
+  WHEN_BUSY,
+  type JsonObject,
+  type Prompt,
+  type WhenBusy,
+} from '@pawl/kernel';
 import { parseRequest } from '@pawl/protocol';
-import type { Progress } from '@pawl/runtime';
+import { answerSchema, TasksApi } from '@pawl/runtime';
 import { z } from 'zod';
-import { hasRole } from '../access/user.ts';
+import { hasRole, requireRole } from '../access/user.ts';
 import { LONGEST_WAIT_SECONDS } from '../contract/requests.ts';
 import { assertExactBody } from '../http/bodies.ts';
-import { answerOf, hasConversations, findOffer, listOffers, type Offer } from '../peer/offer.ts';
+import { hasConversations, findOffer, listOffers, type Offer } from '../peer/offer.ts';
 import type { Peer } from '../peer/peer.ts';
+import { asAnswerer, questionTo, result, resultOf } from './results.ts';
 
 type Call = CallToolRequest['params'];
 type ListedTool = ListToolsResult['tools'][number];
@@ -45,6 +54,11 @@ const meta = z.object({
 });
 
 const getInput = z.strictObject({ id, waitSeconds });
+const answerInput = z.strictObject({
+  questionId: text.describe('The id of the question, from the result that asked it.'),
+  answer: answerSchema.describe('Text, or a list of text and file parts.'),
+  waitSeconds,
+});
 const cancelInput = z.strictObject({ id });
 
 /** The tools that take a run which has been started. */
@@ -56,7 +70,24 @@ const RUN_TOOLS = {
     async run(peer, call) {
       const args = parseRequest(getInput, call.arguments ?? {});
       await peer.findReadable(args.id);
-      return resultOf(args.id, await peer.wait(args.id, args.waitSeconds, () => false));
+      const now = await peer.wait(
+        args.id,
+        args.waitSeconds,
+        (each) => questionTo(peer.user, each) !== undefined,
+      );
+      return resultOf(peer.user, args.id, now);
+    },
+  },
+  runs__answer: {
+    description: 'Answers a question that a run has asked you, and waits for what the run does next.',
+    input: answerInput,
+    async run(peer, call) {
+      requireRole(peer.user, ['caller']);
+      const args = parseRequest(answerInput, call.arguments ?? {});
+      const [tasks, answerer] = [new TasksApi(peer.core), asAnswerer(peer.user)];
+      const { rootId } = await tasks.get(args.questionId, answerer);
+      await tasks.decide(args.questionId, 'reply', { by: peer.user.name, value: args.answer }, answerer);
+      return resultOnceIdle(peer, rootId, args.waitSeconds);
     },
   },
   runs__cancel: {
@@ -119,9 +150,15 @@ async function startRun(peer: Peer, call: Call): Promise<CallToolResult> {
     // No argument sets the context, since a model writes those.
     context: call._meta?.context,
     conversationId: args.conversationId,
+    whenBusy: args.whenBusy,
     trace: readTraceContext(call._meta),
   });
-  return resultOf(runId, await peer.wait(runId, args.waitSeconds, ({ tasks }) => tasks.length > 0));
+  return resultOnceIdle(peer, runId, args.waitSeconds);
+}
+
+/** Once the run has ended or waits for a person, or the time is up. */
+async function resultOnceIdle(peer: Peer, runId: string, seconds: number): Promise<CallToolResult> {
+  return resultOf(peer.user, runId, await peer.wait(runId, seconds, ({ tasks }) => tasks.length > 0));
 }
 
 interface ArgumentSchema {
@@ -139,8 +176,14 @@ function argumentsOf(offer: Offer): ArgumentSchema {
   if (known) return known;
   const { variables = 'inputs' } = descriptorOf(offer.type).inputKeys;
   const conversation = {
-    prompt: text.describe('What the agent is asked.'),
+    prompt: answerSchema.describe('What the agent is asked: text, or a list of text and file parts.'),
     conversationId: text.optional().describe('Calls that share it continue one conversation.'),
+    whenBusy: z
+      .enum(WHEN_BUSY, `must be one of ${WHEN_BUSY.join(', ')}`)
+      .optional()
+      .describe(
+        'If a run of the conversation is in progress: wait for it (queue), end it (interrupt), give it the prompt (join), or only take its result (skip).',
+      ),
   };
   const input = z.strictObject({
     ...(hasConversations(offer) ? conversation : {}),
@@ -153,28 +196,8 @@ function argumentsOf(offer: Offer): ArgumentSchema {
 }
 
 interface Arguments {
-  readonly prompt?: string;
+  readonly prompt?: Prompt;
   readonly conversationId?: string;
+  readonly whenBusy?: WhenBusy;
   readonly waitSeconds: number;
-}
-
-function resultOf(runId: string, now: Progress | undefined): CallToolResult {
-  if (now?.run.endedAt !== undefined) return endOf(now.run);
-  const groups = new Set(now?.tasks.flatMap((task) => task.groups));
-  const state = groups.size > 0 ? `waits for ${[...groups].join(', ')} in the inbox` : 'has not ended yet';
-  const advice = `Run ${runId} ${state}. Call runs__get with this id for its result, and do not start it again.`;
-  return result(advice, now?.run ?? { id: runId, status: 'waiting' });
-}
-
-function endOf(run: RunView): CallToolResult {
-  if (run.status === 'completed') return result(answerOf(run), run);
-  return result(
-    run.error ? `${run.error.code}: ${run.error.message}` : `Run ${run.id} was cancelled.`,
-    run,
-    true,
-  );
-}
-
-function result(said: string, data: object, isError = false): CallToolResult {
-  return { content: [{ type: 'text', text: said }], structuredContent: { ...data }, isError };
 }

@@ -31,6 +31,7 @@ export interface OfferRequest {
   /** Unchecked, like the rest: `RunsApi` checks the start that is made of it. */
   readonly context?: unknown;
   readonly conversationId?: string;
+  readonly whenBusy?: unknown;
   /** Where the protocol has a place for it, this comes before the request's headers. */
   readonly trace?: TraceContext;
 }
@@ -60,9 +61,15 @@ export class Peer {
     return `${protocol}-${hash.digest('hex').slice(0, 32)}`;
   }
 
-  async start(offer: Offer, { values, trace, ...fields }: OfferRequest): Promise<RunView> {
+  /** Gives the new run, or the run in progress that has taken its message. */
+  async start(offer: Offer, { values, trace, whenBusy, ...fields }: OfferRequest): Promise<RunView> {
     requireRole(this.user, ['caller']);
-    const request = { ...fields, type: offer.type, input: inputFor(offer, values) };
+    const request = {
+      ...fields,
+      ...(whenBusy !== undefined && { whenBusy }),
+      type: offer.type,
+      input: inputFor(offer, values),
+    };
     const starter = {
       ...asStarter(this.user),
       trace: traceUnder(trace ?? traceOfRequest(this.reply.request)),
