@@ -55,7 +55,7 @@ export function decodeIntake(message: IntakeMessage): IntakeRequest {
   const { verb, type, caller } = route(message.subject);
   const reply = { caller, protobuf: message.protobuf };
   const { fields, flaw } = message.protobuf ? fromProtobuf(verb, message.body) : fromJson(message);
-  const { id: chosen, context, conversationId, priority, ...input } = fields;
+  const { id: chosen, context, conversationId, whenBusy, priority, ...input } = fields;
 
   const id = ifSet(chosen) ?? (verb === 'cancel' ? undefined : (message.defaultId ?? idBySequence(message)));
   if (typeof id !== 'string' || !CALLER_ID.test(id)) {
@@ -73,6 +73,7 @@ export function decodeIntake(message: IntakeMessage): IntakeRequest {
     input,
     context: context ?? undefined,
     conversationId: ifSet(conversationId),
+    ...(ifSet(whenBusy) !== undefined && { whenBusy }),
     priority: ifSet(priority),
   };
   return { verb, type, id, reply, request, trace: message.trace, flaw };
@@ -124,6 +125,7 @@ function fromProtobuf(verb: IntakeRequest['verb'], body: Uint8Array): Fields {
     ...(prompt && { prompt }),
     context: context?.fields,
     conversationId: start.conversationId,
+    whenBusy: start.whenBusy,
     priority: start.priority,
   };
   return { fields, flaw: inputs?.flaw ?? context?.flaw };

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { folder } from '../cli/project.fixture.ts';
+import { folder, model, spec } from '../cli/project.fixture.ts';
 import { install } from '../install.fixture.ts';
 import { newDatabase, rows } from '../postgres.fixture.ts';
 import { application, killWhileItWaits, manualsExample } from './application.fixture.ts';
@@ -70,4 +70,34 @@ test('without DBOS, the library and the command say what to install', async () =
   const advice = 'needs DBOS, installed beside pawl: npm install @dbos-inc/dbos-sdk';
   expect(library.stderr).toContain(`pawl/dbos ${advice}`);
   expect(command).toMatchObject({ code: 2, stderr: expect.stringContaining(`PAWL_DBOS_URL ${advice}`) });
+});
+
+test("an application finds a starter's question apart from the approvals, and answers it in their name", async () => {
+  const provider = await model(({ messages }) =>
+    messages.length === 1
+      ? { calls: [{ name: 'pawl__ask', args: { question: 'Which?' } }] }
+      : { text: 'Done.' },
+  );
+  const { dir, write, start } = await folder({ PAWL_DBOS_URL: await newDatabase() });
+  await install(dir, '@dbos-inc/dbos-sdk');
+  const fields = `askUser: true\nprovider: openai\nmodel: m\nmaxIterations: 3\nbaseURL: ${provider.baseURL('openai')}`;
+  await write({
+    'app.mjs': `import { DBOS } from '@dbos-inc/dbos-sdk';
+import { registerPawl } from 'pawl/dbos';
+DBOS.setConfig({ name: 'shop', systemDatabaseUrl: process.env.PAWL_DBOS_URL });
+const pawl = await registerPawl();
+await DBOS.launch();
+await pawl.publish(${JSON.stringify({ file: 'a.md', source: spec('a', fields) })});
+const { id } = await pawl.runs.start({ type: 'agent:run', input: { agentRef: 'a', prompt: 'Go.' } }, { by: 'ada' });
+const listed = async (filter) => (await pawl.tasks.list(filter)).items.map((task) => task.id);
+let question;
+while (!([question] = await listed({ starter: 'ada' })).length);
+const others = await Promise.all([{}, { starter: 'bob' }, { groups: ['user:ada'] }].map(listed));
+const reply = (by) => pawl.tasks.reply(question, { by, groups: [], value: 'Red.' });
+const refusal = await reply('bob').catch((error) => error.code);
+await reply('ada');
+console.log(JSON.stringify([others.flat(), refusal, (await pawl.runs.wait(id)).status]));
+await DBOS.shutdown();`,
+  });
+  expect((await start([], {}, 'app.mjs').ended).stdout).toContain('[[],"TASK_NOT_FOUND","completed"]');
 });

@@ -190,6 +190,40 @@ describe('a caller with only the `nats` package', () => {
     expect(decoded.context).toEqual({ tenant: 'acme' });
   });
 
+  test('answers a question, joins and is skipped, and gets each result under its own id', async () => {
+    const root = new protobuf.Root();
+    for (const file of ['value', 'caller'])
+      protobuf.parse(readFileSync(`proto/pawl/v1/${file}.proto`, 'utf8'), root);
+    const fields = { askUser: true, allowedToolNamespaces: ['pay'], approvalNamespaces: ['pay'] };
+    const script = [calling({ name: 'pawl__ask', args: { question: 'How much?' } }), calling(pay('a')), DONE];
+    const start = { agentRef: await world.agent(fields, script), prompt: 'Go.', conversationId: 'busy' };
+    const events = hear('agent.event.shop.busy');
+    const heard = (type) =>
+      expect.poll(() => events.filter((event) => event.type === type).map(({ data }) => data));
+    await publish('agent.run.shop', { ...start, id: 'busy', whenBusy: '' });
+    await heard('task.opened').toMatchObject([
+      { question: { toStarter: true, payload: { title: 'How much?' } } },
+    ]);
+    await publish('agent.run.shop', { ...start, id: 'answer', prompt: 'Five.' });
+    await heard('task.opened').toHaveLength(2);
+
+    await publish('agent.run.shop', { ...start, id: 'joiner', whenBusy: 'join' });
+    const sent = headers();
+    sent.set('Content-Type', 'application/protobuf');
+    const repeat = root.lookupType('StartRequest').encode({ ...start, id: 'repeat', whenBusy: 'skip' });
+    await publish('agent.run.shop', repeat.finish(), { headers: sent });
+    await heard('message.skipped').toMatchObject([{ runId: 'repeat' }]);
+    await world.pawl.tasks.approve((await world.tasks({ id: 'busy' }))[0].id);
+
+    for (const id of ['answer', 'joiner'])
+      expect(await result(`agent.result.shop.${id}`)).toMatchObject({ id, answeredBy: 'busy', output: DONE });
+    const skipped = root.lookupType('RunResult').decode((await kept('agent.result.shop.repeat')).data);
+    expect([skipped.id, skipped.answeredBy, skipped.status]).toEqual(['repeat', 'busy', 'completed']);
+
+    await publish('agent.run', { ...start, id: 'barger', whenBusy: 'barge' });
+    expect((await result('agent.result.barger')).error.message).toMatch(/whenBusy must be one of/);
+  });
+
   test('gets a reference in place of an output that no message can hold', async () => {
     const text = 'long '.repeat(300_000);
     await publish('agent.run', { id: 'big', agentRef: await world.agent({}, [{ text }]), prompt: 'Go.' });

@@ -34,6 +34,19 @@ describe('NestJS callers', () => {
     }
   });
 
+  test('send gives a message that joins the run in progress the outcome of that run', async () => {
+    const agentRef = await world.agent({ allowedToolNamespaces: ['shop'] }, [calling(shop('held')), DONE]);
+    const release = world.hold('held');
+    const client = proxy();
+    const first = send(client, { id: 'working', agentRef, conversationId: 'c' });
+    await expect.poll(() => world.tags).toEqual(['held']);
+    const second = send(client, { id: 'added', agentRef, conversationId: 'c', whenBusy: 'join' });
+    await expect.poll(() => world.events({ id: 'working' }, 'message.joined')).toHaveLength(1);
+    release();
+
+    expect(await second).toMatchObject({ id: 'added', answeredBy: 'working', output: (await first).output });
+  });
+
   test('a stock event handler gets the final run as its payload', async () => {
     const heard = [];
     class Results {

@@ -13,6 +13,7 @@ import {
 import type { JobDispatch } from '@pawl/ports';
 import type { OutboxRow } from '@pawl/postgres';
 import { runNamedBy } from '@pawl/protocol';
+import { ConversationLine } from '@pawl/reducer-service';
 import { attemptKey, isHopeless, runNotFound } from '@pawl/runtime';
 import type { DbosCore } from './core.ts';
 import type { NextSteps, Progress } from './workflow.ts';
@@ -62,15 +63,16 @@ async function handleJob(
 
 /**
  * Lets a run that waits in a conversation go on, if its turn has come. The commit that gives it the turn wakes its
- * workflow. The run also joins here, since the process that recorded its start may have died before it did that.
+ * workflow. The run also joins here, and offers its message to the run in progress, since the process that recorded
+ * its start may have died before it did that.
  */
 async function takeTurnIfDue(core: DbosCore, run: Run, tries: number): Promise<Run> {
   const { id, conversationId } = run.start;
   if (conversationId === undefined || !findPending(run, CONVERSATION)) return run;
-  await core.conversations.join(conversationId, run.start);
+  await new ConversationLine(core).join(conversationId, run.start);
   const turn = await core.conversations.currentTurn(conversationId);
-  if (turn.runId !== id) return run;
-  for (const job of turn.dispatches.filter((each) => each.kind === 'job')) await handleJob(core, job, tries);
+  const jobs = turn.runId === id ? turn.dispatches.filter((each) => each.kind === 'job') : [];
+  for (const job of jobs) await handleJob(core, job, tries);
   return loadRun(core, id);
 }
 
@@ -125,8 +127,9 @@ function nextTimer({ start, pending }: Run, calls: number): { effect: Pending; d
 }
 
 /**
- * Whether the run is an agent that waits for this call alone. Only a cancel can reach such a run, and a cancel aborts
- * the call, so the workflow need not listen for messages meanwhile. Other machines take commands at any time.
+ * Whether the run is an agent that waits for this call alone. Whatever reaches such a run either ends it, which aborts
+ * the call, or is acted on after the call, so the workflow need not listen meanwhile. Other machines take commands
+ * at any time.
  */
 function waitsOnlyFor({ start, pending }: Run, call: OutboxRow | undefined): boolean {
   const [only, another] = pending.filter(({ id }) => id !== DEADLINE);

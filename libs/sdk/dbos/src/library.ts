@@ -24,7 +24,7 @@ export interface Actor {
   readonly by: string;
 }
 
-/** With `groups`, they see and decide only the tasks of those. */
+/** With `groups`, they decide only the tasks of those, and the questions that their own runs put to them. */
 export interface Approver extends Actor {
   readonly groups?: readonly string[];
 }
@@ -33,6 +33,8 @@ export interface TaskFilter {
   /** Finds the tasks of this run and of its descendants. */
   readonly runId?: string;
   readonly groups?: readonly string[];
+  /** Finds the questions that agents have put to this starter, beside the tasks of any `groups`. */
+  readonly starter?: string;
   /** By default, 50. */
   readonly limit?: number;
   readonly cursor?: string;
@@ -79,6 +81,7 @@ const decision = actor
 const filter = z.strictObject({
   runId: text.optional(),
   groups,
+  starter: text.optional(),
   limit: z.int('must be a whole number').min(1, 'must be at least 1').default(50),
   cursor: text.optional(),
 });
@@ -114,11 +117,18 @@ function taskMethods(perform: Perform): DbosPawl['tasks'] {
     perform(action, ({ core }) => {
       parseRequest(decision, given);
       const { groups, ...rest } = given;
-      return new TasksApi(core).decide(id, action, rest, { groups });
+      return new TasksApi(core).decide(id, action, rest, { groups, starter: rest.by });
     });
   return {
     list: (query = {}) =>
-      perform('tasks', ({ core }) => new TasksApi(core).list(parseRequest(filter, query))),
+      perform('tasks', ({ core }) => {
+        const { groups, starter, ...rest } = parseRequest(filter, query);
+        const isEveryone = groups === undefined && starter === undefined;
+        return new TasksApi(core).list(
+          rest,
+          isEveryone ? { starter: APPLICATION.by } : { groups: groups ?? [], starter },
+        );
+      }),
     approve: decide('approve'),
     reject: decide('reject'),
     revise: decide('revise'),

@@ -107,8 +107,15 @@ export function controls(
 function nested(start: TestStart | TestWorkflowStart | StartRequest): object {
   if ('input' in start && !('agentRef' in start)) return start;
   const isWorkflow = !('agentRef' in start) && ('workflowRef' in start || 'workflow' in start);
-  const { type = isWorkflow ? 'workflow:run' : 'agent:run', id, context, conversationId, ...input } = start;
-  return { type, id, context, conversationId, input };
+  const {
+    type = isWorkflow ? 'workflow:run' : 'agent:run',
+    id,
+    context,
+    conversationId,
+    whenBusy,
+    ...input
+  } = start;
+  return { type, id, context, conversationId, ...(whenBusy !== undefined && { whenBusy }), input };
 }
 
 function closed(): PawlError {

@@ -3,7 +3,10 @@ import { expect, test } from 'vitest';
 
 const read = (path) => readFileSync(new URL(path, import.meta.url), 'utf8');
 
-test('the page on testing shows the example that runs here', () => {
-  const example = read('example.test.ts').replace("'@pawl/testing'", "'pawl/testing'");
-  expect(read('../../../../docs/testing.md')).toContain(`\`\`\`ts\n${example}\`\`\``);
-});
+test.each(['example.test.ts', 'conversation-example.test.ts'])(
+  'the page on testing shows %s, which runs here',
+  (file) => {
+    const example = read(file).replace("'@pawl/testing'", "'pawl/testing'");
+    expect(read('../../../../docs/testing.md')).toContain(`\`\`\`ts\n${example}\`\`\``);
+  },
+);

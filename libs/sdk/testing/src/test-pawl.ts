@@ -8,13 +8,16 @@ import type {
   StartRequest,
   Task,
 } from '@pawl/client';
-import type { Json, JsonObject, Prompt, RunType, WorkflowInput } from '@pawl/kernel';
+import type { Json, JsonObject, Prompt, RunType, WhenBusy, WorkflowInput } from '@pawl/kernel';
 import type { Duration } from './duration.ts';
 
 /** Pawl inside a test. A method that changes something resolves once nothing more happens by itself. */
 export interface TestPawl extends AsyncDisposable {
   readonly clock: TestClock;
-  /** Starts a run, and gives it as it is when it has ended or can go no further. */
+  /**
+   * Starts a run, and gives it as it is when it has ended or can go no further. If its conversation's run in progress
+   * takes the message, that run is given instead.
+   */
   run(start: TestStart | TestWorkflowStart | StartRequest): Promise<Run>;
   get(runId: string): Promise<Run>;
   events(runId: string): Promise<RunEvent[]>;
@@ -57,6 +60,8 @@ export interface TestStart {
   readonly id?: string;
   readonly context?: JsonObject;
   readonly conversationId?: string;
+  /** What it does if a run of its conversation is in progress. `queue` by default. */
+  readonly whenBusy?: WhenBusy;
   /** Any other key is an input that the agent's instruction can use. */
   readonly [input: string]: Json | undefined;
 }
