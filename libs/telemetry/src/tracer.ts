@@ -1,8 +1,18 @@
-import type { Call, Event, ModelRequest, Outcome, Pending, Run, Trace, TraceContext } from '@pawl/kernel';
+import type {
+  Call,
+  Event,
+  Input,
+  ModelRequest,
+  Outcome,
+  Pending,
+  Run,
+  Trace,
+  TraceContext,
+} from '@pawl/kernel';
 
 /** An entry that this process has just appended. */
 export interface Step {
-  readonly input: { readonly type: string };
+  readonly input: Input;
   readonly events: readonly Event[];
   readonly at: number;
   readonly before: Run | undefined;

@@ -76,3 +76,28 @@ test('a collector that is away costs a warning, and no run', async () => {
     stderr: expect.stringContaining('Cannot export telemetry.'),
   });
 });
+
+test('a run and the message that it takes name each other in their spans, which hold no word of either', async () => {
+  const collector = await startCollector();
+  const { start, pawl } = await project(
+    { a: spec('a', 'askUser: true') },
+    ({ messages }) =>
+      messages.length === 1
+        ? { calls: [{ name: 'pawl__ask', args: { question: PROMPT } }] }
+        : { text: 'Done.' },
+    collector.env,
+  );
+  const say = (id) => ['run', 'a', '--prompt', PROMPT, '--id', id, '--conversation', 'c'];
+  const server = start(['serve', 'all']);
+  await server.shows('"msg":"ready"');
+  await start(say('first')).shows('pawl tasks reply');
+  await pawl(...say('second'));
+  await pawl('runs', 'watch', 'second');
+  await server.kill('SIGTERM');
+
+  const spanOf = (name, id) =>
+    collector.spans.find((span) => span.name === name && span['pawl.run.id'] === id);
+  expect(spanOf('step message', 'first')['pawl.other_run.id']).toBe('second');
+  expect(spanOf('invoke_agent a', 'second')['pawl.run.answered_by']).toBe('first');
+  expect(collector.received()).not.toContain(PROMPT);
+});

@@ -1,5 +1,6 @@
 import type { ApprovalOptions, DecisionOptions, PawlClient, Task, TaskDecision } from '@pawl/client';
-import { InvalidArgumentError, type Command } from 'commander';
+import { PawlError } from '@pawl/kernel';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { withBriefConnection, read } from '../connection/connection.ts';
 import { jsonObject, parseValue } from '../json-option.ts';
 import { warnIfNoServices } from '../no-services-warning.ts';
@@ -10,7 +11,7 @@ import { print, printAs } from '../terminal/output.ts';
 
 const HOLDS = { claim: 'keep others from deciding a task', release: 'give up a claim' } as const;
 const REFUSALS = {
-  reject: 'end the run with AGENT_REJECTED; for an unknown outcome, fail only the call',
+  reject: 'refuse a call, which by default ends its run; for an unknown outcome, fail only the call',
   revise: 'send a call that has not run back to the model, with the comment',
 } as const;
 const DONE = { approved: 'approved', rejected: 'rejected', revised: 'sent back', replied: 'answered' };
@@ -71,10 +72,12 @@ export function tasks(program: Command): void {
   }
 
   decision('reply', 'answer a question, or supply the result of a call whose outcome is unknown')
-    .requiredOption('--value <json>', 'the answer or the result, as any JSON')
-    .action((id: string, options: DecisionOptions & { value: string }) => {
+    .option('--value <json>', 'the answer or the result, as any JSON')
+    .addOption(new Option('--text <text>', 'the answer, as plain text').conflicts('value'))
+    .action((id: string, { text, ...options }: DecisionOptions & { value?: string; text?: string }) => {
       // Not parsed by Commander, which would turn null into an empty string.
-      const value = parseValue('--value', options.value);
+      const value = options.value === undefined ? text : parseValue('--value', options.value);
+      if (value === undefined) throw new PawlError('INVALID_INPUT', 'Give the reply with --text or --value.');
       return decide((pawl) => pawl.tasks.reply(id, { ...options, value }));
     });
 }

@@ -9,14 +9,14 @@ import { say } from '../terminal/output.ts';
 import { ask, hasTerminal } from '../terminal/question.ts';
 import { indent } from '../terminal/text.ts';
 import { detailColumn } from './narrator.ts';
-import { QUESTIONS, type Answer } from './questions.ts';
+import { questionFor, type Answer } from './questions.ts';
 
 /** Decides the task that has just been shown, or leaves it to others. The signal aborts when it closes. */
 export type Approver = (margin: string, closed: AbortSignal, task: Task) => Promise<Answer | undefined>;
 
 /** The person at the terminal. Without a terminal, stdin is never read. */
-export const terminalApprover: Approver = async (margin, closed, { kind }) => {
-  const { prompt, read } = QUESTIONS[kind];
+export const terminalApprover: Approver = async (margin, closed, task) => {
+  const { prompt, read } = questionFor(task);
   return hasTerminal() ? ask(`${margin}${prompt} `, read, closed) : undefined;
 };
 

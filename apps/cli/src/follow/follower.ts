@@ -69,6 +69,15 @@ export class Follower {
       case 'task.opened':
         this.pending.set(event.data.id, event.type);
         break;
+      case 'run.merged': {
+        const { runId } = event.data;
+        if (this.inSharedHistory) break;
+        this.children.set(
+          runId,
+          this.startBackgroundJob(signal, (stop) => this.followAnsweringRun(runId, stop)),
+        );
+        break;
+      }
       case 'child.completed':
       case 'child.failed':
       case 'task.decided':
@@ -120,6 +129,15 @@ export class Follower {
         if (isLastTry) return;
         await sleep(CHILD_RETRY_MS, undefined, { signal });
       }
+    }
+  }
+
+  /** The run that has taken this one's message does the work, and asks the questions. It may be hidden from the user. */
+  private async followAnsweringRun(runId: string, signal: AbortSignal): Promise<void> {
+    try {
+      await new Follower(this.connection, this.approvals, runId, this.depth).follow(signal);
+    } catch (error) {
+      if (!hasCode(error, 'RUN_NOT_FOUND')) throw error;
     }
   }
 

@@ -1,17 +1,7 @@
 import type { AgentEvent } from '@pawl/agent';
 import type { ProcessEvent } from '@pawl/bpmn';
 import type { CaseEvent } from '@pawl/cmmn';
-import {
-  escapeHidden,
-  extractFiles,
-  fileMarker,
-  isAgentRun,
-  iso,
-  jsonWithMarkers,
-  toolOf,
-  type Failure,
-  type KernelEvent,
-} from '@pawl/kernel';
+import { escapeHidden, extractFiles, fileMarker, isAgentRun, iso, jsonWithMarkers, promptText, starterQuestionOf, toolOf, type Failure, type KernelEvent, type Prompt } from '@pawl/kernel';
 import type { WorkflowEvent } from '@pawl/workflow';
 import { describePause } from '../show/pause.ts';
 import { describeFailure, describeUsage } from '../show/run.ts';
@@ -44,6 +34,7 @@ const brief = (text: string, style?: Style): Line[] => [{ form: 'brief', text, s
 const full = (text: string, style?: Style): Line[] => [{ form: 'full', text, style }];
 const problem = (what: string, failure: Failure, style: Style): Line[] =>
   full(`${what} · ${describeFailure(failure)}`, style);
+const senderOf = ({ by }: { by?: string }): string => by ?? 'a caller';
 
 /** Where the lines under a turn begin. */
 export function detailColumn(depth: number): number {
@@ -56,6 +47,8 @@ export class Narrator {
   private readonly subjects = new Map<string, string>();
   /** The tasks that ask about an unknown outcome. */
   private readonly unknownOutcomeTasks = new Set<string>();
+  /** The tasks by which the agent asks its starter. */
+  private readonly starterQuestions = new Set<string>();
   private turns = 0;
   /** A history that lacks its start is never an agent's. */
   private isAgent = false;
@@ -85,6 +78,16 @@ export class Narrator {
         return heading(`${data.ref ?? data.start.type} · forked here as run ${data.start.id}`, 'bold');
       case 'run.warned':
         return full(`warning: ${data.message}`, 'yellow');
+      case 'message.joined':
+        return brief(`← ${senderOf(data)} adds: “${promptText(data.prompt)}”`);
+      case 'message.replied':
+        return full(`← the message of run ${data.runId} is the answer`, 'dim');
+      case 'message.skipped':
+        return full(`← run ${data.runId} adds nothing, and shares this run's outcome`, 'dim');
+      case 'run.interrupted':
+        return full(`! ${senderOf(data)} interrupts with run ${data.runId}`, 'yellow');
+      case 'run.merged':
+        return full(`run ${data.runId} has taken this message`, 'dim');
       case 'resource.watched':
         return full(`${data.standing ? 'listens to' : 'queued on'} ${data.uri}`, 'dim');
       case 'signal.received':
@@ -138,6 +141,8 @@ export class Narrator {
         return problem('✗ its case', data.error, 'red');
       case 'agent.reasked':
         return brief(`asked again: ${data.text}`, 'yellow');
+      case 'agent.rejected':
+        return full('the model is told of the rejection, and goes on', 'yellow');
       case 'agent.refused':
         return problem(`✗ ${data.tool}`, data.error, 'red');
       case 'tool.requested':
@@ -166,9 +171,13 @@ export class Narrator {
       case 'call.doubted':
         this.unknownOutcomeTasks.add(data.taskId);
         return [];
-      case 'task.opened':
+      case 'task.opened': {
         this.subjects.set(data.id, toolOf(data.question) ?? QUESTION);
-        return [];
+        const question = starterQuestionOf(data.question);
+        if (!question) return [];
+        this.starterQuestions.add(data.id);
+        return brief(`→ asks “${question.text}”`);
+      }
       case 'task.edited':
         return full(
           `✎ ${data.by} changed the arguments of ${this.subject(data)} to ${jsonWithMarkers(data.args)}`,
@@ -182,7 +191,11 @@ export class Narrator {
         const { verdict, by, comment } = data;
         const what = this.unknownOutcomeTasks.has(data.id) ? ON_DOUBT[verdict] : DECIDED[verdict];
         const decision = `${this.subject(data)} ${what} by ${by}${comment ? `: ${comment}` : ''}`;
-        return verdict === 'rejected' ? full(`✗ ${decision}`, 'red') : full(`✓ ${decision}`, 'green');
+        if (verdict === 'rejected') return full(`✗ ${decision}`, 'red');
+        const answer = this.starterQuestions.has(data.id)
+          ? brief(`← “${promptText(data.value as Prompt)}”`)
+          : [];
+        return [...full(`✓ ${decision}`, 'green'), ...answer];
       }
       case 'task.expired':
         return full(

@@ -1,4 +1,5 @@
 import type { Json, Task } from '@pawl/client';
+import { isToStarter } from '@pawl/kernel';
 import { InexactJsonError, parseExactJson } from '@pawl/schema';
 
 export type Answer =
@@ -12,7 +13,7 @@ interface Question {
   readonly read: (line: string) => Answer | undefined;
 }
 
-export const QUESTIONS: Record<Task['kind'], Question> = {
+const QUESTIONS: Record<Task['kind'], Question> = {
   approval: {
     prompt: 'Approve? [y/n, and a comment if you like]',
     read: (line) => verdict(/^(?:(y|yes)|(n|no))(?:[\s,:]+(.+))?$/i, line),
@@ -24,6 +25,15 @@ export const QUESTIONS: Record<Task['kind'], Question> = {
     read: (line) => verdict(/^(?:(again)|(fail))(?:[\s,:]+(.+))?$/i, line) ?? result(line),
   },
 };
+
+const FROM_AGENT: Question = {
+  prompt: 'Your answer:',
+  read: (line) => (line.trim() === '' ? undefined : { action: 'reply', value: line.trim() }),
+};
+
+export function questionFor(task: Task): Question {
+  return isToStarter(task) ? FROM_AGENT : QUESTIONS[task.kind];
+}
 
 /** The pattern captures a yes, a no and a comment. */
 function verdict(pattern: RegExp, line: string): Answer | undefined {

@@ -38,6 +38,7 @@ export function describeRun(run: Run, queues: readonly Queue[]): string {
     status: run.status,
     'started by': run.startedBy,
     conversation: run.conversationId,
+    'answered by': run.answeredBy,
     context: run.context && describeContext(run.context),
     parent: run.parentId,
     'forked from': run.forkedFrom && `${run.forkedFrom.runId} at ${run.forkedFrom.seq}`,

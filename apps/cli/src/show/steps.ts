@@ -1,5 +1,5 @@
 import type { Journal } from '@pawl/client';
-import { iso, jsonWithMarkers, toolOf } from '@pawl/kernel';
+import { iso, jsonWithMarkers, promptText, starterQuestionOf, toolOf } from '@pawl/kernel';
 import type { KnownEvent } from '../follow/narrator.ts';
 import { commandFor, excerpt, table } from '../terminal/text.ts';
 import { describeFailure } from './run.ts';
@@ -42,7 +42,16 @@ function detailOf({ type, data }: KnownEvent): string {
     case 'run.completed':
       return jsonWithMarkers(data.output);
     case 'task.opened':
-      return `${data.question.kind} ${toolOf(data.question) ?? ''}`;
+      return `${data.question.kind} ${toolOf(data.question) ?? starterQuestionOf(data.question)?.text ?? ''}`;
+    case 'message.joined':
+      return `${data.runId}: ${promptText(data.prompt)}`;
+    case 'message.replied':
+    case 'message.skipped':
+    case 'run.interrupted':
+    case 'run.merged':
+      return data.runId;
+    case 'agent.rejected':
+      return data.text;
     case 'call.held':
       return `${data.id} waits for ${data.panel.groups.join(', ')}`;
     case 'call.paused':

@@ -1,14 +1,15 @@
 import type { Json, JsonObject, Page, Task } from '@pawl/client';
-import { escapeHidden, jsonWithMarkers, toolOf, type ReviewedCall } from '@pawl/kernel';
-import { commandFor, fields, table } from '../terminal/text.ts';
+import { escapeHidden, isToStarter, jsonWithMarkers, starterQuestionOf, toolOf, type ReviewedCall } from '@pawl/kernel';
+import { commandFor, excerpt, fields, oneLine, table } from '../terminal/text.ts';
 import { describeFailure } from './run.ts';
 
 type CallTask = Exclude<Task, { kind: 'input' }>;
 
 const ASKS = { input: 'an answer', 'unknown-outcome': 'unknown outcome' };
+const LISTED_QUESTION_CHARS = 60;
 
 export function headline(task: Task): string {
-  if (task.kind === 'input') return 'The run needs an answer';
+  if (task.kind === 'input') return task.toStarter ? 'The agent has a question' : 'The run needs an answer';
   if (task.kind === 'approval' && task.calls)
     return `${task.calls.length} calls need approval: they have already run`;
   return `${task.call.tool} ${task.kind === 'approval' ? 'needs approval' : 'has an unknown outcome'}: ${timing(task)}`;
@@ -21,11 +22,12 @@ function timing(task: CallTask): string {
 }
 
 /** The commands that close a task. */
-export function howToDecide({ id, kind, revision }: Task): string {
+export function howToDecide(task: Task): string {
+  const { id, kind, revision } = task;
   const command = (action: string): string =>
     commandFor(`tasks ${action}${revision > 1 ? ` --revision ${revision}` : ''}`, id);
   if (kind === 'approval') return `${command('approve')}\n${command('reject')}`;
-  if (kind === 'input') return command('reply --value JSON');
+  if (kind === 'input') return command(isToStarter(task) ? 'reply --text TEXT' : 'reply --value JSON');
   return fields({
     'run it again': command('approve'),
     'supply its result': command('reply --value JSON'),
@@ -63,12 +65,18 @@ export function describeTasks({ items }: Page<Task>): string {
     ...items.map((task) => [
       task.id,
       task.kind === 'approval' && task.calls ? `${task.calls.length} calls` : (toolOf(task) ?? '-'),
-      task.kind === 'approval' ? `approval ${task.mode}` : ASKS[task.kind],
+      whatItAsks(task),
       task.groups.join(','),
       task.claimedBy ?? '-',
       task.expiresAt ?? '-',
     ]),
   ]);
+}
+
+function whatItAsks(task: Task): string {
+  if (task.kind === 'approval') return `approval ${task.mode}`;
+  const question = starterQuestionOf(task);
+  return question ? `“${excerpt(escapeHidden(question.text), LISTED_QUESTION_CHARS)}”` : ASKS[task.kind];
 }
 
 type Fields = Record<string, string | undefined>;
@@ -101,6 +109,9 @@ function callFields(task: Task): Fields {
 }
 
 function questionFields(task: Task): Fields {
+  const asked = starterQuestionOf(task);
+  if (asked)
+    return { question: asked.text, options: asked.options.map((each) => `- ${oneLine(each)}`).join('\n') };
   switch (task.kind) {
     case 'input':
       return { question: textOf(task.payload) ?? jsonOf(task.payload), schema: jsonOf(task.schema) };

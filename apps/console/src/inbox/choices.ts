@@ -1,6 +1,8 @@
 import type { Task, User } from '@pawl/client';
+import { isToStarter } from '@pawl/kernel';
+import { hasRole } from '../session/user.ts';
 import { listed } from '../ui/format.ts';
-import { circumstanceOf, type Circumstance } from './wording.ts';
+import { circumstanceOf, goesOnIfRejected, type Circumstance } from './wording.ts';
 
 /** One way to decide a task. Each is confirmed in a second step, which says what will follow. */
 export interface Choice {
@@ -98,6 +100,19 @@ const CHOICES: Record<Circumstance, readonly Choice[]> = {
   ],
 };
 
+/** Each choice is made once, since the open one is known by its identity. */
+const CHOICES_IF_IT_GOES_ON: Partial<typeof CHOICES> = {
+  before: withRejection(CHOICES.before, 'This will not happen. The agent reads your comment and carries on.'),
+  after: withRejection(
+    CHOICES.after,
+    'The agent reads your comment and carries on. What it has done is not undone.',
+  ),
+};
+
+function withRejection(choices: readonly Choice[], consequence: string): Choice[] {
+  return choices.map((choice) => (choice.action === 'reject' ? { ...choice, consequence } : choice));
+}
+
 export interface Options {
   readonly choices: readonly Choice[];
   /** Why some or all choices are missing. */
@@ -106,7 +121,9 @@ export interface Options {
 
 /** Leaves out what the inbox would refuse from this person. */
 export function optionsFor(task: Task, user: User): Options {
-  const choices = CHOICES[circumstanceOf(task)];
+  const circumstance = circumstanceOf(task);
+  const choices =
+    (goesOnIfRejected(task) ? CHOICES_IF_IT_GOES_ON[circumstance] : undefined) ?? CHOICES[circumstance];
   if (!isAddressed(task, user)) {
     return { choices: [], limit: `Only people in ${listed(task.groups, 'disjunction')} can decide this.` };
   }
@@ -127,8 +144,9 @@ export function optionsFor(task: Task, user: User): Options {
   return { choices };
 }
 
-export function isAddressed(task: Task, { groups }: User): boolean {
-  return groups?.some((group) => task.groups.includes(group)) ?? true;
+export function isAddressed(task: Task, user: User): boolean {
+  if (isToStarter(task) && (hasRole(user, 'admin') || task.startedBy === user.name)) return true;
+  return user.groups?.some((group) => task.groups.includes(group)) ?? true;
 }
 
 /** How many more people must approve after this choice. An edit starts the count again. */

@@ -1,11 +1,12 @@
 import type { Task } from '@pawl/client';
+import { isPersonal } from '@pawl/kernel';
 import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { Hand } from 'lucide-react';
 import { useEffect, type ReactNode } from 'react';
 import { now } from '../api/clock.ts';
 import { hasCode, path, post } from '../api/request.ts';
 import { useRefresh } from '../api/use-refresh.ts';
-import { useUser } from '../session/user.ts';
+import { hasRole, useUser } from '../session/user.ts';
 import { Badge, Problem } from '../ui/notice.tsx';
 import { isAddressed } from './choices.ts';
 import { Key, useShortcuts } from './shortcuts.tsx';
@@ -24,7 +25,8 @@ export function Claim({ task }: { task: Task }): ReactNode {
     onError: refresh,
   });
   const isMine = task.claimedBy === user.name;
-  const isOffered = isMine || (task.claimedBy === undefined && isAddressed(task, user));
+  const mayClaim = hasRole(user, 'approver') && isAddressed(task, user) && !isPersonal(task);
+  const isOffered = isMine || (task.claimedBy === undefined && mayClaim);
   const toggle = (): void => {
     if (isOffered && !isPending) mutate(isMine ? 'release' : 'claim');
   };

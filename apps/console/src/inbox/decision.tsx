@@ -1,5 +1,5 @@
 import type { Task } from '@pawl/client';
-import { sameJson, type Json } from '@pawl/kernel';
+import { sameJson, starterQuestionOf, type Json } from '@pawl/kernel';
 import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { path, post } from '../api/request.ts';
@@ -9,6 +9,7 @@ import { initialValue, schemaOf, shapeOf } from '../form/schema.ts';
 import { Form } from '../ui/form.tsx';
 import { count } from '../ui/format.ts';
 import { Problem } from '../ui/notice.tsx';
+import { Inline } from '../ui/text.tsx';
 import { useToast } from '../ui/toasts.tsx';
 import { stillNeeded, type Choice } from './choices.ts';
 import { gistOf, plainly, titleOf } from './wording.ts';
@@ -46,6 +47,7 @@ export function Decision({
   const toast = useToast();
   const queries = useQueryClient();
   const refresh = (): void => void queries.invalidateQueries({ queryKey: ['tasks'] });
+  const suggestions = starterQuestionOf(task)?.options ?? [];
   const needed = stillNeeded(task, choice);
   const consequence =
     needed > 0 ? `It needs ${count(needed, 'more approval')} after yours.` : choice.consequence;
@@ -96,6 +98,20 @@ export function Decision({
               onChange={setValue}
               required={task.kind !== 'unknown-outcome'}
             />
+          )}
+          {suggestions.length > 0 && (
+            <div className="row" role="group" aria-label="Suggested answers">
+              {suggestions.map((suggestion, index) => (
+                <button
+                  key={index}
+                  type="button"
+                  aria-pressed={value === suggestion}
+                  onClick={() => setValue(suggestion)}
+                >
+                  <Inline>{suggestion}</Inline>
+                </button>
+              ))}
+            </div>
           )}
         </div>
       )}

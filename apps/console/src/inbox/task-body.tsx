@@ -1,5 +1,5 @@
 import type { Task } from '@pawl/client';
-import { toolOf, type ReviewedCall } from '@pawl/kernel';
+import { starterQuestionOf, toolOf, type ReviewedCall } from '@pawl/kernel';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { path } from '../api/request.ts';
@@ -26,6 +26,7 @@ export function TaskBody({ task, read, isOpen }: Props): ReactNode {
   const { tone, headline, explanation } = situationOf(task);
   const content = task.kind === 'input' ? task.payload : task.call.args;
   const calls = callsOf(task);
+  const question = starterQuestionOf(task);
   const description = task.kind === 'approval' && textOf(task.payload.description);
   return (
     <>
@@ -39,7 +40,18 @@ export function TaskBody({ task, read, isOpen }: Props): ReactNode {
           <b>The details contain invisible characters,</b> which can disguise text. Each is marked below.
         </Notice>
       )}
-      {calls ? (
+      {question ? (
+        <Part title="The question">
+          <div className="card content">
+            <Text>{question.text}</Text>
+          </div>
+          {question.options.length > 0 && (
+            <small>
+              <Inline>{`It suggests: ${question.options.join(' · ')}`}</Inline>
+            </small>
+          )}
+        </Part>
+      ) : calls ? (
         calls.map((call, index) => (
           <Part key={index} title={`Call ${index + 1} of ${calls.length}`} lead={nameOfTool(call.tool)}>
             <div className="card content">

@@ -1,5 +1,5 @@
 import type { Task } from '@pawl/client';
-import { isJsonObject, messageOf, type Json, type ReviewedCall } from '@pawl/kernel';
+import { isJsonObject, messageOf, starterQuestionOf, type Json, type ReviewedCall } from '@pawl/kernel';
 import { schemaOf, textOf } from '../form/schema.ts';
 import { nameOfRef, words } from '../ui/format.ts';
 import type { Tone } from '../ui/notice.tsx';
@@ -46,7 +46,16 @@ export function circumstanceOf(task: Task): Circumstance {
 }
 
 export function situationOf(task: Task): Situation {
-  return SITUATIONS[circumstanceOf(task)];
+  const situation = SITUATIONS[circumstanceOf(task)];
+  if (situation !== SITUATIONS.after || !goesOnIfRejected(task)) return situation;
+  return {
+    ...situation,
+    explanation: 'The agent carries on either way. Rejecting tells it so, and does not undo this.',
+  };
+}
+
+export function goesOnIfRejected(task: Task): boolean {
+  return task.kind === 'approval' && task.payload.onReject === 'continue';
 }
 
 /** All the calls of a review that is about more than one. */
@@ -64,6 +73,7 @@ export function titleOf(task: Task): string {
   if (calls)
     return `${calls.length} calls: ${[...new Set(calls.map(({ tool }) => nameOfTool(tool)))].join(', ')}`;
   if (task.kind !== 'input') return nameOfTool(task.call.tool);
+  if (task.toStarter) return `A question from ${askerOf(task)}`;
   return (
     textOf(task.schema.title) ?? textOf(schemaOf(task.payload).title) ?? `A question from ${askerOf(task)}`
   );
@@ -75,6 +85,8 @@ export function askerOf({ ref }: Task): string {
 
 /** Enough of the content to tell one task from the next. */
 export function gistOf(task: Task): string {
+  const question = starterQuestionOf(task);
+  if (question) return question.text;
   return leaves(
     task.kind === 'input' ? task.payload : (callsOf(task)?.map(({ args }) => args) ?? task.call.args),
   )

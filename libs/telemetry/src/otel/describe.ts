@@ -25,6 +25,9 @@ export function describeRun(run: Run): Description {
       'pawl.run.ref': run.ref,
       'pawl.run.status': statusOf(run),
       'pawl.run.forked_from': start.fork?.runId,
+      'pawl.run.when_busy': start.whenBusy,
+      'pawl.run.answered_by': run.answeredBy,
+      'pawl.run.interrupted_by': run.interruption?.runId,
       // These include its children's. Under the GenAI names, a backend would add them to those of the calls.
       'pawl.run.input_tokens': usage.inputTokens,
       'pawl.run.output_tokens': usage.outputTokens,

@@ -4,6 +4,7 @@ import {
   DEADLINE,
   traceOf,
   type Failure,
+  type Input,
   type ModelResponse,
   type Outcome,
   type Pending,
@@ -42,7 +43,10 @@ export class OtelTracer implements Tracer {
       this.past(run, `wait ${effect.kind}`, effect.requestedAt, at, { 'pawl.effect.id': effect.id });
     }
     const types = [...new Set(events.map(({ type }) => type))];
-    this.past(run, `step ${input.type}`, at, Date.now(), { 'pawl.events': types });
+    this.past(run, `step ${input.type}`, at, Date.now(), {
+      'pawl.events': types,
+      'pawl.other_run.id': otherRunOf(input),
+    });
     if (run.end && !before?.end) this.ended(run);
   }
 
@@ -124,6 +128,13 @@ export class OtelTracer implements Tracer {
   private fail(span: Span, { code, message }: Failure): void {
     markFailed(span, code, this.settings.content ? message : undefined);
   }
+}
+
+/** The run of the same conversation that a step is about. Its spans are in a trace of its own. */
+function otherRunOf(input: Input): string | undefined {
+  return input.type === 'message' || input.type === 'interrupt' || input.type === 'merge'
+    ? input.runId
+    : undefined;
 }
 
 function isWait({ kind, id }: Pending): boolean {
