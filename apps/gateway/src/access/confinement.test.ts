@@ -144,6 +144,7 @@ describe('a token with definitions', () => {
       'agent__manager',
       'workflow__flow',
       'runs__get',
+      'runs__answer',
       'runs__cancel',
     ]);
     const call = await mcp('narrow', 'tools/call', { name: 'agent__clerk', arguments: { prompt: '1' } });
