@@ -16,7 +16,7 @@ export const LONG = [
   'libs/stores/jetstream/src/{health,limits}.test.ts',
   'libs/services/timer/src/retention/sweeper.test.ts',
   'test/e2e/chaos/{backup,chaos}.test.ts',
-  'test/e2e/cli/{definitions,doctor,drafts,erase,mcp,mesh,operate,processes,replay,run,schedules,serve,stray-errors,terminal}.test.ts',
+  'test/e2e/cli/{definitions,doctor,drafts,erase,mcp,mesh,operate,processes,questions,replay,run,schedules,serve,stray-errors,terminal}.test.ts',
   'test/e2e/dbos/{command,dying-processes,frozen-processes,library}.test.ts',
   'test/e2e/faults/{dying-workers,full-disk,full-mesh,lapsed-leases,large-results,large-values,rate-limit,redis,rolling-restart,storage-growth}.test.ts',
   'test/e2e/faults/{erasure-cluster,lost-streams,nats-away,skewed-clocks}.test.ts',

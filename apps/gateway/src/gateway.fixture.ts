@@ -58,7 +58,9 @@ const provider = {
       return { ok: false, error: { code: 'LLM_ERROR', message: prompt }, retry: 'slow' };
     const calls = Array.from({ length: tool && messages.length === 1 ? Number(prompt) : 0 }, (_, order) => ({
       name: tool.name,
-      args: tool.name.startsWith('shop') ? { order } : { prompt },
+      args: tool.name.startsWith('shop')
+        ? { order }
+        : { [tool.name.startsWith('pawl') ? 'question' : 'prompt']: prompt },
     }));
     const usage = { inputTokens: 3, outputTokens: 2 };
     const value = { text: calls.length > 0 ? '' : prompt, calls, raw: null, finishReason: 'stop', usage };

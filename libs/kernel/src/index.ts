@@ -44,6 +44,7 @@ export * from './task/events.ts';
 export { taskNotFound, taskRefusal } from './task/refusal.ts';
 export * from './task/verdicts.ts';
 export { replyRefusal } from './task/reply.ts';
+export * from './task/starter-question.ts';
 export { abridgeTask, viewTask, type TaskView } from './task/view.ts';
 export * from './tenant.ts';
 export * from './text.ts';

@@ -8,6 +8,7 @@ const PEOPLE = [
   person('ana', ['admin'], ['finance']),
   person('ben', ['approver'], ['finance']),
   person('cleo', ['approver'], ['finance', 'legal']),
+  person('cara', ['caller']),
   person('vera', ['viewer']),
 ];
 

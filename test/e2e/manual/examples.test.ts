@@ -106,6 +106,7 @@ const UNCHECKED = {
   'docs/deploy.md yaml 1': 'rendered by test/e2e/deploy/chart.test.ts',
   'docs/nats-security.md conf 1': 'served by test/e2e/mesh/security.test.ts',
   'docs/testing.md ts 1': 'it is libs/sdk/testing/src/example.test.ts',
+  'docs/testing.md ts 4': 'it is libs/sdk/testing/src/conversation-example.test.ts',
   'docs/first-agent.md js 1': 'run below, as part of its project',
   'docs/first-agent.md js 2': 'run below, as part of its project',
 };

@@ -2,10 +2,12 @@ import { randomUUID } from 'node:crypto';
 import {
   PRIORITIES,
   RUN_TYPES,
+  WHEN_BUSY,
   type JsonObject,
   type Priority,
   type RunType,
   type StartRequest,
+  type WhenBusy,
 } from '@pawl/kernel';
 import { Option, type Command } from 'commander';
 import { readAttachments } from '../attachments.ts';
@@ -25,6 +27,7 @@ interface RunOptions extends InputOptions {
   readonly context?: JsonObject;
   readonly id?: string;
   readonly conversation?: string;
+  readonly whenBusy?: WhenBusy;
   readonly priority?: Priority;
   readonly json?: boolean;
 }
@@ -49,6 +52,11 @@ export function run(program: Command): void {
     .option('--id <id>', "the run's id; the same start again follows the same run")
     .option('--conversation <id>', 'continue the transcript of the runs with this id')
     .addOption(
+      new Option('--when-busy <how>', 'what to do if a run of the conversation is in progress').choices(
+        WHEN_BUSY,
+      ),
+    )
+    .addOption(
       new Option('--priority <level>', 'how soon it is served while others wait').choices(PRIORITIES),
     )
     .option('--max-steps <n>', "a workflow's step budget", count)
@@ -71,6 +79,7 @@ export function run(program: Command): void {
           id,
           context,
           conversationId,
+          ...(options.whenBusy && { whenBusy: options.whenBusy }),
           priority,
           input: inputOf(type, descriptorOf(type).inputKeys, ref, { ...options, files }),
         });
@@ -82,8 +91,9 @@ export function run(program: Command): void {
       await Connection.during({ config, services: SERVICES }, async (connection) => {
         const type = known ?? (await typeOfRef(connection, target));
         const start = startOf(type, file ? await storeFile(connection, file, { stage: true }) : target);
-        await connection.use(({ runs }) => runs.start(start));
-        await followInTerminal(connection, id, options);
+        // The run in progress in the conversation may take the message, and is then the one to follow.
+        const answering = await connection.use(({ runs }) => runs.start(start));
+        await followInTerminal(connection, answering.id, options);
       });
     });
 }

@@ -8,6 +8,7 @@ import { count, duration, listed } from '../ui/format.ts';
 import { Badge } from '../ui/notice.tsx';
 import { Inline, Text } from '../ui/text.tsx';
 import { CodeWithFiles } from './files.tsx';
+import { QuestionAndAnswer } from './conversation-steps.tsx';
 import { childOf, lengthOf, type Span } from './spans.ts';
 import type { StepContent } from './step.tsx';
 
@@ -48,7 +49,7 @@ export function childStep(span: Span): StepContent {
 
 export function taskStep(span: Span): StepContent {
   const { question, groups } = span.opening.data;
-  const { kind, call, calls, payload } = schemaOf(question);
+  const { kind, call, calls, payload, toStarter } = schemaOf(question);
   const { tool, args } = schemaOf(call);
   const about = kind === 'approval' ? 'Approval of' : 'Unknown outcome of';
   const body = (
@@ -56,7 +57,7 @@ export function taskStep(span: Span): StepContent {
       <p className="muted">
         <Inline>{`Addressed to ${listed(groups as string[])}.`}</Inline>
       </p>
-      <Exchange given={calls ?? args ?? payload} />
+      {toStarter ? <QuestionAndAnswer span={span} /> : <Exchange given={calls ?? args ?? payload} />}
       {span.events.map((event) => (
         <TaskLine key={event.seq} event={event} />
       ))}

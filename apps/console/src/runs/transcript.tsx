@@ -18,6 +18,7 @@ import { Disclosure } from '../ui/dialog.tsx';
 import { count, number } from '../ui/format.ts';
 import { useFirst } from '../ui/states.tsx';
 import { Code, Inline, Text } from '../ui/text.tsx';
+import { CONVERSATION_STEPS } from './conversation-steps.tsx';
 import { childStep, describe, itemStep, taskStep, toolStep } from './effect-steps.tsx';
 import { CodeWithFiles, PromptView } from './files.tsx';
 import type { ViewProps } from './run-types.ts';
@@ -110,6 +111,7 @@ const OF_EVENT: Partial<Record<string, (data: RunEvent['data']) => StepContent>>
     title: 'Asked again',
     body: <Text>{textOf(text) ?? ''}</Text>,
   }),
+  ...CONVERSATION_STEPS,
   'run.forked': () => ({ Icon: GitFork, title: 'Forked here' }),
   'run.completed': ({ output }) => {
     const { data } = schemaOf(output);

@@ -35,7 +35,8 @@ export function App(): ReactNode {
 
 function Console({ user }: { user: User }): ReactNode {
   const [location] = useLocation();
-  const [home] = sectionsFor(user);
+  // A caller's inbox has only what their runs ask them, so it is not where they begin.
+  const home = sectionsFor(user).find(({ href }) => href !== '/inbox' || hasRole(user, 'approver'));
   return (
     <UserContext value={user}>
       <Toasts>

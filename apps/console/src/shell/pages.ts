@@ -29,7 +29,7 @@ interface PageRoute {
 export const PAGES: readonly PageRoute[] = [
   {
     path: '/inbox/:id?',
-    roles: ['approver'],
+    roles: ['approver', 'caller'],
     View: InboxPage,
     section: { href: '/inbox', label: 'Inbox', Icon: Inbox },
   },

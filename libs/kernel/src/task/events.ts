@@ -5,6 +5,7 @@ import type { Machines } from '../machine.ts';
 import { openTasks, type Run } from '../run.ts';
 import { iso } from '../time.ts';
 import type { OpenTask } from './refusal.ts';
+import { isToStarter } from './starter-question.ts';
 import { factsOf, type TaskFacts } from './view.ts';
 
 export const TASK_EVENTS = [
@@ -36,6 +37,7 @@ export interface TaskEvent extends Partial<Pick<Decision, 'verdict' | 'by' | 'co
   readonly task: TaskFacts & {
     readonly kind: TaskEffect['question']['kind'];
     readonly tool?: string;
+    readonly toStarter?: true;
   };
   /** The groups that a reassigned task was addressed to until now. */
   readonly formerGroups?: readonly string[];
@@ -83,6 +85,11 @@ function describe(type: TaskEvent['type'], run: Run, task: OpenTask, at: number)
     type,
     seq: run.seq,
     at: iso(at),
-    task: { ...factsOf(run, task), kind: question.kind, tool: toolOf(question) },
+    task: {
+      ...factsOf(run, task),
+      kind: question.kind,
+      tool: toolOf(question),
+      ...(isToStarter(question) && { toStarter: true }),
+    },
   };
 }

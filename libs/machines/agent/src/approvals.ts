@@ -77,6 +77,7 @@ function approvalQuestion(loop: Loop, call: Call, mode: Approval['mode']): Appro
       description: offered && cut(offered.description, EXCERPT_CHARS),
       prompt: cut(prompt, EXCERPT_CHARS),
       text: cut(said, EXCERPT_CHARS),
+      onReject: setup.spec.onReject,
       workflow: definedGraph(loop, call) as JsonObject | undefined,
     },
   };

@@ -7,18 +7,19 @@ const ALREADY_SPOKEN = {
   message: 'The question was not asked, because a new message has come. Read that first.',
 };
 
-/** Opens the task by which `pawl:ask` waits. A run that nobody is known to have started asks its approvers. */
+/** Opens the task by which `pawl:ask` waits. A run that a schedule or nobody known started asks its approvers. */
 export function askStarter(loop: Loop, call: Call, { run }: DecisionContext): Decided[number] {
   const { id, tool, args } = call;
   if (loop.unread.length > 0) return { type: 'agent.refused', data: { id, tool, error: ALREADY_SPOKEN } };
 
   const { name, approvers } = loop.setup.spec;
   const { startedBy } = run.start;
+  const hasStarter = startedBy !== undefined && !startedBy.startsWith('schedule:');
   return {
     type: 'task.opened',
     data: {
       id: questionId(call),
-      groups: startedBy === undefined ? approvers : [starterGroup(startedBy)],
+      groups: hasStarter ? [starterGroup(startedBy)] : approvers,
       question: {
         kind: 'input',
         toStarter: true,

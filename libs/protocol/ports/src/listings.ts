@@ -9,6 +9,8 @@ export interface Listing {
     readonly id: string;
     readonly groups: readonly string[];
     readonly createdAt: string;
+    /** A question for one user. It is found only by its group, and is not counted. */
+    readonly personal?: true;
   }[];
   /** The keys under which `watchers` finds the run. */
   readonly watches?: readonly string[];
@@ -58,6 +60,8 @@ export interface RunQuery extends Paging {
 export interface TaskQuery extends Paging {
   /** Only the tasks that are addressed to at least one of these. */
   readonly groups?: readonly string[];
+  /** The tasks of this group are listed too, also the personal ones. */
+  readonly ownGroup?: string;
   /** Opened at or after this time, in milliseconds since the epoch. */
   readonly since?: number;
   /** Opened before this time. */
@@ -72,7 +76,7 @@ export interface Lists {
   tasks(query: TaskQuery): Promise<Page<string>>;
   /** The ids of all the runs that are listed under this key, oldest first. */
   watchers(key: string): Promise<string[]>;
-  /** How many tasks are open, and how many runs show an incident. */
+  /** How many tasks are open, personal ones aside, and how many runs show an incident. */
   counts(): Promise<{ tasks: number; incidents: number }>;
   /** The daily totals of what the listed runs used. */
   usage(range: UsageRange): Promise<UsageTotal[]>;

@@ -145,6 +145,28 @@ function filtersContract(start: StartLists) {
     expect(await taskIds(lists, { groups: [] })).toEqual([]);
   });
 
+  test('a personal task is listed only for its group, and is not counted', async () => {
+    const personal = (id: string, group: string, at: number) => ({
+      ...task(id, [group], at),
+      personal: true as const,
+    });
+    const { lists } = await start([
+      listing('a', {}, [personal('a.1', 'user:ada', 1), task('a.2', ['ops', 'user:ada'], 2)]),
+      listing('b', {}, [personal('b.1', 'user:bob', 3), task('b.2', ['legal'], 4)]),
+    ]);
+    expect(await taskIds(lists)).toEqual(['a.2', 'b.2']);
+    expect(await taskIds(lists, { ownGroup: 'user:ada' })).toEqual(['a.1', 'a.2', 'b.2']);
+    expect(await taskIds(lists, { groups: ['legal'], ownGroup: 'user:bob' })).toEqual(['b.1', 'b.2']);
+    expect(await taskIds(lists, { groups: [], ownGroup: 'user:bob' })).toEqual(['b.1']);
+    expect(await taskIds(lists, { groups: ['user:bob'] })).toEqual(['b.1']);
+    expect((await lists.counts()).tasks).toBe(2);
+  });
+
+  test('a listing keeps the run that answered for its own', async () => {
+    const { lists } = await start([listing('a', { answeredBy: 'b' })]);
+    expect((await lists.runs({ limit: 1 })).items).toMatchObject([{ answeredBy: 'b' }]);
+  });
+
   test('any text survives in a listing, and as a filter matches only itself', async () => {
     const texts = ['a', 'a\0', 'a\0b', '🦀', '\ud83e', '\ufffd', `'"\\`, '*', '%', 'a:b {c}\n'];
     const each = texts.map((text, n) =>

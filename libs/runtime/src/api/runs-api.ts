@@ -82,8 +82,8 @@ export class RunsApi {
     const room = await this.core.startGate?.admit(start, () => this.isAccepted(id));
     const confirmed = await this.core.reducer.ask(id, { type: 'start', start }).finally(() => room?.close());
     const { runs } = this.core;
-    const { answeredBy = id } = (confirmed && conversationId !== undefined && (await runs.load(id))) || {};
-    const run = await (until ? this.loadWhenEnded(answeredBy, until) : runs.load(answeredBy));
+    const answering = confirmed && conversationId !== undefined ? await this.answeringRunId(start) : id;
+    const run = await (until ? this.loadWhenEnded(answering, until) : runs.load(answering));
     if (!run) return { run: this.queued(start), recorded: false };
     if (!confirmed && !sameStart(run.start, start)) throw PawlError.of(startConflict(id));
     return { run: this.core.runs.view(run), recorded: true };
@@ -182,6 +182,13 @@ export class RunsApi {
     if (refusal?.code !== 'CONVERSATION_CONFLICT') return;
     if (!((await queuedStartOf(this.core, start.id)) ?? (await this.core.runs.load(start.id))))
       throw PawlError.of(refusal);
+  }
+
+  /** A caller may not read another's run, such as an admin's in their conversation. They get their own, which ends alike. */
+  private async answeringRunId({ id, startedBy, confined }: Start): Promise<string> {
+    const { answeredBy } = (await this.core.runs.load(id)) ?? {};
+    if (answeredBy === undefined || !confined) return answeredBy ?? id;
+    return (await this.core.runs.load(answeredBy))?.start.startedBy === startedBy ? answeredBy : id;
   }
 
   private async isAccepted(id: string): Promise<boolean> {

@@ -4,6 +4,7 @@ import {
   findPending,
   incidentOf,
   iso,
+  isPersonal,
   openTasks,
   standingWatches,
   statusOf,
@@ -49,10 +50,11 @@ function awaitedBy(run: Run): Omit<Listing, 'run'> {
   const pauses = run.pending.flatMap(({ paused }) => (paused ? pauseKey(paused.target) : []));
   const watches = [...new Set([...standingWatches(run).map(watchKey), ...pauses])];
   return {
-    tasks: openTasks(run).map(({ id, groups, requestedAt }) => ({
+    tasks: openTasks(run).map(({ id, groups, requestedAt, question }) => ({
       id: effectKey(run.start.id, id),
       groups,
       createdAt: iso(requestedAt),
+      ...(isPersonal({ ...question, groups, startedBy: run.start.startedBy }) && { personal: true }),
     })),
     watches: watches.length > 0 ? watches : undefined,
   };

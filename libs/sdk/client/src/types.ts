@@ -15,6 +15,7 @@ export type {
   StartRequest,
   TaskEvent,
   TextPart,
+  WhenBusy,
 } from '@pawl/kernel';
 // The gateway's schemas are checked against these same types, so the client cannot drift from the API.
 export type { DefinitionFile } from '@pawl/definitions';

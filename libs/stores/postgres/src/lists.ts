@@ -37,6 +37,8 @@ const STORED_NAMES: Partial<Record<LabelField, string>> = {
 const SAMPLE = 1000;
 /** It leaves most of the pool to the runs. */
 const REKEYS_AT_ONCE = 4;
+/** The label of a personal task. No hash is this short. */
+const PERSONAL = 'personal';
 
 const ROW_TYPE =
   'id text, time bigint, labels text[], summary text, search_keys text, lists text[], usage jsonb';
@@ -121,7 +123,7 @@ export function listingRow(listing: Listing): string {
     tasks: tasks.map((task) => ({
       id: task.id,
       time: Date.parse(task.createdAt),
-      labels: task.groups.map(hashGroup),
+      labels: [...task.groups.map(hashGroup), ...(task.personal ? [PERSONAL] : [])],
     })),
   });
 }
@@ -145,14 +147,16 @@ export class PostgresLists implements RekeyableLists {
     return pageOf('runs', rows, limit, ({ summary }) => JSON.parse(summary) as RunSummary);
   }
 
-  async tasks({ groups, limit, cursor, since = EARLIEST, until = LATEST }: TaskQuery): Promise<Page<string>> {
+  async tasks(query: TaskQuery): Promise<Page<string>> {
+    const { groups, ownGroup, limit, cursor, since = EARLIEST, until = LATEST } = query;
     const start = cursor === undefined ? { time: EARLIEST, id: '' } : placeOf('tasks', cursor);
     const rows = await this.database.query<{ time: number; id: string }>(
       `SELECT created_at::float8 AS time, id FROM pawl.tasks
-       WHERE ($1::text[] IS NULL OR labels && $1) AND created_at >= $2 AND created_at < $3 AND (created_at, id) > ($4, $5)
+       WHERE (labels && $1 OR ($7 AND NOT labels @> '{${PERSONAL}}'))
+         AND created_at >= $2 AND created_at < $3 AND (created_at, id) > ($4, $5)
        ORDER BY created_at, id LIMIT $6`,
-      groups?.map(hashGroup),
-      ...[since, until, start.time, start.id, limit + 1],
+      [...(groups ?? []), ...(ownGroup === undefined ? [] : [ownGroup])].map(hashGroup),
+      ...[since, until, start.time, start.id, limit + 1, groups === undefined],
     );
     return pageOf('tasks', rows, limit, ({ id }) => id);
   }
@@ -167,7 +171,8 @@ export class PostgresLists implements RekeyableLists {
       tasks: number;
       incidents: number;
     }>(
-      `SELECT (SELECT count(*)::int FROM pawl.tasks) AS tasks, count(*)::int AS incidents
+      `SELECT (SELECT count(*)::int FROM pawl.tasks WHERE NOT labels @> '{${PERSONAL}}') AS tasks,
+         count(*)::int AS incidents
        FROM pawl.runs WHERE labels @> $1`,
       [hashLabel(INCIDENT_LABEL)],
     );

@@ -62,9 +62,9 @@ export function argumentsOf(changes: readonly (Listing | Delisting)[]): string[]
 function placesOf({ run, tasks, watches = [] }: Listing): [place: string, ...lists: string[]][] {
   return [
     [placeOf(run.createdAt, run.id), ...listsOf(run), ...new Set(watches.map(watchersOf))],
-    ...tasks.map(({ id, groups, createdAt }): [string, ...string[]] => [
+    ...tasks.map(({ id, groups, createdAt, personal }): [string, ...string[]] => [
       placeOf(createdAt, id),
-      ...new Set([undefined, ...groups].map((group) => tasksOf(group))),
+      ...new Set((personal ? groups : [undefined, ...groups]).map((group) => tasksOf(group))),
     ]),
   ];
 }

@@ -112,11 +112,12 @@ export class SqliteIndex implements Index {
     });
   }
 
-  tasks({ groups, since, until, cursor, limit }: TaskQuery): Promise<Page<string>> {
+  tasks({ groups, ownGroup, since, until, cursor, limit }: TaskQuery): Promise<Page<string>> {
     return promised(() => {
       const start = startOf(since, cursor);
+      const own = ownGroup === undefined ? [] : [quoted(ownGroup)];
       // Each inbox gives its own first page, so the cost does not grow with the number of open tasks.
-      const found = (groups?.map(quoted) ?? [EVERY_TASK]).flatMap((inbox) =>
+      const found = [...(groups?.map(quoted) ?? [EVERY_TASK]), ...own].flatMap((inbox) =>
         this.db.all<Place>(
           `SELECT created_at AS time, id FROM tasks WHERE inbox = ? AND (created_at, id) > (?, ?) AND created_at < ?
            ORDER BY created_at, id LIMIT ?`,
@@ -182,8 +183,8 @@ export class SqliteIndex implements Index {
   }
 
   private putTasks({ run, tasks }: Listing): void {
-    for (const { id, groups, createdAt } of tasks) {
-      for (const inbox of new Set([EVERY_TASK, ...groups.map(quoted)])) {
+    for (const { id, groups, createdAt, personal } of tasks) {
+      for (const inbox of new Set([...(personal ? [] : [EVERY_TASK]), ...groups.map(quoted)])) {
         this.db.run(
           'INSERT INTO tasks (inbox, created_at, id, run_id) VALUES (?, ?, ?, ?)',
           inbox,

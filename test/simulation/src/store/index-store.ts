@@ -88,7 +88,11 @@ export class IndexStore implements Server {
   private tasks(query: TaskQuery): Page<string> {
     const tasks = [...this.listings.values()]
       .flatMap((listing) => listing.tasks)
-      .filter(({ groups }) => query.groups?.some((group) => groups.includes(group)) ?? true)
+      .filter(
+        ({ groups, personal }) =>
+          groups.some((group) => group === query.ownGroup) ||
+          (query.groups?.some((group) => groups.includes(group)) ?? !personal),
+      )
       .filter(({ createdAt }) => isWithin(createdAt, query));
     const { items, next } = this.page('tasks', tasks, query, (a, b) => a < b);
     return { items: items.map(({ id }) => id), next };
@@ -104,7 +108,7 @@ export class IndexStore implements Server {
   private counts(): { tasks: number; incidents: number } {
     const listings = [...this.listings.values()];
     return {
-      tasks: listings.flatMap(({ tasks }) => tasks).length,
+      tasks: listings.flatMap(({ tasks }) => tasks).filter(({ personal }) => !personal).length,
       incidents: listings.filter(({ run }) => run.incident).length,
     };
   }
