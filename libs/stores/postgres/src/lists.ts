@@ -1,18 +1,12 @@
-import { createHash } from 'node:crypto';
 import type { RunSummary } from '@pawl/kernel';
 import {
-  groupFilters,
-  groupLabels,
   INCIDENT_LABEL,
   labelsOfQuery,
   labelsOfRun,
   pageOf,
   placeOf,
-  searchLists,
   USAGE_FIGURES,
   usageTotalsOf,
-  type Label,
-  type LabelField,
   type Listing,
   type Page,
   type RekeyableLists,
@@ -23,42 +17,39 @@ import {
 } from '@pawl/ports';
 import pLimit from 'p-limit';
 import type { Database } from './database.ts';
+import { hashGroup, hashLabel, hashWatch, listOf, listsFor } from './labels.ts';
 
 const { MIN_SAFE_INTEGER: EARLIEST, MAX_SAFE_INTEGER: LATEST } = Number;
 
-/** The labels that these tables store under another name than their own. */
-const STORED_NAMES: Partial<Record<LabelField, string>> = {
-  name: 'ref',
-  conversation: 'conversationId',
-  starter: 'startedBy',
-};
-
-/** How far the runs of each search key are counted, to find the rarest. */
-const SAMPLE = 1000;
 /** It leaves most of the pool to the runs. */
 const REKEYS_AT_ONCE = 4;
 /** The label of a personal task. No hash is this short. */
 const PERSONAL = 'personal';
 
-const ROW_TYPE =
-  'id text, time bigint, labels text[], summary text, search_keys text, lists text[], usage jsonb';
+const ROW_TYPE = 'id text, time bigint, labels text[], summary text, search_keys text, usage jsonb';
 
-const RUNS_BY_LABELS = `
-  SELECT created_at::float8 AS time, id, summary FROM pawl.runs
-  WHERE labels @> $1 AND created_at >= $2 AND created_at < $3 AND (created_at, id) < ($4, $5)
-  ORDER BY created_at DESC, id DESC LIMIT $6`;
-
-/** Walks the shortest of the lists `$7` backwards. `OFFSET 0` keeps the planner from beginning with the runs. */
-const RUNS_BY_LIST = `
-  SELECT created_at::float8 AS time, id, summary FROM pawl.run_lists AS listed,
-    LATERAL (SELECT summary, labels FROM pawl.runs WHERE id = listed.id OFFSET 0) AS run
-  WHERE list = (
-      SELECT name FROM unnest($7::text[]) AS name ORDER BY CASE WHEN cardinality($7) > 1 THEN (
-        SELECT count(*) FROM (SELECT FROM pawl.run_lists WHERE list = name ORDER BY created_at LIMIT ${SAMPLE}) AS sample
-      ) END LIMIT 1
-    )
-    AND labels @> $1 AND created_at >= $2 AND created_at < $3 AND (created_at, id) < ($4, $5)
-  ORDER BY created_at DESC, id DESC LIMIT $6`;
+/**
+ * Steps back in time through the lists `$1` together. Each step goes to the oldest of their next runs, since no newer
+ * one can be in them all, so there are no more steps than the shortest list has runs. Every read is of one row by an
+ * index, which leaves the planner no choice that missing statistics could spoil.
+ */
+const RUNS = `
+  WITH RECURSIVE walk (created_at, id, summary, found) AS (
+    SELECT $4::bigint, $5::text COLLATE "C", NULL::text, 0
+    UNION ALL
+    SELECT next.created_at, next.id, run.summary, walk.found + (run.summary IS NOT NULL)::integer
+    FROM walk, LATERAL (
+      SELECT head.* FROM unnest($1::text[]) AS name LEFT JOIN LATERAL (
+        SELECT created_at, id FROM pawl.run_labels WHERE list = name AND (created_at, id) < (walk.created_at, walk.id)
+        ORDER BY created_at DESC, id DESC LIMIT 1
+      ) AS head ON true
+      ORDER BY head.created_at NULLS FIRST, head.id LIMIT 1
+    ) AS next, LATERAL (
+      SELECT CASE WHEN labels @> $2 THEN summary END AS summary FROM pawl.runs WHERE id = next.id LIMIT 1
+    ) AS run
+    WHERE walk.found < $6 AND next.created_at >= $3
+  )
+  SELECT created_at::float8 AS time, id, summary FROM walk WHERE summary IS NOT NULL ORDER BY found`;
 
 /** One of the runs' sets of search keys that lacks any of `$1`. It steps through the index from set to set. */
 const LACKING_KEYS = `
@@ -79,7 +70,7 @@ const WITH_KEYS = `
 /** One run at a time, since a statement that locked the totals of several could deadlock with a run's commit. */
 const REKEY = `
   UPDATE pawl.runs SET labels = ARRAY(SELECT DISTINCT unnest(runs.labels || given.labels)), summary = given.summary,
-    search_keys = given.search_keys, lists = given.lists, usage = given.usage
+    search_keys = given.search_keys, usage = given.usage
   FROM json_to_record($1) AS given (${ROW_TYPE})
   WHERE runs.id = given.id AND runs.summary = $2 AND runs.search_keys = $3`;
 
@@ -98,9 +89,10 @@ export const listingClauses = (row: string): string => `
     WHERE ${row} IS NOT NULL
   ),
   listed AS (
-    INSERT INTO pawl.runs SELECT id, time, labels, summary, search_keys, lists, usage FROM listing
+    INSERT INTO pawl.runs (id, created_at, labels, summary, search_keys, usage)
+    SELECT id, time, labels, summary, search_keys, usage FROM listing
     ON CONFLICT (id) DO UPDATE SET labels = excluded.labels, summary = excluded.summary,
-      search_keys = excluded.search_keys, lists = excluded.lists, usage = excluded.usage
+      search_keys = excluded.search_keys, usage = excluded.usage
   ),
   open AS (
     SELECT task.id, listing.id AS run_id, task.time, task.labels
@@ -111,14 +103,12 @@ export const listingClauses = (row: string): string => `
 
 export function listingRow(listing: Listing): string {
   const { run, tasks, watches = [], searchKeys = [] } = listing;
-  const labels = labelsOfRun(run);
   return JSON.stringify({
     id: run.id,
     time: Date.parse(run.createdAt),
-    labels: [...labels.map(hashLabel), ...watches.map(hashWatch)],
+    labels: [...labelsOfRun(run).map(hashLabel), ...watches.map(hashWatch)],
     summary: JSON.stringify(run),
     search_keys: JSON.stringify(searchKeys),
-    lists: searchLists(groupLabels(labels)),
     usage: usageTotalsOf(listing),
     tasks: tasks.map((task) => ({
       id: task.id,
@@ -134,15 +124,12 @@ export class PostgresLists implements RekeyableLists {
 
   async runs(query: RunQuery): Promise<Page<RunSummary>> {
     const { limit, cursor, since = EARLIEST, until = LATEST } = query;
-    const end = cursor === undefined ? { time: LATEST, id: '' } : placeOf('runs', cursor);
-    const filters = labelsOfQuery(query);
-    // A conversation has few runs, so its label leads to them sooner than a search key's list.
-    const lists = query.conversationId === undefined ? searchLists(groupFilters(filters)) : [];
+    const place = cursor === undefined ? undefined : placeOf('runs', cursor);
+    const end = place && place.time < until ? place : { time: until, id: '' };
+    const labels = labelsOfQuery(query).map(hashLabel);
     const rows = await this.database.query<{ time: number; id: string; summary: string }>(
-      lists.length > 0 ? RUNS_BY_LIST : RUNS_BY_LABELS,
-      filters.map(hashLabel),
-      ...[since, until, end.time, end.id, limit + 1],
-      ...(lists.length > 0 ? [lists] : []),
+      RUNS,
+      ...[listsFor(labels), labels, since, end.time, end.id, limit + 1],
     );
     return pageOf('runs', rows, limit, ({ summary }) => JSON.parse(summary) as RunSummary);
   }
@@ -162,8 +149,8 @@ export class PostgresLists implements RekeyableLists {
   }
 
   async watchers(watch: string): Promise<string[]> {
-    const sql = 'SELECT id FROM pawl.runs WHERE labels @> $1 ORDER BY created_at, id';
-    return (await this.database.query<{ id: string }>(sql, [hashWatch(watch)])).map(({ id }) => id);
+    const sql = 'SELECT id FROM pawl.run_labels WHERE list = $1 ORDER BY created_at, id';
+    return (await this.database.query<{ id: string }>(sql, listOf(hashWatch(watch)))).map(({ id }) => id);
   }
 
   async counts(): Promise<{ tasks: number; incidents: number }> {
@@ -173,8 +160,8 @@ export class PostgresLists implements RekeyableLists {
     }>(
       `SELECT (SELECT count(*)::int FROM pawl.tasks WHERE NOT labels @> '{${PERSONAL}}') AS tasks,
          count(*)::int AS incidents
-       FROM pawl.runs WHERE labels @> $1`,
-      [hashLabel(INCIDENT_LABEL)],
+       FROM pawl.run_labels WHERE list = $1`,
+      listOf(hashLabel(INCIDENT_LABEL)),
     );
     return counts;
   }
@@ -194,23 +181,4 @@ export class PostgresLists implements RekeyableLists {
     );
     return false;
   }
-}
-
-function hashLabel({ field, value }: Label): string {
-  return hash(STORED_NAMES[field] ?? field, value);
-}
-
-function hashWatch(key: string): string {
-  return hash('watch', key);
-}
-
-function hashGroup(group: string): string {
-  return hash('group', group);
-}
-
-/** Labels are stored hashed, because a value may hold a NUL, or be longer than an index allows. */
-function hash(name: string, value: Label['value']): string {
-  return createHash('sha256')
-    .update(JSON.stringify([name, value]))
-    .digest('base64url');
 }

@@ -1,3 +1,5 @@
+import { EVERY_RUN, LIST_NAME_LENGTH, STATE_LABELS } from './labels.ts';
+
 /** Processes that start together would otherwise race to create the same tables. */
 const LOCK = `SELECT pg_advisory_xact_lock(hashtextextended('pawl schema', 0));`;
 
@@ -23,8 +25,6 @@ const TABLES = `
     labels text[] NOT NULL,
     summary text NOT NULL
   );
-  CREATE INDEX IF NOT EXISTS runs_by_time ON pawl.runs (created_at, id);
-  CREATE INDEX IF NOT EXISTS runs_by_label ON pawl.runs USING gin (labels);
 
   CREATE TABLE IF NOT EXISTS pawl.tasks (
     id text COLLATE "C" PRIMARY KEY,
@@ -43,19 +43,18 @@ const DELIVERIES = `
 `;
 
 /**
- * A run's row names its search keys, the lists of those that it is in, and its shares of the totals of usage.
- * The trigger keeps the two other tables in step with it, whoever writes or deletes the row. A total is spread over
- * 32 rows, so that the runs of one tenant seldom wait for each other's commits.
+ * A run's row names its labels, its search keys and its shares of the totals of usage. The trigger keeps the lists and
+ * the totals in step with it, whoever writes or deletes the row. A total is spread over 32 rows, so that the runs of
+ * one tenant seldom wait for each other's commits.
  */
-const SEARCH_KEYS = `
+const LISTS = `
   ${LOCK}
   ALTER TABLE pawl.runs
     ADD COLUMN IF NOT EXISTS search_keys text COLLATE "C" NOT NULL DEFAULT '[]',
-    ADD COLUMN IF NOT EXISTS lists text[] NOT NULL DEFAULT '{}',
     ADD COLUMN IF NOT EXISTS usage jsonb NOT NULL DEFAULT '[]';
   CREATE INDEX IF NOT EXISTS runs_by_search_keys ON pawl.runs (search_keys, created_at);
 
-  CREATE TABLE IF NOT EXISTS pawl.run_lists (
+  CREATE TABLE IF NOT EXISTS pawl.run_labels (
     list text COLLATE "C",
     created_at bigint,
     id text COLLATE "C",
@@ -73,21 +72,42 @@ const SEARCH_KEYS = `
     PRIMARY KEY (bucket, part)
   );
 
+  CREATE OR REPLACE FUNCTION pawl.lists_of(labels text[]) RETURNS text[] LANGUAGE plpgsql IMMUTABLE AS $$
+  DECLARE
+    lists text[] := ARRAY['${EVERY_RUN}'];
+    label text;
+    other text;
+  BEGIN
+    IF labels IS NULL THEN RETURN '{}'; END IF;
+    FOREACH label IN ARRAY labels LOOP
+      lists := lists || left(label, ${LIST_NAME_LENGTH});
+      CONTINUE WHEN label <> ALL ('{${STATE_LABELS.join()}}');
+      FOREACH other IN ARRAY labels LOOP
+        CONTINUE WHEN other = label;
+        lists := lists || (left(other, ${LIST_NAME_LENGTH}) || left(label, ${LIST_NAME_LENGTH}));
+      END LOOP;
+    END LOOP;
+    RETURN lists;
+  END $$;
+
   CREATE OR REPLACE FUNCTION pawl.follow_run() RETURNS trigger LANGUAGE plpgsql AS $$
   DECLARE
     run_id text := coalesce(NEW.id, OLD.id);
     run_part integer := get_byte(sha256(convert_to(run_id, 'UTF8')), 0) % 32;
+    old_lists text[] := pawl.lists_of(OLD.labels);
+    new_lists text[] := pawl.lists_of(NEW.labels);
     name text;
     share record;
   BEGIN
-    FOREACH name IN ARRAY coalesce(OLD.lists, '{}') LOOP
-      CONTINUE WHEN name = ANY (NEW.lists);
-      DELETE FROM pawl.run_lists WHERE list = name AND created_at = OLD.created_at AND id = run_id;
-    END LOOP;
-    FOREACH name IN ARRAY coalesce(NEW.lists, '{}') LOOP
-      CONTINUE WHEN name = ANY (OLD.lists);
-      INSERT INTO pawl.run_lists VALUES (name, NEW.created_at, run_id);
-    END LOOP;
+    IF old_lists <> new_lists THEN
+      -- One by one, since for several at once a plan made while the table was small would read all of it.
+      FOREACH name IN ARRAY old_lists LOOP
+        CONTINUE WHEN name = ANY (new_lists);
+        DELETE FROM pawl.run_labels WHERE list = name AND created_at = OLD.created_at AND id = run_id;
+      END LOOP;
+      INSERT INTO pawl.run_labels SELECT added, NEW.created_at, run_id FROM unnest(new_lists) AS added
+        WHERE added <> ALL (old_lists) ON CONFLICT DO NOTHING;
+    END IF;
     IF coalesce(OLD.usage, '[]') = coalesce(NEW.usage, '[]') THEN RETURN NULL; END IF;
 
     -- In the order of the buckets, so that two runs cannot deadlock.
@@ -112,11 +132,16 @@ const SEARCH_KEYS = `
   DROP TRIGGER IF EXISTS follow_run ON pawl.runs;
   CREATE TRIGGER follow_run AFTER INSERT OR UPDATE OR DELETE ON pawl.runs
     FOR EACH ROW EXECUTE FUNCTION pawl.follow_run();
+
+  -- Release 0.1.0 had no lists, and found its runs by these two indexes.
+  INSERT INTO pawl.run_labels SELECT DISTINCT unnest(pawl.lists_of(labels)) COLLATE "C", created_at, id FROM pawl.runs
+    WHERE NOT EXISTS (SELECT FROM pawl.run_labels) ORDER BY 1, 2, 3;
+  DROP INDEX IF EXISTS pawl.runs_by_time, pawl.runs_by_label;
 `;
 
 /** Applied in this order, each as one transaction. A migration is skipped if its `table` exists. */
 export const MIGRATIONS = [
   { table: 'pawl.entries', sql: TABLES },
   { table: 'pawl.deliveries', sql: DELIVERIES },
-  { table: 'pawl.run_lists', sql: SEARCH_KEYS },
+  { table: 'pawl.run_labels', sql: LISTS },
 ] as const;
