@@ -1,7 +1,8 @@
 import { isEnding, RUN_ID, type Entry, type HistoryEvent, type Start } from '@pawl/kernel';
 import { EMPTY_LOG, Unavailable, type Head, type Tail } from '@pawl/ports';
-import { decodeEntry, hasBlobs, skimSnapshot, weigh } from '@pawl/protocol';
+import { hasBlobs, weigh } from '@pawl/protocol';
 import type { BaseCore } from '../base-core.ts';
+import { decodeStored, missingEntry, readStored } from '../journal/stored-entries.ts';
 import { changes } from '../runs/changes.ts';
 import { foldRun } from '../runs/machines.ts';
 import { changedTopic } from '../runs/outbox.ts';
@@ -107,7 +108,6 @@ export class HistoryApi {
     }
   }
 
-  /** Where entries are left out, those that are given begin with a snapshot of no more than `seq` events, if one is kept. */
   private async read(after: Head, seq: number, counted: number): Promise<Tail> {
     const { runs, store } = this.core;
     if (!RUN_ID.test(this.id)) throw runNotFound(this.id);
@@ -115,16 +115,10 @@ export class HistoryApi {
     const isFirstRead = after.position === 0;
     if (isFirstRead && (runs.peek(this.id)?.seq ?? Infinity) - counted > FEW_EVENTS)
       await this.memory.awaitTurn();
-    const tail = await store.journal.read(
-      this.log,
-      after,
-      (entry) => (skimSnapshot(entry)?.seq ?? NaN) <= seq,
-    );
+    const tail = await readStored(store.journal, this.log, after, seq);
     if (tail.restarted || tail.head.position === 0) throw runNotFound(this.id);
-    const isWhole = tail.entries.length === tail.head.position - after.position;
-    const first = isWhole ? 0 : tail.entries.findIndex(skimSnapshot);
-    if (first < 0) throw await this.explain(new Error(`The journal of ${this.log} lacks an entry.`));
-    return { ...tail, entries: tail.entries.slice(first) };
+    if (tail.hasGap) throw await this.explain(missingEntry(this.log, tail));
+    return tail;
   }
 
   /** Empties `stored` as it goes, so that what was read is freed. */
@@ -145,12 +139,10 @@ export class HistoryApi {
     }
   }
 
-  /** A fork's first entry holds several. */
   private async decode(bytes: Uint8Array): Promise<Entry[]> {
     if (hasBlobs(bytes)) await this.memory.awaitTurn();
     try {
-      const { prefix = [], ...entry } = await decodeEntry(this.core.values, bytes);
-      return [...prefix, entry];
+      return await decodeStored(this.core.values, bytes);
     } catch (error) {
       throw await this.explain(error);
     }

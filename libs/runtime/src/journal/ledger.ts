@@ -10,9 +10,10 @@ import {
   type Listing,
   type Tail,
 } from '@pawl/ports';
-import { decodeEntry, encodeEntry, skimSnapshot, weigh, type Values } from '@pawl/protocol';
+import { encodeEntry, weigh, type Values } from '@pawl/protocol';
 import { KeyedMutex } from '../keyed-mutex.ts';
 import { FoldCache } from './fold-cache.ts';
+import { decodeStored, firstPosition, missingEntry, readStored } from './stored-entries.ts';
 
 export interface Store {
   readonly journal: Journal;
@@ -111,33 +112,24 @@ export class Ledger<State, E extends Event = Event> {
     });
   }
 
-  /**
-   * Where entries are left out, those that are given begin with a snapshot. It is the last one that stands for
-   * no more than `seq` events, or else the first that is still kept.
-   */
+  /** The entries that `readStored` gives, decoded. */
   async read(id: string, after: Head, seq = Infinity): Promise<Tail<Entry<E>>> {
     const { journal, values } = this.store;
     const log = this.logOf(id);
-    const look = (): Promise<Tail> =>
-      journal.read(log, after, (entry) => (skimSnapshot(entry)?.seq ?? NaN) <= seq);
-    const tail = await look();
-    const whole = tail.entries.length === tail.head.position - (tail.restarted ? 0 : after.position);
-    const first = whole ? 0 : tail.entries.findIndex(skimSnapshot);
+    const tail = await readStored(journal, log, after, seq);
     const entries: Entry<E>[] = [];
     try {
-      if (first < 0) throw new Error(`The journal of ${log} lacks its entry ${firstPosition(tail) - 1}.`);
-      for (const bytes of tail.entries.slice(first)) {
-        const { prefix = [], ...entry } = await decodeEntry<E>(values, bytes);
-        entries.push(...prefix, entry);
-      }
+      if (tail.hasGap) throw missingEntry(log, tail);
+      for (const bytes of tail.entries) entries.push(...(await decodeStored<E>(values, bytes)));
     } catch (error) {
       // Entries that expire while they are read take their blobs with them.
       const expired =
-        (await journal.read(log, tail.head)).restarted || firstPosition(await look()) !== firstPosition(tail);
+        (await journal.read(log, tail.head)).restarted ||
+        firstPosition(await readStored(journal, log, after, seq)) !== firstPosition(tail);
       if (expired) return this.read(id, after, seq);
       throw error;
     }
-    return { ...tail, entries };
+    return { entries, head: tail.head, restarted: tail.restarted };
   }
 
   private async append(
@@ -196,8 +188,4 @@ export class Ledger<State, E extends Event = Event> {
   private logOf(id: string): string {
     return `${this.book.kind}.${id}`;
   }
-}
-
-function firstPosition({ head, entries }: Tail): number {
-  return head.position - entries.length + 1;
 }

@@ -10,7 +10,7 @@ import {
 } from '@pawl/ports';
 import { decodeEntry, skimEntry, type Values } from '@pawl/protocol';
 import type { Metrics } from '@pawl/telemetry';
-import { KeyedMutex } from '../keyed-mutex.ts';
+import { BatchRunner } from './batch-runner.ts';
 import { digestOf, readCursor, writeCursor, type IndexCursor } from './index-cursor.ts';
 import {
   addSearchKeys,
@@ -37,7 +37,7 @@ interface IndexerCore extends RunSource {
  * The index's search keys only grow, so processes that are configured with different ones agree on them.
  */
 export class Indexer implements ListKeeper {
-  private readonly mutex = new KeyedMutex();
+  private readonly batches = new BatchRunner(() => this.step());
   private lastSeen = readCursor('');
 
   constructor(
@@ -47,12 +47,12 @@ export class Indexer implements ListKeeper {
   ) {}
 
   async catchUp(batches: number): Promise<boolean> {
-    return (await this.advance(batches)) !== undefined;
+    return (await this.batches.run(batches)) !== undefined;
   }
 
   /** The index can be lost between catching up and reading, so each read shows the cursor that it was made at. */
   async current(): Promise<Lists> {
-    const reached = await this.advance(MOST_BATCHES);
+    const reached = await this.batches.run(MOST_BATCHES);
     if (reached === undefined) throw beingRebuilt();
     const checked = this.index.checked((cursor) => {
       if (!this.holds(readCursor(cursor), reached)) throw beingRebuilt();
@@ -61,14 +61,6 @@ export class Indexer implements ListKeeper {
   }
 
   /** Gives the sequence of the journal's end, if the index came to hold all up to there. */
-  private async advance(batches: number): Promise<number | undefined> {
-    for (let batch = 0; batch < batches; batch++) {
-      const reached = await this.mutex.run('index', () => this.step());
-      if (reached !== undefined) return reached;
-    }
-    return undefined;
-  }
-
   private async step(): Promise<number | undefined> {
     const from = await this.index.cursor();
     const cursor = this.observe(from);

@@ -1,5 +1,5 @@
 import type { Lists, RekeyableLists } from '@pawl/ports';
-import { KeyedMutex } from '../keyed-mutex.ts';
+import { BatchRunner } from './batch-runner.ts';
 import {
   addSearchKeys,
   BATCH,
@@ -13,7 +13,7 @@ import { unionOf } from './search-keys.ts';
 
 /** Keeps lists that are written with their entries. All that they can lack is a search key that was added later. */
 export class Rekeyer implements ListKeeper {
-  private readonly mutex = new KeyedMutex();
+  private readonly batches = new BatchRunner(async () => (await this.step()) || undefined);
 
   constructor(
     private readonly lists: RekeyableLists,
@@ -21,10 +21,7 @@ export class Rekeyer implements ListKeeper {
   ) {}
 
   async catchUp(batches: number): Promise<boolean> {
-    for (let batch = 0; batch < batches; batch++) {
-      if (await this.mutex.run('lists', () => this.step())) return true;
-    }
-    return false;
+    return (await this.batches.run(batches)) ?? false;
   }
 
   /** Only a question about search keys waits until every run has them. */
