@@ -1,11 +1,12 @@
 import { isJsonObject, PRIORITIES } from '@pawl/kernel';
-import { decodeIntake, flowOf, Unreadable, type IntakeMessage, type Scheduling } from '@pawl/protocol';
+import { flowOf, Unreadable, type IntakeMessage, type Scheduling } from '@pawl/protocol';
 import { callerConfinement, type Settings } from '@pawl/runtime';
+import { requestIn } from './intake-request.ts';
 
 /** A message that cannot be read takes an ordinary turn, in which it becomes a dead letter. */
 export function schedulingOfIntake(message: IntakeMessage, settings: Settings): Scheduling {
   try {
-    const decoded = decodeIntake(message);
+    const decoded = requestIn(message);
     if (decoded.verb !== 'start') return { urgent: decoded.verb === 'cancel' };
     const { priority, context } = decoded.request;
     const { confinement } = callerConfinement(decoded.reply.caller, settings);

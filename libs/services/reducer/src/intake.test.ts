@@ -1,5 +1,5 @@
 import { cancelSubject, jsonBytes, startSubject } from '@pawl/protocol';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { openStore, spec } from '../../../runtime/src/core.fixture.ts';
 import { Intake } from './intake.ts';
 import { IntakeIndex } from './intake-index.ts';
@@ -40,4 +40,26 @@ test('a long backlog is read once, however often a late message looks for earlie
   const index = new IntakeIndex(callers, ({ sequence }) => ({ id: `${sequence}` }));
   for (let n = 0; n < 3; n++) await index.before(messages.at(-1), () => false).next();
   expect(reads).toBe(messages.length - 1);
+});
+
+test('a start is decoded once, to be scheduled and to be handled', async () => {
+  const core = openStore().process();
+  await core.definitions.publish(spec(), { reactivate: true });
+  const text = JSON.stringify({ id: 'r', agentRef: 'a', prompt: 'Go.', priority: 'low' });
+  const job = {
+    subject: startSubject('agent:run'),
+    body: Buffer.from(text),
+    protobuf: false,
+    sequence: 1,
+    at: 0,
+    deliveries: 1,
+  };
+  const parse = vi.spyOn(JSON, 'parse');
+  onTestFinished(() => parse.mockRestore());
+  const intake = new Intake(core, { intake: { name: 'intake' } }, new Reducer(core));
+
+  expect(intake.feed.schedulingOf(job)).toMatchObject({ priority: 'low' });
+  await intake.handle(job);
+  expect((await core.runs.load('r')).start.priority).toBe('low');
+  expect(parse.mock.calls.filter(([json]) => json === text)).toHaveLength(1);
 });

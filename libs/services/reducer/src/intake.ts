@@ -1,6 +1,5 @@
 import { iso, NO_USAGE, PawlError, traceUnder, type Failure, type RunView, type Start } from '@pawl/kernel';
 import {
-  decodeIntake,
   flowOf,
   idBySequence,
   invalidInput,
@@ -25,6 +24,7 @@ import {
 import { envelopeOf } from './envelope.ts';
 import { FailedInputs } from './failed-inputs.ts';
 import { IntakeIndex, type StartName } from './intake-index.ts';
+import { requestIn } from './intake-request.ts';
 import { schedulingOfIntake } from './intake-scheduling.ts';
 import { StartLine } from './start-line.ts';
 import type { IsWanted, Started, Starts } from './starts.ts';
@@ -62,7 +62,7 @@ export class Intake {
   }
 
   async handle(job: IntakeJob): Promise<void> {
-    const request = decodeIntake(job);
+    const request = requestIn(job);
     if (request.verb === 'cancel') return this.cancel(request, job);
     const originalId = await this.originalId(request.id, job);
     if (request.verb === 'message') return this.deliver(request, originalId, job);
@@ -146,7 +146,7 @@ export class Intake {
   /** For the start in this message, or one that came before it. */
   private isQueuedBy(message: IntakeMessage): IsWanted {
     return async ({ id }) => {
-      if (id === decodeIntake(message).id) return (await this.index.read(message.sequence)) !== undefined;
+      if (id === requestIn(message).id) return (await this.index.read(message.sequence)) !== undefined;
       for await (const _ of this.startsBefore(message, (earlier) => earlier.id === id)) return true;
       return false;
     };
@@ -214,7 +214,7 @@ function checked({ id, request, reply, trace, flaw }: IntakeStart, settings: Set
 
 function startIn(message: IntakeMessage, settings: Settings): Start | undefined {
   try {
-    const request = decodeIntake(message);
+    const request = requestIn(message);
     const start = request.verb === 'start' ? checked(request, settings) : undefined;
     return start && 'code' in start ? undefined : start;
   } catch (error) {
