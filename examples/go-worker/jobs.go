@@ -11,7 +11,10 @@ import (
 	"google.golang.org/protobuf/proto"
 )
 
-const mostDeliveries = 3
+const (
+	mostDeliveries = 3
+	defaultTimeout = 300 * time.Second
+)
 
 // take keeps a job's lease alive, and acknowledges the job only once its outcome is stored.
 func (w *worker) take(working context.Context, message *nats.Msg) {
@@ -55,7 +58,11 @@ func (w *worker) handle(working context.Context, message *nats.Msg) error {
 		return err
 	case settle != nil:
 		settle.EffectId, settle.Attempt = job.EffectId, job.Attempt
-		return w.report(working, subject+".settle", &ReducerJob{RunId: job.RunId, Input: &ReducerJob_Settle{settle}})
+		result := &ReducerJob{RunId: job.RunId, Input: &ReducerJob_Settle{settle}}
+		if turn := job.Scheduling; turn != nil {
+			result.Scheduling = &Scheduling{Priority: turn.Priority, Tenant: turn.Tenant}
+		}
+		return w.report(working, subject+".settle", result)
 	case deliveries > 1:
 		repair := &ReducerJob_Repair{&Repair{EffectId: job.EffectId, Attempt: job.Attempt}}
 		return w.report(working, fmt.Sprintf("%s.repair.%d", subject, deliveries), &ReducerJob{RunId: job.RunId, Input: repair})
@@ -99,11 +106,19 @@ func (w *worker) attempt(working context.Context, job *CallJob, jobSubject, inpu
 	}
 
 	log.Printf("calling %s with the key %s", call.Tool, call.IdempotencyKey)
-	result, failure, err := run(ctx, args, call.IdempotencyKey)
+	limit := defaultTimeout
+	if call.TimeoutSeconds != nil {
+		limit = time.Duration(*call.TimeoutSeconds * float64(time.Second))
+	}
+	timed, stopTiming := context.WithTimeout(ctx, limit)
+	defer stopTiming()
+	result, failure, err := run(timed, args, call.IdempotencyKey)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		log.Printf("aborted %s", call.IdempotencyKey)
 		return nil, working.Err()
+	case err != nil && timed.Err() != nil:
+		return failed("TOOL_TIMEOUT", fmt.Sprintf("%s did not end within %v.", call.Tool, limit), Retry_RETRY_TRANSIENT), nil
 	case err != nil:
 		return failed("TOOL_FAILED", err.Error(), Retry_RETRY_TRANSIENT), nil
 	case failure != nil:

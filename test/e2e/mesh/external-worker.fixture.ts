@@ -32,7 +32,7 @@ export async function externalWorker(world) {
 
   async function take() {
     const message = await consumer.next();
-    const { runId, effectId, attempt, toolCall } = wire.CallJob.decode(message.data);
+    const { runId, effectId, attempt, toolCall, scheduling } = wire.CallJob.decode(message.data);
     const key = `pawl.queue.reducer.inputs.${runId}.${effectId}.${attempt}`;
     const send = (suffix, fields) =>
       js.publish(`${key}.${suffix}`, wire.ReducerJob.encode({ runId, ...fields }).finish());
@@ -41,6 +41,7 @@ export async function externalWorker(world) {
       message,
       attempt,
       toolCall,
+      scheduling,
       succeed: (value) => settle({ value: { json: Buffer.from(JSON.stringify(value)) } }),
       failForNow: (fields?) =>
         settle({

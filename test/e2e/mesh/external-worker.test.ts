@@ -14,10 +14,10 @@ const operation = {
 const GATED = { approvalNamespaces: ['kit'], approvalMode: 'before' };
 
 /** Starts an agent that calls the operation once, and approves that call if it is gated. */
-async function begin(name, fields = {}, args = { amount: 5 }) {
+async function begin(name, fields = {}, args = { amount: 5 }, start = {}) {
   const turns = [calling({ name: `kit__${name}`, args }), DONE];
   const agent = await world.agent({ allowedToolNamespaces: ['kit'], ...fields }, turns);
-  const run = await world.begin(agent);
+  const run = await world.begin(agent, start);
   if (fields === GATED) await world.pawl.tasks.approve((await world.tasks(run))[0].id);
   return { agent, run };
 }
@@ -201,4 +201,33 @@ test("a pause withdraws an external worker's job, sends it no new one, and refus
     job.message.ack();
   }
   for (const { run } of all) expect((await world.end(run)).status).toBe('completed');
+});
+
+test('when a pause is answered, the jobs that nobody had taken are gone, even those that must not repeat', async () => {
+  const worker = await externalWorker(world);
+  const underWay = await begin('once');
+  const taken = await worker.take();
+  const held = [await begin('once'), await begin('plain', GATED), await begin('plain')];
+  await expect.poll(() => world.queue('tool.kit')).toMatchObject({ waiting: 3, inFlight: 1 });
+  const { broker } = world.core('reducer');
+  await broker.dispatch([{ kind: 'job', queue: 'tool.kit', key: 'no.such.job', body: Buffer.from('junk') }]);
+
+  await world.pawl.pauses.pause({ target: 'kit' });
+  const isQueued = ({ run }) => broker.queues.holds('tool.kit', `${run.id}.t1c1.1`);
+  expect(await Promise.all([underWay, ...held].map(isQueued))).toEqual([true, false, false, false]);
+  await broker.dispatch([{ kind: 'recall', queue: 'tool.kit', key: 'no.such.job' }]);
+
+  // This worker makes no claims, so the call that it had begun must not be sent again.
+  await world.pawl.pauses.resume('kit');
+  const resumed = [await worker.take(), await worker.take(), await worker.take()];
+  for (const job of [taken, ...resumed]) await job.succeed('Moved.');
+  for (const { run } of [underWay, ...held]) expect((await world.end(run)).status).toBe('completed');
+  expect(await world.events(underWay.run, 'call.paused')).toEqual([]);
+});
+
+test("a job tells its worker the run's priority and tenant", async () => {
+  const { run } = await begin('plain', {}, { amount: 5 }, { priority: 'high', context: { tenant: 'acme' } });
+  const { scheduling } = await (await externalWorker(world)).take();
+  expect(scheduling).toMatchObject({ priority: 'high', tenant: 'acme' });
+  await world.pawl.runs.cancel(run.id);
 });

@@ -5,8 +5,10 @@ import { validate } from '@pawl/schema';
 import type { ExternalTool, Registry } from '../definitions/registry.ts';
 import { attemptKey, type Attempt } from '../jobs/jobs.ts';
 
-/** Either the job goes out and says whether its call must not repeat, or the run gets an input in its place. */
-export type DispatchPlan = { readonly mustNotRepeat?: true } | { readonly input: ReducerJob['input'] };
+/** Either the job goes out with the terms of its call, or the run gets an input in its place. */
+export type DispatchPlan =
+  | { readonly mustNotRepeat?: true; readonly timeoutSeconds?: number }
+  | { readonly input: ReducerJob['input'] };
 
 /** The claimant that the journal shows when Pawl claims a call on behalf of a worker that did not. */
 export const EXTERNAL_CLAIMANT = 'external worker';
@@ -34,10 +36,11 @@ export class ExternalDispatch {
     )
       return { input: { type: 'settle', effectId, attempt, outcome } };
 
-    if (tool.repeatable ?? call.gatedBy === undefined) return {};
+    const { timeoutSeconds } = tool;
+    if (tool.repeatable ?? call.gatedBy === undefined) return { timeoutSeconds };
     // The run that this one was forked from may have made the call, so a claim asks a person about it.
     if (call.inherited) return { input: { type: 'claim-call', effectId, attempt, by: EXTERNAL_CLAIMANT } };
-    return { mustNotRepeat: true };
+    return { mustNotRepeat: true, timeoutSeconds };
   }
 }
 

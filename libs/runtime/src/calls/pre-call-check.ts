@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { deadlineOf, findPending, isCall, isQueued, type Run } from '@pawl/kernel';
+import { deadlineOf, findPending, isCall, isQueued, type Pause, type Run } from '@pawl/kernel';
 import { retryOutages } from '@pawl/ports';
 import type { BaseCore } from '../base-core.ts';
 import type { Attempt } from '../jobs/jobs.ts';
 import type { CallReporter } from '../jobs/reducer-client.ts';
-import { findPause } from '../pauses/pauses.ts';
+import { findPause, type PausesInForce } from '../pauses/pauses.ts';
 import { ancestorsOf, isCutOff } from '../runs/ancestors.ts';
 import { changes } from '../runs/changes.ts';
 import { changedTopic } from '../runs/outbox.ts';
@@ -39,10 +39,11 @@ export class PreCallCheck {
       if (!this.isRecent()) continue;
       if (!run || !this.waitsFor(run) || isCutOff(run.start.id, ancestors)) return undefined;
 
-      const call = findPending(run, this.attempt.effectId);
       // The reducer checks a claim against the pauses itself.
-      const isUnclaimed = call && isCall(call) && (call.claimedBy ?? this.claimant) === undefined;
-      const pause = inForce && isUnclaimed ? findPause(inForce, call, [run, ...ancestors]) : undefined;
+      const pause =
+        inForce && this.claimant === undefined
+          ? pauseHolding(inForce, run, ancestors, this.attempt.effectId)
+          : undefined;
       if (!pause) return run;
       await reducer.pause(this.attempt, pause);
       return undefined;
@@ -90,4 +91,16 @@ export class PreCallCheck {
     if (this.core.clock.now() >= (deadlineOf(run) ?? Infinity)) return false;
     return isQueued(call) || (this.claimant !== undefined && call.claimedBy === this.claimant);
   }
+}
+
+/** The pause that holds a run's call. One that is claimed has begun, so none holds it. */
+export function pauseHolding(
+  inForce: PausesInForce,
+  run: Run,
+  ancestors: readonly Run[],
+  effectId: string,
+): Pause | undefined {
+  const call = findPending(run, effectId);
+  if (!call || !isCall(call) || call.claimedBy !== undefined) return undefined;
+  return findPause(inForce, call, [run, ...ancestors]);
 }

@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { findPending, isCall, type ClaimCallInput } from '@pawl/kernel';
-import { attemptCarriedBy } from '@pawl/protocol';
+import type { ClaimCallInput } from '@pawl/kernel';
+import type { QueueName } from '@pawl/ports';
+import { attemptCarriedBy, type CallJob } from '@pawl/protocol';
 import {
   ancestorsOf,
+  attemptKey,
   currentIndex,
-  findPause,
+  pauseHolding,
   pauseKey,
   PreCallCheck,
   requireBroker,
@@ -14,6 +16,7 @@ import {
 } from '@pawl/runtime';
 
 const RUNS_AT_ONCE = 256;
+const JOBS_AT_ONCE = 32;
 
 /** The reducer's part in pauses. Pawl's own workers hold a call themselves, when they check it. */
 export class PausedCalls {
@@ -43,9 +46,8 @@ export class PausedCalls {
     const { broker, pauses, runs } = this.core;
     const inForce = broker && (await pauses.inForce());
     const run = inForce?.size ? await runs.load(runId) : undefined;
-    const call = run && findPending(run, effectId);
-    if (!inForce || !call || !isCall(call) || call.claimedBy !== undefined) return;
-    const pause = findPause(inForce, call, [run, ...(await ancestorsOf(runs, run.start))]);
+    if (!inForce || !run) return;
+    const pause = pauseHolding(inForce, run, await ancestorsOf(runs, run.start), effectId);
     if (pause) await runs.apply(runId, { type: 'pause-call', effectId, attempt, pause });
   }
 
@@ -64,15 +66,33 @@ export class PausedCalls {
     }
   }
 
-  /** A call that must not repeat is left to be held at its claim, since a worker that does not claim may be making it. */
+  /**
+   * A job that must not repeat stays if it has been taken, since a worker that does not claim may be making the call.
+   * Workers take the oldest jobs first, so this starts from the newest, and seldom races one for a job.
+   */
   private async withdrawExternalJobs(): Promise<void> {
-    const { broker, registry, reducer } = requireBroker(this.core, 'pauses');
+    const { broker, registry } = requireBroker(this.core, 'pauses');
     for (const namespace of await registry.externalNamespaces()) {
-      for await (const { body } of broker.queues.find(`tool.${namespace}`, '*.*.*')) {
-        const attempt = attemptCarriedBy(body);
-        if (attempt && !attempt.mustNotRepeat)
-          await new PreCallCheck(this.core, reducer, attempt).waitingRun();
+      const queue = `tool.${namespace}` as const;
+      const jobs = [];
+      for await (const { body, sequence = 0 } of broker.queues.find(queue, '*.*.*')) {
+        const call = attemptCarriedBy(body);
+        if (call) jobs.push({ call, sequence });
+      }
+      while (jobs.length > 0) {
+        const takenThrough = (await broker.queues.takenThrough?.(queue)) ?? Infinity;
+        const withdrawable = jobs
+          .splice(-JOBS_AT_ONCE)
+          .filter(({ call, sequence }) => !call.mustNotRepeat || sequence > takenThrough);
+        await Promise.all(withdrawable.map(({ call }) => this.withdrawIfHeld(queue, call)));
       }
     }
+  }
+
+  /** The entry that holds a call recalls its job too, but only when the relay comes to it. */
+  private async withdrawIfHeld(queue: QueueName, call: CallJob): Promise<void> {
+    const { broker, reducer } = requireBroker(this.core, 'pauses');
+    if (await new PreCallCheck(this.core, reducer, call).waitingRun()) return;
+    await broker.dispatch([{ kind: 'recall', queue, key: attemptKey(call) }]);
   }
 }
