@@ -1,3 +1,4 @@
+import { LIMITS } from '@pawl/kernel';
 import { mapping } from '@pawl/schema';
 import { z } from 'zod';
 
@@ -11,6 +12,7 @@ export const externalToolsSchema = z.record(
       input: z.record(z.string(), z.json()).optional(),
       repeatable: z.boolean().optional(),
       readOnly: z.boolean().optional(),
+      timeoutSeconds: z.number().positive().max(LIMITS.longestToolAttemptSeconds).optional(),
     }),
   ),
 );

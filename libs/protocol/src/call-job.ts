@@ -26,6 +26,8 @@ export interface CallJob extends EffectAddress {
     readonly gated?: true;
     /** Tells an external worker to claim the call. Pawl's own workers know their tools, and do not read it. */
     readonly mustNotRepeat?: true;
+    /** Tells an external worker how long it has. */
+    readonly timeoutSeconds?: number;
   };
 }
 
@@ -93,9 +95,12 @@ export function attemptNamedBy(bytes: Uint8Array): CallJob | undefined {
 }
 
 /** The attempt of a job that carries its call, and so can be done by an external worker. */
-export function attemptCarriedBy(bytes: Uint8Array): (CallJob & { mustNotRepeat: boolean }) | undefined {
-  const { runId, effectId, attempt, toolCall } = wire.CallJob.decode(bytes);
-  return toolCall ? { runId, effectId, attempt, mustNotRepeat: toolCall.mustNotRepeat ?? false } : undefined;
+export function attemptCarriedBy(
+  bytes: Uint8Array,
+): (CallJob & { tool: string; mustNotRepeat: boolean }) | undefined {
+  const attempt = attemptNamedBy(bytes);
+  const call = attempt && wire.CallJob.decode(bytes).toolCall;
+  return call ? { ...attempt, tool: call.tool ?? '', mustNotRepeat: call.mustNotRepeat ?? false } : undefined;
 }
 
 export function encodeAbort(call: EffectAddress): Uint8Array {

@@ -6,6 +6,7 @@ export * from './dead-letter.ts';
 export * from './entry.ts';
 export * from './inbox-job.ts';
 export * from './intake.ts';
+export * from './limited-values.ts';
 export * from './outbox.ts';
 export * from './cooldown.ts';
 export * from './receipt.ts';

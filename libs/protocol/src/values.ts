@@ -88,21 +88,25 @@ export class Values {
     return toValue(light, deflate);
   }
 
-  private read(value: Value, parse: (text: string) => unknown): Promise<unknown> {
-    const resolve = (): Promise<unknown> => this.resolve(value, parse, new Map());
+  /** `maxOutputLength` bounds what each compressed part may inflate to. */
+  protected read(value: Value, parse: (text: string) => unknown, maxOutputLength?: number): Promise<unknown> {
+    const parsePart = ({ json, deflated }: Value): unknown => {
+      const bytes = json ?? new Uint8Array();
+      return parse(
+        decodeUtf8(deflated ? inflateRawSync(bytes, { chunkSize: CHUNK_BYTES, maxOutputLength }) : bytes),
+      );
+    };
+    const resolve = (): Promise<unknown> => this.resolve(value, parsePart, new Map());
     return value.references?.length ? this.limit(resolve) : resolve();
   }
 
   private async resolve(
-    { json, deflated, references }: Value,
-    parse: (text: string) => unknown,
+    stored: Value,
+    parse: (part: Value) => unknown,
     fetched: Map<string, unknown>,
   ): Promise<unknown> {
-    const bytes = json ?? new Uint8Array();
-    let value = readable('a value', () =>
-      parse(decodeUtf8(deflated ? inflateRawSync(bytes, { chunkSize: CHUNK_BYTES }) : bytes)),
-    );
-    for (const { path, blob } of references ?? []) {
+    let value = readable('a value', () => parse(stored));
+    for (const { path, blob } of stored.references ?? []) {
       const key = blob ?? '';
       if (!fetched.has(key)) {
         const content = await this.blobs.get(key);

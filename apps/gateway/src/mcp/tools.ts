@@ -17,7 +17,8 @@ import {
   type WhenBusy,
 } from '@pawl/kernel';
 import { parseRequest } from '@pawl/protocol';
-import { answerSchema, TasksApi } from '@pawl/runtime';
+import { promptSchema } from '@pawl/protocol';
+import { TasksApi } from '@pawl/runtime';
 import { z } from 'zod';
 import { hasRole, requireRole } from '../access/user.ts';
 import { LONGEST_WAIT_SECONDS } from '../contract/requests.ts';
@@ -56,7 +57,7 @@ const meta = z.object({
 const getInput = z.strictObject({ id, waitSeconds });
 const answerInput = z.strictObject({
   questionId: text.describe('The id of the question, from the result that asked it.'),
-  answer: answerSchema.describe('Text, or a list of text and file parts.'),
+  answer: promptSchema.describe('Text, or a list of text and file parts.'),
   waitSeconds,
 });
 const cancelInput = z.strictObject({ id });
@@ -176,7 +177,7 @@ function argumentsOf(offer: Offer): ArgumentSchema {
   if (known) return known;
   const { variables = 'inputs' } = descriptorOf(offer.type).inputKeys;
   const conversation = {
-    prompt: answerSchema.describe('What the agent is asked: text, or a list of text and file parts.'),
+    prompt: promptSchema.describe('What the agent is asked: text, or a list of text and file parts.'),
     conversationId: text.optional().describe('Calls that share it continue one conversation.'),
     whenBusy: z
       .enum(WHEN_BUSY, `must be one of ${WHEN_BUSY.join(', ')}`)

@@ -16,8 +16,11 @@ interface Selection {
 
 /** What is registered for a namespace. */
 export interface NamespaceDescription extends Offering {
-  /** Set if its workers are external: whether each tool may be called twice, where it says. */
-  readonly external?: { readonly repeatable: Readonly<Record<string, boolean | undefined>> };
+  /** Set if its workers are external: whether each tool may be called twice, where it says, and its time limit. */
+  readonly external?: {
+    readonly repeatable: Readonly<Record<string, boolean | undefined>>;
+    readonly timeoutSeconds: Readonly<Record<string, number>>;
+  };
 }
 
 /** All that a tool worker serves. No server is started or reached yet. */
@@ -66,8 +69,15 @@ export async function describeTools(
   for (const namespace of toolbox.namespaces) {
     const capabilities = toolbox.capabilities(namespace);
     const repeatable = Object.fromEntries(capabilities.map(({ name }) => [name, toolbox.repeatable(name)]));
+    const timeoutSeconds = Object.fromEntries(
+      capabilities.map(({ name }) => [name, toolbox.attemptSeconds(name)]),
+    );
     const isExternal = Object.hasOwn(config.externalTools ?? {}, namespace);
-    offerings.set(namespace, { capabilities, prefixes: [], ...(isExternal && { external: { repeatable } }) });
+    offerings.set(namespace, {
+      capabilities,
+      prefixes: [],
+      ...(isExternal && { external: { repeatable, timeoutSeconds } }),
+    });
   }
   for (const [name, offering] of await visit(servers)) {
     if (!offering.ok) throw new PawlError('UNAVAILABLE', offering.error.message);

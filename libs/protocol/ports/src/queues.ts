@@ -46,7 +46,15 @@ export interface Queues {
   /** Whether a job with this key is waiting or on loan. */
   holds(queue: QueueName, key: string): Promise<boolean>;
   /** The jobs, waiting or on loan, whose keys fit a pattern, oldest first. A `*` stands for one part of a key. */
-  find(queue: QueueName, pattern: string): AsyncIterable<{ readonly body: Uint8Array }>;
+  find(
+    queue: QueueName,
+    pattern: string,
+  ): AsyncIterable<{ readonly body: Uint8Array; readonly sequence?: number }>;
+  /**
+   * The jobs whose `sequence` is at most this have been taken at least once, and no other has.
+   * Only a store that external workers can reach has it, and gives sequences.
+   */
+  takenThrough?(queue: QueueName): Promise<number>;
   /** Covers these queues, and any other that holds jobs and has ever been pulled from. It takes no job. */
   backlogs(expected: readonly QueueName[]): Promise<Map<QueueName, Backlog>>;
 }

@@ -1,6 +1,7 @@
 import { namespaceOf, PawlError, PROVIDERS, type Pause } from '@pawl/kernel';
 import { invalidInput } from '@pawl/protocol';
 import type { BaseCore } from '../base-core.ts';
+import { ask } from '../jobs/receipts.ts';
 import { requireBroker } from '../require-broker.ts';
 import { queuedStartOf } from '../runs/queued-starts.ts';
 
@@ -11,7 +12,7 @@ export class PausesApi {
   constructor(
     private readonly core: Pick<
       BaseCore,
-      'broker' | 'values' | 'pauses' | 'runs' | 'definitions' | 'registry'
+      'broker' | 'values' | 'pauses' | 'runs' | 'definitions' | 'registry' | 'clock'
     >,
   ) {}
 
@@ -22,14 +23,18 @@ export class PausesApi {
 
   /** A target that names nothing is `INVALID_INPUT`, since a typing error must not look like a pause. */
   async pause({ target, reason }: PauseRequest, by: string): Promise<Pause> {
-    const { pauses } = requireBroker(this.core, 'pauses');
+    const core = requireBroker(this.core, 'pauses');
     if (!(await this.exists(target))) {
       throw invalidInput(
         `Nothing is named ${JSON.stringify(target)}. A target is agent:NAME, provider:NAME, run:ID, ` +
           'a registered namespace, or one of its tools as namespace:operation.',
       );
     }
-    return pauses.place({ target, reason, by });
+    const pause = await core.pauses.place({ target, reason, by });
+    // External workers do not read the pauses, so the answer waits for their jobs to be withdrawn.
+    if ((await core.registry.externalNamespaces()).length > 0)
+      await ask(core, (replyTo) => core.pauses.changeJob(target, replyTo));
+    return pause;
   }
 
   /** Gives the pause that was lifted. Throws `PAUSE_NOT_FOUND`. */

@@ -24,6 +24,7 @@ import {
   VERDICT_OF,
   invalidInput,
   parseRequest,
+  promptSchema,
   TASKS_TOPIC,
   type InboxJob,
   type TaskAction,
@@ -34,7 +35,6 @@ import { z } from 'zod';
 import { allowsContext } from '../admissions/confinement.ts';
 import type { BaseCore } from '../base-core.ts';
 import { liveTree } from '../runs/live-tree.ts';
-import { answerSchema } from './answer.ts';
 import { currentIndex } from './current-index.ts';
 import { filteredPage } from './filtered-page.ts';
 import { pageOfTasks } from './page-of-tasks.ts';
@@ -48,7 +48,7 @@ export interface TaskDecision {
 
 type Given = Pick<InboxJob, 'by' | 'comment' | 'value' | 'args' | 'revision' | 'groups'>;
 
-const replyToAgent = z.object({ value: answerSchema });
+const replyToAgent = z.object({ value: promptSchema });
 
 /** Lists open tasks, and passes what people do with them to the inbox. Methods throw a `PawlError`. */
 export class TasksApi {

@@ -25,7 +25,7 @@ test('a namespace counts as external until a worker of Pawl says that it serves 
   const events = [{ type: 'tools.registered', data: { namespace: 'kit', capabilities: [tool] } }];
   const entry = await encodeEntry(core.values, 'tools', { at: 0, input: { type: 'register' }, events });
   await store.broker.journal.commit('store.tools', EMPTY_LOG, entry, []);
-  expect(await core.registry.findExternalTool(tool.name)).toEqual(tool);
+  expect(await core.registry.findExternalTool(tool.name)).toEqual({ ...tool, timeoutSeconds: 300 });
 
   await store.process().registry.register('kit', [tool]);
   expect(await core.registry.findExternalTool(tool.name)).toBeUndefined();

@@ -7,6 +7,8 @@ export interface Workers {
   readonly kind: 'pawl' | 'external';
   /** For external workers: whether a call may be made twice, by the name of each tool that says. */
   readonly repeatable?: Readonly<Record<string, boolean | undefined>>;
+  /** For external workers: the limit on one attempt, by the name of each tool. */
+  readonly timeoutSeconds?: Readonly<Record<string, number>>;
 }
 
 interface Registration {
@@ -18,6 +20,7 @@ interface Registration {
 /** A tool whose worker is not Pawl's. */
 export interface ExternalTool extends Capability {
   readonly repeatable?: boolean;
+  readonly timeoutSeconds: number;
 }
 
 type Registered =
@@ -88,7 +91,8 @@ export class Registry {
 
     const { capabilities = [], workers } = (await this.load()).tools.get(namespace) ?? {};
     const tool = workers?.kind === 'pawl' ? undefined : capabilities.find((each) => each.name === name);
-    return tool && { ...tool, repeatable: workers?.repeatable?.[name] };
+    const timeoutSeconds = workers?.timeoutSeconds?.[name] ?? LIMITS.toolAttemptSeconds;
+    return tool && { ...tool, repeatable: workers?.repeatable?.[name], timeoutSeconds };
   }
 
   /** As of the last read, which `findExternalTool` keeps fresh. */
@@ -97,8 +101,13 @@ export class Registry {
   }
 
   async externalNamespaces(): Promise<string[]> {
-    const { tools } = await this.load();
-    return [...tools].filter(([, { workers }]) => workers?.kind !== 'pawl').map(([namespace]) => namespace);
+    return [...(await this.externalTimeouts()).keys()];
+  }
+
+  /** The `timeoutSeconds` that are registered for the tools of each external namespace. */
+  async externalTimeouts(): Promise<Map<string, Readonly<Record<string, number>>>> {
+    const external = [...(await this.load()).tools].filter(([, { workers }]) => workers?.kind !== 'pawl');
+    return new Map(external.map(([namespace, { workers }]) => [namespace, workers?.timeoutSeconds ?? {}]));
   }
 
   async now(): Promise<Tools> {

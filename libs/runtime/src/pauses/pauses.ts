@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { isAgentRun, iso, namespaceOf, type Call, type Event, type Pause, type Run } from '@pawl/kernel';
+import type { Dispatch } from '@pawl/ports';
 import type { Jobs } from '../jobs/jobs.ts';
 import { Ledger, type Store } from '../journal/ledger.ts';
 
@@ -55,18 +56,21 @@ export class Pauses {
     return before.get(target);
   }
 
+  /** The job that has a reducer bring the runs in line with a target's pause. */
+  changeJob(target: string, replyTo?: string): Promise<Dispatch> {
+    const input = { type: 'pause-changed', target } as const;
+    return this.jobs.input(`${LOG}.${randomUUID()}`, { runId: LOG, replyTo, input });
+  }
+
   /** The same entry has a reducer bring the runs in line, so that this happens even after a crash. */
   private change(
     target: string,
     decide: (pauses: PausesInForce, now: number) => PauseEvent[],
   ): Promise<{ before: PausesInForce; at: number }> {
-    const input = { type: 'pause-changed', target } as const;
     return this.ledger.update(LOG, (pauses, now) => ({
-      input,
+      input: { type: 'pause-changed', target },
       events: decide(pauses, now),
-      consequences: async () => ({
-        dispatches: [await this.jobs.input(`${LOG}.${randomUUID()}`, { runId: LOG, input })],
-      }),
+      consequences: async () => ({ dispatches: [await this.changeJob(target)] }),
     }));
   }
 }

@@ -9,12 +9,7 @@ import {
   type SignalInput,
 } from '@pawl/kernel';
 import type { Job } from '@pawl/ports';
-import {
-  decodeReducerJob,
-  schedulingOfReducerJob,
-  targetOfReducerJob,
-  type ReducerJob,
-} from '@pawl/protocol';
+import { schedulingOfReducerJob, targetOfReducerJob, type ReducerJob } from '@pawl/protocol';
 import {
   firstAnswer,
   isHopeless,
@@ -165,7 +160,7 @@ export class Reducer implements LocalReducer {
   }
 
   private async reduceAndReply(job: Job): Promise<void> {
-    const decoded = await decodeReducerJob(this.core.values, job.body);
+    const decoded = await this.results.decode(job.body);
     const { input, replyTo } = decoded;
     const refusal = await this.reduce(decoded).catch(async (error: unknown) => {
       if (input.type !== 'start' || input.start.parent) throw error;

@@ -1,5 +1,6 @@
 import type { Core, CoreOf, Service } from '@pawl/runtime';
 import { Retention } from '@pawl/timer-service';
+import { ExternalTimeouts } from './external-timeouts.ts';
 import { Intake } from './intake.ts';
 import { Reducer } from './reducer.ts';
 import { Relay } from './relay.ts';
@@ -8,6 +9,7 @@ type ReducerCore = Pick<Core, 'reducer' | 'callers'> &
   CoreOf<typeof Reducer> &
   CoreOf<typeof Relay> &
   CoreOf<typeof Intake> &
+  CoreOf<typeof ExternalTimeouts> &
   CoreOf<typeof Retention>;
 
 /** Decides inputs. On the mesh it also hands on what entries set going, and takes the requests of callers on NATS. */
@@ -19,6 +21,10 @@ export function reducerService(core: ReducerCore): Service {
     preparations: [() => new Retention(core).storeSetting(), async () => relay?.maintain()],
     handlers: { input: reducer, ...(relay && { relay }), ...(intake && { intake }) },
     awaited: ['input', 'relay'],
-    loops: [() => core.reducer.connect(reducer), (signal) => relay?.keepMaintaining(signal)],
+    loops: [
+      () => core.reducer.connect(reducer),
+      (signal) => relay?.keepMaintaining(signal),
+      (signal) => new ExternalTimeouts(core).keepChecking(signal),
+    ],
   };
 }

@@ -1,7 +1,9 @@
+import { JetStreamApiCodes } from '@nats-io/jetstream';
 import type { Backlog, QueueName, Queues, Source } from '@pawl/ports';
 import { backlogs } from './backlogs.ts';
 import type { Connection } from './connection.ts';
 import { ensureConsumer } from './consumers.ts';
+import { hasCode } from './errors.ts';
 import { lastSequenceOf } from './peek.ts';
 import { ConsumerSource } from './source.ts';
 import { isStray } from './strays.ts';
@@ -16,7 +18,7 @@ export class JetStreamQueues implements Queues {
 
   source(queue: QueueName): Source {
     const { leaseSeconds } = this;
-    const [stream, durable] = [streamOf(queue), queue.slice(queue.indexOf('.') + 1)];
+    const [stream, durable] = [streamOf(queue), consumerOf(queue)];
     return new ConsumerSource(this.connection, {
       name: queue,
       stream,
@@ -32,9 +34,20 @@ export class JetStreamQueues implements Queues {
     });
   }
 
-  async *find(queue: QueueName, pattern: string): AsyncGenerator<{ body: Uint8Array }> {
-    for await (const { data } of walk(this.connection, streamOf(queue), 0, jobSubject(queue, pattern)))
-      if (!isStray({ data })) yield { body: data };
+  async *find(queue: QueueName, pattern: string): AsyncGenerator<{ body: Uint8Array; sequence: number }> {
+    for await (const { data, seq } of walk(this.connection, streamOf(queue), 0, jobSubject(queue, pattern)))
+      if (!isStray({ data })) yield { body: data, sequence: seq };
+  }
+
+  takenThrough(queue: QueueName): Promise<number> {
+    return this.connection.use(async ({ manager }) => {
+      try {
+        return (await manager.consumers.info(streamOf(queue), consumerOf(queue))).delivered.stream_seq;
+      } catch (error) {
+        if (hasCode(error, JetStreamApiCodes.ConsumerNotFound)) return 0;
+        throw error;
+      }
+    });
   }
 
   backlogs(expected: readonly QueueName[]): Promise<Map<QueueName, Backlog>> {
@@ -49,4 +62,8 @@ export class JetStreamQueues implements Queues {
       return held !== null && !isStray(held);
     });
   }
+}
+
+function consumerOf(queue: QueueName): string {
+  return queue.slice(queue.indexOf('.') + 1);
 }
