@@ -4,6 +4,7 @@ import { PawlError } from '@pawl/kernel';
 import { formatProblem, mapping, readYaml, withPasteTraces } from '@pawl/schema';
 import { z } from 'zod';
 import { authSchema } from './auth.ts';
+import { corsSchema } from './cors.ts';
 import { externalToolsSchema } from './external-tools.ts';
 import { isProcessText, mcpSchema } from './mcp.ts';
 import { pricesSchema, quotasSchema } from './quotas.ts';
@@ -46,6 +47,7 @@ const settingsSchema = mapping({
     .refine((all) => new Set(all.map(({ url }) => url)).size === all.length, 'names one URL twice.')
     .default([]),
   auth: authSchema.optional(),
+  cors: corsSchema.optional(),
   mcp: mcpSchema.optional(),
   tenantKey: contextKeySchema.optional(),
   searchKeys: searchKeysSchema.optional(),

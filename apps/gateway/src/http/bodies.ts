@@ -2,10 +2,16 @@ import type { Readable } from 'node:stream';
 import { messageOf, PawlError } from '@pawl/kernel';
 import { invalidInput, readSentJson } from '@pawl/protocol';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { LastItemOnly } from './body-buffers.ts';
 import type { BodyIntake } from './body-intake.ts';
 
 /** The setting of a route that calls `assertExactBody` itself, to refuse in the terms of its own protocol. */
 export const CHECKS_OWN_BODY = { checksOwnBody: true };
+
+export interface BodyOptions {
+  /** The key of a list in the body, of which the route wants only the last item. */
+  readonly lastItemOf?: string;
+}
 
 const flaws = new WeakMap<FastifyRequest, string>();
 
@@ -21,7 +27,9 @@ export function readJsonBodies(server: FastifyInstance, intake: BodyIntake): voi
     server.addContentTypeParser(mediaType, async (request: FastifyRequest, payload: Readable) => {
       const reply = replies.get(request);
       if (!reply) throw new Error('A body came to be parsed before its preParsing hook had run.');
-      const bytes = await intake.read(payload, reply);
+      const { lastItemOf } = request.routeOptions.config as BodyOptions;
+      const buffer = lastItemOf === undefined ? undefined : new LastItemOnly(lastItemOf);
+      const bytes = await intake.read(payload, reply, buffer);
       return bytes.length === 0 ? undefined : read(bytes, request);
     });
   };

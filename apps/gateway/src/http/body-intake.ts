@@ -4,6 +4,7 @@ import { Unavailable, type Clock } from '@pawl/ports';
 import { invalidInput } from '@pawl/protocol';
 import { measureJson, TOO_MANY_VALUES } from '@pawl/schema';
 import type { FastifyReply } from 'fastify';
+import { WholeBody, type BodyBuffer } from './body-buffers.ts';
 import { HTTP_LIMITS } from './limits.ts';
 import { Semaphore, type Release } from './semaphore.ts';
 
@@ -32,8 +33,8 @@ export class BodyIntake {
   }
 
   /** Throws `BODY_TOO_LARGE`, `INVALID_INPUT` or `UNAVAILABLE`. */
-  async read(payload: Readable, reply: FastifyReply): Promise<Buffer> {
-    const { body, releaseBytes } = await this.receive(payload, reply);
+  async read(payload: Readable, reply: FastifyReply, buffer: BodyBuffer = new WholeBody()): Promise<Buffer> {
+    const { body, releaseBytes } = await this.receive(payload, reply, buffer);
     // Only the characters of ASCII give JSON its structure.
     const { values, depth } = measureJson(body.toString('latin1'));
     if (depth > LIMITS.nesting) throw invalidInput(`The body nests deeper than ${LIMITS.nesting} levels.`);
@@ -54,23 +55,25 @@ export class BodyIntake {
   private async receive(
     payload: Readable,
     reply: FastifyReply,
+    buffer: BodyBuffer,
   ): Promise<{ body: Buffer; releaseBytes?: Release }> {
-    const mostBytes = Number(reply.request.headers['content-length'] ?? LIMITS.valueBytes);
-    const chunks: Buffer[] = [];
+    const mostBytes = Number(reply.request.headers['content-length'] ?? buffer.mostBytes);
     let received = 0;
     let releaseBytes: Release | undefined;
     let stopWatching: (() => void) | undefined;
     try {
-      if (mostBytes > LIMITS.valueBytes) throw tooManyBytes();
+      if (mostBytes > buffer.mostBytes) throw tooManyBytes(buffer.mostBytes);
       for await (const chunk of payload.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
         received += chunk.length;
-        if (received > LIMITS.valueBytes) throw tooManyBytes();
-        chunks.push(chunk);
+        if (received > buffer.mostBytes) throw tooManyBytes(buffer.mostBytes);
+        buffer.add(chunk);
         if (received <= SMALL_BODY_BYTES || releaseBytes) continue;
-        releaseBytes = await this.reserve(this.bytes, mostBytes, reply);
+        releaseBytes = await this.reserve(this.bytes, Math.min(mostBytes, LIMITS.valueBytes), reply);
         stopWatching = this.dropIfSlow(reply);
       }
-      return { body: Buffer.concat(chunks), releaseBytes };
+      const body = buffer.finish();
+      if (!body) throw tooManyBytes(LIMITS.valueBytes);
+      return { body, releaseBytes };
     } catch (error) {
       // The rest is discarded, or a client that is still sending would never read the refusal.
       payload.resume();
@@ -114,8 +117,8 @@ export class BodyIntake {
   }
 }
 
-function tooManyBytes(): PawlError {
-  return tooLarge(`is larger than ${LIMITS.valueBytes} bytes`);
+function tooManyBytes(limit: number): PawlError {
+  return tooLarge(`is larger than ${limit} bytes`);
 }
 
 function tooLarge(how: string): PawlError {

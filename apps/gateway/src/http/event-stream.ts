@@ -1,4 +1,3 @@
-import type { ServerResponse } from 'node:http';
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { every, Unavailable } from '@pawl/ports';
@@ -13,6 +12,12 @@ const KEEP_ALIVE_MS = 15_000;
 
 export function wantsEventStream({ headers }: FastifyRequest): boolean {
   return /\btext\/event-stream\b/i.test(headers.accept ?? '');
+}
+
+/** What a protocol on top of server-sent events adds: its headers, and a short text that ends a whole stream. */
+interface Framing {
+  readonly headers?: Record<string, string>;
+  readonly last?: string;
 }
 
 @Injectable()
@@ -33,6 +38,7 @@ export class EventStreams {
     reply: FastifyReply,
     events: (signal: AbortSignal) => AsyncIterable<E>,
     idOf?: (event: E) => number,
+    { headers, last }: Framing = {},
   ): Promise<void> {
     if (this.openStreams >= HTTP_LIMITS.openStreams) {
       throw new Unavailable(
@@ -46,7 +52,7 @@ export class EventStreams {
     try {
       // The subscription is made before the headers are sent, so a client that has them misses no event.
       const source = events(reader.gone);
-      open(response);
+      open(reply, headers);
       // JSON holds no line break, so an event's text cannot end its message.
       for await (const event of source)
         await reader.write(`${idOf ? `id: ${idOf(event)}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
@@ -56,7 +62,7 @@ export class EventStreams {
       this.openStreams--;
       stopKeepAlive();
     }
-    reader.end();
+    reader.end(last);
   }
 
   private async keepAlive({ request, raw: response }: FastifyReply): Promise<void> {
@@ -67,8 +73,9 @@ export class EventStreams {
   }
 }
 
-function open(response: ServerResponse): void {
+function open({ raw: response }: FastifyReply, headers: Framing['headers']): void {
   response.writeHead(200, {
+    ...headers,
     'content-type': 'text/event-stream',
     'cache-control': 'no-store',
     'x-accel-buffering': 'no',

@@ -7,6 +7,8 @@ export const HTTP_LIMITS = {
   /** Of the large bodies of requests that have yet to be answered. */
   bodyBytesInFlight: 3 * LIMITS.valueBytes,
   bodyValuesInFlight: LIMITS.valueCount,
+  /** Of a chat's request, whose history is dropped as it arrives. */
+  chatBodyBytes: 256 * MIB,
   /** How long a large body waits for room. */
   bodyWaitMs: 60_000,
   /** How long it keeps its room once it has arrived. A request that takes longer only waits for its run. */

@@ -17,6 +17,7 @@ import { gatherContext } from '../contract/context-filter.ts';
 import type { Operation } from '../contract/operation.ts';
 import { OPERATIONS, type OperationId } from '../contract/operations/index.ts';
 import { nothing } from '../contract/requests.ts';
+import type { BodyOptions } from './bodies.ts';
 import { userOf } from './request-guard.ts';
 
 type Part<Id extends OperationId, Name extends string> =
@@ -38,11 +39,11 @@ const METHODS = { get: Get, post: Post, delete: Delete };
 const checked = new WeakMap<FastifyRequest, object>();
 
 /** Serves an operation with a controller's method. A request that does not fit it is `INVALID_INPUT`. */
-export function Route(id: OperationId): MethodDecorator {
+export function Route(id: OperationId, bodyOptions: BodyOptions = {}): MethodDecorator {
   const operation: Operation = OPERATIONS[id];
   return applyDecorators(
     METHODS[operation.method](operation.path.replace(/\{(\w+)\}/g, ':$1')),
-    RouteConfig({ id, roles: operation.roles }),
+    RouteConfig({ id, roles: operation.roles, ...bodyOptions }),
     HttpCode(200),
     UseGuards({
       canActivate(context) {

@@ -10,7 +10,12 @@ function write() {
   const pieces = [];
   const ports = {
     clock: systemClock,
-    store: { dispatch: () => Promise.reject(new Error('Away.')) },
+    store: {
+      dispatch: () => Promise.reject(new Error('Away.')),
+      listen() {
+        throw new Error('Away.');
+      },
+    },
     callers: { tell: (_, { data }) => pieces.push([data.offset, data.text]) },
   };
   return { pieces, live: new LiveText(ports, {}, { runId: 'r1', effectId: 'e', attempt: 1 }) };

@@ -12,13 +12,18 @@ const PIECE_CHARS = 16_384;
 const BACKLOG = 1024;
 const HALF_A_PAIR = /[\ud800-\udbff]$/;
 
-const textTopic = (runId: string): string => `text.${runId}`;
+export const textTopic = (runId: string): string => `text.${runId}`;
+/** A reader that has missed some text asks on the first, and gets all of it again on the second. */
+export const repeatRequestTopic = (runId: string): string => `text-wanted.${runId}`;
+export const repeatedTextTopic = (runId: string): string => `text-repeated.${runId}`;
 
 /** Publishes the text of one model call in batches. Nothing waits for it, and nothing is stored. */
 export class LiveText {
+  private sent = '';
   private unsent = '';
-  private offset = 0;
+  private isRepeatWanted = false;
   private cancel?: () => void;
+  private stopListening?: () => void;
 
   constructor(
     private readonly ports: Pick<BasePorts, 'store' | 'callers' | 'clock'>,
@@ -28,30 +33,70 @@ export class LiveText {
 
   add(text: string): void {
     this.unsent += text;
-    this.cancel ??= this.ports.clock.after(BATCH_MS, () => this.flush());
+    this.scheduleBatch();
   }
 
-  /** Half of a surrogate pair waits for the other. */
+  /** Publishes the rest. Call it when the model's call has ended. */
   flush(): void {
     this.cancel?.();
-    this.cancel = undefined;
-    for (;;) {
-      const text = this.unsent.slice(0, PIECE_CHARS).replace(HALF_A_PAIR, '');
-      if (text === '') return;
-      this.publish(text.toWellFormed());
-      this.unsent = this.unsent.slice(text.length);
-      this.offset += text.length;
+    this.stopListening?.();
+    this.cancel = this.stopListening = undefined;
+    this.publishUnsent();
+  }
+
+  private scheduleBatch(): void {
+    this.cancel ??= this.ports.clock.after(BATCH_MS, () => {
+      this.cancel = undefined;
+      // Only now can a reader miss something, so a call that ends sooner costs no subscription.
+      this.stopListening ??= this.listenForRequests();
+      if (this.isRepeatWanted) this.repeat();
+      this.publishUnsent();
+    });
+  }
+
+  private listenForRequests(): (() => void) | undefined {
+    try {
+      return this.ports.store.listen(repeatRequestTopic(this.call.runId), () => {
+        this.isRepeatWanted = true;
+        this.scheduleBatch();
+      });
+    } catch {
+      // The store is away, so the next batch tries again.
+      return undefined;
     }
   }
 
-  private publish(text: string): void {
-    const { store, callers, clock } = this.ports;
-    const { runId, effectId, attempt } = this.call;
-    const piece = { effectId, attempt, offset: this.offset, text };
-    callers?.tell(this.start, { type: 'agent.text', at: iso(clock.now()), data: piece });
-    // An outage loses the piece, and must not fail the call.
-    store
-      .dispatch([{ kind: 'signal', topic: textTopic(runId), body: encodeTextPiece(piece) }])
+  /** However many readers ask, a batch has the text once. */
+  private repeat(): void {
+    this.isRepeatWanted = false;
+    for (const piece of this.piecesOf(this.sent, 0)) this.signal(repeatedTextTopic(this.call.runId), piece);
+  }
+
+  private publishUnsent(): void {
+    const { callers, clock } = this.ports;
+    for (const piece of this.piecesOf(this.unsent, this.sent.length)) {
+      this.sent += piece.text;
+      this.unsent = this.unsent.slice(piece.text.length);
+      callers?.tell(this.start, { type: 'agent.text', at: iso(clock.now()), data: { ...piece } });
+      this.signal(textTopic(this.call.runId), piece);
+    }
+  }
+
+  /** Half of a surrogate pair at the end is left out, to wait for the other. */
+  private *piecesOf(whole: string, offset: number): Generator<TextPiece> {
+    const { effectId, attempt } = this.call;
+    for (let at = 0; ;) {
+      const text = whole.slice(at, at + PIECE_CHARS).replace(HALF_A_PAIR, '');
+      if (text === '') return;
+      yield { effectId, attempt, offset: offset + at, text: text.toWellFormed() };
+      at += text.length;
+    }
+  }
+
+  /** An outage loses the piece, and must not fail the call. */
+  private signal(topic: string, piece: TextPiece): void {
+    this.ports.store
+      .dispatch([{ kind: 'signal', topic, body: encodeTextPiece(piece) }])
       .catch(() => undefined);
   }
 }

@@ -1,0 +1,49 @@
+import type { RunEvent } from './tool-parts.ts';
+
+/**
+ * Tells which message a run is responding to, as its events go by. That is its own at first, and then each message
+ * that it takes, from the moment that its model is given it. A message is known by the id of the run that it started.
+ */
+export class Addressee {
+  /** The messages whose responses are over, or that get none of their own. */
+  readonly past = new Set<string>();
+  private unread: string[] = [];
+  private isTurnPaused = false;
+
+  constructor(
+    public current: string,
+    private readonly isRepeat: (messageId: string) => Promise<boolean>,
+  ) {}
+
+  async apply({ type, data }: RunEvent): Promise<void> {
+    switch (type) {
+      case 'message.joined':
+        this.unread.push(data.runId);
+        return;
+      case 'message.replied':
+        return this.turnTo(data.runId);
+      // The reply to a sub-agent's question is recorded in the same way as a repeat.
+      case 'message.skipped':
+        if (await this.isRepeat(data.runId)) this.past.add(data.runId);
+        else this.turnTo(data.runId);
+        return;
+      case 'agent.turn':
+        this.isTurnPaused = data.response.paused === true;
+        return;
+      case 'model.requested': {
+        const latest = this.isTurnPaused ? undefined : this.unread.pop();
+        if (latest !== undefined) this.turnTo(latest);
+        return;
+      }
+      default:
+        return;
+    }
+  }
+
+  /** Messages that are read together get one response, which is the latest's. */
+  private turnTo(messageId: string): void {
+    for (const earlier of [this.current, ...this.unread]) this.past.add(earlier);
+    this.unread = [];
+    this.current = messageId;
+  }
+}
