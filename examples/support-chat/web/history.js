@@ -21,20 +21,20 @@ export async function loadHistory(pawlUrl, id) {
 
 /** A response has the id of the run that the message before it started, as in the stream. */
 function toMessages(items) {
-  const messages = new Map();
-  let responseId;
+  const messages = [];
+  let response;
   for (const item of items) {
     if (item.role === 'user') {
-      responseId = item.runId;
-      messages.set(`user-${item.id}`, { id: `user-${item.id}`, role: 'user', parts: partsOf(item) });
-      continue;
-    }
-    const response = messages.get(responseId) ?? { id: responseId, role: 'assistant', parts: [] };
-    messages.set(responseId, response);
-    if (item.ending) response.metadata = { outcome: item.ending.status };
+      messages.push({ id: `user-${item.id}`, role: 'user', parts: partsOf(item) });
+      // An answer that was given through a task route started no run.
+      if (item.id !== item.runId) continue;
+      // It is there even while it is empty, so that a resumed response lands in its place.
+      response = { id: item.runId, role: 'assistant', parts: [] };
+      messages.push(response);
+    } else if (item.ending) response.metadata = { outcome: item.ending.status };
     else response.parts.push(...partsOf(item));
   }
-  return [...messages.values()];
+  return messages;
 }
 
 function partsOf({ runId, text, files = [], calls = [], question }) {

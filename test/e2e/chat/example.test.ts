@@ -30,8 +30,9 @@ const [TICK_MS, HOUR_MS] = [50, 3_600_000];
 function manualModel() {
   const turns = [];
   return {
-    generate: (request, { onText }) =>
-      new Promise((resolve) => {
+    generate: (request, { onText, signal }) =>
+      new Promise((resolve, reject) => {
+        signal.addEventListener('abort', () => reject(signal.reason));
         let text = '';
         const write = (more) => {
           text += more;

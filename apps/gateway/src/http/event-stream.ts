@@ -1,3 +1,4 @@
+import type { ServerResponse } from 'node:http';
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { every, Unavailable } from '@pawl/ports';
@@ -52,7 +53,7 @@ export class EventStreams {
     try {
       // The subscription is made before the headers are sent, so a client that has them misses no event.
       const source = events(reader.gone);
-      open(reply, headers);
+      open(response, headers);
       // JSON holds no line break, so an event's text cannot end its message.
       for await (const event of source)
         await reader.write(`${idOf ? `id: ${idOf(event)}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
@@ -73,7 +74,7 @@ export class EventStreams {
   }
 }
 
-function open({ raw: response }: FastifyReply, headers: Framing['headers']): void {
+function open(response: ServerResponse, headers: Framing['headers']): void {
   response.writeHead(200, {
     ...headers,
     'content-type': 'text/event-stream',
