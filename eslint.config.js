@@ -50,6 +50,7 @@ export default defineConfig(
   { ignores: ['**/dist', '.nx', '.pawl', '**/generated'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
+  { files: ['examples/*/web/**/*.js'], languageOptions: { globals: globals.browser } },
   { files: TESTS, extends: [ts.configs.recommended] },
   {
     files: SOURCE,

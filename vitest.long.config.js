@@ -8,7 +8,7 @@ export default {
   ...base,
   test: {
     ...base.test,
-    include: [...LONG, ON_DBOS],
+    include: [...LONG, ON_DBOS, 'test/e2e/chat/chat.test.ts'],
     env: { PAWL_TEST_HOST: 'dbos' },
     exclude: [],
     maxWorkers: '100%',

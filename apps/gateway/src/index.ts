@@ -7,12 +7,14 @@ import { A2aController } from './a2a-controller.ts';
 import { AccessController } from './access-controller.ts';
 import { Authenticator } from './access/authenticator.ts';
 import { authenticatorFor, type AccessOptions } from './access/index.ts';
+import { ChatController } from './chat/chat-controller.ts';
 import { ConsoleController } from './console/console-controller.ts';
 import { ConversationsController } from './conversations-controller.ts';
 import { DeadLettersController } from './dead-letters-controller.ts';
 import { DefinitionsController } from './definitions-controller.ts';
 import { ErasuresController } from './erasures-controller.ts';
 import { FleetController } from './fleet-controller.ts';
+import { corsProviders } from './http/cors.ts';
 import { EventStreams } from './http/event-stream.ts';
 import { ProblemFilter } from './http/problem-filter.ts';
 import { Readers } from './http/readers.ts';
@@ -42,6 +44,7 @@ import { UsageController } from './usage-controller.ts';
     PausesController,
     OpenApiController,
     ConsoleController,
+    ChatController,
     A2aController,
     McpController,
   ],
@@ -55,11 +58,14 @@ import { UsageController } from './usage-controller.ts';
 export class GatewayModule {
   /** Throws `INVALID_CONFIG` for a host beyond loopback without `auth`, and for tokens that cannot be used. */
   static async on(
-    config: Pick<Config, 'auth' | 'host'>,
+    config: Pick<Config, 'auth' | 'host' | 'cors'>,
     secrets: Secrets,
     options: AccessOptions = {},
   ): Promise<DynamicModule> {
     const useValue = await authenticatorFor(config, secrets, options);
-    return { module: GatewayModule, providers: [{ provide: Authenticator, useValue }] };
+    return {
+      module: GatewayModule,
+      providers: [{ provide: Authenticator, useValue }, ...corsProviders(config.cors)],
+    };
   }
 }

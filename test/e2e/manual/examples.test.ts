@@ -102,6 +102,7 @@ const UNCHECKED = {
   'docs/telemetry.md plain 1': 'a diagram',
   'docs/cli.md text 1': 'output, whose form test/e2e/cli/terminal.test.ts checks',
   'docs/operating.md text 1': 'output, whose form test/e2e/cli/replay.test.ts checks',
+  'docs/chat.md js 1': 'it needs React; test/e2e/chat runs the client that its hook wraps',
   'docs/dbos.md js 1': 'run by test/e2e/dbos/manual.test.ts',
   'docs/deploy.md yaml 1': 'rendered by test/e2e/deploy/chart.test.ts',
   'docs/nats-security.md conf 1': 'served by test/e2e/mesh/security.test.ts',

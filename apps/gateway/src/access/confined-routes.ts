@@ -39,6 +39,8 @@ const CONFINING: readonly (OperationId | 'a2a' | 'mcp')[] = [
   'rejectTask',
   'reviseTask',
   'replyToTask',
+  'sendChatMessage',
+  'resumeChat',
   'a2a',
   'mcp',
 ];

@@ -13,12 +13,12 @@ export interface AccessOptions {
 
 /** Throws `INVALID_CONFIG` rather than open a gateway that anyone, or nobody, could use. */
 export async function authenticatorFor(
-  { auth, host }: Pick<Config, 'auth' | 'host'>,
+  { auth, host, cors }: Pick<Config, 'auth' | 'host' | 'cors'>,
   secrets: Secrets,
   options: AccessOptions,
 ): Promise<Authenticator> {
   if (!auth) {
-    if (isLoopback(host)) return new Local();
+    if (isLoopback(host)) return new Local(cors?.origins);
     throw new PawlError(
       'INVALID_CONFIG',
       `The gateway has no authentication, so it listens on loopback only, not on ${host}. Add auth to pawl.yaml, or unset PAWL_HOST.`,

@@ -69,6 +69,8 @@ test('each route lets in exactly these roles', async () => {
     'followTasks',
     'getTask',
     'replyToTask',
+    'sendChatMessage',
+    'resumeChat',
     'listCapabilities',
     'deleteRun',
     'deleteConversation',

@@ -154,5 +154,5 @@ test('real requests and responses of every operation match the document', async 
 
   await expect.poll(() => stream.events.map(({ type }) => type)).toContain('task.reassigned');
   for (const event of stream.events) expect(taskEvent.parse(event)).toEqual(event);
-  expect([...untried]).toEqual(['followRunText', 'followTasks']);
+  expect([...untried]).toEqual(['followRunText', 'sendChatMessage', 'resumeChat', 'followTasks']);
 });

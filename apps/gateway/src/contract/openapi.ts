@@ -1,6 +1,7 @@
 import { caseCommandSchema, forkSchema, messageSchema, signalSchema, startSchema } from '@pawl/protocol';
 import { z } from 'zod';
 import type { Operation } from './operation.ts';
+import { chatRequest } from './operations/chat.ts';
 import { erasureRequest } from './operations/erasures.ts';
 import { OPERATIONS } from './operations/index.ts';
 import { triggerRequest } from './operations/schedules.ts';
@@ -26,6 +27,7 @@ const NAMED = {
   signalRequest: signalSchema,
   messageRequest: messageSchema,
   caseCommand: caseCommandSchema,
+  chatRequest,
   triggerRequest,
   erasureRequest,
   pauseRequest,

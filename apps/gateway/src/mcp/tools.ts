@@ -16,8 +16,7 @@ import {
   type Prompt,
   type WhenBusy,
 } from '@pawl/kernel';
-import { parseRequest } from '@pawl/protocol';
-import { promptSchema } from '@pawl/protocol';
+import { parseRequest, promptSchema } from '@pawl/protocol';
 import { TasksApi } from '@pawl/runtime';
 import { z } from 'zod';
 import { hasRole, requireRole } from '../access/user.ts';

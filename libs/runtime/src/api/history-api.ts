@@ -37,6 +37,8 @@ export class HistoryApi {
     private readonly core: Pick<BaseCore, 'store' | 'values' | 'clock' | 'runs'>,
     private readonly id: string,
     private readonly memory: ReaderMemory,
+    /** `withAllTurns` also gives the turns that the DBOS host leaves out of a history. */
+    private readonly options: { readonly withAllTurns?: boolean } = {},
   ) {}
 
   /** The events after `seq` that are still kept. */
@@ -104,7 +106,7 @@ export class HistoryApi {
       const wanted = numbered(events, at, before).filter(({ seq }) => seq > cursor.seq);
       cursor.counted = before + events.length;
       cursor.seq = Math.max(cursor.seq, cursor.counted);
-      yield* await this.core.runs.shown(this.id, wanted);
+      yield* this.options.withAllTurns ? wanted : await this.core.runs.shown(this.id, wanted);
     }
   }
 

@@ -2,6 +2,7 @@ import type { AgentEvent } from '@pawl/agent';
 import {
   childId,
   effectKey,
+  isEnding,
   type Ending,
   type Entry,
   type HistoryEvent,
@@ -97,10 +98,32 @@ function ownItems(runId: string, events: RunEvent[], entries: Entry[], showsTurn
         return undefined;
     }
   };
+  const joined = joinedPaths(events);
   return events.flatMap((event) => {
     const item = itemOf(event);
-    return item ? { path: [event.seq], item } : [];
+    return item ? { path: joined.get(event.seq) ?? [event.seq], item } : [];
   });
+}
+
+/**
+ * A message that joined the run stands where the model read it, so a turn always follows the message that it answers.
+ * Until then it stands last, before any ending. Its path goes on with its own `seq`, which is also its key here.
+ */
+function joinedPaths(events: RunEvent[]): Map<number, number[]> {
+  const paths = new Map<number, number[]>();
+  let unread: number[] = [];
+  let isTurnPaused = false;
+  const placeAfter = (seq: number): void => {
+    for (const own of unread) paths.set(own, [seq, own]);
+    unread = [];
+  };
+  for (const { type, data, seq } of events) {
+    if (type === 'message.joined') unread.push(seq);
+    if (type === 'agent.turn') isTurnPaused = data.response.paused === true;
+    if (type === 'model.requested' && !isTurnPaused) placeAfter(seq);
+  }
+  placeAfter(events.findLast((event) => !isEnding(event))?.seq ?? 0);
+  return paths;
 }
 
 /** The questions that a run and its descendants have put to the starter, and the answers. */

@@ -1,6 +1,7 @@
 import { ACCESS_OPERATIONS } from './access.ts';
 import { CASE_OPERATIONS } from './cases.ts';
 import { CONVERSATION_OPERATIONS } from './conversations.ts';
+import { CHAT_OPERATIONS } from './chat.ts';
 import { DEAD_LETTER_OPERATIONS } from './dead-letters.ts';
 import { DEFINITION_OPERATIONS } from './definitions.ts';
 import { ERASURE_OPERATIONS } from './erasures.ts';
@@ -15,6 +16,7 @@ export const OPERATIONS = {
   ...RUN_OPERATIONS,
   ...CONVERSATION_OPERATIONS,
   ...CASE_OPERATIONS,
+  ...CHAT_OPERATIONS,
   ...TASK_OPERATIONS,
   ...DEFINITION_OPERATIONS,
   ...SCHEDULE_OPERATIONS,
