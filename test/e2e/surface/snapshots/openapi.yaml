@@ -6,7 +6,7 @@ paths:
   /v1/runs:
     post:
       operationId: startRun
-      summary: Start a run
+      summary: Start a run, or give its message to its conversation's run in progress
       security:
         - bearer:
             - caller
@@ -949,6 +949,175 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+  /v1/conversations/{id}:
+    get:
+      operationId: getConversation
+      summary: Read what was said in a conversation, oldest first
+      security:
+        - bearer:
+            - caller
+        - bearer:
+            - viewer
+        - bearer:
+            - admin
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+        - name: limit
+          in: query
+          schema:
+            default: 50
+            type: integer
+            minimum: 1
+            maximum: 1000
+        - name: cursor
+          in: query
+          description: The `next` of the page before.
+          schema:
+            type: string
+            minLength: 1
+        - name: from
+          in: query
+          description: With `end`, the first page has the newest items, and `next` leads to older ones.
+          schema:
+            type: string
+            enum:
+              - start
+              - end
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Conversation"
+        "400":
+          description: INVALID_INPUT
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: UNAUTHENTICATED
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: FORBIDDEN
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "404":
+          description: CONVERSATION_NOT_FOUND
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: INTERNAL_ERROR
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: UNAVAILABLE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    delete:
+      operationId: deleteConversation
+      summary: Erase a conversation and its runs
+      security:
+        - bearer:
+            - caller
+        - bearer:
+            - admin
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+        - name: wait
+          in: query
+          description: Seconds to wait for the erasure's end. More than 120 counts as that many.
+          schema:
+            default: 10
+            type: number
+            minimum: 0
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Erasure"
+        "202":
+          description: The erasure is durable, and has yet to finish.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Erasure"
+        "400":
+          description: INVALID_INPUT
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: UNAUTHENTICATED
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: FORBIDDEN
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "404":
+          description: CONVERSATION_NOT_FOUND
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "413":
+          description: BODY_TOO_LARGE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "415":
+          description: UNSUPPORTED_MEDIA_TYPE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: INTERNAL_ERROR
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "501":
+          description: NOT_OFFERED
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: UNAVAILABLE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/runs/{id}/plan:
     get:
       operationId: getPlan
@@ -1097,6 +1266,167 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+  /v1/chat/{ref}:
+    post:
+      operationId: sendChatMessage
+      summary: Send a chat's new message to an agent, and stream the response
+      security:
+        - bearer:
+            - caller
+        - bearer:
+            - admin
+      parameters:
+        - name: ref
+          in: path
+          required: true
+          schema:
+            type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ChatRequest"
+      responses:
+        "200":
+          description: Success.
+          content:
+            text/event-stream:
+              schema:
+                type: string
+                description: Each message's `data` is one chunk of the AI SDK's UI message stream, and the last is `[DONE]`.
+        "400":
+          description: INVALID_INPUT
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: UNAUTHENTICATED
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: FORBIDDEN
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "404":
+          description: DEFINITION_NOT_FOUND
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "409":
+          description: RUN_ID_CONFLICT, CONVERSATION_CONFLICT
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "413":
+          description: BODY_TOO_LARGE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "415":
+          description: UNSUPPORTED_MEDIA_TYPE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "422":
+          description: AGENT_SPEC_ERROR, EXPRESSION_ERROR
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "429":
+          description: BACKLOG_FULL
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: INTERNAL_ERROR
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "501":
+          description: NOT_OFFERED
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: UNAVAILABLE, STORE_FULL
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/chat/{ref}/{id}/stream:
+    get:
+      operationId: resumeChat
+      summary: Stream a chat's unfinished responses again, from their beginning
+      security:
+        - bearer:
+            - caller
+        - bearer:
+            - admin
+      parameters:
+        - name: ref
+          in: path
+          required: true
+          schema:
+            type: string
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          description: Success.
+          content:
+            text/event-stream:
+              schema:
+                type: string
+                description: Each message's `data` is one chunk of the AI SDK's UI message stream, and the last is `[DONE]`.
+        "204":
+          description: A stream was asked for, and no event is left to come.
+        "400":
+          description: INVALID_INPUT
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: UNAUTHENTICATED
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: FORBIDDEN
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: INTERNAL_ERROR
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: UNAVAILABLE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/tasks:
     get:
       operationId: listTasks
@@ -1104,6 +1434,8 @@ paths:
       security:
         - bearer:
             - approver
+        - bearer:
+            - caller
         - bearer:
             - admin
       parameters:
@@ -1198,6 +1530,8 @@ paths:
         - bearer:
             - approver
         - bearer:
+            - caller
+        - bearer:
             - admin
       parameters: []
       responses:
@@ -1245,6 +1579,8 @@ paths:
       security:
         - bearer:
             - approver
+        - bearer:
+            - caller
         - bearer:
             - admin
       parameters:
@@ -1613,7 +1949,7 @@ paths:
   /v1/tasks/{id}/reject:
     post:
       operationId: rejectTask
-      summary: Reject a call, which fails its run, or fail one whose outcome is unknown
+      summary: Reject a call, which by default fails its run, or fail one whose outcome is unknown
       security:
         - bearer:
             - approver
@@ -1781,6 +2117,8 @@ paths:
       security:
         - bearer:
             - approver
+        - bearer:
+            - caller
         - bearer:
             - admin
       parameters:
@@ -2701,95 +3039,6 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
-  /v1/conversations/{id}:
-    delete:
-      operationId: deleteConversation
-      summary: Erase a conversation and its runs
-      security:
-        - bearer:
-            - caller
-        - bearer:
-            - admin
-      parameters:
-        - name: id
-          in: path
-          required: true
-          schema:
-            type: string
-        - name: wait
-          in: query
-          description: Seconds to wait for the erasure's end. More than 120 counts as that many.
-          schema:
-            default: 10
-            type: number
-            minimum: 0
-      responses:
-        "200":
-          description: Success.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Erasure"
-        "202":
-          description: The erasure is durable, and has yet to finish.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Erasure"
-        "400":
-          description: INVALID_INPUT
-          content:
-            application/problem+json:
-              schema:
-                $ref: "#/components/schemas/Problem"
-        "401":
-          description: UNAUTHENTICATED
-          content:
-            application/problem+json:
-              schema:
-                $ref: "#/components/schemas/Problem"
-        "403":
-          description: FORBIDDEN
-          content:
-            application/problem+json:
-              schema:
-                $ref: "#/components/schemas/Problem"
-        "404":
-          description: CONVERSATION_NOT_FOUND
-          content:
-            application/problem+json:
-              schema:
-                $ref: "#/components/schemas/Problem"
-        "413":
-          description: BODY_TOO_LARGE
-          content:
-            application/problem+json:
-              schema:
-                $ref: "#/components/schemas/Problem"
-        "415":
-          description: UNSUPPORTED_MEDIA_TYPE
-          content:
-            application/problem+json:
-              schema:
-                $ref: "#/components/schemas/Problem"
-        "500":
-          description: INTERNAL_ERROR
-          content:
-            application/problem+json:
-              schema:
-                $ref: "#/components/schemas/Problem"
-        "501":
-          description: NOT_OFFERED
-          content:
-            application/problem+json:
-              schema:
-                $ref: "#/components/schemas/Problem"
-        "503":
-          description: UNAVAILABLE
-          content:
-            application/problem+json:
-              schema:
-                $ref: "#/components/schemas/Problem"
   /v1/erasures:
     post:
       operationId: eraseByContext
@@ -3361,6 +3610,164 @@ components:
       required:
         - variables
         - items
+    ConversationCall:
+      type: object
+      properties:
+        id:
+          type: string
+          description: Its id in the run's history.
+        tool:
+          type: string
+        status:
+          type: string
+          enum:
+            - waiting
+            - running
+            - completed
+            - failed
+            - rejected
+            - cancelled
+            - unknown
+          description: A `rejected` or `cancelled` call never ran. An `unknown` one may have taken effect.
+        taskId:
+          description: The task that it waits for.
+          type: string
+        args:
+          type: object
+          properties: {}
+          additionalProperties: {}
+        result: {}
+        error:
+          $ref: "#/components/schemas/Failure"
+        abridged:
+          description: "`args`, `result` or `error` was too large, and is only in the run's history."
+          type: boolean
+          const: true
+      required:
+        - id
+        - tool
+        - status
+    ConversationItem:
+      type: object
+      properties:
+        id:
+          type: string
+          description: Unique in the conversation. A message keeps it when it leaves the line.
+        runId:
+          type: string
+          description: For a message, the start that sent it. Otherwise the run in which it was said.
+        role:
+          type: string
+          enum:
+            - user
+            - assistant
+            - system
+          description: "`system` is for a run that ended without an answer."
+        text:
+          type: string
+        at:
+          type: string
+          format: date-time
+          pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z))$
+        by:
+          description: The user who wrote a message or an answer, or who cancelled the run.
+          type: string
+        files:
+          type: array
+          items:
+            type: object
+            properties:
+              type:
+                type: string
+                const: file
+              mediaType:
+                type: string
+              data:
+                type: string
+                description: In base64.
+              name:
+                type: string
+            required:
+              - type
+              - mediaType
+              - data
+        waiting:
+          description: The message waits in line behind another run.
+          type: boolean
+          const: true
+        answeredBy:
+          description: The run in progress that took this message.
+          type: string
+        replyTo:
+          description: The `taskId` of the question that this answers.
+          type: string
+        calls:
+          type: array
+          items:
+            $ref: "#/components/schemas/ConversationCall"
+        question:
+          description: Set if the text is a question of `pawl:ask`.
+          type: object
+          properties:
+            taskId:
+              type: string
+            open:
+              type: boolean
+            options:
+              type: array
+              items:
+                type: string
+          required:
+            - taskId
+            - open
+        ending:
+          type: object
+          properties:
+            status:
+              type: string
+              enum:
+                - failed
+                - cancelled
+            error:
+              $ref: "#/components/schemas/Failure"
+            interruptedBy:
+              description: The run whose message interrupted it.
+              type: string
+          required:
+            - status
+      required:
+        - id
+        - runId
+        - role
+        - text
+        - at
+    Conversation:
+      type: object
+      properties:
+        id:
+          type: string
+        ref:
+          description: The agent as its first run had it, as `name@version`.
+          type: string
+        context:
+          type: object
+          properties: {}
+          additionalProperties: {}
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/ConversationItem"
+          description: Oldest first, whichever end the paging began at.
+        next:
+          description: Null on the last page.
+          type:
+            - string
+            - "null"
+      required:
+        - id
+        - context
+        - items
+        - next
     DeadLetterSummary:
       type: object
       properties:
@@ -3541,6 +3948,24 @@ components:
           maximum: 9007199254740991
         source:
           type: string
+        files:
+          description: A skill's other files, by path. Absent if it has none.
+          type: array
+          items:
+            type: object
+            properties:
+              path:
+                type: string
+              bytes:
+                type: integer
+                minimum: -9007199254740991
+                maximum: 9007199254740991
+              mediaType:
+                description: Absent for text.
+                type: string
+            required:
+              - path
+              - bytes
       required:
         - kind
         - ref
@@ -3585,6 +4010,10 @@ components:
           type: object
           properties: {}
           additionalProperties: {}
+        readOnly:
+          description: Set if its calls change nothing.
+          type: boolean
+          const: true
       required:
         - name
         - description
@@ -3795,6 +4224,9 @@ components:
           type: string
         conversationId:
           type: string
+        answeredBy:
+          description: The run that took this one's message, and whose outcome it has.
+          type: string
         context:
           description: The tenant and the search keys that the run's context has, as text.
           type: object
@@ -3907,6 +4339,9 @@ components:
         startedBy:
           type: string
         conversationId:
+          type: string
+        answeredBy:
+          description: The run that took this one's message, and whose outcome it has.
           type: string
         context:
           description: The tenant and the search keys that the run's context has, as text.
@@ -4349,6 +4784,10 @@ components:
                 type: string
             required:
               - by
+        abridged:
+          description: Set in a list that left out files or a large payload. Read the task by its id for all of it.
+          type: boolean
+          const: true
         kind:
           type: string
           const: approval
@@ -4477,6 +4916,10 @@ components:
                 type: string
             required:
               - by
+        abridged:
+          description: Set in a list that left out files or a large payload. Read the task by its id for all of it.
+          type: boolean
+          const: true
         kind:
           type: string
           const: unknown-outcome
@@ -4586,6 +5029,10 @@ components:
                 type: string
             required:
               - by
+        abridged:
+          description: Set in a list that left out files or a large payload. Read the task by its id for all of it.
+          type: boolean
+          const: true
         kind:
           type: string
           const: input
@@ -4596,8 +5043,8 @@ components:
           description: JSON Schema of a reply's value.
         payload:
           description: What the person is shown.
-        abridged:
-          description: Set in a list that left out a large payload. Read the task by its id for all of it.
+        toStarter:
+          description: Set on an agent's question to its starter. Its payload is `{ title, options, agent }`, and a reply is text or a prompt's list of parts.
           type: boolean
           const: true
       required:
@@ -4719,6 +5166,10 @@ components:
                 - unknown-outcome
             tool:
               type: string
+            toStarter:
+              description: Set on an agent's question to its starter. Its payload is `{ title, options, agent }`, and a reply is text or a prompt's list of parts.
+              type: boolean
+              const: true
           required:
             - id
             - runId
@@ -4829,8 +5280,46 @@ components:
                   maxLength: 256
                   pattern: \S
                 prompt:
-                  type: string
-                  pattern: \S
+                  anyOf:
+                    - type: string
+                      pattern: \S
+                    - maxItems: 1000
+                      type: array
+                      items:
+                        oneOf:
+                          - type: object
+                            properties:
+                              type:
+                                type: string
+                                const: text
+                              text:
+                                type: string
+                            required:
+                              - type
+                              - text
+                            additionalProperties: false
+                          - type: object
+                            properties:
+                              type:
+                                type: string
+                                const: file
+                              mediaType:
+                                type: string
+                                maxLength: 255
+                                pattern: ^[\w!#$&^.+-]+\/[\w!#$&^.+-]+( *;[ -~]*)?$
+                              data:
+                                type: string
+                                minLength: 1
+                                pattern: ^[A-Za-z0-9+/]+={0,2}$
+                                description: The file in base64. It may have 10485760 bytes.
+                              name:
+                                type: string
+                                maxLength: 255
+                            required:
+                              - type
+                              - mediaType
+                              - data
+                            additionalProperties: false
               required:
                 - agentRef
                 - prompt
@@ -4854,6 +5343,13 @@ components:
               type: string
               maxLength: 256
               pattern: \S
+            whenBusy:
+              type: string
+              enum:
+                - queue
+                - interrupt
+                - join
+                - skip
           required:
             - type
             - input
@@ -4871,8 +5367,46 @@ components:
                   maxLength: 256
                   pattern: \S
                 prompt:
-                  type: string
-                  pattern: \S
+                  anyOf:
+                    - type: string
+                      pattern: \S
+                    - maxItems: 1000
+                      type: array
+                      items:
+                        oneOf:
+                          - type: object
+                            properties:
+                              type:
+                                type: string
+                                const: text
+                              text:
+                                type: string
+                            required:
+                              - type
+                              - text
+                            additionalProperties: false
+                          - type: object
+                            properties:
+                              type:
+                                type: string
+                                const: file
+                              mediaType:
+                                type: string
+                                maxLength: 255
+                                pattern: ^[\w!#$&^.+-]+\/[\w!#$&^.+-]+( *;[ -~]*)?$
+                              data:
+                                type: string
+                                minLength: 1
+                                pattern: ^[A-Za-z0-9+/]+={0,2}$
+                                description: The file in base64. It may have 10485760 bytes.
+                              name:
+                                type: string
+                                maxLength: 255
+                            required:
+                              - type
+                              - mediaType
+                              - data
+                            additionalProperties: false
               required:
                 - agentRef
                 - prompt
@@ -5064,8 +5598,46 @@ components:
             agentRef:
               not: {}
             prompt:
-              type: string
-              pattern: \S
+              anyOf:
+                - type: string
+                  pattern: \S
+                - maxItems: 1000
+                  type: array
+                  items:
+                    oneOf:
+                      - type: object
+                        properties:
+                          type:
+                            type: string
+                            const: text
+                          text:
+                            type: string
+                        required:
+                          - type
+                          - text
+                        additionalProperties: false
+                      - type: object
+                        properties:
+                          type:
+                            type: string
+                            const: file
+                          mediaType:
+                            type: string
+                            maxLength: 255
+                            pattern: ^[\w!#$&^.+-]+\/[\w!#$&^.+-]+( *;[ -~]*)?$
+                          data:
+                            type: string
+                            minLength: 1
+                            pattern: ^[A-Za-z0-9+/]+={0,2}$
+                            description: The file in base64. It may have 10485760 bytes.
+                          name:
+                            type: string
+                            maxLength: 255
+                        required:
+                          - type
+                          - mediaType
+                          - data
+                        additionalProperties: false
           additionalProperties: {}
       required:
         - at
@@ -5161,6 +5733,85 @@ components:
       required:
         - action
       additionalProperties: false
+    ChatRequest:
+      type: object
+      properties:
+        id:
+          type: string
+          maxLength: 256
+          pattern: \S
+          description: The conversation's id.
+        messages:
+          minItems: 1
+          type: array
+          items:
+            type: object
+            properties:
+              id:
+                type: string
+                maxLength: 256
+                pattern: \S
+                description: The same message sent again is the same run.
+              role:
+                type: string
+              parts:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    type:
+                      type: string
+                  required:
+                    - type
+                  additionalProperties: {}
+                description: Those of the types `text` and `file` count. A file has a base64 `data:` URL as its `url`.
+            required:
+              - id
+              - role
+              - parts
+            additionalProperties: {}
+          description: Only the last is read, and it must be the user's.
+        trigger:
+          type: string
+          enum:
+            - submit-message
+            - regenerate-message
+        messageId:
+          description: Set by a client that sends a message again, or has edited it.
+          type:
+            - string
+            - "null"
+        context:
+          type: object
+          properties: {}
+          additionalProperties: {}
+        input:
+          description: Inputs for the agent's instruction.
+          type: object
+          properties:
+            agentRef:
+              not: {}
+            prompt:
+              not: {}
+          additionalProperties: {}
+        whenBusy:
+          description: "`join` by default."
+          type: string
+          enum:
+            - queue
+            - interrupt
+            - join
+            - skip
+        priority:
+          type: string
+          enum:
+            - high
+            - normal
+            - low
+      required:
+        - id
+        - messages
+      additionalProperties: false
     TriggerRequest:
       type: object
       properties:
@@ -5212,6 +5863,26 @@ components:
           description: Its name tells the definition's kind.
         source:
           type: string
+        files:
+          type: object
+          additionalProperties:
+            anyOf:
+              - type: string
+              - type: object
+                properties:
+                  type:
+                    type: string
+                    const: file
+                  mediaType:
+                    type: string
+                  data:
+                    type: string
+                    description: In base64.
+                required:
+                  - type
+                  - mediaType
+                  - data
+          description: A skill's other files, by their paths below its folder.
         stage:
           description: Stores the version without making it current.
           type: boolean
