@@ -118,19 +118,16 @@ test("an agent's question needs input, which its starter gives by the task or by
   expect(world.results(name)[1]).toContain('Home.');
 });
 
-test('an answer may hold a file', async () => {
-  const billing = await connect(
-    'billing',
-    'agent',
-    await world.agent({ askUser: true }, [question('A photo?'), DONE]),
-  );
-  const task = await billing.send('It broke.');
+test('a prompt and an answer may hold a file, which reaches the model and is read back', async () => {
+  const name = await world.agent({ askUser: true }, [question('Another photo?'), DONE]);
+  const billing = await connect('billing', 'agent', name);
   const parts = [{ raw: PHOTO, mediaType: 'image/png' }];
+  const task = await billing.send('', { parts });
 
   expect(stateOf(await billing.send('', { taskId: task.id, parts }))).toBe('COMPLETED');
-  expect(await world.events(task, 'task.decided')).toMatchObject([
-    { value: [{ type: 'file', data: PHOTO }] },
-  ]);
+  const shown = { files: [{ mediaType: 'image/png', data: PHOTO }] };
+  expect(world.requests(name).at(-1).messages).toMatchObject([shown, {}, { results: [shown] }]);
+  expect((await world.pawl.conversations.get(task.contextId)).items).toMatchObject([shown, {}, shown, {}]);
 });
 
 test('a message with whenBusy in its metadata joins the task in progress', async () => {

@@ -126,6 +126,18 @@ test("a call returns its agent's question, which runs__answer or the conversatio
   expect(await say('Home.')).toMatchObject({ content: [{ text: 'Done.' }], structuredContent: { id } });
 });
 
+test('a photo in a prompt and in an answer reaches the model, and is read back', async () => {
+  const agent = await world.agent({ askUser: true }, [question('Another photo?'), DONE]);
+  const billing = await connect('billing');
+  const parts = [{ type: 'file', mediaType: 'image/png', data: PHOTO }];
+  const asked = await billing.call(`agent__${agent}`, { prompt: parts, conversationId: 'photos' });
+  await billing.call('runs__answer', { questionId: asked.structuredContent.question.id, answer: parts });
+
+  const shown = { files: [{ mediaType: 'image/png', data: PHOTO }] };
+  expect(world.requests(agent).at(-1).messages).toMatchObject([shown, {}, { results: [shown] }]);
+  expect((await world.pawl.conversations.get('photos')).items).toMatchObject([shown, {}, shown, {}]);
+});
+
 test('runs__answer decides no approval, and whenBusy joins the run that waits for one', async () => {
   const tool = `agent__${await world.agent(GATED, [calling(pay('a')), DONE])}`;
   const lead = await connect('lead');

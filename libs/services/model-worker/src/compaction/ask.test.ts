@@ -56,6 +56,17 @@ test('old turns are summarised by one call without tools, down to about half the
   expect(shown.messages.slice(-3)).toMatchObject([{ text: expect.stringContaining('Question 14.') }, {}, GO]);
 });
 
+test("an answer to a question is summarised as the user's words, and an excerpt keeps it", async () => {
+  const asked = called({ name: 'pawl__ask', content: 'To Paris.', effectless: true, isAnswer: true });
+  const earlier = [GO, ...asked, user('q'.repeat(12_000)), said('Well.')];
+  const { summaries, compaction } = await attempt(earlier, [GO], {
+    ...WINDOW,
+    summary: () => fault('refused'),
+  });
+  expect(summaries[0].messages[0].text).toContain('{"user":"To Paris."}');
+  expect(compaction.summary).toContain('user: To Paris.');
+});
+
 test('what the run itself has done is told after its prompt', async () => {
   const own = [
     GO,

@@ -4,8 +4,9 @@ import {
   type ContextSettings,
   type NumberedMessage,
 } from '@pawl/agent';
-import type { ModelRequest } from '@pawl/kernel';
+import { filesIn, type ModelRequest } from '@pawl/kernel';
 import { actionsIn, digestMessage, fitActions } from './digest.ts';
+import { withRefusedFiles } from './refusals.ts';
 import { RECALL_OFFER, renderRequest } from './render.ts';
 import { clearResults, detach, dropFiles, fitResults, tokensOf } from './shorten.ts';
 import { BYTES_PER_TOKEN, requestTokens } from './size.ts';
@@ -73,13 +74,8 @@ export function planCompaction(context: Context, window: number, chunk: number):
  * Gives nothing if earlier runs have no files, so it happens at most once in a run.
  */
 export function planDroppingFiles(context: Context): Plan | undefined {
-  const hasFiles = context.request.messages
-    .slice(0, context.promptIndex)
-    .some((message) =>
-      message.role === 'tool'
-        ? message.results.some(({ files }) => files)
-        : message.role === 'user' && message.parts,
-    );
+  const earlier = context.request.messages.slice(0, context.promptIndex);
+  const hasFiles = earlier.some((message) => filesIn(message).length > 0);
   const layout = hasFiles ? layOut(context) : undefined;
   return layout && { finish: () => assemble(layout, layout.old) };
 }
@@ -96,7 +92,9 @@ function layOut({ request, promptIndex, mayRecall }: Context): Layout | undefine
   return {
     prompt,
     old: [...messages.slice(0, promptIndex), ...own.slice(0, split)],
-    newest: own.slice(split),
+    newest: own
+      .slice(split)
+      .map((message) => withRefusedFiles(message, request.messages.slice(promptIndex), request.target.model)),
     fixed: requestTokens({ ...request, tools, messages: [prompt] }),
   };
 }

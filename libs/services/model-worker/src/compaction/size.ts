@@ -1,5 +1,5 @@
 import type { TranscriptMessage } from '@pawl/agent';
-import { fileTokens, type FilePart, type ModelRequest } from '@pawl/kernel';
+import { filesIn, fileTokens, type FilePart, type ModelRequest } from '@pawl/kernel';
 
 /** Prose takes about four bytes for a token, and code and other scripts nearer three. */
 export const BYTES_PER_TOKEN = 3;
@@ -18,7 +18,7 @@ export function messageTokens(message: TranscriptMessage): number {
   const framed = (text: string): number => FRAME_TOKENS + textTokens(text);
   switch (message.role) {
     case 'user':
-      return framed(message.text) + filesTokens(message.parts?.filter((part) => part.type === 'file'));
+      return framed(message.text) + filesTokens(filesIn(message));
     case 'assistant':
       return (
         framed(message.response.text) + sum(message.response.calls, (call) => framed(JSON.stringify(call)))

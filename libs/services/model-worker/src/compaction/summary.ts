@@ -1,4 +1,4 @@
-import type { NumberedMessage } from '@pawl/agent';
+import type { CallResult, NumberedMessage } from '@pawl/agent';
 import type { ModelRequest, ModelTarget } from '@pawl/kernel';
 import { beginningOf, BYTES_PER_TOKEN, largestFitting, sum } from './size.ts';
 
@@ -36,7 +36,9 @@ export function summaryRequest(
 
 /** Stands in for a summary that the model did not give. */
 export function excerptOf(messages: readonly NumberedMessage[], bytes: number): string {
-  const said = messages.filter(({ role }) => role !== 'tool');
+  const said = messages.map((message) =>
+    message.role === 'tool' ? { ...message, results: message.results.filter(isUsersAnswer) } : message,
+  );
   return quoteMessages(said, bytes, ({ from, text }) => (from === EARLIER ? text : `${from}: ${text}`));
 }
 
@@ -83,9 +85,16 @@ function linesOf(message: NumberedMessage): Line[] {
       ];
     }
     case 'tool':
-      return message.results.map(({ content, isError }) => ({
-        from: isError ? 'error' : 'result',
-        text: content,
-      }));
+      return message.results.map((result) => ({ from: sourceOf(result), text: result.content }));
   }
+}
+
+function sourceOf(result: CallResult): string {
+  if (isUsersAnswer(result)) return 'user';
+  return result.isError ? 'error' : 'result';
+}
+
+/** An answer to `pawl:ask` is a call's result, and yet the user's own words. */
+function isUsersAnswer({ isAnswer, isError }: CallResult): boolean {
+  return isAnswer === true && !isError;
 }
