@@ -1,3 +1,4 @@
+import { whereJoinedAreRead } from '@pawl/agent';
 import type { RunEvent } from './tool-parts.ts';
 
 /**
@@ -8,14 +9,18 @@ export class Addressee {
   /** The messages whose responses are over, or that get none of their own. */
   readonly past = new Set<string>();
   private unread: string[] = [];
-  private isTurnPaused = false;
+  private readonly readsJoined = whereJoinedAreRead();
 
   constructor(
     public current: string,
     private readonly isRepeat: (messageId: string) => Promise<boolean>,
   ) {}
 
-  async apply({ type, data }: RunEvent): Promise<void> {
+  async apply(event: RunEvent): Promise<void> {
+    const latest = this.readsJoined(event) ? this.unread.pop() : undefined;
+    if (latest !== undefined) return this.turnTo(latest);
+
+    const { type, data } = event;
     switch (type) {
       case 'message.joined':
         this.unread.push(data.runId);
@@ -27,14 +32,6 @@ export class Addressee {
         if (await this.isRepeat(data.runId)) this.past.add(data.runId);
         else this.turnTo(data.runId);
         return;
-      case 'agent.turn':
-        this.isTurnPaused = data.response.paused === true;
-        return;
-      case 'model.requested': {
-        const latest = this.isTurnPaused ? undefined : this.unread.pop();
-        if (latest !== undefined) this.turnTo(latest);
-        return;
-      }
       default:
         return;
     }

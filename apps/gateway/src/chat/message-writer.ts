@@ -1,5 +1,5 @@
 import { ASK } from '@pawl/calls';
-import { effectKey, type Ending, type TaskEffect } from '@pawl/kernel';
+import { effectKey, starterQuestionOf, type Ending, type TaskEffect } from '@pawl/kernel';
 import type { Draft } from '@pawl/runtime';
 import type { Chunk, ResponseOutcome } from './chunks.ts';
 import { TextParts } from './text-parts.ts';
@@ -57,12 +57,13 @@ export class MessageWriter {
   /** Shows a question of the run or of a descendant: as text, for any page, and as a call, which has the options. */
   ask(askerId: string, { id, question }: Pick<TaskEffect, 'id' | 'question'>): Chunk[] {
     const toolCallId = effectKey(askerId, id);
-    if (question.kind !== 'input' || !question.toStarter || this.questions.has(toolCallId)) return [];
+    const asked = starterQuestionOf(question);
+    if (!asked || this.questions.has(toolCallId)) return [];
     this.questions.add(toolCallId);
-    const { title, options } = question.payload as { title: string; options?: string[] };
-    const input = { question: title, options };
+    const { text, options } = asked;
+    const input = { question: text, options: options.length > 0 ? [...options] : undefined };
     return this.inStep([
-      ...this.text.question(title),
+      ...this.text.question(text),
       { type: 'tool-input-available', toolCallId, toolName: ASK.name, input, providerExecuted: true },
     ]);
   }

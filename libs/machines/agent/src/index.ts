@@ -5,6 +5,7 @@ export { agent } from './machine.ts';
 export { checkGates } from './check-gates.ts';
 export { NOT_RUN } from './close-transcript.ts';
 export { toolNamed } from './offer.ts';
+export { whereJoinedAreRead } from './joined-messages.ts';
 export { portable } from './portable.ts';
 export { setUpAgent, type AgentSetup } from './setup.ts';
 export * from './spec/index.ts';

@@ -1,8 +1,9 @@
-import type { AgentEvent } from '@pawl/agent';
+import { whereJoinedAreRead, type AgentEvent } from '@pawl/agent';
 import {
   childId,
   effectKey,
   isEnding,
+  starterQuestionOf,
   type Ending,
   type Entry,
   type HistoryEvent,
@@ -112,15 +113,14 @@ function ownItems(runId: string, events: RunEvent[], entries: Entry[], showsTurn
 function joinedPaths(events: RunEvent[]): Map<number, number[]> {
   const paths = new Map<number, number[]>();
   let unread: number[] = [];
-  let isTurnPaused = false;
+  const readsJoined = whereJoinedAreRead();
   const placeAfter = (seq: number): void => {
     for (const own of unread) paths.set(own, [seq, own]);
     unread = [];
   };
-  for (const { type, data, seq } of events) {
-    if (type === 'message.joined') unread.push(seq);
-    if (type === 'agent.turn') isTurnPaused = data.response.paused === true;
-    if (type === 'model.requested' && !isTurnPaused) placeAfter(seq);
+  for (const event of events) {
+    if (event.type === 'message.joined') unread.push(event.seq);
+    if (readsJoined(event)) placeAfter(event.seq);
   }
   placeAfter(events.findLast((event) => !isEnding(event))?.seq ?? 0);
   return paths;
@@ -142,10 +142,15 @@ async function questionItems(
   const items: RunItem[] = [];
   for (const [index, { type, data, seq, at }] of events.entries()) {
     const common = { id: `${runId}.${seq}`, runId: rootId, at };
-    if (type === 'task.opened' && data.question.kind === 'input' && data.question.toStarter) {
+    const put = type === 'task.opened' && starterQuestionOf(data.question);
+    if (put) {
       asked.add(data.id);
-      const { title: text, options } = data.question.payload as { title: string; options?: string[] };
-      const question = { taskId: effectKey(runId, data.id), open: !closed.has(data.id), options };
+      const { text, options } = put;
+      const question = {
+        taskId: effectKey(runId, data.id),
+        open: !closed.has(data.id),
+        options: options.length > 0 ? options : undefined,
+      };
       items.push({ path: [seq], item: { ...common, role: 'assistant', text, question } });
     }
     if (type === 'task.decided' && data.verdict === 'replied' && asked.has(data.id)) {

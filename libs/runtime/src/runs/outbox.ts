@@ -10,6 +10,7 @@ import {
   isCall,
   isOwnTool,
   isQueued,
+  isToStarter,
   queueOf,
   traceOf,
   type Call,
@@ -90,7 +91,7 @@ export class Outbox {
       const input = { type: 'own-call', effectId: effect.id, attempt: effect.attempt } as const;
       return [this.effectInput(run, effect, input)];
     }
-    if (effect.kind === 'task' && effect.question.kind === 'input' && effect.question.toStarter)
+    if (effect.kind === 'task' && isToStarter(effect.question))
       return [this.effectInput(run, effect, { type: 'asked' })];
     if (isQueued(effect)) return [this.call(run, effect, carriesCall, weight)];
     if (effect.kind === 'request') return this.askParent(run, effect);

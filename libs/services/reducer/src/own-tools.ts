@@ -5,7 +5,7 @@ import type { BaseCore } from '@pawl/runtime';
 import { loadSkill } from './load-skill.ts';
 import { recall } from './recall.ts';
 
-export type OwnToolsCore = Pick<BaseCore, 'runs' | 'transcripts' | 'conversations' | 'definitions'>;
+export type OwnToolsCore = Pick<BaseCore, 'runs' | 'transcripts' | 'definitions'>;
 
 /** Reads from the store, and changes nothing. It rejects only if the store fails, and is then tried again. */
 export type OwnTool = (core: OwnToolsCore, run: Run, args: JsonObject) => Promise<Outcome>;

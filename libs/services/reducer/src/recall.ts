@@ -7,7 +7,15 @@ import {
   type History,
   type TranscriptMessage,
 } from '@pawl/agent';
-import { isAgentRun, PawlError, type FilePart, type JsonObject, type Outcome, type Run } from '@pawl/kernel';
+import {
+  filesIn,
+  isAgentRun,
+  PawlError,
+  type FilePart,
+  type JsonObject,
+  type Outcome,
+  type Run,
+} from '@pawl/kernel';
 import type { BaseCore } from '@pawl/runtime';
 
 type RecallCore = Pick<BaseCore, 'transcripts'>;
@@ -147,7 +155,7 @@ function passagesAt(
   const [turn, message] = [messages[index - 1], messages[index]];
   switch (message?.role) {
     case 'user': {
-      const files = message.parts?.filter((part) => part.type === 'file');
+      const files = filesIn(message);
       return message.digest ? [] : [{ ref: refOf(number), from: 'user', text: message.text, files }];
     }
     case 'assistant': {
