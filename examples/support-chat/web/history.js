@@ -46,15 +46,13 @@ function partsOf({ runId, text, files = [], calls = [], question }) {
       url: `data:${mediaType};base64,${data}`,
     })),
     ...(text === '' ? [] : [{ type: 'text', text }]),
-    ...calls
-      .filter(({ tool }) => tool !== 'pawl:ask')
-      .map(({ id, tool, status, args, result }) => ({
-        type: `tool-${tool}`,
-        toolCallId: `${runId}.${id}`,
-        state: CALL_STATES[status] ?? 'output-error',
-        input: args,
-        output: result,
-      })),
+    ...calls.map(({ id, tool, status, args, result }) => ({
+      type: `tool-${tool}`,
+      toolCallId: `${runId}.${id}`,
+      state: CALL_STATES[status] ?? 'output-error',
+      input: args,
+      output: result,
+    })),
   ];
   if (!question?.open) return parts;
   const input = { question: text, options: question.options };
