@@ -16,7 +16,9 @@ export const LONG = [
   'libs/stores/jetstream/src/{health,limits}.test.ts',
   'libs/services/timer/src/retention/sweeper.test.ts',
   'test/e2e/chaos/{backup,chaos}.test.ts',
-  'test/e2e/cli/{definitions,doctor,drafts,erase,mcp,mesh,operate,processes,questions,replay,run,schedules,serve,stray-errors,terminal}.test.ts',
+  'test/e2e/cli/{attach,conversations,definitions,doctor,drafts,erase,mcp,mesh,operate,processes,questions,replay,run,schedules,serve,skills,stray-errors,terminal,workflows}.test.ts',
+  'test/e2e/chat/long-chats.test.ts',
+  'test/e2e/console/console.test.ts',
   'test/e2e/dbos/{command,dying-processes,frozen-processes,library}.test.ts',
   'test/e2e/faults/{dying-workers,full-disk,full-mesh,lapsed-leases,large-results,large-values,rate-limit,redis,rolling-restart,storage-growth}.test.ts',
   'test/e2e/faults/{erasure-cluster,lost-streams,nats-away,skewed-clocks}.test.ts',
@@ -24,6 +26,7 @@ export const LONG = [
   'test/e2e/scenarios/{erasure,fair-turns,retention,trees}.test.ts',
   'test/e2e/services/eraser.test.ts',
   'test/e2e/telemetry/mesh-trace.test.ts',
+  'test/simulation/src/simulate.test.ts',
   'test/support/servers/src/cluster.test.ts',
 ];
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { QUESTIONS } from './follow/questions.ts';
+import { questionFor } from './follow/questions.ts';
 import { jsonObject } from './json-option.ts';
 
 const LONG_ID = '{"order": 1190345512876543211}';
@@ -9,5 +9,5 @@ test('an option with a number that would change is refused by name', () => {
 });
 
 test('an answer at the terminal with a number that would change is not sent', () => {
-  expect(() => QUESTIONS.input.read(LONG_ID)).toThrow('$.order is 1190345512876543211');
+  expect(() => questionFor({ kind: 'input' }).read(LONG_ID)).toThrow('$.order is 1190345512876543211');
 });

@@ -4,6 +4,7 @@ import { handleTaskEnd } from './hold.ts';
 import type { MergeInput, MessageInput } from './input.ts';
 import { IGNORED, prependEvents, type Reaction } from './reaction.ts';
 import { openTasks, type Run } from './run.ts';
+import { isToStarter } from './task/starter-question.ts';
 
 // Each message of a conversation is a run, which waits in line. The run in progress is offered the message, and may
 // take it. The two runs are then merged, and end alike. A message that is not taken gets its own turn, so none is lost.
@@ -12,7 +13,7 @@ const SENT_EARLY = 'This was written before the question was asked.';
 
 /** The oldest question that the run has put to its starter, and that is still open. */
 export function openQuestion(run: Run): Pending<TaskEffect> | undefined {
-  return openTasks(run).find(({ question }) => question.kind === 'input' && question.toStarter);
+  return openTasks(run).find(({ question }) => isToStarter(question));
 }
 
 export function receiveMessage(run: Run, message: MessageInput): Reaction {

@@ -179,6 +179,10 @@ describe('the examples of the manual', () => {
     async 'docs/http-api.md json 1'(text) {
       expect(await (await fetch(new URL('/v1/runs/r9', world.pawl.url))).json()).toEqual(JSON.parse(text));
     },
+    async 'docs/conversations.md js 1'(text) {
+      await world.run(await world.agent({}, [DONE]), { conversationId: 'ticket-7' });
+      expect(await run(text, { pawl: world.pawl })).toEqual(['user: Go.', `assistant: ${DONE.text}`]);
+    },
     async 'docs/client.md js 1'(text) {
       expect(await run(await serving('helper', text))).toEqual([DONE.text]);
     },

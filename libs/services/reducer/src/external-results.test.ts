@@ -20,7 +20,7 @@ async function withCall(kind = 'external') {
   await core.registry.register('kit', [{ name: 'kit:do', description: 'Does.', schema: {} }], [], { kind });
   await core.definitions.publish(spec('allowedToolNamespaces: [kit]'));
   const reducer = new Reducer(core);
-  await reducer.start(start('r'));
+  await reducer.starts.start(start('r'));
   await core.runs.apply('r', {
     type: 'settle',
     effectId: 't1',

@@ -56,7 +56,7 @@ test('a start is decoded once, to be scheduled and to be handled', async () => {
   };
   const parse = vi.spyOn(JSON, 'parse');
   onTestFinished(() => parse.mockRestore());
-  const intake = new Intake(core, { intake: { name: 'intake' } }, new Reducer(core));
+  const intake = new Intake(core, { intake: { name: 'intake' } }, new Reducer(core).starts);
 
   expect(intake.feed.schedulingOf(job)).toMatchObject({ priority: 'low' });
   await intake.handle(job);
