@@ -17,8 +17,9 @@ export function openQuestion(run: Run): Pending<TaskEffect> | undefined {
 }
 
 export function receiveMessage(run: Run, message: MessageInput): Reaction {
-  const { runId, whenBusy, prompt, by } = message;
+  const { runId, whenBusy, prompt, by, forwardTo: to } = message;
   if (run.interruption || run.merged?.includes(runId)) return IGNORED;
+  if (to) return { events: [{ type: 'message.forwarded', data: { runId, to } }] };
   if (whenBusy === 'skip') return { events: [{ type: 'message.skipped', data: { runId, by } }] };
 
   const question = openQuestion(run);

@@ -128,7 +128,10 @@ export class Recovery {
     if (conversationId === undefined) return [];
     await this.core.conversations.join(conversationId, start);
     const { runId, dispatches } = await this.core.conversations.currentTurn(conversationId);
-    return runId === undefined || runId === id ? dispatches : this.reportIfEnded(runId);
+    if (runId === undefined || runId === id) return dispatches;
+    // The job that was to offer this run's message may be among the lost. This one has the whole line offered.
+    const offer = await this.core.jobs.input(`${runId}.asked`, { runId, input: { type: 'asked' } });
+    return [...(await this.reportIfEnded(runId)), offer];
   }
 
   private async reportIfEnded(id: string): Promise<Dispatch[]> {
