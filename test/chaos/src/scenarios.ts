@@ -1,5 +1,6 @@
-import type { JsonObject, RunType } from '@pawl/kernel';
+import type { JsonObject, RunType, WhenBusy } from '@pawl/kernel';
 import { allOf } from '@pawl/random-definitions';
+import { CHAT_AGENTS, lineOf, textOf, WINDOW_TOKENS } from './chats.ts';
 import { casesFor, CAST, graphFor, partNamed, plotOf, processFor } from './plots.ts';
 
 export type Tool = 'shop:look' | 'shop:ship' | 'shop:pay' | 'agent:helper';
@@ -17,6 +18,8 @@ export interface Scenario {
   readonly error?: string;
 }
 
+const CHATTY = { askUser: true, onReject: 'continue' };
+
 const SCENARIOS: Record<string, Scenario> = {
   serial: { turns: [['shop:look'], ['shop:look']] },
   parallel: { turns: [['shop:look', 'shop:look', 'shop:look']], spec: { parallelToolCalls: true } },
@@ -32,15 +35,32 @@ const SCENARIOS: Record<string, Scenario> = {
   delegating: { turns: [['agent:helper', 'agent:helper']], spec: { parallelToolCalls: true } },
   paying: { turns: [['shop:pay'], ['shop:pay']] },
   helper: { turns: [['shop:ship']], verdict: 'approve' },
+  [CHAT_AGENTS.sized]: {
+    turns: [['shop:look', 'shop:ship']],
+    spec: { ...CHATTY, contextTokens: WINDOW_TOKENS },
+    verdict: 'approve',
+  },
+  [CHAT_AGENTS.unsized]: { turns: [['shop:look', 'shop:ship']], spec: CHATTY, verdict: 'reject' },
 };
 
 export const AGENTS = Object.keys(SCENARIOS);
 /** These stand for a random program where an agent's name would. */
 const [GRAPH, PROCESS, CASE] = ['graph', 'process', 'case'];
 const PLOTTED = [GRAPH, PROCESS, CASE];
-export const ROOT_AGENTS = [...AGENTS.filter((agent) => agent !== 'helper'), ...PLOTTED];
+const NOT_ALONE: string[] = ['helper', ...Object.values(CHAT_AGENTS)];
+export const ROOT_AGENTS = [...AGENTS.filter((agent) => !NOT_ALONE.includes(agent)), ...PLOTTED];
 
-export function startOf(id: string): { type: RunType; input: JsonObject } {
+export function startOf(id: string): {
+  type: RunType;
+  input: JsonObject;
+  conversationId?: string;
+  whenBusy?: WhenBusy;
+} {
+  const line = lineOf(id);
+  if (line) {
+    const input = { agentRef: agentOf(id), prompt: textOf(id) };
+    return { type: 'agent:run', input, conversationId: line.chatId, whenBusy: line.whenBusy };
+  }
   if (agentOf(id) === GRAPH) return { type: 'workflow:run', input: { workflow: graphFor(id) } };
   if (agentOf(id) === PROCESS) return { type: 'process:start', input: { processRef: id } };
   if (agentOf(id) === CASE) return { type: 'case:start', input: { caseRef: id } };

@@ -3,10 +3,12 @@ import type { Chance } from './chance.ts';
 import type { Deployment, Victim } from './deployment/deployment.ts';
 import { strike, type Fault } from './faults.ts';
 import type { Ledger } from './ledger/ledger.ts';
+import { holdChat } from './outside/customer.ts';
 import { retryOutages } from './persist.ts';
 
 export interface Storm {
   readonly ids: readonly string[];
+  readonly chatIds: readonly string[];
   readonly faults: readonly Fault[];
   readonly chance: Chance;
   readonly ledger: Ledger;
@@ -17,13 +19,14 @@ export interface Storm {
 
 const BETWEEN_FAULTS_MS = [500, 2500] as const;
 
-/** Offers a share of the runs before each fault. Resolves once all are accepted, and every fault is over. */
-export async function storm({ entrances }: Deployment, options: Storm): Promise<void> {
+/** Offers a share of the runs and conversations before each fault. Resolves once all are accepted, and every fault is over. */
+export async function storm(deployment: Deployment, options: Storm): Promise<void> {
   const { faults, chance, ledger, deadline } = options;
   const ids = [...options.ids];
+  const chatIds = [...options.chatIds];
   const offer = async (id: string): Promise<void> => {
     await sleep(chance.between(0, BETWEEN_FAULTS_MS[0], `start ${id}`));
-    await retryOutages(deadline, () => chance.pick(entrances, `entrance ${id}`)(id));
+    await retryOutages(deadline, () => chance.pick(deployment.entrances, `entrance ${id}`)(id));
     ledger.accepted.add(id);
   };
 
@@ -36,7 +39,10 @@ export async function storm({ entrances }: Deployment, options: Storm): Promise<
   const recovering = new Map<Victim, Promise<void>>();
   for (const [index, fault] of faults.entries()) {
     await recovering.get(fault.victim);
-    for (const id of ids.splice(0, Math.ceil(ids.length / (faults.length - index)))) void track(offer(id));
+    const shareOf = (left: string[]): string[] =>
+      left.splice(0, Math.ceil(left.length / (faults.length - index)));
+    for (const id of shareOf(ids)) void track(offer(id));
+    for (const id of shareOf(chatIds)) void track(holdChat(id, deployment, options));
     await sleep(chance.between(...BETWEEN_FAULTS_MS, `gap ${index}`));
     options.onFault(fault);
     recovering.set(fault.victim, track(strike(fault, ledger)));

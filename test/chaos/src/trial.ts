@@ -2,11 +2,13 @@ import { appendFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Chance } from './chance.ts';
+import { CHAT_AGENTS, RUNS_A_CHAT } from './chats.ts';
 import { startEmbedded } from './deployment/embedded.ts';
 import { startMesh } from './deployment/mesh.ts';
 import { drain } from './drain.ts';
 import { planFaults, type Fault } from './faults.ts';
 import { auditCalls } from './ledger/audit-calls.ts';
+import { auditChats } from './ledger/audit-chats.ts';
 import { auditRuns } from './ledger/audit-runs.ts';
 import type { Finding } from './ledger/finding.ts';
 import { Ledger } from './ledger/ledger.ts';
@@ -29,6 +31,9 @@ export async function trial(options: Options, folder: string): Promise<Outcome> 
   const { runs, drainSeconds } = options;
   const chance = new Chance(options.seed);
   const ids = chance.deal(ROOT_AGENTS, runs, 'runs').map((agent, index) => `${agent}-${index + 1}`);
+  const chatIds = chance
+    .deal(Object.values(CHAT_AGENTS), Math.ceil(runs / RUNS_A_CHAT), 'chats')
+    .map((agent, index) => `${agent}-${index + 1}`);
   const ledger = new Ledger();
   const outside = await startOutside(ledger, chance);
   const site = { folder, ids, outside, ledger };
@@ -46,12 +51,16 @@ export async function trial(options: Options, folder: string): Promise<Outcome> 
       appendFileSync(join(folder, 'faults.log'), `${line}\n`);
       console.error(`${line}; ${ledger.accepted.size} runs accepted`);
     };
-    await storm(deployment, { ids, faults, chance, ledger, deadline, onFault });
+    await storm(deployment, { ids, chatIds, faults, chance, ledger, deadline, onFault });
 
     console.error('The faults are over. Draining.');
-    const evidence = await drain(deployment, ledger.accepted, AbortSignal.timeout(drainSeconds * 1000));
+    const accepted = [...ledger.accepted, ...ledger.messages.keys()];
+    const evidence = await drain(deployment, accepted, AbortSignal.timeout(drainSeconds * 1000));
     await writeFile(join(folder, 'ledger.json'), JSON.stringify({ ledger, evidence }, withCollections));
-    return { faults, findings: [...auditRuns(ledger, evidence), ...auditCalls(ledger, evidence)] };
+    return {
+      faults,
+      findings: [auditRuns, auditCalls, auditChats].flatMap((audit) => audit(ledger, evidence)),
+    };
   } finally {
     over.abort();
     await deployment.stop();

@@ -3,22 +3,23 @@ import { availableParallelism } from 'node:os';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { Batch, describeFailure } from './batch.ts';
-import { simulate, type Result } from './simulate.ts';
+import { seedsFrom, simulate, WORKLOADS, type Result, type WorkloadName } from './simulate.ts';
 
-/** The seeds of one thread: from `first`, in steps of `stride`, up to but without `end`. */
-interface Share {
+interface Flags {
+  readonly seed?: number;
+  readonly count: number;
   readonly first: number;
-  readonly end: number;
-  readonly stride: number;
+  readonly threads: number;
+  readonly workload?: WorkloadName;
 }
 
 const PROGRESS_EVERY = 1000;
 
 if (isMainThread) await main();
-else await work(workerData as Share);
+else await work(workerData as number[]);
 
 async function main(): Promise<void> {
-  const { seed, count, first, threads } = new Command('npm run simulate --')
+  const { seed, count, first, threads, workload } = new Command('npm run simulate --')
     .description(
       "Runs Pawl's services through seeded faults on a virtual clock, and checks their invariants.",
     )
@@ -26,12 +27,15 @@ async function main(): Promise<void> {
     .option('--first <seed>', 'the first of them', wholeNumber, 1)
     .option('--threads <n>', 'how many to run at a time', wholeNumber, availableParallelism())
     .addOption(
+      new Option('--workload <name>', 'run only the seeds that have it').choices(Object.keys(WORKLOADS)),
+    )
+    .addOption(
       new Option('--seed <seed>', 'run one seed, and print its trace')
         .argParser(wholeNumber)
-        .conflicts(['count', 'first']),
+        .conflicts(['count', 'first', 'workload']),
     )
     .parse()
-    .opts<{ seed?: number; count: number; first: number; threads: number }>();
+    .opts<Flags>();
 
   const began = performance.now();
   const batch = new Batch();
@@ -42,11 +46,8 @@ async function main(): Promise<void> {
   };
   if (seed === undefined) {
     const stride = Math.min(threads, count);
-    const shares = Array.from({ length: stride }, (_, n) => ({
-      first: first + n,
-      end: first + count,
-      stride,
-    }));
+    const seeds = seedsFrom(first, count, workload);
+    const shares = Array.from({ length: stride }, (_, n) => seeds.filter((_, index) => index % stride === n));
     await Promise.all(shares.map((share) => delegate(share, record)));
     for (const what of Object.keys(batch.reached).sort())
       console.log(`${String(batch.reached[what]).padStart(9)}  ${what}`);
@@ -62,25 +63,25 @@ async function main(): Promise<void> {
   process.exitCode = batch.failures.length > 0 ? 1 : 0;
 }
 
-async function delegate(share: Share, record: (result: Result) => void): Promise<void> {
+async function delegate(share: readonly number[], record: (result: Result) => void): Promise<void> {
   const worker = new Worker(new URL(import.meta.url), {
     workerData: share,
     resourceLimits: { maxYoungGenerationSizeMb: 192 },
   });
-  let next = share.first;
+  let done = 0;
   try {
     for await (const [result] of on(worker, 'message')) {
       record(result as Result);
-      next += share.stride;
-      if (next >= share.end) return;
+      if (++done === share.length) return;
     }
   } catch (cause) {
+    const next = share[done] ?? 0;
     throw new Error(`Seed ${next} crashed. Reproduce it: npm run simulate -- --seed ${next}`, { cause });
   }
 }
 
-async function work({ first, end, stride }: Share): Promise<void> {
-  for (let seed = first; seed < end; seed += stride) parentPort?.postMessage(await simulate(seed));
+async function work(share: readonly number[]): Promise<void> {
+  for (const seed of share) parentPort?.postMessage(await simulate(seed));
 }
 
 function wholeNumber(text: string): number {

@@ -5,6 +5,8 @@ import { countExperiences } from './audit/coverage.ts';
 import type { Evidence } from './audit/evidence.ts';
 import { remnants, RETENTION_MS } from './audit/expiry.ts';
 import { AFTER_EXPIRY, audit, INVARIANTS, type Violation } from './audit/invariants.ts';
+import { isUnlisted } from './audit/remains.ts';
+import { ChatWorkload } from './chat/chat-workload.ts';
 import { EPOCH } from './engine/scheduler.ts';
 import { ErasureWorkload } from './erasure/erasure-workload.ts';
 import { Mesh, type Tamper } from './mesh/mesh.ts';
@@ -43,13 +45,24 @@ export const PAYMENTS_EVERY = 3;
 export const SCHEDULES_EVERY = 10;
 /** Of those that are left, the multiples of this have the workload of erasures. */
 export const ERASURES_EVERY = 7;
+/** And of those that are left then, the multiples of this have the workload of chats. */
+const CHATS_EVERY = 4;
+
+export const WORKLOADS = {
+  payments: PaymentWorkload,
+  schedules: ScheduledWorkload,
+  erasures: ErasureWorkload,
+  chats: ChatWorkload,
+  scripted: ScriptedWorkload,
+};
+export type WorkloadName = keyof typeof WORKLOADS;
 
 /** Runs one seed: a workload in a storm of faults, then calm until all is at rest, then the audit. */
 export async function simulate(seed: number, options: Options = {}): Promise<Result> {
   // The readers' modules take real time to load, which a simulation does not let pass.
   await Promise.all([parseProcesses(''), parseCase('')]);
   const world = new World(seed, options.print);
-  const simulation = new Simulation(world, workloadOf(seed, world), options.tamper);
+  const simulation = new Simulation(world, new WORKLOADS[workloadOf(seed)](world), options.tamper);
   const violations = await simulation.run();
   // A simulation never lets the event loop turn, and the host has its own work to do.
   await setImmediate();
@@ -57,10 +70,19 @@ export async function simulate(seed: number, options: Options = {}): Promise<Res
   return { seed, violations, reached: trace.reached, steps: clock.steps, virtualMs: clock.now() - EPOCH };
 }
 
-function workloadOf(seed: number, world: World): Workload {
-  if (seed % PAYMENTS_EVERY === 0) return new PaymentWorkload(world);
-  if (seed % SCHEDULES_EVERY === 0) return new ScheduledWorkload(world);
-  return seed % ERASURES_EVERY === 0 ? new ErasureWorkload(world) : new ScriptedWorkload(world);
+/** The first `count` seeds from `first` on, of one workload or of all. */
+export function seedsFrom(first: number, count: number, workload?: WorkloadName): number[] {
+  const seeds: number[] = [];
+  for (let seed = first; seeds.length < count; seed++)
+    if (workload === undefined || workloadOf(seed) === workload) seeds.push(seed);
+  return seeds;
+}
+
+function workloadOf(seed: number): WorkloadName {
+  if (seed % PAYMENTS_EVERY === 0) return 'payments';
+  if (seed % SCHEDULES_EVERY === 0) return 'schedules';
+  if (seed % ERASURES_EVERY === 0) return 'erasures';
+  return seed % CHATS_EVERY === 0 ? 'chats' : 'scripted';
 }
 
 class Simulation {
@@ -141,7 +163,8 @@ class Simulation {
       store.jobs().length === 0 &&
       [...store.timers.armed.values()].every((dueAt) => dueAt > clock.now()) &&
       this.chronicle.all.every(
-        ({ id, run }) => run.end && (index.listings.get(id)?.run.endedAt ?? witness.hasExpired(id)),
+        ({ id, run }) =>
+          run.end && (index.listings.get(id)?.run.endedAt ?? (isUnlisted(run) || witness.hasExpired(id))),
       )
     );
   }

@@ -27,8 +27,8 @@ export class NatsCaller {
   }
 
   async start(id: string): Promise<void> {
-    const { type, input } = startOf(id);
-    await this.manager.jetstream().publish(type.replace(':', '.'), JSON.stringify({ id, ...input }));
+    const { type, input, ...rest } = startOf(id);
+    await this.manager.jetstream().publish(type.replace(':', '.'), JSON.stringify({ id, ...rest, ...input }));
   }
 
   async results(): Promise<Map<string, RunView>> {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RunView } from '@pawl/kernel';
 import { trailIn } from '@pawl/random-definitions';
+import { lineOf } from '../chats.ts';
 import { expectedEnding } from '../scenarios.ts';
 import type { Evidence } from './evidence.ts';
 import { counted, forbidden, type Finding } from './finding.ts';
@@ -22,7 +23,9 @@ export function auditRuns(ledger: Ledger, evidence: Evidence): Finding[] {
     counted('child runs', idsOf(children)),
     forbidden(
       'runs lost',
-      [...accepted, ...idsOf(children)].filter((id) => runs.get(id)?.endedAt === undefined),
+      [...accepted, ...ledger.messages.keys(), ...idsOf(children)].filter(
+        (id) => runs.get(id)?.endedAt === undefined,
+      ),
     ),
     forbidden(
       'runs with an unexpected ending',
@@ -38,8 +41,11 @@ export function auditRuns(ledger: Ledger, evidence: Evidence): Finding[] {
 
 function misListed({ runs, listedRuns }: Evidence): string[] {
   const listed = new Map(listedRuns.map(({ id, status }) => [id, status]));
+  // Lists leave out a start that was joined or skipped.
+  const isLeftOut = (id: string): boolean =>
+    runs.get(id)?.answeredBy !== undefined && ['join', 'skip'].includes(lineOf(id)?.whenBusy ?? '');
   return [...new Set([...runs.keys(), ...listed.keys()])].filter(
-    (id) => listed.get(id) !== runs.get(id)?.status,
+    (id) => listed.get(id) !== (isLeftOut(id) ? undefined : runs.get(id)?.status),
   );
 }
 

@@ -1,4 +1,5 @@
 import type { HistoryEvent, RunSummary, RunView } from '@pawl/kernel';
+import { lineOf } from '../chats.ts';
 import { turnName } from '../scenarios.ts';
 
 /** What Pawl says after the drain. */
@@ -40,6 +41,8 @@ export function recordedIn(
     const { id, start, args } = data as unknown as Naming;
     if (type === 'run.started') prompt = start.input.prompt;
     else if (type === 'tool.requested') tools.set(id, args.call);
+    // The turns of a conversation have no names, and an audit of their own.
+    else if (type.startsWith('model.') && lineOf(runId)) continue;
     else if (/^(model|tool)\.(completed|failed)$/.test(type)) {
       const stamp = Date.parse(at);
       recorded.push([

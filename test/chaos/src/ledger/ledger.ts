@@ -1,3 +1,5 @@
+import type { SeenRequest } from '@pawl/fake-providers';
+
 /** One request that reached the provider or the shop. Times are milliseconds since the epoch. */
 export interface Execution {
   readonly call: string;
@@ -8,6 +10,12 @@ export interface Execution {
   readonly key: string;
   /** The script made it fail, so a retry is called for. */
   readonly failed: boolean;
+}
+
+/** A request of a conversation that reached the provider, which counted its tokens. */
+export interface ChatRequest extends Pick<SeenRequest, 'messages'> {
+  readonly isSummary: boolean;
+  readonly tokens: number;
 }
 
 export interface Pause {
@@ -27,6 +35,11 @@ export interface Answer {
 /** What the world outside Pawl saw. It lives in the harness, which no fault touches. */
 export class Ledger {
   readonly accepted = new Set<string>();
+  /** The accepted messages of conversations, and when each was first sent. They are not among `accepted`. */
+  readonly messages = new Map<string, number>();
+  readonly chatRequests: ChatRequest[] = [];
+  /** The messages to which the model has asked a question back. */
+  readonly questions = new Set<string>();
   /** By call, in order of arrival. */
   readonly executions = new Map<string, Execution[]>();
   readonly pauses: Pause[] = [];

@@ -8,6 +8,7 @@ import { startFakeProvider, type Reply, type SeenRequest } from '@pawl/fake-prov
 import type { Chance } from '../chance.ts';
 import type { Execution, Ledger } from '../ledger/ledger.ts';
 import { callsOf, receiptOf, RECEIPTS, scenarioOf, toolOf, turnName } from '../scenarios.ts';
+import { isChatRequest, playChat } from './chat-model.ts';
 
 /** The two systems that Pawl calls: a scripted provider, and the shop behind the connector. */
 export interface Outside {
@@ -32,7 +33,9 @@ export async function startOutside(ledger: Ledger, chance: Chance): Promise<Outs
     await sleep(chance.between(0, toolOf(call) === 'shop:pay' ? LONGEST_PAYMENT_MS : LONGEST_CALL_MS, call));
     return !failed;
   };
-  const model = await startFakeProvider({ reply: (request) => playTurn(request, serve) });
+  const model = await startFakeProvider({
+    reply: (request) => (isChatRequest(request) ? playChat(request, ledger) : playTurn(request, serve)),
+  });
   // A request that breaks off midway came from a process that was killed, and never took effect.
   const shop = createServer({ keepAliveTimeout: 120_000 }, (request, response) => {
     playShop(request, response, serve).catch(() => response.destroy());

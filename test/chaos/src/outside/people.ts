@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { askedIn } from '@pawl/random-definitions';
 import type { Chance } from '../chance.ts';
+import { lineOf } from '../chats.ts';
 import type { Gateways } from '../deployment/gateways.ts';
 import type { Answer, Ledger } from '../ledger/ledger.ts';
 import { receiptOf, scenarioOf } from '../scenarios.ts';
@@ -39,7 +40,8 @@ export class People {
     const call = made?.args.call ?? askedIn(payload);
     const choices = kind === 'input' ? (['reply'] as const) : (['approve', 'reply'] as const);
     const action = kind === 'approval' ? scenarioOf(call).verdict : this.chance.pick(choices, id);
-    if (!action) return;
+    // In a conversation, the customer's next message answers too. Half of those questions are left to it.
+    if (!action || (lineOf(call) && this.chance.pick([true, false], `leave ${id}`))) return;
 
     const task = `${id} ${createdAt}`;
     if (!this.ledger.answers.has(task)) this.ledger.answers.set(task, { call, kind, action, at: Date.now() });

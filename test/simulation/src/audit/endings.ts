@@ -15,6 +15,8 @@ export function* runsEnd(evidence: Evidence): Iterable<string> {
 function wasCancelled({ id, run, ending }: History, { witness, chronicle }: Evidence): boolean {
   // The audit of erasures judges whether this one was rightly taken.
   if (witness.hasExpired(id) && witness.erasures.some(({ tick }) => tick < (ending?.tick ?? 0))) return true;
+  // The audit of chats judges these.
+  if (run.interruption ?? run.answeredBy) return true;
   const causes = [...witness.cancels.filter(({ runId }) => runId === id), ...withdrawals(run, chronicle)];
   return causes.some(({ tick }) => tick < (ending?.tick ?? 0));
 }

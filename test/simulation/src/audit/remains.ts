@@ -1,4 +1,4 @@
-import { childId, replay, summarize } from '@pawl/kernel';
+import { childId, replay, summarize, type Run } from '@pawl/kernel';
 import { MACHINES } from '@pawl/runtime';
 import { same, withTenant } from './answers.ts';
 import { attemptIn, type Evidence } from './evidence.ts';
@@ -31,10 +31,17 @@ export function* nothingIsLeft({ store, witness, chronicle, trace }: Evidence): 
   }
 }
 
+/** Lists leave out a start that was joined or skipped. */
+export function isUnlisted({ answeredBy, start: { whenBusy } }: Run): boolean {
+  return answeredBy !== undefined && (whenBusy === 'join' || whenBusy === 'skip');
+}
+
 export function* indexMatchesJournals({ index, chronicle, witness }: Evidence): Iterable<string> {
   for (const { id, run } of chronicle.all) {
     const listing = index.listings.get(id);
-    if (
+    if (isUnlisted(run)) {
+      if (listing) yield `${id} was merged, and is listed.`;
+    } else if (
       run.end &&
       !witness.hasExpired(id) &&
       !same(
