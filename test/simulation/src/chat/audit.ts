@@ -1,17 +1,19 @@
 import type { JsonObject, RunView, ToolCall, ToolResult } from '@pawl/kernel';
 import { same } from '../audit/answers.ts';
 import type { Check, Evidence } from '../audit/evidence.ts';
-import { idsIn, type Execution, type Ledger, type Request, type Sent } from './ledger.ts';
+import { idsIn, type Execution, type Ledger, type Request } from './ledger.ts';
 import { WINDOW_TOKENS, type ChatPlan } from './plan.ts';
 
-/** The checks read the ledger. They open a journal only to learn of an interruption, which nobody outside is told of. */
+/** The checks read the ledger. They open a journal only for an interruption, or to excuse a sub-agent's unread answer. */
 export interface ChatEvidence extends Evidence {
   readonly plan: ChatPlan;
   readonly ledger: Ledger;
 }
 
-/** No call that took effect is dropped. With more than this, those calls may fill the window. */
+// No call that took effect is dropped, and unread results may take half of the window. So it may be full once there
+// are more such calls than this, or once their list takes a fifth of it.
 const MOST_CALLS_THAT_FIT = 12;
+const MOST_LIST_CHARS = (WINDOW_TOKENS * 3) / 5;
 
 export const CHAT_INVARIANTS = {
   'every accepted message ends, and its sender is told': messagesEnd,
@@ -169,7 +171,10 @@ function* effectsAreKnown({ ledger, trace }: ChatEvidence): Iterable<string> {
 }
 
 function* windowIsKept({ ledger, plan }: ChatEvidence): Iterable<string> {
-  const mayBeFull = ({ chatId }: Sent): boolean => {
+  const mayBeFull = (request: Request): boolean => {
+    if (request.messages.some((message) => message.role === 'user' && message.text.length > MOST_LIST_CHARS))
+      return true;
+    const chatId = ledger.originOf(request.runId)?.chatId;
     const calls = ledger.requests
       .filter(({ runId }) => ledger.originOf(runId)?.chatId === chatId)
       .flatMap(pairsIn)
@@ -177,13 +182,14 @@ function* windowIsKept({ ledger, plan }: ChatEvidence): Iterable<string> {
     return new Set(calls.map(({ call }) => JSON.stringify(call))).size > MOST_CALLS_THAT_FIT;
   };
   for (const request of plan.window === 'contextTokens' ? ledger.requests : []) {
-    const origin = ledger.originOf(request.runId);
-    if (request.tokens > WINDOW_TOKENS && origin && !mayBeFull(origin))
+    if (request.tokens > WINDOW_TOKENS && ledger.originOf(request.runId) && !mayBeFull(request))
       yield `${nameOf(request)} had ${request.tokens} tokens.`;
   }
-  for (const sent of ledger.sent.values())
-    if (sent.ending?.error?.reason === 'context_too_long' && !mayBeFull(sent))
-      yield `${sent.id} failed at the window.`;
+  for (const { id, ending } of ledger.sent.values()) {
+    const last = ledger.requests.findLast(({ runId, isSummary }) => runId === id && !isSummary);
+    if (last && ending?.error?.reason === 'context_too_long' && !mayBeFull(last))
+      yield `${id} failed at the window.`;
+  }
 }
 
 /** A sub-agent that answers speaks for its own calls. */
