@@ -114,7 +114,7 @@ export default defineConfig(
       'no-restricted-globals': [
         'error',
         ...[...Object.keys(globals.node), 'globalThis', 'Promise']
-          .filter((name) => !['URL', 'structuredClone', 'TextDecoder', 'TextEncoder'].includes(name))
+          .filter((name) => !['URL', 'atob', 'structuredClone', 'TextDecoder', 'TextEncoder'].includes(name))
           .map((name) => ({ name, message: IMPURE })),
       ],
       'no-restricted-properties': [

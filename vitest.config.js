@@ -26,7 +26,7 @@ export const LONG = [
   'test/e2e/scenarios/{erasure,fair-turns,retention,trees}.test.ts',
   'test/e2e/services/eraser.test.ts',
   'test/e2e/telemetry/mesh-trace.test.ts',
-  'test/simulation/src/simulate.test.ts',
+  'test/simulation/src/{chat/chat,simulate}.test.ts',
   'test/support/servers/src/cluster.test.ts',
 ];
 

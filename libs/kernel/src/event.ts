@@ -141,8 +141,15 @@ export type MessageTaken =
   | Event<'message.joined', { readonly runId: string; readonly by?: string; readonly prompt: Prompt }>
   | Event<'message.replied' | 'message.skipped', { readonly runId: string; readonly by?: string }>;
 
+/** The message of the run `runId` is to answer this question of a descendant, unless that closes first. */
+export interface Forwarding {
+  readonly runId: string;
+  readonly to: { readonly runId: string; readonly taskId: string };
+}
+
 export type KernelEvent =
   | MessageTaken
+  | Event<'message.forwarded', Forwarding>
   | Event<'run.interrupted', Interruption>
   | Event<'run.merged', { readonly runId: string }>
   | Event<'run.stalled', Stall>

@@ -174,6 +174,8 @@ function applyEvent(run: Run, event: KernelEvent, at: number): Run {
       const starters = isNewStarter ? [...run.starters, by] : run.starters;
       return { ...run, starters, merged: [...(run.merged ?? []), runId] };
     }
+    case 'message.forwarded':
+      return { ...run, forwarded: [...(run.forwarded ?? []), event.data] };
     case 'run.interrupted':
       return { ...run, interruption: event.data };
     case 'run.merged':

@@ -65,6 +65,7 @@ export function applyFork(run: Run, { data }: RunForked, at: number): Run {
     pending,
     abandoned: [],
     merged: undefined,
+    forwarded: undefined,
     answeredBy: undefined,
     interruption: undefined,
     sharedUsage: run.usage,

@@ -2,7 +2,7 @@ import type { Admission, Admitted } from './admission.ts';
 import type { CallRecord } from './call-record.ts';
 import type { Prompt } from './content.ts';
 import type { Decision, Pause } from './effect.ts';
-import type { Ending, Interruption, Stall } from './event.ts';
+import type { Ending, Forwarding, Interruption, Stall } from './event.ts';
 import type { Json, JsonObject } from './json.ts';
 import type { Message } from './model.ts';
 import type { Outcome } from './outcome.ts';
@@ -163,6 +163,8 @@ export interface MessageInput {
   readonly prompt: Prompt;
   readonly by?: string;
   readonly sentAt: number;
+  /** Set if it is meant for a descendant's question. */
+  readonly forwardTo?: Forwarding['to'];
 }
 
 /** A later message of the run's conversation, or of its root's, wants it to end. */

@@ -1,5 +1,5 @@
 import { DEADLINE, type Pending, type TaskEffect } from './effect.ts';
-import type { Ending, Interruption, KeptSignal, Stall } from './event.ts';
+import type { Ending, Forwarding, Interruption, KeptSignal, Stall } from './event.ts';
 import type { Failure } from './failure.ts';
 import { effectKey } from './ids.ts';
 import type { JsonObject } from './json.ts';
@@ -44,6 +44,8 @@ export interface Run {
   readonly commands?: readonly { readonly id: string; readonly error?: Failure }[];
   /** The runs whose messages it has taken. They end as it does. */
   readonly merged?: readonly string[];
+  /** The messages that it has passed on to its descendants' questions. */
+  readonly forwarded?: readonly Forwarding[];
   /** The run that has taken this one's message. */
   readonly answeredBy?: string;
   /** Set once it is to end as soon as its calls under way have. */

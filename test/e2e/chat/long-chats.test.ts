@@ -25,7 +25,7 @@ const asUpload = ({ mediaType, data, name }) => ({
 });
 
 /** A chat whose model reasons and takes `turns` in order. `refuse` may answer a request in its place. */
-async function open(fields, refuse = (_seen) => undefined) {
+async function open(fields, refuse = () => undefined) {
   const turns = [];
   const agent = await world.agent(
     { maxIterations: 10, ...fields },

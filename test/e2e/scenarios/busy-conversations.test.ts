@@ -122,7 +122,7 @@ onEveryHost('a conversation', (world) => {
     });
 
     test('lets the call in flight finish, and makes no other', async () => {
-      const agent = await agentOf({}, [calling(shop('a'), shop('b'))]);
+      const agent = await agentOf({ maxIterations: 1 }, [calling(shop('a'), shop('b'))]);
       const release = world.hold('a');
       const run = await say(agent, 'Both.');
       await expect.poll(() => world.tags).toEqual(['a']);

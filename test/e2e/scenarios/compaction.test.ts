@@ -143,7 +143,7 @@ describe('compaction', () => {
   test('what a spawned child did before it failed outlives a summary, although nobody awaited it', async () => {
     const spawn = calling({ name: 'subagent__spawn', args: { instruction: 'Settle it.' } });
     const parent = model([spawn]);
-    let run;
+    const run = { id: 'spawner' };
     const agent = await world.agent(
       { allowedToolNamespaces: ['pay', 'subagent'], contextTokens: 4000 },
       async (seen) => {
@@ -155,7 +155,7 @@ describe('compaction', () => {
         return parent(seen);
       },
     );
-    run = await world.begin(agent, { conversationId: agent });
+    await world.begin(agent, { ...run, conversationId: agent });
     await world.end(run);
     const say = chatting(world, agent);
     await say(CHATTER.repeat(10));

@@ -51,7 +51,7 @@ const startOf = (id, conversationId?, rest?) => ({
 });
 
 /** Holds up the first call of a method for which `isMeant` holds, until `resume` is called. */
-function stall(object, method, isMeant = (..._) => true) {
+function stall(object, method, isMeant = () => true) {
   const original = object[method].bind(object);
   let [reach, resume, isSpent] = [undefined, undefined, false];
   const reached = new Promise((resolve) => (reach = resolve));

@@ -41,7 +41,7 @@ export function run(program: Command): void {
     .option(
       '--attach <file>',
       'an image or a document to send with the prompt; may be repeated',
-      (path: string, earlier: string[] = []) => [...earlier, path],
+      (path: string, earlier: string[] | undefined) => [...(earlier ?? []), path],
     )
     .option('--input <json>', "an agent's further inputs, or a workflow's board", jsonObject('--input'))
     .option(

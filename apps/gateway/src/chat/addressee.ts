@@ -18,15 +18,20 @@ export class Addressee {
 
   async apply(event: RunEvent): Promise<void> {
     const latest = this.readsJoined(event) ? this.unread.pop() : undefined;
-    if (latest !== undefined) return this.turnTo(latest);
+    if (latest !== undefined) {
+      this.turnTo(latest);
+      return;
+    }
 
     const { type, data } = event;
     switch (type) {
       case 'message.joined':
         this.unread.push(data.runId);
         return;
-      case 'message.replied':
-        return this.turnTo(data.runId);
+      case 'message.replied': {
+        this.turnTo(data.runId);
+        return;
+      }
       // The reply to a sub-agent's question is recorded in the same way as a repeat.
       case 'message.skipped':
         if (await this.isRepeat(data.runId)) this.past.add(data.runId);

@@ -8,7 +8,7 @@ const DEFAULTS = { provider: 'openai', model: 'm', maxIterations: 2 };
 const skill = (name, fields = '') => `---\nname: ${name}\ndescription: Helps.\n${fields}\n---\nHelp.`;
 const KEY = `-----BEGIN PRIVATE KEY-----\n${'A'.repeat(64)}\n`;
 
-async function load(entries, path = '.', projectIn = (_root) => ({})) {
+async function load(entries, path = '.', projectIn = () => ({})) {
   const root = await folderWith(entries);
   const loaded = await loadDefinitions([join(root, path)], [DEFAULTS], projectIn(root));
   return loaded.map((each) => ({

@@ -62,19 +62,29 @@ export async function readSkillFolder(skillFile: string, root: string): Promise<
   async function addEntry(path: string): Promise<void> {
     const real = await realpath(join(root, path)).catch(() => undefined);
     const target = real && publishablePath(root, real);
-    if (!real || !target) return leaveOut(path, 'it is a link to nothing that is published with the skill');
-    if ([path, target].some((each) => each.split('/').some((name) => SECRET_NAME.test(name))))
-      return leaveOut(path, 'its name is that of a secret');
+    if (!real || !target) {
+      leaveOut(path, 'it is a link to nothing that is published with the skill');
+      return;
+    }
+    if ([path, target].some((each) => each.split('/').some((name) => SECRET_NAME.test(name)))) {
+      leaveOut(path, 'its name is that of a secret');
+      return;
+    }
     const stats = await stat(real);
-    if (stats.isDirectory())
-      return target === path ? addFolder(`${path}/`) : leaveOut(path, 'it is a link to a folder');
+    if (stats.isDirectory()) {
+      if (target === path) await addFolder(`${path}/`);
+      else leaveOut(path, 'it is a link to a folder');
+      return;
+    }
     if (!stats.isFile()) return;
 
     if (files.size === SKILL_LIMITS.files) throw invalidDefinition(skillFile, [tooManyFiles()]);
     if (bytes + stats.size > SKILL_LIMITS.bytes) throw invalidDefinition(skillFile, [tooManyBytes()]);
     const content = contentOf(path, await readFile(real));
-    if (typeof content === 'string' && PRIVATE_KEY.test(content))
-      return leaveOut(path, 'it holds a private key');
+    if (typeof content === 'string' && PRIVATE_KEY.test(content)) {
+      leaveOut(path, 'it holds a private key');
+      return;
+    }
     if (typeof content !== 'string' && TEXT_NAME.test(path))
       notices.push(`${JSON.stringify(path)} is not UTF-8 text, so no model can read it. Save it as UTF-8.`);
     files.set(path, content);

@@ -9,7 +9,9 @@ import { nextModelId, type Loop } from './state.ts';
 export function nextTurn(loop: Loop, now: DecisionContext): Decided {
   const { name, provider, model } = loop.setup.spec;
   const maxIterations = Math.min(loop.setup.spec.maxIterations, grantOf(now.run.start)?.maxTurns ?? Infinity);
-  if (loop.unread.length === 0 && loop.turn - loop.turnsBeforePrompt >= maxIterations) {
+  const { interruption } = now.run;
+  const isAtCap = loop.unread.length === 0 && loop.turn - loop.turnsBeforePrompt >= maxIterations;
+  if (isAtCap && !interruption) {
     return fail(
       'AGENT_MAX_ITERATIONS',
       `${name} gave no final answer within maxIterations (${maxIterations}).`,
@@ -19,7 +21,6 @@ export function nextTurn(loop: Loop, now: DecisionContext): Decided {
   const task = openReviewTask(loop, now);
   if (task) return [task];
 
-  const { interruption } = now.run;
   if (interruption) return [{ type: 'run.cancelled', data: { by: interruption.by } }];
 
   if (isOverdue(loop, now)) return timedOut(loop);

@@ -63,6 +63,7 @@ function handleTrigger(builder: CaseDecisionBuilder, input: MachineInput<CaseSet
       resume(builder, input);
       break;
     case 'signal':
+    case 'interrupt':
   }
   advance(builder, input.type === 'resume' && input.effect.id === pause?.timer ? pause.inRow : 0);
 }

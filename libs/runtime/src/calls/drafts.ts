@@ -21,7 +21,10 @@ export async function* followDrafts(
     void signals.dispatch([{ kind: 'signal', topic: repeatRequestTopic(runId) }]).catch(() => undefined);
   const onPiece = (body: Uint8Array): void => {
     const draft = withPiece(heard.draft, decodeTextPiece(body));
-    if (!draft) return askForRepeat();
+    if (!draft) {
+      askForRepeat();
+      return;
+    }
     heard.draft = draft;
     wake();
   };

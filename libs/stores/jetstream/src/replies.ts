@@ -10,7 +10,10 @@ export async function publishReply(
   session: Session,
   { subject, contentType, body, keep }: Reply,
 ): Promise<void> {
-  if (!keep) return session.nats.publish(subject, body, { headers: contentHeaders(contentType) });
+  if (!keep) {
+    session.nats.publish(subject, body, { headers: contentHeaders(contentType) });
+    return;
+  }
   await keepResult(session, subject, body, contentHeaders(contentType));
   await takeBackIfDeleted(session, subject, body);
 }

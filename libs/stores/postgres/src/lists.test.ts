@@ -17,7 +17,7 @@ beforeAll(async () => {
   return () => server.stop();
 });
 
-async function open(prepare = async (_database: Database) => {}) {
+async function open(prepare = async () => {}) {
   const database = new Database(await server.createDatabase());
   await prepare(database);
   const store = new PostgresStore(database, { wakeSql: () => '1' }, console);

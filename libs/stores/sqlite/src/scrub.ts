@@ -56,7 +56,10 @@ export class Scrubber {
   /** It goes from the last page to the first, because a file that shrinks moves its pages that way. */
   private async pass(signal: AbortSignal, rests: number): Promise<void> {
     this.checkpoint();
-    if (this.db.number(`PRAGMA ${STORE}.auto_vacuum`) === 0) return this.rebuild();
+    if (this.db.number(`PRAGMA ${STORE}.auto_vacuum`) === 0) {
+      this.rebuild();
+      return;
+    }
     for (let last = this.db.number(`PRAGMA ${STORE}.page_count`); last > FIRST_MAP; last -= PAGES_AT_ONCE) {
       signal.throwIfAborted();
       const workedMs = await this.writer.write(() => {

@@ -66,7 +66,10 @@ export function planCompaction(context: Context, window: number, chunk: number):
     const plan = planSummary(layout, end, forOld);
     if (gains(plan)) return plan;
   }
-  return gains(clearing) ? clearing : undefined;
+  // As a last resort, the results that the model has yet to read make the room.
+  const room = Math.max(size * AIM_LEFT - whole.fixed - tokensOf(old), 0);
+  const cutting: Plan = { finish: () => assemble({ ...layout, newest: fitResults(newest, room) }, old) };
+  return [clearing, cutting].find(gains);
 }
 
 /**

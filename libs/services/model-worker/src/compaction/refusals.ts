@@ -24,7 +24,7 @@ export function withRefusedFiles(
   model: string,
 ): NumberedMessage {
   const refusals = messages
-    .flatMap((message) => (message.role === 'assistant' && message.response.refusedFiles) || [])
+    .flatMap((message) => (message.role === 'assistant' ? (message.response.refusedFiles ?? []) : []))
     .filter((refusal) => refusal.model === model);
   const latest = refusals.at(-1);
   if (!latest || turn.role !== 'assistant') return turn;

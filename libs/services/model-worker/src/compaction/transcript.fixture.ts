@@ -10,7 +10,7 @@ export const said = (text, rest?) => ({
 /** A turn with these calls, and their results. */
 export const called = (...calls) => [
   said('', { calls: calls.map(({ name = 'pay__send', args = {} }) => ({ name, args })) }),
-  { role: 'tool', results: calls.map(({ name: _, args: __, ...result }) => ({ isError: false, ...result })) },
+  { role: 'tool', results: calls.map(({ name, args, ...result }) => ({ isError: false, ...result })) },
 ];
 export const chat = (exchanges) =>
   Array.from({ length: exchanges }, (_, n) => [
@@ -26,7 +26,7 @@ export const fault = (reason, rest?) => ({
 });
 
 /** One attempt of a worker. `messages` are what the model is shown afterwards, before and after it is rendered. */
-export async function attempt(earlier, own, { contextTokens, turn, summary } = {} as any) {
+export async function attempt(earlier, own, { contextTokens, turn, summary } = {}) {
   const request = {
     target: { provider: 'openai', model: 'm' },
     system: '',
