@@ -2,6 +2,7 @@ import { cut, LIMITS, messageOf, type Fault, type JsonObject, type Outcome } fro
 import type { Redactor } from '@pawl/secrets';
 import type { Tool } from './compile.ts';
 import type { CallContext } from './define.ts';
+import { RetryableError } from './retryable-error.ts';
 import { toJson } from './to-json.ts';
 
 /** Validates, runs, and turns whatever happens into an outcome that holds no secret. Never rejects. */
@@ -71,6 +72,7 @@ function thrown(tool: string, error: unknown, redactor: Redactor): Fault {
     typeof message === 'string' && message !== ''
       ? redactor.hide(message)
       : `${tool} failed without a message`;
+  if (error instanceof RetryableError) return { ...fault(error.code, text), ...error.advice };
   const coded = typeof code === 'number' || (typeof code === 'string' && code !== '');
   if (name === 'ToolError' && coded) return fault(redactor.hide(String(code)), text);
   return { ...fault('TOOL_FAILED', text), retry: 'transient' };

@@ -6,3 +6,4 @@ export { RESERVED_NAMESPACES } from './compile.ts';
 export type { Hint, Offering, Reading, Subscription, ToolServer } from './server.ts';
 export { failedToConnect, trackConnectErrors } from './http/connect-error.ts';
 export { toJson } from './to-json.ts';
+export { RetryableError } from './retryable-error.ts';

@@ -42,7 +42,7 @@ export async function exchange(
       request.headers.set(TOOL_REQUEST_HEADER, '1');
       const response = await fetch(url, { ...request, dispatcher, signal, redirect: 'manual' });
       const next = nextHop(hop, response.status, response.headers.get('location'));
-      if (!next) return await read(response, limits.bodyBytes);
+      if (!next) return await readReply(response, limits.bodyBytes);
       await response.body?.cancel();
       hop = next;
     }
@@ -59,7 +59,8 @@ export async function exchange(
   }
 }
 
-async function read({ status, headers, body }: Response, limit: number): Promise<Reply> {
+/** Throws `HTTP_TOO_LARGE` once the body has passed `limit` bytes. */
+export async function readReply({ status, headers, body }: Response, limit: number): Promise<Reply> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {

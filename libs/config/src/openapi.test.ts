@@ -1,0 +1,28 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { loadConfig } from './config.ts';
+import { folderWith } from './folder.fixture.ts';
+
+test('a document is found from the folder of the configuration', async () => {
+  const folder = await folderWith({
+    'pawl.yaml': 'openapi: { crm: { document: ./crm.yaml, secretRef: CRM } }',
+  });
+  expect((await loadConfig({}, folder)).openapi).toEqual({
+    crm: { document: join(folder, 'crm.yaml'), secretRef: 'CRM' },
+  });
+});
+
+test.each([
+  ['crm: { document: "https://crm.example/api.json" }', 'Pawl fetches no document'],
+  ['crm.v2: { document: a }', 'not usable as a tool namespace'],
+  ['crm: { document: a, baseUrl: "https://crm.example" }', 'baseURL'],
+  ['crm: { document: a, baseURL: "https://a:b@crm.example" }', 'without a user or a password'],
+  ['crm: { document: a, baseURL: "https://crm.example/${STAGE}" }', 'names a variable'],
+  ['crm: { document: a, secretRef: A, oauth: { clientId: a, secretRef: B } }', 'put it under security'],
+  ['crm: { document: a, headers: { Host: a } }', 'Pawl sets itself'],
+  ['crm: { document: a, headers: { a: "b\\nc" } }', 'one line'],
+  ['crm: { document: a, headers: { a: "${KEY}" } }', 'secretRef'],
+])('%s is refused', async (settings, message) => {
+  const folder = await folderWith({ 'pawl.yaml': `openapi:\n  ${settings}` });
+  await expect(loadConfig({}, folder)).rejects.toThrow(message);
+});

@@ -1,0 +1,1 @@
+export { loadApi, type LoadedApi } from './connector.ts';
