@@ -104,6 +104,7 @@ test("without a baseURL, the nearest server is used with its variables' defaults
 test.each([
   ['swagger: "2.0"', {}, 'This is Swagger 2'],
   ['openapi: 3.2.0', {}, 'has openapi: 3.2.0'],
+  ['```yaml\nopenapi: 3.0.0\n```', {}, 'Markdown code fence'],
   ['<html>', {}, 'holds no JSON or YAML object'],
   ['openapi: 3.0.0\npaths: [a\nb: c', {}, /not valid JSON or YAML: .*\(\d+:\d+\)/],
   [Buffer.from('openapi: 3.0.0', 'utf16le'), {}, 'Save it as UTF-8'],

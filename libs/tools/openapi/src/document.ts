@@ -7,6 +7,7 @@ import {
   type FileInfo,
 } from '@apidevtools/json-schema-ref-parser';
 import { isJsonObject, messageOf, type Json, type JsonObject } from '@pawl/kernel';
+import { withPasteTraces } from '@pawl/schema';
 import { objectOf, shorten } from './members.ts';
 
 /** An OpenAPI document, with the local files that it refers to. */
@@ -107,7 +108,8 @@ async function parseText(data: string, url: string): Promise<unknown> {
     return yaml.parse({ data, url }).catch((error: unknown) => {
       // The lines after the first quote the file.
       const [reason] = messageOf(error).replace(`Error parsing ${url}: `, '').split('\n');
-      throw new Error(`The file is not valid JSON or YAML: ${reason}.`);
+      const traces = withPasteTraces(data, []).map(({ line, message }) => ` Line ${line}: ${message}`);
+      throw new Error(`The file is not valid JSON or YAML: ${reason}.${traces.join('')}`);
     });
   }
 }

@@ -19,6 +19,10 @@ const accepts = (schema, body) => validate(schema, { body }).length === 0;
 
 test.each([
   [
+    { maximum: '1000', minLength: '2' },
+    { maximum: 1000, minLength: 2 },
+  ],
+  [
     { type: 'string', nullable: true, enum: ['a'] },
     { type: ['string', 'null'], enum: ['a', null] },
   ],
@@ -36,7 +40,7 @@ test.each([
     { ...ref('Text'), description: 'Here.' },
     { ...TEXT, description: 'Here.' },
   ],
-  [{ ...TEXT, example: 'a', xml: {}, 'x-own': 1, pattern: '(?i)a', required: true, maxLength: '3' }, TEXT],
+  [{ ...TEXT, example: 'a', xml: {}, 'x-own': 1, pattern: '(?i)a', required: true, maxLength: 'long' }, TEXT],
 ])('%j becomes %j', async (given, expected) => {
   expect((await schemaOf(given, { Text: TEXT })).properties.body).toEqual(expected);
 });
@@ -93,6 +97,7 @@ test('a huge schema keeps its outer levels, stays small, and accepts what it no 
   });
   const schema = await schemaOf(level(2));
   expect(JSON.stringify(schema).length).toBeLessThan(17_000);
+  expect(JSON.stringify(schema)).toContain('Members not listed.');
   expect(Object.keys(schema.properties.body.properties.p11.properties)).toHaveLength(12);
   expect([accepts(schema, { p11: { p11: { p11: 'a' } } }), accepts(schema, { p12: {} })]).toEqual([
     true,

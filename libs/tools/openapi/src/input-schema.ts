@@ -28,7 +28,7 @@ const DEEPEST = 16;
 const DESCRIPTION_CHARS = 300;
 /** What a member takes beside its name, if only its type is shown. */
 const MEMBER_CHARS = 24;
-const CUT_SHORT = 'Its members are not listed here.';
+const CUT_SHORT = 'Members not listed.';
 
 const FILE_PART: JsonObject = {
   type: 'object',
@@ -64,7 +64,8 @@ class SchemaWriter {
     // The list grows while it is walked.
     for (const slot of this.slots) this.fill(slot);
     const $defs = this.shareRepeats();
-    for (const slot of this.slots) this.describe(slot);
+    for (const slot of this.cutShort) this.describe(slot, CUT_SHORT);
+    for (const slot of this.slots) this.describe(slot, shorten(slot.description ?? '', DESCRIPTION_CHARS));
     const required = args.filter((each) => each.required).map(({ key }) => key);
     return {
       type: 'object',
@@ -146,16 +147,11 @@ class SchemaWriter {
     );
   }
 
-  private describe(slot: Slot): void {
-    const sentences = [
-      shorten(slot.description ?? '', DESCRIPTION_CHARS),
-      this.cutShort.has(slot) && CUT_SHORT,
-    ];
-    const description = sentences.filter(Boolean).join(' ');
+  private describe({ output }: Slot, description: string): void {
     const chars = JSON.stringify({ description }).length;
     if (description === '' || this.chars + chars > TOTAL_CHARS) return;
     this.chars += chars;
-    slot.output.description = description;
+    output.description = [description, textOf(output.description)].filter(Boolean).join(' ');
   }
 }
 

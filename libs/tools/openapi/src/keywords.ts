@@ -31,21 +31,29 @@ export function plainKeywords(schema: JsonObject): JsonObject {
     kept.enum = [...new Set(asTyped)];
   }
   for (const key of COUNTS) {
-    if (Number.isSafeInteger(schema[key]) && Number(schema[key]) >= 0) kept[key] = schema[key];
+    const count = numberOf(schema[key]);
+    if (Number.isSafeInteger(count) && count >= 0) kept[key] = count;
   }
   for (const [bound, exclusive] of BOUNDS) {
+    const [limit, exclusiveLimit] = [numberOf(schema[bound]), numberOf(schema[exclusive])];
     // In OpenAPI 3.0, the exclusive keyword is a flag on the other.
-    if (Number.isFinite(schema[bound])) kept[schema[exclusive] === true ? exclusive : bound] = schema[bound];
-    if (Number.isFinite(schema[exclusive])) kept[exclusive] = schema[exclusive];
+    if (Number.isFinite(limit)) kept[schema[exclusive] === true ? exclusive : bound] = limit;
+    if (Number.isFinite(exclusiveLimit)) kept[exclusive] = exclusiveLimit;
   }
-  const { multipleOf, uniqueItems, format, pattern, default: fallback, deprecated } = schema;
-  if (Number.isFinite(multipleOf) && Number(multipleOf) > 0) kept.multipleOf = multipleOf;
+  const multipleOf = numberOf(schema.multipleOf);
+  if (Number.isFinite(multipleOf) && multipleOf > 0) kept.multipleOf = multipleOf;
+  const { uniqueItems, format, pattern, default: fallback, deprecated } = schema;
   if (uniqueItems === true) kept.uniqueItems = true;
   if (deprecated === true) kept.deprecated = true;
   if (typeof format === 'string' && isShortScalar(format)) kept.format = format;
   if (typeof pattern === 'string' && isShortScalar(pattern) && isPattern(pattern)) kept.pattern = pattern;
   if (fallback !== null && isShortScalar(fallback)) kept.default = fallback;
   return kept;
+}
+
+/** Also one in quotes. Anything else is `NaN`. */
+function numberOf(value: Json | undefined): number {
+  return typeof value === 'number' || (typeof value === 'string' && /\d/.test(value)) ? Number(value) : NaN;
 }
 
 function isShortScalar(value: Json | undefined): value is string | number | boolean | null {
