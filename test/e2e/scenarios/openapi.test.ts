@@ -55,6 +55,15 @@ onEveryHost(
       expect(keys).toEqual([keys[0], keys[0]]);
     });
 
+    test('holds a gated write until it is approved', async () => {
+      const run = await world.begin(await agentFor('add', [], { approvalNamespaces: ['crm'] }));
+      const [task] = await world.tasks(run);
+      expect(keys).toEqual([]);
+      await world.pawl.tasks.approve(task.id);
+      await world.end(run);
+      expect(keys).toHaveLength(1);
+    });
+
     test('tells the model of a read that fails three times', async () => {
       const agent = await agentFor('list', [500, 500, 500]);
       await world.run(agent);
