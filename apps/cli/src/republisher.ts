@@ -27,9 +27,10 @@ export class Republisher {
 
   /** Resolves once the files are watched, and their present content is current. */
   async start(): Promise<void> {
-    const { definitions, connectors, file } = this.config;
+    const { definitions, connectors, file, openapi = {} } = this.config;
+    const tools = [...connectors, ...Object.values(openapi).map(({ document }) => document)];
     await this.watchDefinitions(definitions);
-    await this.watch(file === undefined ? connectors : [file, ...connectors], (changed) =>
+    await this.watch(file === undefined ? tools : [file, ...tools], (changed) =>
       this.log.warn({ file: changed }, 'Only definitions are reloaded. Restart pawl dev to use this change.'),
     );
     await this.republish();

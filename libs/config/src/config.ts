@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { PawlError } from '@pawl/kernel';
 import { withFolders } from './mcp.ts';
+import { withAbsoluteDocuments } from './openapi.ts';
 import { readSettings, type Settings } from './settings.ts';
 import { readVariables, type Env, type Variables } from './variables.ts';
 
@@ -22,6 +23,7 @@ export async function loadConfig(env: Env, cwd: string): Promise<Config> {
     file,
     definitions: settings.definitions.map(absolute),
     connectors: settings.connectors.map(absolute),
+    openapi: settings.openapi && withAbsoluteDocuments(settings.openapi, absolute),
     kb: settings.kb && { dir: absolute(settings.kb.dir) },
     mcp: settings.mcp && withFolders(settings.mcp, absolute),
   };

@@ -1,4 +1,5 @@
 export { loadConfig, type Config } from './config.ts';
+export type { OpenApiSettings } from './openapi.ts';
 export { readDefinitions } from './definitions.ts';
 export type { McpServerSettings } from './mcp.ts';
 export {

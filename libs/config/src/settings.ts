@@ -7,6 +7,7 @@ import { authSchema } from './auth.ts';
 import { corsSchema } from './cors.ts';
 import { externalToolsSchema } from './external-tools.ts';
 import { isProcessText, mcpSchema } from './mcp.ts';
+import { openApiSchema } from './openapi.ts';
 import { pricesSchema, quotasSchema } from './quotas.ts';
 import { schedulesSchema } from './schedules.ts';
 import { storeSize } from './store-size.ts';
@@ -28,6 +29,7 @@ const settingsSchema = mapping({
   connectors: z.array(text).default([]),
   externalTools: externalToolsSchema.optional(),
   http: mapping({ allow: z.array(text).default([]) }).prefault({}),
+  openapi: openApiSchema.optional(),
   kb: mapping({ dir: text }).optional(),
   defaults: specDefaultsSchema.prefault({}),
   workflows: mapping({ agentRef: ref.optional(), inlineTools: z.array(text).default([]) }).optional(),

@@ -32,7 +32,7 @@ export function publish(program: Command): void {
         defaultsAtTarget(config),
         config,
       );
-      const offerings = tools ? await describeTools(config, namespaces) : undefined;
+      const offerings = tools ? await describeTools(config, namespaces, sayNotices) : undefined;
       const modules = offerings && [
         (await import('../connection/announce-module.ts')).AnnounceModule.of(offerings),
       ];

@@ -6,6 +6,7 @@ import { dataFolder } from './checks/data-folder.ts';
 import { gateway } from './checks/gateway.ts';
 import { mcp } from './checks/mcp.ts';
 import { nats } from './checks/nats.ts';
+import { openapi } from './checks/openapi.ts';
 import { postgres } from './checks/postgres.ts';
 import { redis } from './checks/redis.ts';
 import { relay } from './checks/relay.ts';
@@ -31,6 +32,7 @@ const CHECKS: Record<string, Check> = {
   workers,
   secrets,
   mcp,
+  openapi,
 };
 
 export type Report = (Finding & { readonly check: string })[];

@@ -3,6 +3,7 @@ import type { Connector, Offering, Toolbox, ToolServer } from '@pawl/connectors'
 import { PawlError, type Outcome } from '@pawl/kernel';
 import type { Log } from '@pawl/ports';
 import { createSecrets } from '@pawl/secrets';
+import { loadApis } from './apis.ts';
 
 /** What a server writes to its standard error is for a worker's log, not for a command's output. */
 const SILENT: Log = { info: () => undefined, warn: () => undefined, error: () => undefined };
@@ -12,6 +13,8 @@ interface Selection {
   readonly more?: readonly Connector[];
   /** The namespaces to keep. By default, all. */
   readonly only?: readonly string[];
+  /** Hears what an OpenAPI document leaves out. By default, the log does. */
+  readonly notify?: (file: string, notices: readonly string[]) => void;
 }
 
 /** What is registered for a namespace. */
@@ -27,10 +30,15 @@ export interface NamespaceDescription extends Offering {
 export async function loadTools(
   config: Config,
   log: Log,
-  { more = [], only }: Selection = {},
+  { more = [], only, notify }: Selection = {},
 ): Promise<{ toolbox: Toolbox; servers: ToolServer[] }> {
   const { createToolbox, loadConnectors, RESERVED_NAMESPACES } = await import('@pawl/connectors');
-  const connectors = [...(await loadConnectors(config)), ...more];
+  const apis = await loadApis(config, (name) => only?.includes(name) ?? true);
+  for (const { file, notices } of apis) {
+    if (notify) notify(file, notices);
+    else for (const notice of notices) log.warn({ file }, notice);
+  }
+  const connectors = [...(await loadConnectors(config)), ...apis.map(({ connector }) => connector), ...more];
   const builtIn = [...RESERVED_NAMESPACES, ...connectors.map(({ namespace }) => namespace)];
   const taken = builtIn.find((name) => Object.hasOwn(config.mcp ?? {}, name));
   if (taken !== undefined) {
@@ -63,8 +71,9 @@ function externalTools({ externalTools = {} }: Config): Connector[] {
 export async function describeTools(
   config: Config,
   only?: readonly string[],
+  notify?: Selection['notify'],
 ): Promise<Map<string, NamespaceDescription>> {
-  const { toolbox, servers } = await loadTools(config, SILENT, { more: externalTools(config), only });
+  const { toolbox, servers } = await loadTools(config, SILENT, { more: externalTools(config), only, notify });
   const offerings = new Map<string, NamespaceDescription>();
   for (const namespace of toolbox.namespaces) {
     const capabilities = toolbox.capabilities(namespace);

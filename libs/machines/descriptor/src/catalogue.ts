@@ -36,6 +36,8 @@ export interface AdmissionSettings {
   readonly mcp?: Readonly<Record<string, unknown>>;
   /** The configured tools of external workers, by namespace. */
   readonly externalTools?: Readonly<Record<string, unknown>>;
+  /** The configured OpenAPI documents, by namespace. */
+  readonly openapi?: Readonly<Record<string, unknown>>;
   /** The configured modules of connectors. */
   readonly connectors?: readonly string[];
   /** Present if a knowledge base is configured. */

@@ -2,7 +2,7 @@ import { specDefaultsSchema, type SpecDefaults } from '@pawl/agent';
 import { loadConfig } from '@pawl/config';
 import { createToolbox, loadConnectors, type Toolbox } from '@pawl/connectors';
 import { checkDefinition, type Definition } from '@pawl/definitions';
-import { readDefinitionFiles } from '@pawl/project';
+import { loadApis, readDefinitionFiles } from '@pawl/project';
 import type { Settings } from '@pawl/runtime';
 import { z } from 'zod';
 import { check } from './check.ts';
@@ -25,6 +25,7 @@ const NO_CONFIG = {
   defaults: {},
   workflows: undefined,
   prices: undefined,
+  openapi: undefined,
 };
 
 const optionsSchema = z.strictObject({
@@ -51,9 +52,11 @@ export async function loadProject(options: TestPawlOptions): Promise<Project> {
   }
 
   const { connectors = [] } = options;
-  const kept = (await loadConnectors(config)).filter(
-    ({ namespace }) => !connectors.some((given) => given.namespace === namespace),
-  );
+  const isKept = (namespace: string): boolean => !connectors.some((given) => given.namespace === namespace);
+  const kept = [
+    ...(await loadConnectors(config)).filter(({ namespace }) => isKept(namespace)),
+    ...(await loadApis(config, isKept)).map(({ connector }) => connector),
+  ];
   return {
     definitions: await Promise.all(files.map((file) => checkDefinition(file, defaults))),
     toolbox: createToolbox([...kept, ...connectors]),

@@ -16,7 +16,8 @@ export function assertToolsRegistered(allowlist: readonly string[], { settings, 
       );
     }
     const isBuiltIn = missing === 'http' || (missing === 'kb' && settings.kb !== undefined);
-    if (isBuiltIn || awaitsConnectors || Object.hasOwn(settings.externalTools ?? {}, missing)) {
+    const isConfigured = Object.hasOwn({ ...settings.externalTools, ...settings.openapi }, missing);
+    if (isBuiltIn || awaitsConnectors || isConfigured) {
       throw new PawlError(
         'TOOLS_NOT_REGISTERED',
         `The tools of ${missing} are not registered yet. Run \`pawl publish --tools\`, and start the run again.`,
