@@ -12,7 +12,8 @@ const REASONS = {
   unavailable: 'The provider is unavailable',
   quota: "The account's credit or quota is used up. Check its billing and limits",
   credentials: 'The provider denied access. Check the key, and secretRef if there is a baseURL',
-  context_too_long: "The transcript is longer than the model's context. Shorten it, or pick a larger model",
+  context_too_long:
+    "The transcript is longer than the model's context, or than the account may send at once. Shorten it, or pick a larger model",
   bad_request: 'The request was not accepted. Check the model, baseURL and api',
 } as const;
 

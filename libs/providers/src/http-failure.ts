@@ -1,18 +1,43 @@
 import { isJsonObject, LIMITS, nestsDeeperThan, type JsonObject } from '@pawl/kernel';
-import { BOUNDED, CallFailure, type Reason } from './failure.ts';
+import { reasonOf } from './error-words.ts';
+import { BOUNDED, CallFailure } from './failure.ts';
 
 type Headers = Record<string, string | string[] | undefined>;
 
-// Providers, and the gateways in front of them, nest these marks differently, so the whole body is searched.
-const SPENT = /insufficient_quota|_spend_limit_reached|credit balance|"quotaId":\s*"[^"]{0,200}PerDay/i;
-const TOO_LONG = /prompt is too long|context_length_exceeded|input token count|maximum context length/i;
+/** The status that each kind of error has when it comes before a stream, by its `code` or `type`. */
+const STATUSES = new Map<unknown, number>([
+  ['invalid_request_error', 400],
+  ['invalid_prompt', 400],
+  ['authentication_error', 401],
+  ['invalid_api_key', 401],
+  ['billing_error', 402],
+  ['permission_error', 403],
+  ['not_found_error', 404],
+  ['request_too_large', 413],
+  ['rate_limit_error', 429],
+  ['rate_limit_exceeded', 429],
+  ['too_many_requests', 429],
+  ['slow_down', 429],
+  ['api_error', 500],
+  ['server_error', 500],
+  ['server_is_overloaded', 503],
+  ['service_unavailable_error', 503],
+  ['timeout_error', 504],
+  ['overloaded_error', 529],
+]);
+
 const RETRY_DELAY = /"retryDelay":\s*"([\d.]+)s"/;
+/** Such as "try again in 9m38.016s" and "retry after 20 seconds". */
+const WAIT_IN_WORDS = /(?:try again|retry) (?:in|after) ((?:[\d.]{1,20} ?(?:ms|[hms])){1,3})/i;
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
 /** Classifies a response whose status is not a success. */
 export function httpFailure(status: number, headers: Headers, body: string): CallFailure {
   const reason = reasonOf(status, body);
   const detail = `HTTP ${status} ${body}`.trim();
-  const override = headers['x-should-retry'];
+  if (reason === 'malformed') return new CallFailure(reason, detail, BOUNDED);
+  // A server may ask for a retry by its status alone, but the same request stays too long.
+  const override = reason === 'context_too_long' ? undefined : headers['x-should-retry'];
   const passing = reason === 'rate_limited' || reason === 'unavailable';
   if (override === 'false' || (!passing && override !== 'true')) return new CallFailure(reason, detail);
 
@@ -23,17 +48,14 @@ export function httpFailure(status: number, headers: Headers, body: string): Cal
   });
 }
 
-/** Classifies an error that a gateway put inside a successful response, by the status in its `code`. */
+/** Classifies an error inside a successful response as the same error with its own status. */
 export function embeddedFailure(error: unknown): CallFailure {
   const text = quote(error);
-  const { code }: JsonObject = isJsonObject(error) ? error : {};
-  const status = typeof code === 'number' || typeof code === 'string' ? Number(code) : NaN;
-  if (status >= 400 && status < 600) return httpFailure(status, {}, text);
+  const status = statusOf(isJsonObject(error) ? error : {});
+  if (status !== undefined) return httpFailure(status, {}, text);
 
-  const reason = reasonOf(400, text);
-  return reason === 'bad_request'
-    ? new CallFailure('unavailable', text, BOUNDED)
-    : new CallFailure(reason, text);
+  const reason = reasonOf(undefined, text);
+  return new CallFailure(reason, text, reason === 'unavailable' || reason === 'malformed' ? BOUNDED : {});
 }
 
 /** An error body on one line, without escapes of the server's choosing that could hide a key from redaction. */
@@ -41,12 +63,11 @@ export function quote(json: unknown): string {
   return nestsDeeperThan(json, LIMITS.nesting) ? '(a body too deep to show)' : JSON.stringify(json);
 }
 
-function reasonOf(status: number, body: string): Reason {
-  if (status >= 500 || status === 408 || status === 409) return 'unavailable';
-  if (status === 402 || SPENT.test(body)) return 'quota';
-  if (status === 429) return 'rate_limited';
-  if (status === 401 || status === 403 || body.includes('API_KEY_INVALID')) return 'credentials';
-  return TOO_LONG.test(body) ? 'context_too_long' : 'bad_request';
+function statusOf({ code, status_code, status, type }: JsonObject): number | undefined {
+  const stated = [code, status_code, status]
+    .map((value) => (typeof value === 'number' || typeof value === 'string' ? Number(value) : NaN))
+    .find((value) => value >= 400 && value < 600);
+  return stated ?? STATUSES.get(code) ?? STATUSES.get(type);
 }
 
 function requestedWait(headers: Headers, body: string): number | undefined {
@@ -56,6 +77,14 @@ function requestedWait(headers: Headers, body: string): number | undefined {
     Number(retryAfter) * 1000,
     Date.parse(retryAfter) - Date.now(),
     Number(RETRY_DELAY.exec(body)?.[1]) * 1000,
+    waitInWords(body),
   ].find((ms) => Math.abs(ms) <= Number.MAX_SAFE_INTEGER);
   return wait === undefined ? undefined : Math.max(0, Math.ceil(wait));
+}
+
+function waitInWords(body: string): number {
+  const duration = WAIT_IN_WORDS.exec(body.replaceAll(' millisecond', 'ms'))?.[1]?.toLowerCase();
+  if (duration === undefined) return NaN;
+  const terms = [...duration.matchAll(/([\d.]+) ?(ms|[hms])/g)];
+  return Math.round(terms.reduce((ms, [, count, unit = '']) => ms + Number(count) * (UNIT_MS[unit] ?? 0), 0));
 }

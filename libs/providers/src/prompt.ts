@@ -19,6 +19,8 @@ export interface Prompt {
   readonly messages: readonly Message[];
   /** Set when the provider is to enforce it. Otherwise `system` states it. */
   readonly outputSchema: JsonObject | undefined;
+  /** The answer must match a schema, whoever enforces it. */
+  readonly expectsJson: boolean;
 }
 
 export function preparePrompt(request: ModelRequest, dialect: Dialect): Prompt {
@@ -37,10 +39,11 @@ export function preparePrompt(request: ModelRequest, dialect: Dialect): Prompt {
     tools,
     messages,
     outputSchema: native,
+    expectsJson: outputSchema !== undefined,
   };
 }
 
-function withSchema(system: string, schema: JsonObject): string {
+export function withSchema(system: string, schema: JsonObject): string {
   const demand = 'Give your final answer as JSON alone, with no code fence. It must match this JSON Schema:';
   return `${system}${system && '\n\n'}${demand}\n${JSON.stringify(schema)}`;
 }

@@ -25,11 +25,33 @@ export const results = (...contents) => ({
   results: contents.map((content) => (typeof content === 'string' ? { content, isError: false } : content)),
 });
 
+/** A stream of these events. A string is sent as it is. */
+export const events = (...all) => ({
+  status: 200,
+  headers: { 'content-type': 'text/event-stream' },
+  body: all
+    .map((event) => (typeof event === 'string' ? event : `data: ${JSON.stringify(event)}\r\n\r\n`))
+    .join(''),
+});
+
 export const nested = (depth) => `${'{"a":'.repeat(depth)}1${'}'.repeat(depth)}`;
 
 /** A strict server that gives `replies` in order and repeats the last, and the means to call it. */
 export async function serve(format, ...replies) {
+  const served = await serveAs(format, undefined, replies);
+  // A workaround must not hide a request that Pawl built wrongly.
+  onTestFinished(() => {
+    expect(served.fake.rejections.filter(({ message }) => MISBUILT.test(message))).toEqual([]);
+  });
+  return served;
+}
+
+const MISBUILT = /signature|reasoning|schema|call_id|tool_calls|unrecognized key/i;
+
+/** As `serve`, for a compatible server's profile, or where a test expects the strict server to refuse a request. */
+export async function serveAs(format, profile, replies) {
   const fake = await startFakeProvider({
+    profile,
     apiKey: KEY,
     reply(request) {
       const reply = replies[fake.requests.length - 1] ?? replies.at(-1);

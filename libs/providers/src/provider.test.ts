@@ -77,7 +77,7 @@ describe.each(FORMATS)('%s', (format) => {
     },
   );
 
-  test.each([['{"url":'], ['[1]'], ['null']])(
+  test.each([['{"url":'], ['[1]'], ['7']])(
     'the arguments %s make a malformed call, and the next request is valid',
     async (rawArgs) => {
       const { fake, converse } = await serve(format, {

@@ -1,4 +1,5 @@
 import {
+  addUsage,
   cut,
   messageOf,
   PawlError,
@@ -22,13 +23,17 @@ import { TranscriptFiles } from './files/transcript-files.ts';
 import { preparePrompt } from './prompt.ts';
 import { rebuildTurns } from './rebuild.ts';
 import { readResponse } from './response.ts';
+import type { Request } from './streams/stream.ts';
+import { skippingThinkBlock } from './think-block.ts';
 import { TimeLimits } from './time-limits.ts';
+import { Workarounds } from './workarounds/workarounds.ts';
 
 const REFUSAL_CHARS = 500;
 
 export interface Provider {
   /**
-   * Asks for one turn, with one HTTP request, and a few more with fewer files if the provider refuses those.
+   * Asks for one turn, with one HTTP request. A few more follow if the provider refuses its files or something that
+   * Pawl added, or if the turn is empty after a tool's result.
    * Failure is returned, and says whether a retry can help.
    * Rejects only with the reason of an aborted `signal`. With `onText`, the turn is streamed.
    * `confirm` is awaited once the request is ready, as a last chance to abort the signal. `attempt` counts from 1.
@@ -46,14 +51,22 @@ export interface Provider {
 
 type Options = Parameters<Provider['generate']>[1];
 
+interface Sent {
+  readonly outcome: Outcome<ModelResponse>;
+  readonly files?: TranscriptFiles;
+  /** The fault in the provider's own words, whole. */
+  readonly failure?: CallFailure;
+}
+
 /** A provider that routes each request by its target. Keys are read from `env` at every call. */
 export function createProvider(env: Environment, clock: Clock = systemClock): Provider {
   /** Makes one HTTP request, without the files whose digests are in `leftOut`. */
   async function send(
     request: ModelRequest,
     leftOut: readonly string[],
+    workarounds: Workarounds,
     { signal, onText, confirm, attempt = 1 }: Options,
-  ): Promise<{ outcome: Outcome<ModelResponse>; files?: TranscriptFiles }> {
+  ): Promise<Sent> {
     const { target } = request;
     let endpoint: Endpoint | undefined;
     let files: TranscriptFiles | undefined;
@@ -64,42 +77,68 @@ export function createProvider(env: Environment, clock: Clock = systemClock): Pr
       endpoint = await resolveEndpoint(target, env);
       const adapter = await loadAdapter(target);
       files = new TranscriptFiles(request.messages, { target, takesType: adapter.takesType });
-      const messages = rebuildTurns(files.render(leftOut), (turn) => adapter.rebuild(turn, target));
-      const prompt = preparePrompt({ ...request, messages }, adapter.dialect);
+      const transcript = workarounds.editMessages(files.render(leftOut));
+      const messages = rebuildTurns(transcript, (turn) => adapter.rebuild(turn, target));
+      const prompt = workarounds.editPrompt(preparePrompt({ ...request, messages }, adapter.dialect));
       estimate.countFiles(messages);
       await confirm?.();
       signal.throwIfAborted();
       const limits = new TimeLimits(clock, signal, { streamed: onText !== undefined, attempt });
       const onContent = (): void => limits.noteContent();
-      const listener = onText && { streaming: adapter.streaming, onText, onContent };
+      const ask = (plain: Request): Request => workarounds.editRequest(adapter.streaming.ask(plain));
+      const listener = onText && {
+        streaming: { ...adapter.streaming, ask },
+        onText: target.baseURL === undefined ? onText : skippingThinkBlock(onText),
+        onContent,
+      };
       const body = await exchange(
         endpoint,
         limits.signal,
-        (post) => adapter.send(prompt, post),
+        (post) => adapter.send(prompt, (built) => post(workarounds.editRequest(built))),
         estimate,
         listener,
       ).finally(() => limits.end());
       const reported = adapter.readUsage(body);
       // Some compatible servers report zeros, which no real request costs.
       usage = reported && totalTokens(reported) > 0 ? reported : estimate.ofBody(body);
-      const response = readResponse(adapter, prompt, body);
+      const response = workarounds.record(readResponse(adapter, prompt, body));
       return { outcome: { ok: true, value: { ...response, ...(usage && { usage }) }, ...spent(usage) } };
     } catch (error) {
       signal.throwIfAborted();
       usage ??= estimate.ofBrokenStream();
-      return { outcome: { ...faultOf(error, target, endpoint?.secrets ?? []), ...spent(usage) }, files };
+      const outcome = { ...faultOf(error, target, endpoint?.secrets ?? []), ...spent(usage) };
+      return { outcome, files, ...(error instanceof CallFailure && { failure: error }) };
     }
+  }
+
+  /** Sends again for as long as a failure calls for a new workaround. The usage is that of all the requests. */
+  async function sendWithWorkarounds(
+    request: ModelRequest,
+    leftOut: readonly string[],
+    workarounds: Workarounds,
+    options: Options,
+  ): Promise<Sent> {
+    const onText = workarounds.allowsStreaming ? options.onText : undefined;
+    const sent = await send(request, leftOut, workarounds, { ...options, onText });
+    if (!sent.failure || !workarounds.learnFrom(sent.failure, { streamed: onText !== undefined }))
+      return sent;
+    const next = await sendWithWorkarounds(request, leftOut, workarounds, { ...options, confirm: undefined });
+    return { ...next, outcome: { ...next.outcome, ...spent(sumOf(sent.outcome.usage, next.outcome.usage)) } };
   }
 
   return {
     async generate(request, options) {
-      const { outcome: first, files } = await send(request, [], options);
+      const workarounds = new Workarounds(request);
+      const { outcome: first, files } = await sendWithWorkarounds(request, [], workarounds, options);
       if (first.ok || !files) return first;
       const shown = files.shown().flat();
       if (shown.length === 0 || !mayBeAboutFiles(first, request, shown)) return first;
       let fault = first;
       for (const digests of files.suspects()) {
-        const { outcome } = await send(request, digests, { ...options, confirm: undefined });
+        const { outcome } = await sendWithWorkarounds(request, digests, workarounds, {
+          ...options,
+          confirm: undefined,
+        });
         if (outcome.ok) {
           const refusedFiles = { model: request.target.model, digests, error: providerWords(first) };
           return { ...outcome, value: { ...outcome.value, refusedFiles } };
@@ -122,6 +161,17 @@ function spent(usage: ModelUsage | undefined): Pick<Outcome, 'usage'> {
   if (!usage) return {};
   const { reasoningTokens: _, ...billed } = usage;
   return { usage: billed };
+}
+
+function sumOf(first: ModelUsage | undefined, second: ModelUsage | undefined): ModelUsage | undefined {
+  if (!first || !second) return first ?? second;
+  const cacheReadTokens = (first.cacheReadTokens ?? 0) + (second.cacheReadTokens ?? 0);
+  const cacheWriteTokens = (first.cacheWriteTokens ?? 0) + (second.cacheWriteTokens ?? 0);
+  return {
+    ...addUsage(first, second),
+    ...(cacheReadTokens > 0 && { cacheReadTokens }),
+    ...(cacheWriteTokens > 0 && { cacheWriteTokens }),
+  };
 }
 
 function faultOf(error: unknown, target: ModelTarget, secrets: readonly string[]): Fault {

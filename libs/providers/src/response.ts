@@ -8,10 +8,12 @@ import {
 } from '@pawl/kernel';
 import { holdsTooManyValues, TOO_MANY_VALUES } from '@pawl/schema';
 import type { Adapter } from './adapters/adapter.ts';
+import { bareName } from './adapters/calls.ts';
 import { BOUNDED, CallFailure } from './failure.ts';
 import { embeddedFailure } from './http-failure.ts';
 import type { Prompt } from './prompt.ts';
 import { restoreKeys } from './schema/tool-schema.ts';
+import { withoutThinkBlock } from './think-block.ts';
 
 /** Arguments at the nesting limit, inside the few levels that a wire format wraps around them. */
 const RAW_NESTING = LIMITS.nesting + 4;
@@ -20,8 +22,10 @@ const RAW_NESTING = LIMITS.nesting + 4;
 export function readResponse(adapter: Adapter, prompt: Prompt, body: unknown): ModelResponse {
   // A body with a `status` is from the Responses API, whose adapter reads the error beside it.
   if (isJsonObject(body) && body.error && typeof body.status !== 'string') throw embeddedFailure(body.error);
+  if (isJsonObject(body) && body.object === 'error') throw embeddedFailure(body);
 
-  const { text, calls, paused, raw, finishReason, id, model } = adapter.readTurn(body);
+  const { text: written, calls, paused, raw, finishReason, id, model } = adapter.readTurn(body);
+  const text = prompt.target.baseURL === undefined ? written : withoutThinkBlock(written, prompt.expectsJson);
   if (!paused && calls.length === 0 && text.trim() === '' && !endsPausedText(prompt)) {
     throw new CallFailure('empty', finishReason, BOUNDED);
   }
@@ -35,7 +39,7 @@ export function readResponse(adapter: Adapter, prompt: Prompt, body: unknown): M
   checkSize(text, calls);
   return wellFormed<ModelResponse>({
     text,
-    calls: calls.map((call) => withOriginalKeys(call, prompt)),
+    calls: calls.map((call) => withOriginalKeys(withOfferedName(call, prompt), prompt)),
     // Calls must be answered, so a turn that has them goes on as any other does.
     ...(paused && calls.length === 0 && { paused }),
     raw,
@@ -61,6 +65,11 @@ function checkSize(text: string, calls: readonly ToolCall[]): void {
 function endsPausedText({ messages }: Prompt): boolean {
   const pieces = messages.slice(messages.findLastIndex(({ role }) => role !== 'assistant') + 1);
   return pieces.some((piece) => piece.role === 'assistant' && piece.response.text.trim() !== '');
+}
+
+function withOfferedName(call: ToolCall, { tools }: Prompt): ToolCall {
+  const name = bareName(call.name);
+  return name !== call.name && tools.some((tool) => tool.name === name) ? { ...call, name } : call;
 }
 
 function withOriginalKeys(call: ToolCall, { tools }: Prompt): ToolCall {

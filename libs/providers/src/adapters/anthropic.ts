@@ -13,7 +13,7 @@ import type { Dialect } from '../prompt.ts';
 import { streaming } from '../streams/anthropic.ts';
 import type { Adapter } from './adapter.ts';
 import { anyJson, label, parseBody, withoutNulls } from './body.ts';
-import { CallIds, readCall } from './calls.ts';
+import { CallIds, callName, readCall, replayName } from './calls.ts';
 import { checkStop, NO_STOP_REASON, type StopReasons } from './stop.ts';
 import { tokens, usageOf } from './usage.ts';
 
@@ -26,7 +26,7 @@ const STOP_REASONS: StopReasons = {
   tool_use: null,
   pause_turn: null,
   max_tokens: 'truncated',
-  model_context_window_exceeded: 'truncated',
+  model_context_window_exceeded: 'context_too_long',
   refusal: 'refused',
   schema_enforcement_failed: 'malformed',
 };
@@ -48,7 +48,7 @@ const Ending = z.object({
 });
 const Content = z.object({ content: z.array(z.looseObject({ type: z.string() })) });
 const Text = z.object({ text: z.string() });
-const ToolUse = z.object({ name: z.string(), input: anyJson });
+const ToolUse = z.object({ name: callName, input: anyJson });
 const Usage = z.object({
   usage: z.object({
     input_tokens: tokens,
@@ -112,7 +112,7 @@ export const adapter: Adapter = {
       const { name, input } = parseBody(ToolUse, block);
       const { call, replay } = readCall(name, input);
       calls.push(call);
-      return [withoutNulls({ ...block, input: replay })];
+      return [withoutNulls({ ...block, name, input: replay })];
     });
     return { text, calls, paused: finishReason === 'pause_turn', raw, finishReason, id, model };
   },
@@ -130,7 +130,11 @@ function render(message: Message, ids: CallIds): Anthropic.MessageParam[] {
     case 'assistant': {
       const content = (message.response.raw as unknown as Anthropic.ContentBlockParam[]).map((block) =>
         block.type === 'tool_use'
-          ? { ...block, id: ids.assign(/^[\w-]+$/.test(block.id) ? block.id : '') }
+          ? {
+              ...block,
+              id: ids.assign(/^[\w-]+$/.test(block.id) ? block.id : ''),
+              name: replayName(block.name),
+            }
           : block,
       );
       return content.length > 0 ? [{ role: 'assistant', content }] : [];

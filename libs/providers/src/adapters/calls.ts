@@ -8,6 +8,7 @@ import {
   type ToolCall,
   type ToolResult,
 } from '@pawl/kernel';
+import { z } from 'zod';
 import { inexactnessOf, parseArguments } from './exact-arguments.ts';
 
 /** What Google documents as the thought signature of a step's first call, when Gemini did not write it. */
@@ -19,8 +20,30 @@ interface ReadCall<Replay> {
   readonly replay: Replay;
 }
 
-/** Reads arguments that came as a value. */
-export function readCall(name: string, args: Json = {}): ReadCall<JsonObject> {
+/** The name of a call. A call that has none is answered as one to an unknown tool. */
+export const callName = z.string().catch('');
+
+/** A name without the markup that gpt-oss and Kimi write around it, and that some servers leave in. */
+export function bareName(name: string): string {
+  const [beforeMarkup = ''] = name.split('<|', 1);
+  return beforeMarkup
+    .trim()
+    .replace(/^functions[./]/, '')
+    .replace(/:\d{1,9}$/, '');
+}
+
+/** A call's name as the transcript repeats it. Providers refuse some names that their own models make up. */
+export function replayName(name: string): string {
+  return (
+    bareName(name)
+      .slice(0, 64)
+      .replace(/[^\w-]/g, '_') || '_'
+  );
+}
+
+/** Reads arguments that came as a value. Some servers send `null` for none, or encode the object once too often. */
+export function readCall(name: string, given: Json | undefined): ReadCall<JsonObject> {
+  const args = (typeof given === 'string' ? decoded(given) : given) ?? {};
   if (!isJsonObject(args)) return malformed(name, 'The arguments must be a JSON object.', {});
   if (nestsDeeperThan(args, LIMITS.nesting)) {
     return malformed(name, `The arguments nest deeper than ${LIMITS.nesting} levels.`, {});
@@ -34,15 +57,24 @@ export function readCall(name: string, args: Json = {}): ReadCall<JsonObject> {
 /** Reads arguments that came as JSON text. Some compatible servers send a value or nothing instead. */
 export function readTextCall(name: string, text: Json | undefined): ReadCall<string> {
   if (typeof text !== 'string') {
-    const { call, replay } = readCall(name, text ?? {});
+    const { call, replay } = readCall(name, text);
     return { call, replay: JSON.stringify(replay) };
   }
   if (text.trim() === '') return { call: { name, args: {} }, replay: '{}' };
   try {
-    const { call } = readCall(name, parseArguments(text));
-    return { call, replay: 'args' in call ? text : '{}' };
+    const value = parseArguments(text);
+    const { call, replay } = readCall(name, value);
+    return { call, replay: replay === value ? text : JSON.stringify(replay) };
   } catch (error) {
     return malformed(name, `The arguments are not valid JSON: ${messageOf(error)}`, '{}');
+  }
+}
+
+function decoded(text: string): Json {
+  try {
+    return parseArguments(text);
+  } catch {
+    return text;
   }
 }
 

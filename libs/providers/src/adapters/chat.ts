@@ -1,22 +1,49 @@
 import type { JsonObject, Message, ModelTarget, Part } from '@pawl/kernel';
 import type OpenAI from 'openai';
 import { z } from 'zod';
-import { CallFailure } from '../failure.ts';
+import { BOUNDED, CallFailure } from '../failure.ts';
 import { dataURL, partsAfterResults } from '../files/attach.ts';
 import { embeddedFailure } from '../http-failure.ts';
 import { streaming } from '../streams/chat.ts';
 import type { Adapter } from './adapter.ts';
 import { anyJson, label, parseBody, withoutNulls } from './body.ts';
-import { CallIds, NO_SIGNATURE, readTextCall } from './calls.ts';
+import { CallIds, callName, NO_SIGNATURE, readTextCall, replayName } from './calls.ts';
 import { dialect, pdfName, takesType, usageReader } from './openai.ts';
 import { checkStop, NO_STOP_REASON, type StopReasons } from './stop.ts';
+import { countingTotal } from './usage.ts';
 
+/** OpenAI's own, and those of compatible servers. Some give none for a turn that is whole. */
 const STOP_REASONS: StopReasons = {
-  stop: null,
-  tool_calls: null,
+  ...Object.fromEntries(
+    [
+      'stop',
+      'eos',
+      'eos_token',
+      'end_turn',
+      'stop_sequence',
+      'tool_calls',
+      'tool_use',
+      'function_call',
+      NO_STOP_REASON,
+    ].map((stop) => [stop, null]),
+  ),
   length: 'truncated',
+  max_tokens: 'truncated',
+  model_length: 'context_too_long',
+  model_context_window_exceeded: 'context_too_long',
   content_filter: 'refused',
+  sensitive: 'refused',
+  error: 'unavailable',
+  abort: 'unavailable',
+  network_error: 'unavailable',
+  insufficient_system_resource: 'unavailable',
 };
+/** Gemini's reasons for a broken call, which gateways pass on in several spellings. */
+const BROKEN_CALL = /malformed_function_call|unexpected_tool_call/i;
+
+/** OpenAI's limit in this API. Compatible servers have their own, or none. */
+const MOST_TOOLS = 128;
+const OPENAI_MODEL = /^(gpt-|o)\d/;
 
 /** Models that refuse a past turn with no trace of reasoning. Other servers may refuse the placeholders. */
 const NEEDS_SIGNATURE = /gemini-/i;
@@ -25,7 +52,9 @@ const NEEDS_REASONING = /^(deepseek|kimi)-/i;
 const Completion = z.object({
   id: label,
   model: label,
-  choices: z.array(z.object({ finish_reason: label, error: anyJson, message: anyJson })).min(1),
+  choices: z
+    .array(z.object({ finish_reason: label, native_finish_reason: label, error: anyJson, message: anyJson }))
+    .min(1),
 });
 const Reply = z.object({
   content: z.union([z.string(), z.array(z.looseObject({ type: z.string() }))]).nullish(),
@@ -34,7 +63,7 @@ const Reply = z.object({
     .array(
       z.object({
         id: label,
-        function: z.object({ name: z.string(), arguments: anyJson }),
+        function: z.object({ name: callName, arguments: anyJson }),
         extra_content: anyJson,
       }),
     )
@@ -52,6 +81,7 @@ export const adapter: Adapter = {
   takesType,
 
   send({ target, system, tools, messages, outputSchema }, post) {
+    checkToolCount(target, tools.length);
     const ids = new CallIds();
     const offers = tools.map(({ name, description, schema }) => ({
       type: 'function' as const,
@@ -73,22 +103,37 @@ export const adapter: Adapter = {
     return post({ path: '/chat/completions', body: body as unknown as JsonObject });
   },
 
-  readUsage: usageReader('prompt_tokens', 'completion_tokens'),
+  readUsage: countingTotal(usageReader('prompt_tokens', 'completion_tokens')),
 
   readTurn(body) {
     const { id, model, choices } = parseBody(Completion, body);
     const [choice] = choices;
     if (choice?.error) throw embeddedFailure(choice.error);
-    const finishReason = choice?.finish_reason ?? NO_STOP_REASON;
-    checkStop(STOP_REASONS, finishReason);
+    const finishReason = choice?.finish_reason?.trim() ? choice.finish_reason : NO_STOP_REASON;
+    const brokenCall = [finishReason, choice?.native_finish_reason ?? ''].find((stop) =>
+      BROKEN_CALL.test(stop),
+    );
+    if (brokenCall) throw new CallFailure('malformed', brokenCall, BOUNDED);
+    checkStop(STOP_REASONS, finishReason.toLowerCase());
 
     const { refusal, tool_calls, ...message } = parseBody(Reply, choice?.message);
     if (refusal) throw new CallFailure('refused', `refusal: ${refusal}`);
-    const read = (tool_calls ?? []).map(({ function: { name, arguments: args }, ...rest }) => {
+    // Some servers add a call with nothing in it.
+    const written = (tool_calls ?? []).filter(({ function: call }) => call.name || call.arguments);
+    // Without a stop reason, a call that was cut off after its name looks like one that has no arguments.
+    if (finishReason === NO_STOP_REASON && written.some(({ function: call }) => !call.arguments))
+      throw new CallFailure('malformed', 'A call has no arguments, and the turn no stop reason.', BOUNDED);
+    const read = written.map(({ function: { name, arguments: args }, ...rest }) => {
       const { call, replay } = readTextCall(name, args);
       return { call, raw: withoutNulls({ ...rest, function: { name, arguments: replay } }) };
     });
-    const raw = withoutNulls({ ...message, tool_calls: read.length > 0 ? read.map((one) => one.raw) : null });
+    // Gateways to Claude refuse blank text in a past turn, and OpenAI an empty list of parts.
+    const isBlank = Array.isArray(message.content) ? message.content.length === 0 : !message.content?.trim();
+    const raw = withoutNulls({
+      ...message,
+      content: isBlank ? null : message.content,
+      tool_calls: read.length > 0 ? read.map((one) => one.raw) : null,
+    });
     return {
       text: textOf(message.content),
       calls: read.map((one) => one.call),
@@ -113,6 +158,12 @@ export const adapter: Adapter = {
   },
 };
 
+function checkToolCount({ model, baseURL }: ModelTarget, count: number): void {
+  if (count <= MOST_TOOLS || (baseURL !== undefined && !OPENAI_MODEL.test(model))) return;
+  const problem = `The agent has ${count} tools, and Chat Completions takes ${MOST_TOOLS}.`;
+  throw new CallFailure('bad_request', `${problem} Allow it fewer, or set api: responses.`);
+}
+
 /** OpenAI's reasoning models refuse `max_tokens`, and some compatible servers ignore its successor. */
 function outputCap({ maxTokens, maxTokensField, baseURL }: ModelTarget): Record<string, number> {
   const field = maxTokensField ?? (baseURL === undefined ? 'max_completion_tokens' : 'max_tokens');
@@ -129,8 +180,13 @@ function render(message: Message, ids: CallIds): OpenAI.ChatCompletionMessagePar
     case 'user':
       return [{ role: 'user', content: message.parts?.map(renderPart) ?? message.text }];
     case 'assistant': {
-      const raw = message.response.raw as { tool_calls?: JsonObject[] };
-      const calls = raw.tool_calls?.map((call) => ({ ...call, id: ids.assign(call.id), type: 'function' }));
+      const raw = message.response.raw as { tool_calls?: { id?: string; function: { name: string } }[] };
+      const calls = raw.tool_calls?.map((call) => ({
+        ...call,
+        id: ids.assign(call.id),
+        type: 'function',
+        function: { ...call.function, name: replayName(call.function.name) },
+      }));
       const tool_calls = calls as OpenAI.ChatCompletionMessageToolCall[] | undefined;
       return [{ role: 'assistant', content: null, ...raw, tool_calls }];
     }

@@ -8,7 +8,7 @@ import type { Dialect } from '../prompt.ts';
 import { streaming } from '../streams/gemini.ts';
 import type { Adapter } from './adapter.ts';
 import { anyJson, label, parseBody, withoutNulls } from './body.ts';
-import { NO_SIGNATURE, pair, readCall } from './calls.ts';
+import { callName, NO_SIGNATURE, pair, readCall, replayName } from './calls.ts';
 import { checkStop, NO_STOP_REASON, type StopReasons } from './stop.ts';
 import { tokens, usageOf } from './usage.ts';
 
@@ -33,6 +33,8 @@ const STOP_REASONS: StopReasons = {
   UNEXPECTED_TOOL_CALL: 'malformed',
   ...Object.fromEntries(REFUSALS.map((stop) => [stop, 'refused'] as const)),
 };
+
+const FUNCTION_NAME = /^[a-zA-Z_][\w.:-]{0,127}$/;
 
 const FILE_TYPE = /^(image\/(png|jpeg|webp|heic|heif)|application\/pdf|(audio|video)\/.+)$/;
 /** What a function response may hold, from Gemini 3 on. */
@@ -62,7 +64,7 @@ const Parts = z.object({
     .array(
       z.looseObject({
         text: z.string().nullish(),
-        functionCall: z.object({ id: label, name: z.string(), args: anyJson }).nullish(),
+        functionCall: z.object({ id: label, name: callName, args: anyJson }).nullish(),
       }),
     )
     .nullish(),
@@ -138,7 +140,7 @@ export const adapter: Adapter = {
     const calls: ToolCall[] = [];
     const parts = (parseBody(Parts, content ?? {}).parts ?? []).flatMap((part) => {
       if (part.functionCall) {
-        const { call, replay } = readCall(part.functionCall.name, part.functionCall.args ?? {});
+        const { call, replay } = readCall(part.functionCall.name, part.functionCall.args);
         calls.push(call);
         return [
           withoutNulls({ ...part, functionCall: withoutNulls({ ...part.functionCall, args: replay }) }),
@@ -177,13 +179,25 @@ function render(
       pieces.push(message.response.raw as unknown as Raw);
       continue;
     }
-    const turn = pieces.flatMap((piece) => piece.parts);
+    const turn = pieces.flatMap((piece) => piece.parts).map(withValidName);
     pieces = [];
     if (turn.length > 0) contents.push({ role: 'model', parts: turn });
     if (message.role === 'tool') contents.push(...renderResults(turn, message.results, model));
     else contents.push({ role: 'user', parts: message.parts?.map(renderPart) ?? [{ text: message.text }] });
   }
   return { contents, continuationToken: pieces.at(-1)?.continuationToken };
+}
+
+/** A signature may not cover the part once its name has changed, so the placeholder stands in for it. */
+function withValidName(part: Part): Part {
+  const { functionCall, thoughtSignature } = part;
+  if (!functionCall || FUNCTION_NAME.test(functionCall.name ?? '')) return part;
+  const name = replayName(functionCall.name ?? '').replace(/^[\d-]/, '_$&');
+  return {
+    ...part,
+    functionCall: { ...functionCall, name },
+    ...(thoughtSignature && { thoughtSignature: NO_SIGNATURE }),
+  };
 }
 
 /** A result goes as one string: Gemini reads a `$ref` key inside an object as a reference, and refuses it. */

@@ -1,21 +1,26 @@
 import type { JsonObject, Message, Part, ToolCall } from '@pawl/kernel';
 import type OpenAI from 'openai';
 import { z } from 'zod';
-import { BOUNDED, CallFailure } from '../failure.ts';
+import { CallFailure } from '../failure.ts';
 import { dataURL, labelled } from '../files/attach.ts';
+import { embeddedFailure, quote } from '../http-failure.ts';
 import { streaming } from '../streams/responses.ts';
 import type { Adapter } from './adapter.ts';
 import { anyJson, label, parseBody, withoutNulls } from './body.ts';
-import { CallIds, readTextCall } from './calls.ts';
+import { CallIds, callName, readTextCall, replayName } from './calls.ts';
 import { dialect, pdfName, takesType, usageReader } from './openai.ts';
 import { checkStop, NO_STOP_REASON, type StopReasons } from './stop.ts';
+import { countingTotal } from './usage.ts';
 
 /** The API refuses a lower cap. */
 const MIN_OUTPUT_TOKENS = 16;
+/** The API refuses a longer `call_id`. One in which a gateway carries Gemini's signature must go back to it whole. */
+const CALL_ID = /^.{1,64}$|__thought__/;
 
 /** A response's `status`, or the reason that it gives for being incomplete. */
 const STOP_REASONS: StopReasons = {
   completed: null,
+  failed: 'malformed',
   incomplete: 'truncated',
   max_output_tokens: 'truncated',
   max_messages: 'truncated',
@@ -28,10 +33,10 @@ const Ending = z.object({
   model: label,
   status: label,
   incomplete_details: z.object({ reason: label }).nullish(),
-  error: z.object({ code: label, message: label }).nullish(),
+  error: anyJson,
 });
 const Output = z.object({ output: z.array(z.looseObject({ type: z.string() })) });
-const FunctionCall = z.object({ name: z.string(), arguments: anyJson });
+const FunctionCall = z.object({ name: callName, arguments: anyJson });
 const OutputMessage = z.object({
   phase: label,
   content: z.array(z.object({ type: z.string(), text: label, refusal: label })),
@@ -67,7 +72,7 @@ export const adapter: Adapter = {
     return post({ path: '/responses', body: body as unknown as JsonObject });
   },
 
-  readUsage: usageReader('input_tokens', 'output_tokens'),
+  readUsage: countingTotal(usageReader('input_tokens', 'output_tokens')),
 
   readTurn(body) {
     const ending = parseBody(Ending, body);
@@ -82,7 +87,7 @@ export const adapter: Adapter = {
       const { name, arguments: args } = parseBody(FunctionCall, item);
       const { call, replay } = readTextCall(name, args);
       calls.push(call);
-      return withoutNulls({ ...item, arguments: replay });
+      return withoutNulls({ ...item, name, arguments: replay });
     });
     const messages = output
       .filter((item) => item.type === 'message')
@@ -98,15 +103,11 @@ export const adapter: Adapter = {
 };
 
 function readStop({ status = NO_STOP_REASON, incomplete_details, error }: z.infer<typeof Ending>): string {
-  const explanation = error ? JSON.stringify(error) : undefined;
-  if (status === 'failed' && (error?.code === 'server_error' || error?.code === 'rate_limit_exceeded')) {
-    const reason = error.code === 'server_error' ? 'unavailable' : 'rate_limited';
-    throw new CallFailure(reason, `failed: ${String(explanation)}`, BOUNDED);
-  }
+  if (error && status !== 'completed' && status !== 'incomplete') throw embeddedFailure(error);
   checkStop(
     STOP_REASONS,
     (status === 'incomplete' ? incomplete_details?.reason : null) ?? status,
-    explanation,
+    error ? quote(error) : undefined,
   );
   return status;
 }
@@ -126,7 +127,13 @@ function render(message: Message, ids: CallIds): OpenAI.Responses.ResponseInputI
       return [{ role: 'user', content: message.parts?.map(renderPart) ?? message.text }];
     case 'assistant':
       return (message.response.raw as unknown as OpenAI.Responses.ResponseInputItem[]).map((item) =>
-        item.type === 'function_call' ? { ...item, call_id: ids.assign(item.call_id) } : item,
+        item.type === 'function_call'
+          ? {
+              ...item,
+              call_id: ids.assign(CALL_ID.test(item.call_id) ? item.call_id : ''),
+              name: replayName(item.name),
+            }
+          : item,
       );
     case 'tool':
       return ids.answer(message.results).map(({ id, content, files }) => {

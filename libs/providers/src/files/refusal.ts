@@ -12,7 +12,6 @@ export function mayBeAboutFiles({ error, usage }: Fault, request: ModelRequest, 
     case 'bad_request':
       return true;
     case 'unavailable':
-    case 'unknown_stop':
       return ABOUT_AN_IMAGE.test(error.message);
     case 'context_too_long':
       // Where text fills the window, compaction is the cure.

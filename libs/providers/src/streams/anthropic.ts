@@ -5,14 +5,6 @@ import { parseArguments } from '../adapters/exact-arguments.ts';
 import { embeddedFailure } from '../http-failure.ts';
 import type { Streaming } from './stream.ts';
 
-/** The status that each passing fault has when it comes before the stream. */
-const STATUSES = new Map([
-  ['rate_limit_error', 429],
-  ['api_error', 500],
-  ['timeout_error', 504],
-  ['overloaded_error', 529],
-]);
-
 const fields = z.looseObject({});
 const Start = z.object({ message: z.looseObject({ usage: fields.nullish() }) });
 const BlockStart = z.object({ index: z.int(), content_block: fields });
@@ -21,7 +13,6 @@ const BlockDelta = z.object({
   delta: z.object({ text: label, thinking: label, signature: label, partial_json: label, citation: anyJson }),
 });
 const Ending = z.object({ delta: fields, usage: fields.nullish() });
-const Fault = z.object({ error: z.looseObject({ type: z.string() }) });
 
 interface Block {
   readonly start: object;
@@ -55,9 +46,8 @@ export const streaming: Streaming = {
           message = { ...message, ...ending.delta };
           usage = { ...usage, ...withoutNulls(ending.usage ?? {}) };
           ended = true;
-        } else if (event.type === 'error') {
-          const { error } = parseBody(Fault, event);
-          throw embeddedFailure({ ...error, code: STATUSES.get(error.type) });
+        } else if (event.type === 'error' || event.error) {
+          throw embeddedFailure(event.error ?? event);
         }
         return '';
       },

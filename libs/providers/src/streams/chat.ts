@@ -22,7 +22,18 @@ const Chunk = z.object({
   id: label,
   model: label,
   usage: anyJson,
-  choices: z.array(z.object({ finish_reason: label, error: anyJson, delta: Delta.nullish() })).nullish(),
+  x_groq: z.object({ usage: anyJson, error: anyJson }).nullish(),
+  choices: z
+    .array(
+      z.object({
+        finish_reason: label,
+        native_finish_reason: label,
+        error: anyJson,
+        usage: anyJson,
+        delta: Delta.nullish(),
+      }),
+    )
+    .nullish(),
 });
 type Piece = z.infer<typeof Piece>;
 type Call = z.infer<typeof Call>;
@@ -37,23 +48,26 @@ export const streaming: Streaming = {
   assemble() {
     const deltas: Delta[] = [];
     let completion: object = {};
-    let stop: string | undefined;
+    let ending: object | undefined;
     return {
       add(event) {
-        const { choices, ...rest } = parseBody(Chunk, event);
-        const { finish_reason, error = event.error, delta } = choices?.[0] ?? {};
+        if (event.object === 'error') throw embeddedFailure(event);
+        const { choices, x_groq: groq, ...rest } = parseBody(Chunk, event);
+        const { finish_reason, native_finish_reason, delta, ...choice } = choices?.[0] ?? {};
+        const error = choice.error ?? event.error ?? groq?.error;
         if (error) throw embeddedFailure(error);
-        completion = { ...completion, ...withoutNulls(rest) };
-        if (finish_reason) stop = finish_reason;
+        const usage = rest.usage ?? groq?.usage ?? choice.usage;
+        completion = { ...completion, ...withoutNulls({ ...rest, usage }) };
+        if (finish_reason) ending = { finish_reason, native_finish_reason };
         if (delta) deltas.push(delta);
         return piecesOf(delta?.content)
           .map(({ type, text }) => (type === 'text' && typeof text === 'string' ? text : ''))
           .join('');
       },
-      body: () =>
-        stop === undefined
-          ? undefined
-          : { ...completion, choices: [{ finish_reason: stop, message: messageOf(deltas) }] },
+      body: (saidDone) =>
+        ending || saidDone
+          ? { ...completion, choices: [{ ...ending, message: messageOf(deltas) }] }
+          : undefined,
     };
   },
 };
@@ -94,14 +108,15 @@ function merged(pieces: readonly Piece[]): Piece[] {
   return wholes;
 }
 
-/** Some servers give every call the same index, or none. There, a name under a new id, or none, opens the next. */
+/** Some servers give every call the same index, or none. There, another name, or a name under a new id or none, opens the next. */
 function callsOf(pieces: readonly Call[]): object[] {
   const calls: Call[][] = [];
   const open = new Map<Call['index'], Call[]>();
   for (const piece of pieces) {
     let call = open.get(piece.index);
+    const [name, openName] = [piece.function?.name, call?.[0]?.function?.name];
     const continues = piece.id ? piece.id === call?.[0]?.id : piece.index != null;
-    if (!call || (piece.function?.name && !continues)) {
+    if (!call || (name && (!continues || (openName && name !== openName)))) {
       calls.push((call = []));
       open.set(piece.index, call);
     }
@@ -113,9 +128,17 @@ function callsOf(pieces: readonly Call[]): object[] {
       id: call.find(({ id }) => id)?.id,
       function: {
         name: call.find((piece) => piece.function?.name)?.function?.name,
-        arguments: args.map((arg) => (typeof arg === 'string' ? arg : JSON.stringify(arg))).join(''),
+        arguments: joinArguments(args.map((arg) => (typeof arg === 'string' ? arg : JSON.stringify(arg)))),
       },
       extra_content: call.find(({ extra_content }) => extra_content)?.extra_content,
     };
   });
+}
+
+/** Some servers open with `{}` before the real arguments, and some close with all of them once more. */
+function joinArguments(pieces: readonly string[]): string {
+  const written = pieces.filter(Boolean);
+  if (written.length > 1 && written[0] === '{}' && written[1]?.startsWith('{')) written.shift();
+  const [before, last = ''] = [written.slice(0, -1).join(''), written.at(-1)];
+  return before === last ? last : before + last;
 }

@@ -9,8 +9,8 @@ export interface Request {
 export interface Assembly {
   /** Gives what the event adds to the text that people may read. Throws `CallFailure` for an error. */
   add(event: JsonObject): string;
-  /** Nothing, unless the event that ends a turn has come. */
-  body(): object | undefined;
+  /** Nothing, unless the turn has ended. `saidDone` is whether the stream had the line `[DONE]`. */
+  body(saidDone: boolean): object | undefined;
 }
 
 /** How one wire format streams. */

@@ -1,12 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { CALL, FORMATS, results, serve, user } from '../provider.fixture.ts';
+import { CALL, events, FORMATS, results, serve, user } from '../provider.fixture.ts';
 
 const onText = () => undefined;
-const events = (...all) => ({
-  status: 200,
-  headers: { 'content-type': 'text/event-stream' },
-  body: all.map((event) => `data: ${JSON.stringify(event)}\r\n\r\n`).join(''),
-});
 
 describe.each(FORMATS)('%s', (format) => {
   test.each([
@@ -30,7 +25,7 @@ describe.each(FORMATS)('%s', (format) => {
     expect(fake.requests[1].messages[1]).toMatchObject({ reasoned: true, calls: [CALL] });
   });
 
-  test('text is heard before the turn ends, and a stream that stops there is transient', async () => {
+  test('text is heard before the turn ends, and a connection that breaks there is transient', async () => {
     const heard = [];
     const midway = () =>
       expect

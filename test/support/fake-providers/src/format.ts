@@ -48,6 +48,7 @@ export const jsonObject = z.custom<JsonObject>(isJsonObject, 'Expected an object
 export function sign(...signed: unknown[]): string {
   const canonical = JSON.stringify(signed, (key, value: unknown) => {
     if (key === 'cache_control') return undefined;
+    if (typeof value === 'string') return value.toWellFormed();
     return isJsonObject(value) ? Object.fromEntries(Object.entries(value).sort(byKey)) : value;
   });
   return hash('sha256', canonical, 'base64');

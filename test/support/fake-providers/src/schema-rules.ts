@@ -8,6 +8,7 @@ export interface ToolRules {
   readonly propertyKey: RegExp;
   readonly notAtRoot: readonly string[];
   readonly arraysNeedItems?: true;
+  readonly noUnicodeClasses?: true;
 }
 
 export interface OutputRules {
@@ -31,7 +32,11 @@ export function checkTools(tools: readonly SeenTool[], rules: ToolRules): void {
       demand(!(keyword in schema), `The schema of ${name} has ${keyword} at its root`);
     }
     for (const node of schemasIn(schema)) {
-      const { $ref, type, items } = node;
+      const { $ref, type, items, pattern } = node;
+      demand(
+        !rules.noUnicodeClasses || typeof pattern !== 'string' || !/\\p\{/i.test(pattern),
+        `Invalid schema for function '${name}': a pattern is not a 'regex'`,
+      );
       demand(typeof $ref !== 'string' || resolves(schema, $ref), `The schema of ${name} has a dangling $ref`);
       demand(
         !rules.arraysNeedItems || ![type].flat().includes('array') || items,

@@ -66,7 +66,7 @@ export interface SeenResult {
 export type Reply = TurnReply | HttpReply | { readonly hangUp: true };
 
 export interface TurnReply {
-  /** A streamed turn waits for this after half of its text. If it rejects, the stream ends there. */
+  /** A streamed turn waits for this after half of its text. If it rejects, the connection breaks there. */
   readonly midway?: () => Promise<unknown>;
   readonly text?: string;
   readonly calls?: readonly ReplyCall[];

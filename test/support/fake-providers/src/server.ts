@@ -2,12 +2,14 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
+import { setImmediate } from 'node:timers/promises';
 import { isJsonObject, messageOf, sameJson, wellFormed, type ProviderName } from '@pawl/kernel';
 import { demand, type Format } from './format.ts';
 import { anthropic } from './formats/anthropic.ts';
 import { chat } from './formats/chat.ts';
 import { gemini } from './formats/gemini.ts';
 import { responses } from './formats/responses.ts';
+import { checkAsProfile, PROFILES, writeAsProfile, type Profile, type ProfileName } from './profiles.ts';
 import type { HttpReply, Reply, SeenRequest, TurnReply } from './script.ts';
 import { MIDWAY, STREAMS, type StreamEvent } from './streams.ts';
 import { checkPairing, ReasoningRecord } from './transcript-rules.ts';
@@ -16,6 +18,8 @@ import { completeTurn } from './turn.ts';
 export interface FakeProviderOptions {
   /** When set, every request must carry it. */
   readonly apiKey?: string;
+  /** Serves only Chat Completions, as this compatible server does. */
+  readonly profile?: ProfileName;
   /** Answers each request that passed the checks. If it throws, the request is rejected with that message. */
   readonly reply: (request: SeenRequest) => Reply | Promise<Reply>;
 }
@@ -45,7 +49,9 @@ interface Streamed extends Pick<TurnReply, 'midway'> {
 const FORMATS = [anthropic, responses, chat, gemini];
 
 /** Serves all four wire formats on a free loopback port, and rejects what the real servers are known to. */
-export async function startFakeProvider({ apiKey, reply }: FakeProviderOptions): Promise<FakeProvider> {
+export async function startFakeProvider(options: FakeProviderOptions): Promise<FakeProvider> {
+  const { apiKey, reply } = options;
+  const profile = options.profile && PROFILES[options.profile];
   const requests: SeenRequest[] = [];
   const rejections: Rejection[] = [];
   const reasoning = new ReasoningRecord();
@@ -61,20 +67,25 @@ export async function startFakeProvider({ apiKey, reply }: FakeProviderOptions):
       rejections.push({ url, status, message });
       return { status, body: (format ?? chat).error(status, message) };
     };
-    if (!format) return reject(404, 'No such route');
+    if (!format || (profile && format !== chat)) return reject(404, 'No such route');
     if (apiKey !== undefined && format.keyOf(headers) !== apiKey) return reject(...format.denial);
 
     try {
-      const request = await readRequest(format, incoming, signal);
+      const request = await readRequest(format, profile, incoming, signal);
       reasoning.check(request);
       const serial = requests.push(request);
       const scripted = await reply(request);
       if ('hangUp' in scripted) return undefined;
       if ('status' in scripted) return { body: format.error(scripted.status, 'Scripted error'), ...scripted };
       const turn = completeTurn(scripted, format, serial);
+      const streams = request.body.stream === true || url.includes(':streamGenerateContent?alt=sse');
+      if (profile) {
+        const plain = format.write({ ...turn, reasoning: undefined }, request);
+        const { body, events } = writeAsProfile(profile, plain, turn.reasoning);
+        return streams ? { events, midway: scripted.midway } : { status: 200, body };
+      }
       reasoning.note(request, turn);
       const body = format.write(turn, request);
-      const streams = request.body.stream === true || url.includes(':streamGenerateContent?alt=sse');
       return streams
         ? { events: STREAMS[format.name](body), midway: scripted.midway }
         : { status: 200, body };
@@ -113,6 +124,7 @@ export async function startFakeProvider({ apiKey, reply }: FakeProviderOptions):
 
 async function readRequest(
   format: Format,
+  profile: Profile | undefined,
   incoming: IncomingMessage,
   signal: AbortSignal,
 ): Promise<SeenRequest> {
@@ -120,7 +132,7 @@ async function readRequest(
   const body = await json(incoming);
   demand(isJsonObject(body), 'The body must be a JSON object');
   demand(sameJson(body, wellFormed(body)), 'The body holds a lone surrogate');
-  const conversation = format.read({ url, headers, body });
+  const conversation = format.read({ url, headers, body: profile ? checkAsProfile(profile, body) : body });
   checkPairing(conversation.messages);
   return { ...conversation, format: format.name, url, headers, body, signal };
 }
@@ -139,7 +151,8 @@ async function stream(outgoing: ServerResponse, { events, midway }: Streamed): P
   outgoing.writeHead(200, { 'content-type': 'text/event-stream' });
   let unsent = '';
   for (const event of events) {
-    if (event !== MIDWAY) {
+    if (typeof event === 'string' && event.startsWith(':')) unsent += `${event}\n\n`;
+    else if (event !== MIDWAY) {
       const name =
         typeof event === 'object' && typeof event.type === 'string' ? `event: ${event.type}\n` : '';
       unsent += `${name}data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`;
@@ -147,7 +160,12 @@ async function stream(outgoing: ServerResponse, { events, midway }: Streamed): P
       outgoing.write(unsent);
       unsent = '';
       const [waited] = await Promise.allSettled([midway()]);
-      if (waited.status === 'rejected') break;
+      if (waited.status === 'rejected') {
+        // Node sends what was written at the end of this tick.
+        await setImmediate();
+        outgoing.socket?.end();
+        return;
+      }
     }
   }
   outgoing.end(unsent);

@@ -4,7 +4,8 @@ import type { FormatName } from './script.ts';
 /** Stands between the two halves of a turn's text. */
 export const MIDWAY = Symbol('midway');
 
-export type StreamEvent = JsonObject | '[DONE]' | typeof MIDWAY;
+/** A string that starts with a colon is a comment. */
+export type StreamEvent = JsonObject | '[DONE]' | `:${string}` | typeof MIDWAY;
 
 /** Takes a whole response apart, into the events in which its format streams it. */
 export const STREAMS: Record<FormatName, (body: JsonObject) => StreamEvent[]> = {

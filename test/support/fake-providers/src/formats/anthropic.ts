@@ -8,6 +8,8 @@ import { checkUniqueIds } from '../transcript-rules.ts';
 
 const prose = z.string().regex(/\S/, 'Text must not be blank');
 const id = z.string().regex(/^[\w-]+$/);
+/** Bedrock's rule. Anthropic's own server takes any 1 to 200 characters. */
+const name = z.string().regex(/^[\w-]{1,64}$/);
 const cache_control = z
   .strictObject({ type: z.literal('ephemeral'), ttl: z.enum(['5m', '1h']).optional() })
   .optional();
@@ -33,7 +35,7 @@ const Block = z.discriminatedUnion('type', [
   ...Content.options,
   z.strictObject({ type: z.literal('thinking'), thinking: z.string(), signature: z.string() }),
   z.strictObject({ type: z.literal('redacted_thinking'), data: z.string() }),
-  z.strictObject({ type: z.literal('tool_use'), id, name: z.string(), input: jsonObject, cache_control }),
+  z.strictObject({ type: z.literal('tool_use'), id, name, input: jsonObject, cache_control }),
   z.strictObject({
     type: z.literal('tool_result'),
     tool_use_id: id,

@@ -4,7 +4,16 @@ import { seenContent } from '../file-rules.ts';
 import { addResult, demand, jsonObject, parse, sign, type Format } from '../format.ts';
 import type { SeenMessage, SeenTurn } from '../script.ts';
 import { isModern, PLACEHOLDERS } from './gemini.ts';
-import { checked, FUNCTION, IMAGE_URL, JSON_SCHEMA, openai, parseArguments, PDF } from './openai.ts';
+import {
+  CALL_NAME,
+  checked,
+  FUNCTION,
+  IMAGE_URL,
+  JSON_SCHEMA,
+  openai,
+  parseArguments,
+  PDF,
+} from './openai.ts';
 
 const Assistant = z.strictObject({
   role: z.literal('assistant'),
@@ -17,7 +26,7 @@ const Assistant = z.strictObject({
       z.strictObject({
         id: z.string().min(1),
         type: z.literal('function'),
-        function: z.strictObject({ name: z.string(), arguments: z.string() }),
+        function: z.strictObject({ name: CALL_NAME, arguments: z.string() }),
         extra_content: jsonObject.optional(),
       }),
     )
@@ -130,6 +139,8 @@ function readTurn(
   model: string,
 ): SeenTurn {
   demand(typeof content === 'string' || tool_calls.length > 0, 'An assistant message needs content or calls');
+  // Gateways to Claude pass its rule on.
+  demand(!content || content.trim(), 'Text must not be blank');
   const { reasoning_content: reasoning = '', ...verified } = fields;
   const signatures = tool_calls.map((call) => call.extra_content);
   demand(reasoning || !NEEDS_REASONING.test(model), 'The reasoning_content must be passed back');

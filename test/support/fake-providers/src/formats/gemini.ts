@@ -5,7 +5,8 @@ import { demand, jsonObject, parse, sign, type Format } from '../format.ts';
 import { checkOutputSchema, checkTools } from '../schema-rules.ts';
 import type { SeenFile, SeenMessage, SeenResult } from '../script.ts';
 
-const CALL = { id: z.string().optional(), name: z.string() };
+const NAME = /^[a-zA-Z_][\w.:-]{0,127}$/;
+const CALL = { id: z.string().optional(), name: z.string().regex(NAME) };
 
 function inlineData(types: RegExp): z.ZodType<SeenFile> {
   return z
@@ -50,7 +51,7 @@ const Request = z.strictObject({
 type Part = z.infer<typeof Part>;
 type Content = z.infer<typeof Content>;
 
-const TOOL_RULES = { name: /^[a-zA-Z_][\w.:-]{0,127}$/, propertyKey: /^[a-zA-Z_]\w{0,63}$/, notAtRoot: [] };
+const TOOL_RULES = { name: NAME, propertyKey: /^[a-zA-Z_]\w{0,63}$/, notAtRoot: [] };
 const INVALID_KEY = 'API key not valid';
 
 /** What Gemini takes in place of a signature, on a call that it did not write. */

@@ -21,6 +21,7 @@ export const openai: Pick<Format, 'keyOf' | 'denial' | 'error'> = {
 };
 
 export const FUNCTION = { name: z.string(), description: z.string().default(''), parameters: jsonObject };
+export const CALL_NAME = z.string().regex(/^[\w-]{1,64}$/);
 export const IMAGE_URL = dataURL(IMAGE_TYPES);
 export const PDF = { filename: z.string().endsWith('.pdf'), file_data: dataURL(['application/pdf']) };
 export const JSON_SCHEMA = { name: z.string(), schema: jsonObject, strict: z.literal(true) };
@@ -31,6 +32,7 @@ export function checked(conversation: Conversation): Conversation {
     propertyKey: /^[\w.-]{1,64}$/,
     notAtRoot: ['oneOf', 'anyOf', 'allOf', 'enum', 'not'],
     arraysNeedItems: true,
+    noUnicodeClasses: true,
   });
   checkOutputSchema(conversation.outputSchema, {
     unsupported: ['oneOf', 'allOf', 'not', 'if'],

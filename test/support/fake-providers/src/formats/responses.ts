@@ -3,7 +3,16 @@ import { z } from 'zod';
 import { seenContent } from '../file-rules.ts';
 import { addResult, demand, jsonObject, parse, sign, type Format, type Turn } from '../format.ts';
 import type { SeenMessage, SeenTurn } from '../script.ts';
-import { checked, FUNCTION, IMAGE_URL, JSON_SCHEMA, openai, parseArguments, PDF } from './openai.ts';
+import {
+  CALL_NAME,
+  checked,
+  FUNCTION,
+  IMAGE_URL,
+  JSON_SCHEMA,
+  openai,
+  parseArguments,
+  PDF,
+} from './openai.ts';
 
 const ECHOED = { id: z.string().optional(), status: z.literal('completed').optional() };
 
@@ -46,7 +55,7 @@ const Item = z.discriminatedUnion('type', [
     ...ECHOED,
     type: z.literal('function_call'),
     call_id: z.string().min(1).max(64),
-    name: z.string(),
+    name: CALL_NAME,
     arguments: z.string(),
   }),
   z.strictObject({ type: z.literal('function_call_output'), call_id: z.string(), output: Content }),
