@@ -1,3 +1,4 @@
+import { validateArguments } from '@pawl/schema';
 import { describe, expect, test } from 'vitest';
 import { CALL, FETCH, FORMATS, results, serve, serveAs, user } from '../provider.fixture.ts';
 
@@ -46,7 +47,7 @@ test.each([
   },
 );
 
-test('a pattern that the provider refuses is described in its place', async () => {
+test('a pattern that the provider refuses is described in its place, and can still be checked here', async () => {
   const rider = { type: 'string', description: 'A name.', pattern: '^\\p{L}+$' };
   const { fake, converse } = await serveAs('responses', undefined, [THINKING]);
   await converse([user('Go.'), results('A')], { tools: [{ ...FETCH, schema: { properties: { rider } } }] });
@@ -54,6 +55,10 @@ test('a pattern that the provider refuses is described in its place', async () =
   expect(fake.requests[1].tools[0].schema.properties).toEqual({
     rider: { type: 'string', description: 'A name. (pattern: ^\\p{L}+$)' },
   });
+  const problems = ['Zoë', '123'].map((name) =>
+    validateArguments({ properties: { rider } }, { rider: name }),
+  );
+  expect(problems.map(({ length }) => length)).toEqual([0, 1]);
 });
 
 describe.each(FORMATS)('%s', (format) => {
