@@ -53,13 +53,38 @@ const token = mapping({
     .optional(),
 });
 
-const oidc = mapping({
+const VENDORS = ['auth0', 'entra', 'google', 'keycloak'] as const;
+type Vendor = (typeof VENDORS)[number];
+
+/** Matches the host and the path of an issuer. */
+const ADDRESSES: Record<Vendor, RegExp> = {
+  auth0: /^[^/]+\.auth0\.com\//,
+  entra: /^login\.(microsoftonline\.(com|us)|partner\.microsoftonline\.cn)\//,
+  google: /^accounts\.google\.com\//,
+  keycloak: /\/realms\/[^/]+\/?$/,
+};
+
+function vendorAt(issuer: string): Vendor | undefined {
+  const { host, pathname } = new URL(issuer);
+  return VENDORS.find((vendor) => ADDRESSES[vendor].test(host + pathname));
+}
+
+const claimValue = z.union([text, z.number(), z.boolean()]);
+const claimRule = z
+  .record(text, z.union([claimValue, z.array(claimValue).min(1)], 'must be a value, or a list of values.'))
+  .refine(hasMembers, 'would let everyone in. Give it a claim, or remove it.');
+
+const oidcKeys = mapping({
   issuer: text.refine(isTrustworthy, 'must be an https URL, or an http URL on loopback.'),
   audience: text,
+  vendor: z.enum(VENDORS).optional(),
   clientId: text.optional(),
-  scope: text.default('openid profile'),
+  secretRef: text.optional(),
+  scope: text.optional(),
+  allow: z.array(claimRule).min(1, 'would let nobody in. Give it a rule, or remove it.').optional(),
   userClaim: text.default('sub'),
   groupsClaim: text.default('groups'),
+  groups: z.record(text, names).optional(),
   rolesClaim: text.optional(),
   roleGroups: mapping({
     caller: names.optional(),
@@ -71,9 +96,25 @@ const oidc = mapping({
   contextClaims: z.record(text, text).refine(hasMembers, NO_MEMBERS).optional(),
 });
 
+const oidc = oidcKeys
+  .transform((keys): typeof keys => ({ ...keys, vendor: keys.vendor ?? vendorAt(keys.issuer) }))
+  .refine(({ vendor, secretRef, allow }) => vendor !== 'google' || secretRef === undefined || allow, {
+    error: 'would let every Google account sign in. Say who may, as in allow: [{ hd: example.com }].',
+  })
+  .refine(
+    ({ vendor, issuer, allow }) =>
+      vendor !== 'entra' ||
+      !/\/(common|consumers|organizations)(\/|$)/i.test(issuer) ||
+      allow?.every((rule) => 'tid' in rule),
+    {
+      error:
+        'would let every Entra tenant sign in. Put your tenant in the issuer, or give each rule of allow a tid.',
+    },
+  );
+
 export const authSchema = mapping({
   tokens: z.array(z.preprocess(blankAsEmpty({ definitions: [], context: {} }), token)).default([]),
-  oidc: z.preprocess(blankAsEmpty({ contextClaims: {} }), oidc).optional(),
+  oidc: z.preprocess(blankAsEmpty({ contextClaims: {}, allow: [] }), oidc).optional(),
 }).refine(
   (auth) => auth.tokens.length > 0 || auth.oidc !== undefined,
   'would let nobody in. Give it tokens or oidc, or remove it.',

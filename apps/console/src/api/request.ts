@@ -1,6 +1,8 @@
-import { isJsonObject, PawlError } from '@pawl/kernel';
+import { refreshSession } from '../session/refresh.ts';
 import { dropToken, storedToken } from '../session/token.ts';
-import { setClock } from './clock.ts';
+import { fetchGateway, hasCode, postingJson } from './fetch-gateway.ts';
+
+export { hasCode };
 
 /** What is undefined or empty is left out. */
 export type Query = Readonly<Record<string, string | number | undefined>>;
@@ -21,33 +23,25 @@ export async function get<T>(url: string, query: Query = {}): Promise<T> {
 }
 
 export async function post<T>(url: string, body: object = {}): Promise<T> {
-  const headers = { 'content-type': 'application/json' };
-  return (await send(url, { method: 'POST', headers, body: JSON.stringify(body) })).json() as Promise<T>;
+  return (await send(url, postingJson(body))).json() as Promise<T>;
 }
 
-/** Throws a `PawlError` unless the request succeeds. A token that is no longer accepted ends the session. */
-export async function send(url: string, init: RequestInit = {}): Promise<Response> {
+/**
+ * Throws a `PawlError` unless the request succeeds. A token that is not accepted is refreshed once, and otherwise
+ * ends the session. The gateway checks a token before it does anything, so any request may be sent again.
+ */
+export async function send(url: string, init: RequestInit = {}, mayRefresh = true): Promise<Response> {
   const token = storedToken();
   const headers = new Headers(init.headers);
   if (token) headers.set('authorization', `Bearer ${token}`);
-  const response = await fetch(url, { ...init, headers, cache: 'no-store' }).catch(() => {
-    throw new PawlError('UNAVAILABLE', 'Pawl cannot be reached. Check your connection.');
-  });
-  setClock(response.headers.get('date'));
-  if (response.ok) return response;
-
-  const error = await errorOf(response);
-  if (token && error.code === 'UNAUTHENTICATED') dropToken(`You were signed out. ${error.message}`);
-  throw error;
-}
-
-export function hasCode(error: unknown, ...codes: string[]): error is PawlError {
-  return error instanceof PawlError && codes.includes(error.code);
-}
-
-async function errorOf(response: Response): Promise<PawlError> {
-  const body: unknown = await response.json().catch(() => undefined);
-  return isJsonObject(body) && typeof body.code === 'string' && typeof body.detail === 'string'
-    ? new PawlError(body.code, body.detail)
-    : new PawlError('UNAVAILABLE', `Pawl is not available (HTTP ${response.status}).`);
+  try {
+    return await fetchGateway(url, { ...init, headers });
+  } catch (error) {
+    if (!token || !hasCode(error, 'UNAUTHENTICATED')) throw error;
+    if (mayRefresh && storedToken() === token) await refreshSession();
+    const latest = storedToken();
+    if (mayRefresh && latest !== null && latest !== token) return send(url, init, false);
+    if (latest !== null) dropToken(`You were signed out. ${error.message}`);
+    throw error;
+  }
 }

@@ -1,5 +1,6 @@
 import { createParser } from 'eventsource-parser';
 import { useEffect, useEffectEvent, useState, useSyncExternalStore } from 'react';
+import { storedToken, watchToken } from '../session/token.ts';
 import { send, withQuery } from './request.ts';
 
 export interface Listener<Message> {
@@ -20,6 +21,8 @@ const RECONNECT_MS = 1000;
 export function useStream<Message>(url: string | undefined, listener: Listener<Message>): boolean {
   const [broken, setBroken] = useState(false);
   const visible = useSyncExternalStore(watchVisibility, () => !document.hidden);
+  // The gateway ends a stream whose token has expired, so each new token opens it anew.
+  const token = useSyncExternalStore(watchToken, storedToken);
   const heard = useEffectEvent((messages: Message[]) => listener.onMessages(messages));
   const after = useEffectEvent(() => listener.after);
   const opened = useEffectEvent(() => listener.onOpen?.());
@@ -54,7 +57,7 @@ export function useStream<Message>(url: string | undefined, listener: Listener<M
       leaving.abort();
       clearTimeout(timer);
     };
-  }, [url, visible]);
+  }, [url, visible, token]);
 
   return broken && url !== undefined;
 }

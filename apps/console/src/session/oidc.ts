@@ -1,15 +1,7 @@
-import { messageOf } from '@pawl/kernel';
 import * as oauth from 'oauth4webapi';
-import { keepToken, leaveNotice, SIGNED_OUT, storedNotice } from './token.ts';
-
-export interface Oidc {
-  readonly issuer: string;
-  readonly authorizationEndpoint: string;
-  readonly tokenEndpoint: string;
-  readonly clientId: string;
-  readonly scope: string;
-  readonly bearer: 'id_token' | 'access_token';
-}
+import { reasonOf, redeemCode, type Oidc } from './grants.ts';
+import { keepGrant } from './refresh.ts';
+import { leaveNotice, SIGNED_OUT, storedNotice } from './token.ts';
 
 /** What must survive the visit to the provider. */
 interface Attempt {
@@ -22,10 +14,6 @@ interface Attempt {
 
 const ATTEMPT = 'pawl.attempt';
 const REDIRECT_URI = `${location.origin}/`;
-/** The gateway checks the signature. Unless told of others, the library would expect RS256. */
-const ALGORITHMS = ['RS', 'PS', 'ES']
-  .flatMap((family) => [256, 384, 512].map((bits) => `${family}${bits}`))
-  .concat('EdDSA', 'Ed25519');
 
 /** Leaves for the provider, with the code flow and PKCE. */
 export async function beginSignIn(oidc: Oidc): Promise<void> {
@@ -49,6 +37,7 @@ export async function beginSignIn(oidc: Oidc): Promise<void> {
     code_challenge_method: 'S256',
     // The provider's own session would otherwise let the next person in as the one who left.
     ...(storedNotice() === SIGNED_OUT && { prompt: 'login' }),
+    ...oidc.parameters,
   };
   for (const [name, value] of Object.entries(parameters)) url.searchParams.set(name, value);
   sessionStorage.setItem(ATTEMPT, JSON.stringify(attempt));
@@ -63,33 +52,20 @@ export async function finishSignIn(): Promise<void> {
   const attempt = JSON.parse(stored) as Attempt;
   sessionStorage.removeItem(ATTEMPT);
   history.replaceState(null, '', attempt.returnTo);
-  await redeem(attempt, answer).then(keepToken, (error: unknown) => {
-    const { error_description: told } = error as { error_description?: string };
-    leaveNotice(`Signing in failed: ${told ?? messageOf(error)}`);
-  });
+  await redeem(attempt, answer).catch((error: unknown) =>
+    leaveNotice(`Signing in failed: ${reasonOf(error)}`),
+  );
 }
 
-async function redeem({ oidc, verifier, state, nonce }: Attempt, answer: URLSearchParams): Promise<string> {
-  const client = { client_id: oidc.clientId };
-  const server = {
-    issuer: oidc.issuer,
-    token_endpoint: oidc.tokenEndpoint,
-    id_token_signing_alg_values_supported: ALGORITHMS,
-  };
-  const response = await oauth.authorizationCodeGrantRequest(
-    server,
-    client,
-    oauth.None(),
-    oauth.validateAuthResponse(server, client, answer, state),
-    REDIRECT_URI,
-    verifier,
-    // eslint-disable-next-line @typescript-eslint/no-deprecated -- The configuration allows http on loopback only.
-    { [oauth.allowInsecureRequests]: oidc.issuer.startsWith('http:') },
+async function redeem({ oidc, verifier, state, nonce }: Attempt, answer: URLSearchParams): Promise<void> {
+  const checked = oauth.validateAuthResponse(
+    { issuer: oidc.issuer },
+    { client_id: oidc.clientId },
+    answer,
+    state,
   );
-  const tokens = await oauth.processAuthorizationCodeResponse(server, client, response, {
-    expectedNonce: nonce,
-  });
-  const token = tokens[oidc.bearer];
-  if (token === undefined) throw new Error(`the provider sent no ${oidc.bearer}.`);
-  return token;
+  const code = checked.get('code');
+  if (code === null) throw new Error('the provider sent no code.');
+  const grant = await redeemCode(oidc, { code, code_verifier: verifier, redirect_uri: REDIRECT_URI }, nonce);
+  keepGrant(grant, { sessionId: crypto.randomUUID(), generation: 0, oidc });
 }

@@ -4,7 +4,8 @@ import { get, hasCode, send } from '../api/request.ts';
 import { Form } from '../ui/form.tsx';
 import { Notice, Problem } from '../ui/notice.tsx';
 import { Loading } from '../ui/states.tsx';
-import { beginSignIn, type Oidc } from './oidc.ts';
+import type { Oidc } from './grants.ts';
+import { beginSignIn } from './oidc.ts';
 import { keepToken, storedNotice } from './token.ts';
 
 interface Ways {

@@ -1,5 +1,5 @@
 import { isLoopback, type Config } from '@pawl/config';
-import { PawlError } from '@pawl/kernel';
+import { messageOf, PawlError } from '@pawl/kernel';
 import type { Secrets } from '@pawl/secrets';
 import type { Authenticator } from './authenticator.ts';
 import { Bearer } from './bearer.ts';
@@ -13,7 +13,7 @@ export interface AccessOptions {
 
 /** Throws `INVALID_CONFIG` rather than open a gateway that anyone, or nobody, could use. */
 export async function authenticatorFor(
-  { auth, host, cors }: Pick<Config, 'auth' | 'host' | 'cors'>,
+  { auth, host, cors, publicURL }: Pick<Config, 'auth' | 'host' | 'cors' | 'publicURL'>,
   secrets: Secrets,
   options: AccessOptions,
 ): Promise<Authenticator> {
@@ -25,6 +25,17 @@ export async function authenticatorFor(
     );
   }
   const tokens = new StaticTokens(auth.tokens, secrets);
-  if (!options.private) await tokens.check();
-  return new Bearer(tokens, auth.oidc && new (await import('./issuer.ts')).Issuer(auth.oidc));
+  if (!options.private) {
+    await tokens.check();
+    await checkClientSecret(auth.oidc?.secretRef, secrets);
+  }
+  const issuer = auth.oidc && new (await import('./issuer.ts')).Issuer(auth.oidc, secrets);
+  return new Bearer(tokens, issuer, publicURL);
+}
+
+async function checkClientSecret(secretRef: string | undefined, secrets: Secrets): Promise<void> {
+  if (secretRef === undefined) return;
+  await secrets.read(secretRef).catch((error: unknown) => {
+    throw new PawlError('INVALID_CONFIG', `auth.oidc: ${messageOf(error)}`);
+  });
 }

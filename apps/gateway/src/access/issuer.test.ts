@@ -105,6 +105,8 @@ test('the console learns where to sign in, and which token to send', async () =>
       tokenEndpoint: `${issuer}/token`,
       clientId: 'pawl',
       scope: 'openid profile',
+      parameters: {},
+      confidential: false,
       bearer: 'id_token',
     },
   });

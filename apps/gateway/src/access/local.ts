@@ -30,7 +30,19 @@ export class Local extends Authenticator {
     return Promise.resolve({ name: 'local', roles: ['admin'] });
   }
 
+  challenge(): string {
+    return 'Bearer';
+  }
+
   signIn(): Promise<SignIn> {
     return Promise.resolve({ required: false, tokens: false });
+  }
+
+  requestTokens(): Promise<undefined> {
+    return Promise.resolve(undefined);
+  }
+
+  describeResource(): Promise<undefined> {
+    return Promise.resolve(undefined);
   }
 }

@@ -49,8 +49,9 @@ test('each route lets in exactly these roles', async () => {
       if (status === 400) admitted[user].push(name);
     }
   }
-  const beyondEveryone = (user) => admitted[user].filter((name) => !['getSignIn', 'getUser'].includes(name));
-  expect(admitted.nobody).toEqual(['getSignIn']);
+  const beyondEveryone = (user) =>
+    admitted[user].filter((name) => !['getSignIn', 'requestTokens', 'getUser'].includes(name));
+  expect(admitted.nobody).toEqual(['getSignIn', 'requestTokens']);
   expect(admitted.root).toEqual(Object.keys(OPERATIONS));
   expect(beyondEveryone('billing')).toEqual([
     'startRun',

@@ -47,7 +47,7 @@ export class ConsoleController {
   /** The page is served even while the issuer is away, and then says so itself. */
   private async tokenOrigins(): Promise<string[]> {
     const signIn = await this.authenticator.signIn().catch(() => undefined);
-    return signIn?.oidc ? [new URL(signIn.oidc.tokenEndpoint).origin] : [];
+    return signIn?.oidc && !signIn.oidc.confidential ? [new URL(signIn.oidc.tokenEndpoint).origin] : [];
   }
 }
 

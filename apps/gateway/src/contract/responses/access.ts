@@ -23,7 +23,20 @@ export const signIn = z.object({
       tokenEndpoint: z.string(),
       clientId: z.string(),
       scope: z.string(),
+      parameters: z.record(z.string(), z.string()).describe('What else the authorization request must have.'),
+      confidential: z
+        .boolean()
+        .describe('Whether tokens come from `POST /v1/auth/token`, which adds the secret.'),
       bearer: z.enum(['id_token', 'access_token']).describe('Which of the tokens to send to this API.'),
     })
     .optional(),
+});
+
+/** An OAuth token response, with the members that the console reads. */
+export const tokens = z.object({
+  access_token: z.string(),
+  token_type: z.string(),
+  expires_in: z.union([z.number(), z.string()]).optional(),
+  id_token: z.string().optional(),
+  refresh_token: z.string().optional(),
 });
