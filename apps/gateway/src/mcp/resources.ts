@@ -1,9 +1,9 @@
 import {
-  McpError,
+  ResourceNotFoundError,
   type ReadResourceResult,
   type Resource,
-  type ResourceTemplate,
-} from '@modelcontextprotocol/sdk/types.js';
+  type ResourceTemplateType,
+} from '@modelcontextprotocol/server';
 import { RUN_ID } from '@pawl/kernel';
 import type { Progress } from '@pawl/runtime';
 import { listReadableRuns } from '../access/readable-runs.ts';
@@ -11,7 +11,6 @@ import type { Peer } from '../peer/peer.ts';
 
 const ROOT = 'agent://workflow';
 const mimeType = 'application/json';
-const RESOURCE_NOT_FOUND = -32002;
 /** The most workflows that the root resource shows. */
 const MOST = 100;
 const PAGE = 1000;
@@ -25,7 +24,7 @@ export const RESOURCES: Resource[] = [
   },
 ];
 
-export const TEMPLATES: ResourceTemplate[] = [
+export const TEMPLATES: ResourceTemplateType[] = [
   {
     uriTemplate: `${ROOT}/{id}`,
     name: 'workflow',
@@ -36,7 +35,7 @@ export const TEMPLATES: ResourceTemplate[] = [
 
 export async function readResource(peer: Peer, uri: string): Promise<ReadResourceResult> {
   const content = uri === ROOT ? await liveWorkflows(peer) : await workflowAt(peer, uri);
-  if (!content) throw new McpError(RESOURCE_NOT_FOUND, 'There is no such resource.', { uri });
+  if (!content) throw new ResourceNotFoundError(uri, 'There is no such resource.');
   return { contents: [{ uri, mimeType, text: JSON.stringify(content) }] };
 }
 

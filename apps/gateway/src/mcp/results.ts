@@ -1,4 +1,4 @@
-import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult } from '@modelcontextprotocol/server';
 import { starterQuestionOf, type RunView, type StarterQuestion } from '@pawl/kernel';
 import { mayDecideTask, type Progress, type TaskUser } from '@pawl/runtime';
 import { asTaskUser, type User } from '../access/user.ts';
@@ -22,12 +22,17 @@ export function questionTo(user: User, { tasks }: Progress): OpenQuestion | unde
 export function resultOf(user: User, runId: string, now: Progress | undefined): CallToolResult {
   if (now?.run.endedAt !== undefined) return endOf(now.run);
   const question = now && questionTo(user, now);
-  if (question) return result(describeQuestion(runId, question), { ...now.run, question });
+  if (question) return advise(describeQuestion(runId, question), { ...now.run, question });
 
   const groups = new Set(now?.tasks.flatMap((task) => task.groups));
   const state = groups.size > 0 ? `waits for ${[...groups].join(', ')} in the inbox` : 'has not ended yet';
   const advice = `Run ${runId} ${state}. Call runs__get with this id for its result, and do not start it again.`;
-  return result(advice, now?.run ?? { id: runId, status: 'waiting' });
+  return advise(advice, now?.run ?? { id: runId, status: 'waiting' });
+}
+
+/** Some clients show their model only the structured content, so the advice is there too. */
+function advise(advice: string, run: object): CallToolResult {
+  return result(advice, { advice, ...run });
 }
 
 export function result(said: string, data: object, isError = false): CallToolResult {

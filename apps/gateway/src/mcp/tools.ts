@@ -1,11 +1,11 @@
 import {
-  ErrorCode,
-  McpError,
+  ProtocolError,
+  ProtocolErrorCode,
   type CallToolRequest,
   type CallToolResult,
   type ListToolsResult,
   type ToolAnnotations,
-} from '@modelcontextprotocol/sdk/types.js';
+} from '@modelcontextprotocol/server';
 import { descriptorOf } from '@pawl/definitions';
 import {
   own,
@@ -130,7 +130,10 @@ export async function callTool(peer: Peer, call: Call): Promise<CallToolResult> 
   } catch (error) {
     if (!(error instanceof PawlError) || error.code === 'UNAVAILABLE') throw error;
     if (error.code !== 'DEFINITION_NOT_FOUND') return result(error.message, { error: error.failure }, true);
-    throw new McpError(ErrorCode.InvalidParams, `There is no tool ${JSON.stringify(call.name)}.`);
+    throw new ProtocolError(
+      ProtocolErrorCode.InvalidParams,
+      `There is no tool ${JSON.stringify(call.name)}.`,
+    );
   }
 }
 
