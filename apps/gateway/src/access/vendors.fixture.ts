@@ -16,7 +16,7 @@ const asks = ({ scope }, name) => scope.split(' ').includes(name);
 const keyPair = generateKeyPair('RS256');
 
 /**
- * Each vendor as its documentation describes it. `settings` are those of docs/access.md, and `accessClaims` gives
+ * Each vendor as its documentation describes it. `settings` follow docs/access.md, and `accessClaims` gives
  * nothing where the access token is opaque.
  */
 const VENDORS = {
