@@ -18,7 +18,7 @@ export const LONG = [
   'test/e2e/chaos/{backup,chaos}.test.ts',
   'test/e2e/cli/{attach,conversations,definitions,doctor,drafts,erase,mcp,mesh,operate,processes,questions,replay,run,schedules,serve,skills,stray-errors,terminal,workflows}.test.ts',
   'test/e2e/chat/long-chats.test.ts',
-  'test/e2e/console/console.test.ts',
+  'test/e2e/console/{console,issuers}.test.ts',
   'test/e2e/dbos/{command,dying-processes,frozen-processes,library}.test.ts',
   'test/e2e/faults/{dying-workers,full-disk,full-mesh,lapsed-leases,large-results,large-values,rate-limit,redis,rolling-restart,storage-growth}.test.ts',
   'test/e2e/faults/{erasure-cluster,lost-streams,nats-away,skewed-clocks}.test.ts',

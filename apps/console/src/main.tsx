@@ -5,6 +5,7 @@ import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { hasCode } from './api/request.ts';
 import { finishSignIn } from './session/oidc.ts';
+import { keepSessionFresh } from './session/refresh.ts';
 import { App } from './shell/app.tsx';
 
 const queries = new QueryClient({
@@ -19,6 +20,7 @@ const queries = new QueryClient({
 });
 
 await finishSignIn();
+keepSessionFresh();
 createRoot(document.querySelector('#root') ?? document.body).render(
   <StrictMode>
     <QueryClientProvider client={queries}>

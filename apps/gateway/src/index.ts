@@ -58,7 +58,7 @@ import { UsageController } from './usage-controller.ts';
 export class GatewayModule {
   /** Throws `INVALID_CONFIG` for a host beyond loopback without `auth`, and for tokens that cannot be used. */
   static async on(
-    config: Pick<Config, 'auth' | 'host' | 'cors'>,
+    config: Pick<Config, 'auth' | 'host' | 'cors' | 'publicURL'>,
     secrets: Secrets,
     options: AccessOptions = {},
   ): Promise<DynamicModule> {

@@ -8,6 +8,7 @@ import { corsSchema } from './cors.ts';
 import { externalToolsSchema } from './external-tools.ts';
 import { isProcessText, mcpSchema } from './mcp.ts';
 import { openApiSchema } from './openapi.ts';
+import { publicUrlSchema } from './public-url.ts';
 import { pricesSchema, quotasSchema } from './quotas.ts';
 import { schedulesSchema } from './schedules.ts';
 import { storeSize } from './store-size.ts';
@@ -48,6 +49,7 @@ const settingsSchema = mapping({
     .array(webhook)
     .refine((all) => new Set(all.map(({ url }) => url)).size === all.length, 'names one URL twice.')
     .default([]),
+  publicURL: publicUrlSchema.optional(),
   auth: authSchema.optional(),
   cors: corsSchema.optional(),
   mcp: mcpSchema.optional(),

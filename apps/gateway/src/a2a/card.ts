@@ -1,4 +1,5 @@
 import type { FastifyRequest } from 'fastify';
+import { originOf } from '../http/origin.ts';
 import { hasConversations, type Offer } from '../peer/offer.ts';
 
 export const PROTOCOL_VERSION = '1.0';
@@ -27,11 +28,4 @@ export function cardOf(offer: Offer, request: FastifyRequest, { open }: { open: 
     skills: [{ id: name, name, description, tags: [kind] }],
     ...(open ? {} : BEARER),
   };
-}
-
-/** The gateway as this client reached it. A client that lies about that misleads only itself. */
-function originOf({ headers, host }: FastifyRequest): string {
-  const forwarded = (name: string): string | undefined =>
-    headers[`x-forwarded-${name}`]?.toString().split(',')[0]?.trim();
-  return `${forwarded('proto') === 'https' ? 'https' : 'http'}://${forwarded('host') ?? host}`;
 }

@@ -81,6 +81,7 @@ test('real requests and responses of every operation match the document', async 
   await check('getDefinition', 404, { kind: 'agent', ref: 'scribe@2' });
   await check('listCapabilities', 200);
   await check('getSignIn', 200);
+  await check('requestTokens', 501, { body: { grant_type: 'refresh_token', refresh_token: 'r' } });
   await check('getUser', 200);
   await check('sendMessage', 200, { body: { name: 'paid', correlationKey: 7 } });
   await check('sendSignal', 200, { body: { uri: 'door://front', value: 1 } });
@@ -154,5 +155,11 @@ test('real requests and responses of every operation match the document', async 
 
   await expect.poll(() => stream.events.map(({ type }) => type)).toContain('task.reassigned');
   for (const event of stream.events) expect(taskEvent.parse(event)).toEqual(event);
-  expect([...untried]).toEqual(['followRunText', 'sendChatMessage', 'resumeChat', 'followTasks']);
+  expect([...untried]).toEqual([
+    'followRunText',
+    'sendChatMessage',
+    'resumeChat',
+    'followTasks',
+    'requestTokens',
+  ]);
 });

@@ -1,6 +1,7 @@
 import { caseCommandSchema, forkSchema, messageSchema, signalSchema, startSchema } from '@pawl/protocol';
 import { z } from 'zod';
 import type { Operation } from './operation.ts';
+import { tokenRequest } from './operations/access.ts';
 import { chatRequest } from './operations/chat.ts';
 import { erasureRequest } from './operations/erasures.ts';
 import { OPERATIONS } from './operations/index.ts';
@@ -28,6 +29,7 @@ const NAMED = {
   messageRequest: messageSchema,
   caseCommand: caseCommandSchema,
   chatRequest,
+  tokenRequest,
   triggerRequest,
   erasureRequest,
   pauseRequest,

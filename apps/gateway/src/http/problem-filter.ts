@@ -5,6 +5,7 @@ import type { Log } from '@pawl/ports';
 import { invalidInput } from '@pawl/protocol';
 import { BaseCore } from '@pawl/runtime';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { Authenticator } from '../access/authenticator.ts';
 import { isProblemCode, PROBLEM_JSON, STATUS_OF, type ProblemCode } from '../contract/problems.ts';
 import { unsupportedMediaType } from './bodies.ts';
 import { routeNotFound } from './request-guard.ts';
@@ -18,7 +19,10 @@ interface Refusal {
 /** Answers every error with an RFC 9457 problem. */
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
-  constructor(private readonly core: BaseCore) {}
+  constructor(
+    private readonly core: BaseCore,
+    private readonly authenticator: Authenticator,
+  ) {}
 
   catch(error: unknown, host: ArgumentsHost): void {
     const reply = host.switchToHttp().getResponse<FastifyReply>();
@@ -28,7 +32,8 @@ export class ProblemFilter implements ExceptionFilter {
     if (reply.raw.headersSent) return void reply.raw.destroy();
 
     if (status === STATUS_OF.UNAVAILABLE || code === 'BACKLOG_FULL') void reply.header('retry-after', '1');
-    if (code === 'UNAUTHENTICATED') void reply.header('www-authenticate', 'Bearer');
+    if (code === 'UNAUTHENTICATED')
+      void reply.header('www-authenticate', this.authenticator.challenge(reply.request));
     // Fastify would close the connection, and a client that is still sending would never read the answer.
     void reply.removeHeader('connection');
     void reply

@@ -5,6 +5,7 @@ import { PawlError, TOOL_REQUEST_HEADER } from '@pawl/kernel';
 import { Unavailable } from '@pawl/ports';
 import { BaseCore } from '@pawl/runtime';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { requireSmallBody } from '../access/anonymous-body.ts';
 import { Authenticator } from '../access/authenticator.ts';
 import { requireConfiningRoute } from '../access/confined-routes.ts';
 import { requireRole, type User } from '../access/user.ts';
@@ -50,6 +51,7 @@ export class RequestGuard implements OnModuleInit {
     this.authenticator.checkOrigin(request);
     if (request.is404) throw routeNotFound(request);
     const roles = rolesFor(request);
+    if (roles === 'public') requireSmallBody(request);
     if (roles === undefined || roles === 'public') return;
 
     const { serving, stopping } = this.phase;
