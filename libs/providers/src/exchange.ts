@@ -1,10 +1,13 @@
-import { isJsonObject, LIMITS, messageOf, wellFormed } from '@pawl/kernel';
-import { Agent, errors } from 'undici';
+import { text as readText } from 'node:stream/consumers';
+import { isJsonObject, messageOf, wellFormed } from '@pawl/kernel';
+import { redact } from '@pawl/secrets';
 import { parseResponseJson } from './adapters/exact-arguments.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { UsageEstimate } from './estimate.ts';
 import { BOUNDED, CallFailure } from './failure.ts';
 import { httpFailure, quote } from './http-failure.ts';
+import { peek, type Chunks } from './http/body.ts';
+import { connectionFailure, type HttpRequest, type HttpResponse } from './http/send.ts';
 import { readStream, type Listener } from './streams/read.ts';
 import type { Request } from './streams/stream.ts';
 
@@ -17,16 +20,9 @@ export type Post = (request: Request) => Promise<unknown>;
  */
 export const PLACEHOLDER = { baseURL: 'http://provider.invalid', apiKey: 'unused' } as const;
 
-/** Room for a value at the limit, which a server may escape twice, and for the reasoning beside it. */
-const RESPONSE_BYTES = 4 * LIMITS.valueBytes;
-
-/** Its own timeouts are off: any byte resets them, and a whole turn can take far over their 5 minutes. See `TimeLimits`. */
-const dispatcher = new Agent({
-  headersTimeout: 0,
-  bodyTimeout: 0,
-  keepAliveTimeout: 30_000,
-  maxResponseSize: RESPONSE_BYTES,
-});
+/** How server-sent events begin, and how many bytes show it. */
+const EVENT_START = /^\s*(data|event|id|retry)?:/;
+const EVENT_START_BYTES = 12;
 
 /**
  * Runs one SDK call whose request goes to the endpoint. Failures are classified below the SDKs, because
@@ -56,46 +52,75 @@ export async function exchange(
 
 async function post(
   endpoint: Endpoint,
-  { path, body }: Request,
+  request: Request,
   signal: AbortSignal,
   estimate: UsageEstimate,
   listener: Listener | undefined,
 ): Promise<unknown> {
-  const { origin, basePath, query, headers } = endpoint;
-  let response, text;
+  const { origin, cloud } = endpoint;
+  const outgoing = await toHttp(endpoint, request);
+  const response = await endpoint.send(outgoing, signal);
+  const { status, headers, proxy } = response;
+  let text;
   try {
-    response = await dispatcher.request({
-      method: 'POST',
-      origin,
-      path: basePath + path + (path.includes('?') ? query.replace('?', '&') : query),
-      headers,
-      body: bytesOf(body),
-      signal,
-    });
-    const streams = /^text\/event-stream/i.test(String(response.headers['content-type']));
-    if (listener && streams && response.statusCode < 300)
-      return await readStream(response.body, listener, estimate);
-    text = await response.body.text();
+    const { chunks, streams } =
+      listener && status < 300 ? await openStream(endpoint, response) : { chunks: response.body };
+    if (listener && streams) return await readStream(chunks, listener, estimate);
+    text = await readText(chunks);
   } catch (error) {
-    throw error instanceof CallFailure ? error : connectionFailure(origin, error);
+    throw connectionFailure(error, origin, proxy);
   }
   const json = parseResponseJson(text);
-  if (response.statusCode < 300 && isJsonObject(json)) return json;
+  if (status < 300 && isJsonObject(json)) return json;
 
   const shown = json === undefined ? text : quote(json);
-  if (response.statusCode >= 300) throw httpFailure(response.statusCode, response.headers, shown);
-  throw new CallFailure('malformed', `${origin} sent no JSON object. Check baseURL. ${shown}`, BOUNDED);
+  const failure =
+    status >= 300
+      ? httpFailure(status, headers, shown)
+      : new CallFailure('malformed', `${origin} sent no JSON object. Check baseURL. ${shown}`, BOUNDED);
+  if (failure.reason === 'credentials') {
+    cloud?.forgetCredentials?.();
+    if (cloud?.denialHint) failure.message += ` ${cloud.denialHint}`;
+  }
+  // The endpoint's secrets cannot list a signature, which is new for each request.
+  if (cloud?.sign) failure.message = redact(failure.message, [outgoing.headers.authorization ?? ''], '***');
+  if (proxy) failure.message += ` (through the proxy ${proxy})`;
+  throw failure;
 }
 
-function connectionFailure(origin: string, error: unknown): CallFailure {
-  if (error instanceof errors.ResponseExceededMaxSizeError) {
-    return new CallFailure('malformed', `${origin} sent more than ${RESPONSE_BYTES} bytes.`, BOUNDED);
-  }
-  // A name with several addresses fails with one error for each, and no message of its own.
-  const cause: unknown = error instanceof AggregateError ? error.errors[0] : error;
-  return new CallFailure('unavailable', `No response from ${origin}: ${messageOf(cause)}`, {
-    retry: 'transient',
-  });
+async function toHttp(
+  { origin, basePath, query, headers, cloud }: Endpoint,
+  request: Request,
+): Promise<HttpRequest> {
+  const { path, body } = cloud?.rewrite?.(request) ?? request;
+  const plain = {
+    method: 'POST',
+    origin,
+    path: basePath + path + (path.includes('?') ? query.replace('?', '&') : query),
+    headers,
+    body: bytesOf(body),
+  };
+  if (!cloud) return plain;
+
+  // A cloud's front end routes by `Host`, so a spec that set it could draw the credentials to another site.
+  const kept = Object.entries(headers)
+    .map(([name, value]) => [name.toLowerCase(), value] as const)
+    .filter(([name]) => name !== 'host' && name !== cloud.versionHeader);
+  const unsigned = { ...plain, headers: { ...Object.fromEntries(kept), ...cloud.headers } };
+  return cloud.sign ? { ...unsigned, headers: await cloud.sign(unsigned) } : unsigned;
+}
+
+/** The SDKs read a stream whatever its content type, and some gateways answer with one body instead. */
+async function openStream(
+  { cloud }: Endpoint,
+  { headers, body }: HttpResponse,
+): Promise<{ chunks: Chunks; streams?: boolean }> {
+  const type = String(headers['content-type']).toLowerCase();
+  if (type.startsWith('text/event-stream')) return { chunks: body, streams: true };
+  if (cloud?.eventStream && type.startsWith(cloud.eventStream.type))
+    return { chunks: cloud.eventStream.decode(body), streams: true };
+  const { head, chunks } = await peek(body, EVENT_START_BYTES);
+  return { chunks, streams: EVENT_START.test(head.toString()) };
 }
 
 /** `JSON.stringify` writes half a surrogate pair as `\udXXX`, so a body without that needs no walk. */

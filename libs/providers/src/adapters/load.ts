@@ -1,4 +1,5 @@
 import type { ModelTarget } from '@pawl/kernel';
+import { openaiApi } from '../openai-url.ts';
 import type { Adapter } from './adapter.ts';
 
 /** Each adapter is loaded on first use, because Gemini's brings a large SDK. */
@@ -11,7 +12,7 @@ const IMPORTS = {
 
 const loaded: Partial<Record<keyof typeof IMPORTS, Adapter>> = {};
 
-export async function loadAdapter({ provider, api, baseURL }: ModelTarget): Promise<Adapter> {
-  const format = provider === 'openai' ? (api ?? (baseURL === undefined ? 'responses' : 'chat')) : provider;
+export async function loadAdapter(target: ModelTarget): Promise<Adapter> {
+  const format = target.provider === 'openai' ? openaiApi(target) : target.provider;
   return (loaded[format] ??= (await IMPORTS[format]()).adapter);
 }
