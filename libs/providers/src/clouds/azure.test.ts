@@ -45,6 +45,16 @@ test.each([CHAT, RESPONSES, '/openai/deployments/shop-4.1?api-version=2024-10-21
   },
 );
 
+test.each([
+  ['gpt-5.6-shop', ['reasoning.encrypted_content']],
+  ['gpt-4o', undefined],
+])('the deployment %s is asked to include %j', async (model, include) => {
+  const [worker, azure] = [await openSandbox(), await startAzure({ key: KEY })];
+  worker.set({ PAWL_SECRET_AZURE: KEY });
+  await worker.ask(at(azure.origin + RESPONSES, { model, secretRef: 'AZURE' }));
+  expect(JSON.parse(azure.requests[0].body).include).toEqual(include);
+});
+
 test.each(['', CHAT])("the worker's key works at its endpoint, with the path %j", async (path) => {
   const [worker, azure] = [await openSandbox(), await startAzure({ key: KEY })];
   worker.set({

@@ -1,9 +1,11 @@
 import type { Environment } from '@pawl/secrets';
 import { isAzureHost, isAzureRoot, openaiApi, OPERATION } from '../openai-url.ts';
+import type { Request } from '../streams/stream.ts';
 import { namedURLs, pathBelow, trimPath, withPath, type CloudCall, type FindRoute } from './cloud.ts';
 import { CredentialSources, loadSdk, readKeyVariable } from './credentials.ts';
 
 const ENDPOINT_VARIABLE = 'AZURE_OPENAI_ENDPOINT';
+const REASONING_MODEL = /gpt-?[5-9]|\bo[1-9]\b|codex/i;
 const DEPLOYMENT = /\/openai\/deployments\/[^/]+$/;
 
 const entra = new CredentialSources<() => Promise<string>>(
@@ -26,7 +28,10 @@ export const findAzure: FindRoute = ({ target, url, env, hasKey }) => {
     url: base,
     // The v1 API takes a key as OpenAI does.
     keyHeader: base.searchParams.has('api-version') ? 'api-key' : undefined,
-    open: () => (resource && !hasKey ? signIn(url, env) : Promise.resolve(hasKey ? {} : { denialHint })),
+    open: async () => ({
+      rewrite: askForReasoning,
+      ...(!hasKey && (resource ? await signIn(url, env) : { denialHint })),
+    }),
   };
 };
 
@@ -38,6 +43,13 @@ function baseOf(url: URL, root: string | undefined, api: 'responses' | 'chat'): 
   if (path.endsWith('/openai') && url.searchParams.has('api-version'))
     return api === 'responses' ? withPath(url, path) : v1(path.slice(0, -'/openai'.length));
   return root !== undefined && isAzureRoot(path.slice(root.length)) ? v1(root) : withPath(url, path);
+}
+
+/** Azure's users report that reasoning must be asked for. A model that does not reason may refuse that. */
+function askForReasoning({ path, body }: Request): Request {
+  const reasons = 'reasoning' in body || (typeof body.model === 'string' && REASONING_MODEL.test(body.model));
+  if (path !== '/responses' || !reasons) return { path, body };
+  return { path, body: { include: ['reasoning.encrypted_content'], ...body } };
 }
 
 async function signIn({ hostname }: URL, env: Environment): Promise<CloudCall> {

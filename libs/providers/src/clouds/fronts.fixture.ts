@@ -57,7 +57,7 @@ export function startAzure({ key = undefined, token = undefined }) {
     const bearer = headers.authorization?.replace('Bearer ', '');
     const keyed = key && (headers['api-key'] === key || (v1 && bearer === key));
     demand(keyed || (token && bearer === token), 401, 'Access denied');
-    relay(await callModel(`/v1${(v1 ?? dated)[1]}`, json), outgoing);
+    relay(await callModel(`/v1${(v1 ?? dated)[1]}`, { ...json, include: undefined }), outgoing);
   });
 }
 
