@@ -5,36 +5,33 @@ import { freePort } from '@pawl/servers';
 import { launch } from '../../support/servers/src/launch.ts';
 import { which } from '../../support/servers/src/locate.ts';
 
-export const MODEL = 'HuggingFaceTB/SmolLM2-1.7B-Instruct';
-
 const CACHE = resolve('node_modules/.cache/pawl');
 const TOOLS = join(CACHE, 'llama');
 const PACKAGES = ['llama.cpp=9222=cpu*', 'gguf=0.17.1', 'huggingface_hub=1'];
 const CHECKPOINT_FILES = ['config.json', 'tokenizer.json', 'model.safetensors'];
 
 export interface ServedModel {
-  /** Where it speaks Chat Completions. */
-  readonly baseURL: string;
+  readonly origin: string;
   stop(): Promise<void>;
 }
 
-/** Serves the model on loopback with llama.cpp. Whatever the cache lacks for that is fetched first. */
-export async function serveModel(): Promise<ServedModel> {
+/** Serves a SmolLM2 model on loopback with llama.cpp. Whatever the cache lacks for that is fetched first. */
+export async function serveModel(model: string, contextTokens: number): Promise<ServedModel> {
   installTools();
   const port = await freePort();
   const server = await launch(
     tool('llama-server'),
     [
-      ...['--model', prepareWeights(), '--host', '127.0.0.1', '--port', String(port)],
+      ...['--model', prepareWeights(model), '--host', '127.0.0.1', '--port', String(port)],
       ...['--jinja', '--chat-template-file', join(import.meta.dirname, 'chat-template.jinja')],
       // Always taking the likeliest token gives the same answer in every run.
-      ...['--temp', '0', '--ctx-size', '2048', '--parallel', '1', '--no-warmup'],
+      ...['--temp', '0', '--ctx-size', String(contextTokens), '--parallel', '1', '--no-warmup'],
       // Threads wait for each other at every layer, so on a busy machine one is faster than several.
       ...['--threads', '1'],
     ],
     /server is listening/,
   );
-  return { baseURL: `http://127.0.0.1:${port}/v1`, stop: () => server.kill() };
+  return { origin: `http://127.0.0.1:${port}`, stop: () => server.kill() };
 }
 
 function tool(name: string): string {
@@ -51,11 +48,11 @@ function installTools(): void {
 }
 
 /** Gives the path of the converted model. A conversion that is interrupted leaves nothing under that name. */
-function prepareWeights(): string {
-  const checkpoint = join(CACHE, basename(MODEL));
+function prepareWeights(model: string): string {
+  const checkpoint = join(CACHE, basename(model));
   const weights = `${checkpoint}.gguf`;
   if (existsSync(weights)) return weights;
-  run(tool('hf'), 'download', MODEL, ...CHECKPOINT_FILES, '--local-dir', checkpoint);
+  run(tool('hf'), 'download', model, ...CHECKPOINT_FILES, '--local-dir', checkpoint);
   run(tool('python'), join(import.meta.dirname, 'to-gguf.py'), checkpoint, `${weights}.partial`);
   renameSync(`${weights}.partial`, weights);
   rmSync(checkpoint, { recursive: true });

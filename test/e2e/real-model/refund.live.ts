@@ -8,10 +8,11 @@ import { replayJournal } from '@pawl/testing';
 import { connect } from 'nats';
 import { expect, onTestFinished, test } from 'vitest';
 import { launch, SERVICES } from '../../../apps/cli/src/launch.ts';
-import { MODEL, serveModel } from './llama.fixture.ts';
+import { serveModel } from './llama.fixture.ts';
 
 // `npm run test:model`: nothing here is scripted but the approver.
 
+const MODEL = 'HuggingFaceTB/SmolLM2-1.7B-Instruct';
 const REFUND = { order: 'A-1042', amount: 59 };
 /** Only the tool knows it, so an answer that has it was written from the tool's result. */
 const RECEIPT = 'R-7731';
@@ -62,11 +63,11 @@ async function startMesh(payments: object[]): Promise<{ natsUrl: string; pawl: P
 }
 
 test(`${MODEL} asks for a refund, which is paid once it is approved, and answers with the receipt`, async () => {
-  const model = await serveModel();
+  const model = await serveModel(MODEL, 2048);
   onTestFinished(() => model.stop());
   const payments = [];
   const { natsUrl, pawl } = await startMesh(payments);
-  await pawl.publish({ file: 'refund.md', source: specOf(model.baseURL) });
+  await pawl.publish({ file: 'refund.md', source: specOf(`${model.origin}/v1`) });
 
   const caller = await connect({ servers: natsUrl });
   onTestFinished(() => caller.close());

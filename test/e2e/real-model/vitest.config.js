@@ -9,6 +9,8 @@ export default {
     ...base.test,
     include: ['test/e2e/real-model/*.live.ts'],
     globalSetup: ['test/support/servers/src/global-setup.ts'],
+    // Two files would install llama.cpp into one folder at once.
+    fileParallelism: false,
     testTimeout: TIMEOUT_MS,
     hookTimeout: TIMEOUT_MS,
     expect: { ...base.test.expect, poll: { timeout: TIMEOUT_MS, interval: 200 } },
