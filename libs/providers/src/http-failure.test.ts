@@ -40,10 +40,10 @@ describe.each(FORMATS)('%s', (format) => {
     expect(await ask()).toMatchObject(fault);
   });
 
-  test('a redirect is not followed', async () => {
+  test('redirects that never end are given up', async () => {
     const { fake, ask } = await serve(format, ({ url }) => ({ status: 307, headers: { location: url } }));
     expect((await ask()).error.reason).toBe('bad_request');
-    expect(fake.requests).toHaveLength(1);
+    expect(fake.requests).toHaveLength(21);
   });
 
   test('a long error that echoes the key is cut, and shows no part of it', async () => {

@@ -1,4 +1,5 @@
 import type { JsonObject, Message, ModelRequest, ModelTarget, ToolOffer } from '@pawl/kernel';
+import { mayIgnoreOutputSchema } from './schema/ignored-schema.ts';
 import { nativeSchema, type OutputRules } from './schema/output-schema.ts';
 import { adaptToolSchema, type AdaptedSchema } from './schema/tool-schema.ts';
 
@@ -17,7 +18,7 @@ export interface Prompt {
   readonly system: string;
   readonly tools: readonly (ToolOffer & AdaptedSchema)[];
   readonly messages: readonly Message[];
-  /** Set when the provider is to enforce it. Otherwise `system` states it. */
+  /** Set when the provider is to enforce it. `system` states it wherever that is not sure. */
   readonly outputSchema: JsonObject | undefined;
   /** The answer must match a schema, whoever enforces it. */
   readonly expectsJson: boolean;
@@ -35,7 +36,8 @@ export function preparePrompt(request: ModelRequest, dialect: Dialect): Prompt {
       : undefined;
   return {
     target,
-    system: outputSchema && !native ? withSchema(system, outputSchema) : system,
+    system:
+      outputSchema && (!native || mayIgnoreOutputSchema(target)) ? withSchema(system, outputSchema) : system,
     tools,
     messages,
     outputSchema: native,

@@ -74,7 +74,7 @@ export function createProvider(env: Environment, clock: Clock = systemClock): Pr
     const estimate = new UsageEstimate();
     try {
       signal.throwIfAborted();
-      endpoint = await resolveEndpoint(target, env);
+      endpoint = await resolveEndpoint(target, env, signal);
       const adapter = await loadAdapter(target);
       files = new TranscriptFiles(request.messages, { target, takesType: adapter.takesType });
       const transcript = workarounds.editMessages(files.render(leftOut));

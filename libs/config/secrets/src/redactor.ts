@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { isJsonObject } from '@pawl/kernel';
 import { readVariable, type Environment } from './environment.ts';
 
-const SECRET_VARIABLE = /^(PAWL_SECRET_.+|PAWL_TOKEN|(ANTHROPIC|OPENAI|GEMINI|GOOGLE)_API_KEY)$/;
+const SECRET_VARIABLE =
+  /^(PAWL_SECRET_.+|PAWL_TOKEN|(ANTHROPIC|(AZURE_)?OPENAI|GEMINI|GOOGLE)_API_KEY|AZURE_CLIENT_SECRET|AWS_(SECRET_ACCESS_KEY|SESSION_TOKEN|BEARER_TOKEN_BEDROCK))$/;
 const URL_VARIABLE = /^PAWL_\w+_URL$/;
 /** A shorter secret would be found in text that has nothing to do with it. */
 const SHORTEST_HIDDEN = 8;

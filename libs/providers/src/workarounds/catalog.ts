@@ -63,6 +63,11 @@ export const WORKAROUNDS = {
       target: { ...prompt.target, maxTokensField: prompt.target.maxTokensField ?? 'max_completion_tokens' },
     }),
   },
+  reasoning_off: {
+    refusal: [/tools with reasoning_effort are not supported/i],
+    editBody: (body) =>
+      'messages' in body && 'tools' in body ? { reasoning_effort: 'none', ...body } : body,
+  },
   no_stream: {
     refusal: [
       /verified to stream|tools with stream|\bstream(ing)?\W{1,3}(is )?(not supported|unsupported)|not support stream/i,

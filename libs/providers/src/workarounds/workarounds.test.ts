@@ -47,6 +47,16 @@ test.each([
   },
 );
 
+test('a model that takes tools on Chat Completions only without reasoning has it turned off', async () => {
+  const message =
+    'Function tools with reasoning_effort are not supported for gpt-5.6 in /v1/chat/completions.';
+  const { fake, converse } = await serve('chat', ({ body }) =>
+    body.reasoning_effort === 'none' ? { calls: [CALL] } : refusal(message),
+  );
+  await converse([user('Go.'), results('A')]);
+  expect(fake.requests.map(({ body }) => body.reasoning_effort)).toEqual([undefined, 'none', 'none']);
+});
+
 test('a pattern that the provider refuses is described in its place, and can still be checked here', async () => {
   const rider = { type: 'string', description: 'A name.', pattern: '^\\p{L}+$' };
   const { fake, converse } = await serveAs('responses', undefined, [THINKING]);
