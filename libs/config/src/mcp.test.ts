@@ -38,3 +38,24 @@ test.each([
 test('a tool cannot be both repeatable and unrepeatable', async () => {
   await expect(serverWith('command: desk, repeatable: [a], unrepeatable: [a]')).rejects.toThrow('lists a,');
 });
+
+test('headers and a client id are text as they were typed', async () => {
+  const settings =
+    'headers: { x-version: 1.10, x-key: { secretRef: A } }, oauth: { clientId: 007, secretRef: B }';
+  expect(await serverWith(`url: "https://desk.example", ${settings}`)).toMatchObject({
+    headers: { 'x-version': '1.10', 'x-key': { secretRef: 'A' } },
+    oauth: { clientId: '007', secretRef: 'B' },
+  });
+});
+
+test.each([
+  ['headers: { "a b": c }', 'is not a header name'],
+  ['headers: { a: "b\\nc" }', 'must be one line'],
+  ['headers: { Mcp-Session-Id: a }', 'Pawl sets itself'],
+  ['headers: { a: "Bearer ${KEY}" }', 'names a variable'],
+  ['headers: { Authorization: a }, secretRef: A', 'Keep one of them'],
+  ['oauth: { clientId: a, secretRef: B }, secretRef: A', 'Keep one of them'],
+  ['oauth: { clientId: a, secretRef: B, scopes: [a b] }', 'one scope'],
+])('credentials that cannot work are refused: %s', async (settings, problem) => {
+  await expect(serverWith(`url: "https://desk.example", ${settings}`)).rejects.toThrow(problem);
+});

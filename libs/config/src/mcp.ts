@@ -11,17 +11,41 @@ const PLACEHOLDER = /\$\{([A-Za-z_][\w.-]*)(?::[^}]*)?\}|^\$([A-Z_][A-Z0-9_]*)$/
 /** The argument after one of these is a script, whose variables are its own. */
 const SCRIPT_FLAG = /^(-[a-z]?[ce]|--eval)$/;
 
-const ONLY_WITH = { args: 'command', env: 'command', cwd: 'command', secretRef: 'url' } as const;
+const ONLY_WITH = {
+  args: 'command',
+  env: 'command',
+  cwd: 'command',
+  secretRef: 'url',
+  headers: 'url',
+  oauth: 'url',
+} as const;
+
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+const HEADER_VALUE = /^[\t -~]*$/;
+/** The headers that HTTP and MCP themselves depend on. */
+const OWN_HEADER =
+  /^(accept|connection|content-(length|type)|expect|host|keep-alive|last-event-id|proxy-authorization|transfer-encoding|upgrade|mcp-(method|name|param-.*|protocol-version|session-id))$/i;
+
+const textOrSecret = z.union([word, mapping({ secretRef: text })], 'must be text, or { secretRef: NAME }.');
+const url = text.refine(isPlainUrl, 'must be an http or https URL, without a user or a password.');
 
 const server = mapping({
   command: text.optional(),
   args: z.array(word).optional(),
-  env: z
-    .record(text, z.union([word, mapping({ secretRef: text })], 'must be text, or { secretRef: NAME }.'))
-    .optional(),
+  env: z.record(text, textOrSecret).optional(),
   cwd: text.optional(),
-  url: text.refine(isPlainUrl, 'must be an http or https URL, without a user or a password.').optional(),
+  url: url.optional(),
   secretRef: text.optional(),
+  headers: z.record(text, textOrSecret).optional(),
+  oauth: mapping({
+    clientId: text,
+    secretRef: text,
+    scopes: z
+      .array(text.regex(/^[!-~]+$/, 'must be one scope, without spaces.'))
+      .min(1)
+      .optional(),
+    issuer: url.optional(),
+  }).optional(),
   timeoutSeconds: z.number().min(0.1).max(LIMITS.longestToolAttemptSeconds).optional(),
   repeatable: z.array(text).optional(),
   unrepeatable: z.array(text).optional(),
@@ -36,9 +60,21 @@ const server = mapping({
     if (key in settings && settings[needed] === undefined)
       context.addIssue({ code: 'custom', path: [key], message: `is for a server with a ${needed}.` });
   }
+  if (settings.oauth && settings.secretRef !== undefined) {
+    const message = 'and secretRef would both set the Authorization header. Keep one of them.';
+    context.addIssue({ code: 'custom', path: ['oauth'], message });
+  }
+  for (const [name, value] of Object.entries(settings.headers ?? {})) {
+    const message = headerProblem(
+      name,
+      value,
+      settings.oauth !== undefined || settings.secretRef !== undefined,
+    );
+    if (message) context.addIssue({ code: 'custom', path: ['headers', name], message });
+  }
   for (const path of findPlaceholders(settings)) {
     const message =
-      'names a variable, and Pawl fills in none. Write the value itself, or give a secret as { secretRef: NAME } in env, or as secretRef beside a url.';
+      'names a variable, and Pawl fills in none. Write the value itself, or give a secret as { secretRef: NAME } in env or headers, or as secretRef beside a url.';
     context.addIssue({ code: 'custom', path: [...path], message });
   }
   for (const tool of settings.repeatable?.filter((each) => settings.unrepeatable?.includes(each)) ?? []) {
@@ -47,16 +83,27 @@ const server = mapping({
   }
 });
 
+function headerProblem(name: string, value: unknown, hasToken: boolean): string | undefined {
+  if (!HEADER_NAME.test(name)) return 'is not a header name. Use letters, digits and "-".';
+  if (OWN_HEADER.test(name)) return 'is a header that Pawl sets itself. Remove it.';
+  if (hasToken && name.toLowerCase() === 'authorization')
+    return 'is also set by oauth or secretRef. Keep one of them.';
+  return typeof value === 'string' && !HEADER_VALUE.test(value) ? 'must be one line of ASCII.' : undefined;
+}
+
 interface Launch {
   readonly command?: string;
   readonly args?: readonly string[];
   readonly env?: Record<string, unknown>;
   readonly cwd?: string;
   readonly url?: string;
+  readonly headers?: Record<string, unknown>;
+  readonly oauth?: object;
 }
 
 /** An argument may name a variable of the server's own `env`, because some programs fill those in themselves. */
-function findPlaceholders({ command, cwd, url, args = [], env = {} }: Launch): Path[] {
+function findPlaceholders(launch: Launch): Path[] {
+  const { command, cwd, args = [], env = {}, headers = {}, oauth = {} } = launch;
   const namesIn = (value: unknown): string[] =>
     typeof value === 'string'
       ? [...value.matchAll(PLACEHOLDER)].map(([, braced, bare]) => braced ?? bare ?? '')
@@ -66,15 +113,17 @@ function findPlaceholders({ command, cwd, url, args = [], env = {} }: Launch): P
   const keysWithNames = (values: object): string[] =>
     Object.entries(values).flatMap(([key, value]) => (namesIn(value).length > 0 ? key : []));
   return [
-    ...keysWithNames({ command, cwd, url }).map((key) => [key]),
+    ...keysWithNames({ command, cwd, url: launch.url }).map((key) => [key]),
     ...keysWithNames(env).map((key) => ['env', key]),
+    ...keysWithNames(headers).map((key) => ['headers', key]),
+    ...keysWithNames(oauth).map((key) => ['oauth', key]),
     ...args.flatMap((arg, index) => (isUnfilled(arg, index) ? [['args', index]] : [])),
   ];
 }
 
-/** Whether a path of the configuration leads to an argument or a variable of a server, which can only be text. */
+/** Whether a path of the configuration leads to a server's argument, variable, header or client id, which can only be text. */
 export function isProcessText([section, , key, ...rest]: Path): boolean {
-  return section === 'mcp' && (key === 'args' || key === 'env') && rest.length === 1;
+  return section === 'mcp' && ['args', 'env', 'headers', 'oauth'].includes(String(key)) && rest.length === 1;
 }
 
 export const mcpSchema = z.record(z.string(), server).superRefine((servers, context) => {

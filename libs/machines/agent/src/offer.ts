@@ -45,7 +45,9 @@ export function offerTools(
     ...warning('allowedToolNamespaces names what no tool worker has registered', unknown),
     ...warning('subAgents names what is not published', unpublished),
   ];
-  return { tools: withAliases([...granted, ...ownTools(spec)]), warnings };
+  // A server's instructions go into the system prompt, and so need no second copy in the journal.
+  const offered = granted.map(({ instructions: _, ...capability }) => capability);
+  return { tools: withAliases([...offered, ...ownTools(spec)]), warnings };
 }
 
 /** The tools of Pawl's own that a spec asks for. */
@@ -57,16 +59,46 @@ function warning(problem: string, names: readonly string[]): string[] {
   return names.length > 0 ? [cut(`${problem}: ${names.join(', ')}.`, LIMITS.errorChars)] : [];
 }
 
-/** `ns:op` becomes `ns__op`. A name that must be mangled to fit, or that then clashes, gets a number. */
+/**
+ * `ns:op` becomes `ns__op`, with `_` for what providers refuse. Of names that then clash, one that needed no
+ * change keeps it, and the others end in a hash of their own name. So no alias depends on the order of the tools.
+ */
 export function withAliases<C extends Capability>(capabilities: readonly C[]): (C & Tool)[] {
-  const taken = new Set<string>();
+  const claimants = new Map<string, string[]>();
+  for (const { name } of capabilities) {
+    const alias = fitted(name);
+    claimants.set(alias, [...(claimants.get(alias) ?? []), name]);
+  }
+  const taken = new Set(claimants.keys());
   return capabilities.map((capability) => {
-    const plain = capability.name.replace(':', '__').replace(/[^A-Za-z0-9_-]/g, '_');
-    let alias = plain.slice(0, LONGEST_ALIAS);
-    for (let n = 2; taken.has(alias); n++) alias = `${plain.slice(0, LONGEST_ALIAS - `_${n}`.length)}_${n}`;
+    const { name } = capability;
+    const plain = fitted(name);
+    const rivals = claimants.get(plain) ?? [];
+    const [owner] =
+      rivals.length === 1 ? rivals : rivals.filter((each) => each.replace(':', '__') === plain).sort();
+    let alias = plain;
+    for (let seed = name; owner !== name && taken.has(alias); seed += '+') {
+      const suffix = `_${hashOf(seed)}`;
+      alias = plain.slice(0, LONGEST_ALIAS - suffix.length) + suffix;
+    }
     taken.add(alias);
     return { ...capability, alias };
   });
+}
+
+function fitted(name: string): string {
+  return name
+    .replace(':', '__')
+    .replace(/[^A-Za-z0-9_-]/g, '_')
+    .slice(0, LONGEST_ALIAS);
+}
+
+/** FNV-1a, in at most seven characters. */
+function hashOf(text: string): string {
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++)
+    hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  return (hash >>> 0).toString(36);
 }
 
 /** The tool that a model means by a name, whether or not it was offered. */

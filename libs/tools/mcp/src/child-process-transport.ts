@@ -2,19 +2,16 @@ import type { ChildProcessWithoutNullStreams, spawn as nodeSpawn } from 'node:ch
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { getDefaultEnvironment } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import { serializeMessage, type JSONRPCMessage, type Transport } from '@modelcontextprotocol/client';
+import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
 // @ts-expect-error -- The package has no types.
 import crossSpawn from 'cross-spawn';
 import { LineSplitter, MOST_MESSAGE_BYTES, parseExactMessage } from './exact-messages.ts';
+import { NotSentError } from './not-sent.ts';
+import { EXIT_GRACE_MS, HAS_PROCESS_GROUPS, ProcessTree } from './process-tree.ts';
 
 /** Unlike Node's own, it also starts commands such as `npx` on Windows. */
 const spawn = crossSpawn as typeof nodeSpawn;
-
-/** How long a server gets to exit after its input has ended, and again after SIGTERM. */
-const EXIT_GRACE_MS = 2000;
 
 interface ServerCommand {
   readonly command: string;
@@ -32,6 +29,10 @@ export class ChildProcessTransport implements Transport {
 
   private readonly lines = new LineSplitter(MOST_MESSAGE_BYTES);
   private child?: ChildProcessWithoutNullStreams;
+  private tree?: ProcessTree;
+  /** Resolves when the child has exited, and nothing holds its output open. */
+  private exited?: Promise<void>;
+  private closing?: Promise<void>;
 
   constructor(
     private readonly server: ServerCommand,
@@ -39,19 +40,23 @@ export class ChildProcessTransport implements Transport {
   ) {}
 
   async start(): Promise<void> {
+    if (this.closing) throw new Error('The connection was closed.');
     const { command, args = [], cwd, env } = this.server;
     const child = spawn(command, args, {
       cwd,
       env: { ...getDefaultEnvironment(), ...env },
+      detached: HAS_PROCESS_GROUPS,
       windowsHide: true,
     });
     this.child = child;
     // Listening comes first, because a child that could not be started may have no streams.
     child.on('error', (error) => this.onerror?.(error));
+    this.exited = new Promise((resolve) => child.once('close', () => resolve()));
     child.on('close', () => {
-      this.child = undefined;
+      void this.close();
       this.onclose?.();
     });
+    if (child.pid !== undefined) this.tree = new ProcessTree(child.pid);
     await once(child, 'spawn');
     for (const pipe of [child.stdin, child.stdout]) pipe.on('error', (error) => this.onerror?.(error));
     child.stdout.on('data', (chunk: Buffer) => this.receive(chunk));
@@ -61,20 +66,23 @@ export class ChildProcessTransport implements Transport {
   /** A write that fails is reported to `onerror`. The child's exit then fails the requests that wait. */
   async send(message: JSONRPCMessage): Promise<void> {
     const { child } = this;
-    if (!child) throw new Error('Not connected');
+    if (!child || this.closing) throw new NotSentError('The connection was closed.');
     await new Promise((written) => child.stdin.write(serializeMessage(message), written));
   }
 
-  async close(): Promise<void> {
-    const { child } = this;
-    this.child = undefined;
-    if (child?.pid === undefined) return;
-    const closed = new Promise<boolean>((resolve) => child.once('close', () => resolve(true)));
+  close(): Promise<void> {
+    return (this.closing ??= this.endProcesses());
+  }
+
+  private async endProcesses(): Promise<void> {
+    const { child, tree } = this;
+    if (!child || !tree) return;
     child.stdin.end();
-    for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
-      if (await Promise.race([closed, sleep(EXIT_GRACE_MS, false, { ref: false })])) return;
-      child.kill(signal);
-    }
+    await Promise.race([this.exited, sleep(EXIT_GRACE_MS, undefined, { ref: false })]);
+    await tree.end();
+    // A process that has left the group may still hold them, and would keep Pawl from exiting.
+    child.stdout.destroy();
+    child.stderr.destroy();
   }
 
   private receive(chunk: Buffer): void {

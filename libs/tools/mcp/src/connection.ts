@@ -1,13 +1,17 @@
 import type { McpServerSettings } from '@pawl/config';
 import type { ServerSecrets } from './server-secrets.ts';
 import { Session, type SessionEvents } from './session.ts';
+import { transportFactory, type TransportFactory } from './transports.ts';
 
 /** However many calls want a server that keeps failing, it is started or dialled no more often than this. */
 const LEAST_INTERVAL_MS = 250;
 
-/** Has at most one session with a server, and opens another when one is wanted after the last has closed. */
+/** Has one session with a server that takes requests, and opens another when one is wanted after that has ended. */
 export class Connection {
-  private current?: { readonly session: Session; readonly opened: Promise<Session>; readonly at: number };
+  private current?: { readonly opened: Promise<Session>; readonly at: number };
+  /** Also those that have ended, and are finishing their last requests. */
+  private readonly sessions = new Set<Session>();
+  private readonly createTransport: TransportFactory;
   private lost = false;
   private closed = false;
 
@@ -15,7 +19,9 @@ export class Connection {
     private readonly settings: McpServerSettings,
     private readonly vault: ServerSecrets,
     private readonly events: SessionEvents,
-  ) {}
+  ) {
+    this.createTransport = transportFactory(settings, vault);
+  }
 
   session(): Promise<Session> {
     if (this.closed) return Promise.reject(new Error('This worker is stopping.'));
@@ -28,23 +34,25 @@ export class Connection {
 
   async close(): Promise<void> {
     this.closed = true;
-    await this.current?.session.close();
+    await Promise.all([...this.sessions].map((session) => session.close()));
   }
 
   private open(): NonNullable<Connection['current']> {
     let wasOpen = false;
-    const session = new Session(this.settings, this.vault, {
-      ...this.events,
-      closed: () => {
-        this.lost = true;
-        // If the session never opened, its caller gets the error and retries, so no event is needed.
-        if (wasOpen && !this.closed) this.events.closed();
-      },
-    });
+    const ended = (): void => {
+      this.lost = true;
+      // If the session never opened, its caller gets the error and retries, so no event is needed.
+      if (wasOpen && !this.closed) this.events.ended();
+    };
+    const { settings, vault, createTransport, events, sessions } = this;
+    const session: Session = new Session(settings, vault, createTransport, { ...events, ended }, () =>
+      sessions.delete(session),
+    );
+    sessions.add(session);
     const opened = session.open().then(() => {
       wasOpen = true;
       return session;
     });
-    return { session, opened, at: performance.now() };
+    return { opened, at: performance.now() };
   }
 }

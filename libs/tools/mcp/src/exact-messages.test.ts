@@ -22,6 +22,7 @@ async function overHttp(type, frame) {
   const { url, requests } = await serve((response) => {
     const { id, method } = JSON.parse(requests.at(-1).body || '{}');
     if (id === undefined) return response.writeHead(method ? 202 : 405).end();
+    if (!RESULTS[method]) return response.writeHead(400).end();
     const message = `{"jsonrpc":"2.0","id":${id},\n"result":${RESULTS[method]}}`;
     response.writeHead(200, { 'content-type': type }).end(frame(message));
   });

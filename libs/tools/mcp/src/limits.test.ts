@@ -3,6 +3,7 @@ import { afterEach, beforeEach, expect, test } from 'vitest';
 import { connectTo } from './client.fixture.ts';
 import { exactBody } from './exact-messages.ts';
 import { DeskServer, saying } from './server.fixture.ts';
+import { outcomeOf } from './values.ts';
 
 let desk;
 beforeEach(() => (desk = new DeskServer()).start());
@@ -26,5 +27,15 @@ test.each(['application/json', 'text/event-stream'])(
     const piece = new TextEncoder().encode(`data: ${'a'.repeat(1024 * 1024)}\n`);
     const endless = new ReadableStream({ pull: (output) => output.enqueue(piece) });
     await expect(text(exactBody(endless, type))).rejects.toThrow('larger than 67108864 bytes');
+  },
+);
+
+test.each(['application/json', 'text/event-stream'])(
+  'an answer in %s that never ends is an unusable result, and so is not asked for again',
+  async (type) => {
+    const piece = new TextEncoder().encode(`data: ${'a'.repeat(1024 * 1024)}\n`);
+    const endless = new ReadableStream({ pull: (output) => output.enqueue(piece) });
+    const { id, result } = JSON.parse((await text(exactBody(endless, type, () => 7))).replace('data: ', ''));
+    expect([id, outcomeOf('desk:look', result).error.code]).toEqual([7, 'TOOL_INVALID_RESULT']);
   },
 );

@@ -207,7 +207,10 @@ test('a child that dies is started again, and its subscribers are told to look',
 test('a server that needs over a minute to start is given its timeoutSeconds', async () => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   onTestFinished(() => vi.useRealTimers());
+  let requests = 0;
   desk.beforeServing = () => {
+    // The first is server/discover.
+    if (++requests === 1) return;
     desk.beforeServing = undefined;
     vi.advanceTimersByTime(90_000);
     vi.useRealTimers();

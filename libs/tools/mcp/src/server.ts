@@ -1,4 +1,4 @@
-import { ErrorCode } from '@modelcontextprotocol/sdk/types.js';
+import { ProtocolErrorCode } from '@modelcontextprotocol/client';
 import type { McpServerSettings } from '@pawl/config';
 import {
   fault,
@@ -9,16 +9,16 @@ import {
   type Subscription,
   type ToolServer,
 } from '@pawl/connectors';
-import type { Fault, JsonObject, Outcome } from '@pawl/kernel';
+import { cut, type Capability, type Fault, type JsonObject, type Outcome } from '@pawl/kernel';
 import type { Log } from '@pawl/ports';
-import { validateArguments } from '@pawl/schema';
+import { schemaToCheck, validateArguments } from '@pawl/schema';
 import type { Secrets } from '@pawl/secrets';
 import { Connection } from './connection.ts';
 import { listPrefixes, listTools, type ListedTool } from './lists.ts';
-import { provesNotRun } from './not-sent.ts';
+import { provesNotRun, retryAfterOf } from './not-sent.ts';
 import { reasonOf, Refusal } from './refusal.ts';
 import { ServerSecrets } from './server-secrets.ts';
-import { timeoutSecondsOf, type Session } from './session.ts';
+import { HEARTBEAT_MS, timeoutSecondsOf, type Session } from './session.ts';
 import { Subscriptions } from './subscriptions.ts';
 import { outcomeOf, readingOf } from './values.ts';
 
@@ -26,7 +26,10 @@ import { outcomeOf, readingOf } from './values.ts';
 const SHORTEST_STARTUP_SECONDS = 10;
 /** Progress puts off the server's `timeoutSeconds`, but not past this. */
 const PROGRESSING_SECONDS = 3600;
-const INVALID_PARAMS: number = ErrorCode.InvalidParams;
+const INSTRUCTION_CHARS = 8000;
+/** The most that a `Retry-After` holds back lists and reads. A call's wait is the kernel's to limit. */
+const LONGEST_BACKOFF_MS = 300_000;
+const INVALID_PARAMS: number = ProtocolErrorCode.InvalidParams;
 const ABSENT = { ok: true, value: { version: 'absent' } } as const;
 
 /** One configured MCP server, as a tool namespace. It connects when it is first used. */
@@ -35,11 +38,13 @@ export class McpToolServer implements ToolServer {
   private readonly vault: ServerSecrets;
   private readonly connection: Connection;
   private readonly subscriptions = new Subscriptions();
-  private readonly leftOut = new Set<unknown>();
+  private readonly logged = new Set<string>();
   /** As the server last listed them. */
   private tools = new Map<string, ListedTool>();
   private toolsAreCurrent = false;
   private changed?: () => void;
+  private relisting?: NodeJS.Timeout;
+  private backoff?: { readonly until: number; readonly fault: Fault };
 
   constructor(
     readonly namespace: string,
@@ -60,7 +65,8 @@ export class McpToolServer implements ToolServer {
     this.connection = new Connection(settings, this.vault, {
       listChanged,
       interrupted,
-      closed: interrupted,
+      ended: interrupted,
+      listsDue: () => this.changed?.(),
       updated: (uri) => this.subscriptions.updated(uri),
       stderrLine: (line) =>
         log.info({ server: namespace, line }, 'An MCP server wrote to its standard error.'),
@@ -68,13 +74,15 @@ export class McpToolServer implements ToolServer {
   }
 
   describe(): Promise<Outcome<Offering>> {
-    return this.attempt(undefined, async (session) => {
-      const capabilities = [...(await this.list(session)).values()].map(({ capability }) =>
+    return this.attemptUnlessBusy(undefined, async (session) => {
+      const instructions = cut(this.vault.hide(session.instructions?.trim() ?? ''), INSTRUCTION_CHARS);
+      const capabilities = [...(await this.list(session)).values()].map(({ capability }, index) => ({
+        ...capability,
         // A tool that the settings forbid to repeat is not read-only, whatever its server says.
-        this.repeatable(capability.name) ? capability : { ...capability, readOnly: undefined },
-      );
-      const prefixes = this.settings.resources ?? (await listPrefixes(session));
-      return { ok: true, value: this.vault.hideIn({ capabilities, prefixes }) };
+        ...(!this.repeatable(capability.name) && { readOnly: undefined }),
+        ...(index === 0 && instructions !== '' && { instructions }),
+      }));
+      return { ok: true, value: this.vault.hideIn({ capabilities, ...(await this.prefixes(session)) }) };
     });
   }
 
@@ -99,14 +107,14 @@ export class McpToolServer implements ToolServer {
     const wasRepeatable = this.repeatable(tool);
     return this.attempt(call.signal, async (session) => {
       const known = this.toolsAreCurrent ? this.tools.get(tool) : undefined;
-      const schema = (known ?? (await this.list(session)).get(tool))?.capability.schema;
-      if (!schema) return fault('TOOL_UNRESOLVED', `The MCP server no longer has ${tool}.`);
+      const capability = (known ?? (await this.list(session)).get(tool))?.capability;
+      if (!capability) return fault('TOOL_UNRESOLVED', `The MCP server no longer has ${tool}.`);
       // The worker has not claimed a call that it took to be repeatable. It claims the next attempt.
       if (wasRepeatable && !this.repeatable(tool)) throw new Error(`${tool} is no longer safe to repeat.`);
-      const problems = validateArguments(schema, args);
+      const problems = validateArguments(schemaToCheck(capability), args);
       if (problems.length > 0) return invalid(tool, problems.join('; '));
       await confirm?.();
-      return this.send(session, tool, args, call);
+      return this.send(session, capability, args, call);
     });
   }
 
@@ -114,7 +122,7 @@ export class McpToolServer implements ToolServer {
     this.subscriptions.add(uri, listener);
     return {
       read: (signal) =>
-        this.attempt(signal, async (session) => {
+        this.attemptUnlessBusy(signal, async (session) => {
           const result = await this.subscriptions.read(session, uri, signal);
           return result === undefined
             ? ABSENT
@@ -125,25 +133,35 @@ export class McpToolServer implements ToolServer {
   }
 
   close(): Promise<void> {
+    clearTimeout(this.relisting);
     return this.connection.close();
   }
 
   /** Sends one call. Never rejects. */
-  private async send(session: Session, tool: string, args: JsonObject, call: CallContext): Promise<Outcome> {
+  private async send(
+    session: Session,
+    capability: Capability,
+    args: JsonObject,
+    call: CallContext,
+  ): Promise<Outcome> {
+    const { name: tool, schema } = capability;
     const { runId, idempotencyKey, signal, trace } = call;
     const shared = Object.entries(call.context).filter(([key]) => this.settings.context?.includes(key));
     const context = this.settings.context && Object.fromEntries(shared);
     const _meta = { idempotencyKey, context, 'agent/run_id': runId, ...trace };
     const timeout = timeoutSecondsOf(this.settings) * 1000;
     try {
-      const result = await session.request(
-        { method: 'tools/call', params: { name: this.nameOf(tool), arguments: args, _meta } },
+      const result = await session.callTool(
+        { name: this.nameOf(tool), arguments: args, _meta },
+        schema,
         // A server reports progress only to a client that asks for it.
         { signal, timeout, resetTimeoutOnProgress: true, onprogress: () => undefined },
       );
       return this.vault.readRedacted(result, (hidden) => outcomeOf(tool, hidden));
     } catch (error) {
       if (!(error instanceof Refusal)) return this.unavailable(error, provesNotRun(error));
+      // The refusal may come of a change to the tool that was not announced.
+      this.toolsAreCurrent = false;
       const message = this.vault.hide(error.message);
       return error.code === INVALID_PARAMS ? invalid(tool, message) : fault('MCP_TOOL_ERROR', message);
     }
@@ -165,26 +183,57 @@ export class McpToolServer implements ToolServer {
     return signal ? unlessAborted(outcome, signal) : outcome;
   }
 
+  /** Lists and reads are repeated by timers that know nothing of `Retry-After`, so it is kept here. */
+  private async attemptUnlessBusy<T>(
+    signal: AbortSignal | undefined,
+    work: (session: Session) => Promise<Outcome<T>>,
+  ): Promise<Outcome<T>> {
+    if (this.backoff && performance.now() < this.backoff.until) return this.backoff.fault;
+    const outcome = await this.attempt(signal, work);
+    if (!outcome.ok && outcome.retryAfterMs)
+      this.backoff = {
+        until: performance.now() + Math.min(outcome.retryAfterMs, LONGEST_BACKOFF_MS),
+        fault: outcome,
+      };
+    return outcome;
+  }
+
   private unavailable(error: unknown, safeToRepeat: boolean): Fault {
     const message = this.vault.hide(`The MCP server ${this.namespace} failed: ${reasonOf(error)}`);
+    const retryAfterMs = retryAfterOf(error);
     return {
       ...fault('MCP_UNAVAILABLE', message),
       retry: 'transient',
+      ...(retryAfterMs !== undefined && { retryAfterMs }),
       ...(safeToRepeat && { safeToRepeat }),
     };
   }
 
   private async list(session: Session): Promise<Map<string, ListedTool>> {
-    this.tools = await listTools(session, this.namespace, (tool) => {
-      if (!this.leftOut.has(tool))
-        this.log.info(
-          { server: this.namespace, tool },
-          'An MCP tool is malformed or needs MCP tasks, and is left out.',
-        );
-      this.leftOut.add(tool);
-    });
+    this.tools = await listTools(session, this.namespace, (tool) =>
+      this.logOnce({ tool }, 'An MCP tool is malformed or needs MCP tasks, and is left out.'),
+    );
     this.toolsAreCurrent = true;
     return this.tools;
+  }
+
+  private async prefixes(session: Session): Promise<Omit<Offering, 'capabilities'>> {
+    if (this.settings.resources) return { prefixes: this.settings.resources };
+    let prefixesArePartial = false;
+    const prefixes = await listPrefixes(session, (method, error) => {
+      prefixesArePartial = true;
+      this.logOnce({ method }, 'An MCP server cannot list its resources.', { error: reasonOf(error) });
+      clearTimeout(this.relisting);
+      this.relisting = setTimeout(() => this.changed?.(), HEARTBEAT_MS).unref();
+    });
+    return prefixesArePartial ? { prefixes, prefixesArePartial } : { prefixes };
+  }
+
+  private logOnce(subject: object, message: string, details: object = {}): void {
+    const key = JSON.stringify(subject);
+    if (!this.logged.has(key))
+      this.log.info(this.vault.hideIn({ server: this.namespace, ...subject, ...details }), message);
+    this.logged.add(key);
   }
 
   private nameOf(tool: string): string {

@@ -1,18 +1,18 @@
-import { ErrorCode } from '@modelcontextprotocol/sdk/types.js';
+import { ProtocolErrorCode } from '@modelcontextprotocol/client';
 import type { Hint } from '@pawl/connectors';
 import { Refusal } from './refusal.ts';
-import type { Session } from './session.ts';
+import type { Session, Unsubscribe } from './session.ts';
 
 interface Entry {
   readonly listener: (hint: Hint) => void;
-  /** The session that was last asked for notifications, and whether it agreed. */
-  asked?: { readonly session: Session; readonly answer: Promise<void> };
+  /** The session that was last asked for notifications, and how to end them if it agreed. */
+  asked?: { readonly session: Session; readonly answer: Promise<Unsubscribe | undefined> };
   notifiedBy?: Session;
 }
 
 const POLL_MS = 2000;
-/** MCP's code for a resource that is not there, and the one that the SDK's servers give. */
-const NOT_FOUND: readonly number[] = [-32002, ErrorCode.InvalidParams];
+/** The codes for a resource that is not there, before revision 2026-07-28 and since. */
+const NOT_FOUND: readonly unknown[] = [ProtocolErrorCode.ResourceNotFound, ProtocolErrorCode.InvalidParams];
 
 /** The URIs that are watched on one server. One that the server cannot notify about is polled. */
 export class Subscriptions {
@@ -33,11 +33,9 @@ export class Subscriptions {
         entry.asked = { session, answer: this.requestNotifications(session, uri, entry) };
       await entry.asked.answer;
     }
-    return session
-      .request({ method: 'resources/read', params: { uri } }, { signal })
-      .catch((error: unknown) => {
-        if (!(error instanceof Refusal && NOT_FOUND.includes(error.code))) throw error;
-      });
+    return session.request('resources/read', { uri }, signal).catch((error: unknown) => {
+      if (!(error instanceof Refusal && NOT_FOUND.includes(error.code))) throw error;
+    });
   }
 
   remove(uri: string): void {
@@ -47,11 +45,9 @@ export class Subscriptions {
       clearInterval(this.polls);
       this.polls = undefined;
     }
-    if (!asked?.session.capabilities.resources?.subscribe) return;
+    if (!asked) return;
     const left = asked.answer
-      .then(() => asked.session.request({ method: 'resources/unsubscribe', params: { uri } }))
-      // A session that is gone has no subscriptions.
-      .catch(() => undefined)
+      .then((unsubscribe) => unsubscribe?.())
       .finally(() => this.leaving.get(uri) === left && this.leaving.delete(uri));
     this.leaving.set(uri, left);
   }
@@ -72,16 +68,20 @@ export class Subscriptions {
       if (!notifiedBy?.canNotify) listener('unsure');
   }
 
-  private async requestNotifications(session: Session, uri: string, entry: Entry): Promise<void> {
+  /** Never rejects. If the server does not agree, the resource is polled, and the next read asks again. */
+  private async requestNotifications(
+    session: Session,
+    uri: string,
+    entry: Entry,
+  ): Promise<Unsubscribe | undefined> {
     // Over HTTP, this could otherwise overtake the end of an earlier subscription.
     await this.leaving.get(uri);
-    if (!session.capabilities.resources?.subscribe) return;
-    try {
-      await session.request({ method: 'resources/subscribe', params: { uri } });
-      entry.notifiedBy = session;
-    } catch (error) {
-      entry.asked = undefined;
-      if (!(error instanceof Refusal)) throw error;
-    }
+    if (!session.capabilities.resources?.subscribe) return undefined;
+    const forget = (): undefined => {
+      if (entry.asked?.session === session) entry.asked = entry.notifiedBy = undefined;
+    };
+    const unsubscribe = await session.subscribe(uri, forget).catch(forget);
+    if (unsubscribe && entry.asked?.session === session) entry.notifiedBy = session;
+    return unsubscribe;
   }
 }

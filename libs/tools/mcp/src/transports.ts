@@ -1,13 +1,7 @@
-import { setMaxListeners } from 'node:events';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { StreamableHTTPClientTransport, type Transport } from '@modelcontextprotocol/client';
 import type { McpServerSettings } from '@pawl/config';
-import { trackConnectErrors } from '@pawl/connectors';
-import { messageOf } from '@pawl/kernel';
-import { Agent, buildConnector, fetch, Headers, type RequestInit } from 'undici';
 import { ChildProcessTransport } from './child-process-transport.ts';
-import { exactBody } from './exact-messages.ts';
-import { NotSentError } from './not-sent.ts';
+import { HttpEndpoint } from './http-endpoint.ts';
 import type { ServerSecrets } from './server-secrets.ts';
 
 export interface TransportEvents {
@@ -17,21 +11,12 @@ export interface TransportEvents {
   streaming(open: boolean): void;
 }
 
-/** By default, a request or a stream that is silent for five minutes is cut off. */
-const UNTIMED_AGENT = new Agent({
-  headersTimeout: 0,
-  bodyTimeout: 0,
-  connect: trackConnectErrors(buildConnector({})),
-});
+export type TransportFactory = (events: TransportEvents) => Promise<Transport>;
 
-export async function createTransport(
-  settings: McpServerSettings,
-  vault: ServerSecrets,
-  events: TransportEvents,
-): Promise<Transport> {
-  return settings.url === undefined
-    ? stdio(settings, vault, events)
-    : new StreamableHTTPClientTransport(new URL(settings.url), { fetch: fetcher(settings, vault, events) });
+export function transportFactory(settings: McpServerSettings, vault: ServerSecrets): TransportFactory {
+  if (settings.url === undefined) return (events) => stdio(settings, vault, events);
+  const endpoint = new HttpEndpoint(settings.url, settings, vault);
+  return (events) => Promise.resolve(http(endpoint, events));
 }
 
 async function stdio(
@@ -45,32 +30,17 @@ async function stdio(
   return new ChildProcessTransport({ command, args, cwd, env }, (line) => events.stderrLine(line));
 }
 
-/** The secret is read for each request, so it can be rotated. The SDK follows no redirect to another origin. */
-function fetcher({ secretRef }: McpServerSettings, vault: ServerSecrets, events: TransportEvents): FetchLike {
-  return async (url, init = {}) => {
-    const headers = new Headers([...new globalThis.Headers(init.headers)]);
-    if (secretRef !== undefined) {
-      const token = await vault.read(secretRef).catch((cause: unknown) => {
-        throw new NotSentError(messageOf(cause), { cause });
-      });
-      headers.set('authorization', `Bearer ${token}`);
-    }
-    // All the requests of a session share one signal.
-    if (init.signal) setMaxListeners(Infinity, init.signal);
-    let ok = false;
-    try {
-      const response = await fetch(url, { ...(init as RequestInit), headers, dispatcher: UNTIMED_AGENT });
-      ok = response.ok;
-      const contentType = response.headers.get('content-type') ?? '';
-      // The SDK expects the global class, and undici has its own.
-      const { body, status, statusText } = response;
-      return new Response(body && exactBody(body as ReadableStream<Uint8Array<ArrayBuffer>>, contentType), {
-        status,
-        statusText,
-        headers: [...response.headers],
-      });
-    } finally {
-      if (init.method === 'GET') events.streaming(ok);
-    }
-  };
+function http(endpoint: HttpEndpoint, events: TransportEvents): Transport {
+  return new StreamableHTTPClientTransport(endpoint.url, {
+    async fetch(url, init) {
+      let ok = false;
+      try {
+        const response = await endpoint.fetch(url, init);
+        ok = response.ok;
+        return response;
+      } finally {
+        if (init?.method === 'GET') events.streaming(ok);
+      }
+    },
+  });
 }

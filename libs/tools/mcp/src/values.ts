@@ -14,13 +14,18 @@ import { z } from 'zod';
 import { UNREAD_RESULT } from './exact-messages.ts';
 import { withFileParts } from './file-parts.ts';
 
+/** A part that is no object costs only itself, and a member that is `null` counts as absent. */
 const part = z.looseObject({ text: z.string().optional() });
+const parts = z.preprocess(
+  (list) => (Array.isArray(list) ? list.filter(isJsonObject).map(withoutNulls) : (list ?? [])),
+  z.array(part),
+);
 const toolResult = z.object({
-  content: z.array(part).default([]),
+  content: parts.default([]),
   structuredContent: z.unknown().optional(),
   isError: z.boolean().nullish(),
 });
-const resourceResult = z.object({ contents: z.array(part) });
+const resourceResult = z.object({ contents: parts });
 
 const CODE = /^[A-Z][A-Z0-9_]{0,63}$/;
 
@@ -59,6 +64,10 @@ function filesOf(value: Json): JsonObject | undefined {
   return files.length > 0 ? { files } : undefined;
 }
 
+function withoutNulls(object: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== null));
+}
+
 function shaped<T>(schema: z.ZodType<T>, result: unknown): T {
   const unread = isJsonObject(result) ? result[UNREAD_RESULT] : undefined;
   if (typeof unread === 'string') throw new Error(unread);
@@ -68,10 +77,10 @@ function shaped<T>(schema: z.ZodType<T>, result: unknown): T {
 }
 
 /** The parts that say more than the structured content go beside its members, so pointers into it stay valid. */
-function combine(structured: unknown, parts: readonly z.output<typeof part>[]): unknown {
+function combine(structured: unknown, content: readonly z.output<typeof part>[]): unknown {
   const members: unknown[] = isJsonObject(structured) ? Object.values(structured) : [];
   const known = [structured, ...members, ...members.flat()];
-  const more = parts.filter((each) => {
+  const more = content.filter((each) => {
     const forms = each.text === undefined ? [each] : [each.text, parsed(each.text)];
     return each.text !== '' && !forms.some((form) => known.some((value) => isDeepStrictEqual(form, value)));
   });
@@ -81,8 +90,8 @@ function combine(structured: unknown, parts: readonly z.output<typeof part>[]): 
 }
 
 /** A single part becomes the value, and several become a list. */
-function valueOf(parts: readonly z.output<typeof part>[]): unknown {
-  const values = parts.map((each) => (each.text === undefined ? each : parsed(each.text)));
+function valueOf(content: readonly z.output<typeof part>[]): unknown {
+  const values = content.map((each) => (each.text === undefined ? each : parsed(each.text)));
   return values.length > 1 ? values : values[0];
 }
 

@@ -45,8 +45,15 @@ export class ServerAttendant {
       this.complain(offering.error.message);
       return false;
     }
+    const { capabilities, prefixes, prefixesArePartial } = offering.value;
+    // A URI that lost its owner would be taken for a signal's, and a run would wait on it in vain.
+    const kept = prefixesArePartial ? await this.core.registry.prefixesOf(namespace) : undefined;
     try {
-      await this.core.registry.register(namespace, offering.value.capabilities, offering.value.prefixes);
+      await this.core.registry.register(
+        namespace,
+        capabilities,
+        kept ? [...new Set([...kept, ...prefixes])] : prefixes,
+      );
       this.complaint = undefined;
     } catch (error) {
       // A server that offers too much must not keep the worker from serving the others.
