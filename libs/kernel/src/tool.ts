@@ -9,6 +9,10 @@ export interface Capability {
   readonly schema: JsonObject;
   /** Its calls change nothing, so a compaction need not keep them. */
   readonly readOnly?: true;
+  /** Its server reads each `format` of the schema in its own way, so Pawl checks none. */
+  readonly checksOwnFormats?: true;
+  /** What its server says about using all the tools of the namespace. Only the first of them carries it. */
+  readonly instructions?: string;
 }
 
 /** A namespace names a queue, so it holds nothing that a subject would read as syntax. */

@@ -13,6 +13,7 @@ import {
   type ReviewedCall,
   type TaskEffect,
 } from '@pawl/kernel';
+import { schemaToCheck } from '@pawl/schema';
 import type { Decided } from './events.ts';
 import { gateAfter, gateBefore } from './gates.ts';
 import { toolsOf, wholeSchema } from './case-mode.ts';
@@ -71,7 +72,7 @@ function approvalQuestion(loop: Loop, call: Call, mode: Approval['mode']): Appro
     kind: 'approval',
     mode,
     call: reviewedCall(call),
-    schema: wholeSchema(loop, call) ?? offered?.schema ?? {},
+    schema: wholeSchema(loop, call) ?? (offered ? schemaToCheck(offered) : {}),
     payload: {
       agent: setup.spec.name,
       description: offered && cut(offered.description, EXCERPT_CHARS),

@@ -9,7 +9,7 @@ import {
   type DecisionContext,
   type ToolCall,
 } from '@pawl/kernel';
-import { validate, validateArguments } from '@pawl/schema';
+import { schemaToCheck, validate, validateArguments } from '@pawl/schema';
 import { RECALL } from './compaction/recall-tool.ts';
 import type { Decided } from './events.ts';
 import { panelOf } from './gates.ts';
@@ -58,6 +58,6 @@ function callRefusal(
     isOwnTool(call.tool) ||
     isPlanningTool(call.tool) ||
     childFor(call.tool, call.args) !== undefined;
-  const problems = checkedHere ? validateArguments(tool.schema, call.args) : [];
+  const problems = checkedHere ? validateArguments(schemaToCheck(tool), call.args) : [];
   return problems.length > 0 ? invalid(problems.join('; ')) : undefined;
 }

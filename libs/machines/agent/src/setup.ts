@@ -12,6 +12,7 @@ import {
 import { instructionInputs } from './instruction-inputs.ts';
 import { isGranted, offerTools, ownTools, withAliases, type Tool } from './offer.ts';
 import { withPrimer } from './planning/primer.ts';
+import { withServerInstructions } from './server-instructions.ts';
 import { pinSkills, withSkillList, type FindSkill, type PinnedSkill } from './skills.ts';
 import { narrowTo } from './spec/narrow.ts';
 import { gateOf, hasGate, type AgentSpec } from './spec/spec.ts';
@@ -80,7 +81,7 @@ export function setUpAgent(
   return {
     setup: {
       spec,
-      system,
+      system: withServerInstructions(system, granted, scope.capabilities),
       tools: withPrimer(granted),
       toolResultChars: LIMITS.toolResultChars,
       ...(skills.length > 0 && { skills }),

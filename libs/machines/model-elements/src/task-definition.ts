@@ -9,7 +9,7 @@ import {
   type JsonObject,
   type ToolEffect,
 } from '@pawl/kernel';
-import { InexactJsonError, parseExactJson, validate } from '@pawl/schema';
+import { schemaToCheck, InexactJsonError, parseExactJson, validate } from '@pawl/schema';
 import { checkTerm, isLiteral, valueOf, type TermScope, type Term } from './term.ts';
 
 /** The extension by which a task of a process or a case calls a capability. */
@@ -42,7 +42,7 @@ export function toolsFor(
 ): { tools: ToolSchemas; warnings: string[] } {
   const named = new Set(definitions.map(({ type }) => type).filter((type) => !childFor(type, {})));
   const tools = Object.fromEntries(
-    capabilities.filter(({ name }) => named.has(name)).map(({ name, schema }) => [name, schema]),
+    capabilities.filter(({ name }) => named.has(name)).map((tool) => [tool.name, schemaToCheck(tool)]),
   );
   const absent = [...named].filter((name) => !own(tools, name));
   return {

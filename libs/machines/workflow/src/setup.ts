@@ -9,7 +9,7 @@ import {
   type ModelTarget,
   type WorkflowInput,
 } from '@pawl/kernel';
-import { jsonPath, MAX_PROBLEMS, type Path } from '@pawl/schema';
+import { schemaToCheck, jsonPath, MAX_PROBLEMS, type Path } from '@pawl/schema';
 import { clamp } from './board/reduce.ts';
 import { parseResume, stateTool, type Resume } from './checkpoint/envelope.ts';
 import type { Graph } from './graph/graph.ts';
@@ -67,7 +67,8 @@ export function setUpWorkflow(graph: Graph, scope: SetupScope): { setup: Workflo
   const refs = all.flatMap(({ model }) => (model ? (model.agentRef ?? agentRef ?? []) : []));
   const models = found(refs, (ref) => scope.modelOf(ref));
   const named = all.flatMap(({ tool }) => (tool === undefined || childFor(tool, {}) ? [] : tool));
-  const schemas = new Map(capabilities.map(({ name, schema }) => [name, schema]));
+  const used = capabilities.filter(({ name }) => named.includes(name));
+  const schemas = new Map(used.map((tool) => [tool.name, schemaToCheck(tool)]));
   const tools = found(named, (tool) => schemas.get(tool));
   const owners = found(
     all.flatMap(({ uri }) => uri ?? []),

@@ -83,6 +83,10 @@ export class Registry {
     return (await this.now()).capabilities;
   }
 
+  async prefixesOf(namespace: string): Promise<readonly string[]> {
+    return (await this.load()).resources.get(namespace) ?? [];
+  }
+
   /** Gives nothing for a tool that Pawl's own workers serve, or that is not registered. */
   async findExternalTool(name: string): Promise<ExternalTool | undefined> {
     const namespace = namespaceOf(name);

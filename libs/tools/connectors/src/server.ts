@@ -26,6 +26,8 @@ export interface Offering {
   readonly capabilities: readonly Capability[];
   /** The beginnings of the URIs that it owns. */
   readonly prefixes: readonly string[];
+  /** A list of its resources failed, so it may own more. */
+  readonly prefixesArePartial?: boolean;
 }
 
 /** `updated`: the server said so. `unsure`: it may have had no way to say so. */

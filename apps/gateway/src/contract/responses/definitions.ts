@@ -47,6 +47,14 @@ export const capability = z.object({
   description: z.string(),
   schema: object,
   readOnly: z.literal(true).optional().describe('Set if its calls change nothing.'),
+  checksOwnFormats: z
+    .literal(true)
+    .optional()
+    .describe("Set if only its server checks the schema's formats."),
+  instructions: z
+    .string()
+    .optional()
+    .describe("On the first tool of an MCP server: that server's instructions."),
 }) satisfies z.ZodType<Capability>;
 
 export const definitionPage = pageOf(definitionSummary);
