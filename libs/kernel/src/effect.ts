@@ -2,8 +2,8 @@ import type { Failure } from './failure.ts';
 import type { Gate, Grant, Panel } from './grant.ts';
 import type { Json, JsonObject } from './json.ts';
 import { least } from './least.ts';
-import type { ProviderName } from './model.ts';
-import type { Outcome } from './outcome.ts';
+import type { ModelName, ProviderName } from './model.ts';
+import type { Fault, Outcome } from './outcome.ts';
 import type { RunType } from './run-type.ts';
 
 /** The id of the timer that is a run's deadline. No task or child of the run outlasts it. */
@@ -20,9 +20,15 @@ export type Effect =
 export interface ModelEffect {
   readonly kind: 'model';
   readonly id: string;
+  /** While the call is pending, these two name the model that has it now. */
   readonly provider: ProviderName;
   readonly model: string;
+  /** Set if there are fallbacks: the spec's own model, and then each of them. */
+  readonly models?: readonly ModelName[];
 }
+
+/** Why one of a call's models did not answer. */
+export type ModelFault = Pick<Fault, 'error' | 'retry' | 'retryAfterMs' | 'usage'>;
 
 export interface ToolEffect extends Gateable {
   readonly kind: 'tool';
@@ -212,6 +218,10 @@ export interface Progress {
   readonly paused?: Pause;
   /** How many of a call's attempts ended in a pause, and so never began. */
   readonly pausedAttempts?: number;
+  /** The faults of the models before the one that has the call, since it was last at its first. */
+  readonly passedOver?: readonly ModelFault[];
+  /** How often the call has gone on to a fallback. */
+  readonly reroutes?: number;
   /** Who has approved a held call with the arguments that it has now. */
   readonly approvedBy?: readonly Panel[];
   /** Set on an effect that another run may have carried out, such as one that was under way at a fork. */
@@ -220,9 +230,9 @@ export interface Progress {
   readonly key?: string;
 }
 
-/** How often a call has been tried, its present attempt included. */
-export function triesOf({ attempt, pausedAttempts = 0 }: Pending): number {
-  return attempt - pausedAttempts;
+/** How often a call has been tried, its present attempt included. A round of all its models is one try. */
+export function triesOf({ attempt, pausedAttempts = 0, reroutes = 0 }: Pending): number {
+  return attempt - pausedAttempts - reroutes;
 }
 
 /** When the timer service must wake the run for this effect, if at all. */

@@ -5,6 +5,11 @@ import type { Usage } from './usage.ts';
 export const PROVIDERS = ['anthropic', 'openai', 'gemini'] as const;
 export type ProviderName = (typeof PROVIDERS)[number];
 
+export const REASONING_EFFORTS = ['none', 'low', 'medium', 'high'] as const;
+export type ReasoningEffort = (typeof REASONING_EFFORTS)[number];
+
+export type ModelName = Pick<ModelTarget, 'provider' | 'model'>;
+
 /** Which model to ask, and where. It names a secret and never holds one. */
 export interface ModelTarget {
   readonly provider: ProviderName;
@@ -19,6 +24,29 @@ export interface ModelTarget {
   readonly maxTokensField?: 'max_tokens' | 'max_completion_tokens';
   /** The media types that the model is sent, such as `image/*`. By default, all that its provider's API has. */
   readonly fileTypes?: readonly string[];
+  readonly temperature?: number;
+  readonly reasoningEffort?: ReasoningEffort;
+  /** Merged into the body of each request. */
+  readonly providerOptions?: JsonObject;
+  /** By their names in lower case. */
+  readonly headers?: Readonly<Record<string, string | { readonly secretRef: string }>>;
+  /** The models that take over, in order. Never empty. */
+  readonly fallbacks?: readonly Fallback[];
+}
+
+/** It is complete in itself: what it inherits was filled in when its spec was read. */
+export interface Fallback extends Omit<ModelTarget, 'fallbacks'> {
+  readonly contextTokens?: number;
+}
+
+/** What a model effect says of its target. */
+export function modelsOf({ provider, model, fallbacks }: ModelTarget): ModelName & { models?: ModelName[] } {
+  const own = { provider, model };
+  if (!fallbacks) return own;
+  return {
+    ...own,
+    models: [own, ...fallbacks.map((each) => ({ provider: each.provider, model: each.model }))],
+  };
 }
 
 export interface ToolOffer {
@@ -35,6 +63,8 @@ export interface ModelRequest {
   readonly tools: readonly ToolOffer[];
   readonly messages: readonly Message[];
   readonly outputSchema?: JsonObject;
+  /** The same for requests that are likely to begin alike, such as those of one agent. */
+  readonly cacheKey?: string;
 }
 
 export type Message =
@@ -88,6 +118,8 @@ export interface ModelResponse {
   readonly finishReason: string;
   readonly id?: string;
   readonly model?: string;
+  /** The fallback that wrote the turn, counted from 1. Absent if the spec's own model did. Only its author can read `raw`. */
+  readonly fallback?: ModelName & { readonly index: number };
   /** Earlier files that the provider gave this turn only without. Later requests to that model leave them out too. */
   readonly refusedFiles?: { readonly model: string; readonly digests: string[]; readonly error: string };
   /** Absent when the provider reported none. */

@@ -1,4 +1,5 @@
 import { mustNotRepeat } from './call-record.ts';
+import { faultOfRound, reroute } from './fallback.ts';
 import { askAboutUnknownOutcome } from './unknown-outcome.ts';
 import type { SettleInput, Timed } from './input.ts';
 import { IGNORED, prependEvents, type Reaction } from './reaction.ts';
@@ -12,7 +13,8 @@ import { recordBaseline } from './signal.ts';
  * call.
  */
 export function settle(run: Run, input: Timed<SettleInput>, approvers: readonly string[]): Reaction {
-  const { effectId, attempt, outcome, at } = input;
+  const { effectId, attempt, at } = input;
+  let { outcome } = input;
   const effect = findPending(run, effectId);
   if (!effect || effect.heldBy || effect.kind === 'task' || effect.kind === 'timer') return IGNORED;
   if (effect.kind === 'watch' && effect.standing && outcome.ok)
@@ -25,6 +27,9 @@ export function settle(run: Run, input: Timed<SettleInput>, approvers: readonly 
     if (outcome.retry && !outcome.safeToRepeat && effect.kind === 'tool' && mustNotRepeat(effect)) {
       return askAboutUnknownOutcome(run, effect, outcome.error.message, approvers);
     }
+    const rerouted = reroute(effect, outcome);
+    if (rerouted) return { events: [rerouted] };
+    outcome = faultOfRound(effect, outcome);
     const deferred = scheduleRetry(run, effect, outcome, at);
     if (deferred) return { events: [deferred] };
   }

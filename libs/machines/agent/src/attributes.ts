@@ -3,13 +3,14 @@ import type { AgentSetup } from './setup.ts';
 
 /** A turn in the terms of OpenTelemetry's GenAI conventions. What is unknown is left out. */
 export function turnAttributes(
-  { provider, model, name }: AgentSetup['spec'],
+  spec: AgentSetup['spec'],
   response: ModelResponse,
   conversationId: string | undefined,
 ): JsonObject {
+  const { provider, model } = response.fallback ?? spec;
   return {
     ...providerAttributes(provider),
-    'gen_ai.agent.name': name,
+    'gen_ai.agent.name': spec.name,
     'gen_ai.conversation.id': conversationId,
     'gen_ai.request.model': model,
     ...responseAttributes(response),

@@ -1,5 +1,13 @@
 import { historyOf, portable } from '@pawl/agent';
-import { isAgentRun, PawlError, type Message, type ModelCall, type Run } from '@pawl/kernel';
+import {
+  findPending,
+  isAgentRun,
+  modelIndexOf,
+  PawlError,
+  type Message,
+  type ModelCall,
+  type Run,
+} from '@pawl/kernel';
 import { weigh } from '@pawl/protocol';
 import { LRUCache } from 'lru-cache';
 import type { Conversations } from '../runs/conversations.ts';
@@ -20,8 +28,13 @@ interface Part {
   readonly weight: number;
 }
 
+/** What a pending call asks, of the model that has it now. */
 export function modelCallOf(run: Run, effectId = ''): ModelCall {
-  return MACHINES[run.start.type].modelCall(run.state, effectId);
+  const call = MACHINES[run.start.type].modelCall(run.state, effectId);
+  const { fallbacks } = call.request.target;
+  const effect = fallbacks && findPending(run, effectId);
+  const target = effect && fallbacks[modelIndexOf(effect) - 1];
+  return target ? { ...call, request: { ...call.request, target } } : call;
 }
 
 /** Puts together what the earlier runs of a conversation said. A new run costs one read, however many came before it. */

@@ -9,9 +9,10 @@ const DEFAULT_MS = 1000;
 const LONGEST_MS = 300_000;
 
 /** Providers limit each model of each account, so that is what a 429 is taken to be about. */
-export function subjectOf({ provider, model, baseURL, secretRef }: ModelTarget): string {
+export function subjectOf({ provider, model, baseURL, secretRef, headers = {} }: ModelTarget): string {
+  const secretHeaders = Object.entries(headers).filter(([, value]) => typeof value !== 'string');
   return createHash('sha256')
-    .update(JSON.stringify([provider, model, baseURL, secretRef]))
+    .update(JSON.stringify([provider, model, baseURL, secretRef, ...secretHeaders]))
     .digest('base64url');
 }
 

@@ -1,9 +1,22 @@
 import { randomUUID } from 'node:crypto';
-import { effectKey, findPending, isQueued, messageOf, queueOf, type Outcome, type Run } from '@pawl/kernel';
+import {
+  effectKey,
+  findPending,
+  isQueued,
+  messageOf,
+  nextModelOf,
+  queueOf,
+  type Fault,
+  type ModelEffect,
+  type Outcome,
+  type Pending,
+  type Run,
+} from '@pawl/kernel';
 import { every, type QueueName } from '@pawl/ports';
 import { flowOf, type CallJob } from '@pawl/protocol';
 import type { Core } from '../core.ts';
 import { Postponed } from '../jobs/postponed.ts';
+import { passedOver, type CircuitBreaker } from './circuit-breaker.ts';
 import { cooldownAskedBy, Cooldowns, subjectOf } from './cooldowns.ts';
 import { FleetMeters } from './fleet-meters.ts';
 import { Line, type Place } from './line.ts';
@@ -20,10 +33,13 @@ export interface Throttled {
   readonly queues: readonly QueueName[];
   /** Only a model call has one. */
   demandOf?(call: CallJob, run: Run): Demand;
+  readonly breaker?: CircuitBreaker;
 }
 
 /** Permission to make one call. */
 export interface QuotaGrant {
+  /** Set if the call is not to be made, but to go on to its next model with this fault. */
+  readonly refusal?: Fault;
   /** To be called when the call begins, and again as it goes out. */
   markSent(): void;
   /** To be called however the call ends. */
@@ -42,6 +58,8 @@ interface WaitingCall extends Place {
   readonly tokens: number;
   /** A call in an incident is on a slow backoff of its own, or an operator wants it tried now. */
   readonly ignoresCooldown: boolean;
+  /** Set if it has a model to go on to. */
+  readonly withFallback?: Pending<ModelEffect>;
   waitingSince?: number;
 }
 
@@ -114,6 +132,11 @@ export class Throttle {
     const known = this.waiting.get(effectKey(call.runId, call.effectId));
     const waiter = known?.attempt === call.attempt ? known : await this.waiterFor(call);
     if (!waiter) return undefined;
+    const refusal = this.refusalOf(waiter);
+    if (refusal) {
+      this.leave(waiter);
+      return { refusal, markSent: () => undefined, end: () => undefined };
+    }
     const { clock, settings } = this.core;
     const reservation = new Reservation(clock, waiter.limits, waiter.tokens, settings.leaseSeconds * 1000);
 
@@ -167,7 +190,17 @@ export class Throttle {
       limits,
       tokens,
       ignoresCooldown: effect.incident !== undefined,
+      withFallback: effect.kind === 'model' && nextModelOf(effect) ? effect : undefined,
     };
+  }
+
+  /** A call with a fallback does not queue for a model that is out or cooling down. */
+  private refusalOf({ subject, withFallback: call }: WaitingCall): Fault | undefined {
+    if (!call) return undefined;
+    const cooldownMs = this.cooldowns.remainingMs(subject);
+    return cooldownMs > 0
+      ? passedOver(call, 'rate_limited', cooldownMs)
+      : this.calls.breaker?.refusal(subject, call);
   }
 
   /** Makes the reservation, or else puts the call in its line. */

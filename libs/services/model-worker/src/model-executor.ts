@@ -3,8 +3,10 @@ import {
   findPending,
   grantOf,
   isAgentRun,
+  modelIndexOf,
   PROVIDERS,
   triesOf,
+  type Fallback,
   type ModelCall,
   type Outcome,
   type Run,
@@ -13,6 +15,7 @@ import type { QueueName } from '@pawl/ports';
 import type { CallJob } from '@pawl/protocol';
 import type { Provider } from '@pawl/providers';
 import {
+  CircuitBreaker,
   estimateTokens,
   LiveText,
   modelCallOf,
@@ -23,8 +26,10 @@ import {
 } from '@pawl/runtime';
 import { askWithinWindow, type Ask } from './compaction/ask.ts';
 import type { Context } from './compaction/plan.ts';
+import { withOwnTurns } from './own-turns.ts';
 import { boundPaidRetries, findSpentBudget } from './paid-retries.ts';
 import { priced, priceOf, unpriced } from './prices.ts';
+import { waitForCredit } from './spent-credit.ts';
 
 /** One provider for all calls or, in a test, one for each. */
 export type ProviderChoice = Provider | ((run: Run, call: CallJob) => Provider);
@@ -33,21 +38,28 @@ export type ProviderChoice = Provider | ((run: Run, call: CallJob) => Provider);
 export class ModelExecutor implements Executor {
   readonly queues: QueueName[];
   readonly slots: number;
+  readonly breaker: CircuitBreaker;
 
   constructor(
-    private readonly core: Pick<BaseCore, 'transcripts' | 'settings' | 'store' | 'callers' | 'clock'>,
+    private readonly core: Pick<
+      BaseCore,
+      'transcripts' | 'settings' | 'store' | 'callers' | 'clock' | 'runs'
+    >,
     private readonly provider: ProviderChoice,
     served: readonly string[] = PROVIDERS,
   ) {
     this.queues = served.map((name) => `model.${name}` as const);
     this.slots = core.settings.slots.model;
+    this.breaker = new CircuitBreaker(core);
   }
 
   async execute(call: CallJob, run: Run, permit: Permit): Promise<Outcome<unknown>> {
     const modelCall = modelCallOf(run, call.effectId);
     const effect = findPending(run, call.effectId);
     const attempt = effect ? triesOf(effect) : call.attempt;
-    const spentBudget = attempt > 1 ? findSpentBudget(run, modelCall) : undefined;
+    const index = effect ? modelIndexOf(effect) : 0;
+    const hasFallbacks = effect?.kind === 'model' && effect.models !== undefined;
+    const spentBudget = attempt > 1 || index > 0 ? findSpentBudget(run, modelCall) : undefined;
     if (spentBudget) return spentBudget;
     const { request: own, maxCost = grantOf(run.start)?.maxCost } = modelCall;
     const price = priceOf(this.core.settings.prices, own.target);
@@ -57,17 +69,23 @@ export class ModelExecutor implements Executor {
     const onText = this.core.settings.liveText ? (text: string) => live.add(text) : undefined;
     const provider = typeof this.provider === 'function' ? this.provider(run, call) : this.provider;
     const ask: Ask = async (request, { isTurn }) => {
-      const outcome = await provider.generate(request, {
-        ...permit,
-        onText: isTurn ? onText : undefined,
-        attempt,
-      });
+      const messages = hasFallbacks ? withOwnTurns(request.messages, index) : request.messages;
+      const outcome = await provider.generate(
+        { ...request, messages, cacheKey: run.ref },
+        {
+          ...permit,
+          onText: isTurn ? onText : undefined,
+          attempt,
+        },
+      );
       // The journal gets the cost and not the price, so a replay is the same whatever the prices are by then.
       return price && outcome.usage ? { ...outcome, usage: priced(outcome.usage, price) } : outcome;
     };
     try {
       const outcome = await (context ? askWithinWindow(context, ask) : ask(own, { isTurn: true }));
-      return boundPaidRetries(outcome, attempt);
+      if (!outcome.ok) return boundPaidRetries(await waitForCredit(this.core.runs, run, outcome), attempt);
+      const fallback = { index, provider: own.target.provider, model: own.target.model };
+      return index > 0 ? { ...outcome, value: { ...outcome.value, fallback } } : outcome;
     } finally {
       live.flush();
     }
@@ -88,6 +106,7 @@ export class ModelExecutor implements Executor {
     const settings = contextSettingsOf(run);
     return {
       ...settings,
+      contextTokens: (request.target as Fallback).contextTokens ?? settings.contextTokens,
       promptIndex: earlier.length + settings.promptIndex,
       request: { ...request, messages: [...earlier, ...request.messages] },
     };

@@ -29,7 +29,7 @@ export function findSpentBudget({ start, usage }: Run, call: ModelCall): Fault |
 }
 
 export function boundPaidRetries<T>(outcome: Outcome<T>, attempt: number): Outcome<T> {
-  const wasPaid = !outcome.ok && outcome.retry === 'transient' && outcome.usage !== undefined;
+  const wasPaid = !outcome.ok && outcome.retry !== undefined && outcome.usage !== undefined;
   return wasPaid && attempt >= FIRST_BOUNDED_ATTEMPT ? { ...outcome, retry: 'bounded' } : outcome;
 }
 

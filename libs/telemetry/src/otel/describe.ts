@@ -1,6 +1,14 @@
 import { SpanKind, type Attributes } from '@opentelemetry/api';
 import { providerAttributes } from '@pawl/agent';
-import { idempotencyKey, isAgentRun, queueOf, statusOf, type Run } from '@pawl/kernel';
+import {
+  idempotencyKey,
+  isAgentRun,
+  queueOf,
+  statusOf,
+  type Failure,
+  type ModelTarget,
+  type Run,
+} from '@pawl/kernel';
 import type { Attempt } from '../tracer.ts';
 
 /** A span in the terms of OpenTelemetry's GenAI conventions. It holds nothing that a user, model or tool wrote. */
@@ -8,6 +16,26 @@ export interface Description {
   readonly name: string;
   readonly kind?: SpanKind;
   readonly attributes: Attributes;
+}
+
+const HOSTS = {
+  anthropic: 'api.anthropic.com',
+  openai: 'api.openai.com',
+  gemini: 'generativelanguage.googleapis.com',
+};
+
+export function serverAttributes({ provider, baseURL }: ModelTarget): Attributes {
+  const url = URL.parse(baseURL ?? `https://${HOSTS[provider]}`);
+  if (!url) return {};
+  return {
+    'server.address': url.hostname.replace(/^\[|\]$/g, ''),
+    'server.port': Number(url.port) || (url.protocol === 'http:' ? 80 : 443),
+  };
+}
+
+/** All of a model's faults have one code, so it is their reason that tells them apart. */
+export function errorType({ code, reason }: Failure): string {
+  return code === 'LLM_ERROR' ? (reason ?? code) : code;
 }
 
 export function describeRun(run: Run): Description {

@@ -1,6 +1,7 @@
-import type { Histogram, Meter } from '@opentelemetry/api';
+import type { Attributes, Histogram, Meter } from '@opentelemetry/api';
 import { providerAttributes } from '@pawl/agent';
 import type { ModelEffect, Outcome } from '@pawl/kernel';
+import { errorType } from './describe.ts';
 
 const fourteen = (first: number, factor: number): number[] =>
   Array.from({ length: 14 }, (_, step) => first * factor ** step);
@@ -23,11 +24,16 @@ export class ModelMetrics {
     });
   }
 
-  record({ provider, model }: ModelEffect, outcome: Outcome<unknown>, seconds: number): void {
-    const attributes = { ...providerAttributes(provider), 'gen_ai.request.model': model };
+  record(
+    { provider, model }: ModelEffect,
+    server: Attributes,
+    outcome: Outcome<unknown>,
+    seconds: number,
+  ): void {
+    const attributes = { ...providerAttributes(provider), ...server, 'gen_ai.request.model': model };
     this.duration.record(
       seconds,
-      outcome.ok ? attributes : { ...attributes, 'error.type': outcome.error.code },
+      outcome.ok ? attributes : { ...attributes, 'error.type': errorType(outcome.error) },
     );
     if (!outcome.usage) return;
     this.tokens.record(outcome.usage.inputTokens, { ...attributes, 'gen_ai.token.type': 'input' });

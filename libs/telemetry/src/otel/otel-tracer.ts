@@ -15,7 +15,7 @@ import {
 import type { ExportSettings } from '../settings.ts';
 import type { Attempt, Execute, HttpRequest, Step, Tracer } from '../tracer.ts';
 import { contentOf } from './content.ts';
-import { describeCall, describeRun } from './describe.ts';
+import { describeCall, describeRun, errorType, serverAttributes } from './describe.ts';
 import type { ModelMetrics } from './model-metrics.ts';
 import { markFailed, placeOf, type Spans } from './spans.ts';
 
@@ -53,9 +53,10 @@ export class OtelTracer implements Tracer {
   async call(attempt: Attempt, execute: Execute): Promise<Outcome<unknown>> {
     const { run, call } = attempt;
     const parent = traceOf(run.start);
+    const server = call.kind === 'model' ? serverAttributes(attempt.request().target) : {};
     const began = performance.now();
-    const outcome = await (parent ? this.inSpan(attempt, parent, execute) : execute(undefined));
-    if (call.kind === 'model') this.models.record(call, outcome, (performance.now() - began) / 1000);
+    const outcome = await (parent ? this.inSpan(attempt, parent, server, execute) : execute(undefined));
+    if (call.kind === 'model') this.models.record(call, server, outcome, (performance.now() - began) / 1000);
     return outcome;
   }
 
@@ -77,9 +78,14 @@ export class OtelTracer implements Tracer {
     };
   }
 
-  private async inSpan(attempt: Attempt, parent: TraceContext, execute: Execute): Promise<Outcome<unknown>> {
-    const { name, ...options } = describeCall(attempt);
-    const span = this.spans.start(name, parent, options);
+  private async inSpan(
+    attempt: Attempt,
+    parent: TraceContext,
+    server: Attributes,
+    execute: Execute,
+  ): Promise<Outcome<unknown>> {
+    const { name, kind, attributes } = describeCall(attempt);
+    const span = this.spans.start(name, parent, { kind, attributes: { ...attributes, ...server } });
     try {
       // A connector that makes spans of its own finds this one active.
       const outcome = await context.with(trace.setSpan(ROOT_CONTEXT, span), execute, null, placeOf(span));
@@ -125,8 +131,8 @@ export class OtelTracer implements Tracer {
   }
 
   /** An error's message may quote a prompt or a result. */
-  private fail(span: Span, { code, message }: Failure): void {
-    markFailed(span, code, this.settings.content ? message : undefined);
+  private fail(span: Span, error: Failure): void {
+    markFailed(span, errorType(error), this.settings.content ? error.message : undefined);
   }
 }
 

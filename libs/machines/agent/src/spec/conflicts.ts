@@ -1,5 +1,6 @@
 import { parseRef } from '@pawl/calls';
 import type { Fields } from './fields.ts';
+import type { ModelFields } from './model-fields.ts';
 import { hasGate, type SpecDefaults } from './spec.ts';
 
 export interface Conflict {
@@ -25,16 +26,13 @@ export function* conflictsIn(fields: Fields, defaults: SpecDefaults): Generator<
   if (new Set(fields.skills.map((ref) => parseRef(ref)?.name)).size < fields.skills.length)
     yield { key: 'skills', message: 'skills names two versions of one skill. Keep one.' };
 
-  const { provider, api, baseURL, maxTokensField, outputKey, outputSchema } = fields;
-  if (api !== undefined && provider !== 'openai') {
-    yield { key: 'api', message: 'api applies only to the provider openai. Remove it.' };
-  }
-  const usesChat = provider === 'openai' && (api === undefined ? baseURL !== undefined : api === 'chat');
-  if (maxTokensField !== undefined && !usesChat) {
-    const message = 'maxTokensField applies only to the provider openai with "api: chat". Remove it.';
-    yield { key: 'maxTokensField', message };
+  yield* modelConflicts(fields);
+  for (const [index, fallback] of (fields.fallbacks ?? []).entries()) {
+    for (const problem of fallbackProblems(fallback))
+      yield { key: 'fallbacks', message: `Fallback ${index + 1} cannot be used: ${problem}` };
   }
 
+  const { outputKey, outputSchema } = fields;
   if (outputKey === 'data' && !outputSchema) {
     const message =
       'outputKey cannot be "data", which holds a parsed answer. Rename it, or add an outputSchema.';
@@ -44,6 +42,23 @@ export function* conflictsIn(fields: Fields, defaults: SpecDefaults): Generator<
     const message =
       'outputKey cannot be "text" with an outputSchema: text holds the unparsed answer. Remove or rename it.';
     yield { key: 'outputKey', message };
+  }
+}
+
+/** What is wrong with a fallback, once it has all that it inherits. */
+export function* fallbackProblems(fallback: ModelFields): Generator<string> {
+  if (fallback.model === undefined) yield 'model is missing. A fallback at another provider must name one.';
+  for (const { message } of modelConflicts(fallback)) yield message;
+}
+
+function* modelConflicts({ provider, api, baseURL, maxTokensField }: ModelFields): Generator<Conflict> {
+  if (api !== undefined && provider !== 'openai') {
+    yield { key: 'api', message: 'api applies only to the provider openai. Remove it.' };
+  }
+  const usesChat = provider === 'openai' && (api === undefined ? baseURL !== undefined : api === 'chat');
+  if (maxTokensField !== undefined && !usesChat) {
+    const message = 'maxTokensField applies only to the provider openai with "api: chat". Remove it.';
+    yield { key: 'maxTokensField', message };
   }
 }
 

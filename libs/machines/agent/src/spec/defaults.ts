@@ -1,9 +1,21 @@
 import { mapping } from '@pawl/schema';
 import type { z } from 'zod';
+import { fallbackProblems } from './conflicts.ts';
 import { DEFAULTABLE, type Fields } from './fields.ts';
+import { isSameEndpoint, modelWithDefaults, resolveFallback, unlessZero } from './inherit.ts';
 import type { SpecDefaults } from './spec.ts';
 
-const OF_A_PROVIDER = ['model', 'baseURL', 'secretRef', 'api'] as const;
+const OF_A_PROVIDER = [
+  'model',
+  'baseURL',
+  'secretRef',
+  'api',
+  'temperature',
+  'reasoningEffort',
+  'providerOptions',
+  'headers',
+  'fallbacks',
+] as const;
 
 /** The configuration's `defaults`. */
 export const specDefaultsSchema: z.ZodType<SpecDefaults> = mapping(DEFAULTABLE).superRefine(
@@ -16,34 +28,30 @@ export const specDefaultsSchema: z.ZodType<SpecDefaults> = mapping(DEFAULTABLE).
     } else if (defaults.api !== undefined && defaults.provider !== 'openai') {
       refuse('api', 'applies only to the provider openai. Remove it.');
     }
+    // Each spec has a model, even where the defaults name none.
+    const own = { model: '', ...defaults };
+    for (const [index, fallback] of (defaults.fallbacks ?? []).entries()) {
+      for (const message of fallbackProblems(resolveFallback(fallback, own, defaults)))
+        context.addIssue({
+          code: 'custom',
+          path: ['fallbacks', index],
+          message: `cannot be used: ${message}`,
+        });
+    }
   },
 );
 
-/**
- * Fills in what the fields leave out. A default model and endpoint go only to the default provider,
- * and a default key and API only to the default endpoint, so no spec can draw that key elsewhere.
- */
+/** Fills in what the fields leave out. Default fallbacks stand in only for the default endpoint. */
 export function withDefaults(fields: Fields, defaults: SpecDefaults): Fields {
-  const provider = fields.provider ?? defaults.provider;
-  const ofProvider = provider === defaults.provider ? defaults : {};
-  const baseURL = fields.baseURL ?? ofProvider.baseURL;
-  const ofEndpoint = baseURL === ofProvider.baseURL ? ofProvider : {};
+  const own = modelWithDefaults(fields, defaults);
+  const fallbacks = fields.fallbacks ?? (isSameEndpoint(own, defaults) ? defaults.fallbacks : undefined);
   return {
-    ...fields,
-    provider,
-    baseURL,
-    model: fields.model ?? ofProvider.model,
-    secretRef: fields.secretRef ?? ofEndpoint.secretRef,
-    api: fields.api ?? ofEndpoint.api,
-    maxTokens: unlessZero(fields.maxTokens) ?? unlessZero(defaults.maxTokens),
+    ...own,
+    fallbacks: fallbacks?.map((fallback) => resolveFallback(fallback, own, defaults)),
     maxIterations: fields.maxIterations ?? defaults.maxIterations,
     maxTotalTokens: fields.maxTotalTokens ?? defaults.maxTotalTokens,
     maxCost: unlessZero(fields.maxCost ?? defaults.maxCost),
     deadlineSeconds: unlessZero(fields.deadlineSeconds) ?? defaults.deadlineSeconds,
     approvalMode: fields.approvalMode ?? defaults.approvalMode,
   };
-}
-
-function unlessZero(value: number | undefined): number | undefined {
-  return value === 0 ? undefined : value;
 }

@@ -1,23 +1,17 @@
 import { parseRef, REF } from '@pawl/calls';
 import { checkExpression, checkTemplate } from '@pawl/expressions';
-import { NAMESPACE, PROVIDERS, type JsonObject } from '@pawl/kernel';
+import { NAMESPACE, type JsonObject } from '@pawl/kernel';
 import { checkSchema, mapping } from '@pawl/schema';
 import { z } from 'zod';
+import { DEFAULTABLE_MODEL_FIELDS, fallbacks, line, MODEL_FIELDS } from './model-fields.ts';
 
 /** Ten years. */
 const MAX_SECONDS = 315_360_000;
 const MAX_DEPTH = 16;
 const MAX_LIST = 1000;
 const MAX_APPROVALS = 100;
-const MIN_CONTEXT_TOKENS = 256;
 
 const seconds = z.number().min(0).max(MAX_SECONDS);
-const line = z
-  .string()
-  .trim()
-  .min(1)
-  .max(256)
-  .regex(/^\P{Cc}*$/u, 'must be one line of text.');
 
 const group = line.superRefine((template, context) => {
   for (const { message } of checkTemplate(template)) context.addIssue(`is not a usable template: ${message}`);
@@ -53,19 +47,6 @@ const subAgent = agentRef.refine(
   'cannot be "run": agent:run is a tool already. Rename that agent.',
 );
 
-const baseURL = z.string().refine((text) => {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  return /^https?:\/\/[^\s?#]+$/i.test(text) && url?.username === '' && url.password === '';
-}, 'must be an http:// or https:// URL without a user, a password or a query. Name the key with secretRef.');
-
-/** The providers' keys start with `sk-` or `AIza`. One pasted here would be stored with every run. */
-const secretRef = z
-  .string()
-  .regex(
-    /^(?!sk-|AIza)\w[\w.-]{0,63}$/,
-    'must be the name of a secret, never its value: up to 64 letters, digits, _, - and dots.',
-  );
-
 const outputSchema = z
   .custom<JsonObject>(
     (value) => typeof value === 'object' && !Array.isArray(value),
@@ -86,20 +67,16 @@ const condition = z
     if (reason !== undefined) context.addIssue(`is not a usable CEL condition: ${reason}.`);
   });
 
-/** The fields that the configuration's `defaults` may also give. */
-export const DEFAULTABLE = {
-  provider: z.enum(PROVIDERS).optional(),
-  model: line.optional(),
-  baseURL: baseURL.optional(),
-  secretRef: secretRef.optional(),
-  api: z.enum(['responses', 'chat']).optional(),
-  maxTokens: z.int().min(0).optional(),
+const LIMIT_FIELDS = {
   maxIterations: z.int().min(1).optional(),
   maxTotalTokens: z.int().min(0).optional(),
   maxCost: z.number().min(0).max(1e12).optional(),
   deadlineSeconds: seconds.optional(),
   approvalMode: z.enum(['before', 'after']).optional(),
 };
+
+/** The fields that the configuration's `defaults` may also give. */
+export const DEFAULTABLE = { ...DEFAULTABLE_MODEL_FIELDS, fallbacks: fallbacks.optional(), ...LIMIT_FIELDS };
 
 const FIELDS = {
   name: z
@@ -108,14 +85,9 @@ const FIELDS = {
   description: z.string().trim().optional(),
   mode: z.enum(['static', 'case'], 'must be static or case, or left out.').optional(),
   discretionaryItems: z.boolean().optional(),
-  ...DEFAULTABLE,
-  maxTokensField: z.enum(['max_tokens', 'max_completion_tokens']).optional(),
-  fileTypes: z
-    .array(
-      z.string().regex(/^[a-z]+\/([a-z0-9.+-]+|\*)$/, 'must be a media type, such as image/png or image/*.'),
-    )
-    .max(MAX_LIST)
-    .optional(),
+  ...MODEL_FIELDS,
+  fallbacks: fallbacks.optional(),
+  ...LIMIT_FIELDS,
   instruction: z.string().optional(),
   allowedToolNamespaces: tools,
   approvalNamespaces: tools,
@@ -137,7 +109,6 @@ const FIELDS = {
   maxDepth: z.int().min(0).max(MAX_DEPTH).default(0),
   propagateToolErrors: tools,
   parallelToolCalls: z.boolean().default(false),
-  contextTokens: z.int().min(MIN_CONTEXT_TOKENS).optional(),
   skills: listOf(skillRef),
   askUser: z.boolean().optional(),
   onReject: z.enum(['fail', 'continue'], 'must be fail or continue.').optional(),

@@ -14,6 +14,13 @@ const UNQUOTED_TEXT = /^(description|instruction):(?!\s*["'|>])(.*(?:\n[ \t].*)*
 export function* noticesFor(spec: AgentSpec, document: Document): Generator<string> {
   if (hasGate(spec)) yield* gateNotices(spec);
   yield* frontmatterNotices(document);
+  for (const { provider, model, temperature, reasoningEffort = 'none' } of [
+    spec,
+    ...(spec.fallbacks ?? []),
+  ]) {
+    if (provider === 'anthropic' && temperature !== undefined && reasoningEffort !== 'none')
+      yield `Anthropic takes no temperature while a model thinks, so ${model} gets only the reasoningEffort.`;
+  }
   if (document.isSkill && spec.instruction !== document.body.trim()) {
     yield 'Run as an agent, it keeps each ${…} in its code blocks as text. To have those filled in, add "mode: static".';
   }

@@ -1,3 +1,4 @@
+import type { Fallback } from '@pawl/kernel';
 import { readYaml, type Problem } from '@pawl/schema';
 import { z } from 'zod';
 import { escapeCodeBlocks } from './code-blocks.ts';
@@ -7,7 +8,7 @@ import { readDocument, type Document } from './document.ts';
 import { fieldsSchema, type Fields } from './fields.ts';
 import { templateProblems } from './instruction.ts';
 import { noticesFor } from './notices.ts';
-import type { AgentSpec, SpecDefaults } from './spec.ts';
+import { targetOf, type AgentSpec, type SpecDefaults } from './spec.ts';
 
 export type ParsedSpec =
   { ok: true; spec: AgentSpec; notices: string[] } | { ok: false; problems: Problem[] };
@@ -50,19 +51,14 @@ function schemaFor({ written, ignoredKeys }: Document): z.ZodType<Fields> {
 function toSpec(fields: Fields, instruction: string): AgentSpec | undefined {
   const { provider, model, maxIterations, escalateAfterSeconds: afterSeconds } = fields;
   if (provider === undefined || model === undefined || maxIterations === undefined) return undefined;
+  // One without a provider or a model is a conflict, and never gets here.
+  const fallbacks = fields.fallbacks?.map(withoutUndefined) as Fallback[] | undefined;
   return withoutUndefined({
     name: fields.name,
     description: fields.description,
     mode: fields.mode === 'case' ? fields.mode : undefined,
     discretionaryItems: fields.discretionaryItems,
-    provider,
-    model,
-    baseURL: fields.baseURL,
-    secretRef: fields.secretRef,
-    api: fields.api,
-    maxTokens: fields.maxTokens,
-    maxTokensField: fields.maxTokensField,
-    fileTypes: fields.fileTypes,
+    ...targetOf({ ...fields, provider, model, fallbacks: fallbacks?.length ? fallbacks : undefined }),
     instruction,
     allowedToolNamespaces: fields.allowedToolNamespaces,
     approvalNamespaces: fields.approvalNamespaces,

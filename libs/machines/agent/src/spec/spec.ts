@@ -1,4 +1,5 @@
 import type { Gate, JsonObject, ModelTarget } from '@pawl/kernel';
+import type { ModelFields } from './model-fields.ts';
 
 export type ApprovalMode = 'before' | 'after';
 
@@ -59,12 +60,16 @@ export type SpecDefaults = Partial<
     | 'secretRef'
     | 'api'
     | 'maxTokens'
+    | 'temperature'
+    | 'reasoningEffort'
+    | 'providerOptions'
+    | 'headers'
     | 'maxIterations'
     | 'maxTotalTokens'
     | 'maxCost'
     | 'deadlineSeconds'
     | 'approvalMode'
-  >
+  > & { readonly fallbacks: readonly ModelFields[] }
 >;
 
 export function hasGate(spec: Pick<AgentSpec, 'approvalNamespaces' | 'approvalWhen'>): boolean {
@@ -84,15 +89,20 @@ export function gateOf(spec: Omit<AgentSpec, 'instruction'>): Gate | undefined {
   };
 }
 
-export function targetOf({
-  provider,
-  model,
-  baseURL,
-  secretRef,
-  api,
-  maxTokens,
-  maxTokensField,
-  fileTypes,
-}: ModelTarget): ModelTarget {
-  return { provider, model, baseURL, secretRef, api, maxTokens, maxTokensField, fileTypes };
+export function targetOf(spec: ModelTarget): ModelTarget {
+  return {
+    provider: spec.provider,
+    model: spec.model,
+    baseURL: spec.baseURL,
+    secretRef: spec.secretRef,
+    api: spec.api,
+    maxTokens: spec.maxTokens,
+    maxTokensField: spec.maxTokensField,
+    fileTypes: spec.fileTypes,
+    temperature: spec.temperature,
+    reasoningEffort: spec.reasoningEffort,
+    providerOptions: spec.providerOptions,
+    headers: spec.headers,
+    fallbacks: spec.fallbacks,
+  };
 }
