@@ -39,6 +39,7 @@ onEveryHost(
       const agent = await world.agent(
         {
           model: 'dear',
+          auditTurns: true,
           allowedToolNamespaces: ['shop'],
           headers: { 'x-team': { secretRef: 'PROVIDER' } },
           fallbacks: [spare('gemini', 'gemini-3-cheap', [turn('b')])],
@@ -73,7 +74,10 @@ onEveryHost(
 
     test('a fallback with a smaller window writes the summary, under its own settings', async () => {
       const fallback = spare('openai', 'small', () => DONE, { contextTokens: 1000, temperature: 0.5 });
-      const agent = await world.agent({ fallbacks: [fallback] }, [{ text: 'word '.repeat(2000) }, DOWN]);
+      const agent = await world.agent({ auditTurns: true, fallbacks: [fallback] }, [
+        { text: 'word '.repeat(2000) },
+        DOWN,
+      ]);
       await world.run(agent, { conversationId: agent });
       const run = await world.run(agent, { conversationId: agent });
       expect(run.status).toBe('completed');

@@ -28,8 +28,10 @@ export const line = z
 
 const baseURL = z.string().refine((text) => {
   const url = URL.canParse(text) ? new URL(text) : undefined;
-  return /^https?:\/\/[^\s?#]+$/i.test(text) && url?.username === '' && url.password === '';
-}, 'must be an http:// or https:// URL without a user, a password or a query. Name the key with secretRef.');
+  return (
+    /^https?:\/\/[^\s?#]+(\?api-version=[\w.-]+)?$/i.test(text) && url?.username === '' && url.password === ''
+  );
+}, 'must be an http:// or https:// URL without a user, a password or a query other than api-version. Name the key with secretRef.');
 
 /** The providers' keys start with `sk-` or `AIza`. One pasted here would be stored with every run. */
 const secretRef = z
