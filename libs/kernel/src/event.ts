@@ -5,6 +5,7 @@ import type {
   Decision,
   Effect,
   ModelEffect,
+  ModelFault,
   Pause,
   RequestEffect,
   TaskEffect,
@@ -92,6 +93,9 @@ export type CallDeferred = About<
   { error: Failure; retryAt: number; discarded: boolean; incident: boolean; usage?: Usage }
 >;
 
+/** A model did not answer, and the call's next attempt goes at once to the fallback that is named. */
+export type CallRerouted = About<'call.rerouted', ModelFault & Pick<ModelEffect, 'provider' | 'model'>>;
+
 /** What happens to a task that stays open. */
 export type TaskChange =
   | About<'task.claimed' | 'task.renewed', { by: string; until?: number }>
@@ -163,6 +167,7 @@ export type KernelEvent =
   | EffectEvent
   | Settlement
   | CallDeferred
+  | CallRerouted
   | About<'call.retried', { attempt: number; by?: string }>
   | About<'call.doubted', { taskId: string }>
   | About<'call.held', { taskId: string; panel: Panel }>

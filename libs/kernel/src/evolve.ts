@@ -2,6 +2,7 @@ import { unknownOutcomeWarnings, type CallRecord } from './call-record.ts';
 import { rememberCommand } from './command.ts';
 import { dueAt, type Effect, type Pending, type Progress } from './effect.ts';
 import type { Entry, Event, KernelEvent, RunStarted } from './event.ts';
+import { afterReroute, backAtFirstModel } from './fallback.ts';
 import { applyFork } from './fork.ts';
 import { approveCall } from './hold.ts';
 import type { Machines } from './machine.ts';
@@ -56,7 +57,7 @@ function applyEvent(run: Run, event: KernelEvent, at: number): Run {
     case 'tool.requested': {
       const from = event.data.perhapsMadeBy;
       return openEffect(
-        run,
+        { ...run, hasCalledTool: true },
         { kind: 'tool', ...event.data, ...(from && { inherited: { from, asOf: at } }) },
         at,
       );
@@ -125,12 +126,17 @@ function applyEvent(run: Run, event: KernelEvent, at: number): Run {
     case 'call.deferred': {
       const { id, retryAt, discarded, incident, error, usage } = event.data;
       return updateEffect(addRunUsage(run, usage), id, (call) => ({
+        ...backAtFirstModel(call),
         retryAt,
         paused: undefined,
         discarded: call.discarded + Number(discarded),
         incident: incident ? error : undefined,
       }));
     }
+    case 'call.rerouted':
+      return updateEffect(addRunUsage(run, event.data.usage), event.data.id, (call) =>
+        afterReroute(call, event),
+      );
     case 'call.retried':
       return applyRetry(run, event.data);
     case 'call.doubted':

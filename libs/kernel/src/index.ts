@@ -11,6 +11,7 @@ export * from './event.ts';
 export * from './evolve.ts';
 export * from './exact-json.ts';
 export * from './failure.ts';
+export { modelIndexOf, nextModelOf, OUTAGE_REASONS, outageReasonOf, type OutageReason } from './fallback.ts';
 export * from './files.ts';
 export type * from './grant.ts';
 export { schemaOfOnly } from './hold.ts';

@@ -32,6 +32,7 @@ export interface Run {
   readonly abandoned: readonly Pending[];
   /** The effects that were children at any time since the last snapshot. */
   readonly children: readonly string[];
+  readonly hasCalledTool?: true;
   /** How many runs have started below its children. Only the run that a tree's limit applies to counts them. */
   readonly deeperDescendants?: number;
   /** How each closed task ended, worded for the error that a later attempt to decide it gets. */

@@ -25,6 +25,8 @@ import { rebuildTurns } from './rebuild.ts';
 import { readResponse } from './response.ts';
 import type { Request } from './streams/stream.ts';
 import { skippingThinkBlock } from './think-block.ts';
+import { withSettings } from './settings/body.ts';
+import { withHeaders } from './settings/headers.ts';
 import { TimeLimits } from './time-limits.ts';
 import { Workarounds } from './workarounds/workarounds.ts';
 
@@ -74,7 +76,8 @@ export function createProvider(env: Environment, clock: Clock = systemClock): Pr
     const estimate = new UsageEstimate();
     try {
       signal.throwIfAborted();
-      endpoint = await resolveEndpoint(target, env, signal);
+      endpoint = await withHeaders(await resolveEndpoint(target, env, signal), target, env);
+      const { origin } = endpoint;
       const adapter = await loadAdapter(target);
       files = new TranscriptFiles(request.messages, { target, takesType: adapter.takesType });
       const transcript = workarounds.editMessages(files.render(leftOut));
@@ -94,7 +97,10 @@ export function createProvider(env: Environment, clock: Clock = systemClock): Pr
       const body = await exchange(
         endpoint,
         limits.signal,
-        (post) => adapter.send(prompt, (built) => post(workarounds.editRequest(built))),
+        (post) =>
+          adapter.send(prompt, (built) =>
+            post(workarounds.editRequest({ ...built, body: withSettings(built.body, request, origin) })),
+          ),
         estimate,
         listener,
       ).finally(() => limits.end());

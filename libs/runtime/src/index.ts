@@ -57,6 +57,7 @@ export { Notes } from './notes.ts';
 export { answerRollCalls, rollCall } from './observability/roll-call.ts';
 export type { BasePorts, Ports, Price, Settings } from './ports.ts';
 export { RECOUNT_MS, type Room } from './quotas/backlog-bound.ts';
+export { CircuitBreaker } from './quotas/circuit-breaker.ts';
 export type { StartGate } from './quotas/start-gate.ts';
 export { Line, type Place } from './quotas/line.ts';
 export { estimateTokens, type Demand } from './quotas/quota.ts';

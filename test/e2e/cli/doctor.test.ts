@@ -67,6 +67,18 @@ describe('embedded', () => {
     });
   });
 
+  test("it names the missing secrets of a spec's headers and fallbacks", async () => {
+    const here = await folder();
+    const fields = 'headers: { x-team: { secretRef: TEAM } }\nfallbacks: [{ provider: gemini, model: g }]';
+    await here.write({
+      'pawl.yaml': 'definitions: [a.md]\ndefaults: { provider: openai, model: m, maxIterations: 1 }',
+      'a.md': spec('a', fields),
+    });
+    expect((await doctor(here, { OPENAI_API_KEY: 'hunter2' })).secrets).toMatch(
+      /PAWL_SECRET_TEAM.*fallback 1 of a\..*GEMINI_API_KEY/s,
+    );
+  });
+
   test('a damaged store, and a file in the place of the folder, fail', async () => {
     const here = await folder();
     await here.write({ '.pawl/pawl.db': 'Not a database. '.repeat(100), taken: '' });

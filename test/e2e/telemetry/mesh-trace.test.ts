@@ -71,9 +71,14 @@ test("six processes make one trace under the caller's, through a retry, a child 
   expect(named('invoke_agent boss').start).toBeLessThanOrEqual(named('wait task').start);
   expect(named('invoke_agent boss').end).toBeGreaterThanOrEqual(named('wait task').end);
 
-  const model = { 'gen_ai.provider.name': 'openai', 'gen_ai.system': 'openai', 'gen_ai.request.model': 'm1' };
+  const model = {
+    'gen_ai.provider.name': 'openai',
+    'gen_ai.system': 'openai',
+    'gen_ai.request.model': 'm1',
+    'server.address': '127.0.0.1',
+  };
   expect(spans.filter(({ name }) => name === 'chat m1')).toMatchObject([
-    { ...model, 'error.type': 'LLM_ERROR', status: { code: 2 }, 'pawl.attempt': 1 },
+    { ...model, 'error.type': 'unavailable', status: { code: 2 }, 'pawl.attempt': 1 },
     ...['boss', 'clerk', 'clerk', 'boss'].map((agent) => ({
       ...model,
       'gen_ai.agent.name': agent,
@@ -85,7 +90,7 @@ test("six processes make one trace under the caller's, through a retry, a child 
     expect.arrayContaining(
       [
         { name: 'gen_ai.client.token.usage', 'gen_ai.token.type': 'input', count: 4, sum: 40 },
-        { name: 'gen_ai.client.operation.duration', 'error.type': 'LLM_ERROR', count: 1 },
+        { name: 'gen_ai.client.operation.duration', 'error.type': 'unavailable', count: 1 },
       ].map((point) => expect.objectContaining({ ...model, ...point })),
     ),
   );

@@ -25,7 +25,15 @@ const TO_REACH = [
   ...['runId', 'conversationId', 'context'].map((subject) => `erasure by ${subject}`),
   ...['live run', 'paused run', 'run that had ended', 'child', 'fork'].map((kind) => `erased ${kind}`),
   'run that erasures spared',
-  ...['quick retry', 'retry by an operator', 'run cancelled', 'run forked', 'large value', 'expiry'],
+  ...[
+    'call rerouted',
+    'quick retry',
+    'retry by an operator',
+    'run cancelled',
+    'run forked',
+    'large value',
+    'expiry',
+  ],
   ...[
     'run of type workflow:run',
     'run of type process:start',

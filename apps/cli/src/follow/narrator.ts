@@ -1,7 +1,20 @@
 import type { AgentEvent } from '@pawl/agent';
 import type { ProcessEvent } from '@pawl/bpmn';
 import type { CaseEvent } from '@pawl/cmmn';
-import { escapeHidden, extractFiles, fileMarker, isAgentRun, iso, jsonWithMarkers, promptText, starterQuestionOf, toolOf, type Failure, type KernelEvent, type Prompt } from '@pawl/kernel';
+import {
+  escapeHidden,
+  extractFiles,
+  fileMarker,
+  isAgentRun,
+  iso,
+  jsonWithMarkers,
+  promptText,
+  starterQuestionOf,
+  toolOf,
+  type Failure,
+  type KernelEvent,
+  type Prompt,
+} from '@pawl/kernel';
 import type { WorkflowEvent } from '@pawl/workflow';
 import { describePause } from '../show/pause.ts';
 import { describeFailure, describeUsage } from '../show/run.ts';
@@ -162,6 +175,8 @@ export class Narrator {
         const next = data.incident ? `incident, next try at ${iso(data.retryAt)}` : 'trying again';
         return problem(`! ${this.subject(data)}, ${next}`, data.error, 'yellow');
       }
+      case 'call.rerouted':
+        return problem(`! ${this.subject(data)}, going on with ${data.model}`, data.error, 'yellow');
       case 'call.retried':
         return data.by === undefined ? [] : full(`↻ ${this.subject(data)} is tried again for ${data.by}`);
       case 'call.held':

@@ -58,7 +58,8 @@ export function useLiveText(runId: string, call: Span | undefined): string {
   useStream<Piece>(path`/v1/runs/${runId}/text`, {
     onMessages: (pieces) => setDraft((known) => pieces.reduce(extend, known)),
   });
-  const attempt = 1 + (call?.events.filter(({ type }) => type === 'call.deferred').length ?? 0);
+  const attempt =
+    1 + (call?.events.filter(({ type }) => type === 'call.deferred' || type === 'call.rerouted').length ?? 0);
   return draft && draft.effectId === call?.id && draft.attempt >= attempt ? draft.text : '';
 }
 

@@ -1,4 +1,4 @@
-import { grantOf, iso, roundCost, totalTokens, type DecisionContext } from '@pawl/kernel';
+import { grantOf, iso, modelsOf, roundCost, totalTokens, type DecisionContext } from '@pawl/kernel';
 import { openReviewTask } from './approvals.ts';
 import { fail, type Decided } from './events.ts';
 import { askForOffer } from './case-mode.ts';
@@ -7,7 +7,7 @@ import { nextModelId, type Loop } from './state.ts';
 
 /** Begins a turn, after checking the turn cap, a pending review, an interruption, the deadline and the budgets, in that order. */
 export function nextTurn(loop: Loop, now: DecisionContext): Decided {
-  const { name, provider, model } = loop.setup.spec;
+  const { name } = loop.setup.spec;
   const maxIterations = Math.min(loop.setup.spec.maxIterations, grantOf(now.run.start)?.maxTurns ?? Infinity);
   const { interruption } = now.run;
   const isAtCap = loop.unread.length === 0 && loop.turn - loop.turnsBeforePrompt >= maxIterations;
@@ -41,7 +41,7 @@ export function nextTurn(loop: Loop, now: DecisionContext): Decided {
   return [
     askForOffer(loop, now) ?? {
       type: 'model.requested',
-      data: { id: nextModelId(loop), provider, model },
+      data: { id: nextModelId(loop), ...modelsOf(loop.setup.spec) },
     },
   ];
 }

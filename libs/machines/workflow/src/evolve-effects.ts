@@ -44,6 +44,7 @@ export function observe(flow: Flow, { type, data }: KernelEvent): Flow {
         ? { ...flow, open: { ...flow.open, [data.id]: { groups: data.groups } } }
         : flow;
     case 'call.deferred':
+    case 'call.rerouted':
       return used(flow, data);
     case 'model.completed':
     case 'model.failed':

@@ -75,7 +75,6 @@ export const adapter: Adapter = {
     const body: Anthropic.MessageCreateParamsNonStreaming = {
       model: target.model,
       max_tokens: target.maxTokens ?? DEFAULT_MAX_TOKENS,
-      cache_control: { type: 'ephemeral' },
       ...(system.trim() && { system }),
       ...(offers.length > 0 && { tools: offers }),
       ...(outputSchema && { output_config: { format: { type: 'json_schema', schema: outputSchema } } }),

@@ -107,7 +107,9 @@ export class Worker {
       this.throttle?.removeWaiter(aborted);
     });
     const stopThrottle = this.throttle?.listen();
+    const stopBreaker = this.executor.breaker?.listen();
     await once(signal, 'abort');
+    stopBreaker?.();
     stopThrottle?.();
     stopListening();
   }
@@ -157,6 +159,7 @@ export class Worker {
     const waiting = await check.waitingRun();
     const effect = waiting && findPending(waiting, job.effectId);
     if (!effect) return undefined;
+    if (grant?.refusal) return grant.refusal;
 
     const call = { ...job, toolCall: effect.kind === 'tool' ? toolCallOf(waiting, effect) : undefined };
     const needsClaim = effect.claimedBy !== undefined || (await this.executor.mustNotRepeat?.(call));
@@ -175,11 +178,17 @@ export class Worker {
         this.executor.execute(call, run, { signal, confirm, trace }),
       );
     };
-    const outcome = await (redelivered && !needsClaim
-      ? this.core.crashGuard.restart(job, signal, execute)
-      : execute());
-    if (!outcome.ok) this.throttle?.coolDownIfRateLimited(call, run, outcome);
-    return outcome;
+    const makeCall = async (): Promise<Outcome<unknown>> => {
+      const outcome = await (redelivered && !needsClaim
+        ? this.core.crashGuard.restart(job, signal, execute)
+        : execute());
+      if (!outcome.ok) this.throttle?.coolDownIfRateLimited(call, run, outcome);
+      return outcome;
+    };
+    const { breaker } = this.executor;
+    return breaker && effect.kind === 'model' && effect.models
+      ? breaker.guard(run, effect, makeCall)
+      : makeCall();
   }
 
   /** Ends early once the run no longer waits for the call, and throws if this process is stopping. */

@@ -67,7 +67,7 @@ function setUp({ start, admission: { setup, context, ref } }: Beginning, trial: 
 
   // Events repeat the names, which decide nothing. In format version 1, a conversation's instruction took its first run's inputs.
   const instruction = start.conversationId === undefined ? parsed.spec.instruction : '';
-  const spec = { ...parsed.spec, name, provider, model, instruction };
+  const spec = { ...parsed.spec, name, provider, model, fallbacks: setup.spec.fallbacks, instruction };
   const offered = setup.tools.filter((tool) => !OWN_CAPABILITIES.some((own) => own.name === tool.name));
   const subAgents = offered.filter((tool) => tool.name.startsWith(SUB_AGENT));
   try {

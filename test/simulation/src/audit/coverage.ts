@@ -30,6 +30,7 @@ function experienceOf(fact: Fact): string | undefined {
     case 'run.forked':
     case 'call.paused':
     case 'call.resumed':
+    case 'call.rerouted':
     case 'descendant.started':
     case 'request.answered':
     case 'signal.received':

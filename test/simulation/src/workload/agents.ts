@@ -51,6 +51,8 @@ export function specOf({
     allowedToolNamespaces: ['shop', 'post'],
     subAgents: subAgent ? [subAgent] : [],
     maxDepth: NAMES.length,
+    // About half of the agents have a fallback, without another draw.
+    ...(rest.parallelToolCalls && { fallbacks: [{ model: 'spare' }] }),
     ...rest,
     ...(approvalMode && gate),
   };

@@ -1,7 +1,7 @@
 import type { AgentSpec } from '@pawl/agent';
 import { isJsonObject, PawlError } from '@pawl/kernel';
 import { loadDefinitions } from '@pawl/project';
-import { checkKey } from '@pawl/providers';
+import { checkKey, readHeaders } from '@pawl/providers';
 import { createSecrets } from '@pawl/secrets';
 import type { Check, Finding } from '../check.ts';
 import type { Installation } from '../installation.ts';
@@ -47,7 +47,10 @@ export const secrets: Check = async (installation) => {
 };
 
 function secretsOfSpec({ ref, spec }: { ref: string; spec?: AgentSpec }): RequiredSecret[] {
-  return spec ? [{ by: ref, read: () => checkKey(spec, process.env) }] : [];
+  return (spec ? [spec, ...(spec.fallbacks ?? [])] : []).map((target, index) => ({
+    by: index === 0 ? ref : `fallback ${index} of ${ref}`,
+    read: () => checkKey(target, process.env).then(() => readHeaders(target, process.env)),
+  }));
 }
 
 /** Wherever the configuration names a secret, the key is `secretRef`. */

@@ -13,7 +13,9 @@ export const workers: Check = async (installation) => {
   if (!fleet || !store) return [];
   const running = [...new Set(fleet.processes.flatMap(({ services }) => services))].sort();
   const providers = new Set<unknown>(
-    installation.specsOf(store.definitions).map(({ spec }) => spec?.provider),
+    installation
+      .specsOf(store.definitions)
+      .flatMap(({ spec }) => [spec, ...(spec?.fallbacks ?? [])].map((target) => target?.provider)),
   );
   const needed = fleet.queues.filter(
     ({ service, lane, waiting, inFlight }) =>

@@ -1,6 +1,7 @@
 import {
   extractFiles,
   LIMITS,
+  modelsOf,
   NO_USAGE,
   own,
   totalTokens,
@@ -54,10 +55,9 @@ export function withValues(prompt: string, values: JsonObject): Prompt {
 export function ask(visit: Visit, question: Question, exchanges: readonly Message[] = []): void {
   const { builder } = visit;
   const { agentRef, target } = agentOf(builder.state.setup, question.agentRef);
-  const { provider, model } = target;
   assertWithinCaps(visit, agentRef);
   readBy(visit, question.reads);
-  visit.wait({ on: 'model', exchanges, effects: [builder.request('model.requested', { provider, model })] });
+  visit.wait({ on: 'model', exchanges, effects: [builder.request('model.requested', modelsOf(target))] });
 }
 
 function assertWithinCaps({ builder, frame: { usage = NO_USAGE } }: Visit, agentRef: string): void {

@@ -56,14 +56,37 @@ const Request = z.strictObject({
   stream: z.boolean().optional(),
   max_tokens: z.int().positive(),
   cache_control,
-  system: prose.optional(),
+  temperature: z.number().min(0).max(1).optional(),
+  service_tier: z.enum(['auto', 'standard_only']).optional(),
+  thinking: z
+    .union([
+      z.strictObject({ type: z.enum(['adaptive', 'disabled']) }),
+      z.strictObject({ type: z.literal('enabled'), budget_tokens: z.int().min(1024) }),
+    ])
+    .optional(),
+  system: z
+    .union([
+      prose,
+      z
+        .array(z.strictObject({ type: z.literal('text'), text: prose, cache_control }))
+        .transform((blocks) => blocks.map(({ text }) => text).join('')),
+    ])
+    .optional(),
   tools: z
     .array(
-      z.strictObject({ name: z.string(), description: z.string().default(''), input_schema: jsonObject }),
+      z.strictObject({
+        name: z.string(),
+        description: z.string().default(''),
+        input_schema: jsonObject,
+        cache_control,
+      }),
     )
     .default([]),
   output_config: z
-    .strictObject({ format: z.strictObject({ type: z.literal('json_schema'), schema: jsonObject }) })
+    .strictObject({
+      format: z.strictObject({ type: z.literal('json_schema'), schema: jsonObject }).optional(),
+      effort: z.enum(['low', 'medium', 'high']).optional(),
+    })
     .optional(),
   messages: z.array(Message).min(1),
 });
@@ -94,8 +117,12 @@ export const anthropic: Format = {
   read({ headers, body }) {
     demand(headers['anthropic-version'], 'The anthropic-version header is required');
     const request = parse(Request, body);
-    const tools = request.tools.map(({ input_schema, ...tool }) => ({ ...tool, schema: input_schema }));
-    const outputSchema = request.output_config?.format.schema;
+    const tools = request.tools.map(({ name, description, input_schema }) => ({
+      name,
+      description,
+      schema: input_schema,
+    }));
+    const outputSchema = request.output_config?.format?.schema;
     const messages = request.messages.flatMap(readMessage);
     checkTools(tools, TOOL_RULES);
     checkOutputSchema(outputSchema, OUTPUT_RULES);

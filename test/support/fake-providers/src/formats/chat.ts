@@ -44,6 +44,9 @@ const Part = z
     return part.type === 'file' ? part.file.file_data : part.image_url.url;
   });
 const Request = z.strictObject({
+  temperature: z.number().min(0).max(2).optional(),
+  service_tier: z.string().optional(),
+  reasoning_effort: z.string().optional(),
   model: z.string(),
   stream: z.boolean().optional(),
   stream_options: z.strictObject({ include_usage: z.literal(true) }).optional(),

@@ -41,6 +41,10 @@ const Request = z.strictObject({
   tools: z.array(z.strictObject({ functionDeclarations: z.array(Declaration).min(1) })).default([]),
   generationConfig: z
     .strictObject({
+      temperature: z.number().min(0).max(2).optional(),
+      thinkingConfig: z
+        .union([z.strictObject({ thinkingLevel: z.string() }), z.strictObject({ thinkingBudget: z.int() })])
+        .optional(),
       maxOutputTokens: z.int().positive().optional(),
       responseMimeType: z.literal('application/json').optional(),
       responseJsonSchema: jsonObject.optional(),

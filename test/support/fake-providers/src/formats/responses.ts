@@ -64,6 +64,9 @@ type Item = z.infer<typeof Item>;
 
 /** The real API takes a request without `store` or `strict`, but keeps the transcript or alters the tools. */
 const Request = z.strictObject({
+  temperature: z.number().min(0).max(2).optional(),
+  service_tier: z.string().optional(),
+  reasoning: z.strictObject({ effort: z.string() }).optional(),
   model: z.string(),
   store: z.literal(false),
   stream: z.boolean().optional(),
