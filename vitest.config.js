@@ -23,7 +23,7 @@ export const LONG = [
   'test/e2e/faults/{dying-workers,full-disk,full-mesh,lapsed-leases,large-results,large-values,rate-limit,redis,rolling-restart,storage-growth}.test.ts',
   'test/e2e/faults/{erasure-cluster,lost-streams,nats-away,skewed-clocks}.test.ts',
   'test/e2e/lint-rules.test.ts',
-  'test/e2e/scenarios/{erasure,fair-turns,retention,trees}.test.ts',
+  'test/e2e/scenarios/{erasure,fair-turns,fallbacks,retention,trees}.test.ts',
   'test/e2e/services/eraser.test.ts',
   'test/e2e/telemetry/mesh-trace.test.ts',
   'test/simulation/src/{chat/chat,simulate}.test.ts',

@@ -1,8 +1,8 @@
 import { LIMITS, messageOf, PawlError } from '@pawl/kernel';
+import { createDispatchers, proxyFor } from '@pawl/proxy';
 import type { Environment } from '@pawl/secrets';
 import { BOUNDED, CallFailure } from '../failure.ts';
 import { ACCEPTED_ENCODINGS, decodeBody, type Chunks } from './body.ts';
-import { createDispatchers, proxyFor } from './proxy.ts';
 
 export type Headers = Readonly<Record<string, string>>;
 

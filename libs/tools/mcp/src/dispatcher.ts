@@ -1,5 +1,6 @@
 import { trackConnectErrors } from '@pawl/connectors';
-import { Agent, buildConnector, EnvHttpProxyAgent, Pool, type Dispatcher } from 'undici';
+import { createDispatchers, proxyFor } from '@pawl/proxy';
+import { buildConnector, Pool, type Dispatcher } from 'undici';
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
@@ -10,14 +11,8 @@ function untimedPool(origin: string | URL, { connect }: Pool.Options): Dispatche
 }
 
 /** Follows `HTTP_PROXY`, `HTTPS_PROXY` and `NO_PROXY`, except to this machine, which a proxy cannot reach. */
-export class Dispatchers {
-  private readonly direct = new Agent({ factory: untimedPool });
-  private proxied?: Dispatcher;
-
-  /** Throws if a proxy variable holds no URL. */
-  for({ hostname }: URL): Dispatcher {
-    if (LOOPBACK.test(hostname)) return this.direct;
-    // Many proxies allow a tunnel only to port 443, so plain HTTP goes through without one.
-    return (this.proxied ??= new EnvHttpProxyAgent({ factory: untimedPool, proxyTunnel: false }));
-  }
+export function createRouter(): (url: URL) => Dispatcher {
+  const dispatcherFor = createDispatchers({ factory: untimedPool });
+  return ({ hostname, origin }) =>
+    dispatcherFor(LOOPBACK.test(hostname) ? undefined : proxyFor(origin, process.env));
 }

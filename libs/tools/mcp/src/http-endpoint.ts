@@ -3,7 +3,7 @@ import type { RequestId } from '@modelcontextprotocol/client';
 import type { McpServerSettings } from '@pawl/config';
 import { messageOf } from '@pawl/kernel';
 import { fetch, type Dispatcher, type RequestInit as UndiciInit } from 'undici';
-import { Dispatchers } from './dispatcher.ts';
+import { createRouter } from './dispatcher.ts';
 import { exactBody } from './exact-messages.ts';
 import { BusyError, NotSentError } from './not-sent.ts';
 import { AccessTokens } from './oauth.ts';
@@ -15,7 +15,7 @@ const HEADER_VALUE = /^[\t -~\x80-\xff]*$/;
 /** Makes the HTTP requests for one server, with its credentials. It outlasts the server's sessions. */
 export class HttpEndpoint {
   readonly url: URL;
-  private readonly dispatchers = new Dispatchers();
+  private readonly dispatcherFor = createRouter();
   private readonly tokens?: AccessTokens;
 
   constructor(
@@ -77,16 +77,6 @@ export class HttpEndpoint {
       statusText,
       headers: [...response.headers],
     });
-  }
-
-  private dispatcherFor(url: URL): Dispatcher {
-    try {
-      return this.dispatchers.for(url);
-    } catch {
-      throw new Error(
-        'HTTP_PROXY or HTTPS_PROXY is not usable. Give a URL, such as http://proxy.example:3128.',
-      );
-    }
   }
 
   /** A redirect from HTTP to HTTPS on the same host stays with the server. */

@@ -1,7 +1,8 @@
 import { RetryableError, ToolError } from '@pawl/connectors';
 import { HTTP_LIMITS, readReply, type Reply } from '@pawl/connectors/http';
 import { messageOf, TOOL_REQUEST_HEADER } from '@pawl/kernel';
-import { EnvHttpProxyAgent, fetch, Pool, type FormData, type Headers } from 'undici';
+import { createDispatchers, proxyFor } from '@pawl/proxy';
+import { fetch, Pool, type Dispatcher, type FormData, type Headers } from 'undici';
 
 export interface Outgoing {
   readonly method: string;
@@ -45,17 +46,15 @@ export async function sendOnce({ url, ...request }: Outgoing, signal: AbortSigna
       { retry: 'transient', ...(!connection.hasOpened && { safeToRepeat: true }) },
     );
   };
-  let dispatcher: EnvHttpProxyAgent | undefined;
+  let dispatcher: Dispatcher | undefined;
   try {
-    dispatcher = new EnvHttpProxyAgent({
-      // Many proxies open tunnels only for HTTPS.
-      proxyTunnel: false,
+    dispatcher = createDispatchers({
       // The signal is the only time limit on an answer.
       factory: (origin, options) =>
         new Pool(origin, { ...options, headersTimeout: 0, bodyTimeout: 0 }).on('connect', () => {
           connection.hasOpened = true;
         }),
-    });
+    })(proxyFor(url.origin, process.env));
     request.headers.set(TOOL_REQUEST_HEADER, '1');
     const response = await fetch(url, { ...request, dispatcher, signal, redirect: 'manual' });
     return await readReply(response, HTTP_LIMITS.bodyBytes).catch((error: unknown) => ({

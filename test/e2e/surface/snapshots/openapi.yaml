@@ -3388,6 +3388,73 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+  /v1/auth/token:
+    post:
+      operationId: requestTokens
+      summary: Redeem a code or a refresh token at the issuer, with the console's client secret
+      security: []
+      parameters: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/TokenRequest"
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Tokens"
+        "400":
+          description: INVALID_INPUT
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: UNAUTHENTICATED
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: FORBIDDEN
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "413":
+          description: BODY_TOO_LARGE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "415":
+          description: UNSUPPORTED_MEDIA_TYPE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: INTERNAL_ERROR
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "501":
+          description: NOT_OFFERED
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: UNAVAILABLE
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/me:
     get:
       operationId: getUser
@@ -3499,6 +3566,16 @@ components:
               type: string
             scope:
               type: string
+            parameters:
+              type: object
+              propertyNames:
+                type: string
+              additionalProperties:
+                type: string
+              description: What else the authorization request must have.
+            confidential:
+              type: boolean
+              description: Whether tokens come from `POST /v1/auth/token`, which adds the secret.
             bearer:
               type: string
               enum:
@@ -3511,10 +3588,30 @@ components:
             - tokenEndpoint
             - clientId
             - scope
+            - parameters
+            - confidential
             - bearer
       required:
         - required
         - tokens
+    Tokens:
+      type: object
+      properties:
+        access_token:
+          type: string
+        token_type:
+          type: string
+        expires_in:
+          type:
+            - number
+            - string
+        id_token:
+          type: string
+        refresh_token:
+          type: string
+      required:
+        - access_token
+        - token_type
     Plan:
       type: object
       properties:
@@ -4014,6 +4111,13 @@ components:
           description: Set if its calls change nothing.
           type: boolean
           const: true
+        checksOwnFormats:
+          description: Set if only its server checks the schema's formats.
+          type: boolean
+          const: true
+        instructions:
+          description: "On the first tool of an MCP server: that server's instructions."
+          type: string
       required:
         - name
         - description
@@ -5812,6 +5916,40 @@ components:
         - id
         - messages
       additionalProperties: false
+    TokenRequest:
+      oneOf:
+        - type: object
+          properties:
+            grant_type:
+              type: string
+              const: authorization_code
+            code:
+              type: string
+              minLength: 1
+            code_verifier:
+              type: string
+              minLength: 1
+            redirect_uri:
+              type: string
+              minLength: 1
+          required:
+            - grant_type
+            - code
+            - code_verifier
+            - redirect_uri
+          additionalProperties: false
+        - type: object
+          properties:
+            grant_type:
+              type: string
+              const: refresh_token
+            refresh_token:
+              type: string
+              minLength: 1
+          required:
+            - grant_type
+            - refresh_token
+          additionalProperties: false
     TriggerRequest:
       type: object
       properties:

@@ -23,8 +23,6 @@ export interface TurnMessage {
 export interface TurnResponse extends ModelResponse {
   /** The request had `pawl:recall` among its tools, which the turn's reasoning is signed over. */
   readonly offeredRecall?: true;
-  /** The model that gave this turn only once it was offered no tools, not even `pawl:recall`. */
-  readonly refusedRecall?: string;
 }
 
 export interface ResultsMessage {

@@ -8,7 +8,6 @@ import {
   type Usage,
 } from '@pawl/kernel';
 import { planCompaction, planDroppingFiles, type Context, type Plan } from './plan.ts';
-import { hasRefusedRecall, mayBeAboutTools } from './refusals.ts';
 import { renderRequest } from './render.ts';
 import { reportedTokens, requestTokens } from './size.ts';
 import { excerptOf, fitSummary, summaryRequest } from './summary.ts';
@@ -31,8 +30,7 @@ export async function askWithinWindow(context: Context, ask: Ask): Promise<Outco
     if (outcome.usage) usage = usage ? addUsage(usage, outcome.usage) : outcome.usage;
     return outcome;
   };
-  const mayRecall = context.mayRecall && !hasRefusedRecall(context.request);
-  const outcome = await turnOrCompaction({ ...context, mayRecall }, counted);
+  const outcome = await turnOrCompaction(context, counted);
   if (!usage) return outcome;
   const isCompaction = outcome.ok && outcome.value.compaction;
   return isCompaction ? { ...outcome, usage, value: { ...outcome.value, usage } } : { ...outcome, usage };
@@ -50,20 +48,12 @@ async function turnOrCompaction(context: Context, ask: Ask): Promise<Outcome<Mod
 
   const turn = await ask(request, { isTurn: true });
   if (turn.ok) return offersRecall ? { ...turn, value: { ...turn.value, offeredRecall: true } } : turn;
-  if (offersRecall && request.tools.length === 1 && mayBeAboutTools(turn)) return withoutRecall(context, ask);
   if (!isTooLong(turn)) return turn;
   const size = sizeOf(request);
   const compacted = await compact(context, size, size.byBytes, ask);
   if (compacted) return compacted;
   const lastResort = planDroppingFiles(context);
   return lastResort ? resultOf(lastResort, size) : turn;
-}
-
-/** An agent with no tools of its own may have a model or a server that takes none. */
-async function withoutRecall(context: Context, ask: Ask): Promise<Outcome<ModelResult>> {
-  const outcome = await turnOrCompaction({ ...context, mayRecall: false }, ask);
-  const refusedRecall = context.request.target.model;
-  return outcome.ok ? { ...outcome, value: { ...outcome.value, refusedRecall } } : outcome;
 }
 
 interface Size {
