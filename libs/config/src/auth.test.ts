@@ -9,7 +9,7 @@ const [GOOGLE, ENTRA] = ['https://accounts.google.com', 'https://login.microsoft
 
 test.each([
   [oidc('no url'), /issuer must be an https URL/],
-  [oidc(GOOGLE, 'secretRef: G'), /would let every Google account sign in/],
+  [oidc(GOOGLE), /would let every Google account sign in/],
   [oidc(GOOGLE, 'allow: null'), /allow would let nobody in/],
   [oidc(GOOGLE, 'allow: [{}]'), /would let everyone in/],
   [oidc(GOOGLE, 'allow: [{ hd: null }]'), /hd must be a value/],
@@ -36,5 +36,5 @@ test.each([
   ['https://id.example/realms/acme', 'keycloak'],
   ['https://accounts.google.com.example', undefined],
 ])('the vendor of %s is %s', async (issuer, vendor) => {
-  expect((await load(oidc(issuer))).auth.oidc.vendor).toBe(vendor);
+  expect((await load(oidc(issuer, 'allow: [{ sub: a }]'))).auth.oidc.vendor).toBe(vendor);
 });

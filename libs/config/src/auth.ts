@@ -98,7 +98,7 @@ const oidcKeys = mapping({
 
 const oidc = oidcKeys
   .transform((keys): typeof keys => ({ ...keys, vendor: keys.vendor ?? vendorAt(keys.issuer) }))
-  .refine(({ vendor, secretRef, allow }) => vendor !== 'google' || secretRef === undefined || allow, {
+  .refine(({ vendor, allow }) => vendor !== 'google' || allow, {
     error: 'would let every Google account sign in. Say who may, as in allow: [{ hd: example.com }].',
   })
   .refine(
