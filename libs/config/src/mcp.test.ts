@@ -49,8 +49,9 @@ test('headers and a client id are text as they were typed', async () => {
 });
 
 test.each([
-  ['headers: { "a b": c }', 'is not a header name'],
+  ['headers: { "a b": c }', 'is not the name of a header'],
   ['headers: { a: "b\\nc" }', 'must be one line'],
+  ['headers: { x-a: b, X-A: c }', 'is given twice'],
   ['headers: { Mcp-Session-Id: a }', 'Pawl sets itself'],
   ['headers: { a: "Bearer ${KEY}" }', 'names a variable'],
   ['headers: { Authorization: a }, secretRef: A', 'Keep one of them'],

@@ -1,9 +1,7 @@
-import { LIMITS, NAMESPACE } from '@pawl/kernel';
 import { mapping, type Path } from '@pawl/schema';
 import { z } from 'zod';
-import { isPlainUrl } from './variables.ts';
+import { byNamespace, headersExcept, httpUrl, OAUTH_CLIENT, text, timeoutSeconds } from './tool-servers.ts';
 
-const text = z.string().min(1);
 const word = z.string('must be text.');
 
 /** How the configurations of other MCP clients name a variable: `${NAME}`, `${env:NAME}`, or `$NAME` alone. */
@@ -20,33 +18,24 @@ const ONLY_WITH = {
   oauth: 'url',
 } as const;
 
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
-const HEADER_VALUE = /^[\t -~]*$/;
-/** The headers that HTTP and MCP themselves depend on. */
-const OWN_HEADER =
-  /^(accept|connection|content-(length|type)|expect|host|keep-alive|last-event-id|proxy-authorization|transfer-encoding|upgrade|mcp-(method|name|param-.*|protocol-version|session-id))$/i;
+const PROTOCOL_HEADER = /^(accept|last-event-id|mcp-(method|name|param-.*|protocol-version|session-id))$/;
 
 const textOrSecret = z.union([word, mapping({ secretRef: text })], 'must be text, or { secretRef: NAME }.');
-const url = text.refine(isPlainUrl, 'must be an http or https URL, without a user or a password.');
 
 const server = mapping({
   command: text.optional(),
   args: z.array(word).optional(),
   env: z.record(text, textOrSecret).optional(),
   cwd: text.optional(),
-  url: url.optional(),
+  url: httpUrl.optional(),
   secretRef: text.optional(),
-  headers: z.record(text, textOrSecret).optional(),
+  headers: headersExcept(PROTOCOL_HEADER).optional(),
   oauth: mapping({
-    clientId: text,
-    secretRef: text,
-    scopes: z
-      .array(text.regex(/^[!-~]+$/, 'must be one scope, without spaces.'))
-      .min(1)
-      .optional(),
-    issuer: url.optional(),
+    ...OAUTH_CLIENT,
+    scopes: OAUTH_CLIENT.scopes.unwrap().min(1).optional(),
+    issuer: httpUrl.optional(),
   }).optional(),
-  timeoutSeconds: z.number().min(0.1).max(LIMITS.longestToolAttemptSeconds).optional(),
+  timeoutSeconds: timeoutSeconds.optional(),
   repeatable: z.array(text).optional(),
   unrepeatable: z.array(text).optional(),
   context: z.array(text).optional(),
@@ -64,13 +53,10 @@ const server = mapping({
     const message = 'and secretRef would both set the Authorization header. Keep one of them.';
     context.addIssue({ code: 'custom', path: ['oauth'], message });
   }
-  for (const [name, value] of Object.entries(settings.headers ?? {})) {
-    const message = headerProblem(
-      name,
-      value,
-      settings.oauth !== undefined || settings.secretRef !== undefined,
-    );
-    if (message) context.addIssue({ code: 'custom', path: ['headers', name], message });
+  const authorization = Object.keys(settings.headers ?? {}).find((name) => /^authorization$/i.test(name));
+  if (authorization !== undefined && (settings.oauth ?? settings.secretRef) !== undefined) {
+    const message = 'is also set by oauth or secretRef. Keep one of them.';
+    context.addIssue({ code: 'custom', path: ['headers', authorization], message });
   }
   for (const path of findPlaceholders(settings)) {
     const message =
@@ -82,14 +68,6 @@ const server = mapping({
     context.addIssue({ code: 'custom', path: ['repeatable'], message });
   }
 });
-
-function headerProblem(name: string, value: unknown, hasToken: boolean): string | undefined {
-  if (!HEADER_NAME.test(name)) return 'is not a header name. Use letters, digits and "-".';
-  if (OWN_HEADER.test(name)) return 'is a header that Pawl sets itself. Remove it.';
-  if (hasToken && name.toLowerCase() === 'authorization')
-    return 'is also set by oauth or secretRef. Keep one of them.';
-  return typeof value === 'string' && !HEADER_VALUE.test(value) ? 'must be one line of ASCII.' : undefined;
-}
 
 interface Launch {
   readonly command?: string;
@@ -121,18 +99,7 @@ function findPlaceholders(launch: Launch): Path[] {
   ];
 }
 
-/** Whether a path of the configuration leads to a server's argument, variable, header or client id, which can only be text. */
-export function isProcessText([section, , key, ...rest]: Path): boolean {
-  return section === 'mcp' && ['args', 'env', 'headers', 'oauth'].includes(String(key)) && rest.length === 1;
-}
-
-export const mcpSchema = z.record(z.string(), server).superRefine((servers, context) => {
-  for (const name of Object.keys(servers).filter((each) => !NAMESPACE.test(each))) {
-    const message =
-      'is not usable as a tool namespace. Use a letter, then up to 63 letters, digits, "_" or "-".';
-    context.addIssue({ code: 'custom', path: [name], message });
-  }
-});
+export const mcpSchema = byNamespace(server);
 
 export type McpServerSettings = z.output<typeof server>;
 type Servers = Record<string, McpServerSettings>;

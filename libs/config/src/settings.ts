@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { authSchema } from './auth.ts';
 import { corsSchema } from './cors.ts';
 import { externalToolsSchema } from './external-tools.ts';
-import { isProcessText, mcpSchema } from './mcp.ts';
+import { mcpSchema } from './mcp.ts';
 import { openApiSchema } from './openapi.ts';
 import { publicUrlSchema } from './public-url.ts';
 import { pricesSchema, quotasSchema } from './quotas.ts';
@@ -15,6 +15,7 @@ import { storeSize } from './store-size.ts';
 import { contextKeySchema, searchKeysSchema } from './search-keys.ts';
 import { readTextFile } from './text-file.ts';
 import { isPlainUrl } from './variables.ts';
+import { isAlwaysText } from './tool-servers.ts';
 
 const text = z.string().min(1);
 const ref = text.refine((value) => parseRef(value), 'must be the name of an agent, or name@version.');
@@ -68,7 +69,7 @@ export type Settings = z.output<typeof settingsSchema>;
 export async function readSettings(file: string | undefined): Promise<Settings> {
   if (file === undefined) return settingsSchema.parse({});
   const source = await readTextFile('INVALID_CONFIG', file);
-  const read = readYaml(source, settingsSchema, isProcessText);
+  const read = readYaml(source, settingsSchema, isAlwaysText);
   if (read.ok) return read.value;
   throw new PawlError(
     'INVALID_CONFIG',

@@ -9,6 +9,7 @@ const URL_VARIABLE = /^PAWL_\w+_URL$/;
 /** A shorter secret would be found in text that has nothing to do with it. */
 const SHORTEST_HIDDEN = 8;
 const LARGEST_FILE_BYTES = 1024 * 1024;
+const SCHEME = /^(Bearer|Basic|Token) +/i;
 const MARK = '[secret]';
 
 /** Takes every secret that a process holds out of text and values. It remembers those that were rotated away. */
@@ -34,8 +35,12 @@ export class Redactor {
   add(secret: string): void {
     if (secret.length < SHORTEST_HIDDEN || this.secrets.has(secret)) return;
     this.secrets.add(secret);
-    // A secret of several lines may come back one line at a time.
-    const pieces = [...this.secrets].flatMap((each) => [each, ...each.split(/\r?\n/)]);
+    // A secret of several lines may come back one line at a time, and a header's without its scheme.
+    const pieces = [...this.secrets].flatMap((each) => [
+      each,
+      each.replace(SCHEME, ''),
+      ...each.split(/\r?\n/),
+    ]);
     this.forms = formsOf(pieces.filter(({ length }) => length >= SHORTEST_HIDDEN));
   }
 

@@ -4,6 +4,7 @@ export { createToolbox, unlessAborted, type Toolbox } from './toolbox.ts';
 export { fault } from './attempt.ts';
 export { RESERVED_NAMESPACES } from './compile.ts';
 export type { Hint, Offering, Reading, Subscription, ToolServer } from './server.ts';
-export { failedToConnect, trackConnectErrors } from './http/connect-error.ts';
+export { failedToConnect, networkErrorOf, trackConnectErrors } from './http/connect-error.ts';
+export { parseRetryAfter } from './http/retry-after.ts';
 export { toJson } from './to-json.ts';
 export { RetryableError } from './retryable-error.ts';

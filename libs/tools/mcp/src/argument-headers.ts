@@ -1,8 +1,7 @@
 import { isJsonObject, type JsonObject } from '@pawl/kernel';
-import { subschemasOf } from '@pawl/schema';
+import { HEADER_NAME, subschemasOf } from '@pawl/schema';
 
 const KEYWORD = 'x-mcp-header';
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const MIRRORED_TYPES: readonly unknown[] = ['string', 'integer', 'boolean'];
 
 /**

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { RequestId } from '@modelcontextprotocol/client';
 import type { McpServerSettings } from '@pawl/config';
+import { parseRetryAfter } from '@pawl/connectors';
 import { messageOf } from '@pawl/kernel';
 import { fetch, type Dispatcher, type RequestInit as UndiciInit } from 'undici';
 import { createRouter } from './dispatcher.ts';
@@ -99,11 +100,4 @@ export class HttpEndpoint {
     const token = secretRef === undefined ? accessToken : await this.vault.read(secretRef);
     if (token !== undefined) set('authorization', `Bearer ${token}`);
   }
-}
-
-/** The header holds seconds or a date. */
-function parseRetryAfter(header: string | null): number | undefined {
-  if (!header) return undefined;
-  const ms = /^\d+(\.\d+)?$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
-  return Number.isNaN(ms) ? undefined : Math.min(Math.max(Math.ceil(ms), 0), Number.MAX_SAFE_INTEGER);
 }

@@ -18,8 +18,9 @@ export class BusyError extends Error {
 /**
  * Statuses with which a server or a proxy turns a request away unprocessed. An expired session gets 404 or 400.
  * No 5xx is among them, because a proxy also answers so when the server dies in the middle of a call.
+ * Nor is 408, which some frameworks send when a handler has run for too long.
  */
-const TURNED_AWAY = [400, 401, 403, 404, 405, 406, 407, 408, 410, 413, 415, 421, 429, 431];
+const TURNED_AWAY = [400, 401, 403, 404, 405, 406, 407, 410, 413, 415, 421, 429, 431];
 
 /** Whether the error proves that the server did not act on the request. */
 export function provesNotRun(error: unknown): boolean {

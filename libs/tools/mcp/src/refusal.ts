@@ -5,6 +5,7 @@ import {
   SdkErrorCode,
   SdkHttpError,
 } from '@modelcontextprotocol/client';
+import { networkErrorOf } from '@pawl/connectors';
 import { isJsonObject, messageOf, type Json } from '@pawl/kernel';
 
 /** The server is there, and its answer is an error. The code is JSON-RPC's, if it gave one. */
@@ -59,7 +60,8 @@ export function errorInBody({ data }: SdkHttpError): { refusal: Refusal; namesRe
 export function reasonOf(error: unknown): string {
   const message = messageOf(error).replace(/^(MCP error -?\d+: )+/, '');
   const status = error instanceof SdkHttpError ? ` (HTTP ${error.status})` : '';
-  const detail = error instanceof TypeError && error.cause ? ` (${messageOf(error.cause)})` : status;
+  const detail =
+    error instanceof TypeError && error.cause ? ` (${messageOf(networkErrorOf(error))})` : status;
   return `${message.trimEnd().replace(/[.:]$/, '')}${detail}.`;
 }
 

@@ -90,6 +90,7 @@ test('a call whose token cannot be read is marked as not sent', async () => {
 test.each([
   [401, true],
   [429, true],
+  [408, undefined],
   [500, undefined],
   [502, undefined],
   [503, undefined],

@@ -15,8 +15,6 @@ export class ServerSecrets extends Redactor {
   async read(ref: string): Promise<string> {
     const secret = await this.source.read(ref);
     this.add(secret);
-    // A header's secret may begin with its scheme, and come back without it.
-    this.add(secret.replace(/^(Bearer|Basic|Token) +/i, ''));
     return secret;
   }
 

@@ -8,6 +8,7 @@ import { loadApi } from './index.ts';
 export const SECRETS = {
   KEY: 'key/that+must=not-leak',
   OTHER: 'another-hidden-value',
+  WHOLE: 'Bearer a-token-behind-its-scheme',
   PAIR: 'ada:hidden-password',
 };
 

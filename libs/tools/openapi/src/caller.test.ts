@@ -1,5 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { useCertificate } from '../../../providers/src/http/tls.fixture.ts';
 import { redirect, serve } from '../../connectors/src/http/http.fixture.ts';
+import { behindTls, useTunnelTo } from '../../connectors/src/http/tunnel.fixture.ts';
 import { json, load, SECRETS, served, withOperation } from './api.fixture.ts';
 
 const READ = withOperation({});
@@ -54,6 +56,14 @@ describe('a secret', () => {
     expect(requests).toMatchObject([
       { url: `/v1/things?key=${OTHER}`, headers: { key: KEY, 'x-version': '2', 'x-pair': PAIR } },
     ]);
+  });
+
+  test('that begins with its scheme is hidden without it too', async () => {
+    const headers = { authorization: { secretRef: 'WHOLE' } };
+    const { call } = await served(READ, { headers }, (response, request) =>
+      response.writeHead(401).end(`Unknown: ${request.headers.authorization.split(' ')[1]}`),
+    );
+    expect((await call()).error.message).toContain('Unknown: [secret]');
   });
 
   test('does not spoil an answer without a body', async () => {
@@ -173,6 +183,8 @@ describe('a call', () => {
       { 'retry-after': new Date(0).toUTCString() },
       { retry: 'transient', safeToRepeat: true, retryAfterMs: 0 },
     ],
+    [408, {}, { retry: 'transient' }],
+    [408, { 'retry-after': '1' }, { retry: 'transient', retryAfterMs: 1000 }],
     [503, { 'retry-after': '1' }, { retry: 'transient', retryAfterMs: 1000 }],
     [500, {}, { retry: 'bounded' }],
   ])('that writes and gets %i with %j fails with %j', async (status, headers, advice) => {
@@ -212,5 +224,32 @@ describe('a call', () => {
     expect(await call()).toMatchObject({ safeToRepeat: true });
     vi.stubEnv('no_proxy', '127.0.0.1');
     expect(await call()).toMatchObject({ ok: true });
+  });
+});
+
+describe('a write over HTTPS', () => {
+  const certificate = useCertificate();
+  const cutSecond = (requests) => (response) => (requests().length < 2 ? response.end() : response.destroy());
+  const MAY_HAVE_RUN = { ok: false, retry: 'transient', error: expect.anything() };
+
+  test('arrives, and may have run if it is cut off', async () => {
+    const { url, requests } = await serve(cutSecond(() => requests));
+    const { call } = await load(WRITE, { baseURL: await behindTls(url, certificate) });
+    expect([(await call()).ok, await call(), requests.length]).toEqual([true, MAY_HAVE_RUN, 2]);
+  });
+
+  test('does the same through a tunnel, and has not run if the tunnel is refused', async () => {
+    const { url, requests } = await serve(cutSecond(() => requests));
+    const proxy = await useTunnelTo(await behindTls(url, certificate));
+    const { call } = await load(WRITE, { baseURL: 'https://api.test', secretRef: 'KEY' });
+    expect([(await call()).ok, await call(), proxy.tunnels[0]]).toEqual([true, MAY_HAVE_RUN, 'api.test:443']);
+    expect(requests[0].headers.authorization).toBe(`Bearer ${KEY}`);
+    expect(requests[0].headers).not.toHaveProperty('proxy-authorization');
+
+    proxy.refusal = 407;
+    const refused = await call();
+    expect([refused.safeToRepeat, requests.length]).toEqual([true, 2]);
+    expect(refused.error.message).toMatch(/was not sent.*\(407\)/);
+    expect(refused.error.message).not.toContain('hunter2');
   });
 });

@@ -1,4 +1,5 @@
 import type { JsonObject } from '@pawl/kernel';
+import { HEADER_NAME } from '@pawl/schema';
 import { isJsonType } from './media-types.ts';
 import type { ApiDocument } from './document.ts';
 import type { Endpoint } from './endpoints.ts';
@@ -26,7 +27,6 @@ export interface Parameter extends Styled {
 /** Headers that carry credentials, describe the message, or change where it goes or what it does. */
 const NEVER_FROM_A_MODEL =
   /^(accept(-encoding)?|(proxy-)?authorization|connection|content-(length|type)|cookie|expect|forwarded|host|idempotency-key|keep-alive|trace(parent|state)|transfer-encoding|upgrade|x-forwarded-.*|x-(http-)?method(-override)?|x-(original|rewrite)-ur[il])$/i;
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
 /** Identifies a parameter or a credential within a request. */
 export function placeOf(location: string, name: string): string {

@@ -123,6 +123,14 @@ describe('an argument cannot', () => {
     expect(requests.map(({ url }) => url)).toEqual(['/v1/things/exports']);
   });
 
+  test("replace a query that the operation's path fixes", async () => {
+    const parameters = [{ name: 'filter', in: 'query', schema: { type: 'object' } }];
+    const { call, requests } = await served(withOperation({ path: '/things?action=list', parameters }));
+    expect(await call({ filter: { action: 'delete' } })).toMatchObject(INVALID);
+    await call({ filter: { color: 'red' } });
+    expect(requests.map(({ url }) => url)).toEqual(['/v1/things?action=list&color=red']);
+  });
+
   test('break a header or a cookie', async () => {
     const { call } = await served(withParameter({ in: 'header' }));
     expect(await call({ color: 'a\r\nhost: b' })).toMatchObject(INVALID);

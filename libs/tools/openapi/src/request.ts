@@ -50,10 +50,15 @@ export function buildRequest(template: RequestTemplate, args: JsonObject): ApiRe
   const url = new URL(template.baseUrl);
   url.pathname =
     url.pathname.replace(/\/$/, '') + fillPath(route, inPath, template.allowSlashes, template.routes);
-  const fixedQuery = /^[^#?]*\?([^#]*)/.exec(route.path)?.[1];
-  url.search = [url.search.slice(1), fixedQuery, joinPairs(pairs.query.flat())].filter(Boolean).join('&');
+  url.search = [fixedQueryOf(template), joinPairs(pairs.query.flat())].filter(Boolean).join('&');
   const body = template.body && args.body !== undefined ? writeBody(template.body, args.body) : undefined;
   return { method: route.method, url: url.href, headers, body };
+}
+
+/** What the base URL and the operation's path put in every query. */
+function fixedQueryOf({ baseUrl, route }: RequestTemplate): string {
+  const ofPath = /^[^#?]*\?([^#]*)/.exec(route.path)?.[1];
+  return [new URL(baseUrl).search.slice(1), ofPath].filter(Boolean).join('&');
 }
 
 function headerValue(parameter: Parameter, value: Json): string {
@@ -66,12 +71,12 @@ function headerValue(parameter: Parameter, value: Json): string {
 }
 
 /** The keys of an exploded object become names of their own, and must not pass for anything else. */
-function checkedPairs({ reserved, baseUrl }: RequestTemplate, parameter: Parameter, value: Json): Pair[] {
+function checkedPairs(template: RequestTemplate, parameter: Parameter, value: Json): Pair[] {
   const pairs = expandPairs(parameter, value);
-  const taken = [...READ_EVERYWHERE, ...new URL(baseUrl).searchParams.keys()].map((name) =>
+  const taken = [...READ_EVERYWHERE, ...new URLSearchParams(fixedQueryOf(template)).keys()].map((name) =>
     placeOf('query', name),
   );
-  const forbidden = new Set([...reserved, ...taken].map((place) => place.toLowerCase()));
+  const forbidden = new Set([...template.reserved, ...taken].map((place) => place.toLowerCase()));
   for (const [name] of pairs) {
     const stem = name.replace(/\[.*/s, '');
     if (name !== parameter.name && forbidden.has(placeOf(parameter.location, stem).toLowerCase()))

@@ -1,4 +1,4 @@
-import { RetryableError, ToolError } from '@pawl/connectors';
+import { parseRetryAfter, RetryableError, ToolError } from '@pawl/connectors';
 import { LIMITS, nestsDeeperThan, type Json, type JsonObject } from '@pawl/kernel';
 import { parseResultJson } from '@pawl/schema';
 import type { Redactor } from '@pawl/secrets';
@@ -10,8 +10,9 @@ import type { Incoming } from './transport.ts';
 const UNSHOWN_HEADER =
   /^(set-cookie|(proxy-)?authorization|access-control-.*|alt-svc|cache-control|connection|content-(encoding|security-policy.*)|cross-origin-.*|date|expires|keep-alive|nel|pragma|referrer-policy|report.*|server|strict-transport-security|transfer-encoding|vary|x-(content-type-options|frame-options|xss-protection))$/;
 /** The server says that it did not act, and that it may later. */
-const COME_BACK = [408, 425, 429];
-const OUTAGE = [502, 503, 504];
+const TRY_LATER = [425, 429];
+/** The request may have run: some frameworks send 408 when a handler has taken too long. */
+const OUTAGE = [408, 502, 503, 504];
 const NOT_IMPLEMENTED = [501, 505];
 
 /** What a call returns. Throws for a status that is a failure, saying whether another attempt may help or harm. */
@@ -37,13 +38,14 @@ export function resultOf(reply: Incoming, method: string, redactor: Redactor): J
         ? ''
         : ` ${asText(body)}`;
   const message = `The API answered with status ${status}.${detail}`;
-  const retryAfterMs = requestedWait(reply.headers['retry-after']);
+  const retryAfterMs = parseRetryAfter(reply.headers['retry-after']);
   const wait = retryAfterMs === undefined ? {} : { retryAfterMs };
-  if (COME_BACK.includes(status) || (status >= 400 && status < 500 && retryAfterMs !== undefined))
+  if (OUTAGE.includes(status)) throw new RetryableError(code, message, { retry: 'transient', ...wait });
+  if (TRY_LATER.includes(status) || (status >= 400 && status < 500 && retryAfterMs !== undefined))
     throw new RetryableError(code, message, { retry: 'transient', safeToRepeat: true, ...wait });
   if (status < 500 || NOT_IMPLEMENTED.includes(status)) throw new ToolError(code, message);
   // Other faults are often caused by the arguments, and would never pass.
-  const retry = OUTAGE.includes(status) || retryAfterMs !== undefined ? 'transient' : 'bounded';
+  const retry = retryAfterMs === undefined ? 'bounded' : 'transient';
   throw new RetryableError(code, message, { retry, ...wait });
 }
 
@@ -56,11 +58,4 @@ function bodyOf({ body, mediaType, headers }: Incoming): Json {
   } catch {
     return body;
   }
-}
-
-/** `Retry-After` is seconds or a date. */
-function requestedWait(header: string | null | undefined): number | undefined {
-  if (!header) return undefined;
-  const ms = /^-?[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
-  return Math.abs(ms) <= Number.MAX_SAFE_INTEGER ? Math.max(0, Math.ceil(ms)) : undefined;
 }

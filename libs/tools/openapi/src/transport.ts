@@ -1,4 +1,4 @@
-import { RetryableError, ToolError } from '@pawl/connectors';
+import { networkErrorOf, RetryableError, ToolError } from '@pawl/connectors';
 import { HTTP_LIMITS, readReply, type Reply } from '@pawl/connectors/http';
 import { messageOf, TOOL_REQUEST_HEADER } from '@pawl/kernel';
 import { createDispatchers, proxyFor } from '@pawl/proxy';
@@ -37,8 +37,7 @@ export async function sendOnce({ url, ...request }: Outgoing, signal: AbortSigna
   const connection = { hasOpened: false };
   const failure = (error: unknown): RetryableError => {
     signal.throwIfAborted();
-    // `fetch` wraps every network error.
-    const cause = (error instanceof TypeError ? (error.cause ?? error) : error) as { code?: string };
+    const cause = networkErrorOf(error) as { code?: string };
     const what = connection.hasOpened ? 'may have arrived, and then failed' : 'was not sent';
     return new RetryableError(
       'HTTP_CONNECTION_FAILED',
