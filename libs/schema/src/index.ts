@@ -2,6 +2,7 @@ export { formatProblem, MAX_PROBLEMS, type Problem } from './problem.ts';
 export { checkSchema, unknownKeywords, validate, validateArguments } from './json-schema/validate.ts';
 export { schemaToCheck } from './json-schema/schema-to-check.ts';
 export { subschemasOf } from './json-schema/subschemas.ts';
+export { HEADER_NAME, headersSchema } from './headers.ts';
 export { mapping, type Issue, type Path } from './issues.ts';
 export { readJson } from './json/read.ts';
 export { jsonPath } from './json/path.ts';

@@ -1,10 +1,9 @@
 import { PROVIDERS, REASONING_EFFORTS, type JsonObject } from '@pawl/kernel';
-import { mapping } from '@pawl/schema';
+import { headersSchema, mapping } from '@pawl/schema';
 import { z } from 'zod';
 
 const MAX_FALLBACKS = 8;
 const MAX_FILE_TYPES = 1000;
-const MAX_HEADER_CHARS = 4096;
 const MIN_CONTEXT_TOKENS = 256;
 
 /** What holds or replaces the messages, the tools, the model or the streaming, in any wire format. */
@@ -14,9 +13,6 @@ const OWN_REQUEST_FIELDS = [
   ...['tools', 'functions', 'model', 'stream', 'stream_options', 'background'],
 ].map(plain);
 
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]{1,128}$/;
-const OWN_HEADER =
-  /^(host|connection|keep-alive|upgrade|expect|te|trailer|(transfer|accept)-encoding|content-(length|type|encoding))$/;
 const CREDENTIAL_HEADER = /(^|-)(authorization|api-?key|cookie)$/;
 
 export const line = z
@@ -51,23 +47,9 @@ const providerOptions: z.ZodType<JsonObject> = z
   });
 
 /** Names come out in lower case, so that a spec's header replaces a default's and Pawl's own. */
-const headers = z
-  .record(
-    z.string(),
-    z.union([z.string(), mapping({ secretRef })], 'must be text in quotes, or { secretRef: NAME }.'),
-  )
-  .superRefine((written, context) => {
-    const seen = new Set<string>();
-    for (const [key, value] of Object.entries(written)) {
-      const name = key.toLowerCase();
-      const message = seen.has(name) ? 'is given twice. Keep one.' : headerProblem(name, value);
-      if (message !== undefined) context.addIssue({ code: 'custom', path: [key], message });
-      seen.add(name);
-    }
-  })
-  .transform((written) =>
-    Object.fromEntries(Object.entries(written).map(([name, value]) => [name.toLowerCase(), value])),
-  );
+const headers = headersSchema(secretRef, credentialProblem).transform((written) =>
+  Object.fromEntries(Object.entries(written).map(([name, value]) => [name.toLowerCase(), value])),
+);
 
 /** The fields of a model that the configuration's `defaults` may also give. */
 export const DEFAULTABLE_MODEL_FIELDS = {
@@ -103,15 +85,10 @@ export const fallbacks = z
   .array(model.refine((fields) => Object.keys(fields).length > 0, 'is empty. Name a model or an endpoint.'))
   .max(MAX_FALLBACKS);
 
-function headerProblem(name: string, value: unknown): string | undefined {
-  if (!HEADER_NAME.test(name)) return 'is not the name of a header. Use letters, digits and -.';
-  if (OWN_HEADER.test(name)) return 'cannot be set: it describes the connection or the body.';
-  if (typeof value !== 'string') return undefined;
-  if (CREDENTIAL_HEADER.test(name))
-    return 'holds a credential, which would be stored with every run. Write { secretRef: NAME }.';
-  return /^[ -~]*$/.test(value) && value.length <= MAX_HEADER_CHARS
-    ? undefined
-    : `must be one line of at most ${MAX_HEADER_CHARS} ASCII characters.`;
+function credentialProblem(name: string, value: unknown): string | undefined {
+  return typeof value === 'string' && CREDENTIAL_HEADER.test(name)
+    ? 'holds a credential, which would be stored with every run. Write { secretRef: NAME }.'
+    : undefined;
 }
 
 /** Gemini takes both `systemInstruction` and `system_instruction`, and some servers ignore case. */
