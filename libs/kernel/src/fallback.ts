@@ -11,7 +11,14 @@ export const OUTAGE_REASONS = ['unavailable', 'rate_limited', 'quota'] as const;
 export type OutageReason = (typeof OUTAGE_REASONS)[number];
 
 /** What shows that a fallback is set up wrongly, or is too small. That must not end a run whose own model will be back. */
-const UNUSABLE = ['credentials', 'bad_request', 'context_too_long', 'SECRET_ERROR', 'MODEL_UNPRICED'];
+const UNUSABLE = [
+  'credentials',
+  'bad_request',
+  'context_too_long',
+  'SECRET_ERROR',
+  'INVALID_CONFIG',
+  'MODEL_UNPRICED',
+];
 const MOST_HOPEFUL_FIRST = ['transient', 'slow', 'bounded'] as const;
 /** Room for what `cut` appends, and for the words between two messages. */
 const JOINT_CHARS = 80;

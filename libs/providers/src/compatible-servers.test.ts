@@ -145,3 +145,16 @@ test.each([[[]], [null]])(
     });
   },
 );
+
+test.each([
+  [{ maxTokens: 40 }, 40, 'truncated'],
+  [{ maxTokens: 1 }, 16, 'truncated'],
+  [{ maxTokens: 40, providerOptions: { max_output_tokens: 80 } }, 80, 'truncated'],
+  [{ maxTokens: 40 }, 39, undefined],
+  [{ maxTokens: 40 }, 41, undefined],
+])('under %j, a completed response of %i tokens has the fault %s', async (target, outputTokens, reason) => {
+  const usage = { inputTokens: 10, outputTokens };
+  const { ask } = await serve('responses', { text: 'It has', usage });
+  for (const outcome of [await ask({ target }), await ask({ target, onText })])
+    expect([outcome.error?.reason, outcome.usage]).toEqual([reason, usage]);
+});

@@ -3,7 +3,6 @@ import type { ModelTarget, ProviderName } from '@pawl/kernel';
 import { createSecrets, readVariable, secretError, type Environment } from '@pawl/secrets';
 import { findAzure } from './clouds/azure.ts';
 import { findBedrock } from './clouds/bedrock.ts';
-import { ANTHROPIC_VERSION } from './clouds/claude.ts';
 import type { CloudCall, CloudRoute } from './clouds/cloud.ts';
 import { checkHeaderValue, unlessAborted } from './clouds/credentials.ts';
 import { findVertex } from './clouds/vertex.ts';
@@ -38,7 +37,7 @@ const SERVICES: Record<ProviderName, Service> = {
   anthropic: {
     baseURL: 'https://api.anthropic.com',
     keyVariables: ['ANTHROPIC_API_KEY'],
-    headers: { 'anthropic-version': ANTHROPIC_VERSION },
+    headers: { 'anthropic-version': '2026-10-21' },
     authorize: bearer,
   },
   openai: { baseURL: 'https://api.openai.com/v1', keyVariables: ['OPENAI_API_KEY'], authorize: bearer },

@@ -92,7 +92,7 @@ async function toHttp(
   { origin, basePath, query, headers, cloud }: Endpoint,
   request: Request,
 ): Promise<HttpRequest> {
-  const { path, body } = cloud?.rewrite?.(request) ?? request;
+  const { path, body } = cloud?.rewrite?.(request, headers) ?? request;
   const plain = {
     method: 'POST',
     origin,

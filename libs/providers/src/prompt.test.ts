@@ -55,6 +55,7 @@ test.each([
   ['gemini', 'gemini-2.5-pro', 1, 'prompt'],
   ['gemini', 'gemini-2.5-pro', 0, 'native'],
   ['anthropic', 'claude-sonnet-4-20250514', 0, 'prompt'],
+  ['anthropic', 'claude-sonnet-4@20250514', 0, 'prompt'],
   ['anthropic', 'claude-sonnet-4-6', 1, 'native'],
   ['chat', 'gpt-4-turbo', 0, 'prompt'],
   ['chat', 'deepseek-chat', 0, 'prompt'],

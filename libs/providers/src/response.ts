@@ -24,7 +24,15 @@ export function readResponse(adapter: Adapter, prompt: Prompt, body: unknown): M
   if (isJsonObject(body) && body.error && typeof body.status !== 'string') throw embeddedFailure(body.error);
   if (isJsonObject(body) && body.object === 'error') throw embeddedFailure(body);
 
-  const { text: written, calls, paused, raw, finishReason, id, model } = adapter.readTurn(body);
+  const {
+    text: written,
+    calls,
+    paused,
+    raw,
+    finishReason,
+    id,
+    model,
+  } = adapter.readTurn(body, prompt.target);
   const text = prompt.target.baseURL === undefined ? written : withoutThinkBlock(written, prompt.expectsJson);
   if (!paused && calls.length === 0 && text.trim() === '' && !endsPausedText(prompt)) {
     throw new CallFailure('empty', finishReason, BOUNDED);

@@ -4,7 +4,7 @@ import { mapping } from './issues.ts';
 export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]{1,128}$/;
 const MAX_HEADER_CHARS = 4096;
 const TRANSPORT_HEADER =
-  /^(host|connection|keep-alive|upgrade|expect|te|trailer|(transfer|accept)-encoding|content-(length|type|encoding))$/;
+  /^(host|connection|keep-alive|upgrade|expect|te|trailer|proxy-authorization|(transfer|accept)-encoding|content-(length|type|encoding))$/;
 
 type HeaderValue = string | { secretRef: string };
 /** Says what is wrong with a header, whose name is in lower case. */

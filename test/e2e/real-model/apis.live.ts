@@ -65,6 +65,9 @@ const KINDS = [
 
 const OVERFLOW = /exceed_context_size_error|exceeds the available context size/;
 const CUT_SHORT = /"(finish_reason|stop_reason|reason)":"(length|max_tokens|max_output_tokens)"/;
+const MAX_TOKENS = 40;
+/** On Responses, only the count shows that a turn was cut. */
+const AT_THE_CAP = `"output_tokens":${MAX_TOKENS},`;
 
 let pawl: PawlClient;
 /** The runs that have called a tool. */
@@ -110,7 +113,7 @@ async function runAgent(
     name,
     model: MODEL,
     baseURL: recorder.origin + api.base,
-    maxTokens: 40,
+    maxTokens: MAX_TOKENS,
     maxIterations: 3,
     deadlineSeconds: DEADLINE_SECONDS,
     ...api.fields,
@@ -144,7 +147,7 @@ function endedTruly({ ending, exchanges }: { ending: string; exchanges: Recorded
     case 'context_too_long':
       return OVERFLOW.test(last.response);
     case 'truncated':
-      return CUT_SHORT.test(last.response);
+      return CUT_SHORT.test(last.response) || last.response.includes(AT_THE_CAP);
     case 'AGENT_MAX_ITERATIONS':
     case 'invalid_output':
       return last.status === 200 && turns > 1;

@@ -85,6 +85,25 @@ onEveryHost(
       expect(world.requests('small').map(({ body }) => body.temperature)).toEqual([0.5, 0.5]);
     });
 
+    test('a fork goes on with the fallback that had the call, and under another version with its own model', async () => {
+      const script = [{ calls: [shop('a')], reasoning: 'Hm.' }, DONE];
+      const tools = { allowedToolNamespaces: ['shop'] };
+      const agent = await world.agent({ ...tools, fallbacks: [spare('gemini', 'gemini-3-forked', script)] }, [
+        DOWN,
+      ]);
+      const run = await world.run(agent);
+      const { seq } = (await world.pawl.runs.events(run.id)).findLast(({ type }) => type === 'call.rerouted');
+      await world.agent({ ...tools, name: agent }, script);
+
+      for (const version of [{}, { ref: agent }]) {
+        const fork = await world.end(await world.pawl.runs.fork(run.id, { at: seq, ...version }));
+        expect(fork.status).toBe('completed');
+      }
+      const turnsSentTo = (model) => world.requests(model).flatMap(({ messages }) => messages[1] ?? []);
+      expect(turnsSentTo('gemini-3-forked')).toMatchObject([{ reasoned: true }, { reasoned: true }]);
+      expect(turnsSentTo(agent)).toMatchObject([{ reasoned: false }]);
+    });
+
     test("a workflow's infer node has the spec's settings and fallbacks", async () => {
       const fallbacks = [spare('openai', 'inferring', [{ text: '{"verdict":"yes"}' }])];
       const agentRef = await world.agent({ temperature: 0.1, fallbacks }, [DOWN]);

@@ -10,6 +10,7 @@ const SETTINGS = {
   quotas: [
     on('counted', { requestsPerMinute: 7 }),
     on('narrow', { concurrency: 2 }),
+    on('standby', { requestsPerMinute: 2 }),
     on('single', { concurrency: 1 }),
     on('wordy', { tokensPerMinute: 5000 }),
     on('huge', { tokensPerMinute: 50 }),
@@ -97,6 +98,13 @@ onBothStores(
       expect(model.most).toBe(2);
       expect(await world.events(runs.at(-1), 'call.deferred')).toEqual([]);
       expect(await metrics()).toMatch(/^pawl_quota_wait_seconds_total\{queue="model.anthropic"\} \d/m);
+    });
+
+    test("a fallback's calls keep to its own quota", async () => {
+      world.script('standby', [DONE]);
+      await begin(await world.agent({ fallbacks: [{ model: 'standby' }] }, [{ status: 503 }]), 5);
+      await throttled(3);
+      await expect.poll(() => world.requests('standby')).toHaveLength(2);
     });
 
     // The rest is the same code on both stores, but for the meters, which have a contract of their own.

@@ -16,7 +16,7 @@ export interface Adapter {
   /** Never throws, since a response that is discarded still counts. */
   readUsage(body: unknown): ModelUsage | undefined;
   /** Throws `CallFailure` when the stop reason, or the body's shape, rules the turn out. */
-  readTurn(body: unknown): Turn;
+  readTurn(body: unknown, target: ModelTarget): Turn;
   /** The `raw` of a turn that has none. Where the format needs call ids, `send` assigns them. */
   rebuild(turn: PlainTurn, target: ModelTarget): Json;
 }

@@ -37,7 +37,7 @@ const dialect: Dialect = {
   propertyKey: /^[\w.-]{1,64}$/,
   output: { keywords: ['const'], optionalProperties: 24 },
   // Structured output came with Claude 4.5.
-  constrainsOutput: ({ target }) => !/claude-(3|(sonnet|opus)-4(-[01]\b|-\d{8}|$))/.test(target.model),
+  constrainsOutput: ({ target }) => !/claude-(3|(sonnet|opus)-4(-[01]\b|[-@]\d{8}|$))/.test(target.model),
 };
 
 const Ending = z.object({

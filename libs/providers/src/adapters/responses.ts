@@ -1,4 +1,4 @@
-import type { JsonObject, Message, Part, ToolCall } from '@pawl/kernel';
+import type { JsonObject, Message, ModelTarget, Part, ToolCall } from '@pawl/kernel';
 import type OpenAI from 'openai';
 import { z } from 'zod';
 import { CallFailure } from '../failure.ts';
@@ -42,6 +42,8 @@ const OutputMessage = z.object({
   content: z.array(z.object({ type: z.string(), text: label, refusal: label })),
 });
 
+const readUsage = usageReader('input_tokens', 'output_tokens');
+
 /** The Responses API, with nothing stored at OpenAI. `raw` is the turn's output items. */
 export const adapter: Adapter = {
   dialect,
@@ -61,7 +63,7 @@ export const adapter: Adapter = {
     const body: OpenAI.Responses.ResponseCreateParamsNonStreaming = {
       model,
       store: false,
-      ...(maxTokens !== undefined && { max_output_tokens: Math.max(maxTokens, MIN_OUTPUT_TOKENS) }),
+      ...(maxTokens !== undefined && { max_output_tokens: outputCap(maxTokens) }),
       ...(system && { instructions: system }),
       ...(offers.length > 0 && { tools: offers }),
       ...(outputSchema && {
@@ -72,11 +74,12 @@ export const adapter: Adapter = {
     return post({ path: '/responses', body: body as unknown as JsonObject });
   },
 
-  readUsage: countingTotal(usageReader('input_tokens', 'output_tokens')),
+  readUsage: countingTotal(readUsage),
 
-  readTurn(body) {
+  readTurn(body, target) {
     const ending = parseBody(Ending, body);
     const finishReason = readStop(ending);
+    if (target.baseURL !== undefined) checkOutputCap(body, target);
     const { output } = parseBody(Output, body);
 
     const calls: ToolCall[] = [];
@@ -101,6 +104,17 @@ export const adapter: Adapter = {
     ...calls.map(({ name, args }) => ({ type: 'function_call', name, arguments: JSON.stringify(args) })),
   ],
 };
+
+function outputCap(maxTokens: number): number {
+  return Math.max(maxTokens, MIN_OUTPUT_TOKENS);
+}
+
+/** llama.cpp calls a turn that it cut `completed`. A count above the cap is from a server that did not cut there. */
+function checkOutputCap(body: unknown, { maxTokens, providerOptions }: ModelTarget): void {
+  const { max_output_tokens: cap = maxTokens && outputCap(maxTokens) } = providerOptions ?? {};
+  if (typeof cap === 'number' && readUsage(body)?.outputTokens === cap)
+    throw new CallFailure('truncated', `All ${cap} output tokens were used.`);
+}
 
 function readStop({ status = NO_STOP_REASON, incomplete_details, error }: z.infer<typeof Ending>): string {
   if (error && status !== 'completed' && status !== 'incomplete') throw embeddedFailure(error);

@@ -49,9 +49,13 @@ async function invoking(model: string): Promise<CloudCall> {
   const sdk = await loadSdk('Bedrock', PACKAGES, () => import('@smithy/core/event-streams'));
   return {
     versionHeader: 'anthropic-version',
-    rewrite: ({ body: { stream, ...body } }) => ({
+    rewrite: ({ body: { stream, ...body } }, headers) => ({
       path: `/model/${encodeURIComponent(model)}/${stream ? 'invoke-with-response-stream' : 'invoke'}`,
-      body: claudeBody(body),
+      body: {
+        // Bedrock reads betas from the body alone.
+        anthropic_beta: headers['anthropic-beta']?.split(',').map((beta) => beta.trim()),
+        ...claudeBody(body, headers),
+      },
     }),
     eventStream: {
       type: 'application/vnd.amazon.eventstream',

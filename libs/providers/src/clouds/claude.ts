@@ -1,11 +1,9 @@
 import { isJsonObject, type Json, type JsonObject } from '@pawl/kernel';
-
-/** The version that the adapter writes its requests for. */
-export const ANTHROPIC_VERSION = '2026-10-21';
+import type { Headers } from '../http/send.ts';
 
 /** A Messages request as Bedrock and Vertex take it: the model is in the path, and the version in the body. */
-export function claudeBody({ model: _, cache_control, ...body }: JsonObject): JsonObject {
-  const versioned = { anthropic_version: ANTHROPIC_VERSION, ...body };
+export function claudeBody({ model: _, cache_control, ...body }: JsonObject, headers: Headers): JsonObject {
+  const versioned = { anthropic_version: headers['anthropic-version'], ...body };
   // Both refuse a cache marker on the request itself, which stands for one on its last block.
   return cache_control ? { ...versioned, messages: markLastBlock(body.messages, cache_control) } : versioned;
 }

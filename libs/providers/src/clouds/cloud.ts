@@ -12,7 +12,7 @@ export interface CloudCall {
   readonly secrets?: readonly string[];
   /** A header that is left out, because `rewrite` puts its value in the body. */
   readonly versionHeader?: string;
-  readonly rewrite?: (request: Request) => Request;
+  readonly rewrite?: (request: Request, headers: Headers) => Request;
   /** Gives all the headers of a request, with its signature. */
   readonly sign?: (request: HttpRequest) => Promise<Headers>;
   /** A content type of the cloud's own, and how to read it as server-sent events. */

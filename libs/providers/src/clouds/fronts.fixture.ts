@@ -90,7 +90,7 @@ export function startBedrock(access, editFrames = (frames) => frames) {
     const [, model, streams] = /^\/model\/([^/]+)\/invoke(-with-response-stream)?$/.exec(seen.url) ?? [];
     demand(model, 404, 'UnknownOperationException');
     demand(!('stream' in json), 400, 'stream is not a field here');
-    const body = { ...json, stream: Boolean(streams) };
+    const body = { ...json, anthropic_beta: undefined, stream: Boolean(streams) };
     const answer = await callClaude(callModel, decodeURIComponent(model), seen.headers, body);
     if (!streams || answer.statusCode !== 200) return relay(answer, outgoing);
 

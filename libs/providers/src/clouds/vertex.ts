@@ -39,9 +39,9 @@ function rewriting({ provider, model }: ModelTarget): CloudCall {
     case 'anthropic':
       return {
         versionHeader: 'anthropic-version',
-        rewrite: ({ body }) => ({
+        rewrite: ({ body }, headers) => ({
           path: `/publishers/anthropic/models/${name}:${body.stream ? 'streamRawPredict' : 'rawPredict'}`,
-          body: claudeBody(body),
+          body: claudeBody(body, headers),
         }),
       };
     case 'gemini':

@@ -56,6 +56,11 @@ export const WORKAROUNDS = {
   no_reasoning_content: leaveOut('reasoning_content', 'messages'),
   no_reasoning_details: leaveOut('reasoning_details', 'messages'),
   no_extra_content: leaveOut('extra_content', 'messages.tool_calls'),
+  no_encrypted_reasoning: {
+    refusal: [/encrypted content is not supported/i],
+    // The route to Azure asks for it, unless the body has an `include` already.
+    editBody: (body) => ('input' in body ? { include: [], ...body } : body),
+  },
   max_completion_tokens: {
     refusal: [/use \W?max_completion_tokens/i],
     editPrompt: (prompt) => ({

@@ -181,3 +181,24 @@ test('another model starts without the workarounds of the one before it', async 
   await ask({ onText, messages, target: { model: 'other' } });
   expect(fake.requests.map(({ body }) => 'stream_options' in body)).toEqual([true, false, true]);
 });
+
+test('the same model at another server, such as a fallback, starts without them too', async () => {
+  const fussy = await serve('chat', refusal('Unknown field stream_options'), DONE);
+  const { fake, ask } = await serve('chat', DONE);
+  const { value: response } = await fussy.ask({ onText });
+  const turn = { role: 'assistant', response: { ...response, raw: null } };
+  await ask({ onText, messages: [user('Go.'), turn, user('More.')] });
+  expect(fake.requests[0].body).toHaveProperty('stream_options');
+});
+
+test("a spec's settings outlast a workaround, and its effort is never turned off", async () => {
+  const target = { temperature: 0, reasoningEffort: 'high', providerOptions: { max_tokens: 99 } };
+  const { fake, ask } = await serve(
+    'chat',
+    refusal('Unknown field stream_options'),
+    refusal('Function tools with reasoning_effort are not supported for gpt-5.6.'),
+  );
+  expect((await ask({ onText, target })).error.message).toContain('reasoning_effort');
+  const body = { temperature: 0, reasoning_effort: 'high', max_tokens: 99 };
+  expect(fake.requests).toMatchObject([{ body }, { body }]);
+});

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { JsonObject, Message, ModelRequest, ModelResponse } from '@pawl/kernel';
+import type { JsonObject, Message, ModelRequest, ModelResponse, ModelTarget } from '@pawl/kernel';
 import type { CallFailure } from '../failure.ts';
 import type { Prompt } from '../prompt.ts';
 import type { Request } from '../streams/stream.ts';
@@ -7,8 +7,10 @@ import { WORKAROUNDS, type Workaround, type WorkaroundName } from './catalog.ts'
 
 /** A turn, with what it took to get it. */
 export interface RecordedResponse extends ModelResponse {
-  /** Those that this turn was the first to need. Later requests to that model keep them. */
-  readonly workarounds?: { readonly model: string; readonly names: readonly WorkaroundName[] };
+  /** Those that this turn was the first to need. Later requests to that model at that server keep them. */
+  readonly workarounds?: Pick<ModelTarget, 'model' | 'baseURL'> & {
+    readonly names: readonly WorkaroundName[];
+  };
   /** The model gave an empty turn, and then this one after a nudge. Later requests have the nudge in the same place. */
   readonly nudged?: true;
 }
@@ -89,10 +91,11 @@ export class Workarounds {
   }
 
   record(response: ModelResponse): RecordedResponse {
-    const { adopted: names, nudges, request } = this;
+    const { adopted: names, nudges } = this;
+    const { model, baseURL } = this.request.target;
     return {
       ...response,
-      ...(names.length > 0 && { workarounds: { model: request.target.model, names } }),
+      ...(names.length > 0 && { workarounds: { model, baseURL, names } }),
       ...(nudges && { nudged: true }),
     };
   }
@@ -119,7 +122,8 @@ export class Workarounds {
   private recordedBy(message: Message): readonly WorkaroundName[] {
     const record =
       message.role === 'assistant' ? (message.response as RecordedResponse).workarounds : undefined;
-    return record?.model === this.request.target.model ? record.names : [];
+    const { model, baseURL } = this.request.target;
+    return record?.model === model && record.baseURL === baseURL ? record.names : [];
   }
 }
 

@@ -29,6 +29,7 @@ test.each([
   [{ headers: { 'x-a': 'one\r\nx-b: two' } }, 'must be one line'],
   [{ headers: { 'x-a: 1\nx-b': 'two' } }, 'is not the name of a header'],
   [{ headers: { 'Content-Length': '1' } }, 'describes the connection or the body'],
+  [{ headers: { 'Proxy-Authorization': { secretRef: 'PROXY' } } }, 'describes the connection or the body'],
   [{ headers: { 'x-a': '1', 'X-A': '2' } }, 'is given twice'],
   [{ headers: { Authorization: 'Bearer hunter2' } }, 'Write { secretRef: NAME }'],
   [{ headers: { 'x-a': { secretRef: 'sk-hunter2' } } }, 'secret'],
