@@ -22,6 +22,7 @@ export async function signWithChain(service: string, region: string, env: Enviro
       defaultProvider({
         ignoreCache: true,
         clientConfig: { requestHandler: requestHandler(env) },
+        // eslint-disable-next-line @typescript-eslint/no-deprecated -- The chain's own clients take their default region only from here.
         parentClientConfig: { region },
       }),
     (provide) => provide(),

@@ -20,7 +20,7 @@ export interface Site {
 }
 
 export function bedrockSite(url: URL, env: Environment): Site | undefined {
-  const [, name, region] = (url.protocol === 'https:' && HOST.exec(url.host)) || [];
+  const [, name, region] = url.protocol === 'https:' ? (HOST.exec(url.host) ?? []) : [];
   const bases = name ? [withPath(url, '')] : namedURLs(env, ENDPOINT_VARIABLE);
   const path = bases.map((base) => pathBelow(base, url)).find((below) => below !== undefined);
   if (path === undefined) return undefined;

@@ -29,7 +29,9 @@ export function sendJson(outgoing, status, json) {
 export async function forward(url, { method, headers, body }) {
   const { hostname } = new URL(url);
   if (hostname !== '127.0.0.1') throw new Error(`${hostname} is not a server of this test.`);
-  const { host: _, 'content-length': __, ...rest } = headers;
+  const rest = Object.fromEntries(
+    Object.entries(headers).filter(([name]) => !['host', 'content-length'].includes(name)),
+  );
   const [answer] = await once(request(url, { method, headers: rest, agent: false }).end(body), 'response');
   return answer;
 }

@@ -14,7 +14,11 @@ export function schemaToCheck({
   for (const part of parts) {
     // Without their formats these would refuse more, since several branches would match, or a condition always would.
     if (hasFormat(part.not)) delete part.not;
-    if (hasFormat(part.if)) for (const keyword of ['if', 'then', 'else']) delete part[keyword];
+    if (hasFormat(part.if)) {
+      delete part.if;
+      delete part.then;
+      delete part.else;
+    }
     if (hasFormat(part.oneOf)) {
       part.anyOf ??= part.oneOf;
       delete part.oneOf;

@@ -36,8 +36,10 @@ test('scripted usage counts against the budget', async () => {
 
 test('each error is retried as the page on providers says that a real one is', async () => {
   const page = readFileSync(new URL('../../../../docs/providers.md', import.meta.url), 'utf8');
-  const rows = [...page.matchAll(/^\| `(\w+)` .*\| (Until it works|A few times|No) +\|$/gm)];
-  const attempts = { 'Until it works': 6, 'A few times': 3, No: 1 };
+  const rows = [
+    ...page.matchAll(/^\| `(\w+)` .*\| \[?(Until it works|A few times|After a tool call|No)\S* +\|$/gm),
+  ];
+  const attempts = { 'Until it works': 6, 'A few times': 3, 'After a tool call': 1, No: 1 };
   expect(rows).toHaveLength(11);
 
   for (const [, error, retried] of rows) {

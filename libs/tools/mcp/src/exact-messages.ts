@@ -90,7 +90,10 @@ function rewriteEvents(requestId: RequestIdOf): TransformStream<string, string> 
       });
     },
     transform(chunk, output) {
-      if ((charsSinceEvent += chunk.length) <= MOST_MESSAGE_BYTES) return parser.feed(chunk);
+      if ((charsSinceEvent += chunk.length) <= MOST_MESSAGE_BYTES) {
+        parser.feed(chunk);
+        return;
+      }
       output.enqueue(`data: ${tooLarge(requestId)}\n\n`);
       output.terminate();
     },

@@ -68,8 +68,9 @@ export class AccessTokens {
     if (!isStrictScopeSuperset(challenge.scope, this.grant?.scope)) return this.grant?.token !== sent;
     return this.request(challenge).then(
       () => true,
-      (error: Error) => {
-        if (error.cause instanceof OAuthError && error.cause.code === 'invalid_scope') return false;
+      (error: unknown) => {
+        const { cause } = error as Error;
+        if (cause instanceof OAuthError && cause.code === 'invalid_scope') return false;
         throw error;
       },
     );
@@ -94,6 +95,7 @@ export class AccessTokens {
     const clientSecret = await this.vault.read(secretRef);
     this.vault.add(`${clientId}:${clientSecret}`);
     // The SDK would write to the console, and its errors say the same.
+    // eslint-disable-next-line @typescript-eslint/no-deprecated -- Unless it is set, the issuer is unknown until the first grant.
     const provider = new Provider({ clientId, clientSecret, expectedIssuer: issuer, logger: {} });
     const scope = scopes?.join(' ') ?? computeScopeUnion(this.grant?.scope, challenge.scope);
     const resourceMetadataUrl = challenge.resourceMetadataUrl ?? this.grant?.resourceMetadataUrl;
@@ -103,7 +105,7 @@ export class AccessTokens {
     const tokens = provider.tokens();
     if (!tokens) throw new Error('The issuer answered without one.');
     this.vault.addAccessToken(tokens.access_token);
-    const lifetimeMs = (tokens.expires_in || Infinity) * 1000;
+    const lifetimeMs = tokens.expires_in ? tokens.expires_in * 1000 : Infinity;
     return {
       token: tokens.access_token,
       renewAt: askedAt + lifetimeMs * RENEW_AT_SHARE_OF_LIFETIME,

@@ -219,14 +219,14 @@ export class McpToolServer implements ToolServer {
 
   private async prefixes(session: Session): Promise<Omit<Offering, 'capabilities'>> {
     if (this.settings.resources) return { prefixes: this.settings.resources };
-    let prefixesArePartial = false;
+    const failed: string[] = [];
     const prefixes = await listPrefixes(session, (method, error) => {
-      prefixesArePartial = true;
+      failed.push(method);
       this.logOnce({ method }, 'An MCP server cannot list its resources.', { error: reasonOf(error) });
       clearTimeout(this.relisting);
       this.relisting = setTimeout(() => this.changed?.(), HEARTBEAT_MS).unref();
     });
-    return prefixesArePartial ? { prefixes, prefixesArePartial } : { prefixes };
+    return failed.length > 0 ? { prefixes, prefixesArePartial: true } : { prefixes };
   }
 
   private logOnce(subject: object, message: string, details: object = {}): void {

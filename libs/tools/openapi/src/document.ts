@@ -35,7 +35,8 @@ export async function readDocument(file: string): Promise<ApiDocument> {
       if (root && !/\.(json|ya?ml)$/i.test(url)) throw new Error('Only JSON and YAML files are read.');
       const content = await parseFile(fileURLToPath(`file://${url.slice(LOCAL.length)}`));
       root ??= checkVersion(content);
-      normalize(content, url, String(root.openapi as string).startsWith('3.1'), targets);
+      // YAML reads an unquoted 3.1 as a number.
+      normalize(content, url, /^"?3\.1/.test(JSON.stringify(root.openapi)), targets);
       return content;
     } catch (error) {
       failures.set(url, messageOf(error));
@@ -139,7 +140,8 @@ function normalize(
     if (typeof node !== 'object' || node === null || seen.has(node)) return;
     seen.add(node);
     const { $id, $anchor, $ref, '<<': merged } = objectOf(node);
-    const base = (honoursIds && typeof $id === 'string' && URL.parse($id, outerBase)?.href) || outerBase;
+    const base =
+      honoursIds && typeof $id === 'string' ? (URL.parse($id, outerBase)?.href ?? outerBase) : outerBase;
     for (const member of Object.values(node)) visit(member, base);
     if (Array.isArray(node)) return;
     if (typeof $anchor === 'string') anchors.set(`${base}#${$anchor}`, node);

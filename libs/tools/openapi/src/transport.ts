@@ -49,7 +49,7 @@ export async function sendOnce({ url, ...request }: Outgoing, signal: AbortSigna
   try {
     dispatcher = createDispatchers({
       // The signal is the only time limit on an answer.
-      factory: (origin, options) =>
+      factory: (origin, options: Pool.Options) =>
         new Pool(origin, { ...options, headersTimeout: 0, bodyTimeout: 0 }).on('connect', () => {
           connection.hasOpened = true;
         }),

@@ -71,7 +71,7 @@ test('a result says whether its call can have taken effect, and the whole of a l
   driven.settle('t1c3', RESULT);
   driven.settle('t1c5', RESULT);
 
-  expect(shown(driven)[2].results.map(({ content, ...marks }) => marks)).toEqual([
+  expect(shown(driven)[2].results.map((result) => ({ ...result, content: undefined }))).toEqual([
     { isError: false, shortened: true },
     { isError: true, outcomeUnknown: true },
     { isError: false, effectless: true },

@@ -7,10 +7,16 @@ export const said = (text, rest?) => ({
   role: 'assistant',
   response: { text, calls: [], raw: [{ signed: true }], finishReason: 'stop', ...rest },
 });
+function resultOf(call) {
+  const result = { isError: false, ...call };
+  delete result.name;
+  delete result.args;
+  return result;
+}
 /** A turn with these calls, and their results. */
 export const called = (...calls) => [
   said('', { calls: calls.map(({ name = 'pay__send', args = {} }) => ({ name, args })) }),
-  { role: 'tool', results: calls.map(({ name, args, ...result }) => ({ isError: false, ...result })) },
+  { role: 'tool', results: calls.map(resultOf) },
 ];
 export const chat = (exchanges) =>
   Array.from({ length: exchanges }, (_, n) => [
