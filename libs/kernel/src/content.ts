@@ -22,9 +22,15 @@ export type Prompt = string | Part[];
 
 /** A type and a subtype, with any parameters. */
 export const MEDIA_TYPE = /^[\w!#$&^.+-]+\/[\w!#$&^.+-]+( *;[ -~]*)?$/;
-export const BASE64 = /^[A-Za-z0-9+/]+={0,2}$/;
-/** A tool may also use the URL-safe alphabet, break the lines, or leave out the padding. */
-const LOOSE_BASE64 = /^[\w+/-][\w+/\r\n-]*(=[=\r\n]*)?$/;
+
+/**
+ * Whether text is padded base64 on one line. It looks for one wrong character, because a pattern that matches a whole
+ * file can overflow the stack once a process has compiled so many patterns that V8 stops optimising them.
+ */
+export function isBase64(data: string): boolean {
+  const padding = data.endsWith('==') ? 2 : Number(data.endsWith('='));
+  return data.length % 4 === 0 && !/[^A-Za-z0-9+/]/.test(data.slice(0, data.length - padding));
+}
 
 /** What stands for a file where only text can go. */
 export function fileMarker(file: FilePart): string {
@@ -55,14 +61,16 @@ export function asFile(value: unknown): FilePart | undefined {
   return { type: 'file', mediaType, data: standard, ...(typeof name === 'string' && { name }) };
 }
 
+/** A tool may also use the URL-safe alphabet, break the lines, or leave out the padding. */
 function standardBase64(data: string): string | undefined {
-  if (data.length % 4 === 0 && BASE64.test(data)) return data;
-  if (!LOOSE_BASE64.test(data)) return undefined;
+  if (isBase64(data)) return data === '' ? undefined : data;
+  if (/[^\w+/=\r\n-]/.test(data)) return undefined;
   const digits = data
-    .replace(/[=\r\n]/g, '')
+    .replace(/[\r\n]/g, '')
     .replaceAll('-', '+')
     .replaceAll('_', '/');
-  return digits.length % 4 === 1 ? undefined : digits.padEnd(Math.ceil(digits.length / 4) * 4, '=');
+  const padded = digits.padEnd(Math.ceil(digits.length / 4) * 4, '=');
+  return padded !== '' && isBase64(padded) ? padded : undefined;
 }
 
 /**

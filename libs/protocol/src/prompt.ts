@@ -1,4 +1,4 @@
-import { BASE64, fileBytes, LIMITS, MEDIA_TYPE, type Part, type Prompt } from '@pawl/kernel';
+import { fileBytes, isBase64, LIMITS, MEDIA_TYPE, type Part, type Prompt } from '@pawl/kernel';
 import { z } from 'zod';
 import type { wire } from './wire.ts';
 
@@ -15,8 +15,7 @@ const filePart = z.strictObject({
   mediaType: label.regex(MEDIA_TYPE, 'must be a media type, such as image/png'),
   data: text
     .min(1, 'must not be empty')
-    .regex(BASE64, NOT_BASE64)
-    .refine((data) => data.length % 4 === 0, NOT_BASE64)
+    .refine(isBase64, NOT_BASE64)
     .refine((data) => fileBytes({ data }) <= promptFileBytes, `must hold at most ${promptFileBytes} bytes`)
     .describe(`The file in base64. It may have ${promptFileBytes} bytes.`),
   name: label.refine((name) => /^[^\p{Cc}\p{Zl}\p{Zp}]+$/u.test(name), 'must be one line of text').optional(),

@@ -1,4 +1,4 @@
-import { isJsonObject, type FilePart } from '@pawl/kernel';
+import { isBase64, isJsonObject, type FilePart } from '@pawl/kernel';
 import { MAX_PROBLEMS, normalizeSource, type Problem } from '@pawl/schema';
 
 /** A skill's other files, by their paths below its folder: text, or a part that holds bytes. */
@@ -11,7 +11,6 @@ export const SKILL_LIMITS = { files: 1000, bytes: 10 * 1024 * 1024, pathChars: 2
 export const OPAQUE = 'application/octet-stream';
 
 const MEDIA_TYPE = /^[\w.+-]{1,100}\/[\w.+-]{1,100}$/;
-const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
 
 export function isSkillFileName(path: string): boolean {
   return /(^|[/\\])skill\.md$/i.test(path);
@@ -73,9 +72,7 @@ function contentFlaw(content: unknown): string | undefined {
   const { mediaType, data } = content;
   if (typeof mediaType !== 'string' || !MEDIA_TYPE.test(mediaType))
     return 'needs a mediaType such as image/png.';
-  return typeof data === 'string' && data.length % 4 === 0 && BASE64.test(data)
-    ? undefined
-    : 'needs its data in base64.';
+  return typeof data === 'string' && isBase64(data) ? undefined : 'needs its data in base64.';
 }
 
 function sizeOf(content: string | FilePart): number {

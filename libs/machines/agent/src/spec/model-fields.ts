@@ -1,4 +1,4 @@
-import { PROVIDERS, REASONING_EFFORTS, type JsonObject } from '@pawl/kernel';
+import { PROVIDERS, REASONING_EFFORTS, type JsonObject, type Fallback } from '@pawl/kernel';
 import { headersSchema, mapping } from '@pawl/schema';
 import { z } from 'zod';
 
@@ -74,12 +74,13 @@ export const MODEL_FIELDS = {
       z.string().regex(/^[a-z]+\/([a-z0-9.+-]+|\*)$/, 'must be a media type, such as image/png or image/*.'),
     )
     .max(MAX_FILE_TYPES)
+    .transform((types): readonly string[] => types)
     .optional(),
   contextTokens: z.int().min(MIN_CONTEXT_TOKENS).optional(),
 };
 
 const model = mapping(MODEL_FIELDS);
-export type ModelFields = z.output<typeof model>;
+export type ModelFields = Partial<Fallback>;
 
 export const fallbacks = z
   .array(model.refine((fields) => Object.keys(fields).length > 0, 'is empty. Name a model or an endpoint.'))

@@ -1,5 +1,4 @@
-import type { Gate, JsonObject, ModelTarget } from '@pawl/kernel';
-import type { ModelFields } from './model-fields.ts';
+import type { Fallback, Gate, JsonObject, ModelTarget } from '@pawl/kernel';
 
 export type ApprovalMode = 'before' | 'after';
 
@@ -69,7 +68,7 @@ export type SpecDefaults = Partial<
     | 'maxCost'
     | 'deadlineSeconds'
     | 'approvalMode'
-  > & { readonly fallbacks: readonly ModelFields[] }
+  > & { readonly fallbacks: readonly Partial<Fallback>[] }
 >;
 
 export function hasGate(spec: Pick<AgentSpec, 'approvalNamespaces' | 'approvalWhen'>): boolean {
