@@ -2,6 +2,7 @@ import { EMPTY_LOG } from '@pawl/ports';
 import { lastingPort } from '@pawl/servers';
 import { describe, expect, test } from 'vitest';
 import { account, cluster, KIB, MIB, open, operator, server } from './broker.fixture.ts';
+import { ensureStreams } from './ensure-streams.ts';
 import { STREAM_NAMES, wantedStreams } from './streams.ts';
 
 const refusal = (text) => ({ code: 'INVALID_CONFIG', message: expect.stringContaining(text) });
@@ -10,6 +11,13 @@ const configsOn = async (url) =>
 const sizesOn = async (url) =>
   Object.fromEntries((await configsOn(url)).map((each) => [each.name, each.max_bytes]));
 const sum = (sizes) => Object.values(sizes).reduce((total, size) => total + size);
+
+test('services that make the streams at the same moment all get the same ones', async () => {
+  const { url } = await server();
+  const managers = await Promise.all([1, 2, 3].map(() => operator(url)));
+  const made = await Promise.all(managers.map((manager) => ensureStreams(manager, {})));
+  expect(new Set(made.map((streams) => streams.get('PAWL_JOURNAL').config.description)).size).toBe(1);
+});
 
 describe('settings that lose records', () => {
   test('a journal that an operator gave a size refuses new entries, and keeps its oldest', async () => {

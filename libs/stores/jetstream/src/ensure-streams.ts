@@ -40,7 +40,7 @@ export async function checkStreams(manager: JetStreamManager, { mayUpgrade = tru
 
 /**
  * Creates the streams that are missing, and brings the others up to date. Gives each of them by its name.
- * It may throw when another service does the same at that moment; the next attempt then finds its work.
+ * If another service makes a stream at the same moment, that one is taken.
  */
 export async function ensureStreams(
   manager: JetStreamManager,
@@ -62,7 +62,7 @@ export async function ensureStreams(
       } else streams.set(wanted.name, await (replicas ? create(replicas) : createFirst(create)));
     } catch (error) {
       // A service that came first has made the stream, and its room and subjects are what stood in the way.
-      if (!existing && (await findStream(manager, wanted.name))) throw error;
+      if (!existing && (await findStream(manager, wanted.name))) return ensureStreams(manager, settings);
       throw await explain(manager, wanted, error);
     }
   }

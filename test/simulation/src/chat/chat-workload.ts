@@ -11,7 +11,7 @@ import type { Workload } from '../workload.ts';
 import type { World } from '../world.ts';
 import { CHAT_INVARIANTS } from './audit.ts';
 import { countChatExperiences } from './coverage.ts';
-import { Customer, replyTo } from './customer.ts';
+import { Customer, NAME, replyTo } from './customer.ts';
 import { Ledger, type Sent } from './ledger.ts';
 import { Outside } from './outside.ts';
 import { drawChatPlan, type ChatPlan } from './plan.ts';
@@ -52,7 +52,7 @@ export class ChatWorkload implements Workload {
     const inHand = new Set<string>();
     while (!signal.aborted) {
       await delay(world.clock, world.random.between(200, 2000));
-      const { value } = await mesh.request(({ tasks }) => tasks.list({ limit: 100 }));
+      const { value } = await mesh.request(({ tasks }) => tasks.list({ limit: 100 }, { starter: NAME }));
       for (const task of value?.items.filter(({ id }) => !inHand.has(id)) ?? []) {
         inHand.add(task.id);
         void world.background('a person', this.work(task, mesh)).then(() => inHand.delete(task.id));

@@ -9,7 +9,7 @@ import { textOf, type Ledger, type Reply, type Sent } from './ledger.ts';
 import type { Outside } from './outside.ts';
 import { AGENT, type Chat, type PlannedMessage } from './plan.ts';
 
-const NAME = 'kim';
+export const NAME = 'kim';
 /** A run that has been accepted may still be on a queue. */
 const NOT_YET = ['RUN_NOT_FOUND'];
 /** An answer may start a run that asks again, so past this many messages only the task route is used. */
