@@ -8,6 +8,7 @@ import { AFTER_EXPIRY, audit, INVARIANTS, type Violation } from './audit/invaria
 import { isUnlisted } from './audit/remains.ts';
 import { ChatWorkload } from './chat/chat-workload.ts';
 import { EPOCH } from './engine/scheduler.ts';
+import { withoutRandomNames } from './engine/trace.ts';
 import { ErasureWorkload } from './erasure/erasure-workload.ts';
 import { Mesh, type Tamper } from './mesh/mesh.ts';
 import { beginStorm } from './mesh/storm.ts';
@@ -63,7 +64,10 @@ export async function simulate(seed: number, options: Options = {}): Promise<Res
   await Promise.all([parseProcesses(''), parseCase('')]);
   const world = new World(seed, options.print);
   const simulation = new Simulation(world, new WORKLOADS[workloadOf(seed)](world), options.tamper);
-  const violations = await simulation.run();
+  const violations = (await simulation.run()).map((each) => ({
+    ...each,
+    detail: withoutRandomNames(each.detail),
+  }));
   // A simulation never lets the event loop turn, and the host has its own work to do.
   await setImmediate();
   const { trace, clock } = world;
