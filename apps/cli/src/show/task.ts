@@ -1,5 +1,12 @@
 import type { Json, JsonObject, Page, Task } from '@pawl/client';
-import { escapeHidden, isToStarter, jsonWithMarkers, starterQuestionOf, toolOf, type ReviewedCall } from '@pawl/kernel';
+import {
+  escapeHidden,
+  isToStarter,
+  jsonWithMarkers,
+  starterQuestionOf,
+  toolOf,
+  type ReviewedCall,
+} from '@pawl/kernel';
 import { commandFor, excerpt, fields, oneLine, table } from '../terminal/text.ts';
 import { describeFailure } from './run.ts';
 
