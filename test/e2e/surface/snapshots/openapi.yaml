@@ -5414,7 +5414,6 @@ components:
                               data:
                                 type: string
                                 minLength: 1
-                                pattern: ^[A-Za-z0-9+/]+={0,2}$
                                 description: The file in base64. It may have 10485760 bytes.
                               name:
                                 type: string
@@ -5501,7 +5500,6 @@ components:
                               data:
                                 type: string
                                 minLength: 1
-                                pattern: ^[A-Za-z0-9+/]+={0,2}$
                                 description: The file in base64. It may have 10485760 bytes.
                               name:
                                 type: string
@@ -5732,7 +5730,6 @@ components:
                           data:
                             type: string
                             minLength: 1
-                            pattern: ^[A-Za-z0-9+/]+={0,2}$
                             description: The file in base64. It may have 10485760 bytes.
                           name:
                             type: string
